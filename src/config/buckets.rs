@@ -1,0 +1,28 @@
+use serde::Deserialize;
+
+use super::List;
+
+/// The studio's rules for the buckets whose names fit a pattern.
+#[derive(Clone, Debug, Deserialize)]
+pub struct BucketRule {
+    /// A name, in which `*` stands for any text.
+    pub name: String,
+    pub max_capacity: Option<u64>,
+    #[serde(default)]
+    pub enter: Audience,
+    #[serde(default)]
+    pub create: Audience,
+}
+
+/// Who may do something. A user must meet every condition that is set.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Audience {
+    /// `false` leaves it to the backend.
+    pub players: Option<bool>,
+    pub guests: Option<bool>,
+    /// Any one of these will do.
+    pub groups: List<String>,
+    pub min_rating: Option<f64>,
+    pub max_rating: Option<f64>,
+}

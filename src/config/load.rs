@@ -1,0 +1,140 @@
+//! Layers the file and the environment over the defaults.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use config::{ConfigError, Environment, File, FileFormat};
+
+use super::{Config, Secret};
+
+const ENV_PREFIX: &str = "LOBBYD";
+const SECTIONS: [&str; 11] =
+    ["REDIS", "AUTH", "API", "CHAT", "PRESENCE", "ROOMS", "LOBBY", "LIMITS", "HTTP", "LOG", "DEV"];
+
+impl Config {
+    /// Reads the TOML `file`, if any, and then the `LOBBYD_SECTION__KEY` environment variables.
+    pub fn load(file: Option<&Path>) -> Result<Self> {
+        let read = |path: &Path| read_text(path).with_context(|| format!("cannot read {}", path.display()));
+        let toml = file.map(read).transpose()?.unwrap_or_default();
+        let variables = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Self::from_sources(&toml, variables)
+    }
+
+    pub(super) fn from_sources(toml: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {
+        let environment = Environment::with_prefix(ENV_PREFIX).prefix_separator("_").separator("__").ignore_empty(true);
+        let layers = config::Config::builder()
+            .add_source(File::from_str(toml, FileFormat::Toml))
+            .add_source(environment.source(Some(settings_among(variables)?)))
+            .build()
+            .map_err(without_source_line)?;
+
+        let mut unknown = Vec::new();
+        let mut config: Self = serde_ignored::deserialize(layers, |key| unknown.push(key.to_string()))?;
+        ensure!(unknown.is_empty(), "unknown setting: {}", unknown.join(", "));
+        config.read_secret_files()?;
+        config.validate()?;
+        Ok(config)
+    }
+
+    fn read_secret_files(&mut self) -> Result<()> {
+        let Self { redis, auth, api, rooms, .. } = self;
+        for (key, secrets, file) in [
+            ("redis.sentinels", &mut redis.sentinels.0, &redis.sentinels_file),
+            ("auth.jwt_secret", &mut auth.jwt_secret.0, &auth.jwt_secret_file),
+            ("api.key", &mut api.key.0, &api.key_file),
+            ("api.webhook_secret", &mut api.webhook_secret.0, &api.webhook_secret_file),
+            ("rooms.ticket_secret", &mut rooms.ticket_secret.0, &rooms.ticket_secret_file),
+        ] {
+            ensure!(file.is_none() || secrets.is_empty(), "set {key} or {key}_file, not both");
+            secrets.extend(secret_lines(key, file)?);
+        }
+        if let Some(url) = secret_lines("redis.url", &redis.url_file)?.into_iter().next() {
+            redis.url = url;
+        }
+        Ok(())
+    }
+}
+
+/// Kubernetes and test runners set other `LOBBYD_` variables, so only those shaped like a setting count.
+fn settings_among(variables: impl Iterator<Item = (String, String)>) -> Result<config::Map<String, String>> {
+    let mut settings = config::Map::new();
+    for (name, value) in variables {
+        let Some(key) = name.strip_prefix(ENV_PREFIX).and_then(|rest| rest.strip_prefix('_')) else { continue };
+        let set_by_kubernetes = key.contains("_PORT") || key.contains("_SERVICE_");
+        if key.contains("__") {
+            settings.insert(name, value);
+        } else if let Some((section, rest)) = key.split_once('_')
+            && SECTIONS.contains(&section)
+            && !set_by_kubernetes
+        {
+            bail!("unknown setting {name}: two underscores follow the section, as in {ENV_PREFIX}_{section}__{rest}");
+        }
+    }
+    Ok(settings)
+}
+
+/// A TOML error quotes the line at fault, which may hold a secret.
+fn without_source_line(error: ConfigError) -> anyhow::Error {
+    let text = error.to_string();
+    let is_quoted = |line: &&str| line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
+    anyhow!("settings file: {}", text.lines().filter(|line| !is_quoted(line)).collect::<Vec<_>>().join(": "))
+}
+
+/// Notepad and PowerShell save UTF-8 or UTF-16, with a byte-order mark that says which.
+fn read_text(path: &Path) -> Result<String> {
+    let bytes = std::fs::read(path)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed, "save it as UTF-8");
+    Ok(text.into_owned())
+}
+
+fn secret_lines(key: &str, file: &Option<PathBuf>) -> Result<Vec<Secret>> {
+    let Some(path) = file else { return Ok(Vec::new()) };
+    let text = read_text(path).with_context(|| format!("{key}_file: cannot read {}", path.display()))?;
+    let lines: Vec<Secret> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(Secret::from).collect();
+    ensure!(!lines.is_empty(), "{key}_file: {} is empty", path.display());
+    Ok(lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(toml: &str, variables: &[(&str, &str)]) -> Result<Config> {
+        Config::from_sources(toml, variables.iter().map(|&(name, value)| (name.into(), value.into())))
+    }
+
+    fn refusal(toml: &str, variables: &[(&str, &str)]) -> String {
+        format!("{:#}", load(toml, variables).unwrap_err())
+    }
+
+    #[test]
+    fn the_environment_beats_the_file_and_keeps_digits_as_text() {
+        let variables = [
+            ("LOBBYD_CHAT__HISTORY_LEN", "7"),
+            ("LOBBYD_API__KEY", "00123456789012345678"),
+            ("LOBBYD_HTTP__TRUSTED_PROXIES", "10.0.0.0/8, ::1"),
+            ("LOBBYD_REDIS_SERVICE_HOST", "set by Kubernetes"),
+        ];
+        let config = load("[chat]\nhistory_len = 5\nrate_limit = 3", &variables).unwrap();
+        assert_eq!((config.chat.history_len, config.chat.rate_limit), (7, 3));
+        assert_eq!(config.api.key[0].expose(), "00123456789012345678");
+        assert_eq!(config.http.proxies().count(), 2);
+    }
+
+    #[test]
+    fn a_misspelt_key_or_bad_value_is_named() {
+        assert!(refusal("[chat]\nhistroy_len = 5", &[]).contains("chat.histroy_len"));
+        assert!(refusal("[chat]\nhistory_len = \"many\"", &[]).contains("chat.history_len"));
+        assert!(refusal("[chat]\nhistory_len = -1", &[]).contains("chat.history_len"));
+        assert!(refusal("", &[("LOBBYD_CHAT__HISTROY_LEN", "5")]).contains("chat.histroy_len"));
+        assert!(refusal("", &[("LOBBYD_CHAT_HISTORY_LEN", "5")]).contains("LOBBYD_CHAT__HISTORY_LEN"));
+        assert!(refusal("[[buckets]]\nname = \"a\"\nenter.guest = false", &[]).contains("enter.guest"));
+    }
+
+    #[test]
+    fn a_syntax_error_gives_the_line_but_not_its_secret() {
+        let message = refusal("[auth]\njwt_secret = \"hunter2", &[]);
+        assert!(message.contains("line 2") && !message.contains("hunter2"), "{message}");
+    }
+}

@@ -1,0 +1,186 @@
+//! Settings: their names, defaults and bounds. docs/configuration.md describes each.
+
+mod buckets;
+mod load;
+mod validate;
+mod values;
+
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
+
+pub use buckets::{Audience, BucketRule};
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+pub use values::{List, Secret, Secrets};
+
+const MINUTE_MS: u64 = 60_000;
+const HOUR_MS: u64 = 60 * MINUTE_MS;
+pub const DAY_MS: u64 = 24 * HOUR_MS;
+
+/// Declares a table of settings, each with its default.
+macro_rules! section {
+    ($(#[$attribute:meta])* $name:ident { $($field:ident: $type:ty = $default:expr,)* }) => {
+        #[derive(Clone, Debug, Deserialize)]
+        $(#[$attribute])*
+        #[serde(default)]
+        pub struct $name {
+            $(pub(crate) $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
+}
+
+section!(
+    /// Every setting of a node.
+    Config {
+        redis: Redis = Redis::default(),
+        auth: Auth = Auth::default(),
+        api: Api = Api::default(),
+        chat: Chat = Chat::default(),
+        presence: Presence = Presence::default(),
+        rooms: Rooms = Rooms::default(),
+        lobby: Lobby = Lobby::default(),
+        buckets: Vec<BucketRule> = Vec::new(),
+        limits: Limits = Limits::default(),
+        http: Http = Http::default(),
+        log: Log = Log::default(),
+        dev: Dev = Dev::default(),
+    }
+);
+
+section!(Redis {
+    url: Secret = "redis://127.0.0.1:6379".into(),
+    url_file: Option<PathBuf> = None,
+    sentinels: List<Secret> = List::default(),
+    sentinels_file: Option<PathBuf> = None,
+    master: Option<String> = None,
+    ca_file: Option<PathBuf> = None,
+    prefix: String = "lobbyd".into(),
+});
+
+section!(Auth {
+    jwt_secret: Secrets = Secrets::default(),
+    jwt_secret_file: Option<PathBuf> = None,
+    jwks_url: Option<url::Url> = None,
+    jwks_refresh_ms: u64 = 5 * MINUTE_MS,
+    issuer: Option<String> = None,
+    audience: Option<String> = None,
+    guests: bool = false,
+    revocation_ttl_ms: u64 = 30 * DAY_MS,
+});
+
+section!(Api {
+    key: Secrets = Secrets::default(),
+    key_file: Option<PathBuf> = None,
+    webhook_url: Option<Secret> = None,
+    webhook_secret: Secrets = Secrets::default(),
+    webhook_secret_file: Option<PathBuf> = None,
+    webhook_timeout_ms: u64 = 4000,
+    webhook_attempts: u64 = 20,
+    webhook_backlog: u64 = 10_000,
+});
+
+section!(Chat {
+    history_len: u64 = 1000,
+    history_ttl_ms: u64 = 7 * DAY_MS,
+    rate_limit: u64 = 10,
+    rate_window_ms: u64 = 10_000,
+});
+
+section!(Presence {
+    heartbeat_ms: u64 = 15_000,
+    timeout_ms: u64 = 45_000,
+});
+
+section!(Rooms {
+    grace_ms: u64 = MINUTE_MS,
+    hold_ms: u64 = 10_000,
+    start_timeout_ms: u64 = 30_000,
+    match_max_ms: u64 = 2 * HOUR_MS,
+    ticket_secret: Secrets = Secrets::default(),
+    ticket_secret_file: Option<PathBuf> = None,
+    ticket_ttl_ms: u64 = 2 * MINUTE_MS,
+});
+
+section!(Lobby {
+    tick_ms: u64 = 100,
+    scan_depth: usize = 1000,
+    score: Score = Score::default(),
+});
+
+section!(
+    #[derive(Serialize)]
+    Score {
+        fill_weight: f64 = 100.0,
+        decay_s: f64 = 600.0,
+        freshness_s: f64 = 300.0,
+    }
+);
+
+section!(Limits {
+    requests_per_second: u64 = 50,
+    connections: Option<usize> = None,
+    connections_per_ip: usize = 1000,
+    connections_per_user: usize = 32,
+    guests_per_minute: u64 = 120,
+    new_channels_per_hour: u64 = 400,
+    new_rooms_per_minute: u64 = 120,
+    failed_joins_per_minute: u64 = 10,
+    failed_joins_per_ip_per_minute: u64 = 60,
+    outbox_bytes: usize = 1 << 20,
+});
+
+section!(Http {
+    listen: SocketAddr = ([127, 0, 0, 1], 8080).into(),
+    trusted_proxies: List<values::Network> = List::default(),
+    allowed_origins: List<String> = List::default(),
+    drain_ms: u64 = 10_000,
+    demo: bool = true,
+});
+
+section!(Log {
+    format: LogFormat = LogFormat::Plain,
+    level: String = "info".into(),
+});
+
+section!(Dev {
+    dir: PathBuf = ".lobbyd".into(),
+});
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Plain,
+    Json,
+}
+
+impl Http {
+    pub(crate) fn proxies(&self) -> impl Iterator<Item = IpNet> {
+        self.trusted_proxies.iter().map(|network| network.0)
+    }
+}
+
+impl Presence {
+    pub(crate) fn heartbeat(&self) -> Duration {
+        Duration::from_millis(self.heartbeat_ms)
+    }
+
+    /// The least time that is left on the lease of somebody who is connected.
+    pub(crate) fn slack_ms(&self) -> u64 {
+        self.timeout_ms - self.heartbeat_ms
+    }
+
+    /// Well inside the slack, so that sweepers can tell an outage from their own rhythm.
+    pub(crate) fn sweep_interval(&self) -> Duration {
+        Duration::from_millis((self.heartbeat_ms.min(self.slack_ms()) / 4).clamp(10, 1000))
+    }
+
+    /// How long the user of a drained connection stays online, to reach another node unseen.
+    pub(crate) fn linger_ms(&self) -> u64 {
+        self.timeout_ms.min(10_000)
+    }
+}

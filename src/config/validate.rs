@@ -1,0 +1,104 @@
+//! The bounds of each setting, and what settings require of one another.
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+use anyhow::{Result, ensure};
+
+use super::{Config, DAY_MS};
+
+const MIN_SIGNING_SECRET_BYTES: usize = 32;
+const LONGEST_MS: u64 = 3650 * DAY_MS;
+const MOST: u64 = 1_000_000_000;
+
+fn within<T: PartialOrd + Display>(key: &str, value: T, bounds: RangeInclusive<T>) -> Result<()> {
+    ensure!(bounds.contains(&value), "{key} must be from {} to {}, not {value}", bounds.start(), bounds.end());
+    Ok(())
+}
+
+macro_rules! bounded {
+    ($config:ident: $($($key:ident).+ in $bounds:expr,)*) => {
+        $(within(&[$(stringify!($key)),+].join("."), $config.$($key).+, $bounds)?;)*
+    };
+}
+
+impl Config {
+    pub(super) fn validate(&self) -> Result<()> {
+        self.check_bounds()?;
+        self.check_secrets()?;
+        self.check_buckets()?;
+        let Self { redis, presence, .. } = self;
+        ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
+        ensure!(
+            !redis.prefix.is_empty() && redis.prefix.bytes().all(|c| c.is_ascii_graphic() && !b"{}".contains(&c)),
+            "redis.prefix must be printable ASCII without spaces or braces"
+        );
+        ensure!(redis.sentinels.is_empty() == redis.master.is_none(), "redis.sentinels and redis.master go together");
+        Ok(())
+    }
+
+    fn check_bounds(&self) -> Result<()> {
+        bounded!(self:
+            auth.jwks_refresh_ms in 100..=LONGEST_MS,
+            auth.revocation_ttl_ms in 1000..=LONGEST_MS,
+            api.webhook_timeout_ms in 10..=60_000,
+            api.webhook_attempts in 1..=1000,
+            api.webhook_backlog in 1..=MOST,
+            chat.history_len in 1..=MOST,
+            chat.history_ttl_ms in 1..=LONGEST_MS,
+            chat.rate_limit in 1..=MOST,
+            chat.rate_window_ms in 1..=LONGEST_MS,
+            presence.heartbeat_ms in 10..=DAY_MS,
+            presence.timeout_ms in 20..=7 * DAY_MS,
+            rooms.grace_ms in 0..=LONGEST_MS,
+            rooms.hold_ms in 1..=LONGEST_MS,
+            rooms.start_timeout_ms in 1..=LONGEST_MS,
+            rooms.match_max_ms in 1..=LONGEST_MS,
+            rooms.ticket_ttl_ms in 1000..=LONGEST_MS,
+            lobby.tick_ms in 1..=60_000,
+            lobby.scan_depth in 1..=100_000,
+            // These keep a score within the 14 digits that Redis's JSON encoder prints.
+            lobby.score.fill_weight in 0.0..=1e6,
+            lobby.score.decay_s in 1.0..=1e9,
+            lobby.score.freshness_s in 0.001..=10_000.0,
+            limits.requests_per_second in 1..=MOST,
+            limits.connections_per_ip in 1..=MOST as usize,
+            limits.connections_per_user in 1..=MOST as usize,
+            limits.guests_per_minute in 1..=MOST,
+            limits.new_channels_per_hour in 1..=MOST,
+            limits.new_rooms_per_minute in 1..=MOST,
+            limits.failed_joins_per_minute in 1..=MOST,
+            limits.failed_joins_per_ip_per_minute in 1..=MOST,
+            limits.outbox_bytes in 1024..=1 << 30,
+            http.drain_ms in 0..=DAY_MS,
+        );
+        within("limits.connections", self.limits.connections.unwrap_or(1), 1..=MOST as usize)
+    }
+
+    fn check_secrets(&self) -> Result<()> {
+        let Self { auth, api, rooms, .. } = self;
+        for (key, secrets) in [("auth.jwt_secret", &auth.jwt_secret), ("rooms.ticket_secret", &rooms.ticket_secret)] {
+            let long_enough = secrets.iter().all(|secret| secret.expose().len() >= MIN_SIGNING_SECRET_BYTES);
+            ensure!(long_enough, "{key} must be at least {MIN_SIGNING_SECRET_BYTES} bytes");
+        }
+        ensure!(
+            !rooms.ticket_secret.iter().any(|secret| auth.jwt_secret.contains(secret)),
+            "rooms.ticket_secret must differ from auth.jwt_secret, or a ticket would pass as a login"
+        );
+        ensure!(api.webhook_url.is_none() || !api.webhook_secret.is_empty(), "api.webhook_url needs api.webhook_secret");
+        Ok(())
+    }
+
+    fn check_buckets(&self) -> Result<()> {
+        for rule in &self.buckets {
+            let name = &rule.name;
+            let example = name.replace('*', "x").parse::<crate::protocol::Bucket>();
+            example.map_err(|cause| anyhow::anyhow!("buckets.name {name:?} {cause}, with * for any text"))?;
+            within(&format!("buckets.max_capacity of {name:?}"), rule.max_capacity.unwrap_or(1), 1..=100)?;
+            for audience in [&rule.enter, &rule.create] {
+                let in_order = audience.min_rating.zip(audience.max_rating).is_none_or(|(min, max)| min <= max);
+                ensure!(in_order, "buckets.min_rating of {name:?} exceeds its max_rating");
+            }
+        }
+        Ok(())
+    }
+}

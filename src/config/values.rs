@@ -1,0 +1,112 @@
+//! Kinds of value that several settings share.
+
+use std::{fmt, net::IpAddr, ops::Deref, str::FromStr};
+
+use ipnet::IpNet;
+use serde::{Deserialize, Deserializer, de::Error as _};
+
+/// Text that must not reach a log.
+#[derive(Clone, PartialEq, Eq, Deserialize)]
+#[serde(transparent)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("<secret>")
+    }
+}
+
+impl From<&str> for Secret {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl FromStr for Secret {
+    type Err = std::convert::Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(text.into())
+    }
+}
+
+/// A TOML array, or the single string that an environment variable can hold.
+fn read_strings<'de, D: Deserializer<'de>>(input: D, split: fn(String) -> Vec<String>) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be a string or a list of strings")]
+    enum Written {
+        One(String),
+        Several(Vec<String>),
+    }
+
+    let mut items = match Written::deserialize(input)? {
+        Written::One(text) if text.starts_with('[') => serde_json::from_str(&text).unwrap_or_else(|_| split(text)),
+        Written::One(text) => split(text),
+        Written::Several(items) => items,
+    };
+    items.retain(|item| !item.is_empty());
+    Ok(items)
+}
+
+/// A secret with those that it replaces: the first signs, and all are accepted.
+#[derive(Clone, Debug, Default)]
+pub struct Secrets(pub Vec<Secret>);
+
+impl<'de> Deserialize<'de> for Secrets {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        // A comma can be part of a secret.
+        Ok(Self(read_strings(input, |text| vec![text])?.into_iter().map(Secret).collect()))
+    }
+}
+
+impl Deref for Secrets {
+    type Target = [Secret];
+
+    fn deref(&self) -> &[Secret] {
+        &self.0
+    }
+}
+
+/// A list, which one string may give with commas between its items.
+#[derive(Clone, Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: FromStr<Err: fmt::Display>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let items = read_strings(input, |text| text.split(',').map(|item| item.trim().into()).collect())?;
+        items.iter().map(|item| item.parse().map_err(D::Error::custom)).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+/// A CIDR block, or one address.
+#[derive(Clone, Debug)]
+pub struct Network(pub IpNet);
+
+impl FromStr for Network {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network.map(Self).map_err(|_| format!("{text:?} is not an IP address or a CIDR block"))
+    }
+}

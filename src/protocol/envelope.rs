@@ -1,0 +1,133 @@
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, value::RawValue};
+
+use super::{
+    Code, Error, Result,
+    input::{TOO_LARGE, encoded_len, whole},
+};
+
+const MAX_DEPTH: usize = 32;
+const MAX_ID_BYTES: usize = 64;
+const MAX_QUOTED_CHARACTERS: usize = 300;
+
+/// What a reply echoes: the request's integer or string, or null.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum RequestId {
+    #[default]
+    Unreadable,
+    Integer(i128),
+    Text(String),
+}
+
+/// One message from a client, read as far as its id and op.
+pub struct Request<'a> {
+    pub op: Cow<'a, str>,
+    json: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    #[serde(borrow)]
+    op: Option<&'a RawValue>,
+}
+
+impl<'a> Request<'a> {
+    /// The id comes back beside a failure too, for the reply to echo.
+    pub fn parse(message: &'a [u8]) -> (RequestId, Result<Self>) {
+        let opened = object_text(message).and_then(|json| {
+            let envelope: Envelope = serde_json::from_str(json).map_err(malformed)?;
+            Ok((read_id(envelope.id)?, envelope.op, json))
+        });
+        match opened {
+            Ok((id, op, json)) => (id, check_depth(json).and_then(|()| Ok(Self { op: read_op(op)?, json }))),
+            Err(error) => (RequestId::Unreadable, Err(error)),
+        }
+    }
+
+    pub fn fields<T: DeserializeOwned>(&self) -> Result<T> {
+        read_fields(self.json)
+    }
+}
+
+/// Reads the body of an HTTP request by the same rules as a socket's message.
+pub fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let json = object_text(body)?;
+    check_depth(json)?;
+    read_fields(json)
+}
+
+/// .NET puts a byte-order mark in front of UTF-8, and GameMaker and C a NUL behind it.
+fn object_text(message: &[u8]) -> Result<&str> {
+    let text = str::from_utf8(message).map_err(|_| Code::BadRequest.because("the message is not UTF-8"))?;
+    let json = text.trim_start_matches('\u{feff}').trim_end_matches('\0').trim_ascii_start();
+    if json.starts_with('{') { Ok(json) } else { Err(Code::BadRequest.because("the message must be a JSON object")) }
+}
+
+fn malformed(error: serde_json::Error) -> Error {
+    Code::BadRequest.because(format!("malformed JSON: {error}"))
+}
+
+fn read_id(id: Option<&RawValue>) -> Result<RequestId> {
+    let wrong_type = || Code::BadRequest.because("id: must be an integer or a string");
+    match id.map(|id| serde_json::from_str(id.get())) {
+        Some(Ok(Value::Number(number))) => whole(&number).map(RequestId::Integer).ok_or_else(wrong_type),
+        Some(Ok(Value::String(text))) if encoded_len(&text) <= MAX_ID_BYTES => Ok(RequestId::Text(text)),
+        Some(Ok(Value::String(_))) => Err(Code::TooLarge.because(format!("id: at most {MAX_ID_BYTES} bytes"))),
+        _ => Err(wrong_type()),
+    }
+}
+
+fn read_op(op: Option<&RawValue>) -> Result<Cow<'_, str>> {
+    #[derive(Deserialize)]
+    struct Op<'a>(#[serde(borrow)] Cow<'a, str>);
+
+    let op = op.and_then(|op| serde_json::from_str(op.get()).ok());
+    op.map(|Op(op)| op).ok_or_else(|| Code::BadRequest.because("op: must be a string"))
+}
+
+fn read_fields<T: DeserializeOwned>(json: &str) -> Result<T> {
+    // Tracking the path costs an allocation per field, so only a failed request pays for it.
+    serde_json::from_str(json).map_err(|untracked| {
+        let Err(error) = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json)) else {
+            return malformed(untracked);
+        };
+        let cause = error.inner().to_string();
+        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+        let code = if cause.starts_with(TOO_LARGE) { Code::TooLarge } else { Code::BadRequest };
+        let message = if error.path().iter().len() == 0 { cause.into() } else { format!("{}: {cause}", error.path()) };
+        // serde quotes the offending value, which can be as long as the request.
+        code.because(message.chars().take(MAX_QUOTED_CHARACTERS).collect::<String>())
+    })
+}
+
+/// Covers unknown fields too, which serde skips at any depth.
+fn check_depth(json: &str) -> Result<()> {
+    let (mut depth, mut in_string) = (0usize, false);
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            let field = deepest_field(json);
+            return Err(Code::BadRequest.because(format!("{field}: nested more than {MAX_DEPTH} levels deep")));
+        }
+    }
+    Ok(())
+}
+
+/// The top-level field with the most brackets, for the error to name.
+fn deepest_field(json: &str) -> String {
+    let fields: std::collections::BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
+    let deepest = fields.into_iter().max_by_key(|(_, value)| value.get().matches(['[', '{']).count());
+    deepest.map_or_else(|| "the message".into(), |(name, _)| name.chars().take(MAX_ID_BYTES).collect())
+}

@@ -1,0 +1,177 @@
+use std::{cmp::Ordering, collections::BTreeMap};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Number, Value};
+
+use super::input::{Int, Object, too_large, whole};
+
+const MAX_META_ENTRIES: usize = 32;
+const MAX_CHOICES: usize = 100;
+const MAX_BYTES: usize = 4096;
+
+/// What a filter can ask about a room.
+pub struct Filterable<'a> {
+    pub name: &'a str,
+    pub free_seats: u64,
+    pub has_password: bool,
+    pub meta: &'a Map<String, Value>,
+}
+
+/// Which rooms a player wants to see. Filters that ask for the same thing are equal.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Object<Written>")]
+pub struct Filter {
+    meta: BTreeMap<String, Condition>,
+    pub min_free: u64,
+    pub has_password: Option<bool>,
+    lowercase_name: String,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    meta: Option<Object<BTreeMap<String, Condition>>>,
+    min_free: Option<Int<0>>,
+    has_password: Option<bool>,
+    name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value")]
+enum Condition {
+    Any,
+    OneOf(Vec<Value>),
+    Between(Option<Number>, Option<Number>),
+}
+
+impl Filter {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn admits(&self, room: &Filterable) -> bool {
+        room.free_seats >= self.min_free
+            && self.has_password.is_none_or(|wanted| wanted == room.has_password)
+            && self.meta.iter().all(|(key, condition)| condition.holds_for(room.meta.get(key)))
+            && (self.lowercase_name.is_empty() || fold_case(room.name).contains(&self.lowercase_name))
+    }
+}
+
+impl TryFrom<Object<Written>> for Filter {
+    type Error = String;
+
+    fn try_from(Object(written): Object<Written>) -> Result<Self, String> {
+        let mut meta = written.meta.unwrap_or_default().0;
+        meta.retain(|_, condition| *condition != Condition::Any);
+        if meta.len() > MAX_META_ENTRIES {
+            return Err(format!("meta may have at most {MAX_META_ENTRIES} entries"));
+        }
+        let filter = Self {
+            meta,
+            // Every listed room has a free seat.
+            min_free: written.min_free.map(|Int(seats)| seats).filter(|&seats| seats > 1).unwrap_or(0),
+            has_password: written.has_password,
+            lowercase_name: fold_case(&written.name.unwrap_or_default()),
+        };
+        let fits = serde_json::to_vec(&filter).is_ok_and(|json| json.len() <= MAX_BYTES);
+        if fits { Ok(filter) } else { Err(too_large(MAX_BYTES, "bytes")) }
+    }
+}
+
+impl Condition {
+    fn holds_for(&self, value: Option<&Value>) -> bool {
+        match (self, value) {
+            (Self::Any, _) => true,
+            (Self::OneOf(choices), Some(value)) => choices.iter().any(|choice| same(choice, value)),
+            (Self::Between(least, most), Some(Value::Number(number))) => {
+                least.as_ref().is_none_or(|least| compare(number, least).is_ge())
+                    && most.as_ref().is_none_or(|most| compare(number, most).is_le())
+            }
+            _ => false,
+        }
+    }
+}
+
+impl TryFrom<Value> for Condition {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let is_operator = |key: &String| ["in", "gte", "lte"].contains(&key.as_str());
+        let operators = match value {
+            Value::Null => return Ok(Self::Any),
+            Value::Object(object) if object.keys().any(is_operator) => object,
+            value => return Ok(Self::OneOf(vec![value])),
+        };
+        let given = |key| operators.get(key).filter(|value| !value.is_null());
+        let bound = |key| given(key).map(|value| value.as_number().cloned().ok_or(format!("{key} must be a number")));
+        match (given("in"), bound("gte").transpose()?, bound("lte").transpose()?) {
+            (None, None, None) => Ok(Self::Any),
+            (None, least, most) => Ok(Self::Between(least, most)),
+            (Some(Value::Array(choices)), None, None) if choices.len() <= MAX_CHOICES => {
+                Ok(Self::OneOf(choices.clone()))
+            }
+            (Some(_), None, None) => Err(format!("in must be a list of at most {MAX_CHOICES} values")),
+            _ => Err("in cannot be combined with gte or lte".into()),
+        }
+    }
+}
+
+/// Through upper case, so that `ß` meets `SS` and a final `ς` meets `σ`.
+fn fold_case(text: &str) -> String {
+    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}
+
+fn compare(a: &Number, b: &Number) -> Ordering {
+    match (whole(a), whole(b)) {
+        (Some(a), Some(b)) => a.cmp(&b),
+        _ => a.as_f64().partial_cmp(&b.as_f64()).unwrap_or(Ordering::Equal),
+    }
+}
+
+/// JSON equality with numbers taken by value.
+fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => compare(a, b).is_eq(),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b)),
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
+        _ => a == b,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn admits(filter: Value) -> bool {
+        let meta = json!({"mode": "ctf", "level": 4, "steam": 76561198012345678u64, "maps": [1, 2]});
+        let room =
+            Filterable { name: "Große ΟΔΟΣ", free_seats: 2, has_password: false, meta: meta.as_object().unwrap() };
+        serde_json::from_value::<Filter>(filter).unwrap().admits(&room)
+    }
+
+    #[test]
+    fn numbers_compare_by_value_without_losing_digits() {
+        assert!(admits(json!({"meta": {"level": 4.0, "maps": [1.0, 2]}})));
+        assert!(admits(json!({"meta": {"level": {"gte": 3.5, "lte": 4}, "mode": {"in": ["dm", "ctf"]}}})));
+        assert!(admits(json!({"meta": {"steam": 76561198012345678u64}})));
+        assert!(!admits(json!({"meta": {"steam": 76561198012345679u64}})));
+        assert!(!admits(json!({"meta": {"level": "4"}})));
+        assert!(!admits(json!({"meta": {"absent": {"gte": 0}}})));
+    }
+
+    #[test]
+    fn names_match_in_any_case() {
+        assert!(admits(json!({"name": "GROSSE οδος"})));
+        assert!(!admits(json!({"name": "kleine"})));
+    }
+
+    #[test]
+    fn filters_that_ask_nothing_are_empty() {
+        for written in [json!([]), json!({"meta": [], "name": "", "min_free": 1.0}), json!({"meta": {"mode": null}})] {
+            assert!(serde_json::from_value::<Filter>(written).unwrap().is_empty());
+        }
+    }
+}

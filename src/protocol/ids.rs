@@ -1,0 +1,134 @@
+use std::{str::FromStr, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::input::{check_bytes, check_line, checked_string, too_large};
+
+const GUEST_PREFIX: &str = "guest:";
+const MAX_NAME_CHARACTERS: usize = 32;
+const ROOM_SERIAL_DIGITS: usize = 12;
+
+/// Checks a name that becomes part of a Redis key.
+pub(super) fn check_name(text: &str, max: usize, punctuation: &str) -> Result<(), String> {
+    if text.is_empty() || !text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c)) {
+        Err(format!("must be 1 to {max} of A-Z, a-z, 0-9 and {punctuation}"))
+    } else if text.len() > max {
+        Err(too_large(max, "characters"))
+    } else {
+        Ok(())
+    }
+}
+
+checked_string!(UserId, |text| check_bytes(text, 64).and(check_line(text)));
+checked_string!(Bucket, |text| check_name(text, 64, "_.:-"));
+checked_string!(TeamName, |text| check_name(text, 16, "_-"));
+checked_string!(
+    /// `<bucket>.<serial>`, so that the id alone leads to the room's keys.
+    RoomId,
+    |text| match text.rsplit_once('.') {
+        Some((bucket, serial)) if serial.len() == ROOM_SERIAL_DIGITS && hex::decode(serial).is_ok() =>
+            bucket.parse::<Bucket>().map(drop),
+        _ => Err("is not a room's id".into()),
+    }
+);
+
+impl UserId {
+    pub fn new_guest() -> Self {
+        Self(format!("{GUEST_PREFIX}{}", hex::encode(rand::random::<[u8; 8]>())).into())
+    }
+
+    pub fn is_guest(&self) -> bool {
+        self.starts_with(GUEST_PREFIX)
+    }
+}
+
+impl RoomId {
+    pub fn random(bucket: &Bucket) -> Self {
+        Self(format!("{bucket}.{}", hex::encode(rand::random::<[u8; ROOM_SERIAL_DIGITS / 2]>())).into())
+    }
+
+    pub fn bucket(&self) -> Bucket {
+        Bucket(self[..self.len() - ROOM_SERIAL_DIGITS - 1].into())
+    }
+}
+
+/// A user as others see them.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct User {
+    #[schema(value_type = String, min_length = 1, max_length = 64)]
+    pub id: UserId,
+    #[schema(value_type = String)]
+    pub name: Arc<str>,
+}
+
+impl User {
+    /// Cuts the name to fit; the id stands in for a name with nothing in it.
+    pub fn new(id: UserId, name: &str) -> Self {
+        let fit = |name: &str| -> String {
+            let printable: String = name.chars().filter(|c| !c.is_control()).collect();
+            printable.trim().chars().take(MAX_NAME_CHARACTERS).collect()
+        };
+        let name = Some(fit(name)).filter(|name| !name.is_empty()).unwrap_or_else(|| fit(&id));
+        Self { id, name: name.into() }
+    }
+}
+
+/// Ten characters of Crockford's base 32: 50 random bits that survive being read aloud.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JoinCode(String);
+
+impl JoinCode {
+    const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+    const LENGTH: usize = 10;
+
+    pub fn random() -> Self {
+        let bytes = rand::random::<[u8; Self::LENGTH]>();
+        Self(bytes.iter().map(|&byte| char::from(Self::ALPHABET[usize::from(byte % 32)])).collect())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for JoinCode {
+    type Err = &'static str;
+
+    fn from_str(typed: &str) -> Result<Self, Self::Err> {
+        let is_separator = |c: char| c.is_whitespace() || matches!(c, '-' | '\u{2010}'..='\u{2015}');
+        let read = |c: char| match c.to_ascii_uppercase() {
+            'O' => '0',
+            'I' | 'L' => '1',
+            other => other,
+        };
+        let code: String = typed.chars().filter(|&c| !is_separator(c)).map(read).collect();
+        let well_formed = code.len() == Self::LENGTH && code.bytes().all(|byte| Self::ALPHABET.contains(&byte));
+        well_formed.then_some(Self(code)).ok_or("is not a join code")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_room_id_names_its_bucket_whatever_punctuation_that_has() {
+        let bucket: Bucket = "eu.ranked:gold".parse().unwrap();
+        let id: RoomId = RoomId::random(&bucket).parse().unwrap();
+        assert_eq!(id.bucket(), bucket);
+    }
+
+    #[test]
+    fn a_code_reads_the_same_however_it_is_typed() {
+        assert_eq!(" abcde–fgo1l ".parse::<JoinCode>().unwrap().as_str(), "ABCDEFG011");
+    }
+
+    #[test]
+    fn a_name_is_cut_to_fit() {
+        let named = |name: &str| User::new("u1".parse().unwrap(), name).name;
+        assert_eq!(&*named(" An\u{7}a\r\n"), "Ana");
+        assert_eq!(*named(&"語".repeat(40)), "語".repeat(32));
+        assert_eq!(&*named("\t"), "u1");
+    }
+}

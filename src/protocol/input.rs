@@ -1,0 +1,167 @@
+//! Field types that check their limits and read JSON as game engines write it.
+
+use std::{fmt, ops::Deref, str::FromStr};
+
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{DeserializeOwned, Error as _},
+};
+use serde_json::{Map, Number, Value};
+
+/// Starts the message of an error that gives `too_large`; serde's errors carry nothing but text.
+pub(super) const TOO_LARGE: &str = "too large";
+
+/// The largest integer that a double holds exactly.
+pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+pub(super) fn too_large(max: usize, unit: &str) -> String {
+    format!("{TOO_LARGE}: at most {max} {unit}")
+}
+
+/// The bytes that `text` takes inside a JSON string.
+pub(super) fn encoded_len(text: &str) -> usize {
+    Value::from(text).to_string().len() - 2
+}
+
+/// The number's value if it is whole, however it is written.
+pub fn whole(number: &Number) -> Option<i128> {
+    let exact = |float: &f64| float.fract() == 0.0 && float.abs() <= MAX_SAFE_INTEGER as f64;
+    number.as_i128().or_else(|| number.as_f64().filter(exact).map(|float| float as i128))
+}
+
+/// An integer from `MIN` to `MAX`; `4.0` is 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Int<const MIN: u64, const MAX: u64 = { u64::MAX }>(pub u64);
+
+impl<'de, const MIN: u64, const MAX: u64> Deserialize<'de> for Int<MIN, MAX> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let value = whole(&Number::deserialize(input)?).and_then(|value| u64::try_from(value).ok());
+        value.filter(|value| (MIN..=MAX).contains(value)).map(Self).ok_or_else(|| match MAX {
+            u64::MAX => D::Error::custom(format!("must be an integer of at least {MIN}")),
+            _ => D::Error::custom(format!("must be an integer from {MIN} to {MAX}")),
+        })
+    }
+}
+
+/// A page size: `default` when absent, and lowered to `max`.
+pub fn page_size(limit: Option<Int<1>>, default: usize, max: usize) -> usize {
+    limit.map_or(default, |Int(limit)| limit.min(max as u64) as usize)
+}
+
+/// Declares a string type that is checked once, as it is read.
+macro_rules! checked_string {
+    ($(#[$doc:meta])* $name:ident, |$text:ident| $check:expr) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(std::sync::Arc<str>);
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str($text: &str) -> Result<Self, String> {
+                let checked: Result<(), String> = $check;
+                checked.map(|()| Self($text.into()))
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.write_str(&self.0)
+            }
+        }
+    };
+}
+pub(super) use checked_string;
+
+pub(super) fn check_bytes(text: &str, max: usize) -> Result<(), String> {
+    if encoded_len(text) > max { Err(too_large(max, "bytes")) } else { Ok(()) }
+}
+
+fn check_characters(text: &str, max: usize) -> Result<(), String> {
+    if text.len() > max && text.chars().count() > max { Err(too_large(max, "characters")) } else { Ok(()) }
+}
+
+/// A line that a person or program names something by: not empty, and with no control characters.
+pub(super) fn check_line(text: &str) -> Result<(), String> {
+    if text.is_empty() {
+        Err("must not be empty".into())
+    } else if text.contains(char::is_control) {
+        Err("must not contain control characters".into())
+    } else {
+        Ok(())
+    }
+}
+
+checked_string!(ChatText, |text| check_characters(text, 2000));
+checked_string!(RoomName, |text| check_characters(text, 64).and(check_line(text.trim_matches(' '))));
+checked_string!(Nonce, |text| check_bytes(text, 64));
+checked_string!(Password, |text| check_characters(text, 128));
+checked_string!(
+    /// Where a game server listens, in whatever form the game uses.
+    Address,
+    |text| check_bytes(text, 256).and(check_line(text))
+);
+
+/// Reads `""` as absent, which is how engines without optional strings leave one out.
+pub fn blank_is_none<'de, D, T>(input: D) -> Result<Option<T>, D::Error>
+where
+    D: Deserializer<'de>,
+    T: FromStr<Err: fmt::Display>,
+{
+    let text = Option::<String>::deserialize(input)?.filter(|text| !text.is_empty());
+    text.map(|text| text.parse().map_err(D::Error::custom)).transpose()
+}
+
+/// Any JSON value of at most `MAX` bytes once the sender's spacing and escapes are undone.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Json<const MAX: usize>(pub Value);
+
+impl<'de, const MAX: usize> Deserialize<'de> for Json<MAX> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(input)?;
+        if value.to_string().len() > MAX { Err(D::Error::custom(too_large(MAX, "bytes"))) } else { Ok(Self(value)) }
+    }
+}
+
+/// A JSON object read as `T`. Lua and PHP write an empty one as `[]`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Object<T>(pub T);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let object = match Value::deserialize(input)? {
+            Value::Array(items) if items.is_empty() => Value::Object(Map::new()),
+            object @ Value::Object(_) => object,
+            _ => return Err(D::Error::custom("must be an object")),
+        };
+        serde_path_to_error::deserialize(object).map(Self).map_err(|error| match error.path().iter().len() {
+            0 => D::Error::custom(error.inner()),
+            _ => D::Error::custom(format!("{} (in {})", error.inner(), error.path())),
+        })
+    }
+}
+
+impl<T> Deref for Object<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}

@@ -1,0 +1,28 @@
+//! What crosses a socket: the envelope, ids, limits, and error and close codes. Nothing here does I/O.
+
+mod channel;
+mod close;
+mod cursor;
+mod envelope;
+mod error;
+mod filter;
+mod ids;
+pub mod input;
+
+pub use channel::Channel;
+pub use close::Close;
+pub use cursor::{Cursor, PageCursor};
+pub use envelope::{Request, RequestId, parse_body};
+pub use error::{Code, Error, Result};
+pub use filter::{Filter, Filterable};
+pub use ids::{Bucket, JoinCode, RoomId, TeamName, User, UserId};
+
+/// The largest message that a client may send.
+pub const MAX_REQUEST_BYTES: usize = 32 * 1024;
+
+/// The largest message that the server sends. Godot's default buffer is 64 KiB.
+pub const MAX_MESSAGE_BYTES: usize = 60 * 1024;
+
+/// An `ok` with no fields.
+#[derive(serde::Serialize, utoipa::ToSchema)]
+pub struct Empty {}

@@ -1,0 +1,94 @@
+//! Logs and Prometheus metrics. Every label comes from a fixed set of names, never from a client.
+
+use std::{io::IsTerminal, sync::atomic::AtomicU64};
+
+use anyhow::Context;
+use prometheus_client::{
+    metrics::{
+        counter::Counter,
+        family::Family,
+        gauge::Gauge,
+        histogram::{Histogram, exponential_buckets},
+    },
+    registry::Registry,
+};
+use tracing_subscriber::EnvFilter;
+
+use crate::config::{Log, LogFormat};
+
+pub fn start_logging(settings: &Log) -> anyhow::Result<()> {
+    // At lower levels these libraries print what passes through them, tokens included.
+    let quiet = "tungstenite=warn,tokio_tungstenite=warn,redis=warn,reqwest=warn";
+    let is_level = |directive: &str| directive.contains('=') || directive.parse::<tracing::level_filters::LevelFilter>().is_ok();
+    anyhow::ensure!(settings.level.split(',').all(is_level), "log.level must be error, warn, info, debug or trace");
+    let filter = EnvFilter::try_new(format!("{},{quiet}", settings.level)).context("log.level")?;
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    match settings.format {
+        LogFormat::Plain => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+    }
+    Ok(())
+}
+
+type Counters<const LABELS: usize> = Family<[(&'static str, &'static str); LABELS], Counter>;
+
+pub struct Metrics {
+    registry: Registry,
+    pub connections: Gauge,
+    pub ready: Gauge,
+    pub requests: Counters<2>,
+    pub closes: Counters<1>,
+    pub gaps: Counters<1>,
+    pub deliveries: Counter,
+    pub delivery_delay: Histogram,
+    pub redis_latency: Histogram,
+    pub redis_reconnects: Counters<1>,
+    pub sweeper_lag: Family<[(&'static str, &'static str); 1], Gauge<f64, AtomicU64>>,
+    pub webhooks: Counters<1>,
+    pub webhook_lag: Histogram,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut registry = Registry::with_prefix("lobbyd");
+        macro_rules! metric {
+            ($name:literal, $help:literal) => {
+                metric!($name, $help, Default::default())
+            };
+            ($name:literal, $help:literal, $metric:expr) => {
+                register(&mut registry, $name, $help, $metric)
+            };
+        }
+        let seconds = |least| Histogram::new(exponential_buckets(least, 2.0, 16));
+        Self {
+            connections: metric!("connections", "Open WebSockets"),
+            ready: metric!("ready", "1 while /readyz answers 200"),
+            requests: metric!("requests", "Requests, by op and outcome"),
+            closes: metric!("closes", "Ended WebSockets, by reason"),
+            gaps: metric!("gaps", "chat.gap events, by reason"),
+            deliveries: metric!("deliveries", "Chat events queued for sockets"),
+            delivery_delay: metric!("delivery_delay_seconds", "From Redis's append to the outboxes", seconds(0.00025)),
+            redis_latency: metric!("redis_latency_seconds", "Round trip of a script call", seconds(0.0001)),
+            redis_reconnects: metric!("redis_reconnects", "Lost connections to Redis, by link"),
+            sweeper_lag: metric!("sweeper_lag_seconds", "Time since a sweeper last finished a round"),
+            webhooks: metric!("webhooks", "Webhook events, by outcome"),
+            webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
+            registry,
+        }
+    }
+
+    /// The OpenMetrics text.
+    pub fn render(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("a String takes any write");
+        text
+    }
+}
+
+fn register<M>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M
+where
+    M: prometheus_client::registry::Metric + Clone,
+{
+    registry.register(name, help, metric.clone());
+    metric
+}
