@@ -1,0 +1,15 @@
+-- A batched script serves many callers at once: each has one of KEYS and an equal share of ARGV.
+
+local Batch = {}
+
+--- Calls `serve(scope, arguments...)` for each caller. One that fails does not fail the others.
+---@param serve fun(scope: string, ...: string): any
+---@return any[]
+function Batch.each(serve)
+  local stride, results = #ARGV / #KEYS, {}
+  for index, scope in ipairs(KEYS) do
+    local ok, result = pcall(serve, scope, unpack(ARGV, (index - 1) * stride + 1, index * stride))
+    results[index] = ok and (result or false) or not ok and redis.error_reply(tostring(result))
+  end
+  return results
+end

@@ -1,0 +1,47 @@
+-- A shard of users:
+--   <shard>:online         ZSet: user -> when their last lease ends
+--   <shard>:user:<id>      Hash: `node:<id>` -> when that node's lease ends; `seen`; and the pointer to their seat
+--   <shard>:sessions:<id>  Hash: digest of a session's secret -> its record
+--   <shard>:access:<id>    Hash: what the backend has said: `revoked`, and `group:<name>`
+-- The shard's channel carries lists of `+user` (online), `-user` (offline) and `!user` (read their record again).
+
+-- A drained node leaves a short lease under no node's name, which the next node to hold the user takes away.
+local Shard = { LINGERING = 'node:', GUEST_SESSION_TTL_MS = 86400000 }
+
+---@param user string
+---@return boolean
+function Shard.is_guest(user)
+  return string.sub(user, 1, 6) == 'guest:'
+end
+
+---@param key string a user's Hash
+---@return table<string, number> leases by field
+function Shard.leases(key)
+  local fields, leases = redis.call('HGETALL', key), {}
+  for index = 1, #fields, 2 do
+    if string.sub(fields[index], 1, 5) == 'node:' then
+      leases[fields[index]] = tonumber(fields[index + 1])
+    end
+  end
+  return leases
+end
+
+---@param shard string
+---@param changes string[]
+function Shard.announce(shard, changes)
+  if #changes > 0 then
+    Version.publish(shard, { changes = changes })
+  end
+end
+
+--- Tells the user's other nodes, if there are any, to read their record again.
+---@param shard string
+---@param user string
+---@param node string
+function Shard.tell_others(shard, user, node)
+  for field in pairs(Shard.leases(shard .. ':user:' .. user)) do
+    if field ~= 'node:' .. node then
+      return Shard.announce(shard, { '!' .. user })
+    end
+  end
+end

@@ -1,0 +1,61 @@
+-- A page of a bucket's list, best first. Rooms whose Hash has gone are taken out on the way.
+-- Key: the bucket. Arguments: count; the score and id after which to start, or two ''.
+-- Result: the listings; whether more follow; the list's version and length; now; whether no sweeper comes here.
+-- Publishes the removal of what it takes out.
+
+local OVERDUE_MS = 10000
+
+local bucket, count, score, id = KEYS[1], tonumber(ARGV[1]), ARGV[2], ARGV[3]
+
+--- By bytes, as the ZSet orders them; Lua's `<` follows the server's locale.
+---@param a string
+---@param b string
+---@return boolean
+local function below(a, b)
+  for index = 1, math.min(#a, #b) do
+    if string.byte(a, index) ~= string.byte(b, index) then
+      return string.byte(a, index) < string.byte(b, index)
+    end
+  end
+  return #a < #b
+end
+
+--- The cursor's room may have moved or gone, so its place is found by bisecting the rooms of equal score.
+---@return integer
+local function rank_after_cursor()
+  local low = redis.call('ZCOUNT', List.rank, '(' .. score, '+inf')
+  local high = low + redis.call('ZCOUNT', List.rank, score, score)
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if below(redis.call('ZREVRANGE', List.rank, middle, middle)[1], id) then
+      high = middle
+    else
+      low = middle + 1
+    end
+  end
+  return low
+end
+
+local rank, listings = score == '' and 0 or rank_after_cursor(), {}
+local unscheduled = redis.call('ZCARD', bucket .. ':due') < redis.call('ZCARD', List.rank)
+local budget = count + 200
+while #listings < count and budget > 0 do
+  local ids = redis.call('ZREVRANGE', List.rank, rank, rank + count - #listings - 1)
+  budget = #ids > 0 and budget - #ids or 0
+  for _, room in ipairs(ids) do
+    local listing = redis.call('HGET', bucket .. ':room:' .. room, 'listing')
+    if listing then
+      listings[#listings + 1], rank = listing, rank + 1
+    else
+      List.remove(room)
+    end
+    if unscheduled or not listing then
+      redis.call('ZADD', bucket .. ':due', 'NX', Clock.ms, room)
+    end
+  end
+end
+
+local length = redis.call('ZCARD', List.rank)
+local swept = redis.call('HGET', bucket .. ':pulse', 'last') or 0
+local neglected = length > 0 and Clock.ms - swept > OVERDUE_MS
+return { listings, rank < length and 1 or 0, Version.of(List.channel), length, Clock.ms, neglected and 1 or 0 }

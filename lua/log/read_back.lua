@@ -1,0 +1,12 @@
+-- A page of a log, newest first.
+-- Key: the log. Arguments: before (a seq, or '' for the end), count, bytes.
+-- Result: the records, and whether older ones exist.
+
+local before, count, bytes = unpack(ARGV)
+
+if before == '0' then
+  return { {}, 0 }
+end
+local from = before == '' and '+' or Clock.digits(before - 1)
+local records, more = Log.scan(KEYS[1], 'XREVRANGE', from, count + 0, bytes + 0)
+return { records, more and 1 or 0 }

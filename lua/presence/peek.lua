@@ -1,0 +1,6 @@
+-- A shard at a glance. Batched.
+-- Key: the shard. Result: its version, and how many of its users are online.
+
+return Batch.each(function(shard)
+  return { Version.of(shard), redis.call('ZCARD', shard .. ':online') }
+end)

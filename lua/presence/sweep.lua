@@ -1,0 +1,25 @@
+-- Takes users whose leases have all run out off a shard's online ZSet. Batched.
+-- Key: the shard. Arguments: slack_ms, timeout_ms. Result: whether more are due.
+-- Publishes who went offline; only the script that removes a user does, so it happens once.
+
+-- Shared by the whole batch, which bounds the script's time.
+local budget = 200
+
+return Batch.each(function(shard, slack_ms, timeout_ms)
+  if not Calm.may_evict(shard, slack_ms, timeout_ms) then
+    return 0
+  end
+  local due = redis.call('ZRANGEBYSCORE', shard .. ':online', '-inf', Clock.ms, 'LIMIT', 0, budget + 1)
+  local changes = {}
+  for index = 1, math.min(#due, budget) do
+    local user = due[index]
+    for field in pairs(Shard.leases(shard .. ':user:' .. user)) do
+      redis.call('HDEL', shard .. ':user:' .. user, field)
+    end
+    redis.call('ZREM', shard .. ':online', user)
+    changes[index] = '-' .. user
+  end
+  budget = budget - #changes
+  Shard.announce(shard, changes)
+  return #due > #changes and 1 or 0
+end)

@@ -1,0 +1,90 @@
+-- One node's heartbeat for some users of a shard, with its arrivals and departures.
+-- Key: the shard.
+-- Request: node, timeout_ms, guest_ttl_ms, user_ttl_ms; and lists: arrive and renew (users), depart ({user, linger_ms}).
+-- Result: records, of those who arrived and those whose lease had been lost.
+-- Publishes who came online and who went offline.
+
+local shard, lease = KEYS[1], 'node:' .. Request.node
+local online, ends = shard .. ':online', Clock.digits(Clock.ms + Request.timeout_ms)
+local now, changes, records = Clock.digits(Clock.ms), {}, {}
+local guest_ttl_ms, user_ttl_ms = Clock.jitter(Request.guest_ttl_ms), Clock.jitter(Request.user_ttl_ms)
+
+---@param user string
+---@param key string
+local function keep(user, key)
+  if Shard.is_guest(user) then
+    redis.call('PEXPIRE', key, guest_ttl_ms)
+    redis.call('PEXPIRE', shard .. ':sessions:' .. user, Shard.GUEST_SESSION_TTL_MS)
+  else
+    redis.call('PEXPIRE', key, user_ttl_ms)
+  end
+end
+
+---@param user string
+---@param key string
+---@return table
+local function record(user, key)
+  local fields = redis.call('HGETALL', shard .. ':access:' .. user)
+  local revoked, grants = nil, {}
+  for index = 1, #fields, 2 do
+    if fields[index] == 'revoked' then
+      revoked = tonumber(fields[index + 1])
+    else
+      grants[#grants + 1] = cjson.decode(fields[index + 1])
+    end
+  end
+  local has_pointer = redis.call('HEXISTS', key, 'bucket') == 1
+  return { user = user, revoked = revoked, grants = Reply.list(grants), has_pointer = has_pointer }
+end
+
+---@param user string
+---@param arriving boolean
+local function hold(user, arriving)
+  local key = shard .. ':user:' .. user
+  local was_lost = redis.call('HSET', key, lease, ends, 'seen', now) > 0
+  keep(user, key)
+  if redis.call('ZADD', online, 'GT', ends, user) == 1 then
+    changes[#changes + 1] = '+' .. user
+  end
+  if arriving or was_lost then
+    for field, until_ms in pairs(Shard.leases(key)) do
+      if field == Shard.LINGERING or until_ms < Clock.ms - Request.timeout_ms then
+        redis.call('HDEL', key, field)
+      end
+    end
+    records[#records + 1] = record(user, key)
+  end
+end
+
+---@param user string
+---@param linger_ms number
+local function release(user, linger_ms)
+  local key = shard .. ':user:' .. user
+  redis.call('HDEL', key, lease)
+  redis.call('HSET', key, 'seen', now)
+  if linger_ms > 0 then
+    redis.call('HSET', key, Shard.LINGERING, Clock.ms + linger_ms)
+  end
+  keep(user, key)
+  local last = 0
+  for _, until_ms in pairs(Shard.leases(key)) do
+    last = math.max(last, until_ms)
+  end
+  if last > 0 then
+    redis.call('ZADD', online, 'XX', last, user)
+  elseif redis.call('ZREM', online, user) == 1 then
+    changes[#changes + 1] = '-' .. user
+  end
+end
+
+for _, user in ipairs(Request.arrive) do
+  hold(user, true)
+end
+for _, user in ipairs(Request.renew) do
+  hold(user, false)
+end
+for _, departure in ipairs(Request.depart) do
+  release(departure.user, departure.linger_ms)
+end
+Shard.announce(shard, changes)
+return Reply.ok({ records = Reply.list(records) })

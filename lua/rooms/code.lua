@@ -1,0 +1,9 @@
+-- The room that a join code leads to; with a room, first makes it lead there. Batched.
+-- Key: the code. Arguments: the room's id or ''; ttl_ms. Result: the room's id, or nil.
+
+return Batch.each(function(code, room, ttl_ms)
+  if room ~= '' then
+    redis.call('SET', code .. ':room', room, 'PX', Clock.jitter(ttl_ms))
+  end
+  return redis.call('GET', code .. ':room')
+end)

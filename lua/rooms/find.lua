@@ -1,0 +1,21 @@
+-- The room in this bucket where a user has a seat; with `connect`, this node also takes a lease on the seat.
+-- Key: the bucket. Request: rules, user, connect, believed? (the room that this node has them in).
+-- Result: the room's snapshot, if any; now. Publishes the room if the user had been disconnected.
+
+local room, member = Room.of(Request.user)
+if not room and Request.believed then
+  room = Room.load(Request.believed)
+  member = room and Room.member(room, Request.user)
+  if member then
+    redis.call('SET', Room.seat_key(Request.user), Request.believed, 'PX', Room.TTL_MS)
+  end
+end
+if not (room and member) then
+  return Event.reply(nil)
+end
+if Request.connect and Seat.connect(member) or room.version < (Request.known_version or 0) then
+  Room.commit(room)
+elseif Request.connect then
+  Room.store(room)
+end
+return Event.reply(room)

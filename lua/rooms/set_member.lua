@@ -1,0 +1,40 @@
+-- Sets a member's ready flag, data or team. The host may set another's team.
+-- Key: the bucket. Request: rules, user, room?, nonce?, target?, ready?, data?, team?.
+-- Result: the room's snapshot. Publishes the room.
+
+local for_another = Request.target ~= nil and Request.target ~= Request.user
+
+---@param room table
+---@param name string
+---@return table?
+local function unless_team_has_room(room, name)
+  for _, team in ipairs(room.teams or {}) do
+    if team.name == name then
+      return Seat.team_size(room, name) >= team.size and Reply.refuse('team_full', 'team: has no free seat') or nil
+    end
+  end
+  return Reply.refuse('bad_request', 'team: the room has no team of that name')
+end
+
+return Act.run(for_another, function(room)
+  local member = Room.member(room, Request.target or Request.user)
+  if not member then
+    return Reply.refuse('not_found', 'user: is not in this room')
+  elseif for_another and (Request.ready ~= nil or Request.data) then
+    return Reply.refuse('forbidden', 'the host may set only the team of another member')
+  end
+  local moves = Request.team ~= nil and Request.team ~= member.team
+  local refusal = (for_another or moves or Request.ready ~= nil) and Act.unless_waiting(room)
+    or moves and unless_team_has_room(room, Request.team)
+  if refusal then
+    return refusal
+  end
+  if moves then
+    member.team, member.ready = Request.team, false
+  end
+  if Request.ready ~= nil then
+    member.ready = Request.ready
+  end
+  member.data = Request.data or member.data
+  Room.commit(room)
+end)

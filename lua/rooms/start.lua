@@ -1,0 +1,35 @@
+-- The host starts a match: at once where there is an address, else by asking the backend for one.
+-- Key: the bucket. Request: rules, user, room?, nonce?, match (a new id), address?.
+-- Result: the room's snapshot. Publishes the room and its listing; emits room.started or room.starting.
+
+---@param room table
+---@return table?
+local function unless_ready(room)
+  if #room.members < room.min_players then
+    return Reply.refuse('not_ready', 'the room needs ' .. room.min_players .. ' players')
+  end
+  for _, member in ipairs(room.members) do
+    if not member.connected then
+      return Reply.refuse('not_ready', member.name .. ' is not connected')
+    elseif not member.ready and member.id ~= room.host then
+      return Reply.refuse('not_ready', member.name .. ' is not ready')
+    end
+  end
+end
+
+return Act.run(true, function(room)
+  local refusal = Act.unless_waiting(room)
+    or Request.address and room.lease_ends and Reply.refuse('forbidden', 'address: this room belongs to a game server')
+    or unless_ready(room)
+  if refusal then
+    return refusal
+  end
+  room.match, room.player_hosted, room.holds = Request.match, Request.address and true, {}
+  local address = Request.address or room.server_address
+  if address then
+    return Match.play(room, address)
+  end
+  room.state, room.state_ends = 'starting', Clock.ms + Request.rules.start_timeout_ms
+  Room.commit(room)
+  Event.emit('room.starting', room, { match = room.match })
+end)

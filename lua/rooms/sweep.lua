@@ -1,0 +1,75 @@
+-- Deals with a bucket's rooms whose time has come: leases, grace times, timeouts, and scores that have decayed.
+-- Key: the bucket. Request: rules.
+-- Result: more, if others are due; events, if any await the webhook; empty; codes ({code, room}) to renew.
+-- Publishes the rooms and listings that change; may emit room.finished and room.ended.
+
+local rules, codes = Request.rules, {}
+
+---@param room table
+---@return boolean whether members would see a change
+local function expire_seats(room)
+  local changed, expired = false, {}
+  for _, member in ipairs(room.members) do
+    for node, ends in pairs(member.leases) do
+      member.leases[node] = ends > Clock.ms and ends or nil
+    end
+    changed = Seat.check_leases(member) or changed
+    if room.state ~= 'playing' and member.grace_ends and member.grace_ends <= Clock.ms then
+      expired[#expired + 1] = member.id
+    end
+  end
+  for _, user in ipairs(expired) do
+    Seat.vacate(room, user, 'timeout')
+  end
+  return changed or #expired > 0
+end
+
+---@param room table
+local function sweep(room)
+  if room.lease_ends and room.lease_ends <= Clock.ms then
+    return Seat.end_room(room, 'expired')
+  end
+  if room.state_ends and room.state_ends <= Clock.ms then
+    Match.finish(room, room.state == 'starting' and 'unassigned' or 'timeout')
+  end
+  if Clock.ms >= room.scored + Room.RESCORE_MS then
+    Room.rescore(room)
+  end
+  if Clock.ms >= (room.renewed or room.created) + Room.RESCORE_MS then
+    room.renewed, codes[#codes + 1] = Clock.ms, { code = room.code, room = room.id }
+    for _, member in ipairs(room.members) do
+      redis.call('PEXPIRE', Room.seat_key(member.id), Room.TTL_MS)
+    end
+  end
+  if expire_seats(room) then
+    Seat.commit(room)
+  else
+    Room.store(room)
+  end
+end
+
+local more = false
+if Calm.may_evict(KEYS[1], rules.slack_ms, rules.timeout_ms) then
+  -- In rough units of a member's cost, so that large rooms bound the script's time as well as many do.
+  local budget = 150
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', Room.due, '-inf', Clock.ms, 'LIMIT', 0, 32)) do
+    local room = Room.load(id)
+    budget = budget - 5 - (room and #room.members or 0)
+    if room then
+      sweep(room)
+    end
+    more = budget <= 0
+    if more then
+      break
+    end
+  end
+end
+
+local events = redis.call('XLEN', Event.stream) > 0
+local empty = redis.call('EXISTS', Room.due, List.rank) == 0 and not (events and rules.webhook_backlog)
+if empty then
+  -- Otherwise the time for which nobody came here would pass for an outage.
+  redis.call('DEL', KEYS[1] .. ':pulse', Room.all)
+  redis.call('PEXPIRE', Event.stream, Room.TTL_MS, 'NX')
+end
+return Reply.ok({ more = more, events = events, empty = empty, codes = Reply.list(codes) })

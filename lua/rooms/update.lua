@@ -1,0 +1,58 @@
+-- Replaces some of a room's fields, for its host or the backend; the backend's also renews its own room.
+-- Key: the bucket. Request: rules, user?, room?, nonce?, if_version?, lease_ms?, password? (a digest, or '' to clear),
+--   and `set`: name?, capacity?, meta?, data?, visibility?, locked?.
+-- Result: the room's snapshot. Publishes the room and its listing, if anything changed.
+
+local set = Request.set
+
+---@param room table
+---@return table?
+local function obstacle(room)
+  local capacity = set.capacity or room.capacity
+  if Request.user and room.lease_ends then
+    return Reply.refuse('forbidden', 'this room belongs to a game server, and only the backend may change it')
+  elseif Request.lease_ms and not room.lease_ends then
+    return Reply.refuse('conflict', 'ttl_ms: this room lasts as long as its members do')
+  elseif Request.if_version and Request.if_version ~= room.version then
+    return Reply.refuse('conflict', 'if_version: the room is now at version ' .. Clock.digits(room.version))
+  elseif room.teams and capacity ~= room.capacity then
+    return Reply.refuse('bad_request', 'capacity: must stay the sum of the team sizes')
+  elseif capacity < #room.members then
+    return Reply.refuse('conflict', 'capacity: the room has ' .. #room.members .. ' members')
+  elseif capacity < room.min_players then
+    return Reply.refuse('bad_request', 'capacity: must be at least min_players, ' .. room.min_players)
+  end
+  return Request.user and Act.unless_waiting(room)
+end
+
+return Act.run(true, function(room)
+  local refusal = obstacle(room)
+  if refusal then
+    return refusal
+  end
+  local changed = {}
+  for field, value in pairs(set) do
+    changed[field], room[field] = room[field] ~= value or nil, value
+  end
+  if Request.password and Request.password ~= (room.password or '') then
+    changed.password, room.password, room.holds = true, Request.password ~= '' and Request.password or nil, {}
+  end
+  if changed.meta or changed.data then
+    for _, member in ipairs(room.members) do
+      member.ready = false
+    end
+  end
+  if changed.meta or changed.name then
+    -- Whoever checked the room against a filter must check again.
+    room.edited, room.quick_filter = Clock.ms, nil
+  end
+  if room.lease_ends then
+    room.lease_ms = Request.lease_ms or room.lease_ms
+    room.lease_ends = Clock.ms + room.lease_ms
+  end
+  if next(changed) or Request.user then
+    Room.commit(room)
+  else
+    Room.store(room)
+  end
+end)

@@ -1,0 +1,30 @@
+-- Stores a session, unless its token has been revoked.
+-- Key: the user's shard. Request: user, digest, identity, issued_ms?, expires_ms?, keep_ms.
+-- Result: now; revoked, when the user last was; and denied, if the token is from before that.
+
+local MAX_SESSIONS = 64
+
+local key = KEYS[1] .. ':sessions:' .. Request.user
+local revoked = tonumber(redis.call('HGET', KEYS[1] .. ':access:' .. Request.user, 'revoked'))
+if revoked and (Request.issued_ms or 0) <= revoked then
+  return Reply.ok({ now = Clock.ms, revoked = revoked, denied = true })
+end
+
+-- The time of last use leads the record, so that finding the oldest decodes nothing.
+redis.call('HSET', key, Request.digest, Clock.digits(Clock.ms) .. ' ' .. Request.identity)
+if redis.call('HLEN', key) > MAX_SESSIONS then
+  local fields = redis.call('HGETALL', key)
+  local oldest, oldest_use = nil, math.huge
+  for index = 1, #fields, 2 do
+    local used = tonumber(string.match(fields[index + 1], '^%d+'))
+    if used < oldest_use and fields[index] ~= Request.digest then
+      oldest, oldest_use = fields[index], used
+    end
+  end
+  redis.call('HDEL', key, oldest)
+end
+local ttl_ms = math.floor(math.max(math.min((Request.expires_ms or math.huge) - Clock.ms, Request.keep_ms), 1000))
+if redis.call('PTTL', key) < ttl_ms then
+  redis.call('PEXPIRE', key, ttl_ms)
+end
+return Reply.ok({ now = Clock.ms, revoked = revoked })

@@ -1,0 +1,115 @@
+//! Runs one script on the primary that owns its slot.
+
+use std::{sync::atomic::Ordering, time::Duration};
+
+use redis::{Arg, Cmd, FromRedisValue, Value};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::time::{Instant, sleep};
+
+use super::{Scope, Script, Store, args};
+use crate::protocol::{Error, Result};
+
+/// How long a call waits out a reconnection, an election or a moving slot. A longer outage is refused at once.
+const PATIENCE: Duration = Duration::from_millis(1500);
+const RETRY_INTERVAL: Duration = Duration::from_millis(20);
+
+impl Store {
+    pub async fn run<T: FromRedisValue>(&self, script: &Script, scope: &Scope, args: Cmd) -> Result<T> {
+        convert(script, self.call(script, &[(scope, &args)]).await?)
+    }
+
+    /// For scripts on `lua/lib/request.lua`, which take and give JSON and may refuse.
+    pub async fn ask<T: DeserializeOwned>(&self, script: &Script, scope: &Scope, request: &impl Serialize) -> Result<T> {
+        let request = serde_json::to_vec(request).map_err(Error::internal)?;
+        match self.run::<(bool, Vec<u8>)>(script, scope, args![request]).await? {
+            (true, answer) => decode(&answer),
+            (false, refusal) => Err(decode(&refusal)?),
+        }
+    }
+
+    /// One call with a key and its arguments for each of `items`, which a single primary must own.
+    pub(super) async fn call(&self, script: &Script, items: &[(&Scope, &Cmd)]) -> Result<Value> {
+        while !self.format_checked.load(Ordering::Relaxed) {
+            wait_since(self.started).await?;
+        }
+        self.call_unchecked(script, items).await
+    }
+
+    /// Tries again only where Redis says that it did not run the script, so nothing here runs one twice.
+    pub(super) async fn call_unchecked(&self, script: &Script, items: &[(&Scope, &Cmd)]) -> Result<Value> {
+        let began = Instant::now();
+        let slot = items.first().map_or(0, |(scope, _)| scope.slot);
+        let mut command = invocation("EVALSHA", script.sha(), items);
+        loop {
+            let Some(primary) = self.routes.load().owner(slot).cloned() else {
+                wait_since(self.started).await?;
+                continue;
+            };
+            let mut connection = match primary.commands() {
+                Ok(connection) => connection,
+                Err(lost) => {
+                    wait_since(lost.min(began)).await?;
+                    continue;
+                }
+            };
+            let _place = primary.calls.try_acquire().map_err(|_| Error::unavailable())?;
+            let sent = Instant::now();
+            let reply = connection.send_packed_command(&command).await;
+            self.metrics.redis_latency.observe(sent.elapsed().as_secs_f64());
+            let error = match reply {
+                Ok(Value::ServerError(error)) => error,
+                Ok(value) => return Ok(value),
+                Err(_) => {
+                    primary.suspect.notify_one();
+                    return Err(Error::unavailable());
+                }
+            };
+            match error.code() {
+                // SCRIPT LOAD would need every node of a Cluster alive; EVAL goes by the key and caches as well.
+                "NOSCRIPT" => command = invocation("EVAL", script.source, items),
+                // ASK is not followed: see `Scope`.
+                "MOVED" | "ASK" | "TRYAGAIN" | "CLUSTERDOWN" | "READONLY" | "LOADING" | "MASTERDOWN" | "BUSY" => {
+                    primary.suspect.notify_one();
+                    self.rediscover.notify_one();
+                    wait_since(began).await?;
+                }
+                "OOM" | "MISCONF" | "NOREPLICAS" => return Err(Error::unavailable()),
+                _ => return Err(Error::internal(format!("{}: {error}", script.name))),
+            }
+        }
+    }
+}
+
+async fn wait_since(trouble_began: Instant) -> Result<()> {
+    if trouble_began.elapsed() > PATIENCE {
+        return Err(Error::unavailable());
+    }
+    sleep(RETRY_INTERVAL).await;
+    Ok(())
+}
+
+fn invocation(verb: &str, script: &str, items: &[(&Scope, &Cmd)]) -> Cmd {
+    let mut command = Cmd::with_capacity(3 + 8 * items.len(), 64 + 320 * items.len());
+    command.arg(verb).arg(script).arg(items.len());
+    for (scope, _) in items {
+        command.arg(scope.name());
+    }
+    for argument in items.iter().flat_map(|(_, args)| args.args_iter()) {
+        if let Arg::Simple(bytes) = argument {
+            command.arg(bytes);
+        }
+    }
+    command
+}
+
+pub(super) fn convert<T: FromRedisValue>(script: &Script, value: Value) -> Result<T> {
+    match value {
+        Value::ServerError(error) => Err(Error::internal(format!("{}: {error}", script.name))),
+        value => T::from_redis_value(value).map_err(|error| Error::internal(format!("{}: {error}", script.name))),
+    }
+}
+
+/// Reads JSON that a script wrote.
+pub fn decode<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json).map_err(|error| Error::internal(format!("{}: {error}", std::any::type_name::<T>())))
+}

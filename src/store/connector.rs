@@ -1,0 +1,105 @@
+//! Dials a Redis server with the credentials and TLS settings of a URL.
+
+use std::{fmt, path::Path, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use redis::{
+    AsyncConnectionConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, ProtocolVersion, TlsCertificates,
+    aio::MultiplexedConnection, io::tcp::TcpSettings,
+};
+use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::TcpStream,
+};
+
+use crate::config::Secret;
+
+pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Address {
+    pub host: String,
+    pub port: u16,
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.host, self.port)
+    }
+}
+
+pub trait Socket: AsyncRead + AsyncWrite + Unpin + Send {}
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Socket for T {}
+
+#[derive(Clone)]
+pub struct Connector {
+    /// The address in the URL.
+    pub seed: Address,
+    info: ConnectionInfo,
+    tls: Option<tokio_rustls::TlsConnector>,
+}
+
+impl Connector {
+    pub fn new(key: &str, url: &Secret, ca_file: Option<&Path>) -> Result<Self> {
+        // The library's error may quote the URL, password and all.
+        let malformed = |_| anyhow!("{key} must look like redis://[user:password@]host[:port] or rediss://…");
+        let info = url.expose().trim().into_connection_info().map_err(malformed)?;
+        let session = info.redis_settings().clone().set_protocol(ProtocolVersion::RESP2).set_skip_set_lib_name();
+        let mut info = info.set_redis_settings(session).set_tcp_settings(TcpSettings::default().set_nodelay(true));
+        let (seed, tls) = match info.addr().clone() {
+            ConnectionAddr::Tcp(host, port) => (Address { host, port }, None),
+            ConnectionAddr::TcpTls { host, port, insecure: false, .. } => {
+                let pem = ca_file.map(std::fs::read).transpose().context("cannot read redis.ca_file")?;
+                let tls = tls_connector(pem.as_deref())?;
+                let certificates = TlsCertificates { client_tls: None, root_cert: pem };
+                info = redis::Client::build_with_tls(info, certificates)?.get_connection_info().clone();
+                (Address { host, port }, Some(tls))
+            }
+            _ => bail!("{key} must name a TCP address, and certificates are always checked; see redis.ca_file"),
+        };
+        Ok(Self { seed, info, tls })
+    }
+
+    /// A connection for commands, on which each waits at most `patience` for its reply.
+    pub async fn commands(&self, address: &Address, patience: Duration) -> Result<MultiplexedConnection> {
+        let mut target = self.info.addr().clone();
+        if let ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } = &mut target {
+            (*host, *port) = (address.host.clone(), address.port);
+        }
+        let settings = AsyncConnectionConfig::new()
+            .set_connection_timeout(Some(CONNECT_TIMEOUT))
+            .set_response_timeout(Some(patience))
+            .set_pipeline_buffer_size(1024);
+        let client = redis::Client::open(self.info.clone().set_addr(target))?;
+        Ok(client.get_multiplexed_async_connection_with_config(&settings).await?)
+    }
+
+    /// A bare socket, for the subscriber. It still has to send [`Self::login`].
+    pub async fn socket(&self, address: &Address) -> Result<Box<dyn Socket>> {
+        let tcp = TcpStream::connect((address.host.as_str(), address.port)).await?;
+        tcp.set_nodelay(true)?;
+        Ok(match &self.tls {
+            Some(tls) => Box::new(tls.connect(ServerName::try_from(address.host.clone())?, tcp).await?),
+            None => Box::new(tcp),
+        })
+    }
+
+    pub fn login(&self) -> Option<redis::Cmd> {
+        let session = self.info.redis_settings();
+        let mut auth = redis::cmd("AUTH");
+        auth.arg(session.username()).arg(session.password()?);
+        Some(auth)
+    }
+}
+
+fn tls_connector(ca_pem: Option<&[u8]>) -> Result<tokio_rustls::TlsConnector> {
+    let certificates = match ca_pem {
+        Some(pem) => CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().context("redis.ca_file")?,
+        None => rustls_native_certs::load_native_certs().certs,
+    };
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add_parsable_certificates(certificates);
+    ensure!(!roots.is_empty(), "no CA certificate to check Redis with; give redis.ca_file one in PEM");
+    Ok(Arc::new(rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()).into())
+}

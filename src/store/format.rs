@@ -1,0 +1,36 @@
+//! The version of the layout of the data in Redis.
+
+use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
+
+use anyhow::ensure;
+use tokio::time::sleep;
+
+use super::{Script, Store, args, call::convert, primary::REDIAL_INTERVAL, script};
+
+const VERSION: u64 = 1;
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+
+static FORMAT: Script = script!("store/format", [], allow_oom);
+
+impl Store {
+    /// Opens the store once Redis is known to hold this format, and returns only if it holds another.
+    pub async fn guard_format(&self) -> anyhow::Result<Infallible> {
+        let scope = self.scope("format");
+        loop {
+            let reply = self.call_unchecked(&FORMAT, &[(&scope, &args![VERSION])]).await;
+            let Ok(stored) = reply.and_then(|stored| convert::<String>(&FORMAT, stored)) else {
+                sleep(REDIAL_INTERVAL).await;
+                continue;
+            };
+            let readable = stored.parse::<u64>().is_ok_and(|stored| stored <= VERSION);
+            self.format_checked.store(readable, Ordering::Relaxed);
+            ensure!(
+                readable,
+                "Redis holds format version {stored:?} at {}, newer than this lobbyd's {VERSION}: \
+                 upgrade lobbyd, or use another redis.prefix",
+                scope.name()
+            );
+            sleep(CHECK_INTERVAL).await;
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Redis: finding its primaries, running scripts on them and listening to them.
+//!
+//! One server, Sentinel and Cluster differ only in `discovery`; the rest sees primaries that own ranges of slots.
+
+mod batch;
+mod call;
+mod connector;
+mod discovery;
+mod format;
+mod primary;
+mod quota;
+mod script;
+mod subscriber;
+mod subscriptions;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use arc_swap::ArcSwap;
+pub use batch::Batcher;
+pub use call::decode;
+pub use quota::{Quota, Quotas};
+pub use script::Script;
+pub(crate) use script::{args, script};
+pub use subscriptions::{Listener, Subscription};
+use tokio::{sync::Notify, time::Instant};
+
+use self::{connector::Connector, discovery::Discovery, primary::Routes, subscriptions::Subscriptions};
+use crate::{config, telemetry::Metrics};
+
+/// The start of a family of keys that share a slot, and the name of their Pub/Sub channel.
+///
+/// A script declares its scope as its key. No key of that very name exists, so a Cluster refuses the script whole
+/// while the slot moves, when it would otherwise find half of its keys and publish to nobody.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    name: Arc<str>,
+    slot: u16,
+}
+
+impl Scope {
+    /// A family within this one, in the same slot.
+    pub fn child(&self, name: impl std::fmt::Display) -> Self {
+        Self { name: format!("{}:{name}", self.name).into(), slot: self.slot }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// Spreads names over `count` shards. Stored data depends on it.
+pub fn shard_of(name: &str, count: usize) -> usize {
+    usize::from(crc16::State::<crc16::XMODEM>::calculate(name.as_bytes())) % count
+}
+
+pub struct Store {
+    prefix: String,
+    connector: Connector,
+    routes: ArcSwap<Routes>,
+    /// Rung when something suggests that the routes are out of date.
+    rediscover: Notify,
+    subscriptions: Subscriptions,
+    format_checked: AtomicBool,
+    started: Instant,
+    pub metrics: Arc<Metrics>,
+}
+
+impl Store {
+    const SLOTS: usize = 16_384;
+
+    /// Returns at once, and connects in the background for as long as it takes.
+    pub fn start(settings: &config::Redis, metrics: Arc<Metrics>) -> anyhow::Result<Arc<Self>> {
+        let connector = Connector::new("redis.url", &settings.url, settings.ca_file.as_deref())?;
+        let discovery = Discovery::new(settings)?;
+        let store = Arc::new(Self {
+            prefix: settings.prefix.clone(),
+            connector,
+            routes: ArcSwap::default(),
+            rediscover: Notify::new(),
+            subscriptions: Subscriptions::default(),
+            format_checked: AtomicBool::new(false),
+            started: Instant::now(),
+            metrics,
+        });
+        tokio::spawn(discovery.follow(store.clone()));
+        Ok(store)
+    }
+
+    /// `tag` must hold no braces, which every id that becomes a tag is checked for.
+    pub fn scope(&self, tag: &str) -> Scope {
+        Scope { name: format!("{}:{{{tag}}}", self.prefix).into(), slot: shard_of(tag, Self::SLOTS) as u16 }
+    }
+
+    /// Whether every primary takes commands and delivers publishes.
+    pub fn is_ready(&self) -> bool {
+        self.format_checked.load(Ordering::Relaxed) && self.routes.load().are_working()
+    }
+}

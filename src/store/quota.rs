@@ -1,0 +1,54 @@
+//! Sliding-window limits that hold over all nodes.
+
+use std::{fmt::Display, sync::Arc};
+
+use super::{Batcher, Scope, Script, Store, args, script};
+use crate::protocol::{Error, Result};
+
+static QUOTA: Script = script!("store/quota", ["clock", "batch", "window"]);
+
+pub struct Quota {
+    pub name: &'static str,
+    pub limit: u64,
+    pub window_ms: u64,
+    /// The message of the refusal.
+    pub exceeded: &'static str,
+}
+
+#[derive(Clone)]
+pub struct Quotas {
+    store: Arc<Store>,
+    batcher: Batcher,
+}
+
+impl Quotas {
+    pub fn new(store: &Arc<Store>) -> Self {
+        Self { store: store.clone(), batcher: Batcher::new(store, &QUOTA) }
+    }
+
+    /// Counts one use by `whom`, or refuses it.
+    pub async fn take(&self, quota: &Quota, whom: &(impl Display + ?Sized)) -> Result<()> {
+        self.run(quota, self.scope(quota, whom), "take").await
+    }
+
+    /// Gives back the latest use, for limits that count only failures.
+    pub async fn refund(&self, quota: &Quota, whom: &(impl Display + ?Sized)) -> Result<()> {
+        self.run(quota, self.scope(quota, whom), "refund").await
+    }
+
+    /// Refuses if `take` would, and counts nothing.
+    pub async fn check(&self, quota: &Quota, whom: &(impl Display + ?Sized)) -> Result<()> {
+        self.run(quota, self.scope(quota, whom), "check").await
+    }
+
+    fn scope(&self, quota: &Quota, whom: &(impl Display + ?Sized)) -> Scope {
+        self.store.scope(&format!("q:{}:{}", quota.name, hex::encode(whom.to_string())))
+    }
+
+    async fn run(&self, quota: &Quota, scope: Scope, verb: &str) -> Result<()> {
+        match self.batcher.run(&scope, args![verb, quota.limit, quota.window_ms]).await? {
+            0 => Ok(()),
+            retry_after_ms => Err(Error::rate_limited(quota.exceeded, retry_after_ms)),
+        }
+    }
+}
