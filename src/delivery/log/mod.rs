@@ -1,0 +1,63 @@
+//! Log feeds: a Stream plus a publish of each entry, delivered to every reader once and in order, or after a gap.
+
+mod feed;
+mod sequencer;
+mod source;
+
+use std::sync::Arc;
+
+pub use sequencer::{Entry, Gap};
+pub use source::Source;
+
+use self::feed::{Command, Feed, Reader};
+use super::{Frame, Handle, Hub, Outbox, Tap, TapGuard};
+use crate::{
+    protocol::{Cursor, Result},
+    store::{Scope, Store},
+};
+
+/// How one log's entries look to clients.
+pub trait Render: Send + Sync {
+    fn event(&self, entry: &Entry<&[u8]>) -> Frame;
+
+    fn gap(&self, gap: Gap) -> Frame;
+}
+
+pub struct Logs {
+    hub: Hub<Box<str>, Command>,
+    pub source: Arc<Source>,
+}
+
+impl Logs {
+    /// A log that nobody reads or writes for `ttl_ms` is forgotten.
+    pub fn new(store: &Arc<Store>, ttl_ms: u64) -> Self {
+        Self { hub: Hub::new(store), source: Arc::new(Source::new(store, ttl_ms)) }
+    }
+
+    pub fn open(&self, scope: &Scope, render: impl FnOnce() -> Box<dyn Render>) -> Log {
+        let feed = |inbox| Feed::new(self.source.clone(), scope.clone(), render(), inbox).run();
+        Log(self.hub.open(&scope.name().into(), scope, feed))
+    }
+}
+
+pub struct Log(Handle<Command>);
+
+/// Events flow until this is dropped.
+pub struct Reading {
+    _tap: TapGuard,
+    _feed: Log,
+}
+
+impl Log {
+    /// The position before the last `recent` entries. None if the log does not exist and `create` is false.
+    pub async fn locate(&self, recent: u64, create: bool) -> Result<Option<Cursor>> {
+        self.0.ask(|reply| Command::Locate(feed::Locate { recent, create, reply })).await
+    }
+
+    /// Delivers everything after `cursor`.
+    pub fn read(self, outbox: &Arc<Outbox>, cursor: Cursor) -> Reading {
+        let (tap, guard) = Tap::open(outbox);
+        self.0.send(Command::Read(Reader { tap, cursor }));
+        Reading { _tap: guard, _feed: self }
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads logs from Redis. `lua/lib/log.lua` has their layout.
+
+use std::sync::Arc;
+
+use super::sequencer::{Entry, Page};
+use crate::{
+    protocol::{Cursor, Error, Result},
+    store::{Batcher, Scope, Script, Store, args, script},
+    telemetry::Metrics,
+};
+
+static HEAD: Script = script!("log/head", ["clock", "batch", "log"], allow_oom);
+static READ: Script = script!("log/read", ["clock", "log"], allow_oom);
+static READ_BACK: Script = script!("log/read_back", ["clock", "log"], allow_oom);
+
+const PAGE_ENTRIES: usize = 200;
+const PAGE_BYTES: usize = 128 * 1024;
+
+pub struct Source {
+    store: Arc<Store>,
+    heads: Batcher,
+    ttl_ms: u64,
+}
+
+impl Source {
+    pub(super) fn new(store: &Arc<Store>, ttl_ms: u64) -> Self {
+        Self { store: store.clone(), heads: Batcher::new(store, &HEAD), ttl_ms }
+    }
+
+    pub(super) fn metrics(&self) -> &Metrics {
+        &self.store.metrics
+    }
+
+    pub(super) async fn head(&self, log: &Scope, create: bool) -> Result<Option<Cursor>> {
+        let head: Option<String> = self.heads.run(log, args![create, self.ttl_ms]).await?;
+        head.as_deref().map(cursor).transpose()
+    }
+
+    pub(super) async fn read(&self, log: &Scope, after: u64) -> Result<Page<Vec<u8>>> {
+        let request = args![after, PAGE_ENTRIES, PAGE_BYTES, self.ttl_ms];
+        let (start, head, records): (String, String, _) = self.store.run(&READ, log, request).await?;
+        Ok(Page { start: cursor(&start)?, head: cursor(&head)?, after, entries: entries(records)? })
+    }
+
+    /// Up to `count` entries before `before`, newest first, stopping once past `bytes`; and whether older ones exist.
+    pub async fn read_back(
+        &self,
+        log: &Scope,
+        before: Option<Cursor>,
+        count: usize,
+        bytes: usize,
+    ) -> Result<(Vec<Entry<Vec<u8>>>, bool)> {
+        let before = before.map_or(String::new(), |cursor| cursor.seq.to_string());
+        let (records, more) = self.store.run(&READ_BACK, log, args![before, count, bytes]).await?;
+        Ok((entries(records)?, more))
+    }
+}
+
+fn cursor(id: &str) -> Result<Cursor> {
+    id.parse().map_err(|_| Error::internal(format!("a log has the id {id}")))
+}
+
+fn entries(records: Vec<bytes::Bytes>) -> Result<Vec<Entry<Vec<u8>>>> {
+    let owned = |record: &bytes::Bytes| parse(record).map(|entry| entry.with(entry.body.to_vec()));
+    records.iter().map(owned).collect::<Option<_>>().ok_or_else(|| Error::internal("a log has a malformed entry"))
+}
+
+/// Reads `<cursor> <previous stamp> <body>`, the form in which entries are published and read.
+pub(super) fn parse(record: &[u8]) -> Option<Entry<&[u8]>> {
+    let mut parts = record.splitn(3, |&byte| byte == b' ');
+    let cursor: Cursor = str::from_utf8(parts.next()?).ok()?.parse().ok()?;
+    let previous = Cursor { seq: cursor.seq.checked_sub(1)?, stamp: str::from_utf8(parts.next()?).ok()?.parse().ok()? };
+    Some(Entry { previous, cursor, body: parts.next()? })
+}

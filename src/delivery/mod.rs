@@ -1,0 +1,16 @@
+//! From a publish in Redis to bytes on sockets: one feed per subject and node, framed once, written in batches.
+
+mod backlog;
+pub mod chain;
+mod frame;
+mod hub;
+mod lanes;
+pub mod log;
+mod outbox;
+mod tap;
+
+pub use frame::{Frame, text_frame, text_frame_with};
+pub use hub::{Handle, Hub, Inbox, Mail};
+pub use lanes::{Lane, Lanes, pause_after};
+pub use outbox::Outbox;
+pub use tap::{Tap, TapGuard};

@@ -1,0 +1,206 @@
+//! The only writer of a socket, so that a pong or a close never lands inside a half-written frame.
+
+use std::{
+    io::{ErrorKind, IoSlice},
+    sync::Arc,
+    task::{Context, Poll, Waker},
+};
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio::{net::tcp::OwnedWriteHalf, sync::Notify};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, frame};
+
+use super::{Frame, Lane, backlog::Backlog, frame::control_frame, lanes::Writers, text_frame};
+use crate::protocol::Close;
+
+const MAX_SLICES: usize = 128;
+/// The most that a replay queues ahead of its reader.
+const MAX_REPLAY_BYTES: usize = 128 * 1024;
+
+pub struct Outbox {
+    queue: Mutex<Queue>,
+    writers: Arc<Writers>,
+    emptied: Notify,
+}
+
+struct Queue {
+    /// None once nothing more can be written.
+    socket: Option<OwnedWriteHalf>,
+    backlog: Backlog,
+    /// Which lanes have this outbox in their next pass.
+    scheduled: [bool; 2],
+    /// The kernel is full, so the connection's own task waits for it and the lanes do not.
+    blocked: bool,
+    closing: bool,
+    reason: Option<Close>,
+    owner: Option<Waker>,
+}
+
+impl Outbox {
+    pub(super) fn new(socket: OwnedWriteHalf, writers: Arc<Writers>) -> Arc<Self> {
+        let queue = Queue {
+            socket: Some(socket),
+            backlog: Backlog::default(),
+            scheduled: [false; 2],
+            blocked: false,
+            closing: false,
+            reason: None,
+            owner: None,
+        };
+        Arc::new(Self { queue: Mutex::new(queue), writers, emptied: Notify::new() })
+    }
+
+    pub fn send(self: &Arc<Self>, message: &impl Serialize) {
+        self.push(text_frame(message));
+    }
+
+    pub fn push(self: &Arc<Self>, frame: Frame) {
+        self.push_if(|| true, frame, Lane::Direct);
+    }
+
+    pub fn ping(self: &Arc<Self>) {
+        self.push(Frame::from_static(&[0x89, 0]));
+    }
+
+    /// `wanted` is asked under the lock, so nothing is queued behind the reply to a request that unsubscribed.
+    pub(super) fn push_if(self: &Arc<Self>, wanted: impl FnOnce() -> bool, frame: Frame, lane: Lane) -> bool {
+        let mut queue = self.queue.lock();
+        if queue.closing || !wanted() {
+            return false;
+        }
+        queue.backlog.push(frame);
+        if queue.backlog.bytes() > self.writers.outbox_bytes {
+            // A burst alone does not make a reader slow: only what the kernel refuses counts against it.
+            self.write(&mut queue);
+            if queue.backlog.bytes() > self.writers.outbox_bytes {
+                queue.backlog.abandon();
+                self.begin_closing(&mut queue, Some(Close::SlowReader), close_frame(Close::SlowReader));
+                return false;
+            }
+        }
+        if !queue.blocked && !std::mem::replace(&mut queue.scheduled[lane as usize], true) {
+            self.writers.schedule(self.clone(), lane);
+        }
+        true
+    }
+
+    /// Sends what is queued and then a close frame. Only the first close counts.
+    pub fn close(&self, reason: Close) {
+        self.begin_closing(&mut self.queue.lock(), Some(reason), close_frame(reason));
+    }
+
+    /// Answers the client's close frame.
+    pub fn echo_close(&self, frame: Option<CloseFrame>) {
+        self.begin_closing(&mut self.queue.lock(), None, frame);
+    }
+
+    /// Why the server closed the socket, if it did.
+    pub fn close_reason(&self) -> Option<Close> {
+        self.queue.lock().reason
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.queue.lock().closing
+    }
+
+    /// Gives up the socket at once. Feeds may hold the outbox for a while yet.
+    pub fn sever(&self) {
+        self.end(&mut self.queue.lock());
+    }
+
+    /// For the connection's task: writes when a full socket has room again, and is ready once it is closing.
+    pub fn poll_closing(&self, context: &mut Context) -> Poll<()> {
+        if self.poll_writes(context).closing { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// As [`Self::poll_closing`], but ready only when the last byte is written.
+    pub fn poll_closed(&self, context: &mut Context) -> Poll<()> {
+        if self.poll_writes(context).socket.is_none() { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// How much a replay may queue now. It leaves half of the limit to replies and live events.
+    pub(super) fn replay_allowance(&self) -> usize {
+        let queued = self.queue.lock().backlog.bytes();
+        if queued == 0 { MAX_REPLAY_BYTES.min(self.writers.outbox_bytes / 2) } else { 0 }
+    }
+
+    pub(super) async fn emptied(&self) {
+        let emptied = self.emptied.notified();
+        if self.queue.lock().backlog.bytes() > 0 {
+            emptied.await;
+        }
+    }
+
+    pub(super) fn flush(&self, lane: Lane) {
+        let mut queue = self.queue.lock();
+        queue.scheduled[lane as usize] = false;
+        self.write(&mut queue);
+    }
+
+    fn poll_writes(&self, context: &mut Context) -> parking_lot::MutexGuard<'_, Queue> {
+        let mut queue = self.queue.lock();
+        if !queue.owner.as_ref().is_some_and(|owner| owner.will_wake(context.waker())) {
+            queue.owner = Some(context.waker().clone());
+        }
+        while queue.blocked {
+            match queue.socket.as_ref().map(|socket| socket.as_ref().poll_write_ready(context)) {
+                Some(Poll::Pending) => break,
+                Some(Poll::Ready(Ok(()))) => self.write(&mut queue),
+                Some(Poll::Ready(Err(_))) | None => self.end(&mut queue),
+            }
+        }
+        queue
+    }
+
+    fn begin_closing(&self, queue: &mut Queue, reason: Option<Close>, frame: Option<CloseFrame>) {
+        if !std::mem::replace(&mut queue.closing, true) {
+            queue.reason = reason;
+            queue.backlog.push(control_frame(frame::Frame::close(frame)));
+            self.write(queue);
+            queue.wake_owner();
+        }
+    }
+
+    fn write(&self, queue: &mut Queue) {
+        while let Some(socket) = queue.socket.as_ref().filter(|_| queue.backlog.bytes() > 0) {
+            let mut slices = [IoSlice::new(&[]); MAX_SLICES];
+            let written = match queue.backlog.front(&mut slices) {
+                // send(2) skips the file layer that writev(2) goes through.
+                [only] => socket.try_write(only),
+                several => socket.try_write_vectored(several),
+            };
+            match written {
+                Ok(written) => queue.backlog.advance(written),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    if !std::mem::replace(&mut queue.blocked, true) {
+                        queue.wake_owner();
+                    }
+                    return;
+                }
+                Err(_) => return self.end(queue),
+            }
+        }
+        queue.blocked = false;
+        if queue.closing { self.end(queue) } else { self.emptied.notify_waiters() }
+    }
+
+    /// Dropping the write half sends the FIN.
+    fn end(&self, queue: &mut Queue) {
+        (queue.socket, queue.backlog, queue.blocked, queue.closing) = (None, Backlog::default(), false, true);
+        queue.wake_owner();
+        self.emptied.notify_waiters();
+    }
+}
+
+impl Queue {
+    fn wake_owner(&mut self) {
+        if let Some(owner) = self.owner.take() {
+            owner.wake();
+        }
+    }
+}
+
+fn close_frame(reason: Close) -> Option<CloseFrame> {
+    Some(CloseFrame { code: reason.code().into(), reason: <&str>::from(reason).into() })
+}

@@ -1,0 +1,37 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use super::{Frame, Lane, Outbox};
+
+/// A feed's way to one socket, for as long as that subscription lasts.
+pub struct Tap {
+    pub(super) outbox: Arc<Outbox>,
+    open: AtomicBool,
+}
+
+/// The connection's end of a [`Tap`]. Once it is dropped, the feed can queue nothing more.
+pub struct TapGuard(Arc<Tap>);
+
+impl Tap {
+    pub fn open(outbox: &Arc<Outbox>) -> (Arc<Self>, TapGuard) {
+        let tap = Arc::new(Self { outbox: outbox.clone(), open: AtomicBool::new(true) });
+        (tap.clone(), TapGuard(tap))
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open.load(Ordering::Acquire)
+    }
+
+    /// False once the subscription or its socket has ended, for the feed to forget it.
+    pub fn push(&self, frame: Frame, lane: Lane) -> bool {
+        self.outbox.push_if(|| self.is_open(), frame, lane)
+    }
+}
+
+impl Drop for TapGuard {
+    fn drop(&mut self) {
+        self.0.open.store(false, Ordering::Release);
+    }
+}

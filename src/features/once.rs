@@ -1,0 +1,33 @@
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::protocol::{UserId, input::Nonce};
+
+const NONCE_TTL_MS: u64 = 5 * 60_000;
+
+/// Names a request so that the script which serves it can tell a repeat (`lua/lib/nonce.lua`).
+#[derive(Clone, Serialize)]
+pub struct Once {
+    pub digest: String,
+    pub ttl_ms: u64,
+}
+
+impl Once {
+    pub fn new(parts: &[&str], ttl_ms: u64) -> Self {
+        Self { digest: digest(parts), ttl_ms }
+    }
+
+    pub fn of(user: &UserId, op: &str, nonce: &Option<Nonce>) -> Option<Self> {
+        nonce.as_ref().map(|nonce| Self::new(&[user, op, nonce], NONCE_TTL_MS))
+    }
+}
+
+/// 128 bits in hex, which can stand in a key whatever the parts hold.
+pub fn digest(parts: &[&str]) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.len() as u64).to_be_bytes());
+        hash.update(part);
+    }
+    hex::encode(&hash.finalize()[..16])
+}

@@ -1,0 +1,254 @@
+//! The task that keeps one shard and this node in step: heartbeats go out, changes come in.
+//!
+//! It makes one call at a time, so a user's departure cannot overtake their next arrival.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use bytes::Bytes;
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use tokio::{sync::oneshot, time::Instant};
+
+use super::{
+    Shared,
+    local::Roster,
+    watchers::{Watcher, Watchers},
+};
+use crate::{
+    delivery::{
+        Inbox,
+        chain::{Chain, IN_FLIGHT},
+    },
+    features::client::Grant,
+    protocol::{Result, UserId},
+    store::{Scope, Script, decode, script},
+};
+
+static SYNC: Script = script!("presence/sync", ["clock", "request", "version", "shard"], allow_oom);
+
+const USERS_PER_CALL: usize = 100;
+const LOOK_INTERVAL: Duration = Duration::from_secs(2);
+const RETRY_INTERVAL: Duration = Duration::from_millis(50);
+
+pub enum Command {
+    Arrive(UserId, oneshot::Sender<Result<bool>>),
+    Depart { user: UserId, linger: bool },
+    Watch(UserId, Watcher),
+    Unwatch(UserId),
+    Flush(oneshot::Sender<Result<()>>),
+}
+
+#[derive(Deserialize)]
+struct Announcement {
+    previous: u64,
+    version: u64,
+    changes: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Heartbeat<'a> {
+    node: &'a str,
+    timeout_ms: u64,
+    guest_ttl_ms: u64,
+    user_ttl_ms: u64,
+    arrive: Vec<UserId>,
+    renew: Vec<UserId>,
+    depart: Vec<Departure>,
+}
+
+/// A user who has closed their last socket on this node.
+#[derive(Serialize)]
+pub struct Departure {
+    pub user: UserId,
+    pub linger_ms: u64,
+}
+
+#[derive(Deserialize)]
+struct Synced {
+    #[serde(default)]
+    records: Vec<Record>,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    user: UserId,
+    #[serde(default)]
+    revoked: u64,
+    #[serde(default)]
+    grants: Vec<Grant>,
+    has_pointer: bool,
+}
+
+/// What Redis must hear of a user.
+#[derive(Clone, Copy)]
+enum Need {
+    Renew,
+    /// Renew, and read their record.
+    Read,
+    Depart { linger_ms: u64 },
+}
+
+pub struct ShardFeed {
+    shared: Arc<Shared>,
+    scope: Scope,
+    roster: Arc<Roster>,
+    chain: Chain,
+    watchers: Watchers,
+    /// These stay until Redis has taken them.
+    unsynced: HashMap<UserId, Need>,
+    unread: HashSet<UserId>,
+    arrivals: HashMap<UserId, Vec<oneshot::Sender<Result<bool>>>>,
+    beat_at: Instant,
+    look_at: Instant,
+}
+
+impl ShardFeed {
+    pub fn new(shared: &Arc<Shared>, scope: &Scope, roster: &Arc<Roster>) -> Self {
+        let (chain, watchers, unsynced, unread, arrivals) = Default::default();
+        let (shared, scope, roster, look_at) = (shared.clone(), scope.clone(), roster.clone(), Instant::now());
+        // Shards beat at different moments, to spread the load.
+        let beat_at = look_at + shared.config.presence.heartbeat().mul_f64(rand::random());
+        Self { shared, scope, roster, chain, watchers, unsynced, unread, arrivals, beat_at, look_at }
+    }
+
+    pub async fn run(mut self, inbox: Inbox<Command>) {
+        let mut wake_at = self.beat_at;
+        while let Some(mail) = inbox.next(wake_at).await {
+            if mail.doubt {
+                self.chain = Chain::default();
+            }
+            self.receive(&mail.published);
+            let flushes: Vec<_> = mail.commands.into_iter().filter_map(|command| self.obey(command)).collect();
+            let result = self.consult_redis().await;
+            for reply in self.arrivals.drain().flat_map(|(_, replies)| replies) {
+                reply.send(result.clone().map(|()| false)).ok();
+            }
+            flushes.into_iter().for_each(|reply| drop(reply.send(result.clone())));
+            wake_at = match result {
+                Ok(()) if self.is_idle() => self.beat_at.max(Instant::now() + LOOK_INTERVAL),
+                Ok(()) => self.beat_at.min(self.look_at),
+                Err(_) => Instant::now() + RETRY_INTERVAL,
+            };
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.roster.is_empty() && self.watchers.is_empty()
+    }
+
+    fn receive(&mut self, published: &[Bytes]) {
+        for Announcement { previous, version, changes } in published.iter().filter_map(|json| decode(json).ok()) {
+            if !self.chain.follow(previous, version) {
+                continue;
+            }
+            for change in &changes {
+                let Some((kind, Ok(user))) = change.split_at_checked(1).map(|(kind, user)| (kind, user.parse())) else {
+                    continue;
+                };
+                let is_here = self.roster.get(&user).is_some();
+                if kind != "!" {
+                    self.watchers.tell_change(&user, kind == "+", version);
+                }
+                // Somebody who is here and was swept all the same, while this node stood still, is put back.
+                if is_here && kind != "+" {
+                    self.unsynced.insert(user, Need::Read);
+                }
+            }
+        }
+    }
+
+    fn obey(&mut self, command: Command) -> Option<oneshot::Sender<Result<()>>> {
+        match command {
+            Command::Arrive(user, reply) => {
+                self.arrivals.entry(user.clone()).or_default().push(reply);
+                self.unsynced.insert(user, Need::Read);
+            }
+            Command::Depart { user, linger } => {
+                let linger_ms = if linger { self.shared.config.presence.linger_ms() } else { 0 };
+                self.unsynced.insert(user, Need::Depart { linger_ms });
+            }
+            Command::Watch(user, watcher) => {
+                if self.chain.version().is_none_or(|version| version > watcher.version) {
+                    self.unread.insert(user.clone());
+                }
+                self.watchers.add(user, watcher);
+            }
+            Command::Unwatch(user) => self.watchers.forget_closed(&user),
+            Command::Flush(reply) => return Some(reply),
+        }
+        None
+    }
+
+    async fn consult_redis(&mut self) -> Result<()> {
+        let now = Instant::now();
+        if !self.is_idle() && (self.chain.is_broken() || now >= self.look_at) {
+            let (version, _) = self.shared.peek(&self.scope).await?;
+            self.look_at = now + if self.chain.check(version) { IN_FLIGHT } else { LOOK_INTERVAL };
+            if self.chain.is_broken() {
+                self.chain = Chain::at(version);
+                self.unsynced.extend(self.roster.users().into_iter().map(|user| (user, Need::Read)));
+                self.unread.extend(self.watchers.watched());
+            }
+        }
+        if now >= self.beat_at {
+            self.beat_at = now + self.shared.config.presence.heartbeat();
+            for user in self.roster.users() {
+                self.unsynced.entry(user).or_insert(Need::Renew);
+            }
+        }
+        while !self.unsynced.is_empty() {
+            self.sync_some().await?;
+        }
+        self.unsynced.shrink_to(0);
+        self.read_watched().await
+    }
+
+    async fn sync_some(&mut self) -> Result<()> {
+        let (shared, presence) = (&self.shared, &self.shared.config.presence);
+        let mut heartbeat = Heartbeat {
+            node: &shared.node,
+            timeout_ms: presence.timeout_ms,
+            guest_ttl_ms: shared.record_ttl_ms(true),
+            user_ttl_ms: shared.record_ttl_ms(false),
+            ..Heartbeat::default()
+        };
+        let batch: Vec<_> = self.unsynced.iter().take(USERS_PER_CALL).map(|(user, need)| (user.clone(), *need)).collect();
+        for (user, need) in batch.iter().cloned() {
+            match (self.roster.get(&user), need) {
+                (Some(_), Need::Renew) => heartbeat.renew.push(user),
+                (Some(_), _) => heartbeat.arrive.push(user),
+                (None, Need::Depart { linger_ms }) => heartbeat.depart.push(Departure { user, linger_ms }),
+                // Their departure is in the mail.
+                (None, _) => {}
+            }
+        }
+        let synced: Synced = shared.store.ask(&SYNC, &self.scope, &heartbeat).await?;
+        batch.iter().for_each(|(user, _)| drop(self.unsynced.remove(user)));
+        synced.records.into_iter().for_each(|record| self.apply(record));
+        Ok(())
+    }
+
+    fn apply(&mut self, record: Record) {
+        let clients = self.roster.get(&record.user).map(|user| user.clients()).unwrap_or_default();
+        clients.iter().for_each(|client| client.obey_backend(record.revoked, &record.grants));
+        let may_have_seat = record.has_pointer || clients.iter().any(|client| client.room().is_some());
+        match self.arrivals.remove(&record.user) {
+            Some(replies) => replies.into_iter().for_each(|reply| drop(reply.send(Ok(may_have_seat)))),
+            None if may_have_seat => self.shared.changed.add(record.user),
+            None => {}
+        }
+    }
+
+    async fn read_watched(&mut self) -> Result<()> {
+        let reads = self.unread.iter().map(|user| self.shared.read(&self.scope, user));
+        for (status, version) in try_join_all(reads).await? {
+            self.watchers.tell_truth(&status.id, status.online, version);
+        }
+        self.unread = HashSet::new();
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! Takes users off the online ZSets when their node stops renewing them. Every node runs one.
+
+use std::sync::Arc;
+
+use futures::future::join_all;
+use tokio::time::Instant;
+
+use super::Shared;
+use crate::{
+    protocol::Result,
+    store::{Batcher, Scope, Script, args, script},
+};
+
+static SWEEP: Script = script!("presence/sweep", ["clock", "batch", "version", "shard", "calm"], allow_oom);
+
+pub async fn run(shared: Arc<Shared>, shards: Vec<Scope>) {
+    let sweeps = Batcher::new(&shared.store, &SWEEP);
+    let settings = &shared.config.presence;
+    let sweep = async |shard: &Scope| -> Result<()> {
+        while sweeps.run(shard, args![settings.slack_ms(), settings.timeout_ms]).await? {}
+        Ok(())
+    };
+    let mut finished = Instant::now();
+    loop {
+        tokio::time::sleep(settings.sweep_interval()).await;
+        if join_all(shards.iter().map(&sweep)).await.iter().all(Result::is_ok) {
+            finished = Instant::now();
+        }
+        shared.store.metrics.sweeper_lag.get_or_create(&[("sweeper", "presence")]).set(finished.elapsed().as_secs_f64());
+    }
+}

@@ -1,0 +1,187 @@
+//! Logging in, by token, as a guest or by session; and the backend's say in who stays logged in.
+
+use std::{net::IpAddr, str::FromStr, sync::Arc, time::Duration};
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Client, Once, digest, presence::Presence, stored::embedded};
+use crate::{
+    auth::{Claims, Identity, Rejection, Verifier},
+    clock,
+    config::{Config, DAY_MS},
+    protocol::{Close, Code, Error, Result, User, UserId, input::blank_is_none},
+    store::{Quota, Quotas, Script, Store, script},
+};
+
+static SAVE: Script = script!("sessions/save", ["clock", "request"]);
+static RESUME: Script = script!("sessions/resume", ["clock", "request"], allow_oom);
+static REVOKE: Script = script!("sessions/revoke", ["clock", "request", "nonce", "version", "shard"], allow_oom);
+static GRANT: Script = script!("sessions/grant", ["clock", "request", "nonce", "version", "shard"]);
+
+/// Bounds the sessions of tokens that never expire.
+const LONGEST_SESSION_MS: u64 = 30 * DAY_MS;
+
+#[derive(Deserialize)]
+pub struct Hello {
+    #[serde(default, deserialize_with = "blank_is_none")]
+    token: Option<String>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    guest: Option<String>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    session: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Refresh {
+    token: String,
+}
+
+#[derive(Serialize)]
+pub struct Refreshed {
+    pub expires: u64,
+}
+
+pub struct Login {
+    pub identity: Identity,
+    pub secret: SessionSecret,
+    pub expires: u64,
+    /// When the user was last revoked, or 0.
+    pub revoked: u64,
+}
+
+/// The random half of a session token. Redis holds only its digest.
+#[derive(Clone, Copy)]
+pub struct SessionSecret([u8; 16]);
+
+impl SessionSecret {
+    /// The token names its user, which is how any node finds it.
+    pub fn token(&self, user: &UserId) -> String {
+        BASE64.encode([&self.0, user.as_bytes()].concat())
+    }
+
+    fn digest(&self) -> String {
+        digest(&[&hex::encode(self.0)])
+    }
+
+    fn parse(token: &str) -> Option<(Self, UserId)> {
+        let bytes = BASE64.decode(token.trim()).ok()?;
+        let (secret, user) = bytes.split_first_chunk()?;
+        Some((Self(*secret), UserId::from_str(str::from_utf8(user).ok()?).ok()?))
+    }
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    #[serde(default)]
+    now: u64,
+    #[serde(default)]
+    revoked: u64,
+    #[serde(default)]
+    denied: bool,
+    #[serde(default, deserialize_with = "embedded")]
+    identity: Option<Identity>,
+}
+
+pub struct Sessions {
+    config: Arc<Config>,
+    store: Arc<Store>,
+    quotas: Quotas,
+    presence: Arc<Presence>,
+    verifier: Verifier,
+}
+
+impl Sessions {
+    pub fn new(config: &Arc<Config>, store: &Arc<Store>, quotas: &Quotas, presence: &Arc<Presence>) -> anyhow::Result<Self> {
+        let verifier = Verifier::new(&config.auth)?;
+        Ok(Self { config: config.clone(), store: store.clone(), quotas: quotas.clone(), presence: presence.clone(), verifier })
+    }
+
+    pub async fn log_in(&self, hello: Hello, address: IpAddr) -> Result<Login, Rejection> {
+        let identity = match (hello.token, hello.guest, hello.session) {
+            (Some(token), None, None) => self.verifier.verify(&token).await?,
+            (None, Some(name), None) => self.new_guest(&name, address).await?,
+            (None, None, Some(session)) => return self.resume(&session).await,
+            _ => return Err(Rejection::invalid("hello takes exactly one of token, guest and session")),
+        };
+        self.save(identity, SessionSecret(rand::random())).await
+    }
+
+    /// A refusal leaves the connection as it was.
+    pub async fn refresh(&self, client: &Client, secret: SessionSecret, request: Refresh) -> Result<Refreshed> {
+        let identity = self.verifier.verify(&request.token).await.map_err(|rejection| rejection.error)?;
+        if identity.user.id != client.user.id {
+            return Err(Code::Unauthorized.because("token: is for another user"));
+        }
+        let login = self.save(identity, secret).await.map_err(|rejection| rejection.error)?;
+        client.set_claims(login.identity.claims);
+        Ok(Refreshed { expires: login.expires })
+    }
+
+    /// Closes the user's sockets on every node, and refuses their sessions and the tokens issued so far.
+    pub async fn revoke(&self, user: &UserId, nonce: Option<Once>) -> Result<u64> {
+        let request = json!({"user": user, "ttl_ms": self.config.auth.revocation_ttl_ms, "nonce": nonce});
+        let Stored { revoked, .. } = self.store.ask(&REVOKE, self.presence.scope(user), &request).await?;
+        // `iat` counts whole seconds. Waiting this one out makes every token issued after the answer a good one.
+        let next_second = (revoked / 1000 + 1) * 1000;
+        tokio::time::sleep(Duration::from_millis(next_second.saturating_sub(clock::unix_ms()).min(1000))).await;
+        Ok(revoked)
+    }
+
+    pub async fn set_group(&self, user: &UserId, group: &str, member: bool, nonce: Option<Once>) -> Result<()> {
+        let ttl_ms = self.config.auth.revocation_ttl_ms;
+        let request = json!({"user": user, "group": group, "member": member, "ttl_ms": ttl_ms, "nonce": nonce});
+        self.store.ask::<Stored>(&GRANT, self.presence.scope(user), &request).await.map(drop)
+    }
+
+    async fn new_guest(&self, name: &str, address: IpAddr) -> Result<Identity, Rejection> {
+        if !self.config.auth.guests {
+            return Err(Rejection::invalid("guest: this server takes no guests"));
+        }
+        let limit = self.config.limits.guests_per_minute;
+        let quota = Quota { name: "guests", limit, window_ms: 60_000, exceeded: "too many new guests from this address" };
+        self.quotas.take(&quota, &address).await?;
+        Ok(Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default() })
+    }
+
+    async fn save(&self, identity: Identity, secret: SessionSecret) -> Result<Login, Rejection> {
+        let Identity { user, claims } = &identity;
+        let request = json!({
+            "user": user.id,
+            "digest": secret.digest(),
+            "identity": serde_json::to_string(&identity).map_err(Error::internal)?,
+            "issued_ms": claims.issued_ms,
+            "expires_ms": claims.expires_ms,
+            "keep_ms": if user.id.is_guest() { DAY_MS } else { LONGEST_SESSION_MS },
+        });
+        let stored: Stored = self.store.ask(&SAVE, self.presence.scope(&user.id), &request).await?;
+        if stored.denied {
+            let cause = match claims.issued_ms {
+                Some(_) => "token: has been revoked",
+                None => "token: this user's earlier tokens were revoked, and this one has no iat to show its age",
+            };
+            return Err(Rejection { error: Code::Unauthorized.because(cause), close: Close::Revoked });
+        }
+        Ok(stored.into_login(identity, secret))
+    }
+
+    async fn resume(&self, token: &str) -> Result<Login, Rejection> {
+        let unknown = || Rejection::expired("session: is unknown or has expired");
+        let (secret, user) = SessionSecret::parse(token).ok_or_else(unknown)?;
+        let request = json!({"user": user, "digest": secret.digest()});
+        let mut stored: Stored = self.store.ask(&RESUME, self.presence.scope(&user), &request).await?;
+        let allowed = |identity: &Identity| match identity.claims.expires_ms {
+            Some(expires) => expires > clock::unix_ms(),
+            None => self.config.auth.guests,
+        };
+        let identity = stored.identity.take().filter(allowed).ok_or_else(unknown)?;
+        Ok(stored.into_login(identity, secret))
+    }
+}
+
+impl Stored {
+    fn into_login(self, identity: Identity, secret: SessionSecret) -> Login {
+        Login { expires: identity.claims.expires_ms.unwrap_or(self.now + DAY_MS), identity, secret, revoked: self.revoked }
+    }
+}
