@@ -1,0 +1,83 @@
+/** @import { NewRoom, Room, RoomChange, ServerEvent } from "../../protocol.js" */
+/** @import { Connection } from "./connection.js" */
+import { RequestError } from "./link.js";
+import { Signal } from "./signal.js";
+
+/**
+ * The room that the player is in, and what they can do there.
+ *
+ * Only `hello` and events change `room`: a reply that is repeated for a nonce may be long out of
+ * date, and would bring back a room that the player has since left.
+ */
+export class Seat {
+  /** @type {Room | null} */
+  room = null;
+  changed = new Signal();
+  /** @type {Signal<string>} Why the seat ended: `left`, `kicked`, `timeout` or `closed`. */
+  lost = new Signal();
+
+  #connection;
+
+  /** @param {Connection} connection */
+  constructor(connection) {
+    this.#connection = connection;
+    connection.events.listen((event) => this.#receive(event));
+    connection.welcomed.listen(({ room }) => {
+      if (room) this.#show(room);
+      else if (this.room) this.#end("timeout");
+    });
+  }
+
+  get me() {
+    return this.room?.members.find(({ id }) => id === this.#connection.user?.id);
+  }
+
+  get isHost() {
+    return this.room !== null && this.room.host === this.#connection.user?.id;
+  }
+
+  /** @param {NewRoom} room */
+  async create(room) {
+    await this.#connection.perform("room.create", room);
+  }
+
+  /** @param {{ room: string }} target */
+  async join(target) {
+    await this.#connection.perform("room.join", target);
+  }
+
+  async leave() {
+    await this.#connection.perform("room.leave", this.#here());
+  }
+
+  /** @param {RoomChange} change */
+  async update(change) {
+    await this.#connection.perform("room.update", { ...this.#here(), ...change });
+  }
+
+  /** Names the room, so that a late retry cannot act on the player's next one. */
+  #here() {
+    if (!this.room) throw new RequestError({ code: "not_found", message: "You are in no room." });
+    return { room: this.room.id };
+  }
+
+  /** @param {ServerEvent} event */
+  #receive(event) {
+    if (event.ev === "room.state") this.#show(event.room);
+    else if (event.ev === "room.left" && event.room === this.room?.id) this.#end(event.reason);
+  }
+
+  /** @param {Room} room */
+  #show(room) {
+    if (room.id === this.room?.id && room.version < this.room.version) return;
+    this.room = room;
+    this.changed.emit();
+  }
+
+  /** @param {string} reason */
+  #end(reason) {
+    this.room = null;
+    this.changed.emit();
+    this.lost.emit(reason);
+  }
+}

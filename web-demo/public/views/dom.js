@@ -1,0 +1,58 @@
+/**
+ * The page's element with this id, which must be of this type.
+ *
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function find(id, type) {
+  const element = document.getElementById(id);
+  if (!(element instanceof type)) throw new Error(`#${id} is not an ${type.name}`);
+  return element;
+}
+
+/**
+ * Makes an element. Strings become text nodes, so what players write is never markup.
+ *
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string | false)[]} children
+ * @returns {NoInfer<HTMLElementTagNameMap[Tag]>}
+ */
+export function make(tag, properties, ...children) {
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
+  element.append(...children.filter((child) => child !== false));
+  return element;
+}
+
+/**
+ * A player's words, isolated so that their direction does not reorder what is around them.
+ *
+ * @param {string} className
+ * @param {string} text
+ */
+export function words(className, text) {
+  return make("bdi", { className }, text);
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {() => void} handler
+ */
+export function onSubmit(form, handler) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    handler();
+  });
+}
+
+/** Keeps the Enter that confirms an input method's word from submitting the form as well. */
+export function ignoreEnterWhileComposing() {
+  document.addEventListener("keydown", (event) => {
+    // Safari ends the composition before this event, and leaves only the key code to go by.
+    const composing = event.isComposing || event.keyCode === 229;
+    if (composing && event.key === "Enter") event.preventDefault();
+  });
+}

@@ -1,0 +1,31 @@
+/** @import { Presence } from "../client/presence.js" */
+import { find, make, words } from "./dom.js";
+import { Rows } from "./rows.js";
+import { showError } from "./toast.js";
+
+/**
+ * Who is online.
+ *
+ * @param {Presence} presence
+ */
+export function mountPeople(presence) {
+  const count = find("online-count", HTMLElement);
+  const rows = new Rows(find("people", HTMLElement), drawRow);
+
+  presence.failed.listen(showError);
+  presence.changed.listen(() => {
+    count.textContent = presence.count === null ? "" : `${presence.count} online`;
+    const people = [...presence.people.values()].flatMap(({ id, name, online }) =>
+      name && online !== undefined ? [{ key: id, name, online }] : [],
+    );
+    people.sort((a, b) => Number(b.online) - Number(a.online) || a.name.localeCompare(b.name));
+    rows.show(people);
+  });
+}
+
+/** @param {{ key: string, name: string, online: boolean }} person */
+function drawRow({ name, online }) {
+  const state = online ? "online" : "offline";
+  const dot = make("span", { className: "dot", role: "img", ariaLabel: state });
+  return make("li", { className: state }, dot, words("name", name));
+}

@@ -1,0 +1,33 @@
+import { RequestError } from "../client/link.js";
+import { find } from "./dom.js";
+
+const SHOW_MS = 6000;
+
+/** @type {Record<string, string | undefined>} Words for players, where the code says it all. */
+const EXPLANATIONS = {
+  already_in_room: "Leave your room first.",
+  room_full: "That room is full.",
+  room_locked: "That room is locked, or its match has begun.",
+  wrong_password: "That password is wrong.",
+};
+
+const element = find("toast", HTMLElement);
+/** @type {number | undefined} */
+let timer;
+
+/** @param {string} text */
+export function toast(text) {
+  element.textContent = text;
+  clearTimeout(timer);
+  timer = setTimeout(() => (element.textContent = ""), SHOW_MS);
+}
+
+/** @param {unknown} error */
+export function showError(error) {
+  if (!(error instanceof RequestError)) throw error;
+  if (error.code === "rate_limited") {
+    toast(`Too fast. Try again in ${Math.ceil(error.retryAfterMs / 1000) || 1} s.`);
+  } else {
+    toast(EXPLANATIONS[error.code] ?? error.message);
+  }
+}
