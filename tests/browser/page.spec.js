@@ -1,0 +1,60 @@
+import { expect, test } from "./support/fixtures.js";
+
+test("the list follows rooms as they fill, empty and change", async ({ arrive, east, west }) => {
+  const ana = await arrive("Ana", east);
+  const bo = await arrive("Bo", east);
+  const cy = await arrive("Cy", west);
+  await ana.createRoom("Duel", { seats: 2 });
+  await bo.createRoom("Party", { seats: 8 });
+  await expect(cy.listings).toHaveText([/Duel/, /Party/]);
+
+  await cy.page.getByLabel("Search by name").fill("PART");
+  await expect(cy.listings).toHaveText([/Party/]);
+  await cy.page.getByLabel("Search by name").clear();
+  await cy.page.getByLabel("Game mode").selectOption("Ranked");
+  await expect(cy.page.getByText("No open rooms")).toBeVisible();
+  await cy.page.getByLabel("Game mode").selectOption("Casual");
+
+  await cy.joinRoom("Duel");
+  await expect(bo.listings).toHaveText([/Party/]);
+  await ana.button("Leave").click();
+  await expect(cy.members).toHaveText([/Cy.*host/]);
+  await expect(bo.listings).toHaveText([/Duel/, /Party/]);
+
+  await ana.button("Join Party").focus();
+  await cy.button("Settings").click();
+  await cy.page.getByLabel("Room name").fill("Raid");
+  await cy.page.getByLabel("Seats").fill("40");
+  await cy.button("Save").click();
+  await expect(ana.listings).toHaveText([/Party/, /Raid.*1\/40/]);
+  await expect(ana.button("Join Party")).toBeFocused();
+});
+
+test("markup and long words stay text, and fit a phone", async ({ arrive, east }) => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const ana = await arrive(markup, east, { viewport: { width: 320, height: 640 } });
+  await ana.createRoom(markup + "W".repeat(30));
+  await ana.say(markup);
+  await ana.say("\u202e" + "W".repeat(500));
+
+  await expect(ana.listings).toContainText([markup]);
+  await expect(ana.members).toContainText([markup]);
+  await expect(ana.page.locator("main img")).toHaveCount(0);
+  await expect(ana.page.locator("html")).toHaveJSProperty("scrollWidth", 320);
+});
+
+test("Enter sends nothing while an input method is composing", async ({ arrive, east }) => {
+  const ana = await arrive("Ana", east);
+  const inputMethod = await ana.page.context().newCDPSession(ana.page);
+  await ana.messageBox.focus();
+
+  await inputMethod.send("Input.imeSetComposition", {
+    text: "にほん",
+    selectionStart: 3,
+    selectionEnd: 3,
+  });
+  await ana.page.keyboard.press("Enter");
+  await inputMethod.send("Input.insertText", { text: "日本" });
+  await ana.page.keyboard.press("Enter");
+  await expect(ana.messages).toHaveText(["日本"]);
+});

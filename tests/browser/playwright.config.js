@@ -1,0 +1,19 @@
+// package.json holds Playwright at the last release that runs on Node.js 18, which is what
+// Debian 12 and Ubuntu 24.04 package.
+import { defineConfig } from "@playwright/test";
+import { chromiumPath } from "./support/programs.js";
+
+export default defineConfig({
+  globalSetup: "./support/build.js",
+  outputDir: "../../test-results",
+  forbidOnly: true,
+  reporter: "list",
+  workers: 1,
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  use: {
+    actionTimeout: 15_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: chromiumPath(), args: ["--disable-quic"] },
+  },
+});

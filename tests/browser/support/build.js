@@ -1,0 +1,13 @@
+import { execFileSync } from "node:child_process";
+
+/** Builds lobbyd, which embeds the demo, unless `SERVER_BINARY` names the binary to test. */
+export default function build() {
+  if (process.env.SERVER_BINARY) return;
+  const report = execFileSync(
+    "cargo",
+    ["build", "--locked", "--bin", "lobbyd", "--message-format", "json-render-diagnostics"],
+    { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"], maxBuffer: Infinity },
+  );
+  const lines = report.trim().split("\n");
+  process.env.SERVER_BINARY = lines.map((line) => JSON.parse(line).executable).find(Boolean);
+}

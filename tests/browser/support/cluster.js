@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { Program } from "./program.js";
+import { redisPath } from "./programs.js";
+
+/** @typedef {{ port: number, program: Program }} Node */
+
+/** One private Redis, and the `lobbyd serve` nodes that share it. */
+export class Cluster {
+  /** @type {Program[]} */
+  #programs = [];
+  #folder = mkdtempSync(path.join(tmpdir(), "lobbyd-browser-"));
+  #ticketSecret = randomBytes(32).toString("hex");
+  #redisPort = 0;
+  /** @type {Program | undefined} */
+  #redis;
+
+  get log() {
+    return this.#programs.map((program) => program.log.join("\n")).join("\n\n");
+  }
+
+  /** After `stopRedis`, this brings back the same server with its data. */
+  async startRedis() {
+    this.#redisPort ||= await freePort();
+    const address = ["--bind", "127.0.0.1", "--port", String(this.#redisPort)];
+    this.#redis = this.#run(redisPath(), [...address, "--save", "", "--appendonly", "yes"], {});
+    await this.#redis.prints(/Ready to accept connections/i);
+  }
+
+  async stopRedis() {
+    await this.#redis?.stop("SIGTERM");
+  }
+
+  /** Call while Redis is stopped. */
+  loseRedisData() {
+    rmSync(path.join(this.#folder, "appendonlydir"), { recursive: true });
+  }
+
+  /** @returns {Promise<Node>} */
+  async startNode() {
+    const redisUrl = `redis://127.0.0.1:${this.#redisPort}`;
+    const args = ["serve", "--listen", "127.0.0.1:0", "--redis-url", redisUrl];
+    const program = this.#run(process.env.SERVER_BINARY ?? "lobbyd", args, {
+      LOBBYD_LOG__FORMAT: "json",
+      LOBBYD_AUTH__GUESTS: "true",
+      LOBBYD_ROOMS__TICKET_SECRET: this.#ticketSecret,
+      // Short, so that a dead node shows within seconds.
+      LOBBYD_PRESENCE__HEARTBEAT_MS: "1000",
+      LOBBYD_PRESENCE__TIMEOUT_MS: "4000",
+      LOBBYD_HTTP__DRAIN_MS: "200",
+    });
+    const { address } = JSON.parse(await program.prints(/"message":"listening"/));
+    return { port: Number(address.split(":").at(-1)), program };
+  }
+
+  async stop() {
+    await Promise.all(this.#programs.map((program) => program.stop()));
+    rmSync(this.#folder, { recursive: true });
+  }
+
+  /**
+   * @param {string} file
+   * @param {string[]} args
+   * @param {Record<string, string>} env All of it, so that no setting leaks in from the shell.
+   */
+  #run(file, args, env) {
+    const program = new Program(file, args, { env, cwd: this.#folder });
+    this.#programs.push(program);
+    return program;
+  }
+}
+
+/** Redis reads port 0 as "do not listen", so it cannot choose for itself. */
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  await once(server.close(), "close");
+  return port;
+}

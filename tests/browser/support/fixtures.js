@@ -1,0 +1,54 @@
+/** @import { BrowserContextOptions, Fixtures, PlaywrightWorkerArgs } from "@playwright/test" */
+/** @import { Node } from "./cluster.js" */
+import { test as base, expect } from "@playwright/test";
+import { Cluster } from "./cluster.js";
+import { Network } from "./network.js";
+import { Player } from "./player.js";
+
+/**
+ * @typedef {object} World Made afresh for each test.
+ * @property {Cluster} cluster
+ * @property {Node} east
+ * @property {Node} west
+ * @property {(name: string, node: Node, device?: BrowserContextOptions) => Promise<Player>} arrive
+ *   Opens the demo in a new browser and logs in.
+ */
+
+/** @type {Fixtures<World, {}, {}, PlaywrightWorkerArgs>} */
+const fixtures = {
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
+  async cluster({}, use, testInfo) {
+    const cluster = new Cluster();
+    try {
+      await cluster.startRedis();
+      await use(cluster);
+    } finally {
+      await cluster.stop();
+    }
+    if (testInfo.status !== "passed") console.log(cluster.log);
+  },
+
+  east: async ({ cluster }, use) => use(await cluster.startNode()),
+  west: async ({ cluster }, use) => use(await cluster.startNode()),
+
+  async arrive({ browser }, use) {
+    /** @type {Player[]} */
+    const players = [];
+    await use(async (name, node, device) => {
+      const player = new Player(await browser.newPage(device), new Network());
+      players.push(player);
+      player.network.routeTo(node);
+      await player.page.goto(await player.network.listen());
+      await player.logIn(name);
+      return player;
+    });
+    for (const { page, network } of players) {
+      await page.close();
+      network.close();
+    }
+    expect(players.flatMap(({ faults }) => faults)).toEqual([]);
+  },
+};
+
+export const test = base.extend(fixtures);
+export { expect };

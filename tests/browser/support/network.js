@@ -1,0 +1,72 @@
+/** @import { AddressInfo, Socket } from "node:net" */
+/** @import { Node } from "./cluster.js" */
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+
+/** What lies between one browser and the nodes: a TCP relay that a test can break and re-route. */
+export class Network {
+  /** @type {Node | null} */
+  #node = null;
+  /** @type {Set<Socket>} */
+  #sockets = new Set();
+  #droppingReplies = false;
+  #server = createServer((browser) => this.#relay(browser));
+
+  /** @returns {Promise<string>} The URL for the browser. */
+  async listen() {
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${/** @type {AddressInfo} */ (this.#server.address()).port}/`;
+  }
+
+  /**
+   * Sends new connections to this node, as a load balancer would.
+   *
+   * @param {Node} node
+   */
+  routeTo(node) {
+    this.#node = node;
+    this.#droppingReplies = false;
+  }
+
+  /** Requests still arrive, but nothing comes back. */
+  dropReplies() {
+    this.#droppingReplies = true;
+  }
+
+  /** Breaks every connection, and refuses new ones until the next `routeTo`. */
+  cut() {
+    this.#node = null;
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  close() {
+    this.cut();
+    this.#server.close();
+  }
+
+  /** @param {Socket} browser */
+  #relay(browser) {
+    if (!this.#node) {
+      browser.destroy();
+      return;
+    }
+    const node = connect(this.#node.port, "127.0.0.1");
+    browser.pipe(node);
+    node.on("data", (bytes) => this.#droppingReplies || browser.write(bytes));
+    this.#endTogether(browser, node);
+    this.#endTogether(node, browser);
+  }
+
+  /**
+   * @param {Socket} socket
+   * @param {Socket} other
+   */
+  #endTogether(socket, other) {
+    this.#sockets.add(socket.setNoDelay());
+    socket.on("error", () => other.destroy());
+    socket.on("close", () => {
+      this.#sockets.delete(socket);
+      other.end();
+    });
+  }
+}
