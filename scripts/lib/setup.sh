@@ -1,0 +1,126 @@
+# shellcheck shell=bash
+# Each need_* function installs what is missing on Debian and Ubuntu, and names it elsewhere.
+
+readonly OLDEST_REDIS=7.0.1
+readonly OLDEST_NODE=18.18.0
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+have() {
+  command -v "$1" >/dev/null
+}
+
+# at_least VERSION OLDEST
+at_least() {
+  [[ -n $1 ]] && printf '%s\n' "$2" "$1" | sort -V -C
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif have sudo; then
+    sudo "$@"
+  else
+    die "there is no sudo; run this as root, then try again: $*"
+  fi
+}
+
+# use_apt WHAT: readies apt or, on a system without it, says what to install and stops.
+use_apt() {
+  have apt-get || die "install $1, then try again"
+  [[ -n ${apt_is_current:-} ]] || as_root apt-get update -qq
+  apt_is_current=1
+}
+
+apt_install() {
+  printf 'Installing %s\n' "$*" >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# apt_version PACKAGE: the version that apt would install, without its epoch; nothing if none.
+apt_version() {
+  LC_ALL=C apt-cache policy "$1" | sed -nE 's/^ *Candidate: ([0-9]+:)?([0-9][0-9.]*).*/\2/p'
+}
+
+# need_command COMMAND PACKAGE
+need_command() {
+  have "$1" && return
+  use_apt "$1"
+  apt_install "$2"
+}
+
+need_rust() {
+  have cargo || die "install Rust with rustup, then try again"
+  have cc && return
+  use_apt "a C compiler (macOS: xcode-select --install; Fedora: dnf install gcc)"
+  apt_install build-essential
+}
+
+# In the order in which lobbyd looks for them.
+have_redis() {
+  local server
+  server=$(command -v valkey-server || command -v redis-server) || return
+  at_least "$("$server" --version | sed -nE 's/.* v=([0-9.]+).*/\1/p')" "$OLDEST_REDIS"
+}
+
+need_redis() {
+  have_redis && return
+  local package wanted="Valkey, or Redis $OLDEST_REDIS or newer"
+  use_apt "$wanted (macOS: brew install valkey; Fedora: dnf install valkey)"
+  for package in valkey-server redis-server; do
+    # A server that is installed already may hold somebody's data: leave it as it is.
+    have "$package" && continue
+    at_least "$(apt_version "$package")" "$OLDEST_REDIS" || continue
+    apt_install "$package"
+    disable_service "$package"
+    have_redis && return
+  done
+  die "put $wanted on PATH, then try again (Debian 12 and Ubuntu 24.04 are the first to package one)"
+}
+
+# The package starts a system-wide server, and lobbyd and its tests start their own.
+disable_service() {
+  if [[ -d /run/systemd/system ]]; then
+    as_root systemctl disable --now --quiet "$1"
+  elif [[ -x /etc/init.d/$1 ]]; then
+    as_root update-rc.d "$1" disable
+    as_root invoke-rc.d --quiet "$1" stop
+  fi
+}
+
+need_node() {
+  local wanted="Node.js $OLDEST_NODE or newer, with npm"
+  if ! have node || ! have npm; then
+    use_apt "$wanted (macOS: brew install node; Fedora: dnf install nodejs npm)"
+    apt_install nodejs npm ca-certificates
+  fi
+  at_least "$(node --print process.versions.node)" "$OLDEST_NODE" ||
+    die "install $wanted, then try again"
+  # npm writes this file last, so it dates the last complete install.
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+}
+
+# Call need_node first.
+need_chromium() {
+  node tests/browser/support/has-chromium.js && return
+  [[ -z ${CHROMIUM:-} ]] || die "CHROMIUM is set to $CHROMIUM, which is not a file"
+  use_apt "Chromium (npx playwright install chromium, or set CHROMIUM to a browser's path)"
+  if [[ -n $(apt_version chromium) ]]; then
+    apt_install chromium
+  else
+    # Ubuntu has Chromium only as a snap, which runs in no container and has a /tmp of its own.
+    npx playwright install --with-deps --no-shell chromium
+  fi
+}
+
+# Debian and Ubuntu do not package it.
+need_lua_language_server() {
+  local prefix=$PWD/target/tools/lua-language-server
+  PATH=$PATH:$prefix/bin
+  have lua-language-server && return
+  have micromamba || die "install lua-language-server, or micromamba to fetch it, then try again"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge lua-language-server
+}
