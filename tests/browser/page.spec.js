@@ -32,15 +32,20 @@ test("the list follows rooms as they fill, empty and change", async ({ arrive, e
 
 test("markup and long words stay text, and fit a phone", async ({ arrive, east }) => {
   const markup = "<img src=x onerror=alert(1)>";
-  const ana = await arrive(markup, east, { viewport: { width: 320, height: 640 } });
+  const phone = { viewport: { width: 320, height: 640 } };
+  const ana = await arrive(markup, east, phone);
+  const bo = await arrive("Bo", east, phone);
   await ana.createRoom(markup + "W".repeat(30));
   await ana.say(markup);
   await ana.say("\u202e" + "W".repeat(500));
 
-  await expect(ana.listings).toContainText([markup]);
   await expect(ana.members).toContainText([markup]);
-  await expect(ana.page.locator("main img")).toHaveCount(0);
-  await expect(ana.page.locator("html")).toHaveJSProperty("scrollWidth", 320);
+  await expect(bo.listings).toContainText([markup]);
+  for (const { page, messages } of [ana, bo]) {
+    await expect(messages).toHaveText([markup, /W{500}/]);
+    await expect(page.locator("main img")).toHaveCount(0);
+    await expect(page.locator("html")).toHaveJSProperty("scrollWidth", 320);
+  }
 });
 
 test("Enter sends nothing while an input method is composing", async ({ arrive, east }) => {
