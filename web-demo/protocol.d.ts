@@ -19,11 +19,32 @@ export interface Listing {
 
 export interface Member extends User {
   connected: boolean;
+  team: string | null;
+  ready: boolean;
+  /** Any JSON that the member chose. */
+  data: { character?: unknown } | null;
 }
 
 export interface Room extends Listing {
   version: number;
+  state: "waiting" | "starting" | "playing";
+  visibility: Visibility;
+  locked: boolean;
+  code: string;
+  min_players: number;
+  teams: Record<string, number> | null;
+  match: string | null;
   members: Member[];
+}
+
+export type Visibility = "public" | "private";
+
+export interface Ticket {
+  room: string;
+  match: string;
+  address: string;
+  /** A JWT for the game server; null where the node has no ticket secret. */
+  ticket: string | null;
 }
 
 export interface Filter {
@@ -35,13 +56,32 @@ export interface NewRoom {
   name: string;
   capacity: number;
   meta?: Record<string, unknown>;
+  visibility?: Visibility;
+  password?: string;
+  min_players?: number;
+  teams?: Record<string, number>;
 }
 
 export interface RoomChange {
   name?: string;
   capacity?: number;
   meta?: Record<string, unknown>;
+  visibility?: Visibility;
+  locked?: boolean;
+  /** An empty one removes the password. */
+  password?: string;
+  if_version?: number;
 }
+
+export interface MemberChange {
+  ready?: boolean;
+  data?: Member["data"];
+  team?: string;
+  /** Another member, whom the host moves to `team`. */
+  user?: string;
+}
+
+export type JoinTarget = ({ room: string } | { code: string }) & { password?: string };
 
 export type Credentials = { guest: string } | { session: string };
 
@@ -50,6 +90,7 @@ export interface Welcome {
   session: string;
   heartbeat_ms: number;
   room: Room | null;
+  ticket: Ticket | null;
 }
 
 export interface Position {
@@ -79,10 +120,21 @@ export interface Ops {
   "chat.send": [{ channel: string; text: string }, { cursor: string; seq: number }];
   "lobby.watch": [{ bucket: string; filter: Filter }, Nothing];
   "lobby.unwatch": [{ bucket: string }, Nothing];
+  "lobby.recommend": [
+    { bucket: string; filter: Filter; limit: number; hold: boolean },
+    { rooms: Listing[]; held: string | null },
+  ];
   "room.create": [NewRoom, { room: Room }];
-  "room.join": [{ room: string }, { room: Room }];
+  "room.join": [JoinTarget, { room: Room }];
+  "room.quick_join": [{ bucket: string; create: NewRoom }, { room: Room }];
+  "room.get": [OwnRoom, { room: Room | null; ticket: Ticket | null }];
   "room.leave": [OwnRoom, Nothing];
   "room.update": [OwnRoom & RoomChange, { room: Room }];
+  "room.set_member": [OwnRoom & MemberChange, { room: Room }];
+  "room.kick": [OwnRoom & { user: string }, { room: Room }];
+  "room.transfer": [OwnRoom & { user: string }, { room: Room }];
+  "room.start": [OwnRoom & { address: string }, { room: Room }];
+  "room.finish": [OwnRoom, { room: Room }];
 }
 
 export interface Events {
@@ -94,6 +146,7 @@ export interface Events {
   "lobby.snapshot": { bucket: string; rooms: Listing[] };
   "lobby.delta": { bucket: string; upsert: Listing[]; remove: string[] };
   "room.state": { room: Room };
+  "room.ticket": Ticket;
   "room.left": { room: string; reason: string };
 }
 

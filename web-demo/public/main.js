@@ -8,10 +8,12 @@ import { mountChat } from "./views/chat.js";
 import { find, ignoreEnterWhileComposing } from "./views/dom.js";
 import { mountLobby } from "./views/lobby.js";
 import { mountLogin } from "./views/login.js";
+import { mountMatch } from "./views/match.js";
 import { mountMembers } from "./views/members.js";
 import { mountPeople } from "./views/people.js";
 import { mountRoomForm } from "./views/room-form.js";
 import { mountRoom } from "./views/room.js";
+import { mountWaysIn } from "./views/ways-in.js";
 
 const connection = new Connection(new URL("ws", location.href).href.replace(/^http/, "ws"));
 const list = new RoomList(connection, find("bucket", HTMLSelectElement).value);
@@ -29,9 +31,11 @@ seat.changed.listen(() => seat.room?.members.forEach((member) => presence.meet(m
 
 ignoreEnterWhileComposing();
 mountLobby(list, seat, presence);
+mountWaysIn(list, seat);
 mountRoomForm(list, seat);
 mountRoom(seat);
 mountMembers(seat);
+mountMatch(seat);
 mountChat(chats);
 mountPeople(presence);
 mountLogin(connection, seat);

@@ -19,8 +19,9 @@ export class Chats {
     this.#connection = connection;
     this.world = this.#join("World", "public:world");
     seat.changed.listen(() => {
-      const { room } = seat;
+      const { room, me } = seat;
       this.#follow("Room", room ? `room:${room.id}` : undefined);
+      this.#follow("Team", room && me?.team ? `team:${room.id}:${me.team}` : undefined);
       this.changed.emit();
     });
   }

@@ -1,4 +1,5 @@
-/** @import { NewRoom, Room, RoomChange, ServerEvent } from "../../protocol.js" */
+/** @import { JoinTarget, MemberChange, NewRoom, Room } from "../../protocol.js" */
+/** @import { RoomChange, ServerEvent, Ticket } from "../../protocol.js" */
 /** @import { Connection } from "./connection.js" */
 import { RequestError } from "./link.js";
 import { Signal } from "./signal.js";
@@ -17,12 +18,15 @@ export class Seat {
   lost = new Signal();
 
   #connection;
+  /** @type {Ticket | null} */
+  #ticket = null;
 
   /** @param {Connection} connection */
   constructor(connection) {
     this.#connection = connection;
     connection.events.listen((event) => this.#receive(event));
-    connection.welcomed.listen(({ room }) => {
+    connection.welcomed.listen(({ room, ticket }) => {
+      this.#ticket = ticket;
       if (room) this.#show(room);
       else if (this.room) this.#end("timeout");
     });
@@ -36,14 +40,25 @@ export class Seat {
     return this.room !== null && this.room.host === this.#connection.user?.id;
   }
 
+  /** The way into the match that is being played, if there is one. */
+  get ticket() {
+    const current = this.room?.state === "playing" && this.room.match === this.#ticket?.match;
+    return current ? this.#ticket : null;
+  }
+
   /** @param {NewRoom} room */
   async create(room) {
     await this.#connection.perform("room.create", room);
   }
 
-  /** @param {{ room: string }} target */
+  /** @param {JoinTarget} target */
   async join(target) {
     await this.#connection.perform("room.join", target);
+  }
+
+  /** @param {NewRoom} create The room to make if its bucket has no free seat. */
+  async quickJoin(create) {
+    await this.#connection.perform("room.quick_join", { bucket: create.bucket, create });
   }
 
   async leave() {
@@ -55,6 +70,36 @@ export class Seat {
     await this.#connection.perform("room.update", { ...this.#here(), ...change });
   }
 
+  /** @param {MemberChange} change */
+  async setMember(change) {
+    await this.#connection.perform("room.set_member", { ...this.#here(), ...change });
+  }
+
+  /** @param {string} user */
+  async kick(user) {
+    await this.#connection.perform("room.kick", { ...this.#here(), user });
+  }
+
+  /** @param {string} user */
+  async transfer(user) {
+    await this.#connection.perform("room.transfer", { ...this.#here(), user });
+  }
+
+  /** @param {string} address Where the host runs the game. */
+  async start(address) {
+    await this.#connection.perform("room.start", { ...this.#here(), address });
+  }
+
+  async finish() {
+    await this.#connection.perform("room.finish", this.#here());
+  }
+
+  /** Tickets are short-lived, so a game fetches one just before it connects again. */
+  async renewTicket() {
+    const { ticket } = await this.#connection.request("room.get", this.#here());
+    this.#keep(ticket);
+  }
+
   /** Names the room, so that a late retry cannot act on the player's next one. */
   #here() {
     if (!this.room) throw new RequestError({ code: "not_found", message: "You are in no room." });
@@ -64,6 +109,7 @@ export class Seat {
   /** @param {ServerEvent} event */
   #receive(event) {
     if (event.ev === "room.state") this.#show(event.room);
+    else if (event.ev === "room.ticket") this.#keep(event);
     else if (event.ev === "room.left" && event.room === this.room?.id) this.#end(event.reason);
   }
 
@@ -71,6 +117,12 @@ export class Seat {
   #show(room) {
     if (room.id === this.room?.id && room.version < this.room.version) return;
     this.room = room;
+    this.changed.emit();
+  }
+
+  /** @param {Ticket | null} ticket */
+  #keep(ticket) {
+    this.#ticket = ticket;
     this.changed.emit();
   }
 

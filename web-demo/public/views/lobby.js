@@ -3,6 +3,7 @@
 /** @import { RoomList } from "../client/room-list.js" */
 /** @import { Seat } from "../client/seat.js" */
 import { find, make, words } from "./dom.js";
+import { askToJoin } from "./join-form.js";
 import { Rows } from "./rows.js";
 import { showError } from "./toast.js";
 
@@ -26,6 +27,7 @@ export function mountLobby(list, seat, presence) {
       name: room.name,
       players: room.players,
       capacity: room.capacity,
+      guarded: room.has_password,
       notes: [
         typeof room.meta.map === "string" && room.meta.map,
         room.has_password && "password",
@@ -37,8 +39,9 @@ export function mountLobby(list, seat, presence) {
   }
 
   /** @param {ReturnType<typeof toRow>} row */
-  function drawRow({ key, name, players, capacity, notes, seated }) {
-    const onclick = () => seat.join({ room: key }).catch(showError);
+  function drawRow({ key, name, players, capacity, guarded, notes, seated }) {
+    const onclick = () =>
+      guarded ? askToJoin(seat, key) : seat.join({ room: key }).catch(showError);
     return make(
       "li",
       {},
@@ -55,7 +58,6 @@ export function mountLobby(list, seat, presence) {
     if (!list.rooms) empty.textContent = "Loading…";
     else if (list.filter.name) empty.textContent = "No open room has that name.";
     else empty.textContent = "No open rooms. A new one shows here at once.";
-    find("ways-in", HTMLElement).hidden = seat.room !== null;
   }
 
   const watch = () => list.watch(bucket.value, search.value ? { name: search.value } : {});

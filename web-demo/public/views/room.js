@@ -17,7 +17,9 @@ const WHY_SEAT_ENDED = {
 export function mountRoom(seat) {
   const panel = find("room", HTMLElement);
   const name = find("room-name", HTMLElement);
+  const lock = find("lock-room", HTMLButtonElement);
 
+  lock.onclick = () => seat.update({ locked: !seat.room?.locked }).catch(showError);
   find("leave-room", HTMLButtonElement).onclick = () => seat.leave().catch(showError);
 
   seat.lost.listen((reason) => {
@@ -34,10 +36,15 @@ export function mountRoom(seat) {
     find("room-facts", HTMLElement).textContent = [
       `${room.players} of ${room.capacity} players`,
       typeof room.meta.map === "string" && room.meta.map,
+      room.visibility === "private" && "private",
+      room.has_password && "password",
+      room.locked && "locked",
     ]
       .filter(Boolean)
       .join(" · ");
-    find("edit-room", HTMLElement).hidden = !seat.isHost;
+    find("room-code", HTMLElement).textContent = room.code;
+    lock.textContent = room.locked ? "Unlock" : "Lock";
+    find("host-tools", HTMLElement).hidden = !seat.isHost || room.state !== "waiting";
     // The button that led here is gone, and the keyboard's focus with it.
     if (entering) name.focus();
   });

@@ -8,6 +8,7 @@ const EXPLANATIONS = {
   already_in_room: "Leave your room first.",
   room_full: "That room is full.",
   room_locked: "That room is locked, or its match has begun.",
+  team_full: "That team is full.",
   wrong_password: "That password is wrong.",
 };
 
@@ -22,12 +23,14 @@ export function toast(text) {
   timer = setTimeout(() => (element.textContent = ""), SHOW_MS);
 }
 
+/** @param {unknown} error A refusal; anything else is a bug, and is thrown again. */
+export function explain(error) {
+  if (!(error instanceof RequestError)) throw error;
+  if (error.code !== "rate_limited") return EXPLANATIONS[error.code] ?? error.message;
+  return `Too fast. Try again in ${Math.ceil(error.retryAfterMs / 1000) || 1} s.`;
+}
+
 /** @param {unknown} error */
 export function showError(error) {
-  if (!(error instanceof RequestError)) throw error;
-  if (error.code === "rate_limited") {
-    toast(`Too fast. Try again in ${Math.ceil(error.retryAfterMs / 1000) || 1} s.`);
-  } else {
-    toast(EXPLANATIONS[error.code] ?? error.message);
-  }
+  toast(explain(error));
 }
