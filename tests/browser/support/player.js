@@ -24,6 +24,7 @@ export class Player {
     this.messageBox = page.getByRole("textbox", { name: "Message" });
     this.messages = page.locator("#messages .text");
     this.unsent = page.locator("#unsent .text");
+    this.ticket = page.locator("#match-ticket");
     this.onlineCount = page.locator("#online-count");
 
     page.on("pageerror", (error) => this.faults.push(error.stack ?? error.message));
@@ -63,12 +64,14 @@ export class Player {
 
   /**
    * @param {string} name
-   * @param {{ seats?: number }} settings
+   * @param {{ seats?: number, password?: string, ticked?: string[] }} settings
    */
-  async createRoom(name, { seats = 4 } = {}) {
+  async createRoom(name, { seats = 4, password = "", ticked = [] } = {}) {
     await this.button("New room").click();
     await this.page.getByLabel("Room name").fill(name);
     await this.page.getByLabel("Seats").fill(String(seats));
+    await this.page.getByLabel("Password (optional)").fill(password);
+    for (const label of ticked) await this.page.getByLabel(label).check();
     await this.button("Create").click();
     await this.expectRoom(name);
   }
@@ -77,6 +80,22 @@ export class Player {
   async joinRoom(name) {
     await this.button(`Join ${name}`).click();
     await this.expectRoom(name);
+  }
+
+  /**
+   * @param {string} code
+   * @param {string} password
+   */
+  async enterCode(code, password = "") {
+    await this.button("Enter code").click();
+    await this.page.getByLabel("Room code").fill(code);
+    await this.enterPassword(password);
+  }
+
+  /** @param {string} password */
+  async enterPassword(password) {
+    await this.page.getByLabel("Password, if it has one").fill(password);
+    await this.button("Join").click();
   }
 
   /** @param {string} name */

@@ -1,0 +1,154 @@
+/** @import { Player } from "./support/player.js" */
+import { expect, test } from "./support/fixtures.js";
+
+test("quick join makes a room, and a recommendation holds its last seat", async ({
+  arrive,
+  east,
+  west,
+}) => {
+  const ana = await arrive("Ana", east);
+  const bo = await arrive("Bo", west);
+  const cy = await arrive("Cy", east);
+  await ana.button("Quick join").click();
+  await ana.expectRoom("Quick match");
+  await bo.button("Quick join").click();
+  await expect(ana.members).toHaveText([/Ana/, /Bo/]);
+  await bo.button("Leave").click();
+  await expect(ana.members).toHaveCount(1);
+  await ana.button("Settings").click();
+  await ana.page.getByLabel("Seats").fill("2");
+  await ana.button("Save").click();
+  await expect(cy.listings).toHaveText([/1\/2/]);
+
+  await bo.button("Recommend").click();
+  await expect(bo.page.getByRole("dialog")).toContainText("A seat in Quick match is held");
+  await cy.button("Join Quick match").click();
+  await expect(cy.toast).toHaveText("That room is full.");
+  await bo.button("Take the seat").click();
+  await bo.expectRoom("Quick match");
+});
+
+test("the host decides who gets in", async ({ arrive, east, west }) => {
+  const ana = await arrive("Ana", east);
+  const bo = await arrive("Bo", west);
+  await ana.createRoom("Hideout", { password: "swordfish", ticked: ["Private"] });
+  const code = await ana.page.locator("#room-code").innerText();
+
+  await test.step("a private room needs its code and its password", async () => {
+    await bo.enterCode(code.toLowerCase(), "trout");
+    await expect(bo.page.getByRole("dialog")).toContainText("That password is wrong.");
+    await expect(bo.listings).toHaveCount(0);
+    await bo.enterPassword("swordfish");
+    await bo.expectRoom("Hideout");
+  });
+
+  await test.step("settings are not saved over a change that the host has not seen", async () => {
+    await ana.button("Settings").click();
+    await bo.button("Leave").click();
+    await expect(bo.room).toBeHidden();
+    await ana.page.getByLabel("Room name").fill("Too late");
+    await ana.button("Save").click();
+    await expect(ana.toast).toContainText("nothing was saved");
+    await expect(ana.members).toHaveCount(1);
+    await ana.expectRoom("Hideout");
+  });
+
+  await test.step("a locked room admits nobody", async () => {
+    await ana.button("Lock").click();
+    await expect(ana.room).toContainText("locked");
+    await bo.enterCode(code, "swordfish");
+    await expect(bo.page.getByRole("dialog")).toContainText("That room is locked");
+    await bo.button("Cancel").click();
+    await ana.button("Unlock").click();
+    await expect(ana.room).not.toContainText("locked");
+  });
+
+  await test.step("made public, it is listed and still asks for the password", async () => {
+    await ana.button("Settings").click();
+    await ana.page.getByLabel("Private").uncheck();
+    await ana.button("Save").click();
+    await bo.button("Join Hideout").click();
+    await bo.enterPassword("swordfish");
+    await bo.expectRoom("Hideout");
+  });
+
+  await test.step("a new host removes the old one, and the password", async () => {
+    await ana.button("Promote Bo").click();
+    await bo.button("Kick Ana").click();
+    await expect(ana.toast).toHaveText("The host removed you from the room.");
+    await expect(ana.room).toBeHidden();
+    await expect(bo.members).toHaveCount(1);
+    await bo.button("Settings").click();
+    await bo.page.getByLabel("Remove the password").check();
+    await bo.button("Save").click();
+    await expect(ana.listings).not.toContainText("password");
+  });
+});
+
+test("teams get ready, play, come back after a reload and play again", async ({
+  arrive,
+  east,
+  west,
+}) => {
+  const ana = await arrive("Ana", east);
+  const bo = await arrive("Bo", west);
+  await ana.createRoom("Finals", { ticked: ["Two teams"] });
+  await bo.joinRoom("Finals");
+  const team = await ana.page.getByLabel("Team of Ana").inputValue();
+
+  await test.step("team chat follows a change of team", async () => {
+    await expect(bo.page.getByLabel("Team of Bo")).not.toHaveValue(team);
+    await ana.openChat("Team");
+    await ana.say("go left");
+    await bo.openChat("Team");
+    await bo.say("all alone");
+    await expect(bo.messages).toHaveText(["all alone"]);
+
+    await ana.page.getByLabel("Team of Bo").selectOption(team);
+    await expect(bo.page.getByLabel("Team of Bo")).toHaveValue(team);
+    await bo.openChat("Team");
+    await bo.say("with you");
+    await expect(ana.messages).toHaveText(["go left", "with you"]);
+  });
+
+  async function play() {
+    await expect(ana.button("Start")).toBeDisabled();
+    await bo.button("Ready").click();
+    await expect(ana.member("Bo")).toContainText("ready");
+    await ana.button("Start").click();
+    await expect(bo.room).toContainText("connect to game.example:7777");
+    return ticketOf(bo);
+  }
+
+  await bo.page.getByLabel("Your character").selectOption("Mage");
+  await expect(ana.member("Bo")).toContainText("Mage");
+  await ana.page.getByLabel("Game address").fill("game.example:7777");
+  const first = await play();
+  expect(first.team).toBe(team);
+  expect((await ticketOf(ana)).match).toBe(first.match);
+
+  await bo.page.reload();
+  expect(await ticketOf(bo)).toMatchObject({ sub: first.sub, match: first.match });
+  const { exp } = await ticketOf(bo);
+  await expect(async () => {
+    await bo.button("Renew ticket").click();
+    expect((await ticketOf(bo)).exp).toBeGreaterThan(exp);
+  }).toPass();
+
+  await ana.button("Finish match").click();
+  await expect(bo.ticket).toBeHidden();
+  const second = await play();
+  expect(second.match).not.toBe(first.match);
+});
+
+/**
+ * The claims of the ticket on show.
+ *
+ * @param {Player} player
+ * @returns {Promise<{ sub: string, match: string, team: string, exp: number }>}
+ */
+async function ticketOf({ ticket }) {
+  await expect(ticket).toHaveText(/^[\w-]+\.[\w-]+\.[\w-]+$/);
+  const [, claims = ""] = (await ticket.innerText()).split(".");
+  return JSON.parse(Buffer.from(claims, "base64url").toString());
+}
