@@ -1,0 +1,26 @@
+//! What the tests share. Everything started here stops when its value is dropped.
+
+mod chat;
+mod client;
+mod node;
+mod presence;
+mod process;
+mod proxy;
+mod redis;
+mod rooms;
+mod stack;
+mod token;
+mod wait;
+
+pub use nix::sys::signal::Signal;
+pub use serde_json::{Value, json};
+
+pub use self::chat::{WORLD, numbered, texts};
+pub use self::client::{Client, open_socket};
+pub use self::node::{Launch, Node};
+pub use self::proxy::{Hold, Proxy};
+pub use self::redis::Redis;
+pub use self::rooms::{BUCKET, RoomList, ids, member};
+pub use self::stack::{BRISK, Stack};
+pub use self::token::{SECRET, sign, token, token_with, unix_seconds};
+pub use self::wait::{eventually, within};

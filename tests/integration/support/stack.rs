@@ -1,0 +1,56 @@
+//! One test's deployment: a Redis, and the settings that its nodes share.
+
+use super::node::{Launch, Node};
+use super::proxy::Proxy;
+use super::redis::Redis;
+use super::token::SECRET;
+
+/// Limits are out of the way unless a test is about them.
+const BASE: &[(&str, &str)] = &[
+    ("auth.jwt_secret", SECRET),
+    ("auth.guests", "true"),
+    ("log.format", "json"),
+    ("http.drain_ms", "200"),
+    ("chat.rate_limit", "10000"),
+    ("limits.requests_per_second", "10000"),
+];
+
+/// Short timers, for tests that wait for one; still long enough that a busy machine trips none by itself.
+pub const BRISK: &[(&str, &str)] =
+    &[("presence.heartbeat_ms", "250"), ("presence.timeout_ms", "2000"), ("rooms.grace_ms", "1000")];
+
+pub struct Stack {
+    pub redis: Redis,
+    settings: &'static [(&'static str, &'static str)],
+}
+
+impl Stack {
+    pub async fn start() -> Self {
+        Self::with(&[]).await
+    }
+
+    pub async fn with(settings: &'static [(&'static str, &'static str)]) -> Self {
+        rlimit::increase_nofile_limit(16_384).unwrap();
+        Self { redis: Redis::start().await, settings }
+    }
+
+    /// `lobbyd serve` on this stack, to be adjusted before it starts.
+    pub fn serve(&self) -> Launch {
+        let launch = Launch::new(&["serve", "--listen", "127.0.0.1:0"]).set("redis.url", &self.redis.url());
+        BASE.iter().chain(self.settings).fold(launch, |launch, (key, value)| launch.set(key, value))
+    }
+
+    pub async fn node(&self) -> Node {
+        self.serve().ready().await
+    }
+
+    pub async fn two_nodes(&self) -> (Node, Node) {
+        tokio::join!(self.node(), self.node())
+    }
+
+    /// A node whose only way to Redis is the proxy.
+    pub async fn node_behind_proxy(&self) -> (Node, Proxy) {
+        let (proxy, url) = self.redis.proxy().await;
+        (self.serve().set("redis.url", &url).ready().await, proxy)
+    }
+}
