@@ -19,7 +19,8 @@ use crate::config::{Log, LogFormat};
 pub fn start_logging(settings: &Log) -> anyhow::Result<()> {
     // At lower levels these libraries print what passes through them, tokens included.
     let quiet = "tungstenite=warn,tokio_tungstenite=warn,redis=warn,reqwest=warn";
-    let is_level = |directive: &str| directive.contains('=') || directive.parse::<tracing::level_filters::LevelFilter>().is_ok();
+    let is_level =
+        |directive: &str| directive.contains('=') || directive.parse::<tracing::level_filters::LevelFilter>().is_ok();
     anyhow::ensure!(settings.level.split(',').all(is_level), "log.level must be error, warn, info, debug or trace");
     let filter = EnvFilter::try_new(format!("{},{quiet}", settings.level)).context("log.level")?;
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);

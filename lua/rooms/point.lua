@@ -4,7 +4,7 @@
 --   claim {bucket, token, lease_ms, replaces?}: points at the bucket, unless another may still hold a seat;
 --   settle, a claim's token: its commit is over, whichever way;
 --   nonce {digest, ttl_ms} with reroute?: notes in which bucket a request is about to be tried.
--- Result: bucket, token and deadline, as they now are; tried, the bucket of an earlier attempt with the nonce.
+-- Result: bucket, token and deadline, as they now are; tried, the bucket of an earlier attempt with the nonce; now.
 -- Publishes to the user's other nodes that the record has changed.
 
 local shard, user, claim = KEYS[1], Request.user, Request.claim
@@ -30,4 +30,6 @@ local tried = Nonce.recall()
 if bucket and (not tried or Request.reroute) then
   Nonce.record(bucket)
 end
-return Reply.ok({ bucket = bucket or nil, token = token or nil, deadline = tonumber(deadline), tried = tried or nil })
+return Reply.ok({
+  bucket = bucket or nil, token = token or nil, deadline = tonumber(deadline), tried = tried or nil, now = Clock.ms,
+})

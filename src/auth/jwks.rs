@@ -77,7 +77,8 @@ impl Fetched {
 async fn keep_fresh(key_set: Weak<KeySet>, http: reqwest::Client, url: Url, refresh: Duration) {
     while let Some(key_set) = key_set.upgrade() {
         let began = Instant::now();
-        let keys = fetch(&http, &url).await.inspect_err(|error| tracing::warn!("cannot fetch auth.jwks_url: {error:#}"));
+        let keys =
+            fetch(&http, &url).await.inspect_err(|error| tracing::warn!("cannot fetch auth.jwks_url: {error:#}"));
         let rest = if keys.is_ok() { refresh } else { refresh.min(10 * MIN_FETCH_INTERVAL) };
         key_set.fetched.send_modify(|fetched| {
             fetched.attempt = Some((began, keys.is_ok()));

@@ -51,7 +51,11 @@ impl Verifier {
         let secrets = settings.jwt_secret.iter().map(|secret| DecodingKey::from_secret(secret.expose().as_bytes()));
         Ok(Self {
             secrets: secrets.collect::<Result<_, _>>()?,
-            public_keys: settings.jwks_url.clone().map(|url| KeySet::start(url, settings.jwks_refresh_ms)).transpose()?,
+            public_keys: settings
+                .jwks_url
+                .clone()
+                .map(|url| KeySet::start(url, settings.jwks_refresh_ms))
+                .transpose()?,
             issuer: settings.issuer.clone(),
             audience: settings.audience.clone(),
         })

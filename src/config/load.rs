@@ -16,8 +16,15 @@ impl Config {
     pub fn load(file: Option<&Path>) -> Result<Self> {
         let read = |path: &Path| read_text(path).with_context(|| format!("cannot read {}", path.display()));
         let toml = file.map(read).transpose()?.unwrap_or_default();
-        let variables = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         Self::from_sources(&toml, variables)
+    }
+
+    /// The file alone, whatever the environment says.
+    pub(crate) fn from_file(path: &Path) -> Result<Self> {
+        let read = read_text(path).and_then(|toml| Self::from_sources(&toml, std::iter::empty()));
+        read.with_context(|| format!("cannot read {}", path.display()))
     }
 
     pub(super) fn from_sources(toml: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {

@@ -18,7 +18,7 @@ pub const DAY_MS: u64 = 24 * HOUR_MS;
 
 /// Declares a table of settings, each with its default.
 macro_rules! section {
-    ($(#[$attribute:meta])* $name:ident { $($field:ident: $type:ty = $default:expr,)* }) => {
+    ($(#[$attribute:meta])* $name:ident { $($field:ident: $type:ty = $default:expr),* $(,)? }) => {
         #[derive(Clone, Debug, Deserialize)]
         $(#[$attribute])*
         #[serde(default)]
@@ -91,10 +91,7 @@ section!(Chat {
     rate_window_ms: u64 = 10_000,
 });
 
-section!(Presence {
-    heartbeat_ms: u64 = 15_000,
-    timeout_ms: u64 = 45_000,
-});
+section!(Presence { heartbeat_ms: u64 = 15_000, timeout_ms: u64 = 45_000 });
 
 section!(Rooms {
     grace_ms: u64 = MINUTE_MS,
@@ -106,19 +103,11 @@ section!(Rooms {
     ticket_ttl_ms: u64 = 2 * MINUTE_MS,
 });
 
-section!(Lobby {
-    tick_ms: u64 = 100,
-    scan_depth: usize = 1000,
-    score: Score = Score::default(),
-});
+section!(Lobby { tick_ms: u64 = 100, scan_depth: usize = 1000, score: Score = Score::default() });
 
 section!(
     #[derive(Serialize)]
-    Score {
-        fill_weight: f64 = 100.0,
-        decay_s: f64 = 600.0,
-        freshness_s: f64 = 300.0,
-    }
+    Score { fill_weight: f64 = 100.0, decay_s: f64 = 600.0, freshness_s: f64 = 300.0 }
 );
 
 section!(Limits {
@@ -142,14 +131,9 @@ section!(Http {
     demo: bool = true,
 });
 
-section!(Log {
-    format: LogFormat = LogFormat::Plain,
-    level: String = "info".into(),
-});
+section!(Log { format: LogFormat = LogFormat::Plain, level: String = "info".into() });
 
-section!(Dev {
-    dir: PathBuf = ".lobbyd".into(),
-});
+section!(Dev { dir: PathBuf = ".lobbyd".into() });
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -75,7 +75,7 @@ impl Config {
     }
 
     fn check_secrets(&self) -> Result<()> {
-        let Self { auth, api, rooms, .. } = self;
+        let Self { auth, rooms, .. } = self;
         for (key, secrets) in [("auth.jwt_secret", &auth.jwt_secret), ("rooms.ticket_secret", &rooms.ticket_secret)] {
             let long_enough = secrets.iter().all(|secret| secret.expose().len() >= MIN_SIGNING_SECRET_BYTES);
             ensure!(long_enough, "{key} must be at least {MIN_SIGNING_SECRET_BYTES} bytes");
@@ -84,7 +84,6 @@ impl Config {
             !rooms.ticket_secret.iter().any(|secret| auth.jwt_secret.contains(secret)),
             "rooms.ticket_secret must differ from auth.jwt_secret, or a ticket would pass as a login"
         );
-        ensure!(api.webhook_url.is_none() || !api.webhook_secret.is_empty(), "api.webhook_url needs api.webhook_secret");
         Ok(())
     }
 

@@ -37,7 +37,10 @@ impl FromStr for Secret {
 }
 
 /// A TOML array, or the single string that an environment variable can hold.
-fn read_strings<'de, D: Deserializer<'de>>(input: D, split: fn(String) -> Vec<String>) -> Result<Vec<String>, D::Error> {
+fn read_strings<'de, D: Deserializer<'de>>(
+    input: D,
+    split: fn(String) -> Vec<String>,
+) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "must be a string or a list of strings")]
     enum Written {

@@ -77,7 +77,7 @@ mod tests {
         fn the_wire_gets_whole_chunks_in_order_even_when_the_rest_is_abandoned(
             steps in vec((vec(any::<u8>(), 1..20), 0..30usize), 1..30),
         ) {
-            let (mut backlog, mut wire, mut pushed, mut boundaries) = (Backlog::default(), vec![], vec![], vec![0]);
+            let (mut backlog, mut wire, mut pushed, mut boundaries) = (Backlog::default(), vec![], Vec::<u8>::new(), vec![0]);
             for (chunk, taken) in steps {
                 pushed.extend(&chunk);
                 boundaries.push(pushed.len());

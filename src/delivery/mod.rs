@@ -10,7 +10,7 @@ mod outbox;
 mod tap;
 
 pub use frame::{Frame, text_frame, text_frame_with};
-pub use hub::{Handle, Hub, Inbox, Mail};
+pub use hub::{Handle, Hub, Inbox};
 pub use lanes::{Lane, Lanes, pause_after};
-pub use outbox::Outbox;
+pub use outbox::{Notice, Outbox};
 pub use tap::{Tap, TapGuard};

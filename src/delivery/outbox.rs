@@ -18,6 +18,14 @@ const MAX_SLICES: usize = 128;
 /// The most that a replay queues ahead of its reader.
 const MAX_REPLAY_BYTES: usize = 128 * 1024;
 
+/// What others tell a connection's task.
+#[derive(PartialEq)]
+pub enum Notice {
+    Closing,
+    /// Answer what has been accepted, and then close.
+    Drain,
+}
+
 pub struct Outbox {
     queue: Mutex<Queue>,
     writers: Arc<Writers>,
@@ -33,6 +41,7 @@ struct Queue {
     /// The kernel is full, so the connection's own task waits for it and the lanes do not.
     blocked: bool,
     closing: bool,
+    drain_asked: bool,
     reason: Option<Close>,
     owner: Option<Waker>,
 }
@@ -45,6 +54,7 @@ impl Outbox {
             scheduled: [false; 2],
             blocked: false,
             closing: false,
+            drain_asked: false,
             reason: None,
             owner: None,
         };
@@ -61,6 +71,10 @@ impl Outbox {
 
     pub fn ping(self: &Arc<Self>) {
         self.push(Frame::from_static(&[0x89, 0]));
+    }
+
+    pub fn pong(self: &Arc<Self>, payload: bytes::Bytes) {
+        self.push(control_frame(frame::Frame::pong(payload)));
     }
 
     /// `wanted` is asked under the lock, so nothing is queued behind the reply to a request that unsubscribed.
@@ -100,8 +114,10 @@ impl Outbox {
         self.queue.lock().reason
     }
 
-    pub fn is_closing(&self) -> bool {
-        self.queue.lock().closing
+    pub fn ask_to_drain(&self) {
+        let mut queue = self.queue.lock();
+        queue.drain_asked = true;
+        queue.wake_owner();
     }
 
     /// Gives up the socket at once. Feeds may hold the outbox for a while yet.
@@ -109,12 +125,19 @@ impl Outbox {
         self.end(&mut self.queue.lock());
     }
 
-    /// For the connection's task: writes when a full socket has room again, and is ready once it is closing.
-    pub fn poll_closing(&self, context: &mut Context) -> Poll<()> {
-        if self.poll_writes(context).closing { Poll::Ready(()) } else { Poll::Pending }
+    /// For the connection's task: writes when a full socket has room again, and is ready with a notice.
+    pub fn poll_notice(&self, context: &mut Context) -> Poll<Notice> {
+        let mut queue = self.poll_writes(context);
+        if queue.closing {
+            Poll::Ready(Notice::Closing)
+        } else if std::mem::take(&mut queue.drain_asked) {
+            Poll::Ready(Notice::Drain)
+        } else {
+            Poll::Pending
+        }
     }
 
-    /// As [`Self::poll_closing`], but ready only when the last byte is written.
+    /// As [`Self::poll_notice`], but ready only when the last byte is written.
     pub fn poll_closed(&self, context: &mut Context) -> Poll<()> {
         if self.poll_writes(context).socket.is_none() { Poll::Ready(()) } else { Poll::Pending }
     }

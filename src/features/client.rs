@@ -25,6 +25,8 @@ pub struct Client {
 pub struct State {
     pub claims: Claims,
     grants: Box<[Grant]>,
+    /// Whether `hello` has been answered, before which no event is sent.
+    pub welcomed: bool,
     pub seat: Option<Box<Seat>>,
     pub channels: Vec<(Channel, Reading)>,
 }
@@ -56,8 +58,20 @@ struct ChatLeft<'a> {
 
 impl Client {
     pub fn new(identity: Identity, revoked_before: u64, address: IpAddr, outbox: &Arc<Outbox>) -> Arc<Self> {
-        let state = State { claims: identity.claims, grants: Box::default(), seat: None, channels: Vec::new() };
-        Arc::new(Self { user: identity.user, address, outbox: outbox.clone(), revoked_before, state: Mutex::new(state) })
+        let state = State {
+            claims: identity.claims,
+            grants: Box::default(),
+            welcomed: false,
+            seat: None,
+            channels: Vec::new(),
+        };
+        Arc::new(Self {
+            user: identity.user,
+            address,
+            outbox: outbox.clone(),
+            revoked_before,
+            state: Mutex::new(state),
+        })
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -88,10 +102,10 @@ impl Client {
         self.outbox.close_reason() == Some(Close::Draining)
     }
 
-    /// Lets go of every feed. They hold the client in turn, so nothing else would.
+    /// Lets go of every feed at once, whoever still holds the client.
     pub fn disconnect(&self) {
         let mut state = self.state();
-        (state.seat, state.channels) = (None, Vec::new());
+        (state.welcomed, state.seat, state.channels) = (false, None, Vec::new());
     }
 }
 

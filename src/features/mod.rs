@@ -5,6 +5,7 @@ pub mod chat;
 mod client;
 pub mod lobby;
 mod once;
+mod player;
 pub mod presence;
 mod reply;
 pub mod rooms;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub use client::Client;
 pub use once::{Once, digest};
+pub use player::Player;
 pub use reply::Reply;
 pub use worklist::Worklist;
 
@@ -31,6 +33,7 @@ pub struct Features {
     pub lobby: Arc<Lobby>,
     pub rooms: Arc<Rooms>,
     pub chat: Chat,
+    heartbeat_ms: u64,
 }
 
 impl Features {
@@ -47,6 +50,7 @@ impl Features {
             presence,
             lobby,
             rooms,
+            heartbeat_ms: config.presence.heartbeat_ms,
         })
     }
 }

@@ -3,7 +3,7 @@ use sha2::{Digest, Sha256};
 
 use crate::protocol::{UserId, input::Nonce};
 
-const NONCE_TTL_MS: u64 = 5 * 60_000;
+pub const NONCE_TTL_MS: u64 = 5 * 60_000;
 
 /// Names a request so that the script which serves it can tell a repeat (`lua/lib/nonce.lua`).
 #[derive(Clone, Serialize)]

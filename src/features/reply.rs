@@ -33,8 +33,11 @@ impl<'a> Reply<'a> {
         Ok(())
     }
 
-    pub fn error(&mut self, error: &Error) {
+    /// False if the request has had its reply.
+    pub fn error(&mut self, error: &Error) -> bool {
+        let unanswered = self.id.is_some();
         self.send(None::<()>, Some(error));
+        unanswered
     }
 
     fn send(&mut self, ok: Option<impl Serialize>, error: Option<&Error>) {

@@ -93,9 +93,20 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    pub fn new(config: &Arc<Config>, store: &Arc<Store>, quotas: &Quotas, presence: &Arc<Presence>) -> anyhow::Result<Self> {
+    pub fn new(
+        config: &Arc<Config>,
+        store: &Arc<Store>,
+        quotas: &Quotas,
+        presence: &Arc<Presence>,
+    ) -> anyhow::Result<Self> {
         let verifier = Verifier::new(&config.auth)?;
-        Ok(Self { config: config.clone(), store: store.clone(), quotas: quotas.clone(), presence: presence.clone(), verifier })
+        Ok(Self {
+            config: config.clone(),
+            store: store.clone(),
+            quotas: quotas.clone(),
+            presence: presence.clone(),
+            verifier,
+        })
     }
 
     pub async fn log_in(&self, hello: Hello, address: IpAddr) -> Result<Login, Rejection> {
@@ -140,7 +151,8 @@ impl Sessions {
             return Err(Rejection::invalid("guest: this server takes no guests"));
         }
         let limit = self.config.limits.guests_per_minute;
-        let quota = Quota { name: "guests", limit, window_ms: 60_000, exceeded: "too many new guests from this address" };
+        let quota =
+            Quota { name: "guests", limit, window_ms: 60_000, exceeded: "too many new guests from this address" };
         self.quotas.take(&quota, &address).await?;
         Ok(Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default() })
     }
@@ -182,6 +194,11 @@ impl Sessions {
 
 impl Stored {
     fn into_login(self, identity: Identity, secret: SessionSecret) -> Login {
-        Login { expires: identity.claims.expires_ms.unwrap_or(self.now + DAY_MS), identity, secret, revoked: self.revoked }
+        Login {
+            expires: identity.claims.expires_ms.unwrap_or(self.now + DAY_MS),
+            identity,
+            secret,
+            revoked: self.revoked,
+        }
     }
 }

@@ -61,7 +61,8 @@ async fn gather(store: Arc<Store>, script: &'static Script, mut queue: mpsc::Unb
 
 async fn send(store: Arc<Store>, script: &'static Script, batch: Vec<Item>) {
     let items: Vec<_> = batch.iter().map(|item| (&item.scope, &item.args)).collect();
-    let mut results = store.call(script, &items).await.map(|results| results.into_sequence().unwrap_or_default().into_iter());
+    let mut results =
+        store.call(script, &items).await.map(|results| results.into_sequence().unwrap_or_default().into_iter());
     for item in batch {
         let result = results.as_mut().map(|results| results.next().unwrap_or_default());
         item.reply.send(result.map_err(|error| error.clone())).ok();

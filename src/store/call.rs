@@ -19,7 +19,12 @@ impl Store {
     }
 
     /// For scripts on `lua/lib/request.lua`, which take and give JSON and may refuse.
-    pub async fn ask<T: DeserializeOwned>(&self, script: &Script, scope: &Scope, request: &impl Serialize) -> Result<T> {
+    pub async fn ask<T: DeserializeOwned>(
+        &self,
+        script: &Script,
+        scope: &Scope,
+        request: &impl Serialize,
+    ) -> Result<T> {
         let request = serde_json::to_vec(request).map_err(Error::internal)?;
         match self.run::<(bool, Vec<u8>)>(script, scope, args![request]).await? {
             (true, answer) => decode(&answer),

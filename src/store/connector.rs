@@ -101,5 +101,7 @@ fn tls_connector(ca_pem: Option<&[u8]>) -> Result<tokio_rustls::TlsConnector> {
     let mut roots = rustls::RootCertStore::empty();
     roots.add_parsable_certificates(certificates);
     ensure!(!roots.is_empty(), "no CA certificate to check Redis with; give redis.ca_file one in PEM");
-    Ok(Arc::new(rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()).into())
+    let settings = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    Ok(Arc::new(settings.with_safe_default_protocol_versions()?.with_root_certificates(roots).with_no_client_auth())
+        .into())
 }

@@ -42,8 +42,13 @@ enum Source {
     /// The URL's server, until it has said what it is.
     Unknown,
     Single,
-    Cluster { nodes: Vec<Address> },
-    Sentinel { sentinels: Vec<Connector>, master: String },
+    Cluster {
+        nodes: Vec<Address>,
+    },
+    Sentinel {
+        sentinels: Vec<Connector>,
+        master: String,
+    },
 }
 
 impl Discovery {
@@ -144,7 +149,12 @@ impl Discovery {
         Ok((Layout { clustered: true, ranges }, nodes))
     }
 
-    async fn ask<T: FromRedisValue>(&self, connector: &Connector, whom: &Address, question: &redis::Pipeline) -> Result<T> {
+    async fn ask<T: FromRedisValue>(
+        &self,
+        connector: &Connector,
+        whom: &Address,
+        question: &redis::Pipeline,
+    ) -> Result<T> {
         let kept = self.connections.lock().get(whom).cloned();
         let mut connection = match kept {
             Some(connection) => connection,

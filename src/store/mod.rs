@@ -15,7 +15,7 @@ mod subscriptions;
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, Ordering},
+    atomic::{AtomicBool, AtomicI64, Ordering},
 };
 
 use arc_swap::ArcSwap;
@@ -28,7 +28,7 @@ pub use subscriptions::{Listener, Subscription};
 use tokio::{sync::Notify, time::Instant};
 
 use self::{connector::Connector, discovery::Discovery, primary::Routes, subscriptions::Subscriptions};
-use crate::{config, telemetry::Metrics};
+use crate::{clock, config, telemetry::Metrics};
 
 /// The start of a family of keys that share a slot, and the name of their Pub/Sub channel.
 ///
@@ -65,6 +65,8 @@ pub struct Store {
     subscriptions: Subscriptions,
     format_checked: AtomicBool,
     started: Instant,
+    /// Redis's clock less this machine's.
+    clock_offset_ms: AtomicI64,
     pub metrics: Arc<Metrics>,
 }
 
@@ -83,6 +85,7 @@ impl Store {
             subscriptions: Subscriptions::default(),
             format_checked: AtomicBool::new(false),
             started: Instant::now(),
+            clock_offset_ms: AtomicI64::new(0),
             metrics,
         });
         tokio::spawn(discovery.follow(store.clone()));
@@ -92,6 +95,11 @@ impl Store {
     /// `tag` must hold no braces, which every id that becomes a tag is checked for.
     pub fn scope(&self, tag: &str) -> Scope {
         Scope { name: format!("{}:{{{tag}}}", self.prefix).into(), slot: shard_of(tag, Self::SLOTS) as u16 }
+    }
+
+    /// Redis's time, without asking it.
+    pub fn now_ms(&self) -> u64 {
+        clock::unix_ms().saturating_add_signed(self.clock_offset_ms.load(Ordering::Relaxed))
     }
 
     /// Whether every primary takes commands and delivers publishes.

@@ -18,6 +18,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{Store, connector::Address, discovery::Layout, subscriber, subscriptions::Changes};
+use crate::clock;
 
 /// A connection that stays silent for this long is taken for dead.
 pub const SILENCE: Duration = Duration::from_millis(2500);
@@ -26,7 +27,7 @@ pub const REDIAL_INTERVAL: Duration = Duration::from_millis(100);
 /// Past this many unanswered calls a primary is overloaded, and more would only wait to time out.
 const MAX_CALLS_IN_FLIGHT: usize = 8192;
 /// Unlike PING, a script that may write fails on a replica.
-const PROBE: &str = "#!lua flags=allow-oom\nreturn 1";
+const PROBE: &str = "#!lua flags=allow-oom\nreturn redis.call('TIME')";
 
 #[derive(Default)]
 pub struct Routes {
@@ -128,7 +129,10 @@ impl Primary {
         tracing::info!(address = %self.address, "connected to Redis");
         loop {
             timeout(PROBE_INTERVAL, self.suspect.notified()).await.ok();
-            probe.exec_async(&mut connection).await?;
+            let (seconds, microseconds): (i64, i64) = probe.query_async(&mut connection).await?;
+            store
+                .clock_offset_ms
+                .store(seconds * 1000 + microseconds / 1000 - clock::unix_ms() as i64, Ordering::Relaxed);
         }
     }
 }

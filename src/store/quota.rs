@@ -31,11 +31,6 @@ impl Quotas {
         self.run(quota, self.scope(quota, whom), "take").await
     }
 
-    /// Gives back the latest use, for limits that count only failures.
-    pub async fn refund(&self, quota: &Quota, whom: &(impl Display + ?Sized)) -> Result<()> {
-        self.run(quota, self.scope(quota, whom), "refund").await
-    }
-
     /// Refuses if `take` would, and counts nothing.
     pub async fn check(&self, quota: &Quota, whom: &(impl Display + ?Sized)) -> Result<()> {
         self.run(quota, self.scope(quota, whom), "check").await

@@ -2,7 +2,7 @@ use std::sync::OnceLock;
 
 /// A Lua script, compiled in with the libraries that it uses in front of it.
 pub struct Script {
-    pub(super) name: &'static str,
+    pub name: &'static str,
     pub(super) source: &'static str,
     sha: OnceLock<String>,
 }

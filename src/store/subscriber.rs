@@ -45,8 +45,13 @@ struct Subscriber<'a> {
 pub async fn keep_listening(store: Arc<Store>, primary: Arc<Primary>) {
     let mut complaint = Complaint::default();
     loop {
-        let subscriber =
-            Subscriber { store: &store, primary: &primary, channels: HashMap::new(), output: Vec::new(), refused: false };
+        let subscriber = Subscriber {
+            store: &store,
+            primary: &primary,
+            channels: HashMap::new(),
+            output: Vec::new(),
+            refused: false,
+        };
         let Err(error) = subscriber.listen(&mut complaint).await;
         complaint.make(&format!("Redis at {} delivers no publishes", primary.address), &error);
         if primary.listening.swap(false, Ordering::Relaxed) {

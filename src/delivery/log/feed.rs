@@ -63,7 +63,19 @@ impl Feed {
     pub fn new(source: Arc<Source>, log: Scope, render: Box<dyn Render>, inbox: Inbox<Command>) -> Self {
         let (now, (live, behind, recent)) = (Instant::now(), Default::default());
         let look_at = now + LOOK_INTERVAL;
-        Self { source, log, render, inbox, head: None, live, behind, recent, remember_until: now, doubt: false, look_at }
+        Self {
+            source,
+            log,
+            render,
+            inbox,
+            head: None,
+            live,
+            behind,
+            recent,
+            remember_until: now,
+            doubt: false,
+            look_at,
+        }
     }
 
     pub async fn run(mut self) {
@@ -86,7 +98,8 @@ impl Feed {
             }
             self.doubt |= now >= self.look_at || !locates.is_empty();
             // Boxed, since most feeds spend most of their time needing none of it.
-            let failed = (self.doubt || !self.behind.is_empty()) && Box::pin(self.consult_redis(locates)).await.is_err();
+            let failed =
+                (self.doubt || !self.behind.is_empty()) && Box::pin(self.consult_redis(locates)).await.is_err();
             wake_at = match (failed, self.doubt || !self.behind.is_empty()) {
                 (true, _) => Instant::now() + RETRY_INTERVAL,
                 (false, true) => now,

@@ -14,7 +14,7 @@ const RETRY_AFTER_MS: u64 = 5000;
 pub struct LocalUser {
     clients: Mutex<Vec<Arc<Client>>>,
     /// Held while the user's seat is read or changed, so that this node's connections learn of changes in order.
-    pub turn: tokio::sync::Mutex<()>,
+    pub turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl LocalUser {
@@ -40,7 +40,7 @@ impl Roster {
         self.0.lock().is_empty()
     }
 
-    pub fn add(&self, client: &Arc<Client>, most: usize) -> Result<Arc<LocalUser>> {
+    pub fn add(&self, client: &Arc<Client>, most: usize) -> Result<()> {
         let mut users = self.0.lock();
         let new = || Arc::new(LocalUser { clients: Mutex::new(Vec::with_capacity(1)), turn: Default::default() });
         let user = users.entry(client.user.id.clone()).or_insert_with(new);
@@ -49,7 +49,7 @@ impl Roster {
             return Err(Error::rate_limited("this user has too many connections", RETRY_AFTER_MS));
         }
         clients.push(client.clone());
-        Ok(user.clone())
+        Ok(())
     }
 
     /// True if that was the user's last connection here.

@@ -9,8 +9,8 @@ use std::{collections::HashSet, sync::Arc};
 
 use futures::future::try_join_all;
 pub use local::LocalUser;
-pub use shard::Departure;
 use serde::{Deserialize, Serialize};
+pub use shard::Departure;
 use tokio::time::Instant;
 use utoipa::ToSchema;
 
@@ -131,7 +131,7 @@ impl Presence {
     }
 
     /// Adds a connection to those of its user on this node. [`Self::depart`] must follow.
-    pub fn register(&self, client: &Arc<Client>) -> Result<Arc<LocalUser>> {
+    pub fn register(&self, client: &Arc<Client>) -> Result<()> {
         self.shard(&client.user.id).roster.add(client, self.shared.config.limits.connections_per_user)
     }
 
@@ -192,7 +192,11 @@ impl Presence {
     }
 
     /// About `count` online users from a position, and the position after them. One may come twice.
-    pub async fn list(&self, (mut index, mut scan): (usize, u64), count: usize) -> Result<(Vec<String>, Option<(usize, u64)>)> {
+    pub async fn list(
+        &self,
+        (mut index, mut scan): (usize, u64),
+        count: usize,
+    ) -> Result<(Vec<String>, Option<(usize, u64)>)> {
         let mut users = Vec::new();
         while let Some(shard) = self.shards.get(index) {
             if users.len() >= count {

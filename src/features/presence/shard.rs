@@ -89,7 +89,9 @@ enum Need {
     Renew,
     /// Renew, and read their record.
     Read,
-    Depart { linger_ms: u64 },
+    Depart {
+        linger_ms: u64,
+    },
 }
 
 pub struct ShardFeed {
@@ -216,7 +218,8 @@ impl ShardFeed {
             user_ttl_ms: shared.record_ttl_ms(false),
             ..Heartbeat::default()
         };
-        let batch: Vec<_> = self.unsynced.iter().take(USERS_PER_CALL).map(|(user, need)| (user.clone(), *need)).collect();
+        let batch: Vec<_> =
+            self.unsynced.iter().take(USERS_PER_CALL).map(|(user, need)| (user.clone(), *need)).collect();
         for (user, need) in batch.iter().cloned() {
             match (self.roster.get(&user), need) {
                 (Some(_), Need::Renew) => heartbeat.renew.push(user),
@@ -227,7 +230,9 @@ impl ShardFeed {
             }
         }
         let synced: Synced = shared.store.ask(&SYNC, &self.scope, &heartbeat).await?;
-        batch.iter().for_each(|(user, _)| drop(self.unsynced.remove(user)));
+        for (user, _) in &batch {
+            self.unsynced.remove(user);
+        }
         synced.records.into_iter().for_each(|record| self.apply(record));
         Ok(())
     }

@@ -26,6 +26,11 @@ pub async fn run(shared: Arc<Shared>, shards: Vec<Scope>) {
         if join_all(shards.iter().map(&sweep)).await.iter().all(Result::is_ok) {
             finished = Instant::now();
         }
-        shared.store.metrics.sweeper_lag.get_or_create(&[("sweeper", "presence")]).set(finished.elapsed().as_secs_f64());
+        shared
+            .store
+            .metrics
+            .sweeper_lag
+            .get_or_create(&[("sweeper", "presence")])
+            .set(finished.elapsed().as_secs_f64());
     }
 }

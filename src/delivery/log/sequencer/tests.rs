@@ -72,7 +72,8 @@ impl World {
     fn read(&mut self, limit: usize) {
         let after = self.cursor.seq;
         let entries = self.history[self.trimmed..].iter().filter(|entry| entry.cursor.seq > after).take(limit);
-        let page = Page { start: self.position(self.trimmed), head: self.head(), after, entries: entries.cloned().collect() };
+        let page =
+            Page { start: self.position(self.trimmed), head: self.head(), after, entries: entries.cloned().collect() };
         let still_kept = (self.trimmed..=self.history.len()).any(|seq| self.position(seq) == self.cursor);
         let gap = page.gap_at(self.cursor);
         assert_eq!(gap.is_none(), still_kept, "a gap comes exactly when Redis no longer has the position");
@@ -83,7 +84,9 @@ impl World {
             self.gaps.push(gap.reason);
         }
         page.entries.into_iter().for_each(|entry| self.recent.keep(entry, 4));
-        while let Some(entry) = self.recent.after(self.cursor).cloned().filter(|entry| entry.cursor.seq <= page.head.seq) {
+        while let Some(entry) =
+            self.recent.after(self.cursor).cloned().filter(|entry| entry.cursor.seq <= page.head.seq)
+        {
             self.receive(&entry);
         }
     }

@@ -1,0 +1,65 @@
+//! `lobbyd dev`: a node that needs no settings.
+
+use std::{
+    fs::{self, DirBuilder, OpenOptions},
+    io::Write,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use tokio::net::TcpListener;
+
+use super::dev_redis::PrivateRedis;
+use crate::Config;
+
+/// There is no other node for a crowd to move to.
+const LONGEST_DRAIN_MS: u64 = 200;
+
+pub fn secrets_file(config: &Config) -> PathBuf {
+    config.dev.dir.join("secrets.toml")
+}
+
+pub async fn run(mut config: Config, listener: TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
+    let program = PrivateRedis::find_program()?;
+    let (folder, secrets) = (config.dev.dir.clone(), std::path::absolute(secrets_file(&config))?);
+    prepare(&folder, &secrets).with_context(|| format!("cannot write to {}", folder.display()))?;
+    let kept = Config::from_file(&secrets)?;
+    for (setting, made) in [
+        (&mut config.auth.jwt_secret, kept.auth.jwt_secret),
+        (&mut config.rooms.ticket_secret, kept.rooms.ticket_secret),
+        (&mut config.api.key, kept.api.key),
+        (&mut config.api.webhook_secret, kept.api.webhook_secret),
+    ] {
+        if setting.is_empty() {
+            *setting = made;
+        }
+    }
+    let redis = PrivateRedis::start(&program, &folder.join("redis")).await?;
+    (config.redis.url, config.redis.sentinels, config.redis.master) = (redis.url.clone(), Default::default(), None);
+    config.auth.guests = true;
+    config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
+
+    println!("Secrets: {}", secrets.display());
+    println!("Demo:    http://{}/", listener.local_addr()?);
+    let outcome = crate::serve(config, listener, stop).await;
+    redis.stop().await;
+    outcome
+}
+
+fn prepare(folder: &Path, secrets: &Path) -> std::io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    if secrets.exists() {
+        return Ok(());
+    }
+    fs::write(folder.join(".gitignore"), "*\n")?;
+    let [jwt, ticket, key, webhook] = rand::random::<[[u8; 32]; 4]>();
+    let (jwt, ticket, key, webhook) =
+        (hex::encode(jwt), hex::encode(ticket), hex::encode(key), BASE64_STANDARD.encode(webhook));
+    let text = format!(
+        "[auth]\njwt_secret = \"{jwt}\"\n\n[rooms]\nticket_secret = \"{ticket}\"\n\n\
+         [api]\nkey = \"{key}\"\nwebhook_secret = \"whsec_{webhook}\"\n"
+    );
+    OpenOptions::new().write(true).create_new(true).mode(0o600).open(secrets)?.write_all(text.as_bytes())
+}

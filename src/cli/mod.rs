@@ -1,0 +1,104 @@
+//! The command line.
+
+mod dev;
+mod dev_redis;
+mod token;
+
+use std::{net::SocketAddr, path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    signal::unix::{SignalKind, signal},
+};
+
+use crate::{Config, config::Secret, telemetry};
+
+/// Lets a reconnecting crowd queue in the kernel, which lowers it to its own limit.
+const LISTEN_BACKLOG: u32 = 65_535;
+
+/// A WebSocket lobby and chat gateway for games, on Redis.
+#[derive(Parser)]
+#[command(version, after_help = "Any setting can be given in the environment, as in LOBBYD_CHAT__HISTORY_LEN=500.")]
+struct Arguments {
+    /// A TOML file of settings
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a node with a private Redis, guests and the demo
+    Dev {
+        /// [default: 127.0.0.1:8080]
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<SocketAddr>,
+    },
+    /// Run one production node
+    Serve {
+        /// [default: 127.0.0.1:8080]
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<SocketAddr>,
+        /// [default: redis://127.0.0.1:6379]
+        #[arg(long, value_name = "URL")]
+        redis_url: Option<Secret>,
+    },
+    /// Print a JWT signed with auth.jwt_secret, or else with the secret that `dev` made
+    Token(token::Arguments),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+#[tokio::main]
+async fn run(Arguments { config, command }: Arguments) -> Result<()> {
+    let mut config = Config::load(config.as_deref())?;
+    telemetry::start_logging(&config.log)?;
+    match command {
+        Command::Dev { listen } => {
+            let (listener, stop) = (bind(listen.unwrap_or(config.http.listen))?, stop_signal()?);
+            dev::run(config, listener, stop).await
+        }
+        Command::Serve { listen, redis_url } => {
+            config.redis.url = redis_url.unwrap_or(config.redis.url);
+            let (listener, stop) = (bind(listen.unwrap_or(config.http.listen))?, stop_signal()?);
+            crate::serve(config, listener, stop).await
+        }
+        Command::Token(arguments) => token::sign(config, arguments).map(|token| println!("{token}")),
+    }
+}
+
+fn bind(address: SocketAddr) -> Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket
+        .bind(address)
+        .and_then(|()| socket.listen(LISTEN_BACKLOG))
+        .with_context(|| format!("cannot listen on {address}"))
+}
+
+/// Completes at SIGTERM or Ctrl-C. A second Ctrl-C skips the drain.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+        tokio::spawn(async move {
+            interrupt.recv().await;
+            std::process::exit(130)
+        });
+    })
+}

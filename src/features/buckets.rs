@@ -1,0 +1,162 @@
+//! Buckets: the studio's rules for them, their scripts' common input, and the directory that sweepers go round.
+
+use std::{collections::HashSet, sync::Arc};
+
+use futures::future::join_all;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use wildmatch::WildMatch;
+
+use super::{Client, Worklist};
+use crate::{
+    config::{Audience, BucketRule, Config},
+    protocol::{Bucket, Code, Error, Result},
+    store::{Batcher, Scope, Script, Store, args, script, shard_of},
+};
+
+static TOUCH: Script = script!("buckets/touch", ["clock", "batch"], allow_oom);
+static CLAIM: Script = script!("buckets/claim", ["clock", "batch"], allow_oom);
+static RELEASE: Script = script!("buckets/release", ["clock", "batch"], allow_oom);
+
+/// A script that loads rooms, with the libraries that all such need and then its own.
+macro_rules! room_script {
+    ($name:literal $(, $library:literal)* $(; $flag:ident)?) => {
+        $crate::store::script!(
+            $name, ["clock", "request", "nonce", "version", "list", "room", "event", "seat" $(, $library)*] $(, $flag)?
+        )
+    };
+}
+pub(crate) use room_script;
+
+/// Part of the stored format.
+const DIRECTORY_SHARDS: usize = 16;
+const CLAIMS_PER_SHARD: usize = 100;
+
+pub struct Buckets {
+    /// Buckets whose Stream holds events for the webhook.
+    pub with_events: Worklist<Bucket>,
+    store: Arc<Store>,
+    studio_rules: Vec<(WildMatch, BucketRule)>,
+    /// The settings that scripts read as `Request.rules`.
+    script_rules: Value,
+    directory: Vec<Scope>,
+    in_use: Mutex<HashSet<Bucket>>,
+    touches: Batcher,
+    claims: Batcher,
+    releases: Batcher,
+}
+
+impl Buckets {
+    pub fn new(config: &Config, store: &Arc<Store>, node: &str) -> Self {
+        let Config { presence, rooms, api, .. } = config;
+        Self {
+            with_events: Worklist::default(),
+            store: store.clone(),
+            studio_rules: config.buckets.iter().map(|rule| (WildMatch::new(&rule.name), rule.clone())).collect(),
+            script_rules: json!({
+                "node": node,
+                "timeout_ms": presence.timeout_ms,
+                "slack_ms": presence.slack_ms(),
+                "grace_ms": rooms.grace_ms,
+                "hold_ms": rooms.hold_ms,
+                "start_timeout_ms": rooms.start_timeout_ms,
+                "match_max_ms": rooms.match_max_ms,
+                "score": config.lobby.score,
+                "webhook_backlog": api.webhook_url.as_ref().map(|_| api.webhook_backlog),
+            }),
+            directory: (0..DIRECTORY_SHARDS).map(|index| store.scope(&format!("d:{index}"))).collect(),
+            in_use: Mutex::default(),
+            touches: Batcher::new(store, &TOUCH),
+            claims: Batcher::new(store, &CLAIM),
+            releases: Batcher::new(store, &RELEASE),
+        }
+    }
+
+    pub fn scope(&self, bucket: &Bucket) -> Scope {
+        self.store.scope(&format!("b:{bucket}"))
+    }
+
+    /// Runs a script in the bucket, with `rules` added to its request.
+    pub async fn ask<T: DeserializeOwned>(&self, script: &Script, bucket: &Bucket, mut request: Value) -> Result<T> {
+        request["rules"] = self.script_rules.clone();
+        self.store.ask(script, &self.scope(bucket), &request).await
+    }
+
+    /// The first rule that fits. With no rules at all, every bucket exists and has none.
+    pub fn rule(&self, bucket: &Bucket) -> Result<Option<&BucketRule>> {
+        match self.studio_rules.iter().find(|(pattern, _)| pattern.matches(bucket)) {
+            None if !self.studio_rules.is_empty() => {
+                Err(Code::NotFound.because("bucket: this game has no such bucket"))
+            }
+            found => Ok(found.map(|(_, rule)| rule)),
+        }
+    }
+
+    pub fn check_entry(&self, bucket: &Bucket, client: &Client) -> Result<()> {
+        self.rule(bucket)?.map_or(Ok(()), |rule| admit(&rule.enter, client, "enter"))
+    }
+
+    pub fn check_creator(&self, bucket: &Bucket, client: &Client) -> Result<()> {
+        self.rule(bucket)?.map_or(Ok(()), |rule| admit(&rule.create, client, "create"))
+    }
+
+    pub fn check_capacity(&self, bucket: &Bucket, capacity: u64) -> Result<()> {
+        match self.rule(bucket)?.and_then(|rule| rule.max_capacity) {
+            Some(most) if capacity > most => {
+                Err(Code::Forbidden.because(format!("capacity: at most {most} in this bucket")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Puts the bucket on the sweepers' round. It comes before a room is made, so that a crash orphans none.
+    pub async fn touch(&self, bucket: &Bucket) -> Result<()> {
+        self.touches.run(self.directory_of(bucket), args![&**bucket]).await
+    }
+
+    /// Touches it before the next round, in case the directory has been lost.
+    pub fn note_use(&self, bucket: &Bucket) {
+        self.in_use.lock().insert(bucket.clone());
+    }
+
+    /// The buckets that are this node's to sweep now; no node gets them again for `rest_ms`.
+    pub async fn claim_due(&self, rest_ms: u64) -> Result<Vec<Bucket>> {
+        let in_use = std::mem::take(&mut *self.in_use.lock());
+        join_all(in_use.iter().map(|bucket| self.touch(bucket))).await;
+        let claim = |shard| self.claims.run::<Vec<String>>(shard, args![CLAIMS_PER_SHARD, rest_ms]);
+        let claims = join_all(self.directory.iter().map(claim)).await;
+        // One primary's outage must not stop the sweeping of the others' buckets.
+        if claims.iter().all(Result::is_err) {
+            return Err(Error::unavailable());
+        }
+        Ok(claims.into_iter().flatten().flatten().filter_map(|name| name.parse().ok()).collect())
+    }
+
+    pub async fn release(&self, bucket: &Bucket) -> Result<()> {
+        self.releases.run(self.directory_of(bucket), args![&**bucket]).await
+    }
+
+    fn directory_of(&self, bucket: &Bucket) -> &Scope {
+        &self.directory[shard_of(bucket, DIRECTORY_SHARDS)]
+    }
+}
+
+fn admit(audience: &Audience, client: &Client, verb: &str) -> Result<()> {
+    let state = client.state();
+    let rating = state.claims.rating;
+    let needed = if audience.players == Some(false) {
+        "the game's backend"
+    } else if audience.guests == Some(false) && client.user.id.is_guest() {
+        "players with an account"
+    } else if !audience.groups.is_empty() && !audience.groups.iter().any(|group| state.is_in_group(group)) {
+        "members of certain groups"
+    } else if audience.min_rating.is_some_and(|least| rating.is_none_or(|rating| rating < least))
+        || audience.max_rating.is_some_and(|most| rating.is_none_or(|rating| rating > most))
+    {
+        "players within its rating range"
+    } else {
+        return Ok(());
+    };
+    Err(Code::Forbidden.because(format!("only {needed} may {verb} rooms in this bucket")))
+}

@@ -1,0 +1,160 @@
+//! Chat channels, each a log feed.
+
+mod message;
+mod send;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use self::message::Renderer;
+use super::{Client, Reply, once::NONCE_TTL_MS, rooms::Rooms};
+use crate::{
+    config::Config,
+    delivery::log::Logs,
+    protocol::{
+        Channel, Code, Cursor, Empty, Error, MAX_MESSAGE_BYTES, Result,
+        input::{Int, blank_is_none, page_size},
+    },
+    store::{Batcher, Quota, Quotas, Scope, Store},
+};
+
+const MAX_CHANNELS: usize = 64;
+/// What a page of history leaves for the reply around it.
+const ENVELOPE_BYTES: usize = 256;
+
+#[derive(Deserialize)]
+pub struct JoinRequest {
+    channel: Channel,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    after: Option<Cursor>,
+    recent: Option<Int<0, 200>>,
+}
+
+#[derive(Serialize)]
+struct Joined {
+    cursor: Cursor,
+}
+
+#[derive(Deserialize)]
+pub struct LeaveRequest {
+    channel: Channel,
+}
+
+#[derive(Deserialize)]
+pub struct HistoryRequest {
+    pub channel: Channel,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    pub before: Option<Cursor>,
+    pub limit: Option<Int<1>>,
+}
+
+#[derive(Serialize)]
+pub struct History {
+    messages: Vec<Box<RawValue>>,
+    more: bool,
+}
+
+pub struct Chat {
+    store: Arc<Store>,
+    rooms: Arc<Rooms>,
+    logs: Logs,
+    sends: Batcher,
+    policy: String,
+    quotas: Quotas,
+    new_channels: Quota,
+}
+
+impl Chat {
+    pub fn new(config: &Config, store: &Arc<Store>, quotas: &Quotas, rooms: &Arc<Rooms>) -> Self {
+        let (limit, exceeded) = (config.limits.new_channels_per_hour, "you have opened too many new channels");
+        Self {
+            store: store.clone(),
+            rooms: rooms.clone(),
+            logs: Logs::new(store, config.chat.history_ttl_ms),
+            sends: Batcher::new(store, &send::SEND),
+            policy: send::policy(&config.chat, NONCE_TTL_MS),
+            quotas: quotas.clone(),
+            new_channels: Quota { name: "channels", limit, window_ms: 3_600_000, exceeded },
+        }
+    }
+
+    pub async fn join(&self, client: &Client, request: JoinRequest, reply: &mut Reply<'_>) -> Result<()> {
+        let (channel, Int(recent)) = (request.channel, request.recent.unwrap_or(Int(0)));
+        if request.after.is_some() && recent > 0 {
+            return Err(Code::BadRequest.because("recent: give after or recent, not both"));
+        }
+        self.check_reader(client, &channel).await?;
+        if client.state().channels.iter().filter(|(joined, _)| *joined != channel).count() >= MAX_CHANNELS {
+            return Err(Code::BadRequest.because(format!("channel: at most {MAX_CHANNELS} can be joined")));
+        }
+        let log = self.logs.open(&self.scope(&channel)?, || Box::new(Renderer::new(&channel)));
+        // A room's channels are bounded by its teams, and end with it.
+        let mut position = log.locate(recent, channel.room().is_some()).await?;
+        if position.is_none() {
+            self.quotas.take(&self.new_channels, &client.user.id).await?;
+            position = log.locate(recent, true).await?;
+        }
+        let cursor = request.after.or(position).ok_or_else(Error::unavailable)?;
+
+        let mut state = client.state();
+        if !state.may_read(&channel) {
+            return Err(forbidden());
+        }
+        state.channels.retain(|(joined, _)| *joined != channel);
+        reply.ok(Joined { cursor })?;
+        state.channels.reserve_exact(1);
+        state.channels.push((channel, log.read(&client.outbox, cursor)));
+        Ok(())
+    }
+
+    pub fn leave(&self, client: &Client, LeaveRequest { channel }: LeaveRequest) -> Empty {
+        client.state().channels.retain(|(joined, _)| *joined != channel);
+        Empty {}
+    }
+
+    pub async fn history_for(&self, client: &Client, request: HistoryRequest) -> Result<History> {
+        self.check_reader(client, &request.channel).await?;
+        self.history(request).await
+    }
+
+    pub async fn history(&self, HistoryRequest { channel, before, limit }: HistoryRequest) -> Result<History> {
+        let (log, count) = (self.scope(&channel)?, page_size(limit, 50, 200));
+        let (newest_first, older) = self.logs.source.read_back(&log, before, count, MAX_MESSAGE_BYTES).await?;
+        let (renderer, mut messages, mut bytes) = (Renderer::new(&channel), Vec::new(), ENVELOPE_BYTES);
+        for entry in &newest_first {
+            let mut json = Vec::new();
+            renderer.write(&entry.with(&entry.body[..]), &mut json);
+            bytes += json.len() + 1;
+            if bytes > MAX_MESSAGE_BYTES {
+                break;
+            }
+            messages.push(serde_json::from_slice(&json).map_err(Error::internal)?);
+        }
+        messages.reverse();
+        Ok(History { more: older || messages.len() < newest_first.len(), messages })
+    }
+
+    async fn check_reader(&self, client: &Client, channel: &Channel) -> Result<()> {
+        // The seat or the team may have been taken on another node a moment ago.
+        if channel.room().is_some() && !client.state().may_read(channel) {
+            Box::pin(self.rooms.refresh(&self.rooms.turn(&client.user.id).await?)).await?;
+        }
+        if client.state().may_read(channel) { Ok(()) } else { Err(forbidden()) }
+    }
+
+    /// A room's logs share its slot, so that a send checks membership in its own script.
+    fn scope(&self, channel: &Channel) -> Result<Scope> {
+        match channel {
+            Channel::Room(room) => Ok(self.rooms.scope(room).child("chat")),
+            Channel::Team(room, team) => Ok(self.rooms.scope(room).child(format_args!("team:{team}"))),
+            Channel::Nobodys(_) => Err(forbidden()),
+            named => Ok(self.store.scope(&format!("c:{named}"))),
+        }
+    }
+}
+
+fn forbidden() -> Error {
+    Code::Forbidden.because("channel: you are not a member")
+}

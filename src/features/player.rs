@@ -1,0 +1,86 @@
+//! A connection from its `hello` to its end.
+
+use std::{net::IpAddr, sync::Arc};
+
+use serde::Serialize;
+
+use super::{
+    Client, Features, Reply, lobby,
+    presence::{self, Presence},
+    rooms::Place,
+    sessions::{Hello, Refresh, Refreshed, SessionSecret},
+};
+use crate::{
+    auth::Rejection,
+    delivery::Outbox,
+    protocol::{Result, User},
+};
+
+/// Dropping it takes the connection out of every feature.
+pub struct Player {
+    pub client: Arc<Client>,
+    pub watched_users: Option<Box<presence::Watch>>,
+    pub watched_buckets: lobby::Watches,
+    /// When the token expires. A guest's session lasts while it is used.
+    pub expires: Option<u64>,
+    secret: SessionSecret,
+    presence: Arc<Presence>,
+}
+
+#[derive(Serialize)]
+struct Welcome<'a> {
+    user: &'a User,
+    session: String,
+    expires: u64,
+    heartbeat_ms: u64,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+impl Features {
+    pub async fn hello(
+        &self,
+        hello: Hello,
+        address: IpAddr,
+        outbox: &Arc<Outbox>,
+        reply: &mut Reply<'_>,
+    ) -> Result<Player, Rejection> {
+        let login = self.sessions.log_in(hello, address).await?;
+        let expires = login.identity.claims.expires_ms;
+        let client = Client::new(login.identity, login.revoked, address, outbox);
+        self.presence.register(&client)?;
+        let (watched_users, watched_buckets) = Default::default();
+        let player = Player {
+            client,
+            watched_users,
+            watched_buckets,
+            expires,
+            secret: login.secret,
+            presence: self.presence.clone(),
+        };
+
+        let user = &player.client.user;
+        // Taken first, or another tab could take a seat between the answer to `arrive` and the greeting.
+        let turn = self.rooms.turn(&user.id).await?;
+        let may_have_seat = self.presence.arrive(&user.id).await?;
+        let (session, heartbeat_ms) = (login.secret.token(&user.id), self.heartbeat_ms);
+        let welcome =
+            |place: Place| drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, place }));
+        self.rooms.greet(&turn, &player.client, may_have_seat, welcome).await?;
+        Ok(player)
+    }
+
+    pub async fn refresh_token(&self, player: &mut Player, request: Refresh) -> Result<Refreshed> {
+        let refreshed = self.sessions.refresh(&player.client, player.secret, request).await?;
+        player.expires = Some(refreshed.expires);
+        Ok(refreshed)
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        // In this order, so that a room's feed finds the user gone.
+        self.presence.depart(&self.client);
+        self.client.disconnect();
+    }
+}

@@ -1,0 +1,167 @@
+//! What members do in their own room.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{InRoom, Rooms, fields::Changes, model::Snapshot, seats::state_frame};
+use crate::{
+    features::{Client, Once, Reply, buckets::room_script, stored::embed},
+    protocol::{
+        Code, Empty, Error, Result, TeamName, UserId,
+        input::{Address, Json, Nonce, blank_is_none},
+    },
+    store::Script,
+};
+
+static LEAVE: Script = room_script!("rooms/leave", "act"; allow_oom);
+pub(super) static UPDATE: Script = room_script!("rooms/update", "act");
+static SET_MEMBER: Script = room_script!("rooms/set_member", "act");
+static KICK: Script = room_script!("rooms/kick", "act");
+static TRANSFER: Script = room_script!("rooms/transfer", "act");
+static START: Script = room_script!("rooms/start", "act", "match");
+pub(super) static FINISH: Script = room_script!("rooms/finish", "act", "match"; allow_oom);
+
+/// The fields that every op on one's own room takes.
+#[derive(Deserialize)]
+pub struct Own {
+    /// The room that the caller believes they are in.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    room: Option<String>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    nonce: Option<Nonce>,
+}
+
+#[derive(Deserialize)]
+pub struct MemberChanges {
+    ready: Option<bool>,
+    data: Option<Json<256>>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    team: Option<TeamName>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    user: Option<UserId>,
+}
+
+#[derive(Deserialize)]
+pub struct Target {
+    user: UserId,
+}
+
+#[derive(Deserialize)]
+pub struct Start {
+    #[serde(default, deserialize_with = "blank_is_none")]
+    address: Option<Address>,
+}
+
+impl Own {
+    fn outside(&self) -> Error {
+        match self.room {
+            Some(_) => Code::Conflict.because("room: you are not in that room"),
+            None => Code::NotFound.because("you are not in a room"),
+        }
+    }
+}
+
+impl Rooms {
+    pub async fn get(self: &Arc<Self>, client: &Client, own: Own, reply: &mut Reply<'_>) -> Result<()> {
+        let turn = self.turn(&client.user.id).await?;
+        let found = self.refresh(&turn).await?;
+        if own.room.is_some() && own.room.as_deref() != found.as_ref().map(|found| &*found.id) {
+            return Err(own.outside());
+        }
+        reply.ok(self.place(&turn.user, found.as_deref())?)
+    }
+
+    pub async fn leave(&self, client: &Client, own: Own, reply: &mut Reply<'_>) -> Result<()> {
+        self.act(client, own, &LEAVE, json!({}), |_| reply.ok(Empty {})).await
+    }
+
+    pub async fn update(
+        self: &Arc<Self>,
+        client: &Client,
+        mut own: Own,
+        changes: Changes,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        // The id salts the password and names the bucket whose rules apply, so the script must act on that room only.
+        let known = own.room.as_ref().map_or_else(|| client.room(), |room| room.parse().ok());
+        let room = match known {
+            Some(room) if own.room.is_some() || changes.password.is_none() && changes.capacity.is_none() => room,
+            _ => self.refresh(&self.turn(&client.user.id).await?).await?.ok_or_else(|| own.outside())?.id.clone(),
+        };
+        if changes.password.is_some() || changes.capacity.is_some() {
+            own.room.get_or_insert_with(|| room.to_string());
+        }
+        changes.capacity.map_or(Ok(()), |capacity| self.buckets.check_capacity(&room.bucket(), capacity.0))?;
+        self.change(client, own, &UPDATE, changes.request(&room), reply).await
+    }
+
+    pub async fn set_member(
+        &self,
+        client: &Client,
+        own: Own,
+        changes: MemberChanges,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        let MemberChanges { ready, data, team, user } = changes;
+        let request = json!({"ready": ready, "data": data.map(|Json(data)| embed(data)), "team": team, "target": user});
+        self.change(client, own, &SET_MEMBER, request, reply).await
+    }
+
+    pub async fn kick(&self, client: &Client, own: Own, target: Target, reply: &mut Reply<'_>) -> Result<()> {
+        self.change(client, own, &KICK, json!({"target": target.user}), reply).await
+    }
+
+    pub async fn transfer(&self, client: &Client, own: Own, target: Target, reply: &mut Reply<'_>) -> Result<()> {
+        self.change(client, own, &TRANSFER, json!({"target": target.user}), reply).await
+    }
+
+    pub async fn start_match(&self, client: &Client, own: Own, start: Start, reply: &mut Reply<'_>) -> Result<()> {
+        let request = json!({"match": hex::encode(rand::random::<[u8; 12]>()), "address": start.address});
+        self.change(client, own, &START, request, reply).await
+    }
+
+    pub async fn finish_match(&self, client: &Client, own: Own, reply: &mut Reply<'_>) -> Result<()> {
+        self.change(client, own, &FINISH, json!({}), reply).await
+    }
+
+    async fn change(
+        &self,
+        client: &Client,
+        own: Own,
+        script: &Script,
+        request: Value,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        self.act(client, own, script, request, |snapshot| reply.ok(InRoom { room: snapshot.room.as_ref() })).await
+    }
+
+    async fn act(
+        &self,
+        client: &Client,
+        own: Own,
+        script: &Script,
+        mut request: Value,
+        reply: impl FnOnce(&Snapshot) -> Result<()>,
+    ) -> Result<()> {
+        let mut turn = self.turn(&client.user.id).await?;
+        let nonce = Once::of(&turn.user, script.name, &own.nonce);
+        let bucket = self.route(&turn, &nonce).await?.ok_or_else(|| own.outside())?;
+        let (believed, version) = turn.believed().unzip();
+        (request["user"], request["room"], request["nonce"]) = (json!(turn.user), json!(own.room), json!(nonce));
+        request["known_version"] = json!(version);
+        let outcome =
+            self.run(script, &bucket, request).await.and_then(|answer| answer.snapshot.ok_or_else(|| own.outside()));
+        // Redis and this node disagree on the seat, if only because a publish is on its way.
+        turn.unsure = match &outcome {
+            Ok(snapshot) => believed.as_ref() != Some(&snapshot.id),
+            Err(error) => error.code == Code::NotFound && believed.is_some(),
+        };
+        let snapshot = outcome?;
+        reply(&snapshot)?;
+        self.show(client, &snapshot, &state_frame(&snapshot));
+        turn.end_if_absent(&snapshot);
+        Ok(())
+    }
+}

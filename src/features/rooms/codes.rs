@@ -1,0 +1,72 @@
+//! Join codes, and the limits on guessing codes and passwords.
+
+use std::sync::Arc;
+
+use tokio::sync::Semaphore;
+
+use crate::{
+    config::Limits,
+    features::Client,
+    protocol::{Code, JoinCode, Result, RoomId},
+    store::{Batcher, Quota, Quotas, Script, Store, args, script, shard_of},
+};
+
+static CODE: Script = script!("rooms/code", ["clock", "batch"], allow_oom);
+
+/// The sweeper writes each room's code again every minute.
+const CODE_TTL_MS: u64 = 10 * 60_000;
+const GATES: usize = 256;
+/// A guess is counted once it has failed, so this many per node can slip past an address's limit.
+const GUESSES_AT_ONCE: usize = 4;
+
+pub struct Codes {
+    store: Arc<Store>,
+    batcher: Batcher,
+    quotas: Quotas,
+    by_user: Quota,
+    by_address: Quota,
+    gates: Vec<Semaphore>,
+}
+
+impl Codes {
+    pub fn new(limits: &Limits, store: &Arc<Store>, quotas: &Quotas) -> Self {
+        let quota =
+            |name, limit| Quota { name, limit, window_ms: 60_000, exceeded: "too many wrong codes or passwords" };
+        Self {
+            store: store.clone(),
+            batcher: Batcher::new(store, &CODE),
+            quotas: quotas.clone(),
+            by_user: quota("guesses", limits.failed_joins_per_minute),
+            by_address: quota("ip-guesses", limits.failed_joins_per_ip_per_minute),
+            gates: (0..GATES).map(|_| Semaphore::new(GUESSES_AT_ONCE)).collect(),
+        }
+    }
+
+    pub async fn register(&self, code: &JoinCode, room: &RoomId) -> Result<()> {
+        self.run(code, room).await.map(drop)
+    }
+
+    pub async fn look_up(&self, code: &JoinCode) -> Result<Option<RoomId>> {
+        self.run(code, "").await
+    }
+
+    /// Makes an attempt that carries a code or password, unless too many such have failed.
+    pub async fn guess(&self, client: &Client, attempt: impl Future<Output = Result<()>>) -> Result<()> {
+        let (user, address) = (&client.user.id, client.address.to_string());
+        let _gate = self.gates[shard_of(&address, GATES)].acquire().await;
+        tokio::try_join!(self.quotas.check(&self.by_user, user), self.quotas.check(&self.by_address, &address))?;
+        let outcome = attempt.await;
+        if outcome.as_ref().is_err_and(|error| matches!(error.code, Code::NotFound | Code::WrongPassword)) {
+            let counted =
+                tokio::join!(self.quotas.take(&self.by_user, user), self.quotas.take(&self.by_address, &address));
+            counted.0.and(counted.1)?;
+        }
+        outcome
+    }
+
+    async fn run(&self, code: &JoinCode, room: &str) -> Result<Option<RoomId>> {
+        let scope = self.store.scope(&format!("code:{}", code.as_str()));
+        let room: Option<String> = self.batcher.run(&scope, args![room, CODE_TTL_MS]).await?;
+        Ok(room.and_then(|room| room.parse().ok()))
+    }
+}

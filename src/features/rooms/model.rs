@@ -1,0 +1,125 @@
+//! A room as scripts describe it and as clients see it.
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::{
+    features::{lobby::Listing, stored::embedded},
+    protocol::{JoinCode, RoomId, TeamName, UserId},
+};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Room {
+    #[serde(flatten)]
+    pub listing: Listing,
+    pub version: u64,
+    pub state: Phase,
+    pub visibility: Visibility,
+    pub locked: bool,
+    #[schema(value_type = String)]
+    pub code: JoinCode,
+    #[serde(default, deserialize_with = "embedded")]
+    pub data: Value,
+    pub min_players: u64,
+    #[serde(serialize_with = "sizes_by_name")]
+    #[schema(value_type = Option<std::collections::HashMap<String, u64>>, required)]
+    pub teams: Option<Vec<Team>>,
+    #[serde(rename = "match")]
+    #[schema(required)]
+    pub match_id: Option<String>,
+    #[serde(default)]
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Waiting,
+    Starting,
+    Playing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Visibility {
+    #[default]
+    Public,
+    Private,
+}
+
+/// Stored in a list, since a Lua table would lose their order.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Team {
+    pub name: TeamName,
+    pub size: u64,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Member {
+    #[schema(value_type = String)]
+    pub id: UserId,
+    pub name: String,
+    #[schema(value_type = Option<String>, required)]
+    pub team: Option<TeamName>,
+    pub ready: bool,
+    pub connected: bool,
+    #[serde(default, deserialize_with = "embedded")]
+    pub data: Value,
+}
+
+/// Why a seat ended.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Reason {
+    Left,
+    Kicked,
+    Timeout,
+    Closed,
+}
+
+#[derive(Debug, Deserialize)]
+struct Departed {
+    user: UserId,
+    reason: Reason,
+}
+
+/// What nodes are told of a room.
+#[derive(Debug, Deserialize)]
+pub struct Snapshot {
+    pub id: RoomId,
+    /// None once it has ended.
+    pub room: Option<Room>,
+    /// Where its match is played.
+    pub address: Option<String>,
+    #[serde(default)]
+    departed: Vec<Departed>,
+}
+
+impl Snapshot {
+    pub fn gone(id: &RoomId) -> Self {
+        Self { id: id.clone(), room: None, address: None, departed: Vec::new() }
+    }
+
+    /// The end of a room is newer than all else.
+    pub fn version(&self) -> u64 {
+        self.room.as_ref().map_or(u64::MAX, |room| room.version)
+    }
+
+    pub fn member(&self, user: &UserId) -> Option<&Member> {
+        self.room.as_ref()?.members.iter().find(|member| member.id == *user)
+    }
+
+    pub fn reason_without(&self, user: &UserId) -> Reason {
+        let unrecorded = if self.room.is_some() { Reason::Timeout } else { Reason::Closed };
+        self.departed.iter().rfind(|departed| departed.user == *user).map_or(unrecorded, |departed| departed.reason)
+    }
+}
+
+fn sizes_by_name<S: Serializer>(teams: &Option<Vec<Team>>, out: S) -> Result<S::Ok, S::Error> {
+    match teams {
+        Some(teams) => out.collect_map(teams.iter().map(|team| (&team.name, team.size))),
+        None => out.serialize_none(),
+    }
+}

@@ -1,0 +1,177 @@
+//! The task of one WebSocket: it reads ahead, runs requests one at a time, and keeps the timers.
+
+use std::{collections::VecDeque, future::poll_fn, pin::pin, time::Duration};
+
+use futures::future::{BoxFuture, OptionFuture};
+use tokio::time::{Instant, sleep_until};
+
+use super::{
+    admission::Admission,
+    session::{REQUEST_DEADLINE, Received, Session},
+    socket::{Ending, Incoming, Socket},
+    throttle::{Throttle, Verdict},
+};
+use crate::{clock, config::Config, delivery::Notice, protocol::Close};
+
+const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+/// Reading ahead lets a pipelined request's deadline run from its arrival. Past these, the kernel holds the rest.
+const MAX_WAITING_REQUESTS: usize = 256;
+const MAX_WAITING_BYTES: usize = 128 * 1024;
+
+enum Work {
+    Idle(Session),
+    Busy(BoxFuture<'static, Session>),
+}
+
+struct Connection {
+    socket: Socket,
+    waiting: VecDeque<Received>,
+    waiting_bytes: usize,
+    throttle: Throttle,
+    /// Once set, the requests that were accepted are answered and then the socket is closed.
+    ending: Option<Ending>,
+    timers: Timers,
+}
+
+struct Timers {
+    /// The next ping; before `hello`, its deadline.
+    beat_at: Instant,
+    /// Counted, not timed, so that a node that stood still does not blame its clients.
+    silent_beats: u64,
+    welcomed: bool,
+    expires: Option<u64>,
+}
+
+/// Takes its arguments by value in an async block: an async fn would keep room for each twice.
+pub fn run(socket: Socket, session: Session, admission: Admission) -> impl Future<Output = ()> {
+    let (now, config) = (Instant::now(), session.node.config.clone());
+    let mut connection = Connection {
+        socket,
+        waiting: VecDeque::new(),
+        waiting_bytes: 0,
+        throttle: Throttle::new(config.limits.requests_per_second, now),
+        ending: None,
+        timers: Timers { beat_at: now + HELLO_TIMEOUT, silent_beats: 0, welcomed: false, expires: None },
+    };
+    let work = Work::Idle(session);
+    async move {
+        let ending = connection.serve(work, &config).await;
+        let outbox = connection.socket.outbox.clone();
+        let by_client = if matches!(ending, Ending::Client(_)) { "client" } else { "lost" };
+        Box::pin(connection.socket.finish(ending)).await;
+        admission.count_close(outbox.close_reason().map_or(by_client, Into::into));
+    }
+}
+
+impl Connection {
+    async fn serve(&mut self, mut work: Work, config: &Config) -> Ending {
+        let outbox = self.socket.outbox.clone();
+        let mut timer = pin!(sleep_until(self.timers.beat_at));
+        let mut closing = false;
+        loop {
+            if let Work::Idle(session) = work {
+                work = match self.next_request() {
+                    Some(request) => Work::Busy(Box::pin(session.handle(request))),
+                    None if self.ending.is_none() => Work::Idle(session),
+                    None => {
+                        // Before the player is dropped, whose features ask why the socket closed.
+                        if let Some(Ending::Server(reason)) = self.ending {
+                            outbox.close(reason);
+                        }
+                        return self.ending.take().unwrap_or(Ending::Lost);
+                    }
+                };
+            }
+            let is_busy = matches!(work, Work::Busy(_));
+            let reads = self.ending.is_none()
+                && self.waiting.len() < MAX_WAITING_REQUESTS
+                && self.waiting_bytes < MAX_WAITING_BYTES;
+            let request = OptionFuture::from(if let Work::Busy(request) = &mut work { Some(request) } else { None });
+            tokio::select! {
+                biased;
+                Some(session) = request => {
+                    if self.timers.follow(&session, config) {
+                        timer.as_mut().reset(self.timers.next());
+                    }
+                    work = Work::Idle(session);
+                }
+                notice = poll_fn(|context| outbox.poll_notice(context)), if !closing => {
+                    closing = notice == Notice::Closing;
+                    let reason = if closing { outbox.close_reason() } else { Some(Close::Draining) };
+                    self.ending.get_or_insert(reason.map_or(Ending::Lost, Ending::Server));
+                }
+                () = &mut timer, if self.ending.is_none() => {
+                    self.ending = self.timers.ring(&self.socket, is_busy, config).map(Ending::Server);
+                    timer.as_mut().reset(self.timers.next());
+                }
+                incoming = self.socket.next(), if reads => self.receive(incoming),
+            }
+        }
+    }
+
+    fn next_request(&mut self) -> Option<Received> {
+        let request = self.waiting.pop_front()?;
+        self.waiting_bytes -= request.message.len();
+        if self.waiting.is_empty() {
+            self.waiting.shrink_to(1);
+        }
+        // What follows a failed hello or a revocation is dropped. What came before the client's own close is not.
+        Some(request).filter(|_| self.socket.outbox.close_reason().is_none())
+    }
+
+    fn receive(&mut self, incoming: Incoming) {
+        let at = Instant::now();
+        self.timers.silent_beats = 0;
+        let (message, retry_after_ms) = match incoming {
+            Incoming::End(ending) => return self.ending = Some(ending),
+            Incoming::Control if self.throttle.control_frame(at) => return,
+            Incoming::Control => return self.ending = Some(Ending::Server(Close::Flooding)),
+            Incoming::Message(message) => match self.throttle.request(at) {
+                Verdict::Allowed => (message, None),
+                Verdict::Limited { retry_after_ms } => (message, Some(retry_after_ms)),
+                Verdict::Flooding => return self.ending = Some(Ending::Server(Close::Flooding)),
+            },
+        };
+        self.waiting_bytes += message.len();
+        self.waiting.push_back(Received { message, at, retry_after_ms });
+    }
+}
+
+impl Timers {
+    /// True if a `hello` or a new token has moved a deadline.
+    fn follow(&mut self, session: &Session, config: &Config) -> bool {
+        let Some(player) = session.player.as_ref().filter(|player| !self.welcomed || player.expires != self.expires)
+        else {
+            return false;
+        };
+        if !std::mem::replace(&mut self.welcomed, true) {
+            self.beat_at = Instant::now() + config.presence.heartbeat();
+        }
+        self.expires = player.expires;
+        true
+    }
+
+    fn next(&self) -> Instant {
+        let left = self.expires.map(|expires| Duration::from_millis(expires.saturating_sub(clock::unix_ms())));
+        left.and_then(|left| Instant::now().checked_add(left)).map_or(self.beat_at, |expiry| expiry.min(self.beat_at))
+    }
+
+    fn ring(&mut self, socket: &Socket, is_busy: bool, config: &Config) -> Option<Close> {
+        let (now, presence) = (Instant::now(), &config.presence);
+        if self.expires.is_some_and(|expires| expires <= clock::unix_ms()) {
+            return Some(Close::CredentialsExpired);
+        } else if now < self.beat_at {
+            return None;
+        } else if !self.welcomed {
+            // Only a hello can be under way, and it ends in a welcome or a close.
+            self.beat_at = now + REQUEST_DEADLINE;
+            return (!is_busy).then_some(Close::NoHello);
+        }
+        (self.beat_at, self.silent_beats) = (now + presence.heartbeat(), self.silent_beats + 1);
+        if self.silent_beats * presence.heartbeat_ms > presence.timeout_ms.max(2 * presence.heartbeat_ms) {
+            return Some(Close::HeartbeatTimeout);
+        }
+        socket.outbox.ping();
+        None
+    }
+}

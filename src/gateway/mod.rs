@@ -1,0 +1,138 @@
+//! Sockets: accepting them, upgrading them, and serving each until it closes.
+
+mod admission;
+mod connection;
+mod ops;
+mod session;
+mod socket;
+mod throttle;
+mod upgrade;
+
+use std::{convert::Infallible, net::IpAddr, pin::pin, sync::Arc, time::Duration};
+
+pub use admission::Sockets;
+use axum::{Router, http::StatusCode};
+use futures::future::{Either, ready};
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+    upgrade::OnUpgrade,
+};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use parking_lot::Mutex;
+pub use session::REQUEST_DEADLINE;
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::{OwnedSemaphorePermit, Semaphore},
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use self::{
+    session::Session,
+    socket::{Ending, Socket},
+};
+use crate::{
+    delivery::Lanes,
+    node::Node,
+    protocol::{Close, MAX_REQUEST_BYTES},
+};
+
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_HEADER_BYTES: usize = 32 * 1024;
+const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(50);
+
+pub struct Gateway {
+    pub sockets: Arc<Sockets>,
+    node: Arc<Node>,
+    routes: Router,
+    lanes: Lanes,
+    descriptors: Arc<Semaphore>,
+    http: TaskTracker,
+    http_ends: CancellationToken,
+}
+
+impl Gateway {
+    /// `file_limit` is the process's. Some of it is kept for Redis, and some for probes when the node is full.
+    pub fn new(node: &Arc<Node>, routes: Router, file_limit: usize) -> Arc<Self> {
+        let limits = &node.config.limits;
+        let for_clients = file_limit - (file_limit / 2).min(256);
+        let for_websockets = for_clients - (for_clients / 4).min(128);
+        let most = limits.connections.map_or(for_websockets, |wanted| wanted.min(for_websockets));
+        tracing::info!(connections = most, file_limit, "capacity");
+        Arc::new(Self {
+            sockets: Sockets::new(most, limits.connections_per_ip, &node.metrics),
+            node: node.clone(),
+            routes,
+            lanes: Lanes::start(limits.outbox_bytes),
+            descriptors: Arc::new(Semaphore::new(for_clients)),
+            http: TaskTracker::new(),
+            http_ends: CancellationToken::new(),
+        })
+    }
+
+    pub async fn accept(self: Arc<Self>, listener: TcpListener) {
+        while let Ok(descriptor) = self.descriptors.clone().acquire_owned().await {
+            match listener.accept().await {
+                Ok((tcp, peer)) => drop(self.http.spawn(self.clone().serve_http(tcp, peer.ip(), descriptor))),
+                Err(error) => {
+                    tracing::warn!("cannot accept a connection: {error}");
+                    tokio::time::sleep(ACCEPT_RETRY_INTERVAL).await;
+                }
+            }
+        }
+    }
+
+    /// Lets the HTTP requests under way finish.
+    pub async fn finish_http(&self) {
+        self.http_ends.cancel();
+        self.http.close();
+        self.http.wait().await;
+    }
+
+    async fn serve_http(self: Arc<Self>, tcp: TcpStream, peer: IpAddr, descriptor: OwnedSemaphorePermit) {
+        tcp.set_nodelay(true).ok();
+        let (upgrade, routes) = (Mutex::new(None), TowerToHyperService::new(self.routes.clone()));
+        let service = service_fn(|mut request| {
+            if request.uri().path() != "/ws" {
+                return Either::Left(routes.call(request));
+            }
+            let response = upgrade::answer(&self.node, &request);
+            if response.status() == StatusCode::SWITCHING_PROTOCOLS {
+                let address = upgrade::client_address(&self.node.config.http, peer, request.headers());
+                *upgrade.lock() = Some((hyper::upgrade::on(&mut request), address));
+            }
+            Either::Right(ready(Ok::<_, Infallible>(response)))
+        });
+        let mut builder = http1::Builder::new();
+        builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);
+        let mut http = pin!(builder.serve_connection(TokioIo::new(tcp), service).with_upgrades());
+        if self.http_ends.run_until_cancelled(http.as_mut()).await.is_none() {
+            http.as_mut().graceful_shutdown();
+            http.await.ok();
+        }
+        let upgraded = upgrade.lock().take();
+        if let Some((upgraded, address)) = upgraded {
+            self.open(upgraded, address, descriptor).await;
+        }
+    }
+
+    async fn open(&self, upgraded: OnUpgrade, address: IpAddr, descriptor: OwnedSemaphorePermit) {
+        let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) else { return };
+        let socket = Socket::new(parts.io.into_inner(), parts.read_buf.to_vec(), &self.lanes, MAX_REQUEST_BYTES).await;
+        match self.sockets.admit(address, &socket.outbox, descriptor) {
+            Ok(admission) => {
+                let session = Session { node: self.node.clone(), outbox: socket.outbox.clone(), address, player: None };
+                // A task of its own, so that the memory of HTTP is given back.
+                tokio::spawn(connection::run(socket, session, admission));
+            }
+            // Upgraded all the same: a browser can read a close code, but not an HTTP status.
+            Err(_descriptor) => {
+                self.node.metrics.closes.get_or_create(&[("reason", "full")]).inc();
+                socket.finish(Ending::Server(Close::TryAgainLater)).await;
+            }
+        }
+    }
+}

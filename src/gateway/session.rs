@@ -1,0 +1,78 @@
+//! One request's way from a message to its reply.
+
+use std::{net::IpAddr, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use tokio::time::{Instant, timeout_at};
+
+use super::ops;
+use crate::{
+    auth::Rejection,
+    delivery::Outbox,
+    features::{Player, Reply},
+    node::Node,
+    protocol::{Close, Code, Error, Request, Result},
+};
+
+/// Leaves half a second of the five within which `unavailable` is promised.
+pub const REQUEST_DEADLINE: Duration = Duration::from_millis(4500);
+
+pub struct Received {
+    pub message: Bytes,
+    pub at: Instant,
+    /// Set if it came too soon after the others.
+    pub retry_after_ms: Option<u64>,
+}
+
+pub struct Session {
+    pub node: Arc<Node>,
+    pub outbox: Arc<Outbox>,
+    pub address: IpAddr,
+    pub player: Option<Box<Player>>,
+}
+
+impl Session {
+    pub async fn handle(mut self, received: Received) -> Self {
+        let (id, request) = Request::parse(&received.message);
+        let op = request.as_ref().map_or(ops::UNKNOWN, |request| ops::label(&request.op));
+        let (outbox, deadline) = (self.outbox.clone(), received.at + REQUEST_DEADLINE);
+        let mut reply = Reply::new(&outbox, id);
+        let mut close = None;
+        let outcome = match (request, received.retry_after_ms) {
+            (_, Some(retry_after_ms)) => {
+                Err(Error::rate_limited("too many requests on this connection", retry_after_ms))
+            }
+            (Err(error), _) => Err(error),
+            _ if Instant::now() >= deadline => Err(Error::unavailable()),
+            (Ok(request), _) => {
+                let outcome = timeout_at(deadline, self.run(&request, &mut reply, &mut close)).await;
+                outcome.unwrap_or_else(|_| Err(Error::unavailable()))
+            }
+        };
+        // A handler may fail after its reply, in tidying up.
+        let failure = outcome.err().filter(|error| reply.error(error));
+        let outcome = failure.map_or("ok", |error| error.code.into());
+        self.node.metrics.requests.get_or_create(&[("op", op), ("outcome", outcome)]).inc();
+        if op == "hello" && self.player.is_none() {
+            outbox.close(close.unwrap_or(Close::TryAgainLater));
+        }
+        self
+    }
+
+    async fn run(&mut self, request: &Request<'_>, reply: &mut Reply<'_>, close: &mut Option<Close>) -> Result<()> {
+        match &mut self.player {
+            Some(player) => ops::dispatch(&self.node, player, request, reply).await,
+            None if request.op == "hello" => Box::pin(self.hello(request, reply)).await.map_err(|rejection| {
+                *close = Some(rejection.close);
+                rejection.error
+            }),
+            None => Err(Code::Unauthorized.because("say hello first")),
+        }
+    }
+
+    async fn hello(&mut self, request: &Request<'_>, reply: &mut Reply<'_>) -> Result<(), Rejection> {
+        let hello = request.fields().map_err(|error| Rejection::invalid(error.message))?;
+        self.player = Some(Box::new(self.node.features.hello(hello, self.address, &self.outbox, reply).await?));
+        Ok(())
+    }
+}

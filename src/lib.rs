@@ -1,0 +1,27 @@
+//! A WebSocket lobby and chat gateway for games, on Redis.
+//!
+//! Most users want the `lobbyd` binary. To run a node inside another program, pass a [`Config`] to [`serve`].
+
+mod auth;
+pub mod cli;
+mod clock;
+mod config;
+mod delivery;
+mod features;
+mod gateway;
+mod node;
+mod pages;
+mod protocol;
+mod server;
+mod store;
+mod telemetry;
+
+pub use config::Config;
+pub use server::serve;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -1,0 +1,58 @@
+//! A node from its start to the end of its drain.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tokio::{net::TcpListener, time::timeout};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{
+    config::Config,
+    gateway::{Gateway, REQUEST_DEADLINE},
+    node::Node,
+    pages,
+};
+
+const MAX_FILE_LIMIT: u64 = 1 << 24;
+/// How long Redis gets to hear who has left. Failing that, their leases run out.
+const FAREWELL_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Runs a node on `listener` until `shutdown` completes, and then drains it.
+///
+/// The node's background tasks end with the runtime, so give each node a runtime of its own.
+pub async fn serve(config: Config, listener: TcpListener, shutdown: impl Future<Output = ()>) -> Result<()> {
+    let auth = &config.auth;
+    ensure!(
+        auth.guests || !auth.jwt_secret.is_empty() || auth.jwks_url.is_some(),
+        "nobody could log in: set auth.jwt_secret, auth.jwks_url or auth.guests"
+    );
+    let file_limit = rlimit::increase_nofile_limit(MAX_FILE_LIMIT).context("cannot read the file limit")?;
+    let node = Node::start(config)?;
+    let gateway = Gateway::new(&node, pages::routes(&node), file_limit.min(MAX_FILE_LIMIT) as usize);
+    tracing::info!(address = %listener.local_addr()?, "listening");
+    // It goes on during the drain, to answer probes.
+    let _accepting = AbortOnDropHandle::new(tokio::spawn(gateway.clone().accept(listener)));
+
+    let outcome = tokio::select! {
+        () = shutdown => Ok(()),
+        Err(foreign_format) = node.store.guard_format() => Err(foreign_format),
+    };
+    drain(&node, &gateway).await;
+    outcome
+}
+
+async fn drain(node: &Node, gateway: &Gateway) {
+    tracing::info!("draining");
+    node.begin_draining();
+    gateway.sockets.drain(Duration::from_millis(node.config.http.drain_ms)).await;
+    timeout(REQUEST_DEADLINE + Duration::from_millis(500), async {
+        gateway.sockets.all_closed().await;
+        gateway.finish_http().await;
+    })
+    .await
+    .ok();
+    timeout(FAREWELL_TIMEOUT, futures::future::join(node.features.presence.flush(), node.features.rooms.flush()))
+        .await
+        .ok();
+    tracing::info!("stopped");
+}
