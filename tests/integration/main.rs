@@ -1,7 +1,9 @@
 //! Black-box tests: each starts the real binary and a Redis server of its own, on loopback.
 //!
 //! Redis is `valkey-server` or `redis-server` from PATH, or the program that `TEST_REDIS_SERVER` names.
+//! `TEST_REDIS_TOPOLOGY` is `single` (the default), `sentinel` or `cluster`.
 
+#[allow(dead_code, unused_imports, reason = "the fault runner uses the rest")]
 mod support;
 
 mod bad_input;
@@ -9,6 +11,7 @@ mod chat;
 mod chat_recovery;
 mod command_line;
 mod delivery;
+mod failover;
 mod identity;
 mod limits;
 mod lobby_list;
@@ -17,6 +20,7 @@ mod lost_keys;
 mod outages;
 mod presence;
 mod process;
+mod redis_security;
 mod room_faults;
 mod rooms;
 mod seats;

@@ -23,7 +23,8 @@ async fn the_environment_overrides_the_file_and_a_flag_the_environment() {
     assert_eq!(heartbeat_of(from_file().set("presence.heartbeat_ms", "8000")).await, 8000);
 
     let flagged = Redis::start().await;
-    let _node = stack.serve().args(&["--redis-url", &flagged.url()]).ready().await;
+    let without_sentinels = stack.serve().unset("redis.sentinels").unset("redis.master");
+    let _node = without_sentinels.args(&["--redis-url", &flagged.url()]).ready().await;
     assert!(!flagged.keys("*").await.is_empty());
 }
 

@@ -3,6 +3,7 @@
 mod chat;
 mod client;
 mod node;
+mod port;
 mod presence;
 mod process;
 mod proxy;
@@ -18,8 +19,9 @@ pub use serde_json::{Value, json};
 pub use self::chat::{WORLD, numbered, texts};
 pub use self::client::{Client, open_socket};
 pub use self::node::{Launch, Node};
+pub use self::port::Port;
 pub use self::proxy::{Hold, Proxy};
-pub use self::redis::Redis;
+pub use self::redis::{Authority, Pair, REDIS_RULES, Redis, Setup, Topology, slot_of};
 pub use self::rooms::{BUCKET, RoomList, ids, member};
 pub use self::stack::{BRISK, Stack};
 pub use self::token::{SECRET, sign, token, token_with, unix_seconds};

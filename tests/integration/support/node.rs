@@ -14,6 +14,7 @@ use super::token::token;
 use super::wait::{PATIENCE, eventually};
 
 /// A command line and its environment.
+#[derive(Clone)]
 pub struct Launch {
     args: Vec<String>,
     env: BTreeMap<String, String>,

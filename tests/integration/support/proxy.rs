@@ -1,6 +1,7 @@
 //! A TCP proxy that breaks on request.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -25,27 +26,87 @@ struct Faults {
     holding_replies: bool,
     /// A link ends when this rises.
     cuts: u64,
+    /// A link moves nothing ever again when this rises.
+    silences: u64,
+    /// The one target that the faults apply to, if not all.
+    only: Option<SocketAddr>,
+    delay: Duration,
+    garbled: Option<String>,
+    /// Where new links go in place of their target.
+    detour: Option<SocketAddr>,
     trap: Option<(Hold, Vec<String>)>,
     idle_timeout: Option<Duration>,
 }
 
+/// Where the proxy listens for one target.
+#[derive(Clone, Copy)]
+struct Route {
+    entrance: SocketAddr,
+    target: SocketAddr,
+}
+
 pub struct Proxy {
-    address: SocketAddr,
+    routes: Arc<[Route]>,
     faults: watch::Sender<Faults>,
-    _accepting: AbortOnDropHandle<()>,
+    _accepting: Vec<AbortOnDropHandle<()>>,
 }
 
 impl Proxy {
     pub async fn start(target: SocketAddr) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address = listener.local_addr().unwrap();
-        let faults = watch::Sender::new(Faults::default());
-        let accepting = tokio::spawn(accept(listener, target, faults.clone()));
-        Self { address, faults, _accepting: AbortOnDropHandle::new(accepting) }
+        Self::start_many([target]).await
     }
 
+    /// In front of several Redis servers. Where one names another, the client is told of the proxy instead.
+    pub async fn start_many(targets: impl IntoIterator<Item = SocketAddr>) -> Self {
+        let (mut listeners, mut routes) = (Vec::new(), Vec::new());
+        for target in targets {
+            let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+            routes.push(Route { entrance: listener.local_addr().unwrap(), target });
+            listeners.push(listener);
+        }
+        let (routes, faults) = (Arc::<[Route]>::from(routes), watch::Sender::new(Faults::default()));
+        let accepting = listeners.into_iter().zip(routes.iter()).map(|(listener, route)| {
+            AbortOnDropHandle::new(tokio::spawn(accept(listener, route.target, routes.clone(), faults.clone())))
+        });
+        Self { _accepting: accepting.collect(), routes, faults }
+    }
+
+    /// The way to the first target.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.routes[0].entrance
+    }
+
+    pub fn address_for(&self, target: SocketAddr) -> SocketAddr {
+        self.routes.iter().find(|route| route.target == target).unwrap().entrance
+    }
+
+    pub fn targets(&self) -> Vec<SocketAddr> {
+        self.routes.iter().map(|route| route.target).collect()
+    }
+
+    /// Misspells this word wherever a target sends it.
+    pub fn garble(&self, word: &str) {
+        self.faults.send_modify(|faults| faults.garbled = Some(word.into()));
+    }
+
+    /// Confines every fault to the links to this target, until [`Self::heal`].
+    pub fn only_towards(&self, target: SocketAddr) {
+        self.faults.send_modify(|faults| faults.only = Some(target));
+    }
+
+    /// The present links stay open and never move a byte again, as when a firewall forgets them. New ones work.
+    pub fn silence(&self) {
+        self.faults.send_modify(|faults| faults.silences += 1);
+    }
+
+    /// Sends new links elsewhere and leaves the present ones, as a changed DNS record does.
+    pub fn lead_to(&self, target: SocketAddr) {
+        self.faults.send_modify(|faults| faults.detour = Some(target));
+    }
+
+    /// Holds back each read, in both directions.
+    pub fn delay(&self, delay: Duration) {
+        self.faults.send_modify(|faults| faults.delay = delay);
     }
 
     /// Closes every link, discarding what was held. New ones are accepted.
@@ -77,7 +138,7 @@ impl Proxy {
 
     /// Ends every fault. What was held is delivered, even if its sender has hung up since.
     pub fn heal(&self) {
-        self.faults.send_modify(|faults| *faults = Faults { cuts: faults.cuts, ..Faults::default() });
+        self.faults.send_modify(|faults| *faults = Faults { cuts: faults.cuts, silences: faults.silences, ..Faults::default() });
     }
 
     /// Closes new links once they are silent for this long, as a load balancer does.
@@ -86,38 +147,51 @@ impl Proxy {
     }
 }
 
-async fn accept(listener: TcpListener, target: SocketAddr, faults: watch::Sender<Faults>) {
+async fn accept(listener: TcpListener, target: SocketAddr, routes: Arc<[Route]>, faults: watch::Sender<Faults>) {
     while let Ok((client, _)) = listener.accept().await {
         let now = faults.borrow();
-        if !now.refusing {
-            let link = Link { faults: faults.clone(), traffic: Notify::new() };
-            tokio::spawn(link.run(client, target, now.cuts));
+        if !(now.refusing && now.concern(target)) {
+            let target = now.detour.unwrap_or(target);
+            let link = Link { target, routes: routes.clone(), faults: faults.clone(), traffic: Notify::new() };
+            tokio::spawn(link.run(client, now.cuts, now.silences));
         }
     }
 }
 
 struct Link {
+    target: SocketAddr,
+    routes: Arc<[Route]>,
     faults: watch::Sender<Faults>,
     traffic: Notify,
 }
 
 impl Link {
-    async fn run(self, mut client: TcpStream, target: SocketAddr, cuts: u64) {
-        let Ok(mut server) = TcpStream::connect(target).await else { return };
+    async fn run(self, mut client: TcpStream, cuts: u64, silences: u64) {
+        let Ok(mut server) = TcpStream::connect(self.target).await else { return };
         let _ = (client.set_nodelay(true), server.set_nodelay(true));
         let ((from_client, to_client), (from_server, to_server)) = (client.split(), server.split());
         let both_ways = futures::future::join(
             self.forward(from_client, to_server, Hold::Request),
             self.forward(from_server, to_client, Hold::Reply),
         );
-        let mut faults = self.faults.subscribe();
         tokio::select! {
             // A cut followed at once by a heal must not let held bytes through.
             biased;
-            _ = faults.wait_for(|faults| faults.cuts != cuts) => {}
-            _ = both_ways => {}
-            _ = self.idle() => {}
+            () = self.struck(cuts, |faults| faults.cuts) => return,
+            () = self.struck(silences, |faults| faults.silences) => {}
+            _ = both_ways => return,
+            () = self.idle() => return,
         }
+        // Both sockets stay open until the client gives up.
+        let _ = tokio::io::copy(&mut client, &mut tokio::io::sink()).await;
+    }
+
+    /// Returns when a counter rises while the faults concern this link.
+    async fn struck(&self, mut seen: u64, counter: impl Fn(&Faults) -> u64) {
+        let has_risen = |faults: &Faults| {
+            std::mem::replace(&mut seen, counter(faults)) != counter(faults) && faults.concern(self.target)
+        };
+        let _ = self.faults.subscribe().wait_for(has_risen).await;
     }
 
     async fn idle(&self) {
@@ -132,17 +206,46 @@ impl Link {
             self.traffic.notify_one();
             if direction == Hold::Request {
                 self.faults.send_if_modified(|faults| faults.spring_trap(&buffer[..length]));
+            } else if self.routes.len() > 1 {
+                self.name_the_proxy(&mut buffer[..length]);
+            } else if let Some(word) = &self.faults.borrow().garbled {
+                while let Some(at) = buffer[..length].windows(word.len()).position(|text| text == word.as_bytes()) {
+                    buffer[at] = b'_';
+                }
             }
-            let _ = faults.wait_for(|faults| !faults.holds(direction)).await;
+            let is_open = |faults: &Faults| !(faults.holds(direction) && faults.concern(self.target));
+            let delay = faults.wait_for(is_open).await.map(|faults| faults.concern(self.target).then_some(faults.delay));
+            if let Ok(Some(delay)) = delay
+                && !delay.is_zero()
+            {
+                tokio::time::sleep(delay).await;
+            }
             if to.write_all(&buffer[..length]).await.is_err() {
                 break;
             }
         }
         let _ = to.shutdown().await;
     }
+
+    /// Rewrites the ports that a Cluster or a Sentinel gives out. All have five digits, so no length changes.
+    fn name_the_proxy(&self, reply: &mut [u8]) {
+        let Some(mut text) = str::from_utf8(reply).ok().filter(|text| text.contains("127.0.0.1")).map(String::from) else {
+            return;
+        };
+        for Route { entrance, target } in self.routes.iter() {
+            for host in ["127.0.0.1\r\n:", "127.0.0.1\r\n$5\r\n"] {
+                text = text.replace(&format!("{host}{}", target.port()), &format!("{host}{}", entrance.port()));
+            }
+        }
+        reply.copy_from_slice(text.as_bytes());
+    }
 }
 
 impl Faults {
+    fn concern(&self, target: SocketAddr) -> bool {
+        self.only.is_none_or(|only| only == target)
+    }
+
     fn holds(&self, direction: Hold) -> bool {
         match direction {
             Hold::Request => self.holding_requests,

@@ -2,7 +2,7 @@
 
 use super::node::{Launch, Node};
 use super::proxy::Proxy;
-use super::redis::Redis;
+use super::redis::{Redis, Setup, Topology};
 use super::token::SECRET;
 
 /// Limits are out of the way unless a test is about them.
@@ -30,13 +30,22 @@ impl Stack {
     }
 
     pub async fn with(settings: &'static [(&'static str, &'static str)]) -> Self {
+        Self::on(Setup::plain(Topology::from_environment()), settings).await
+    }
+
+    /// On this Redis, whatever the environment asks for.
+    pub async fn on(setup: Setup, settings: &'static [(&'static str, &'static str)]) -> Self {
         rlimit::increase_nofile_limit(16_384).unwrap();
-        Self { redis: Redis::start().await, settings }
+        Self { redis: Redis::with(setup).await, settings }
     }
 
     /// `lobbyd serve` on this stack, to be adjusted before it starts.
     pub fn serve(&self) -> Launch {
-        let launch = Launch::new(&["serve", "--listen", "127.0.0.1:0"]).set("redis.url", &self.redis.url());
+        self.serve_at("127.0.0.1:0")
+    }
+
+    pub fn serve_at(&self, address: &str) -> Launch {
+        let launch = self.redis.attach(Launch::new(&["serve", "--listen", address]), None);
         BASE.iter().chain(self.settings).fold(launch, |launch, (key, value)| launch.set(key, value))
     }
 
@@ -50,7 +59,7 @@ impl Stack {
 
     /// A node whose only way to Redis is the proxy.
     pub async fn node_behind_proxy(&self) -> (Node, Proxy) {
-        let (proxy, url) = self.redis.proxy().await;
-        (self.serve().set("redis.url", &url).ready().await, proxy)
+        let (proxy, _) = self.redis.proxy().await;
+        (self.redis.attach(self.serve(), Some(&proxy)).ready().await, proxy)
     }
 }
