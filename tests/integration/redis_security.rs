@@ -92,7 +92,7 @@ async fn a_wrong_password_is_named_in_the_log() {
 
     let launch = stack.serve().set("redis.url", &stack.redis.url().replace("@", "-mistyped@"));
 
-    stays_unready_and_says(launch, "authentication failed").await;
+    stays_unready_and_says(launch, "WRONGPASS").await;
 }
 
 #[tokio::test]

@@ -138,7 +138,9 @@ impl Proxy {
 
     /// Ends every fault. What was held is delivered, even if its sender has hung up since.
     pub fn heal(&self) {
-        self.faults.send_modify(|faults| *faults = Faults { cuts: faults.cuts, silences: faults.silences, ..Faults::default() });
+        self.faults.send_modify(|faults| {
+            *faults = Faults { cuts: faults.cuts, silences: faults.silences, ..Faults::default() }
+        });
     }
 
     /// Closes new links once they are silent for this long, as a load balancer does.
@@ -214,7 +216,8 @@ impl Link {
                 }
             }
             let is_open = |faults: &Faults| !(faults.holds(direction) && faults.concern(self.target));
-            let delay = faults.wait_for(is_open).await.map(|faults| faults.concern(self.target).then_some(faults.delay));
+            let delay =
+                faults.wait_for(is_open).await.map(|faults| faults.concern(self.target).then_some(faults.delay));
             if let Ok(Some(delay)) = delay
                 && !delay.is_zero()
             {
@@ -229,7 +232,8 @@ impl Link {
 
     /// Rewrites the ports that a Cluster or a Sentinel gives out. All have five digits, so no length changes.
     fn name_the_proxy(&self, reply: &mut [u8]) {
-        let Some(mut text) = str::from_utf8(reply).ok().filter(|text| text.contains("127.0.0.1")).map(String::from) else {
+        let Some(mut text) = str::from_utf8(reply).ok().filter(|text| text.contains("127.0.0.1")).map(String::from)
+        else {
             return;
         };
         for Route { entrance, target } in self.routes.iter() {

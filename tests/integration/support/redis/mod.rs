@@ -14,8 +14,8 @@ use redis::FromRedisValue;
 
 pub use self::cluster::slot_of;
 pub use self::failover::Pair;
-pub use self::security::{Authority, REDIS_RULES};
 use self::security::Security;
+pub use self::security::{Authority, REDIS_RULES};
 use self::server::{Kind, Server};
 use super::node::Launch;
 use super::proxy::Proxy;
@@ -121,7 +121,8 @@ impl Redis {
             launch = launch.set("redis.ca_file", authority.ca_file().to_str().unwrap());
         }
         if !self.sentinels.is_empty() {
-            let urls: Vec<_> = self.sentinels.iter().map(|one| self.security.url(Kind::Sentinel, way_to(one))).collect();
+            let urls: Vec<_> =
+                self.sentinels.iter().map(|one| self.security.url(Kind::Sentinel, way_to(one))).collect();
             launch = launch.set("redis.sentinels", &urls.join(",")).set("redis.master", sentinel::MASTER);
         }
         launch.set("redis.url", &self.security.url(Kind::Data, way_to(&self.servers[0])))

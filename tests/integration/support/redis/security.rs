@@ -22,13 +22,17 @@ impl Authority {
         let dir = TempDir::new().unwrap();
         let certify = |name: &str, options: &str| {
             let key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes";
-            let words = format!("req -x509 -days 1 {key} -subj /CN={name} -keyout {name}.key -out {name}.pem {options}");
+            let words =
+                format!("req -x509 -days 1 {key} -subj /CN={name} -keyout {name}.key -out {name}.pem {options}");
             let output = Command::new("openssl").args(words.split_whitespace()).current_dir(dir.path()).output();
             let output = output.expect("the TLS tests need openssl on PATH");
             assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         };
         certify("ca", "");
-        certify("server", "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE");
+        certify(
+            "server",
+            "-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+        );
         Self(dir)
     }
 

@@ -1,0 +1,39 @@
+//! Judges the clients' records. It shares no code with lobbyd, never looks into Redis, and treats cursors as opaque.
+
+mod chat;
+mod lists;
+mod presence;
+mod report;
+mod rooms;
+mod service;
+
+pub use report::{Report, Violation};
+
+use crate::record::{Record, Time, Weather};
+
+/// What the protocol promises, under the runner's settings.
+pub const RECOVERY_MS: Time = 5000;
+pub const PRESENCE_MS: Time = 3000 + 2 * 1000;
+const LIST_MS: Time = 1000;
+const HISTORY_LEN: u64 = 100;
+
+#[derive(Default)]
+pub struct Checker {
+    pub report: Report,
+    chat: chat::Chat,
+    rooms: rooms::Rooms,
+    lists: lists::Lists,
+    presence: presence::Presence,
+    service: service::Service,
+}
+
+impl Checker {
+    /// One round's records in order of time, ending with the audit and the survey.
+    pub fn judge(&mut self, records: &[Record], weather: &Weather) {
+        self.chat.judge(records, weather, &mut self.report);
+        self.rooms.judge(records, &mut self.report);
+        self.lists.judge(records, &mut self.report);
+        self.presence.judge(records, &mut self.report);
+        self.service.judge(records, weather, &mut self.report);
+    }
+}

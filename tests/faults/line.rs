@@ -1,0 +1,127 @@
+//! One connection that records all that passes over it, and survives anything that the node does.
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use futures::{SinkExt, StreamExt};
+use serde_json::Value;
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::{WebSocketStream, client_async_with_config};
+
+use crate::record::{Record, Seen, items, now, text};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
+/// A node that is alive answers within five seconds, if only with `unavailable`.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(6);
+
+#[derive(Clone)]
+pub struct Journal {
+    pub client: usize,
+    pub records: mpsc::Sender<Record>,
+}
+
+impl Journal {
+    pub fn note(&self, seen: Seen) {
+        self.records.send(Record { at: now(), client: self.client, seen }).ok();
+    }
+}
+
+/// What a client keeps from one connection to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub cursors: HashMap<String, Value>,
+    pub session: Option<Value>,
+    pub seated: bool,
+    /// The latest rooms to appear in any list.
+    pub rooms: Vec<Value>,
+}
+
+impl Memory {
+    fn learn(&mut self, event: &Value) {
+        match text(&event["ev"]) {
+            "chat.message" | "chat.gap" => {
+                self.cursors.insert(text(&event["channel"]).into(), event["cursor"].clone());
+            }
+            "room.state" => self.seated = true,
+            "room.left" => self.seated = false,
+            "lobby.delta" => {
+                self.rooms.splice(..0, items(&event["upsert"]).iter().map(|room| room["id"].clone()));
+                self.rooms.truncate(4);
+            }
+            _ => {}
+        }
+    }
+}
+
+pub struct Line<'a> {
+    pub memory: &'a mut Memory,
+    journal: Journal,
+    socket: WebSocketStream<TcpStream>,
+    last_id: u64,
+}
+
+impl<'a> Line<'a> {
+    pub async fn open(node: usize, door: SocketAddr, journal: &Journal, memory: &'a mut Memory) -> Result<Self> {
+        let connect = async {
+            let stream = TcpStream::connect(door).await?;
+            stream.set_nodelay(true)?;
+            let config = WebSocketConfig::default().read_buffer_size(4096);
+            anyhow::Ok(client_async_with_config(format!("ws://{door}/ws"), stream, Some(config)).await?.0)
+        };
+        let socket = timeout(CONNECT_TIMEOUT, connect).await??;
+        journal.note(Seen::Opened { node });
+        Ok(Self { memory, journal: journal.clone(), socket, last_id: 0 })
+    }
+
+    /// The whole reply. An error means that the connection is of no more use.
+    pub async fn ask(&mut self, op: &str, mut request: Value) -> Result<Value> {
+        self.last_id += 1;
+        (request["id"], request["op"]) = (self.last_id.into(), op.into());
+        self.journal.note(Seen::Asked(request.clone()));
+        self.socket.send(request.to_string().into()).await?;
+        let reply = timeout(REPLY_TIMEOUT, self.next_reply()).await.context("no reply")??;
+        self.journal.note(Seen::Answered { request, reply: reply.clone() });
+        Ok(reply)
+    }
+
+    /// Asks again for as long as the answer is `unavailable`.
+    pub async fn insist(&mut self, op: &str, request: Value) -> Result<Value> {
+        loop {
+            let reply = self.ask(op, request.clone()).await?;
+            if reply["error"]["code"] != "unavailable" {
+                return Ok(reply);
+            }
+            self.listen(Duration::from_millis(100)).await?;
+        }
+    }
+
+    pub async fn listen(&mut self, time: Duration) -> Result<()> {
+        match timeout(time, self.next_reply()).await {
+            Ok(reply) => bail!("nobody asked for {}", reply?),
+            Err(_) => Ok(()),
+        }
+    }
+
+    async fn next_reply(&mut self) -> Result<Value> {
+        loop {
+            match self.socket.next().await.context("cut off")?? {
+                Message::Text(frame) => {
+                    let frame: Value = serde_json::from_str(&frame)?;
+                    if frame.get("ev").is_none() {
+                        return Ok(frame);
+                    }
+                    self.memory.learn(&frame);
+                    self.journal.note(Seen::Told(frame));
+                }
+                Message::Close(frame) => bail!("closed with {:?}", frame.map(|frame| u16::from(frame.code))),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The fault runner. Players use three nodes while a seeded schedule breaks things, and a checker judges what they
+//! recorded. docs/faults.md describes it.
+
+#[allow(dead_code, unused_imports, reason = "the integration tests use the rest")]
+#[path = "../integration/support/mod.rs"]
+mod support;
+
+mod check;
+mod inject;
+mod line;
+mod planted;
+mod player;
+mod record;
+mod run;
+mod schedule;
+
+use run::Run;
+use schedule::Schedule;
+use support::Topology;
+
+fn number(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} is no number")))
+}
+
+#[tokio::test]
+async fn seeded_faults_break_no_promise() {
+    let (topology, seed) = (Topology::from_environment(), number("FAULTS_SEED", 1));
+    let mut schedule = Schedule::new(topology, seed);
+    let mut run = Run::start(topology, seed, &format!("{topology}-{seed}")).await;
+
+    let mut left = number("FAULTS_COUNT", 6) as usize;
+    while left > 0 {
+        let round = schedule.next_round();
+        left = left.saturating_sub(round.faults().count());
+        run.play(&round).await;
+    }
+
+    let report = run.finish();
+    println!("{topology}, seed {seed}\n{report}");
+    assert!(report.violations.is_empty());
+    for figure in ["messages delivered", "seats audited", "lists compared", "presence values compared"] {
+        assert!(report.counts.contains_key(figure), "no {figure}");
+    }
+}

@@ -1,0 +1,99 @@
+//! The checker must catch each kind of broken promise. They are planted in a proxy or in Redis, never in lobbyd.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use crate::check::Violation::{self, *};
+use crate::record::Weather;
+use crate::run::Run;
+use crate::support::Topology;
+
+async fn playing(name: &str) -> Run {
+    let run = Run::start(Topology::Single, 1, &format!("planted-{name}")).await;
+    play_on().await;
+    run
+}
+
+async fn play_on() {
+    sleep(Duration::from_millis(1500)).await;
+}
+
+async fn expect_caught(mut run: Run, expected: &[Violation]) {
+    run.audit(&Weather::default()).await;
+    let report = run.finish();
+    for violation in expected {
+        assert!(report.violations.contains_key(violation), "{violation:?} went unnoticed:\n{report}");
+    }
+}
+
+/// Clients ignore an event that they do not know, so misspelling one loses it.
+fn lose(run: &Run, event: &str) {
+    run.links.iter().for_each(|links| links.from_clients.garble(event));
+}
+
+#[tokio::test]
+async fn messages_that_a_proxy_loses_are_caught() {
+    let mut run = playing("messages").await;
+
+    lose(&run, "chat.message");
+    play_on().await;
+    run.links.iter().for_each(|links| links.from_clients.heal());
+    play_on().await;
+    lose(&run, "chat.message");
+    play_on().await;
+    run.fall_still().await;
+
+    expect_caught(run, &[BrokenOrder, NeverDelivered]).await;
+}
+
+#[tokio::test]
+async fn history_that_vanishes_with_no_fault_to_excuse_it_is_caught() {
+    let mut run = playing("history").await;
+
+    run.stack.redis.run(&["FLUSHALL"]).await;
+    run.fall_still().await;
+
+    expect_caught(run, &[AcknowledgedButLost, NeedlessGap]).await;
+}
+
+#[tokio::test]
+async fn seats_that_are_copied_into_every_room_are_caught() {
+    let mut run = playing("seats").await;
+    run.fall_still().await;
+
+    let (redis, mut seats) = (&run.stack.redis, Vec::new());
+    let rooms = redis.keys("*:room:*").await;
+    for room in &rooms {
+        let fields: HashMap<String, String> = redis.query(&["HGETALL", room]).await;
+        seats.extend(fields.into_iter().filter(|(field, _)| field.starts_with("member:")));
+    }
+    for room in &rooms {
+        let seats = seats.iter().flat_map(|(field, seat)| [field.as_str(), seat]);
+        redis.run(&["HSET", room].into_iter().chain(seats).collect::<Vec<_>>()).await;
+    }
+
+    expect_caught(run, &[OverCapacity, InTwoRooms]).await;
+}
+
+#[tokio::test]
+async fn deltas_that_a_proxy_loses_are_caught() {
+    let mut run = playing("deltas").await;
+
+    lose(&run, "lobby.delta");
+    play_on().await;
+    run.fall_still().await;
+
+    expect_caught(run, &[StaleList]).await;
+}
+
+#[tokio::test]
+async fn presence_updates_that_a_proxy_loses_are_caught() {
+    let mut run = playing("presence").await;
+
+    lose(&run, "presence.update");
+    run.fall_still().await;
+
+    expect_caught(run, &[WrongPresence]).await;
+}

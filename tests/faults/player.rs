@@ -1,0 +1,166 @@
+//! What the clients do: chat, change rooms, watch lists and one another, and resume wherever they can.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use rand::prelude::*;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+use tokio::time::sleep;
+
+use crate::line::{Journal, Line, Memory};
+use crate::record::Seen;
+use crate::support::token;
+
+pub const PLAYERS: usize = 18;
+/// Fewer than the players, so that some users have two tabs that race for seats.
+const USERS: usize = 14;
+/// With their shares of the traffic. The first outruns its history, and the last is mostly silent.
+const CHANNELS: [(&str, u32); 6] =
+    [("public:a", 100), ("public:b", 30), ("public:c", 30), ("public:d", 15), ("public:e", 15), ("public:f", 3)];
+/// On a Cluster, one for each primary.
+const BUCKETS: [&str; 3] = ["red", "green", "blue"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    Play,
+    /// Nobody changes anything, and a few stay away.
+    Still {
+        round: usize,
+    },
+    Audit {
+        round: usize,
+    },
+}
+
+pub struct Player {
+    pub journal: Journal,
+    pub rng: StdRng,
+    pub doors: Vec<SocketAddr>,
+    pub phase: watch::Receiver<Phase>,
+    /// Gets a message for each audit that this player has done, or was away for.
+    pub audited: mpsc::UnboundedSender<()>,
+    pub last_audit: Option<usize>,
+    /// A change whose outcome is unknown, to be sent again with its nonce.
+    pub unsettled: Option<(&'static str, Value)>,
+}
+
+fn user(index: usize) -> String {
+    format!("u{}", index % USERS)
+}
+
+impl Player {
+    pub async fn live(mut self) {
+        let mut memory = Memory::default();
+        loop {
+            let node = self.rng.random_range(..self.doors.len());
+            if self.is_away() {
+                self.unsettled = None;
+                self.take_audit().then(|| self.audited.send(()));
+            } else if let Ok(line) = Line::open(node, self.doors[node], &self.journal, &mut memory).await {
+                let ending = self.visit(line).await;
+                self.journal.note(Seen::Closed(ending.map_or_else(|error| error.to_string(), |()| "left".into())));
+            }
+            sleep(Duration::from_millis(self.rng.random_range(20..200))).await;
+        }
+    }
+
+    fn is_away(&self) -> bool {
+        match *self.phase.borrow() {
+            Phase::Play => false,
+            Phase::Still { round } | Phase::Audit { round } => (self.journal.client + round).is_multiple_of(6),
+        }
+    }
+
+    /// True once in each audit.
+    fn take_audit(&mut self) -> bool {
+        matches!(*self.phase.borrow(), Phase::Audit { round } if self.last_audit.replace(round) != Some(round))
+    }
+
+    async fn visit(&mut self, mut line: Line<'_>) -> Result<()> {
+        self.enter(&mut line).await?;
+        for turn in 0.. {
+            let phase = *self.phase.borrow();
+            if self.is_away() || phase == Phase::Play && self.rng.random_ratio(1, 100) {
+                break;
+            } else if self.take_audit() {
+                self.journal.note(Seen::Audit(()));
+                line.ask("presence.count", json!({})).await?;
+                line.ask("room.get", json!({})).await?;
+                self.audited.send(())?;
+            } else if phase == Phase::Play || self.unsettled.is_some() {
+                let (op, request) = self.unsettled.take().unwrap_or_else(|| self.choose(line.memory));
+                self.unsettled = Some((op, request.clone()));
+                line.insist(op, request).await?;
+                self.unsettled = None;
+            } else {
+                line.ask("lobby.list", self.view(turn % BUCKETS.len())).await?;
+            }
+            line.listen(Duration::from_millis(self.rng.random_range(50..300))).await?;
+        }
+        Ok(())
+    }
+
+    async fn enter(&mut self, line: &mut Line<'_>) -> Result<()> {
+        // A session is tried once, since Redis may have lost it.
+        let credentials = match line.memory.session.take() {
+            Some(session) => json!({"session": session}),
+            None => json!({"token": token(&user(self.journal.client))}),
+        };
+        let welcome = line.ask("hello", credentials).await?["ok"].take();
+        ensure!(welcome.is_object(), "turned away");
+        (line.memory.session, line.memory.seated) = (Some(welcome["session"].clone()), welcome["room"].is_object());
+        for (channel, _) in CHANNELS {
+            let after = line.memory.cursors.get(channel).cloned();
+            let joined = line.insist("chat.join", json!({"channel": channel, "after": after})).await?;
+            line.memory.cursors.entry(channel.into()).or_insert(joined["ok"]["cursor"].clone());
+        }
+        for bucket in 0..BUCKETS.len() {
+            line.insist("lobby.watch", self.view(bucket)).await?;
+        }
+        line.insist("presence.watch", json!({"users": (0..USERS).map(user).collect::<Vec<_>>()})).await.map(drop)
+    }
+
+    /// Whole lists, windows that rooms are pushed out of, and filtered ones.
+    fn view(&self, bucket: usize) -> Value {
+        match (self.journal.client + bucket) % 3 {
+            0 => json!({"bucket": BUCKETS[bucket]}),
+            1 => json!({"bucket": BUCKETS[bucket], "limit": 1}),
+            _ => json!({"bucket": BUCKETS[bucket], "filter": {"min_free": 2}}),
+        }
+    }
+
+    fn choose(&mut self, memory: &Memory) -> (&'static str, Value) {
+        let rng = &mut self.rng;
+        let nonce = format!("{}-{:x}", self.journal.client, rng.random::<u64>());
+        let channel = CHANNELS.choose_weighted(rng, |(_, share)| *share).unwrap().0;
+        let room = json!({"bucket": BUCKETS.choose(rng), "name": nonce, "capacity": rng.random_range(2..5)});
+        let (op, mut request) = match (rng.random_range(0..20), memory.seated, memory.rooms.choose(rng)) {
+            (..14, ..) => ("chat.send", json!({"channel": channel, "text": nonce})),
+            (14, true, _) => ("room.leave", json!({})),
+            (15, true, _) => ("room.update", json!({"name": nonce, "capacity": room["capacity"]})),
+            (16..19, true, _) => ("room.set_member", json!({"ready": rng.random::<bool>()})),
+            (14..16, ..) => ("room.create", room),
+            (16, ..) | (.., None) => ("room.quick_join", json!({"bucket": room["bucket"], "create": room})),
+            (.., Some(id)) => ("room.join", json!({"room": id})),
+        };
+        request["nonce"] = nonce.into();
+        (op, request)
+    }
+}
+
+/// A newcomer, who asks where each channel ends, what it has kept, and which rooms are listed.
+pub async fn survey(journal: &Journal, node: usize, door: SocketAddr) -> Result<()> {
+    let mut memory = Memory::default();
+    let mut line = Line::open(node, door, journal, &mut memory).await?;
+    line.ask("hello", json!({"token": token("surveyor")})).await?;
+    for (channel, _) in CHANNELS {
+        line.ask("chat.join", json!({"channel": channel})).await?;
+        line.ask("chat.history", json!({"channel": channel, "limit": 200})).await?;
+    }
+    for bucket in BUCKETS {
+        line.ask("lobby.list", json!({"bucket": bucket, "limit": 50})).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! A deployment with its players, taken through rounds: faults, time to recover, stillness, an audit.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use futures::future::join_all;
+use rand::prelude::*;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
+use crate::inject::{Host, Links, strike_link, strike_node, strike_redis};
+use crate::line::Journal;
+use crate::player::{PLAYERS, Phase, Player, survey};
+use crate::record::{Record, Seen, Time, Weather, now};
+use crate::schedule::{Fault, Round};
+use crate::support::{Port, Proxy, Setup, Stack, Topology};
+
+const NODES: usize = 3;
+/// Short, so that faults outlast leases and absences outlast history. The checker's limits follow from these.
+const SETTINGS: &[(&str, &str)] = &[
+    ("presence.heartbeat_ms", "1000"),
+    ("presence.timeout_ms", "3000"),
+    ("rooms.grace_ms", "1000"),
+    ("chat.history_len", "100"),
+    ("http.drain_ms", "1000"),
+];
+/// For the players to notice a change of phase.
+const LEEWAY_MS: Time = 700;
+
+pub struct Run {
+    _players: JoinSet<()>,
+    pub stack: Stack,
+    pub links: Vec<Links>,
+    hosts: Vec<Host>,
+    _ports: [Port; NODES],
+    phase: watch::Sender<Phase>,
+    audited: mpsc::UnboundedReceiver<()>,
+    surveyor: Journal,
+    records: std::sync::mpsc::Receiver<Record>,
+    /// What the runner did, for whoever reads the file.
+    notes: std::cell::RefCell<Vec<Value>>,
+    file: BufWriter<File>,
+    checker: Checker,
+    round: usize,
+}
+
+impl Run {
+    /// Every record goes to `target/tmp/faults/<name>.jsonl`.
+    pub async fn start(topology: Topology, seed: u64, name: &str) -> Self {
+        let setup = Setup { replicas: topology != Topology::Single, ..Setup::plain(topology) };
+        let (stack, ports) = (Stack::on(setup, SETTINGS).await, [(); NODES].map(|()| Port::reserve()));
+        let start_node = async |port: &Port| {
+            let links =
+                Links { to_redis: stack.redis.proxy().await.0, from_clients: Proxy::start(port.address()).await };
+            let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&links.to_redis));
+            (Host { node: launch.clone().ready().await, launch }, links)
+        };
+        let (hosts, links): (Vec<_>, Vec<_>) = join_all(ports.iter().map(start_node)).await.into_iter().unzip();
+
+        let (phase, (audits, audited)) = (watch::Sender::new(Phase::Play), mpsc::unbounded_channel());
+        let (journals, records) = std::sync::mpsc::channel();
+        let journal = |client| Journal { client, records: journals.clone() };
+        let player = |client| Player {
+            journal: journal(client),
+            rng: StdRng::seed_from_u64(seed ^ (client as u64 + 1) << 32),
+            doors: links.iter().map(|links| links.from_clients.address()).collect(),
+            phase: phase.subscribe(),
+            audited: audits.clone(),
+            last_audit: None,
+            unsettled: None,
+        };
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
+        fs::create_dir_all(&folder).unwrap();
+        Self {
+            _players: (0..PLAYERS).map(|client| player(client).live()).collect(),
+            file: BufWriter::new(File::create(folder.join(format!("{name}.jsonl"))).unwrap()),
+            surveyor: journal(PLAYERS),
+            notes: Default::default(),
+            checker: Checker::default(),
+            round: 0,
+            _ports: ports,
+            stack,
+            links,
+            hosts,
+            phase,
+            audited,
+            records,
+        }
+    }
+
+    pub async fn play(&mut self, round: &Round) {
+        println!("round {}: {}", self.round, round.faults().collect::<Vec<_>>().join(", "));
+        round.faults().for_each(|kind| self.checker.report.fault(kind));
+        self.phase.send_replace(Phase::Play);
+        let weather = self.storm(round).await;
+        sleep_until(weather.cleared + RECOVERY_MS).await;
+        self.fall_still().await;
+        self.audit(&weather).await;
+    }
+
+    async fn storm(&mut self, round: &Round) -> Weather {
+        let mut weather = Weather::default();
+        let nodes = async {
+            for fault in &round.nodes {
+                announce(&self.notes, fault).await;
+                strike_node(&mut self.hosts, fault).await;
+            }
+            now()
+        };
+        let links = async {
+            for fault in &round.links {
+                announce(&self.notes, fault).await;
+                strike_link(&self.links, fault).await;
+            }
+            now()
+        };
+        let redis = async {
+            for fault in &round.redis {
+                announce(&self.notes, fault).await;
+                strike_redis(&mut self.stack.redis, fault, &mut weather).await;
+            }
+        };
+        let (nodes_cleared, links_cleared, ()) = tokio::join!(nodes, links, redis);
+        Weather { cleared: weather.cleared.max(nodes_cleared).max(links_cleared), ..weather }
+    }
+
+    pub async fn fall_still(&mut self) {
+        self.phase.send_replace(Phase::Still { round: self.round });
+        sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
+    }
+
+    /// Whoever cannot be audited is left for the checker to miss.
+    pub async fn audit(&mut self, weather: &Weather) {
+        self.phase.send_replace(Phase::Audit { round: self.round });
+        for _ in 0..PLAYERS {
+            timeout(Duration::from_secs(2), self.audited.recv()).await.ok();
+        }
+        let node = self.round % NODES;
+        let surveyed = survey(&self.surveyor, node, self.hosts[node].node.address).await;
+        self.surveyor.note(Seen::Closed(format!("{surveyed:?}")));
+
+        let records: Vec<_> = self.records.try_iter().collect();
+        for line in self.notes.take().into_iter().chain([json!({"at": weather.cleared, "weather": weather})]) {
+            writeln!(self.file, "{line}").unwrap();
+        }
+        for record in &records {
+            writeln!(self.file, "{}", serde_json::to_string(record).unwrap()).unwrap();
+        }
+        self.file.flush().unwrap();
+        self.checker.judge(&records, weather);
+        self.round += 1;
+    }
+
+    pub fn finish(self) -> Report {
+        self.checker.report
+    }
+}
+
+async fn announce<Kind: std::fmt::Display>(notes: &std::cell::RefCell<Vec<Value>>, fault: &Fault<Kind>) {
+    sleep(fault.after).await;
+    notes.borrow_mut().push(json!({"at": now(), "fault": fault.to_string()}));
+}
+
+async fn sleep_until(time: Time) {
+    sleep(Duration::from_millis(time.saturating_sub(now()))).await;
+}
