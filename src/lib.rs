@@ -2,6 +2,7 @@
 //!
 //! Most users want the `lobbyd` binary. To run a node inside another program, pass a [`Config`] to [`serve`].
 
+mod api;
 mod auth;
 pub mod cli;
 mod clock;

@@ -3,15 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use futures::future::join3;
 use tokio::{net::TcpListener, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{
-    config::Config,
-    gateway::{Gateway, REQUEST_DEADLINE},
-    node::Node,
-    pages,
-};
+use crate::{api, config::Config, features::Features, gateway::Gateway, node::Node, pages, protocol::REQUEST_DEADLINE};
 
 const MAX_FILE_LIMIT: u64 = 1 << 24;
 /// How long Redis gets to hear who has left. Failing that, their leases run out.
@@ -28,7 +24,8 @@ pub async fn serve(config: Config, listener: TcpListener, shutdown: impl Future<
     );
     let file_limit = rlimit::increase_nofile_limit(MAX_FILE_LIMIT).context("cannot read the file limit")?;
     let node = Node::start(config)?;
-    let gateway = Gateway::new(&node, pages::routes(&node), file_limit.min(MAX_FILE_LIMIT) as usize);
+    let gateway =
+        Gateway::new(&node, pages::routes(&node).merge(api::routes(&node)), file_limit.min(MAX_FILE_LIMIT) as usize);
     tracing::info!(address = %listener.local_addr()?, "listening");
     // It goes on during the drain, to answer probes.
     let _accepting = AbortOnDropHandle::new(tokio::spawn(gateway.clone().accept(listener)));
@@ -51,8 +48,7 @@ async fn drain(node: &Node, gateway: &Gateway) {
     })
     .await
     .ok();
-    timeout(FAREWELL_TIMEOUT, futures::future::join(node.features.presence.flush(), node.features.rooms.flush()))
-        .await
-        .ok();
+    let Features { presence, rooms, webhooks, .. } = &node.features;
+    timeout(FAREWELL_TIMEOUT, join3(presence.flush(), rooms.flush(), webhooks.flush())).await.ok();
     tracing::info!("stopped");
 }

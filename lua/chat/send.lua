@@ -15,7 +15,11 @@ local current, length, ttl_ms, limit, window_ms, nonce_ttl_ms
 local function admits(access, user)
   local team, room = string.match(access, '^(%S*) (.*)$')
   if user == '' then
-    return redis.call('EXISTS', room) == 1
+    local stored = redis.call('HGET', room, 'room')
+    for _, known in ipairs(stored and cjson.decode(stored).teams or {}) do
+      team = known.name == team and '' or team
+    end
+    return stored and team == ''
   end
   local member = redis.call('HGET', room, 'member:' .. user)
   return member and (team == '' or cjson.decode(member).team == team)

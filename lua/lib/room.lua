@@ -78,15 +78,18 @@ function Room.member(room, user)
   end
 end
 
---- The room in this bucket where `user` has a seat.
+--- The room in this bucket where `user` has a seat. Request.believed stands in for a seat's key that was lost.
 ---@param user string
 ---@return table? room
 ---@return table? member
 function Room.of(user)
   local id = redis.call('GET', Room.seat_key(user))
-  local room = id and Room.load(id)
+  local room = (id or Request.believed) and Room.load(id or Request.believed)
   local member = room and Room.member(room, user)
   if member then
+    if not id then
+      redis.call('SET', Room.seat_key(user), Request.believed, 'PX', Room.TTL_MS)
+    end
     return room, member
   end
 end

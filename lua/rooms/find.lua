@@ -3,13 +3,6 @@
 -- Result: the room's snapshot, if any; now. Publishes the room if the user had been disconnected.
 
 local room, member = Room.of(Request.user)
-if not room and Request.believed then
-  room = Room.load(Request.believed)
-  member = room and Room.member(room, Request.user)
-  if member then
-    redis.call('SET', Room.seat_key(Request.user), Request.believed, 'PX', Room.TTL_MS)
-  end
-end
 if not (room and member) then
   return Event.reply(nil)
 end

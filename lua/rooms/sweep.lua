@@ -65,11 +65,12 @@ if Calm.may_evict(KEYS[1], rules.slack_ms, rules.timeout_ms) then
   end
 end
 
-local events = redis.call('XLEN', Event.stream) > 0
+local events = redis.call('XLEN', Queue.stream) > 0
 local empty = redis.call('EXISTS', Room.due, List.rank) == 0 and not (events and rules.webhook_backlog)
 if empty then
   -- Otherwise the time for which nobody came here would pass for an outage.
   redis.call('DEL', KEYS[1] .. ':pulse', Room.all)
-  redis.call('PEXPIRE', Event.stream, Room.TTL_MS, 'NX')
+  redis.call('PEXPIRE', Queue.stream, Room.TTL_MS, 'NX')
+  redis.call('UNLINK', Queue.due, Queue.stream .. ':dropped')
 end
 return Reply.ok({ more = more, events = events, empty = empty, codes = Reply.list(codes) })

@@ -1,6 +1,6 @@
 -- Replaces some of a room's fields, for its host or the backend; the backend's also renews its own room.
--- Key: the bucket. Request: rules, user?, room?, nonce?, if_version?, lease_ms?, password? (a digest, or '' to clear),
---   and `set`: name?, capacity?, meta?, data?, visibility?, locked?.
+-- Key: the bucket. Request: rules, user?, room?, nonce?, if_version?, lease_ms?, address?,
+--   password? (a digest, or '' to clear), and `set`: name?, capacity?, meta?, data?, visibility?, locked?.
 -- Result: the room's snapshot. Publishes the room and its listing, if anything changed.
 
 local set = Request.set
@@ -11,8 +11,8 @@ local function obstacle(room)
   local capacity = set.capacity or room.capacity
   if Request.user and room.lease_ends then
     return Reply.refuse('forbidden', 'this room belongs to a game server, and only the backend may change it')
-  elseif Request.lease_ms and not room.lease_ends then
-    return Reply.refuse('conflict', 'ttl_ms: this room lasts as long as its members do')
+  elseif (Request.lease_ms or Request.address) and not room.lease_ends then
+    return Reply.refuse('conflict', 'only a room that the API created has ttl_ms and address')
   elseif Request.if_version and Request.if_version ~= room.version then
     return Reply.refuse('conflict', 'if_version: the room is now at version ' .. Clock.digits(room.version))
   elseif room.teams and capacity ~= room.capacity then
@@ -47,7 +47,7 @@ return Act.run(true, function(room)
     room.edited, room.quick_filter = Clock.ms, nil
   end
   if room.lease_ends then
-    room.lease_ms = Request.lease_ms or room.lease_ms
+    room.lease_ms, room.server_address = Request.lease_ms or room.lease_ms, Request.address or room.server_address
     room.lease_ends = Clock.ms + room.lease_ms
   end
   if next(changed) or Request.user then

@@ -23,7 +23,7 @@ static RELEASE: Script = script!("buckets/release", ["clock", "batch"], allow_oo
 macro_rules! room_script {
     ($name:literal $(, $library:literal)* $(; $flag:ident)?) => {
         $crate::store::script!(
-            $name, ["clock", "request", "nonce", "version", "list", "room", "event", "seat" $(, $library)*] $(, $flag)?
+            $name, ["clock", "request", "nonce", "version", "list", "room", "queue", "event", "seat" $(, $library)*] $(, $flag)?
         )
     };
 }

@@ -11,6 +11,7 @@ mod reply;
 pub mod rooms;
 pub mod sessions;
 mod stored;
+pub mod webhooks;
 mod worklist;
 
 use std::sync::Arc;
@@ -21,7 +22,10 @@ pub use player::Player;
 pub use reply::Reply;
 pub use worklist::Worklist;
 
-use self::{buckets::Buckets, chat::Chat, lobby::Lobby, presence::Presence, rooms::Rooms, sessions::Sessions};
+use self::{
+    buckets::Buckets, chat::Chat, lobby::Lobby, presence::Presence, rooms::Rooms, sessions::Sessions,
+    webhooks::Webhooks,
+};
 use crate::{
     config::Config,
     store::{Quotas, Store},
@@ -33,6 +37,7 @@ pub struct Features {
     pub lobby: Arc<Lobby>,
     pub rooms: Arc<Rooms>,
     pub chat: Chat,
+    pub webhooks: Webhooks,
     heartbeat_ms: u64,
 }
 
@@ -47,6 +52,7 @@ impl Features {
         Ok(Self {
             sessions: Sessions::new(config, store, &quotas, &presence)?,
             chat: Chat::new(config, store, &quotas, &rooms),
+            webhooks: Webhooks::start(config, store, &buckets)?,
             presence,
             lobby,
             rooms,

@@ -11,7 +11,7 @@ use crate::{
     auth::{Claims, Identity, Rejection, Verifier},
     clock,
     config::{Config, DAY_MS},
-    protocol::{Close, Code, Error, Result, User, UserId, input::blank_is_none},
+    protocol::{Close, Code, Empty, Error, GroupName, Result, User, UserId, input::blank_is_none},
     store::{Quota, Quotas, Script, Store, script},
 };
 
@@ -140,10 +140,16 @@ impl Sessions {
         Ok(revoked)
     }
 
-    pub async fn set_group(&self, user: &UserId, group: &str, member: bool, nonce: Option<Once>) -> Result<()> {
+    pub async fn set_group(
+        &self,
+        user: &UserId,
+        group: &GroupName,
+        member: bool,
+        nonce: Option<Once>,
+    ) -> Result<Empty> {
         let ttl_ms = self.config.auth.revocation_ttl_ms;
         let request = json!({"user": user, "group": group, "member": member, "ttl_ms": ttl_ms, "nonce": nonce});
-        self.store.ask::<Stored>(&GRANT, self.presence.scope(user), &request).await.map(drop)
+        self.store.ask::<Stored>(&GRANT, self.presence.scope(user), &request).await.map(|_| Empty {})
     }
 
     async fn new_guest(&self, name: &str, address: IpAddr) -> Result<Identity, Rejection> {

@@ -98,7 +98,7 @@ impl Sockets {
 }
 
 impl Admission {
-    pub(super) fn count_close(self, reason: &'static str) {
+    pub(super) fn count_close(&self, reason: &'static str) {
         self.sockets.metrics.closes.get_or_create(&[("reason", reason)]).inc();
     }
 }

@@ -7,11 +7,16 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{
     admission::Admission,
-    session::{REQUEST_DEADLINE, Received, Session},
+    session::{Received, Session},
     socket::{Ending, Incoming, Socket},
     throttle::{Throttle, Verdict},
 };
-use crate::{clock, config::Config, delivery::Notice, protocol::Close};
+use crate::{
+    clock,
+    config::Config,
+    delivery::Notice,
+    protocol::{Close, REQUEST_DEADLINE},
+};
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
 /// Reading ahead lets a pipelined request's deadline run from its arrival. Past these, the kernel holds the rest.
@@ -56,10 +61,10 @@ pub fn run(socket: Socket, session: Session, admission: Admission) -> impl Futur
     let work = Work::Idle(session);
     async move {
         let ending = connection.serve(work, &config).await;
-        let outbox = connection.socket.outbox.clone();
         let by_client = if matches!(ending, Ending::Client(_)) { "client" } else { "lost" };
+        admission.count_close(connection.socket.outbox.close_reason().map_or(by_client, Into::into));
         Box::pin(connection.socket.finish(ending)).await;
-        admission.count_close(outbox.close_reason().map_or(by_client, Into::into));
+        drop(admission);
     }
 }
 

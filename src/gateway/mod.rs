@@ -23,7 +23,6 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use parking_lot::Mutex;
-pub use session::REQUEST_DEADLINE;
 use tokio::{
     net::{TcpListener, TcpStream},
     sync::{OwnedSemaphorePermit, Semaphore},

@@ -1,6 +1,6 @@
 //! One request's way from a message to its reply.
 
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{net::IpAddr, sync::Arc};
 
 use bytes::Bytes;
 use tokio::time::{Instant, timeout_at};
@@ -11,11 +11,8 @@ use crate::{
     delivery::Outbox,
     features::{Player, Reply},
     node::Node,
-    protocol::{Close, Code, Error, Request, Result},
+    protocol::{Close, Code, Error, REQUEST_DEADLINE, Request, Result},
 };
-
-/// Leaves half a second of the five within which `unavailable` is promised.
-pub const REQUEST_DEADLINE: Duration = Duration::from_millis(4500);
 
 pub struct Received {
     pub message: Bytes,

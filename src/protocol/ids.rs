@@ -22,6 +22,7 @@ pub(super) fn check_name(text: &str, max: usize, punctuation: &str) -> Result<()
 
 checked_string!(UserId, |text| check_bytes(text, 64).and(check_line(text)));
 checked_string!(Bucket, |text| check_name(text, 64, "_.:-"));
+checked_string!(GroupName, |text| check_name(text, 64, "_.:-"));
 checked_string!(TeamName, |text| check_name(text, 16, "_-"));
 checked_string!(
     /// `<bucket>.<serial>`, so that the id alone leads to the room's keys.
@@ -63,6 +64,11 @@ pub struct User {
 }
 
 impl User {
+    /// The sender of the backend's messages.
+    pub fn server() -> Self {
+        Self { id: UserId("".into()), name: "Server".into() }
+    }
+
     /// Cuts the name to fit; the id stands in for a name with nothing in it.
     pub fn new(id: UserId, name: &str) -> Self {
         let fit = |name: &str| -> String {

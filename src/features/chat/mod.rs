@@ -5,13 +5,15 @@ mod send;
 
 use std::sync::Arc;
 
+pub use send::{Post, Sent};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use utoipa::ToSchema;
 
 use self::message::Renderer;
 use super::{Client, Reply, once::NONCE_TTL_MS, rooms::Rooms};
 use crate::{
-    config::Config,
+    config::{self, Config},
     delivery::log::Logs,
     protocol::{
         Channel, Code, Cursor, Empty, Error, MAX_MESSAGE_BYTES, Result,
@@ -50,8 +52,10 @@ pub struct HistoryRequest {
     pub limit: Option<Int<1>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct History {
+    /// Each is shaped as a `chat.message` event.
+    #[schema(value_type = Vec<Object>)]
     messages: Vec<Box<RawValue>>,
     more: bool,
 }
@@ -61,6 +65,8 @@ pub struct Chat {
     rooms: Arc<Rooms>,
     logs: Logs,
     sends: Batcher,
+    settings: config::Chat,
+    /// A player's, made once.
     policy: String,
     quotas: Quotas,
     new_channels: Quota,
@@ -74,6 +80,7 @@ impl Chat {
             rooms: rooms.clone(),
             logs: Logs::new(store, config.chat.history_ttl_ms),
             sends: Batcher::new(store, &send::SEND),
+            settings: config.chat.clone(),
             policy: send::policy(&config.chat, NONCE_TTL_MS),
             quotas: quotas.clone(),
             new_channels: Quota { name: "channels", limit, window_ms: 3_600_000, exceeded },

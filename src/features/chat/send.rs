@@ -9,7 +9,7 @@ use crate::{
     config,
     features::{Client, Once},
     protocol::{
-        Channel, Code, Cursor, Error, Result,
+        Channel, Code, Cursor, Error, Result, User, UserId,
         input::{ChatText, Json, Nonce, blank_is_none},
     },
     store::{Script, args, script},
@@ -26,6 +26,25 @@ pub struct SendRequest {
     nonce: Option<Nonce>,
 }
 
+/// A message from the game's backend.
+#[derive(Deserialize, ToSchema)]
+pub struct Post {
+    #[schema(value_type = String, max_length = 2000)]
+    text: ChatText,
+    /// Any JSON of at most 2 KiB.
+    #[schema(value_type = Option<Value>)]
+    data: Option<Json<2048>>,
+    /// Whom readers see as the sender. Without it the id is empty, as no user's can be.
+    from: Option<Sender>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Sender {
+    #[schema(value_type = String, min_length = 1, max_length = 64)]
+    id: UserId,
+    name: Option<String>,
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct Sent {
     #[schema(value_type = String)]
@@ -34,13 +53,13 @@ pub struct Sent {
 }
 
 /// A message on its way to the script.
-pub(super) struct Draft<'a> {
-    pub channel: &'a Channel,
+struct Draft<'a> {
+    channel: &'a Channel,
     /// Empty for the backend, which no window limits.
-    pub sender: &'a str,
-    pub body: Vec<u8>,
-    pub nonce: &'a str,
-    pub policy: &'a str,
+    sender: &'a str,
+    body: Vec<u8>,
+    nonce: &'a str,
+    policy: &'a str,
 }
 
 /// The script's `policy` argument.
@@ -70,8 +89,20 @@ impl Chat {
         self.append(&draft, true).await?.ok_or_else(forbidden)
     }
 
+    pub async fn post(&self, channel: &Channel, Post { text, data, from }: Post, nonce: Option<Once>) -> Result<Sent> {
+        let from = from.map_or_else(User::server, |from| User::new(from.id, &from.name.unwrap_or_default()));
+        let body = serde_json::to_vec(&Body { from: &from, text: &text, data: &data }).map_err(Error::internal)?;
+        let (nonce, ttl_ms) = nonce.map(|once| (once.digest, once.ttl_ms)).unwrap_or_default();
+        let draft = Draft { channel, sender: "", body, nonce: &nonce, policy: &policy(&self.settings, ttl_ms) };
+        // The backend may write anywhere, so it is refused only where there is no room.
+        match self.append(&draft, true).await {
+            Err(error) if error.code != Code::Forbidden => Err(error),
+            sent => sent.ok().flatten().ok_or_else(|| Code::NotFound.because("channel: there is no such room or team")),
+        }
+    }
+
     /// None if the channel would be a new one and `create` is false.
-    pub(super) async fn append(&self, draft: &Draft<'_>, create: bool) -> Result<Option<Sent>> {
+    async fn append(&self, draft: &Draft<'_>, create: bool) -> Result<Option<Sent>> {
         let membership = match draft.channel {
             Channel::Room(room) => Some(format!(" {}", self.rooms.scope(room).name())),
             Channel::Team(room, team) => Some(format!("{team} {}", self.rooms.scope(room).name())),

@@ -1,5 +1,6 @@
 //! Who is online. Users are spread over shards, each with an online ZSet; `lua/lib/shard.lua` has the layout.
 
+mod listing;
 mod local;
 mod shard;
 mod sweeper;
@@ -8,6 +9,7 @@ mod watchers;
 use std::{collections::HashSet, sync::Arc};
 
 use futures::future::try_join_all;
+pub use listing::{OnlineCursor, OnlinePage};
 pub use local::LocalUser;
 use serde::{Deserialize, Serialize};
 pub use shard::Departure;
@@ -29,7 +31,6 @@ use crate::{
 
 static READ: Script = script!("presence/read", ["clock", "batch", "version"], allow_oom);
 static PEEK: Script = script!("presence/peek", ["clock", "batch", "version"], allow_oom);
-static LIST: Script = script!("presence/list", [], allow_oom);
 
 /// Part of the stored format.
 const SHARDS: usize = 64;
@@ -189,25 +190,6 @@ impl Presence {
             *latest = (began, shards.iter().map(|(_, online)| online).sum());
         }
         Ok(Count { online: latest.1 })
-    }
-
-    /// About `count` online users from a position, and the position after them. One may come twice.
-    pub async fn list(
-        &self,
-        (mut index, mut scan): (usize, u64),
-        count: usize,
-    ) -> Result<(Vec<String>, Option<(usize, u64)>)> {
-        let mut users = Vec::new();
-        while let Some(shard) = self.shards.get(index) {
-            if users.len() >= count {
-                return Ok((users, Some((index, scan))));
-            }
-            let page: Vec<String>;
-            (scan, page) = self.shared.store.run(&LIST, &shard.scope, args![scan, count - users.len()]).await?;
-            users.extend(page);
-            index += usize::from(scan == 0);
-        }
-        Ok((users, None))
     }
 
     fn shard(&self, user: &UserId) -> &Shard {

@@ -150,7 +150,7 @@ impl Rooms {
         let bucket = self.route(&turn, &nonce).await?.ok_or_else(|| own.outside())?;
         let (believed, version) = turn.believed().unzip();
         (request["user"], request["room"], request["nonce"]) = (json!(turn.user), json!(own.room), json!(nonce));
-        request["known_version"] = json!(version);
+        (request["believed"], request["known_version"]) = (json!(believed), json!(version));
         let outcome =
             self.run(script, &bucket, request).await.and_then(|answer| answer.snapshot.ok_or_else(|| own.outside()));
         // Redis and this node disagree on the seat, if only because a publish is on its way.

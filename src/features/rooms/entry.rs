@@ -62,13 +62,14 @@ impl Attempt<'_> {
         fields["user"] = json!(self.client.user);
         fields["deadline"] = json!(self.claim.deadline);
         fields["nonce"] = json!(self.nonce);
+        fields["believed"] = json!(self.client.room());
         fields
     }
 }
 
 impl Rooms {
     pub async fn create(self: &Arc<Self>, client: &Client, new: NewRoom, reply: &mut Reply<'_>) -> Result<()> {
-        let bucket = new.bucket.as_ref().ok_or_else(|| Code::BadRequest.because("missing field `bucket`"))?;
+        let bucket = new.bucket()?;
         let id = RoomId::random(bucket);
         let blueprint = new.blueprint(&id)?;
         self.buckets.check_entry(bucket, client)?;

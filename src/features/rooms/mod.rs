@@ -1,6 +1,7 @@
 //! Rooms and their seats. `lua/lib/room.lua` has their layout.
 
 mod acts;
+pub mod backend;
 mod codes;
 mod entry;
 mod feed;
@@ -13,15 +14,13 @@ mod tickets;
 
 use std::sync::Arc;
 
+pub use model::Room;
 pub use seats::Place;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio_util::task::TaskTracker;
 
-use self::{
-    codes::Codes,
-    model::{Room, Snapshot},
-};
+use self::{codes::Codes, model::Snapshot};
 use super::{buckets::Buckets, lobby::Lobby, presence::Presence};
 use crate::{
     config::Config,

@@ -1,0 +1,18 @@
+-- A page of the failed events, oldest first.
+-- Key: the failed events. Request: after (a position), count. Result: records, more.
+
+local MAX_BYTES = 262144
+
+local records, bytes = {}, 0
+for _, id in ipairs(redis.call('ZRANGEBYSCORE', Failed.order, '(' .. Request.after, '+inf', 'LIMIT', 0, Request.count + 1)) do
+  if #records == Request.count or bytes > MAX_BYTES then
+    return Reply.ok({ records = records, more = true })
+  end
+  local record = Failed.load(id)
+  if record then
+    records[#records + 1], bytes = record, bytes + #record.event
+  else
+    Failed.remove(id)
+  end
+end
+return Reply.ok({ records = Reply.list(records) })

@@ -1,0 +1,42 @@
+//! Results as HTTP responses.
+
+use axum::{
+    Extension, Json,
+    http::{StatusCode, header},
+    response::{AppendHeaders, IntoResponse, Response},
+};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::protocol::{Code, Error, Result};
+
+pub type Answer<T> = Result<Json<T>>;
+
+#[derive(Serialize, ToSchema)]
+pub struct Failure {
+    error: Error,
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let retry_after = self.retry_after_ms.map(|ms| (header::RETRY_AFTER, ms.div_ceil(1000)));
+        (status(self.code), Extension(self.code), AppendHeaders(retry_after), Json(Failure { error: self }))
+            .into_response()
+    }
+}
+
+fn status(code: Code) -> StatusCode {
+    match code {
+        Code::BadRequest | Code::UnknownOp => StatusCode::BAD_REQUEST,
+        Code::Unauthorized => StatusCode::UNAUTHORIZED,
+        Code::Forbidden | Code::WrongPassword => StatusCode::FORBIDDEN,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        Code::Conflict | Code::RoomFull | Code::RoomLocked | Code::AlreadyInRoom | Code::TeamFull | Code::NotReady => {
+            StatusCode::CONFLICT
+        }
+        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        Code::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}

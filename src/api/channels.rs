@@ -1,0 +1,66 @@
+//! Chat, for the backend.
+
+use std::{num::NonZeroU64, sync::Arc};
+
+use axum::{Json, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{
+    Routes,
+    answer::Answer,
+    extract::{self, Key, Path, Payload, Query},
+};
+use crate::{
+    features::chat::{History, HistoryRequest, Post, Sent},
+    node::Node,
+    protocol::{Channel, Cursor, input::blank_is_none},
+};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(send_message, read_history))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct InChannel {
+    #[param(value_type = String, pattern = "^(public|system|group|room|team):[A-Za-z0-9_.:-]+$", example = "system:notices")]
+    channel: Channel,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Paging {
+    /// A message's cursor; the page ends before it.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    #[param(value_type = Option<String>)]
+    before: Option<Cursor>,
+    /// 50 by default, and lowered to 200.
+    #[param(value_type = Option<u64>, minimum = 1)]
+    limit: Option<NonZeroU64>,
+}
+
+/// Send a message to any channel
+#[utoipa::path(post, path = "/channels/{channel}/messages", tag = "chat", params(InChannel), request_body = Post,
+    responses((status = OK, description = "Redis has the message", body = Sent)))]
+async fn send_message(
+    node: State<Arc<Node>>,
+    Path(path): Path<InChannel>,
+    Key(key): Key,
+    body: Payload,
+) -> Answer<Sent> {
+    node.features.chat.post(&path.channel, body.fields()?, key).await.map(Json)
+}
+
+/// Read a channel's history
+#[utoipa::path(get, path = "/channels/{channel}/messages", tag = "chat", params(InChannel, Paging),
+    responses((status = OK, description = "The newest page, oldest message first", body = History)))]
+async fn read_history(
+    node: State<Arc<Node>>,
+    Path(path): Path<InChannel>,
+    Query(page): Query<Paging>,
+) -> Answer<History> {
+    let request = HistoryRequest { channel: path.channel, before: page.before, limit: extract::limit(page.limit) };
+    node.features.chat.history(request).await.map(Json)
+}

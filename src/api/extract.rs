@@ -1,0 +1,76 @@
+//! The parts of a request, read by the socket's rules and refused in the API's own shape.
+
+use std::{convert::Infallible, num::NonZeroU64};
+
+use axum::{
+    body::{Body, Bytes},
+    extract::{self, FromRequest, FromRequestParts, Request},
+    http::request::Parts,
+};
+use serde::de::DeserializeOwned;
+
+use crate::{
+    features::Once,
+    protocol::{Code, Error, MAX_REQUEST_BYTES, Result, input::Int, parse_body},
+};
+
+pub struct Path<T>(pub T);
+
+impl<S: Sync + Send, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0)).map_err(|refusal| Code::BadRequest.because(refusal.body_text()))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let query = extract::Query::try_from_uri(&parts.uri);
+        query.map(|query| Self(query.0)).map_err(|refusal| Code::BadRequest.because(refusal.body_text()))
+    }
+}
+
+/// A query's numbers are text, which `Int` does not read.
+pub fn limit(limit: Option<NonZeroU64>) -> Option<Int<1>> {
+    limit.map(|limit| Int(limit.get()))
+}
+
+/// What the request's `Idempotency-Key` stands for in the script that writes.
+pub struct Key(pub Option<Once>);
+
+impl<S: Sync> FromRequestParts<S> for Key {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        Ok(Self(parts.extensions.remove()))
+    }
+}
+
+/// JSON, whatever the `Content-Type` says: game engines and curl seldom set it.
+pub struct Payload(pub Bytes);
+
+impl Payload {
+    pub async fn read(body: Body) -> Result<Self> {
+        let too_large =
+            |_| Code::TooLarge.because(format!("the body must arrive whole, in at most {MAX_REQUEST_BYTES} bytes"));
+        axum::body::to_bytes(body, MAX_REQUEST_BYTES).await.map(Self).map_err(too_large)
+    }
+
+    pub fn fields<T: DeserializeOwned>(&self) -> Result<T> {
+        parse_body(&self.0)
+    }
+}
+
+impl<S: Sync> FromRequest<S> for Payload {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        Self::read(request.into_body()).await
+    }
+}

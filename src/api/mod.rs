@@ -1,0 +1,78 @@
+//! `/api/v1`: the game's backend calls the same functions as players' sockets do.
+
+mod answer;
+mod channels;
+mod document;
+mod extract;
+mod idempotency;
+mod rooms;
+mod users;
+mod webhooks;
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    extract::{Request, State},
+    http::{StatusCode, header},
+    middleware::{Next, from_fn_with_state},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::{
+    config::Secret,
+    node::Node,
+    protocol::{Code, Error, REQUEST_DEADLINE},
+};
+
+const ROOT: &str = "/api/v1";
+
+type Routes = OpenApiRouter<Arc<Node>>;
+
+pub fn routes(node: &Arc<Node>) -> Router {
+    if node.config.api.key.is_empty() {
+        return Router::new()
+            .nest(ROOT, Router::new().fallback(async || Code::NotFound.because("the API is off: set api.key")));
+    }
+    let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
+    let (operations, paths) = operations.split_for_parts();
+    let document = Arc::new(document::complete(paths));
+    let wrong_method =
+        async || (StatusCode::METHOD_NOT_ALLOWED, Code::BadRequest.because("this route has no such method"));
+    let api = operations
+        .route_layer(from_fn_with_state(node.clone(), idempotency::once_per_key))
+        .method_not_allowed_fallback(wrong_method)
+        .fallback(async || Code::NotFound.because("the API has no such route"))
+        .layer(from_fn_with_state(node.clone(), guard))
+        .route("/openapi.json", get(async move || Json(document)));
+    Router::new().nest(ROOT, api).with_state(node.clone())
+}
+
+/// Checks the key, keeps the deadline and counts the outcome.
+async fn guard(State(node): State<Arc<Node>>, request: Request, next: Next) -> Response {
+    let response = if has_key(&request, &node.config.api.key) {
+        let answer = tokio::time::timeout(REQUEST_DEADLINE, next.run(request)).await;
+        answer.unwrap_or_else(|_| Error::unavailable().into_response())
+    } else {
+        let refusal = Code::Unauthorized.because("Authorization: must be `Bearer` and the API key");
+        ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+    };
+    let outcome = response.extensions().get::<Code>().map_or("ok", Into::into);
+    node.metrics.requests.get_or_create(&[("op", "api"), ("outcome", outcome)]).inc();
+    response
+}
+
+/// Digests are compared, so that the time taken does not show a key's length either.
+fn has_key(request: &Request, keys: &[Secret]) -> bool {
+    let credentials =
+        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let Some((_, given)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
+        return false;
+    };
+    let given = Sha256::digest(given.trim());
+    keys.iter().fold(false, |found, key| found | bool::from(Sha256::digest(key.expose().trim())[..].ct_eq(&given[..])))
+}

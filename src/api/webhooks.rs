@@ -1,0 +1,57 @@
+//! The events that the webhook never took.
+
+use std::{num::NonZeroU64, sync::Arc};
+
+use axum::{Json, extract::State};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+
+use super::{
+    Routes,
+    answer::Answer,
+    extract::{self, Key, Path, Query},
+};
+use crate::{features::webhooks::FailedPage, node::Node, protocol::Empty};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_failed_events)).routes(routes!(discard_event)).routes(routes!(replay_event))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfEvent {
+    /// The event's `webhook-id`.
+    id: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Paging {
+    /// The `next` of the page before.
+    cursor: Option<u64>,
+    /// 20 by default, and lowered to 50.
+    #[param(value_type = Option<u64>, minimum = 1)]
+    limit: Option<NonZeroU64>,
+}
+
+/// List the events that used up their attempts
+#[utoipa::path(get, path = "/webhooks/failed", tag = "webhooks", params(Paging),
+    responses((status = OK, description = "A page, oldest first", body = FailedPage)))]
+async fn list_failed_events(node: State<Arc<Node>>, Query(page): Query<Paging>) -> Answer<FailedPage> {
+    node.features.webhooks.failed.list(page.cursor, extract::limit(page.limit)).await.map(Json)
+}
+
+/// Deliver a failed event again, under the same id
+#[utoipa::path(post, path = "/webhooks/failed/{id}/replay", tag = "webhooks", params(OfEvent),
+    responses((status = OK, description = "It is queued, with all of its attempts anew", body = Empty)))]
+async fn replay_event(node: State<Arc<Node>>, Path(event): Path<OfEvent>, Key(key): Key) -> Answer<Empty> {
+    node.features.webhooks.replay(&event.id, key).await.map(Json)
+}
+
+/// Forget a failed event
+#[utoipa::path(delete, path = "/webhooks/failed/{id}", tag = "webhooks", params(OfEvent),
+    responses((status = OK, description = "It is gone", body = Empty)))]
+async fn discard_event(node: State<Arc<Node>>, Path(event): Path<OfEvent>, Key(key): Key) -> Answer<Empty> {
+    node.features.webhooks.failed.discard(&event.id, key).await.map(Json)
+}

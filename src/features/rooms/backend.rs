@@ -1,0 +1,157 @@
+//! What the game's backend does with rooms. It runs the players' scripts, with no user.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{
+    Rooms,
+    acts::{FINISH, UPDATE},
+    entry::CREATE,
+    fields::{Changes, NewRoom},
+    model::Room,
+    no_such_room,
+};
+use crate::{
+    config::DAY_MS,
+    features::{Once, buckets::room_script},
+    protocol::{
+        Bucket, Empty, Result, RoomId,
+        input::{Address, Int, Json, blank_is_none, page_size},
+    },
+    store::Script,
+};
+
+static READ: Script = room_script!("rooms/read"; allow_oom);
+static ALL: Script = room_script!("rooms/all"; allow_oom);
+static CLOSE: Script = room_script!("rooms/close", "act"; allow_oom);
+static ASSIGN: Script = room_script!("rooms/assign", "act", "match");
+
+const DEFAULT_TTL_MS: u64 = 60_000;
+
+/// What a game server's room has beyond a player's.
+#[derive(Deserialize, ToSchema)]
+pub struct Server {
+    /// The room ends this long after it was last created or updated. 60,000 at first.
+    #[schema(value_type = Option<u64>, minimum = 100, maximum = 3_600_000)]
+    ttl_ms: Option<Int<100, { DAY_MS / 24 }>>,
+    /// With one, `room.start` sends the players there at once, and the room never waits in `starting`.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    #[schema(value_type = Option<String>, max_length = 256)]
+    address: Option<Address>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct ServerRoom {
+    #[serde(flatten)]
+    pub room: NewRoom,
+    #[serde(flatten)]
+    pub server: Server,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct ServerChanges {
+    #[serde(flatten)]
+    pub room: Changes,
+    #[serde(flatten)]
+    pub server: Server,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Assignment {
+    #[serde(rename = "match")]
+    match_id: String,
+    #[schema(value_type = String, min_length = 1, max_length = 256)]
+    address: Address,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Outcome {
+    #[serde(rename = "match")]
+    match_id: String,
+    /// Any JSON of at most 16 KiB, for the webhook.
+    #[schema(value_type = Option<Value>)]
+    result: Option<Json<16_384>>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct RoomAnswer {
+    room: Room,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct RoomPage {
+    #[serde(default)]
+    #[schema(required)]
+    rooms: Vec<Room>,
+    /// Null at the end.
+    #[schema(required)]
+    next: Option<String>,
+}
+
+impl Rooms {
+    pub async fn open(&self, ServerRoom { room, server }: ServerRoom, nonce: Option<Once>) -> Result<RoomAnswer> {
+        let bucket = room.bucket()?;
+        self.buckets.check_capacity(bucket, room.capacity.0)?;
+        let mut blueprint = room.blueprint(&RoomId::random(bucket))?;
+        blueprint["lease_ms"] = json!(server.ttl_ms.unwrap_or(Int(DEFAULT_TTL_MS)));
+        blueprint["server_address"] = json!(server.address);
+        self.buckets.touch(bucket).await?;
+        let answer = self.room_after(&CREATE, bucket, json!({"create": blueprint, "nonce": nonce})).await?;
+        self.codes.register(&answer.room.code, &answer.room.listing.id).await?;
+        Ok(answer)
+    }
+
+    pub async fn read(&self, room: &RoomId) -> Result<RoomAnswer> {
+        self.room_after(&READ, &room.bucket(), json!({"room": room})).await
+    }
+
+    pub async fn all(&self, bucket: &Bucket, after: Option<RoomId>, limit: Option<Int<1>>) -> Result<RoomPage> {
+        self.buckets.ask(&ALL, bucket, json!({"after": after, "count": page_size(limit, 20, 50)})).await
+    }
+
+    pub async fn amend(
+        &self,
+        id: &RoomId,
+        ServerChanges { room, server }: ServerChanges,
+        nonce: Option<Once>,
+    ) -> Result<RoomAnswer> {
+        let (bucket, mut request) = (id.bucket(), room.request(id));
+        room.capacity.map_or(Ok(()), |capacity| self.buckets.check_capacity(&bucket, capacity.0))?;
+        (request["lease_ms"], request["address"], request["nonce"]) =
+            (json!(server.ttl_ms), json!(server.address), json!(nonce));
+        // An empty room has no member's node to keep its bucket on the sweepers' round.
+        self.buckets.note_use(&bucket);
+        self.room_after(&UPDATE, &bucket, request).await
+    }
+
+    pub async fn close(&self, room: &RoomId, nonce: Option<Once>) -> Result<Empty> {
+        self.run(&CLOSE, &room.bucket(), json!({"room": room, "nonce": nonce})).await.map(|_| Empty {})
+    }
+
+    pub async fn assign(
+        &self,
+        room: &RoomId,
+        Assignment { match_id, address }: Assignment,
+        nonce: Option<Once>,
+    ) -> Result<RoomAnswer> {
+        let request = json!({"room": room, "match": match_id, "address": address, "nonce": nonce});
+        self.room_after(&ASSIGN, &room.bucket(), request).await
+    }
+
+    pub async fn finish(
+        &self,
+        room: &RoomId,
+        Outcome { match_id, result }: Outcome,
+        nonce: Option<Once>,
+    ) -> Result<RoomAnswer> {
+        let result = result.map(|Json(result)| result.to_string());
+        let request = json!({"room": room, "match": match_id, "result": result, "nonce": nonce});
+        self.room_after(&FINISH, &room.bucket(), request).await
+    }
+
+    async fn room_after(&self, script: &Script, bucket: &Bucket, request: Value) -> Result<RoomAnswer> {
+        let snapshot = self.run(script, bucket, request).await?.snapshot;
+        snapshot.and_then(|snapshot| snapshot.room).map(|room| RoomAnswer { room }).ok_or_else(no_such_room)
+    }
+}

@@ -1,0 +1,103 @@
+//! The events that used up their attempts. `lua/lib/failed.lua` has their layout.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::event::Event;
+use crate::{
+    features::Once,
+    protocol::{
+        Empty, Result,
+        input::{Int, page_size},
+    },
+    store::{Scope, Script, Store, script},
+};
+
+static ADD: Script = script!("webhooks/fail", ["clock", "request", "failed"], allow_oom);
+static LIST: Script = script!("webhooks/list_failed", ["request", "failed"], allow_oom);
+static FIND: Script = script!("webhooks/find_failed", ["request", "nonce", "failed"], allow_oom);
+static REMOVE: Script = script!("webhooks/remove_failed", ["request", "nonce", "failed"], allow_oom);
+
+#[derive(Deserialize)]
+pub struct Record {
+    id: String,
+    pub event: String,
+    cause: String,
+    /// When it was given up, in milliseconds; moved on where two would be equal.
+    pub position: u64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Found {
+    records: Vec<Record>,
+    more: bool,
+    dropped: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct FailedEvent {
+    id: String,
+    /// When it was given up.
+    failed: u64,
+    /// What went wrong with the last attempt.
+    cause: String,
+    event: Event,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct FailedPage {
+    events: Vec<FailedEvent>,
+    /// Null at the end.
+    #[schema(required)]
+    next: Option<u64>,
+}
+
+pub struct Failed {
+    store: Arc<Store>,
+    scope: Scope,
+    most: u64,
+}
+
+impl Failed {
+    pub(super) fn new(store: &Arc<Store>, most: u64) -> Self {
+        Self { store: store.clone(), scope: store.scope("w:failed"), most }
+    }
+
+    pub async fn list(&self, after: Option<u64>, limit: Option<Int<1>>) -> Result<FailedPage> {
+        let request = json!({"after": after.unwrap_or(0).to_string(), "count": page_size(limit, 20, 50)});
+        let Found { records, more, .. } = self.ask(&LIST, request).await?;
+        let next = records.last().filter(|_| more).map(|last| last.position);
+        let show = |Record { id, event, cause, position }| {
+            Ok(FailedEvent { id, failed: position, cause, event: Event::read(&event)? })
+        };
+        Ok(FailedPage { events: records.into_iter().map(show).collect::<Result<_>>()?, next })
+    }
+
+    pub async fn discard(&self, id: &str, nonce: Option<Once>) -> Result<Empty> {
+        self.find(id, &nonce).await?;
+        self.remove(id, None, nonce).await
+    }
+
+    /// Returns the ids of the oldest, where they had to make room.
+    pub(super) async fn add(&self, id: &str, event: &str, cause: &str) -> Result<Vec<String>> {
+        Ok(self.ask(&ADD, json!({"id": id, "event": event, "cause": cause, "most": self.most})).await?.dropped)
+    }
+
+    /// None if a request with this nonce has removed it.
+    pub(super) async fn find(&self, id: &str, nonce: &Option<Once>) -> Result<Option<Record>> {
+        Ok(self.ask(&FIND, json!({"id": id, "nonce": nonce})).await?.records.pop())
+    }
+
+    /// With a position, it stays if it has failed again since it was there.
+    pub(super) async fn remove(&self, id: &str, position: Option<u64>, nonce: Option<Once>) -> Result<Empty> {
+        self.ask(&REMOVE, json!({"id": id, "position": position, "nonce": nonce})).await.map(|_| Empty {})
+    }
+
+    async fn ask(&self, script: &Script, request: Value) -> Result<Found> {
+        self.store.ask(script, &self.scope, &request).await
+    }
+}

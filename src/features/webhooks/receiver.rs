@@ -1,0 +1,64 @@
+//! One HTTP request to the backend, signed as the Standard Webhooks specification says.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
+use hmac::{Hmac, KeyInit, Mac};
+use reqwest::{Url, header::CONTENT_TYPE, redirect::Policy};
+use sha2::Sha256;
+
+use crate::{
+    clock,
+    config::{Api, Secret},
+};
+
+pub struct Receiver {
+    http: reqwest::Client,
+    url: Url,
+    /// Each signs, so that the backend can move from one to the next in its own time.
+    keys: Vec<Hmac<Sha256>>,
+}
+
+impl Receiver {
+    pub fn new(url: &Secret, settings: &Api) -> Result<Self> {
+        let url = Url::parse(url.expose().trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+        let url = url.context("api.webhook_url must be an http or https URL")?;
+        ensure!(!settings.webhook_secret.is_empty(), "api.webhook_url needs api.webhook_secret");
+        let keys = settings.webhook_secret.iter().map(signing_key).collect::<Option<_>>();
+        let keys =
+            keys.context("api.webhook_secret must be `whsec_` and then base64, as from `openssl rand -base64 32`")?;
+        let http = reqwest::Client::builder()
+            .timeout(Duration::from_millis(settings.webhook_timeout_ms))
+            .redirect(Policy::none())
+            .user_agent(concat!("lobbyd/", env!("CARGO_PKG_VERSION")));
+        Ok(Self { http: http.build().context("api.webhook_url")?, url, keys })
+    }
+
+    /// Succeeds on a 2xx.
+    pub async fn post(&self, id: &str, body: String) -> Result<()> {
+        let timestamp = clock::unix_ms() / 1000;
+        let signatures: Vec<_> = self.keys.iter().map(|key| signature(key, id, timestamp, &body)).collect();
+        let request = self
+            .http
+            .post(self.url.clone())
+            .header(CONTENT_TYPE, "application/json")
+            .header("webhook-id", id)
+            .header("webhook-timestamp", timestamp)
+            .header("webhook-signature", signatures.join(" "));
+        // The URL may hold a secret.
+        let status = request.body(body).send().await.map_err(reqwest::Error::without_url)?.status();
+        ensure!(status.is_success(), "the receiver answered {status}");
+        Ok(())
+    }
+}
+
+fn signing_key(secret: &Secret) -> Option<Hmac<Sha256>> {
+    let key = BASE64.decode(secret.expose().trim().strip_prefix("whsec_")?).ok().filter(|key| !key.is_empty())?;
+    Hmac::new_from_slice(&key).ok()
+}
+
+fn signature(key: &Hmac<Sha256>, id: &str, timestamp: u64, body: &str) -> String {
+    let signed = key.clone().chain_update(format!("{id}.{timestamp}.")).chain_update(body);
+    format!("v1,{}", BASE64.encode(signed.finalize().into_bytes()))
+}
