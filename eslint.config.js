@@ -25,5 +25,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["{tests,examples}/**/*.js"], languageOptions: { globals: globals.node } },
 ];

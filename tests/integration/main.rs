@@ -6,12 +6,16 @@
 #[allow(dead_code, unused_imports, reason = "the fault runner uses the rest")]
 mod support;
 
+mod api;
+mod api_rooms;
 mod bad_input;
 mod chat;
 mod chat_recovery;
 mod command_line;
 mod delivery;
+mod example_backend;
 mod failover;
+mod idempotency;
 mod identity;
 mod limits;
 mod lobby_list;
@@ -25,3 +29,4 @@ mod room_faults;
 mod rooms;
 mod seats;
 mod settings;
+mod webhooks;

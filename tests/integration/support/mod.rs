@@ -1,5 +1,6 @@
 //! What the tests share. Everything started here stops when its value is dropped.
 
+mod backend;
 mod chat;
 mod client;
 mod node;
@@ -16,10 +17,12 @@ mod wait;
 pub use nix::sys::signal::Signal;
 pub use serde_json::{Value, json};
 
+pub use self::backend::{API_KEY, Answer, WEBHOOK_SECRET, Webhook};
 pub use self::chat::{WORLD, numbered, texts};
 pub use self::client::{Client, open_socket};
 pub use self::node::{Launch, Node};
 pub use self::port::Port;
+pub use self::process::Process;
 pub use self::proxy::{Hold, Proxy};
 pub use self::redis::{Authority, Pair, REDIS_RULES, Redis, Setup, Topology, slot_of};
 pub use self::rooms::{BUCKET, RoomList, ids, member};
