@@ -20,18 +20,18 @@ use super::{ROOT, answer::Failure, idempotency};
 )]
 struct Base;
 
-const FAILURES: [(&str, &str); 6] = [
+const FAILURES: [(&str, &str); 7] = [
     ("400", "`bad_request`: the message names the field"),
     ("401", "`unauthorized`: the API key is missing or wrong"),
     ("403", "`forbidden`"),
     ("404", "`not_found`"),
+    ("413", "`too_large`"),
     ("500", "`internal`"),
     ("503", "`unavailable`: Redis is away and the outcome is unknown; retry with the same Idempotency-Key"),
 ];
 
-const WRITE_FAILURES: [(&str, &str); 3] = [
+const WRITE_FAILURES: [(&str, &str); 2] = [
     ("409", "`conflict`: the wrong state, version or match; with `retry_after_ms`, the key's request is in progress"),
-    ("413", "`too_large`"),
     ("422", "`conflict`: the Idempotency-Key was used for another request"),
 ];
 

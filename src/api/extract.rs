@@ -1,6 +1,6 @@
 //! The parts of a request, read by the socket's rules and refused in the API's own shape.
 
-use std::{convert::Infallible, num::NonZeroU64};
+use std::{collections::BTreeMap, convert::Infallible, num::NonZeroU64};
 
 use axum::{
     body::{Body, Bytes},
@@ -8,6 +8,7 @@ use axum::{
     http::request::Parts,
 };
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use crate::{
     features::Once,
@@ -20,8 +21,10 @@ impl<S: Sync + Send, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T>
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
-        let path = extract::Path::from_request_parts(parts, state).await;
-        path.map(|path| Self(path.0)).map_err(|refusal| Code::BadRequest.because(refusal.body_text()))
+        let path = extract::Path::<BTreeMap<String, String>>::from_request_parts(parts, state).await;
+        let path = path.map_err(|refusal| Code::BadRequest.because(refusal.body_text()))?;
+        // By way of JSON, so that a refusal names its parameter.
+        parse_body(json!(path.0).to_string().as_bytes()).map(Self)
     }
 }
 
