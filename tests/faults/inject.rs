@@ -1,5 +1,7 @@
 //! Doing a fault, and undoing it.
 
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use tokio::time::sleep;
@@ -23,8 +25,10 @@ pub struct Links {
     pub from_clients: Proxy,
 }
 
-pub async fn strike_node(hosts: &mut [Host], fault: &Fault<NodeFault>) {
-    let Host { node, launch } = &mut hosts[fault.dice % hosts.len()];
+pub async fn strike_node(hosts: &mut [Host], fault: &Fault<NodeFault>, weather: &RefCell<Weather>) {
+    let victim = fault.dice % hosts.len();
+    weather.borrow_mut().cut_from_clients.push(victim);
+    let Host { node, launch } = &mut hosts[victim];
     match fault.kind {
         NodeFault::KillNode => node.kill(),
         NodeFault::DrainNode => assert!(node.terminate().await.success(), "a drained node exits with 0"),
@@ -35,14 +39,18 @@ pub async fn strike_node(hosts: &mut [Host], fault: &Fault<NodeFault>) {
         NodeFault::PauseNode => node.process.signal(Signal::SIGCONT),
         _ => *node = launch.clone().listening().await,
     }
+    weather.borrow_mut().clear(fault.kind, now());
 }
 
-pub async fn strike_link(links: &[Links], fault: &Fault<LinkFault>) {
+pub async fn strike_link(links: &[Links], fault: &Fault<LinkFault>, weather: &RefCell<Weather>) {
     use LinkFault::*;
-    let Links { to_redis, from_clients } = &links[fault.dice % links.len()];
+    let victim = fault.dice % links.len();
+    let Links { to_redis, from_clients } = &links[victim];
     let proxy = if matches!(fault.kind, CutClientLinks | StallClientLinks | DelayClientLinks) {
+        weather.borrow_mut().cut_from_clients.push(victim);
         from_clients
     } else {
+        weather.borrow_mut().cut_from_redis.push(victim);
         // Half of the time, the node loses its way to just one of several servers.
         let (dice, targets) = (fault.dice / links.len(), to_redis.targets());
         targets.get(dice % (2 * targets.len())).inspect(|&&target| to_redis.only_towards(target));
@@ -57,76 +65,95 @@ pub async fn strike_link(links: &[Links], fault: &Fault<LinkFault>) {
     // Silent links are never mended, so the time to recover runs from now.
     sleep(if matches!(fault.kind, SilenceRedisLink) { Duration::from_millis(10) } else { fault.lasts }).await;
     proxy.heal();
+    weather.borrow_mut().clear(fault.kind, now());
+}
+
+/// What became of Redis in one fault.
+struct Outcome {
+    /// When it could serve again.
+    returned: Time,
+    /// When it took writes that it was free to lose.
+    losses: Vec<RangeInclusive<Time>>,
 }
 
 /// Leaves Redis whole, which may be long after it could serve again.
-pub async fn strike_redis(redis: &mut Redis, fault: &Fault<RedisFault>, weather: &mut Weather) {
+pub async fn strike_redis(redis: &mut Redis, fault: &Fault<RedisFault>, weather: &RefCell<Weather>) {
     use RedisFault::*;
     // All that was written before this moment is on the replicas by the next line's end.
     let began = now();
     redis.becomes_whole().await;
-    let (pairs, topology) = (redis.pairs().await, redis.setup.topology);
-    let pair = pairs.get(fault.dice % pairs.len().max(1)).copied();
-    let returned = match fault.kind {
-        KillPrimary | KillPrimaryAhead | PausePrimary => Some(lose_primary(redis, pair.unwrap(), fault).await),
-        SwitchPrimary => {
-            redis.switch_over(pair.unwrap()).await;
-            Some(now())
-        }
-        _ => {
-            disturb(redis, fault).await;
-            None
-        }
+    let pairs = redis.pairs().await;
+    let pair = || pairs[fault.dice % pairs.len()];
+    let outcome = match fault.kind {
+        KillPrimary | KillPrimaryAhead => kill_primary(redis, pair(), fault, began).await,
+        PausePrimary => pause_primary(redis, pair(), fault, began).await,
+        SwitchPrimary => switch_primary(redis, pair(), began).await,
+        RestartRedis | CrashRedis => restart(redis, fault, began).await,
+        PauseRedis | WipeRedis | DropSubscribers | MoveSlots => disturb(redis, fault).await,
     };
-    weather.cleared = returned.unwrap_or_else(now);
     redis.becomes_whole().await;
-
-    let may_lose = match fault.kind {
-        PauseRedis | DropSubscribers | MoveSlots => false,
-        // With replicas, an election may start while the servers stop or return.
-        RestartRedis => topology != Topology::Single,
-        SwitchPrimary => topology != Topology::Cluster,
-        CrashRedis | WipeRedis | KillPrimary | KillPrimaryAhead | PausePrimary => true,
-    };
-    let since = if matches!(fault.kind, WipeRedis) { 0 } else { began };
-    weather.losses.extend(may_lose.then(|| since..=now()));
+    let mut weather = weather.borrow_mut();
+    weather.clear(fault.kind, outcome.returned);
+    weather.losses.extend(outcome.losses);
 }
 
-/// Returns when the replica took over.
-async fn lose_primary(redis: &mut Redis, pair: Pair, fault: &Fault<RedisFault>) -> Time {
+async fn kill_primary(redis: &mut Redis, pair: Pair, fault: &Fault<RedisFault>, began: Time) -> Outcome {
     if let RedisFault::KillPrimaryAhead = fault.kind {
         redis.servers[pair.replica].suspend_replication().await;
         sleep(BEHIND).await;
     }
-    match fault.kind {
-        RedisFault::PausePrimary => redis.servers[pair.primary].signal(Signal::SIGSTOP),
-        _ => redis.servers[pair.primary].crash(),
-    }
+    redis.servers[pair.primary].crash();
+    let losses = vec![began..=now()];
     redis.servers[pair.replica].resume_replication().await;
     redis.promotes(pair).await;
-    let promoted = now();
+    let returned = now();
     sleep(fault.lasts).await;
-    match fault.kind {
-        RedisFault::PausePrimary => redis.servers[pair.primary].signal(Signal::SIGCONT),
-        _ => redis.servers[pair.primary].start().await,
-    }
-    promoted
+    // It comes back believing that it is the primary, and no node may believe it.
+    redis.servers[pair.primary].start().await;
+    Outcome { returned, losses }
 }
 
-async fn disturb(redis: &mut Redis, fault: &Fault<RedisFault>) {
+async fn pause_primary(redis: &mut Redis, pair: Pair, fault: &Fault<RedisFault>, began: Time) -> Outcome {
+    redis.servers[pair.primary].signal(Signal::SIGSTOP);
+    redis.promotes(pair).await;
+    let returned = now();
+    sleep(fault.lasts).await;
+    let woke = now();
+    redis.servers[pair.primary].signal(Signal::SIGCONT);
+    redis.becomes_whole().await;
+    Outcome { returned, losses: vec![began..=returned, woke..=now()] }
+}
+
+async fn switch_primary(redis: &Redis, pair: Pair, began: Time) -> Outcome {
+    redis.switch_over(pair).await;
+    let returned = now();
+    redis.becomes_whole().await;
+    let may_lose = redis.setup.topology == Topology::Sentinel;
+    Outcome { returned, losses: Vec::from_iter(may_lose.then(|| began..=now())) }
+}
+
+async fn restart(redis: &mut Redis, fault: &Fault<RedisFault>, began: Time) -> Outcome {
+    let (primaries, mut losses) = (redis.primaries().await, Vec::new());
+    if let RedisFault::CrashRedis = fault.kind {
+        redis.save().await;
+        sleep(BEHIND).await;
+        redis.crash();
+        losses.push(began..=now());
+    } else {
+        redis.stop().await;
+    }
+    sleep(fault.lasts).await;
+    redis.start_again().await;
+    if redis.primaries().await != primaries {
+        // An election began while the servers were stopping or starting.
+        losses.push(began..=now());
+    }
+    Outcome { returned: now(), losses }
+}
+
+async fn disturb(redis: &mut Redis, fault: &Fault<RedisFault>) -> Outcome {
+    let mut losses = Vec::new();
     match fault.kind {
-        RedisFault::RestartRedis => {
-            redis.stop().await;
-            sleep(fault.lasts).await;
-            redis.start_again().await;
-        }
-        RedisFault::CrashRedis => {
-            redis.save().await;
-            sleep(BEHIND).await;
-            redis.crash();
-            sleep(fault.lasts).await;
-            redis.start_again().await;
-        }
         RedisFault::PauseRedis => {
             redis.servers[0].signal(Signal::SIGSTOP);
             sleep(fault.lasts).await;
@@ -134,11 +161,13 @@ async fn disturb(redis: &mut Redis, fault: &Fault<RedisFault>) {
         }
         RedisFault::WipeRedis => {
             redis.run(&["FLUSHALL"]).await;
+            losses.push(0..=now());
             redis.run(&["SCRIPT", "FLUSH"]).await;
         }
         RedisFault::MoveSlots => move_slots(redis, fault).await,
         _ => redis.drop_subscribers().await,
     }
+    Outcome { returned: now(), losses }
 }
 
 /// A third of the slots that are in use, all in mid-move together.

@@ -74,7 +74,7 @@ impl<'a> Line<'a> {
             let config = WebSocketConfig::default().read_buffer_size(4096);
             anyhow::Ok(client_async_with_config(format!("ws://{door}/ws"), stream, Some(config)).await?.0)
         };
-        let socket = timeout(CONNECT_TIMEOUT, connect).await??;
+        let socket = timeout(CONNECT_TIMEOUT, connect).await?.inspect_err(|_| journal.note(Seen::Refused { node }))?;
         journal.note(Seen::Opened { node });
         Ok(Self { memory, journal: journal.clone(), socket, last_id: 0 })
     }

@@ -22,7 +22,8 @@ fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} is no number")))
 }
 
-#[tokio::test]
+/// The players and proxies have a thread of their own, so that starting servers and judging never hold them up.
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn seeded_faults_break_no_promise() {
     let (topology, seed) = (Topology::from_environment(), number("FAULTS_SEED", 1));
     let mut schedule = Schedule::new(topology, seed);

@@ -33,7 +33,7 @@ fn lose(run: &Run, event: &str) {
     run.links.iter().for_each(|links| links.from_clients.garble(event));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn messages_that_a_proxy_loses_are_caught() {
     let mut run = playing("messages").await;
 
@@ -48,7 +48,7 @@ async fn messages_that_a_proxy_loses_are_caught() {
     expect_caught(run, &[BrokenOrder, NeverDelivered]).await;
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn history_that_vanishes_with_no_fault_to_excuse_it_is_caught() {
     let mut run = playing("history").await;
 
@@ -58,7 +58,7 @@ async fn history_that_vanishes_with_no_fault_to_excuse_it_is_caught() {
     expect_caught(run, &[AcknowledgedButLost, NeedlessGap]).await;
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn seats_that_are_copied_into_every_room_are_caught() {
     let mut run = playing("seats").await;
     run.fall_still().await;
@@ -77,7 +77,7 @@ async fn seats_that_are_copied_into_every_room_are_caught() {
     expect_caught(run, &[OverCapacity, InTwoRooms]).await;
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn deltas_that_a_proxy_loses_are_caught() {
     let mut run = playing("deltas").await;
 
@@ -88,7 +88,7 @@ async fn deltas_that_a_proxy_loses_are_caught() {
     expect_caught(run, &[StaleList]).await;
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn presence_updates_that_a_proxy_loses_are_caught() {
     let mut run = playing("presence").await;
 

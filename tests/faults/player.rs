@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
 use crate::line::{Journal, Line, Memory};
-use crate::record::Seen;
+use crate::record::{LEFT, Seen};
 use crate::support::token;
 
 pub const PLAYERS: usize = 18;
@@ -57,10 +57,13 @@ impl Player {
             let node = self.rng.random_range(..self.doors.len());
             if self.is_away() {
                 self.unsettled = None;
-                self.take_audit().then(|| self.audited.send(()));
+                if self.take_audit() {
+                    self.journal.note(Seen::Away(()));
+                    self.audited.send(()).ok();
+                }
             } else if let Ok(line) = Line::open(node, self.doors[node], &self.journal, &mut memory).await {
                 let ending = self.visit(line).await;
-                self.journal.note(Seen::Closed(ending.map_or_else(|error| error.to_string(), |()| "left".into())));
+                self.journal.note(Seen::Closed(ending.map_or_else(|error| error.to_string(), |()| LEFT.into())));
             }
             sleep(Duration::from_millis(self.rng.random_range(20..200))).await;
         }

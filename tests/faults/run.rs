@@ -1,5 +1,6 @@
 //! A deployment with its players, taken through rounds: faults, time to recover, stillness, an audit.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -26,7 +27,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("presence.heartbeat_ms", "1000"),
     ("presence.timeout_ms", "3000"),
     ("rooms.grace_ms", "1000"),
-    ("chat.history_len", "100"),
+    ("chat.history_len", "30"),
     ("http.drain_ms", "1000"),
 ];
 /// For the players to notice a change of phase.
@@ -43,7 +44,7 @@ pub struct Run {
     surveyor: Journal,
     records: std::sync::mpsc::Receiver<Record>,
     /// What the runner did, for whoever reads the file.
-    notes: std::cell::RefCell<Vec<Value>>,
+    notes: RefCell<Vec<Value>>,
     file: BufWriter<File>,
     checker: Checker,
     round: usize,
@@ -104,29 +105,27 @@ impl Run {
     }
 
     async fn storm(&mut self, round: &Round) -> Weather {
-        let mut weather = Weather::default();
+        let weather = RefCell::new(Weather { cleared: now(), ..Weather::default() });
         let nodes = async {
             for fault in &round.nodes {
                 announce(&self.notes, fault).await;
-                strike_node(&mut self.hosts, fault).await;
+                strike_node(&mut self.hosts, fault, &weather).await;
             }
-            now()
         };
         let links = async {
             for fault in &round.links {
                 announce(&self.notes, fault).await;
-                strike_link(&self.links, fault).await;
+                strike_link(&self.links, fault, &weather).await;
             }
-            now()
         };
         let redis = async {
             for fault in &round.redis {
                 announce(&self.notes, fault).await;
-                strike_redis(&mut self.stack.redis, fault, &mut weather).await;
+                strike_redis(&mut self.stack.redis, fault, &weather).await;
             }
         };
-        let (nodes_cleared, links_cleared, ()) = tokio::join!(nodes, links, redis);
-        Weather { cleared: weather.cleared.max(nodes_cleared).max(links_cleared), ..weather }
+        tokio::join!(nodes, links, redis);
+        weather.into_inner()
     }
 
     pub async fn fall_still(&mut self) {
@@ -134,10 +133,10 @@ impl Run {
         sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
     }
 
-    /// Whoever cannot be audited is left for the checker to miss.
     pub async fn audit(&mut self, weather: &Weather) {
         self.phase.send_replace(Phase::Audit { round: self.round });
         for _ in 0..PLAYERS {
+            // The checker reports whoever is missing.
             timeout(Duration::from_secs(2), self.audited.recv()).await.ok();
         }
         let node = self.round % NODES;
@@ -149,7 +148,7 @@ impl Run {
             writeln!(self.file, "{line}").unwrap();
         }
         for record in &records {
-            writeln!(self.file, "{}", serde_json::to_string(record).unwrap()).unwrap();
+            writeln!(self.file, "{record}").unwrap();
         }
         self.file.flush().unwrap();
         self.checker.judge(&records, weather);
@@ -161,7 +160,7 @@ impl Run {
     }
 }
 
-async fn announce<Kind: std::fmt::Display>(notes: &std::cell::RefCell<Vec<Value>>, fault: &Fault<Kind>) {
+async fn announce<Kind: std::fmt::Display>(notes: &RefCell<Vec<Value>>, fault: &Fault<Kind>) {
     sleep(fault.after).await;
     notes.borrow_mut().push(json!({"at": now(), "fault": fault.to_string()}));
 }

@@ -33,6 +33,8 @@ struct Channel {
     parents: HashMap<String, String>,
     /// Each client's.
     positions: HashMap<usize, String>,
+    /// For a cursor whose message nobody saw, the times between which Redis made it.
+    made: HashMap<String, RangeInclusive<Time>>,
 }
 
 /// What can be judged only once the survey has shown what Redis kept.
@@ -53,7 +55,10 @@ impl Chat {
         }
         for (name, channel) in &mut self.channels {
             let mut claims = Claims::default();
-            records.iter().for_each(|record| channel.read(name, record, &mut claims, report));
+            for record in records {
+                channel.read(name, record, &mut claims, report);
+                channel.date(name, record, records[0].at);
+            }
             match claims.end {
                 Some(end) => channel.settle(name, end, &claims, &self.losses, report),
                 None => report.violation(NeverDelivered, &records[0], format!("{name} could not be surveyed")),
@@ -92,6 +97,15 @@ impl Channel {
         }
     }
 
+    /// Every reader was at the end when the round began, so a cursor that is new to all was made since.
+    fn date(&mut self, name: &str, record: &Record, round_began: Time) {
+        let reply = record.ok("chat.join").or(record.ok("chat.send"));
+        let gap = record.event("chat.gap").map(|gap| (gap, gap));
+        if let Some((_, position)) = reply.or(gap).filter(|(about, _)| about["channel"] == name) {
+            self.made.entry(text(&position["cursor"]).into()).or_insert(round_began..=record.at);
+        }
+    }
+
     fn link(&mut self, record: &Record, before: Option<&str>, event: &Value, report: &mut Report) {
         let (cursor, number) = (text(&event["cursor"]), |field: &str| event[field].as_u64().unwrap_or(0));
         let message = Message { seq: number("seq"), ts: number("ts"), text: text(&event["text"]).into() };
@@ -109,47 +123,63 @@ impl Channel {
 
     fn settle(&self, name: &str, end: &str, claims: &Claims, losses: &[RangeInclusive<Time>], report: &mut Report) {
         let path = std::iter::successors(Some(end), |cursor| self.parents.get(*cursor).map(String::as_str));
-        let kept: HashSet<&str> = path.take(self.parents.len() + 1).collect();
+        let path: Vec<&str> = path.take(self.parents.len() + 1).collect();
+        // The path stops short where more than a whole history went by with no reader there.
+        let unread_before = path.last().and_then(|root| self.seq_at(root)).filter(|_| path.len() as u64 >= HISTORY_LEN);
+        let kept: HashSet<&str> = path.into_iter().collect();
         let mut stored: HashMap<&str, usize> = HashMap::new();
         for message in kept.iter().filter_map(|cursor| self.messages.get(*cursor)) {
             *stored.entry(&message.text).or_default() += 1;
         }
-        // Where nobody saw a message, all that is known is that it was written by `seen`.
-        let may_be_lost = |cursor: &str, seen: Time| match self.messages.get(cursor) {
-            Some(message) => losses.iter().any(|loss| loss.contains(&message.ts)),
-            None => losses.iter().any(|loss| *loss.start() <= seen),
+        let may_be_lost = |cursor: &str| {
+            let made = self.made_in(cursor);
+            losses.iter().any(|loss| loss.start() <= made.end() && made.start() <= loss.end())
         };
 
         for (record, position) in claims.audited.iter().filter(|(_, position)| position != end) {
             report.violation(NeverDelivered, record, format!("{name} ends at {end}, and the reader is at {position}"));
         }
+        let mut numbered: HashMap<Option<u64>, usize> = HashMap::new();
+        claims.acknowledged.iter().for_each(|(.., sent)| *numbered.entry(sent["seq"].as_u64()).or_default() += 1);
         for (record, request, sent) in &claims.acknowledged {
             report.count("messages acknowledged");
-            let (cursor, words) = (text(&sent["cursor"]), text(&request["text"]));
+            let (cursor, seq, words) = (text(&sent["cursor"]), sent["seq"].as_u64(), text(&request["text"]));
             let message = self.messages.get(cursor);
-            let is_recent = |loss: &RangeInclusive<Time>| record.at <= loss.end() + 2 * super::RECOVERY_MS;
             if stored.get(words).is_some_and(|&copies| copies > 1) {
                 report.violation(StoredTwice, record, format!("{request}"));
-            } else if kept.contains(cursor) && message.is_some_and(|message| message.text == words) {
+            } else if message.is_some_and(|message| message.text != words) {
+                report.violation(AcknowledgedButLost, record, format!("{request} gave {sent}, another's place"));
+            } else if kept.contains(cursor) && message.is_some() {
                 continue;
-            } else if may_be_lost(cursor, record.at) && losses.iter().any(is_recent) {
+            } else if may_be_lost(cursor) {
                 report.count("acknowledged messages that Redis lost");
+            } else if seq <= unread_before && numbered[&seq] == 1 {
+                report.count("acknowledged messages before a stretch that was trimmed unread");
             } else {
                 report.violation(AcknowledgedButLost, record, format!("{request} gave {sent}"));
             }
         }
         for (record, before, gap) in &claims.gaps {
             let resumed = self.seq_at(text(&gap["cursor"]));
-            let written = self.messages.values().filter(|message| message.ts <= record.at).map(|message| message.seq);
+            // Only those made since count, as the numbers may have been higher before a loss.
+            let since = *self.made_in(text(&gap["cursor"])).start()..=record.at;
+            let written = self.messages.values().filter(|message| since.contains(&message.ts)).map(|one| one.seq);
             let skips_only_trimmed = resumed.is_none_or(|seq| seq == 0 || Some(seq + HISTORY_LEN) <= written.max());
-            if skips_only_trimmed && !kept.contains(before.as_str()) && may_be_lost(before, record.at) {
+            let leads_on = self.seq_at(before) < resumed;
+            let is_trimmed = gap["reason"] == "trimmed";
+            if skips_only_trimmed && !kept.contains(before.as_str()) && may_be_lost(before) && (leads_on || !is_trimmed)
+            {
                 report.count("gaps after a loss");
-            } else if skips_only_trimmed && self.seq_at(before) < resumed && gap["reason"] == "trimmed" {
+            } else if skips_only_trimmed && leads_on && is_trimmed {
                 report.count("gaps after a trim");
             } else {
                 report.violation(NeedlessGap, record, format!("{gap} came after {before}"));
             }
         }
+    }
+
+    fn made_in(&self, cursor: &str) -> RangeInclusive<Time> {
+        self.messages.get(cursor).map_or_else(|| self.made[cursor].clone(), |message| message.ts..=message.ts)
     }
 
     /// None for the position of an empty log that nothing was seen to follow.

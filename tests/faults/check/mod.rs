@@ -1,5 +1,6 @@
 //! Judges the clients' records. It shares no code with lobbyd, never looks into Redis, and treats cursors as opaque.
 
+mod bystanders;
 mod chat;
 mod lists;
 mod presence;
@@ -15,7 +16,7 @@ use crate::record::{Record, Time, Weather};
 pub const RECOVERY_MS: Time = 5000;
 pub const PRESENCE_MS: Time = 3000 + 2 * 1000;
 const LIST_MS: Time = 1000;
-const HISTORY_LEN: u64 = 100;
+const HISTORY_LEN: u64 = 30;
 
 #[derive(Default)]
 pub struct Checker {
@@ -24,6 +25,7 @@ pub struct Checker {
     rooms: rooms::Rooms,
     lists: lists::Lists,
     presence: presence::Presence,
+    bystanders: bystanders::Bystanders,
     service: service::Service,
 }
 
@@ -34,6 +36,7 @@ impl Checker {
         self.rooms.judge(records, &mut self.report);
         self.lists.judge(records, &mut self.report);
         self.presence.judge(records, &mut self.report);
+        self.bystanders.judge(records, weather, &mut self.report);
         self.service.judge(records, weather, &mut self.report);
     }
 }

@@ -23,6 +23,10 @@ pub enum Violation {
     StaleRoom,
     StaleList,
     WrongPresence,
+    BystanderEvicted,
+    /// A node that no fault kept from its clients closed a socket, or left a request unanswered.
+    Abandoned,
+    Unaudited,
     SlowRecovery,
     InternalError,
 }
@@ -31,8 +35,8 @@ pub enum Violation {
 pub struct Report {
     pub violations: BTreeMap<Violation, usize>,
     pub counts: BTreeMap<&'static str, usize>,
-    /// For each round, the milliseconds from the end of its faults to the last sign of trouble.
-    pub recoveries: Vec<Time>,
+    /// Milliseconds from the end of a round's faults to the last sign of trouble, by the fault that ended last.
+    recoveries: BTreeMap<String, Vec<Time>>,
     faults: BTreeMap<String, usize>,
 }
 
@@ -49,6 +53,11 @@ impl Report {
         *self.counts.entry(figure).or_default() += 1;
     }
 
+    pub fn recovery(&mut self, from: &str, took: Time) {
+        println!("  recovered from {from} in {took} ms");
+        self.recoveries.entry(from.into()).or_default().push(took);
+    }
+
     pub fn fault(&mut self, kind: String) {
         *self.faults.entry(kind).or_default() += 1;
         self.count("faults");
@@ -61,11 +70,8 @@ impl fmt::Display for Report {
         for (figure, count) in &self.counts {
             writeln!(out, "{count:>9} {figure}")?;
         }
-        let mut recoveries = self.recoveries.clone();
-        recoveries.sort();
-        if let Some(slowest) = recoveries.last() {
-            let (rounds, median) = (recoveries.len(), recoveries[recoveries.len() / 2]);
-            writeln!(out, "recovery in {rounds} rounds: median {median} ms, slowest {slowest} ms")?;
+        for (fault, times) in &self.recoveries {
+            writeln!(out, "ms to recover from {fault}: {times:?}")?;
         }
         write!(out, "violations: {:?}", self.violations)
     }
