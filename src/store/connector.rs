@@ -3,6 +3,7 @@
 use std::{fmt, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use futures::{FutureExt, future::BoxFuture};
 use redis::{
     AsyncConnectionConfig, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, ProtocolVersion, TlsCertificates,
     aio::MultiplexedConnection, io::tcp::TcpSettings,
@@ -11,6 +12,7 @@ use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpStream,
+    time::timeout,
 };
 
 use crate::config::Secret;
@@ -67,15 +69,26 @@ impl Connector {
         if let ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } = &mut target {
             (*host, *port) = (address.host.clone(), address.port);
         }
-        let settings = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(CONNECT_TIMEOUT))
-            .set_response_timeout(Some(patience))
-            .set_pipeline_buffer_size(1024);
         let client = redis::Client::open(self.info.clone().set_addr(target))?;
-        Ok(client.get_multiplexed_async_connection_with_config(&settings).await?)
+        Ok(client.get_multiplexed_async_connection_with_config(&connection_settings(patience)).await?)
     }
 
-    /// A bare socket, for the subscriber. It still has to send [`Self::login`].
+    /// Like [`Self::commands`], with the future that moves its bytes. Dropping that fails every call still waiting.
+    pub async fn driven_commands(
+        &self,
+        address: &Address,
+        patience: Duration,
+    ) -> Result<(MultiplexedConnection, BoxFuture<'static, ()>)> {
+        let connect = async {
+            let (socket, session) = (self.socket(address).await?, self.info.redis_settings());
+            let (connection, driver) =
+                MultiplexedConnection::new_with_config(session, socket, connection_settings(patience)).await?;
+            Ok((connection, driver.boxed()))
+        };
+        timeout(CONNECT_TIMEOUT, connect).await.context("it does not answer")?
+    }
+
+    /// A bare socket, which still has to send [`Self::login`].
     pub async fn socket(&self, address: &Address) -> Result<Box<dyn Socket>> {
         let tcp = TcpStream::connect((address.host.as_str(), address.port)).await?;
         tcp.set_nodelay(true)?;
@@ -91,6 +104,13 @@ impl Connector {
         auth.arg(session.username()).arg(session.password()?);
         Some(auth)
     }
+}
+
+fn connection_settings(patience: Duration) -> AsyncConnectionConfig {
+    AsyncConnectionConfig::new()
+        .set_connection_timeout(Some(CONNECT_TIMEOUT))
+        .set_response_timeout(Some(patience))
+        .set_pipeline_buffer_size(1024)
 }
 
 fn tls_connector(ca_pem: Option<&[u8]>) -> Result<tokio_rustls::TlsConnector> {

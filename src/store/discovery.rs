@@ -6,7 +6,10 @@ use anyhow::{Context, Result, ensure};
 use futures::future::{join_all, select_ok};
 use rand::seq::IndexedRandom;
 use redis::{FromRedisValue, Value, aio::MultiplexedConnection, cmd};
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, timeout},
+};
 
 use super::{
     Store,
@@ -63,10 +66,11 @@ impl Discovery {
         Ok(Self { source, connections: Default::default() })
     }
 
-    pub async fn follow(mut self, store: Arc<Store>) {
+    pub async fn follow(mut self, store: Arc<Store>, discovered: watch::Sender<Instant>) {
         let mut complaint = Complaint::default();
         let mut current = Layout::default();
         while !matches!(self.source, Source::Single) {
+            let began = Instant::now();
             match self.discover(&store.connector).await {
                 Ok(layout) => {
                     complaint.clear();
@@ -77,6 +81,7 @@ impl Discovery {
                 }
                 Err(error) => complaint.make("cannot find Redis", &error),
             }
+            discovered.send_replace(began);
             sleep(MIN_POLL_INTERVAL).await;
             timeout(POLL_INTERVAL, store.rediscover.notified()).await.ok();
         }

@@ -25,7 +25,10 @@ pub use quota::{Quota, Quotas};
 pub use script::Script;
 pub(crate) use script::{args, script};
 pub use subscriptions::{Listener, Subscription};
-use tokio::{sync::Notify, time::Instant};
+use tokio::{
+    sync::{Notify, watch},
+    time::Instant,
+};
 
 use self::{connector::Connector, discovery::Discovery, primary::Routes, subscriptions::Subscriptions};
 use crate::{clock, config, telemetry::Metrics};
@@ -62,6 +65,8 @@ pub struct Store {
     routes: ArcSwap<Routes>,
     /// Rung when something suggests that the routes are out of date.
     rediscover: Notify,
+    /// When the latest finished attempt at discovery began. Closed once the routes can never change.
+    discovered: watch::Receiver<Instant>,
     subscriptions: Subscriptions,
     format_checked: AtomicBool,
     started: Instant,
@@ -77,18 +82,20 @@ impl Store {
     pub fn start(settings: &config::Redis, metrics: Arc<Metrics>) -> anyhow::Result<Arc<Self>> {
         let connector = Connector::new("redis.url", &settings.url, settings.ca_file.as_deref())?;
         let discovery = Discovery::new(settings)?;
+        let discovered = watch::Sender::new(Instant::now());
         let store = Arc::new(Self {
             prefix: settings.prefix.clone(),
             connector,
             routes: ArcSwap::default(),
             rediscover: Notify::new(),
+            discovered: discovered.subscribe(),
             subscriptions: Subscriptions::default(),
             format_checked: AtomicBool::new(false),
             started: Instant::now(),
             clock_offset_ms: AtomicI64::new(0),
             metrics,
         });
-        tokio::spawn(discovery.follow(store.clone()));
+        tokio::spawn(discovery.follow(store.clone(), discovered));
         Ok(store)
     }
 
@@ -100,6 +107,13 @@ impl Store {
     /// Redis's time, without asking it.
     pub fn now_ms(&self) -> u64 {
         clock::unix_ms().saturating_add_signed(self.clock_offset_ms.load(Ordering::Relaxed))
+    }
+
+    /// Returns once discovery has been tried afresh, and has retired any primary that it found replaced.
+    async fn confirm_routes(&self) {
+        let asked = Instant::now();
+        self.rediscover.notify_one();
+        self.discovered.clone().wait_for(|began| *began >= asked).await.ok();
     }
 
     /// Whether every primary takes commands and delivers publishes.

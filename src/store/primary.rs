@@ -24,6 +24,8 @@ use crate::clock;
 pub const SILENCE: Duration = Duration::from_millis(2500);
 pub const PROBE_INTERVAL: Duration = Duration::from_millis(500);
 pub const REDIAL_INTERVAL: Duration = Duration::from_millis(100);
+/// How long the calls on a connection that has been given up may still get their replies, such as a redirection.
+const LAST_REPLIES: Duration = Duration::from_millis(200);
 /// Past this many unanswered calls a primary is overloaded, and more would only wait to time out.
 const MAX_CALLS_IN_FLIGHT: usize = 8192;
 /// Unlike PING, a script that may write fails on a replica.
@@ -104,9 +106,10 @@ impl Primary {
     }
 
     async fn keep_connected(self: Arc<Self>, store: Arc<Store>) {
-        let mut complaint = Complaint::default();
+        let (mut complaint, mut is_redial) = (Complaint::default(), false);
         loop {
-            let Err(error) = self.connect_and_probe(&store, &mut complaint).await;
+            let Err(error) = self.connect_and_probe(&store, is_redial, &mut complaint).await;
+            is_redial = true;
             complaint.make(&format!("Redis at {} takes no commands", self.address), &error);
             if self.commands().is_ok() {
                 *self.commands.lock() = Err(Instant::now());
@@ -120,21 +123,45 @@ impl Primary {
         }
     }
 
-    async fn connect_and_probe(&self, store: &Store, complaint: &mut Complaint) -> anyhow::Result<Infallible> {
-        let mut connection = store.connector.commands(&self.address, SILENCE).await?;
+    async fn connect_and_probe(
+        &self,
+        store: &Store,
+        is_redial: bool,
+        complaint: &mut Complaint,
+    ) -> anyhow::Result<Infallible> {
+        let (mut connection, driver) = store.connector.driven_commands(&self.address, SILENCE).await?;
+        let given_up = CancellationToken::new();
+        let mut closed = tokio::spawn(drive(driver, given_up.clone()));
+        let _given_up = given_up.drop_guard();
+        if is_redial {
+            // A primary that was replaced while it was down starts as a primary again, and would take writes.
+            store.confirm_routes().await;
+        }
         let probe = redis::cmd("EVAL").arg(PROBE).arg(0).clone();
         probe.exec_async(&mut connection).await?;
         *self.commands.lock() = Ok(connection.clone());
         complaint.clear();
         tracing::info!(address = %self.address, "connected to Redis");
         loop {
-            timeout(PROBE_INTERVAL, self.suspect.notified()).await.ok();
+            tokio::select! {
+                _ = timeout(PROBE_INTERVAL, self.suspect.notified()) => {}
+                _ = &mut closed => anyhow::bail!("it closed the connection"),
+            }
             let (seconds, microseconds): (i64, i64) = probe.query_async(&mut connection).await?;
             store
                 .clock_offset_ms
                 .store(seconds * 1000 + microseconds / 1000 - clock::unix_ms() as i64, Ordering::Relaxed);
         }
     }
+}
+
+/// Without the cut-off, a call made just before its connection was found dead would wait out a silence of its own.
+async fn drive(driver: impl Future<Output = ()>, given_up: CancellationToken) {
+    let cut_off = async {
+        given_up.cancelled().await;
+        sleep(LAST_REPLIES).await;
+    };
+    tokio::select! { () = driver => {}, () = cut_off => {} }
 }
 
 /// Logs a lasting fault once, however often it is met.

@@ -126,6 +126,29 @@ async fn nodes_leave_a_primary_that_sentinel_has_replaced_though_it_still_takes_
 }
 
 #[tokio::test]
+async fn a_node_that_missed_a_failover_does_not_write_to_the_old_primary_when_that_starts_again() {
+    let mut stack = Stack::on(Setup::replicated(Topology::Sentinel), &[]).await;
+    let ((a, link), b) = tokio::join!(stack.node_behind_proxy(), stack.node());
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    bo.join(WORLD).await;
+    stack.redis.becomes_whole().await;
+    let pair = stack.redis.pairs().await[0];
+
+    link.refuse();
+    stack.redis.servers[pair.primary].crash();
+    stack.redis.promotes(pair).await;
+    bo.send_with_retries(WORLD, "on the new primary").await;
+    stack.redis.servers[pair.primary].start().await;
+    // One silent Sentinel makes the old primary the quicker to answer.
+    link.heal();
+    link.only_towards(stack.redis.sentinels[0].address());
+    link.stall();
+    ana.send_with_retries(WORLD, "kept").await;
+
+    assert_eq!(texts(&bo.expect_messages(WORLD, 2).await), ["on the new primary", "kept"]);
+}
+
+#[tokio::test]
 async fn a_node_left_on_a_read_only_replica_finds_the_new_primary() {
     let stack = Stack::on(Setup::replicated(Topology::Single), &[]).await;
     let [old, new] = &stack.redis.servers[..] else { unreachable!() };
