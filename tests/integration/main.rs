@@ -2,6 +2,7 @@
 //!
 //! Redis is `valkey-server` or `redis-server` from PATH, or the program that `TEST_REDIS_SERVER` names.
 //! `TEST_REDIS_TOPOLOGY` is `single` (the default), `sentinel` or `cluster`.
+//! With `TEST_REDIS_ACL` set, nodes log in as a user who has only the rules in `deploy/`.
 
 #[allow(dead_code, unused_imports, reason = "the fault runner uses the rest")]
 mod support;

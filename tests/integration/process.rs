@@ -44,7 +44,7 @@ async fn logs_are_json_or_plain_and_hold_no_secrets_at_any_level() {
     let stack = Stack::with(&[("log.level", "trace")]).await;
     let password = "the-redis-password";
     stack.redis.run(&["ACL", "SETUSER", "game", "on", &format!(">{password}"), "~*", "&*", "+@all"]).await;
-    let url = stack.redis.url().replace("://", &format!("://game:{password}@"));
+    let url = format!("redis://game:{password}@{}", stack.redis.servers[0].address());
 
     for format in ["json", "plain"] {
         let mut node = stack.serve().set("log.format", format).set("redis.url", &url).ready().await;

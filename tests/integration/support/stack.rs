@@ -2,7 +2,7 @@
 
 use super::node::{Launch, Node};
 use super::proxy::Proxy;
-use super::redis::{Redis, Setup, Topology};
+use super::redis::{Redis, Setup};
 use super::token::SECRET;
 
 /// Limits are out of the way unless a test is about them.
@@ -30,7 +30,7 @@ impl Stack {
     }
 
     pub async fn with(settings: &'static [(&'static str, &'static str)]) -> Self {
-        Self::on(Setup::plain(Topology::from_environment()), settings).await
+        Self::on(Setup::from_environment(), settings).await
     }
 
     /// On this Redis, whatever the environment asks for.

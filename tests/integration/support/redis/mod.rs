@@ -52,6 +52,11 @@ impl Setup {
         Self { topology, replicas: false, tls: false, acl: false }
     }
 
+    /// What `TEST_REDIS_TOPOLOGY` and `TEST_REDIS_ACL` ask for.
+    pub fn from_environment() -> Self {
+        Self { acl: std::env::var_os("TEST_REDIS_ACL").is_some(), ..Self::plain(Topology::from_environment()) }
+    }
+
     pub fn replicated(topology: Topology) -> Self {
         Self { replicas: true, ..Self::plain(topology) }
     }
@@ -66,9 +71,8 @@ pub struct Redis {
 }
 
 impl Redis {
-    /// In the topology that `TEST_REDIS_TOPOLOGY` names.
     pub async fn start() -> Self {
-        Self::with(Setup::plain(Topology::from_environment())).await
+        Self::with(Setup::from_environment()).await
     }
 
     pub async fn with(setup: Setup) -> Self {
