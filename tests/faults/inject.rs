@@ -30,13 +30,13 @@ pub async fn strike_node(hosts: &mut [Host], fault: &Fault<NodeFault>, weather: 
     weather.borrow_mut().cut_from_clients.push(victim);
     let Host { node, launch } = &mut hosts[victim];
     match fault.kind {
-        NodeFault::KillNode => node.kill(),
-        NodeFault::DrainNode => assert!(node.terminate().await.success(), "a drained node exits with 0"),
-        NodeFault::PauseNode => node.process.signal(Signal::SIGSTOP),
+        NodeFault::Kill => node.kill(),
+        NodeFault::Drain => assert!(node.terminate().await.success(), "a drained node exits with 0"),
+        NodeFault::Pause => node.process.signal(Signal::SIGSTOP),
     }
     sleep(fault.lasts).await;
     match fault.kind {
-        NodeFault::PauseNode => node.process.signal(Signal::SIGCONT),
+        NodeFault::Pause => node.process.signal(Signal::SIGCONT),
         _ => *node = launch.clone().listening().await,
     }
     weather.borrow_mut().clear(fault.kind, now());

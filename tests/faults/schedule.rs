@@ -9,10 +9,11 @@ use strum::{Display, VariantArray};
 use crate::support::Topology;
 
 #[derive(Clone, Copy, Display, VariantArray)]
+#[strum(suffix = "Node")]
 pub enum NodeFault {
-    KillNode,
-    PauseNode,
-    DrainNode,
+    Kill,
+    Pause,
+    Drain,
 }
 
 #[derive(Clone, Copy, Display, VariantArray)]
@@ -123,10 +124,11 @@ impl Schedule {
     }
 
     pub fn next_round(&mut self) -> Round {
-        Round {
+        let round = Round {
             nodes: self.nodes.deal(&mut self.rng, &[0, 1, 1, 2]),
             links: self.links.deal(&mut self.rng, &[0, 1, 2, 2]),
             redis: self.redis.deal(&mut self.rng, &[0, 1, 1, 1, 1, 2]),
-        }
+        };
+        if round.faults().count() == 0 { self.next_round() } else { round }
     }
 }
