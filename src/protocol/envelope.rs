@@ -11,6 +11,8 @@ use super::{
 const MAX_DEPTH: usize = 32;
 const MAX_ID_BYTES: usize = 64;
 const MAX_QUOTED_CHARACTERS: usize = 300;
+/// serde_json takes an object with such a key for the JSON in its string, which would hide that JSON's depth.
+const RESERVED_KEYS: &str = "$serde_json::private::";
 
 /// What a reply echoes: the request's integer or string, or null.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -107,14 +109,20 @@ fn read_fields<T: DeserializeOwned>(json: &str) -> Result<T> {
 
 /// Covers unknown fields too, which serde skips at any depth.
 fn check_depth(json: &str) -> Result<()> {
-    let (mut depth, mut in_string) = (0usize, false);
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => in_string = !in_string,
-            b'{' | b'[' if !in_string => depth += 1,
-            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+    let (mut depth, mut string_start) = (0usize, None);
+    let mut bytes = json.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, string_start) {
+            (b'\\', _) => drop(bytes.next()),
+            (b'"', None) => string_start = Some(at),
+            (b'"', Some(start)) => {
+                string_start = None;
+                if json[at + 1..].trim_ascii_start().starts_with(':') && is_reserved(&json[start..=at]) {
+                    return Err(Code::BadRequest.because(format!("no key may start with {RESERVED_KEYS}")));
+                }
+            }
+            (b'{' | b'[', None) => depth += 1,
+            (b'}' | b']', None) => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > MAX_DEPTH {
@@ -123,6 +131,11 @@ fn check_depth(json: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn is_reserved(quoted_key: &str) -> bool {
+    quoted_key[1..].starts_with(['$', '\\'])
+        && serde_json::from_str::<String>(quoted_key).is_ok_and(|key| key.starts_with(RESERVED_KEYS))
 }
 
 /// The top-level field with the most brackets, for the error to name.
