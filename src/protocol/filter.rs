@@ -115,9 +115,9 @@ impl TryFrom<Value> for Condition {
     }
 }
 
-/// Through upper case, so that `ß` meets `SS` and a final `ς` meets `σ`.
+/// Through upper case, so that `ß` meets `SS` and a final `ς` meets `σ`; `ẞ` has to become `ß` first.
 fn fold_case(text: &str) -> String {
-    text.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+    text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
 fn compare(a: &Number, b: &Number) -> Ordering {
