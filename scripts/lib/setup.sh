@@ -3,6 +3,7 @@
 
 readonly OLDEST_REDIS=7.0.1
 readonly OLDEST_NODE=18.18.0
+readonly TOOLS=$PWD/target/tools
 
 die() {
   printf 'error: %s\n' "$*" >&2
@@ -116,11 +117,69 @@ need_chromium() {
   fi
 }
 
-# Debian and Ubuntu do not package it.
+# Tests start their own, as with Redis.
+need_balancers() {
+  local package
+  for package in haproxy nginx; do
+    PATH=$PATH:/usr/sbin have "$package" && continue
+    use_apt "$package"
+    apt_install "$package"
+    disable_service "$package"
+  done
+  need_command openssl openssl
+}
+
+# use_tool COMMAND: whether it is installed, or was fetched to $TOOLS/COMMAND before.
+use_tool() {
+  PATH=$PATH:$TOOLS/$1/bin
+  have "$1"
+}
+
+# need_conda_tool COMMAND: for those that Debian and Ubuntu package too old or not at all.
+need_conda_tool() {
+  use_tool "$1" && return
+  have micromamba || die "install $1, or micromamba to fetch it, then try again"
+  micromamba create --yes --quiet --prefix "$TOOLS/$1" --channel conda-forge "$1"
+}
+
 need_lua_language_server() {
-  local prefix=$PWD/target/tools/lua-language-server
-  PATH=$PATH:$prefix/bin
-  have lua-language-server && return
-  have micromamba || die "install lua-language-server, or micromamba to fetch it, then try again"
-  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge lua-language-server
+  need_conda_tool lua-language-server
+}
+
+# Unpacked, not installed: until Debian 13 it comes with a Prometheus server that starts itself.
+need_promtool() {
+  use_tool promtool && return
+  use_apt "promtool (macOS: brew install prometheus)"
+  local package=promtool
+  [[ -n $(apt_version promtool) ]] || package=prometheus
+  mkdir -p "$TOOLS/promtool"
+  (
+    cd "$TOOLS/promtool" &&
+      apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$package" &&
+      dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components=2 ./usr/bin/promtool &&
+      rm ./*.deb
+  )
+}
+
+# It carries Kubernetes's schemas, so it needs neither a cluster nor the network.
+need_kubernetes_validate() {
+  local home=$TOOLS/kubernetes-validate
+  have kubernetes-validate && return
+  if [[ ! -x $home/bin/kubernetes-validate ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || { use_apt "Python 3" && apt_install python3-venv; }
+    python3 -m venv "$home"
+    "$home/bin/pip" install --quiet --no-compile kubernetes-validate
+  fi
+  use_tool kubernetes-validate
+}
+
+# The Autobahn suite runs on Python 2 alone.
+need_wstest() {
+  local home=$TOOLS/wstest
+  use_tool wstest && return
+  have micromamba || die "install Autobahn's wstest, or micromamba to fetch it, then try again"
+  micromamba create --yes --quiet --prefix "$home" --channel conda-forge python=2.7 pip
+  # Later releases of these two have dropped Python 2.
+  "$home/bin/pip" install --quiet incremental==16.10.1 wsaccel==0.6.2
+  "$home/bin/pip" install --quiet autobahntestsuite==25.10.1
 }
