@@ -8,6 +8,8 @@ mod error;
 mod filter;
 mod ids;
 pub mod input;
+#[cfg(test)]
+mod invariants;
 
 pub use channel::Channel;
 pub use close::Close;
