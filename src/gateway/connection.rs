@@ -132,8 +132,8 @@ impl Connection {
             Incoming::Control if self.throttle.control_frame(at) => return,
             Incoming::Control => return self.ending = Some(Ending::Server(Close::Flooding)),
             Incoming::Message(message) => match self.throttle.request(at) {
-                Verdict::Allowed => (message, None),
-                Verdict::Limited { retry_after_ms } => (message, Some(retry_after_ms)),
+                Verdict::Allowed => (message.into_data(), None),
+                Verdict::Limited { retry_after_ms } => (message.into_data(), Some(retry_after_ms)),
                 Verdict::Flooding => return self.ending = Some(Ending::Server(Close::Flooding)),
             },
         };

@@ -1,6 +1,8 @@
 //! Sockets: accepting them, upgrading them, and serving each until it closes.
 
 mod admission;
+#[cfg(test)]
+mod autobahn;
 mod connection;
 mod ops;
 mod session;

@@ -2,7 +2,6 @@
 
 use std::{future::poll_fn, sync::Arc, time::Duration};
 
-use bytes::Bytes;
 use futures::StreamExt;
 use tokio::{
     io::{self, Join, Sink},
@@ -31,7 +30,7 @@ const HANG_UP_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub enum Incoming {
     /// Text or binary.
-    Message(Bytes),
+    Message(Message),
     /// A pong, or a ping that has been answered.
     Control,
     End(Ending),
@@ -67,8 +66,7 @@ impl Socket {
     /// Safe to cancel.
     pub async fn next(&mut self) -> Incoming {
         Incoming::End(match self.stream.next().await {
-            Some(Ok(Message::Text(text))) => return Incoming::Message(text.into()),
-            Some(Ok(Message::Binary(bytes))) => return Incoming::Message(bytes),
+            Some(Ok(message @ (Message::Text(_) | Message::Binary(_)))) => return Incoming::Message(message),
             Some(Ok(Message::Ping(payload))) => {
                 self.outbox.pong(payload);
                 return Incoming::Control;
