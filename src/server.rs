@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use futures::future::join3;
 use tokio::{net::TcpListener, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
@@ -17,11 +17,7 @@ const FAREWELL_TIMEOUT: Duration = Duration::from_secs(2);
 ///
 /// The node's background tasks end with the runtime, so give each node a runtime of its own.
 pub async fn serve(config: Config, listener: TcpListener, shutdown: impl Future<Output = ()>) -> Result<()> {
-    let auth = &config.auth;
-    ensure!(
-        auth.guests || !auth.jwt_secret.is_empty() || auth.jwks_url.is_some(),
-        "nobody could log in: set auth.jwt_secret, auth.jwks_url or auth.guests"
-    );
+    config.require_a_login()?;
     let file_limit = rlimit::increase_nofile_limit(MAX_FILE_LIMIT).context("cannot read the file limit")?;
     let node = Node::start(config)?;
     let gateway =

@@ -20,6 +20,12 @@ function redis.call(command, ...) end
 ---@return any
 function redis.pcall(command, ...) end
 
+--- Whether the caller's ACL allows the command. Raises an error for one that does not exist.
+---@param command string
+---@param ... string
+---@return boolean
+function redis.acl_check_cmd(command, ...) end
+
 ---@param message string
 ---@return { err: string }
 function redis.error_reply(message) end

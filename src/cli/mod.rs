@@ -1,5 +1,6 @@
 //! The command line.
 
+mod check;
 mod dev;
 mod dev_redis;
 mod token;
@@ -46,6 +47,12 @@ enum Command {
         #[arg(long, value_name = "URL")]
         redis_url: Option<Secret>,
     },
+    /// Test the settings, this machine and Redis for production, and say what to change
+    Check {
+        /// [default: redis://127.0.0.1:6379]
+        #[arg(long, value_name = "URL")]
+        redis_url: Option<Secret>,
+    },
     /// Print a JWT signed with auth.jwt_secret, or else with the secret that `dev` made
     Token(token::Arguments),
 }
@@ -74,6 +81,10 @@ async fn run(Arguments { config, command }: Arguments) -> Result<()> {
             config.redis.url = redis_url.unwrap_or(config.redis.url);
             let (listener, stop) = (bind(listen.unwrap_or(config.http.listen))?, stop_signal()?);
             crate::serve(config, listener, stop).await
+        }
+        Command::Check { redis_url } => {
+            config.redis.url = redis_url.unwrap_or(config.redis.url);
+            check::run(&config).await
         }
         Command::Token(arguments) => token::sign(config, arguments).map(|token| println!("{token}")),
     }

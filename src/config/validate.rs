@@ -36,6 +36,16 @@ impl Config {
         Ok(())
     }
 
+    /// Not part of loading, because `dev` and `token` bring a secret of their own.
+    pub(crate) fn require_a_login(&self) -> Result<()> {
+        let auth = &self.auth;
+        ensure!(
+            auth.guests || !auth.jwt_secret.is_empty() || auth.jwks_url.is_some(),
+            "nobody could log in: set auth.jwt_secret, auth.jwks_url or auth.guests"
+        );
+        Ok(())
+    }
+
     fn check_bounds(&self) -> Result<()> {
         bounded!(self:
             auth.jwks_refresh_ms in 100..=LONGEST_MS,

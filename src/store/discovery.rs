@@ -87,7 +87,7 @@ impl Discovery {
         }
     }
 
-    async fn discover(&mut self, connector: &Connector) -> Result<Layout> {
+    pub async fn discover(&mut self, connector: &Connector) -> Result<Layout> {
         if let Source::Unknown = self.source {
             self.source = self.identify(connector).await.with_context(|| connector.seed.to_string())?;
         }

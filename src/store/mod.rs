@@ -7,6 +7,7 @@ mod call;
 mod connector;
 mod discovery;
 mod format;
+mod inspect;
 mod primary;
 mod quota;
 mod script;
@@ -21,6 +22,7 @@ use std::sync::{
 use arc_swap::ArcSwap;
 pub use batch::Batcher;
 pub use call::decode;
+pub use inspect::{Facts, inspect};
 pub use quota::{Quota, Quotas};
 pub use script::Script;
 pub(crate) use script::{args, script};

@@ -12,6 +12,7 @@ mod api_rooms;
 mod bad_input;
 mod chat;
 mod chat_recovery;
+mod check;
 mod command_line;
 mod delivery;
 mod example_backend;

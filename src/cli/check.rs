@@ -1,0 +1,144 @@
+//! `lobbyd check`: whether this machine, these settings and their Redis are fit for production, and what to change.
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    config::Config,
+    store::{Facts, inspect},
+};
+
+/// Fewer descriptors than this hold fewer players than one node is good for.
+const AMPLE_FILES: u64 = 16_384;
+
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Verdict {
+    Ok,
+    /// lobbyd runs, at a risk.
+    Warn,
+    /// The server would not say.
+    Unknown,
+    #[strum(serialize = "FAIL")]
+    Fail,
+}
+
+struct Finding(Verdict, String);
+
+macro_rules! finding {
+    ($verdict:ident, $($words:tt)*) => { Finding(Verdict::$verdict, format!($($words)*)) };
+}
+
+/// Prints a line for each finding, and fails if any of them does.
+pub async fn run(config: &Config) -> Result<()> {
+    let mut failures = 0;
+    let mut report = |heading: &str, findings: &[(&str, Finding)]| {
+        println!("{heading}");
+        for (topic, Finding(verdict, text)) in findings {
+            println!("  {verdict:<8}{topic}: {text}");
+            failures += usize::from(*verdict == Verdict::Fail);
+        }
+    };
+    report("This node", &[("settings", settings(config)), ("proxies", proxies(config)), ("files", files(config)?)]);
+    let primaries =
+        inspect(&config.redis).await.unwrap_or_else(|error| vec![("the configured address".into(), Err(error))]);
+    for (address, facts) in primaries {
+        let findings = match facts {
+            Ok(facts) => vec![
+                // Discovery has refused one that is too old.
+                ("version", finding!(Ok, "{} {}", facts.server, facts.version)),
+                ("writes", writes(&facts)),
+                ("ACL", permissions(&facts, &config.redis.prefix)),
+                ("eviction", eviction(&facts)),
+                ("persistence", persistence(&facts)),
+            ],
+            Err(error) => vec![("connection", finding!(Fail, "{error:#}"))],
+        };
+        report(&format!("Redis at {address}"), &findings);
+    }
+    ensure!(failures == 0, "{failures} of the checks failed");
+    Ok(())
+}
+
+fn settings(config: &Config) -> Finding {
+    let api = &config.api;
+    if let Err(error) = config.require_a_login() {
+        finding!(Fail, "{error}")
+    } else if api.webhook_url.is_some() && api.key.is_empty() {
+        finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key")
+    } else {
+        finding!(Ok, "valid")
+    }
+}
+
+fn proxies(config: &Config) -> Finding {
+    match config.http.proxies().map(|network| network.to_string()).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => finding!(
+            Warn,
+            "none is trusted, so behind a balancer all players share the limits of one address; set http.trusted_proxies"
+        ),
+        _ if config.http.proxies().any(|network| network.prefix_len() == 0) => {
+            finding!(Warn, "every address is trusted, so a player can claim any; narrow http.trusted_proxies")
+        }
+        trusted => finding!(Ok, "X-Forwarded-For counts from {trusted}"),
+    }
+}
+
+fn files(config: &Config) -> Result<Finding> {
+    let limit = rlimit::increase_nofile_limit(u64::MAX)?;
+    let raise = "raise the hard limit (ulimit -Hn, LimitNOFILE in systemd, ulimits in Compose)";
+    Ok(match config.limits.connections {
+        Some(wanted) if wanted as u64 >= limit => {
+            finding!(Fail, "{limit} descriptors cannot hold limits.connections, {wanted}; {raise}")
+        }
+        None if limit < AMPLE_FILES => finding!(Warn, "only {limit} descriptors, and each player takes one; {raise}"),
+        _ => finding!(Ok, "{limit} descriptors"),
+    })
+}
+
+fn writes(facts: &Facts) -> Finding {
+    let Some(refusal) = &facts.refusal_of_writes else { return finding!(Ok, "accepted") };
+    match refusal.code() {
+        Some("READONLY") => finding!(Fail, "this is a replica; name its primary in redis.url, or use redis.sentinels"),
+        Some("OOM") => finding!(Fail, "Redis is out of memory; raise maxmemory, or lower chat.history_len"),
+        _ => finding!(Fail, "{refusal}"),
+    }
+}
+
+fn permissions(facts: &Facts, prefix: &str) -> Finding {
+    let grant =
+        |commands: &[String]| commands.iter().map(|name| format!(" +{}", name.to_lowercase())).collect::<String>();
+    match &facts.denied_commands {
+        Ok(denied) if denied.is_empty() => finding!(Ok, "allows all that lobbyd does"),
+        Ok(denied) => finding!(Fail, "denies some of what lobbyd does; grant ~{prefix}:* &{prefix}:*{}", grant(denied)),
+        Err(error) if error.code() == Some("NOPERM") => {
+            finding!(Fail, "denies scripts; give this user the rules in deploy/redis.acl")
+        }
+        Err(error) => finding!(Unknown, "{error}"),
+    }
+}
+
+fn eviction(facts: &Facts) -> Finding {
+    match (facts.reported("maxmemory"), facts.reported("maxmemory_policy")) {
+        (Some("0"), _) => finding!(
+            Warn,
+            "no maxmemory, so a full machine kills Redis; set it, with maxmemory-policy noeviction, to refuse writes instead"
+        ),
+        (Some(bytes), Some("noeviction")) => finding!(Ok, "none; writes are refused past {bytes} bytes"),
+        (_, Some(policy)) if policy != "noeviction" => {
+            finding!(Fail, "{policy} would drop live rooms, sessions and revocations; set maxmemory-policy noeviction")
+        }
+        _ => finding!(Unknown, "{DENIED}; see for yourself that maxmemory is set and maxmemory-policy is noeviction"),
+    }
+}
+
+const DENIED: &str = "neither INFO nor CONFIG GET tells";
+
+fn persistence(facts: &Facts) -> Finding {
+    let append = "set appendonly yes";
+    match (facts.reported("aof_enabled").or(facts.reported("appendonly")), facts.reported("save")) {
+        (Some("1" | "yes"), _) => finding!(Ok, "append-only file"),
+        (Some(_), Some("")) => finding!(Warn, "none, so a restart loses all history, rooms and sessions; {append}"),
+        (Some(_), _) => finding!(Warn, "no append-only file, so a crash loses all since the last snapshot; {append}"),
+        (None, _) => finding!(Unknown, "{DENIED}; see for yourself that appendonly is yes"),
+    }
+}
