@@ -65,14 +65,22 @@ impl Metrics {
             connections: metric!("connections", "Open WebSockets"),
             ready: metric!("ready", "1 while /readyz answers 200"),
             requests: metric!("requests", "Requests, by op and outcome"),
-            closes: metric!("closes", "Ended WebSockets, by reason"),
-            gaps: metric!("gaps", "chat.gap events, by reason"),
+            closes: metric!("closes", "Ended WebSockets, by reason", from_zero("reason", &["full"])),
+            gaps: metric!("gaps", "chat.gap events, by reason", from_zero("reason", &["trimmed", "reset"])),
             deliveries: metric!("deliveries", "Chat events queued for sockets"),
             delivery_delay: metric!("delivery_delay_seconds", "From Redis's append to the outboxes", seconds(0.00025)),
             redis_latency: metric!("redis_latency_seconds", "Round trip of a script call", seconds(0.0001)),
-            redis_reconnects: metric!("redis_reconnects", "Lost connections to Redis, by link"),
+            redis_reconnects: metric!(
+                "redis_reconnects",
+                "Lost connections to Redis, by link",
+                from_zero("link", &["commands", "subscriber"])
+            ),
             sweeper_lag: metric!("sweeper_lag_seconds", "Time since a sweeper last finished a round"),
-            webhooks: metric!("webhooks", "Webhook events, by outcome"),
+            webhooks: metric!(
+                "webhooks",
+                "Webhook events, by outcome",
+                from_zero("outcome", &["delivered", "retried", "failed", "dropped"])
+            ),
             webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
             registry,
         }
@@ -84,6 +92,13 @@ impl Metrics {
         prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("a String takes any write");
         text
     }
+}
+
+/// Prometheus sees no increase in a series that begins with its first event, so those that alerts watch start at 0.
+fn from_zero(label: &'static str, values: &[&'static str]) -> Counters<1> {
+    let counters = Counters::default();
+    values.iter().for_each(|value| drop(counters.get_or_create(&[(label, *value)])));
+    counters
 }
 
 fn register<M>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M

@@ -2,16 +2,17 @@
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
+use std::pin::Pin;
 
-use futures::stream::{SplitSink, SplitStream};
-use futures::{SinkExt, StreamExt};
+use futures::{Sink, SinkExt, Stream, StreamExt};
 use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
-use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -39,7 +40,7 @@ pub async fn open_socket(address: SocketAddr, headers: &[(&'static str, &str)]) 
 pub struct Client {
     /// The `ok` of this connection's `hello`.
     pub welcome: Value,
-    sink: SplitSink<Socket, Message>,
+    sink: Pin<Box<dyn Sink<Message, Error = Error> + Send + Sync>>,
     incoming: mpsc::UnboundedReceiver<Message>,
     /// Replies and events that no expectation has taken yet, oldest first.
     unread: VecDeque<Value>,
@@ -50,7 +51,10 @@ pub struct Client {
 }
 
 /// Reads all the time, as a browser does, so that pings are answered while the test attends to others.
-async fn read(mut stream: SplitStream<Socket>, incoming: mpsc::UnboundedSender<Message>) {
+async fn read(
+    mut stream: impl Stream<Item = Result<Message, Error>> + Unpin,
+    incoming: mpsc::UnboundedSender<Message>,
+) {
     while let Some(Ok(message)) = stream.next().await {
         let _ = incoming.send(message);
     }
@@ -61,11 +65,11 @@ impl Client {
         Self::over(open_socket(address, headers).await)
     }
 
-    pub fn over(socket: Socket) -> Self {
+    pub fn over(socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin + Send + 'static>) -> Self {
         let (sink, stream) = socket.split();
         let (sender, incoming) = mpsc::unbounded_channel();
         let reader = AbortOnDropHandle::new(tokio::spawn(read(stream, sender)));
-        let unread = VecDeque::new();
+        let (sink, unread) = (Box::pin(sink), VecDeque::new());
         Self { welcome: Value::Null, sink, incoming, unread, pings: 0, close_code: None, last_id: 0, reader }
     }
 

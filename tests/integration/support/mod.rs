@@ -1,8 +1,10 @@
 //! What the tests share. Everything started here stops when its value is dropped.
 
 mod backend;
+mod balancer;
 mod chat;
 mod client;
+mod metrics;
 mod node;
 mod port;
 mod presence;
@@ -18,6 +20,7 @@ pub use nix::sys::signal::Signal;
 pub use serde_json::{Value, json};
 
 pub use self::backend::{API_KEY, Answer, WEBHOOK_SECRET, Webhook};
+pub use self::balancer::{Balancer, deploy_file};
 pub use self::chat::{WORLD, numbered, texts};
 pub use self::client::{Client, open_socket};
 pub use self::node::{Launch, Node};
