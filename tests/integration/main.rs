@@ -29,6 +29,7 @@ mod outages;
 mod presence;
 mod process;
 mod redis_security;
+mod rolling_restart;
 mod room_faults;
 mod rooms;
 mod seats;
