@@ -16,6 +16,7 @@ mod chat_recovery;
 mod check;
 mod command_line;
 mod delivery;
+mod deploy_files;
 mod example_backend;
 mod failover;
 mod idempotency;

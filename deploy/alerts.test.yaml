@@ -1,0 +1,76 @@
+# Run by scripts/lint-deploy, with `promtool test rules`.
+rule_files: [alerts.yaml]
+evaluation_interval: 30s
+
+tests:
+  - name: a node that drains for a deploy wakes nobody
+    interval: 30s
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1 1 0 1 1 1 }
+      - { series: 'lobbyd_ready{instance="b"}', values: 1 1 1 0 1 1 }
+      - { series: 'up{job="lobbyd",instance="a"}', values: 1 1 1 0 1 1 }
+    promql_expr_test:
+      - {
+          expr: 'count_over_time(ALERTS{alertstate="firing"}[3m])',
+          eval_time: 150s,
+          exp_samples: [],
+        }
+
+  - name: an outage of Redis is critical
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1 0x15 }
+      - { series: 'lobbyd_requests_total{op="ping",outcome="ok"}', values: 0+300x15 }
+      - { series: 'lobbyd_requests_total{op="chat.send",outcome="unavailable"}', values: 0+100x15 }
+      - { series: 'lobbyd_sweeper_lag_seconds{instance="a",sweeper="presence"}', values: 0+60x15 }
+    promql_expr_test:
+      - expr: count by (alertname, severity) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - { labels: '{alertname="LobbydNoNodeReady",severity="critical"}', value: 1 }
+          - { labels: '{alertname="LobbydRequestsUnavailable",severity="critical"}', value: 1 }
+          - { labels: '{alertname="LobbydNodeNotReady",severity="warning"}', value: 1 }
+          - { labels: '{alertname="LobbydSweeperBehind",severity="warning"}', value: 1 }
+
+  - name: one internal error or one reset is noticed, and then forgotten
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x30 }
+      - { series: 'lobbyd_requests_total{op="room.join",outcome="internal"}', values: _x5 1x25 }
+      - { series: 'lobbyd_gaps_total{reason="reset"}', values: 0x4 1x25 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 6m
+        exp_samples:
+          - { labels: '{alertname="LobbydInternalErrors"}', value: 1 }
+          - { labels: '{alertname="LobbydHistoryLost"}', value: 1 }
+      - { expr: ALERTS, eval_time: 20m, exp_samples: [] }
+
+  - name: lasting trouble raises each of the others
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x20 }
+      - { series: 'up{job="lobbyd",instance="b"}', values: 0x20 }
+      - { series: 'lobbyd_redis_latency_seconds_bucket{le="0.1"}', values: 0+90x20 }
+      - { series: 'lobbyd_redis_latency_seconds_bucket{le="0.2"}', values: 0+100x20 }
+      - { series: 'lobbyd_redis_latency_seconds_bucket{le="+Inf"}', values: 0+100x20 }
+      - { series: 'lobbyd_delivery_delay_seconds_bucket{le="1"}', values: 0+100x20 }
+      - { series: 'lobbyd_delivery_delay_seconds_bucket{le="+Inf"}', values: 0+100x20 }
+      - { series: 'lobbyd_webhook_lag_seconds_bucket{le="20"}', values: 0+1x20 }
+      - { series: 'lobbyd_webhook_lag_seconds_bucket{le="+Inf"}', values: 0+1x20 }
+      - { series: 'lobbyd_webhooks_total{outcome="delivered"}', values: 0+1x20 }
+      - { series: 'lobbyd_webhooks_total{outcome="failed"}', values: 0+9x20 }
+      - { series: 'lobbyd_redis_reconnects_total{link="subscriber"}', values: 0+1x20 }
+      - { series: 'lobbyd_closes_total{reason="full"}', values: 0+600x20 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - { labels: '{alertname="LobbydNodeDown"}', value: 1 }
+          - { labels: '{alertname="LobbydRedisSlow"}', value: 1 }
+          - { labels: '{alertname="LobbydDeliverySlow"}', value: 1 }
+          - { labels: '{alertname="LobbydWebhooksLate"}', value: 1 }
+          - { labels: '{alertname="LobbydWebhooksFailing"}', value: 1 }
+          - { labels: '{alertname="LobbydWebhooksLost"}', value: 1 }
+          - { labels: '{alertname="LobbydRedisLinkFlapping"}', value: 1 }
+          - { labels: '{alertname="LobbydPlayersTurnedAway"}', value: 1 }

@@ -1,0 +1,100 @@
+# Prometheus rules for nodes that are scraped as job "lobbyd". docs/operations.md says what to do about each.
+groups:
+  - name: lobbyd
+    rules:
+      - alert: LobbydNodeDown
+        expr: up{job="lobbyd"} == 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} does not answer"
+
+      - alert: LobbydNodeNotReady
+        expr: lobbyd_ready == 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot use Redis"
+
+      - alert: LobbydNoNodeReady
+        expr: absent(lobbyd_ready == 1)
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: No node takes players
+
+      - alert: LobbydRequestsUnavailable
+        expr: sum(rate(lobbyd_requests_total{outcome="unavailable"}[5m])) / sum(rate(lobbyd_requests_total[5m])) > 0.01
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Redis is away, full or overloaded for {{ $value | humanizePercentage }} of requests
+
+      - alert: LobbydInternalErrors
+        # A series begins with its first error, which increase() cannot see.
+        expr: >
+          increase(lobbyd_requests_total{outcome="internal"}[10m]) > 0
+          or (lobbyd_requests_total{outcome="internal"} unless lobbyd_requests_total offset 10m)
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.op }} failed on {{ $labels.instance }}, whose log has the cause"
+
+      - alert: LobbydHistoryLost
+        expr: sum(increase(lobbyd_gaps_total{reason="reset"}[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Players were told that Redis lost or rolled back chat history
+
+      - alert: LobbydRedisSlow
+        expr: histogram_quantile(0.99, sum by (instance, le) (rate(lobbyd_redis_latency_seconds_bucket[5m]))) > 0.1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The slowest 1% of calls to Redis from {{ $labels.instance }} take over 100 ms
+
+      - alert: LobbydRedisLinkFlapping
+        expr: increase(lobbyd_redis_reconnects_total[10m]) > 5
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} keeps losing its {{ $labels.link }} link"
+
+      - alert: LobbydDeliverySlow
+        expr: histogram_quantile(0.99, sum by (instance, le) (rate(lobbyd_delivery_delay_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The slowest 1% of messages take over 500 ms to reach {{ $labels.instance }}
+
+      - alert: LobbydPlayersTurnedAway
+        expr: sum by (instance) (rate(lobbyd_closes_total{reason=~"full|try_again_later"}[5m])) > 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} closes new sockets with 1013"
+
+      - alert: LobbydSweeperBehind
+        expr: lobbyd_sweeper_lag_seconds > 60
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: The {{ $labels.sweeper }} sweeper of {{ $labels.instance }} finishes no round
+
+      - alert: LobbydWebhooksLate
+        expr: histogram_quantile(0.9, sum by (le) (rate(lobbyd_webhook_lag_seconds_bucket[5m]))) > 10
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A tenth of webhooks reach the backend over 10 s late
+
+      - alert: LobbydWebhooksFailing
+        expr: sum(rate(lobbyd_webhooks_total{outcome=~"retried|failed"}[5m])) / sum(rate(lobbyd_webhooks_total[5m])) > 0.5
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The backend refuses most webhooks, so matches do not start
+
+      - alert: LobbydWebhooksLost
+        expr: sum by (outcome) (increase(lobbyd_webhooks_total{outcome=~"failed|dropped"}[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Events that the backend never acknowledged were {{ $labels.outcome }}

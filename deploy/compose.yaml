@@ -1,0 +1,64 @@
+# HAProxy, three nodes and Valkey on one machine, at https://localhost:8443. docs/operations.md has the commands.
+name: lobbyd
+
+x-node: &node
+  build: ..
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  depends_on:
+    redis: { condition: service_healthy }
+  networks: [front, back]
+  # Longer than the drain, and the few seconds that its last requests may take.
+  stop_grace_period: 25s
+  ulimits:
+    nofile: 65536
+  environment:
+    LOBBYD_REDIS__URL: redis://redis:6379
+    LOBBYD_AUTH__JWT_SECRET: ${JWT_SECRET:?set it to at least 32 random bytes}
+    LOBBYD_AUTH__GUESTS: ${GUESTS:-false}
+    LOBBYD_API__KEY: ${API_KEY:-}
+    LOBBYD_ROOMS__TICKET_SECRET: ${TICKET_SECRET:-}
+    LOBBYD_HTTP__TRUSTED_PROXIES: 172.28.0.2
+    LOBBYD_HTTP__DRAIN_MS: "10000"
+    LOBBYD_LOG__FORMAT: json
+
+services:
+  balancer:
+    image: haproxy:3.0-alpine
+    restart: unless-stopped
+    depends_on: [node1, node2, node3]
+    ports: ["8443:443"]
+    networks:
+      front: { ipv4_address: 172.28.0.2 }
+    ulimits:
+      nofile: 200000
+    volumes:
+      - ./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
+      - ${CERTIFICATE:?set it to the absolute path of a PEM file with the certificate and its key}:/etc/haproxy/lobbyd.pem:ro
+
+  node1: *node
+  node2: *node
+  node3: *node
+
+  redis:
+    image: valkey/valkey:9-alpine
+    restart: unless-stopped
+    command: [valkey-server, --appendonly, "yes", --maxmemory, 1gb, --maxmemory-policy, noeviction]
+    networks: [back]
+    volumes: [redis:/data]
+    healthcheck:
+      test: [CMD, valkey-cli, ping]
+      interval: 2s
+
+networks:
+  front:
+    ipam:
+      # Addresses are dealt from the upper half, so that only the balancer has the trusted one.
+      config: [{ subnet: 172.28.0.0/24, ip_range: 172.28.0.128/25 }]
+  # Only the nodes reach Redis, which has no password here.
+  back:
+    internal: true
+
+volumes:
+  redis:

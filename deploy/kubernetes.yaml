@@ -1,0 +1,111 @@
+# Three nodes behind an Ingress, on a Redis that you provide. Change the image, the host name and
+# the trusted proxies, and create the Secrets "lobbyd" and "lobbyd-tls" as docs/operations.md shows.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: lobbyd
+data:
+  # Where the ingress controller's connections come from.
+  LOBBYD_HTTP__TRUSTED_PROXIES: 10.0.0.0/8
+  LOBBYD_HTTP__DRAIN_MS: "10000"
+  LOBBYD_HTTP__DEMO: "false"
+  LOBBYD_LIMITS__CONNECTIONS: "20000"
+  LOBBYD_LOG__FORMAT: json
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: lobbyd
+spec:
+  replicas: 3
+  strategy:
+    rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  # Paces a rollout, so that one node has drained before the next begins.
+  minReadySeconds: 15
+  selector:
+    matchLabels: { app.kubernetes.io/name: lobbyd }
+  template:
+    metadata:
+      labels: { app.kubernetes.io/name: lobbyd }
+      annotations:
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "8080"
+    spec:
+      # Longer than preStop, the drain, and the few seconds that its last requests may take.
+      terminationGracePeriodSeconds: 30
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: { app.kubernetes.io/name: lobbyd }
+      containers:
+        - name: lobbyd
+          image: lobbyd:0.1.0
+          envFrom:
+            - configMapRef: { name: lobbyd }
+            - secretRef: { name: lobbyd }
+          ports:
+            - { name: http, containerPort: 8080 }
+          # Never /readyz here: an outage of Redis would restart every node and drop every socket.
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 10
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 3
+          lifecycle:
+            # Lets the ingress drop this pod before its players are told to reconnect.
+            preStop:
+              exec:
+                command: [sleep, "5"]
+          resources:
+            requests: { cpu: 500m, memory: 256Mi }
+            limits: { memory: 1Gi }
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: lobbyd
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: { app.kubernetes.io/name: lobbyd }
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: lobbyd
+spec:
+  selector: { app.kubernetes.io/name: lobbyd }
+  ports:
+    - { name: http, port: 80, targetPort: http }
+---
+# Only /ws is public. A backend inside the cluster reaches the API at http://lobbyd/api/v1.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: lobbyd
+spec:
+  tls:
+    - { hosts: [lobby.example.com], secretName: lobbyd-tls }
+  rules:
+    - host: lobby.example.com
+      http:
+        paths:
+          - path: /ws
+            pathType: Exact
+            backend:
+              service: { name: lobbyd, port: { name: http } }
