@@ -1,6 +1,6 @@
 //! One request's way from a message to its reply.
 
-use std::{net::IpAddr, sync::Arc};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use tokio::time::{Instant, timeout_at};
@@ -13,6 +13,10 @@ use crate::{
     node::Node,
     protocol::{Close, Code, Error, REQUEST_DEADLINE, Request, Result},
 };
+
+/// A request that has waited this long behind its connection's others is refused. Begun nearer its deadline, it would
+/// cost Redis the work and still time out, and under lasting overload so would every request.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Received {
     pub message: Bytes,
@@ -40,7 +44,7 @@ impl Session {
                 Err(Error::rate_limited("too many requests on this connection", retry_after_ms))
             }
             (Err(error), _) => Err(error),
-            _ if Instant::now() >= deadline => Err(Error::unavailable()),
+            _ if received.at.elapsed() >= LONGEST_WAIT => Err(Error::unavailable()),
             (Ok(request), _) => {
                 let outcome = timeout_at(deadline, self.run(&request, &mut reply, &mut close)).await;
                 outcome.unwrap_or_else(|_| Err(Error::unavailable()))
