@@ -36,5 +36,6 @@ mod room_faults;
 mod rooms;
 mod seats;
 mod settings;
+mod soak;
 mod surge;
 mod webhooks;
