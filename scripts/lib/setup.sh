@@ -161,16 +161,13 @@ need_promtool() {
   )
 }
 
-# It carries Kubernetes's schemas, so it needs neither a cluster nor the network.
-need_kubernetes_validate() {
-  local home=$TOOLS/kubernetes-validate
-  have kubernetes-validate && return
-  if [[ ! -x $home/bin/kubernetes-validate ]]; then
-    python3 -c 'import ensurepip' 2>/dev/null || { use_apt "Python 3" && apt_install python3-venv; }
-    python3 -m venv "$home"
-    "$home/bin/pip" install --quiet --no-compile kubernetes-validate
-  fi
-  use_tool kubernetes-validate
+# need_python_tool COMMAND [REQUIREMENT...]: in an environment of its own. The package is COMMAND unless given.
+need_python_tool() {
+  local home=$TOOLS/$1 requirements=("${@:2}")
+  use_tool "$1" && return
+  python3 -c 'import ensurepip' 2>/dev/null || { use_apt "Python 3" && apt_install python3-venv; }
+  python3 -m venv "$home"
+  "$home/bin/pip" install --quiet --no-compile "${requirements[@]:-$1}"
 }
 
 # The Autobahn suite runs on Python 2 alone.
