@@ -14,8 +14,9 @@ use super::{
 };
 use crate::config;
 
-/// Sent by a node itself. What its scripts send is read from their source.
-const OWN_COMMANDS: [&str; 4] = ["EVALSHA", "PING", "SSUBSCRIBE", "SUNSUBSCRIBE"];
+/// Sent by a node itself, or by a script through a variable. The others are read from the scripts' source.
+const OWN_COMMANDS: [&str; 6] = ["EVALSHA", "PING", "SSUBSCRIBE", "SUNSUBSCRIBE", "XRANGE", "XREVRANGE"];
+const HAVE_SUBCOMMANDS: [&str; 2] = ["XGROUP", "XINFO"];
 const SETTINGS: [&str; 4] = ["maxmemory", "maxmemory-policy", "appendonly", "save"];
 /// With no flags, Redis refuses this wherever it would refuse a write.
 const WRITE_PROBE: &str = "#!lua\nreturn 1";
@@ -85,8 +86,16 @@ fn needed_commands() -> BTreeSet<String> {
     for script in Scripts::iter().filter_map(|path| Scripts::get(&path)) {
         let source = String::from_utf8_lossy(&script.data);
         for call in ["redis.call('", "redis.pcall('"] {
-            commands.extend(source.split(call).skip(1).filter_map(|rest| Some(rest.split_once('\'')?.0.to_owned())));
+            commands.extend(source.split(call).skip(1).filter_map(command_name));
         }
     }
     commands
+}
+
+/// As an ACL writes it, from what follows a call's first quote.
+fn command_name(call: &str) -> Option<String> {
+    let (command, arguments) = call.split_once('\'')?;
+    let subcommand = arguments.strip_prefix(", '").and_then(|rest| rest.split_once('\''));
+    let subcommand = subcommand.filter(|_| HAVE_SUBCOMMANDS.contains(&command));
+    Some(subcommand.map_or_else(|| command.into(), |(subcommand, _)| format!("{command}|{subcommand}")))
 }

@@ -1,5 +1,7 @@
 //! `lobbyd check`.
 
+use std::collections::BTreeSet;
+
 use crate::support::*;
 
 fn check(redis: &Redis) -> Launch {
@@ -90,6 +92,23 @@ async fn what_an_acl_lacks_is_given_as_rules_that_mend_it() {
     assert_advises(&failing(check(&redis).set("redis.prefix", "other")).await, "FAIL", "ACL", "~other:*");
     redis.run(&["ACL", "SETUSER", "lobbyd", "-eval"]).await;
     assert_advises(&failing(check(&redis)).await, "FAIL", "ACL", "deploy/redis.acl");
+}
+
+#[tokio::test]
+async fn every_command_of_the_least_acl_is_missed_and_no_other() {
+    let redis = Redis::with(Setup { acl: true, ..Setup::plain(Topology::Single) }).await;
+    redis.run(&["ACL", "SETUSER", "lobbyd", "-@all", "+eval", "+cluster"]).await;
+    let commands = |rules: &str| -> BTreeSet<String> {
+        let granted = rules.split_whitespace().filter_map(|rule| rule.strip_prefix('+')?.split('|').next());
+        granted.filter(|command| !["eval", "cluster"].contains(command)).map(String::from).collect()
+    };
+
+    let report = failing(check(&redis)).await;
+
+    let rules = said(&report, "FAIL", "ACL")[0].split_once("grant ").unwrap().1;
+    assert_eq!(commands(rules), commands(REDIS_RULES));
+    redis.run(&["ACL", "SETUSER", "lobbyd"].into_iter().chain(rules.split(' ')).collect::<Vec<_>>()).await;
+    check(&redis).output().await;
 }
 
 #[tokio::test]
