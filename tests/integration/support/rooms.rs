@@ -17,11 +17,21 @@ pub fn member<'a>(room: &'a Value, user: &str) -> &'a Value {
     room["members"].as_array().unwrap().iter().find(|member| member["id"] == user).unwrap_or(&Value::Null)
 }
 
+/// One field of every member, in order of joining.
+pub fn of_members(room: &Value, field: &str) -> Value {
+    room["members"].as_array().unwrap().iter().map(|member| member[field].clone()).collect()
+}
+
+/// The object with `fields` added or replaced.
+pub fn merged(mut object: Value, fields: Value) -> Value {
+    object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
+}
+
 impl Client {
     /// Creates a room of four in [`BUCKET`], unless `fields` says otherwise, and returns its id.
     pub async fn create_room(&mut self, fields: Value) -> String {
-        let mut request = json!({"bucket": BUCKET, "name": "A room", "capacity": 4});
-        request.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let request = merged(json!({"bucket": BUCKET, "name": "A room", "capacity": 4}), fields);
         self.ok("room.create", request).await["room"]["id"].as_str().unwrap().to_owned()
     }
 
@@ -31,6 +41,25 @@ impl Client {
 
     pub async fn update_room(&mut self, fields: Value) -> Value {
         self.ok("room.update", fields).await["room"].take()
+    }
+
+    pub async fn set_member(&mut self, fields: Value) -> Value {
+        self.ok("room.set_member", fields).await["room"].take()
+    }
+
+    /// Joins or creates in [`BUCKET`], unless `fields` says otherwise.
+    pub async fn quick_join(&mut self, fields: Value) -> Value {
+        self.ok("room.quick_join", merged(json!({"bucket": BUCKET}), fields)).await["room"].take()
+    }
+
+    /// Asks for a seat to be held in [`BUCKET`], unless `fields` says otherwise, and returns `held`.
+    pub async fn hold_seat(&mut self, fields: Value) -> Value {
+        let mut reply = self.ok("lobby.recommend", merged(json!({"bucket": BUCKET, "hold": true}), fields)).await;
+        reply.get_mut("held").expect("the reply says what is held").take()
+    }
+
+    pub async fn room_code(&mut self) -> String {
+        self.room().await["code"].as_str().unwrap().to_owned()
     }
 
     pub async fn leave_room(&mut self) {
