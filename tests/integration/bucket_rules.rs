@@ -130,9 +130,8 @@ async fn a_quick_join_cannot_create_in_another_bucket_than_it_names() {
     let mut gil = a.guest("Gil").await;
 
     let create = json!({"bucket": "ranked:gold", "name": "Mine", "capacity": 2});
-    let reply = gil.request("room.quick_join", json!({"bucket": "casual", "create": create})).await;
 
-    assert_eq!(reply["ok"]["room"]["bucket"], "casual", "{reply}");
+    gil.refused("room.quick_join", json!({"bucket": "casual", "create": create}), "bad_request").await;
 }
 
 #[tokio::test]

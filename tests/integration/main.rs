@@ -28,6 +28,7 @@ mod limits;
 mod lobby_list;
 mod lobby_watch;
 mod lost_keys;
+mod manual;
 mod matches;
 mod metrics;
 mod origins;

@@ -1,0 +1,117 @@
+//! The guide, the protocol and the configuration page, checked against the program.
+
+mod exchange;
+
+use std::collections::BTreeSet;
+
+use lobbyd::Config;
+use tempfile::{NamedTempFile, TempDir};
+
+use self::exchange::{Placeholders, play};
+use crate::support::*;
+
+const GUIDE: &str = include_str!("../../../docs/guide.md");
+const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
+const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
+
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    let found: Vec<_> = fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect();
+    assert!(!found.is_empty(), "the page has no {language} block");
+    found
+}
+
+/// In every table whose first column has this heading, each name in that column and the cell beside it.
+fn entries<'a>(page: &'a str, heading: &str) -> Vec<(&'a str, &'a str)> {
+    let tables = page.split("\n\n").filter(|paragraph| paragraph.starts_with(&format!("| {heading} |")));
+    let cells = tables.flat_map(str::lines).map(|row| row.split('|').collect::<Vec<_>>());
+    cells.flat_map(|cells| cells[1].split('`').skip(1).step_by(2).map(move |name| (name, cells[2].trim()))).collect()
+}
+
+fn load(toml: &str) -> Config {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, toml).unwrap();
+    Config::load(Some(file.path())).unwrap_or_else(|error| panic!("{error:#} in:\n{toml}"))
+}
+
+/// The dotted name of every field that is not itself a table, read from the `Debug` form.
+fn settings_of(config: &Config) -> BTreeSet<String> {
+    let (mut tables, mut settings) = (Vec::<(usize, String)>::new(), BTreeSet::new());
+    for line in format!("{config:#?}").lines() {
+        let Some((name, _)) = line.trim_start().split_once(": ") else { continue };
+        let depth = line.len() - line.trim_start().len();
+        tables.retain(|(outer, _)| *outer < depth);
+        let setting = tables.last().map_or_else(|| name.to_owned(), |(_, table)| format!("{table}.{name}"));
+        tables.last().map(|(_, table)| settings.remove(table));
+        settings.insert(setting.clone());
+        tables.push((depth, setting));
+    }
+    settings
+}
+
+#[tokio::test]
+async fn the_guide_runs_as_written() {
+    let home = TempDir::new().unwrap();
+    let commands: Vec<Vec<_>> = blocks(GUIDE, "sh")[0].lines().map(|line| line.split(' ').skip(1).collect()).collect();
+    let path = format!("{}:{}", Redis::program().parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let run = |command: &[&str]| Launch::new(command).in_dir(home.path()).env("PATH", &path);
+
+    let node = run(&commands[0]).args(&["--listen", "127.0.0.1:0"]).ready().await;
+    let mut known = Placeholders::default();
+    known.set("<token>", run(&commands[1]).output().await.trim());
+
+    play(&node, &blocks(GUIDE, "exchange").concat(), known).await;
+}
+
+#[tokio::test]
+async fn the_protocols_examples_run_as_written() {
+    let stack = Stack::start().await;
+
+    play(&stack.node().await, &blocks(PROTOCOL, "exchange").concat(), Placeholders::default()).await;
+}
+
+#[tokio::test]
+async fn every_op_on_the_protocol_page_exists() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    let ops = entries(PROTOCOL, "Op");
+    assert!(!ops.is_empty());
+
+    for (op, _) in ops {
+        assert_ne!(ana.request(op, json!({})).await["error"]["code"], "unknown_op", "{op}");
+    }
+}
+
+#[test]
+fn the_configuration_examples_load() {
+    for example in blocks(CONFIGURATION, "toml") {
+        assert_ne!(format!("{:?}", load(example)), format!("{:?}", load("")), "this sets nothing:\n{example}");
+    }
+}
+
+#[test]
+fn the_configuration_page_has_every_setting_and_no_other() {
+    let conditions = entries(CONFIGURATION, "Condition");
+    let documented = entries(CONFIGURATION, "Key").into_iter().flat_map(|(key, _)| match key {
+        "buckets.enter" | "buckets.create" => conditions.iter().map(|(name, _)| format!("{key}.{name}")).collect(),
+        _ => vec![key.to_owned()],
+    });
+
+    let (documented, actual) = (documented.collect(), settings_of(&load("[[buckets]]\nname = \"any\"")));
+
+    let differences: Vec<_> = actual.symmetric_difference(&documented).collect();
+    assert!(differences.is_empty(), "only in the code, or only in docs/configuration.md: {differences:?}");
+}
+
+#[test]
+fn the_defaults_on_the_configuration_page_are_the_real_ones() {
+    let defaults = format!("{:#?}", load(""));
+
+    for (key, default) in entries(CONFIGURATION, "Key") {
+        if let Some(value) = default.strip_prefix('`') {
+            let stated = load(&format!("{key} = {}", value.trim_end_matches('`')));
+            assert!(format!("{stated:#?}") == defaults, "the default of {key} is not {default}");
+        }
+    }
+}
