@@ -1,11 +1,10 @@
 -- Seats a user in the first of some rooms that has a seat, or else makes one.
 -- Key: the bucket.
 -- Request: rules, user, deadline, nonce?; candidates, which fitted the filter at the time `seen`; min_free;
---   filter, a digest; create?, with the filter's digest in `quick_filter` if the new room would fit it;
---   insist, to stop asking for another look at the list.
+--   filter?, in canonical form; create?, with the `traits` that later callers' filters are matched against.
 -- Result: the room's snapshot, or none if there was no seat. Publishes and emits as create and join do.
 
-local REMEMBERED = 20
+local REMEMBERED = 50
 
 local settled = Entry.precheck(nil)
 if settled then
@@ -21,15 +20,17 @@ for _, id in ipairs(Request.candidates) do
 end
 
 -- Simultaneous callers all saw the list without the rooms that the first of them have made since.
-local latest, unseen = KEYS[1] .. ':quick', false
+local latest = KEYS[1] .. ':quick'
 for _, id in ipairs(redis.call('LRANGE', latest, 0, -1)) do
   local room = Entry.open_room(id, user)
-  if room and (not Request.filter or room.quick_filter == Request.filter) then
+  if room and Filter.admits(Request.filter, room.traits) then
     return Entry.admit(room)
+  elseif not room and not redis.call('ZSCORE', List.rank, id) then
+    -- A full room must not push out one that still waits for its kind of player.
+    redis.call('LREM', latest, 1, id)
   end
-  unseen = unseen or room ~= nil and room.created >= Request.seen
 end
-if not Request.create or unseen and not Request.insist then
+if not Request.create then
   return Event.reply(nil)
 end
 

@@ -44,7 +44,7 @@ return Act.run(true, function(room)
   end
   if changed.meta or changed.name then
     -- Whoever checked the room against a filter must check again.
-    room.edited, room.quick_filter = Clock.ms, nil
+    room.edited, room.traits = Clock.ms, nil
   end
   if room.lease_ends then
     room.lease_ms, room.server_address = Request.lease_ms or room.lease_ms, Request.address or room.server_address

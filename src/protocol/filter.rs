@@ -1,3 +1,5 @@
+mod canonical;
+
 use std::{cmp::Ordering, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};

@@ -65,6 +65,62 @@ async fn callers_with_their_own_rating_ranges_still_share_rooms() {
 }
 
 #[tokio::test]
+async fn twenty_five_parties_whose_ids_differ_in_the_last_of_64_bits_each_get_one_room() {
+    let stack = Stack::start().await;
+    let (a, b) = stack.two_nodes().await;
+    let mut crowd = a.users("near", 50).await;
+    crowd.extend(b.users("far", 50).await);
+    let meta = |n: usize| json!({"party": 76561198012345600 + n as u64 % 25});
+
+    let request = |n| json!({"filter": {"meta": meta(n)}, "create": {"name": "Q", "capacity": 4, "meta": meta(n)}});
+    assert_eq!(rush(&mut crowd, request).await, [4; 25]);
+
+    for (n, player) in crowd.iter_mut().enumerate() {
+        assert_eq!(player.room().await["meta"], meta(n));
+    }
+}
+
+/// The script matches a room that was made after the caller read the list, by the same rules as the list.
+#[tokio::test]
+async fn a_room_too_new_for_the_list_is_taken_exactly_when_the_list_would_have_shown_it() {
+    let stack = Stack::start().await;
+    let ((a, link), b) = tokio::join!(stack.node_behind_proxy(), stack.node());
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    let meta = json!({"level": 4, "mode": "ctf", "steam": 76561198012345678_u64, "rules": {"a": [1.5], "b": true}});
+    let create = json!({"create": {"name": "Große Halle", "capacity": 4, "meta": meta}});
+
+    for (filter, fits) in [
+        (json!({"name": "GROSSE", "has_password": false, "min_free": 3}), true),
+        (json!({"meta": {"level": 4.0, "mode": {"in": ["dm", "ctf"]}, "rules": {"b": true, "a": [1.5]}}}), true),
+        (json!({"meta": {"level": {"gte": 3.5, "lte": 4}, "steam": 76561198012345678_u64}}), true),
+        (json!({"name": "gr.sse"}), false),
+        (json!({"min_free": 4}), false),
+        (json!({"has_password": true}), false),
+        (json!({"meta": {"level": "4"}}), false),
+        (json!({"meta": {"level": {"in": []}}}), false),
+        (json!({"meta": {"level": {"gte": 4.5}}}), false),
+        (json!({"meta": {"mode": {"lte": 9}}}), false),
+        (json!({"meta": {"absent": {"gte": 0}}}), false),
+        (json!({"meta": {"steam": 76561198012345679_u64}}), false),
+        (json!({"meta": {"steam": {"gte": 76561198012345679_u64}}}), false),
+    ] {
+        let query = json!({"bucket": BUCKET, "filter": filter});
+        link.trap(Hold::Request, &["candidates"]);
+        let request = ana.post("room.quick_join", query.clone()).await;
+        link.trap_sprung().await;
+        bo.quick_join(create.clone()).await;
+        assert_eq!(bo.ok("lobby.list", query).await["rooms"] != json!([]), fits, "the list, with {filter}");
+
+        link.heal();
+
+        let reply = ana.reply(request).await;
+        assert_eq!(reply["error"]["code"], if fits { Value::Null } else { json!("not_found") }, "{filter}");
+        ana.request("room.leave", json!({})).await;
+        bo.leave_room().await;
+    }
+}
+
+#[tokio::test]
 async fn the_fullest_room_that_fits_the_filter_is_taken() {
     let stack = Stack::start().await;
     let (a, b) = stack.two_nodes().await;

@@ -13,7 +13,7 @@ use super::{
     seats::Turn,
 };
 use crate::{
-    features::{Client, Once, Reply, buckets::room_script, digest, lobby::CANDIDATES_PER_CALL},
+    features::{Client, Once, Reply, buckets::room_script, lobby::CANDIDATES_PER_CALL},
     protocol::{
         Bucket, Code, Error, Filter, JoinCode, Result, RoomId,
         input::{Nonce, Password, blank_is_none},
@@ -23,10 +23,7 @@ use crate::{
 
 pub(super) static CREATE: Script = room_script!("rooms/create", "entry");
 static JOIN: Script = room_script!("rooms/join", "entry");
-static QUICK_JOIN: Script = room_script!("rooms/quick_join", "entry");
-
-/// How often a quick join looks at the list before it makes a room beside ones that it has not checked.
-const MAX_LOOKS: usize = 3;
+static QUICK_JOIN: Script = room_script!("rooms/quick_join", "entry", "filter");
 
 #[derive(Deserialize)]
 pub struct JoinRequest {
@@ -120,7 +117,6 @@ impl Rooms {
         let (bucket, filter) = (&request.bucket, request.filter.unwrap_or_default());
         self.buckets.check_entry(bucket, client)?;
         let id = RoomId::random(bucket);
-        let filter_digest = (!filter.is_empty()).then(|| digest(&[&json!(filter).to_string()]));
         // Somebody who may not make a room can still be seated in one.
         let fallback = match &request.create {
             Some(new) if new.bucket.as_ref().is_some_and(|other| other != bucket) => {
@@ -128,13 +124,13 @@ impl Rooms {
             }
             Some(new) => {
                 let mut blueprint = new.blueprint(&id)?;
-                blueprint["quick_filter"] = json!(filter_digest.as_ref().filter(|_| new.fits(&filter)));
+                blueprint["traits"] = new.traits();
                 self.check_creation(client, bucket, new).await.map(|()| blueprint)
             }
             None => Err(Code::NotFound.because("no room that fits has a free seat")),
         };
         let attempt = self.begin(client, bucket, Once::of(&client.user.id, "room.quick_join", &request.nonce)).await?;
-        let request = attempt.request(json!({"filter": filter_digest, "min_free": filter.min_free}));
+        let request = attempt.request(json!({"filter": filter.canonical(), "min_free": filter.min_free}));
         let outcome = self.search(bucket, &filter, request, fallback).await;
         self.conclude(attempt, outcome, Some(&id), reply).await
     }
@@ -148,28 +144,24 @@ impl Rooms {
         fallback: Result<Value>,
     ) -> Result<Answer> {
         let list = &self.lobby.source;
-        for look in 1..=MAX_LOOKS {
-            let (mut after, mut depth) = (None, list.scan_depth);
-            while depth > 0 {
-                let scan = list.scan(bucket, after, filter, (CANDIDATES_PER_CALL, depth)).await?;
-                depth = if scan.next.is_some() { depth - scan.depth } else { 0 };
-                let create = fallback.as_ref().ok().filter(|_| depth == 0);
-                if create.is_some() {
-                    self.buckets.touch(bucket).await?;
-                }
-                request["candidates"] =
-                    scan.rooms.iter().filter(|room| !room.has_password).map(|room| json!(room.id)).collect();
-                (request["seen"], request["create"], request["insist"]) =
-                    (json!(scan.seen), json!(create), json!(look == MAX_LOOKS));
-                let answer = self.run(&QUICK_JOIN, bucket, request.clone()).await?;
-                if answer.snapshot.is_some() {
-                    return Ok(answer);
-                }
-                after = scan.next;
+        let (mut after, mut depth) = (None, list.scan_depth);
+        while depth > 0 {
+            let scan = list.scan(bucket, after, filter, (CANDIDATES_PER_CALL, depth)).await?;
+            depth = if scan.next.is_some() { depth - scan.depth } else { 0 };
+            let create = fallback.as_ref().ok().filter(|_| depth == 0);
+            if create.is_some() {
+                self.buckets.touch(bucket).await?;
             }
-            fallback.as_ref().map_err(Error::clone)?;
+            request["candidates"] =
+                scan.rooms.iter().filter(|room| !room.has_password).map(|room| json!(room.id)).collect();
+            (request["seen"], request["create"]) = (json!(scan.seen), json!(create));
+            let answer = self.run(&QUICK_JOIN, bucket, request.clone()).await?;
+            if answer.snapshot.is_some() {
+                return Ok(answer);
+            }
+            after = scan.next;
         }
-        Err(Error::internal("a quick join that insisted made no room"))
+        Err(fallback.err().unwrap_or_else(|| Error::internal("a quick join that could make a room made none")))
     }
 
     async fn check_creation(&self, client: &Client, bucket: &Bucket, new: &NewRoom) -> Result<()> {

@@ -8,7 +8,7 @@ use super::model::{Team, Visibility};
 use crate::{
     features::{digest, stored::embed},
     protocol::{
-        Bucket, Code, Filter, Filterable, JoinCode, Result, RoomId,
+        Bucket, Code, Filter, JoinCode, Result, RoomId,
         input::{Int, Json, Nonce, Object, Password, RoomName, blank_is_none},
     },
 };
@@ -106,11 +106,8 @@ impl NewRoom {
         }))
     }
 
-    /// Whether the room would pass the filter, free seats aside.
-    pub(super) fn fits(&self, filter: &Filter) -> bool {
-        let (empty, has_password) = (Map::new(), self.password.is_some());
-        let meta = self.meta.as_ref().and_then(|meta| meta.0.0.0.as_object()).unwrap_or(&empty);
-        filter.admits(&Filterable { name: &self.name, free_seats: u64::MAX, has_password, meta })
+    pub(super) fn traits(&self) -> Value {
+        Filter::traits_of(&self.name, self.meta.as_ref().and_then(|meta| meta.0.0.0.as_object()))
     }
 }
 
@@ -129,8 +126,8 @@ pub struct Changes {
     /// An empty one clears it.
     #[schema(value_type = Option<String>, max_length = 128)]
     pub password: Option<Password>,
-    #[schema(value_type = Option<u64>, minimum = 1)]
-    pub if_version: Option<Int<1>>,
+    #[schema(value_type = Option<u64>, minimum = 0)]
+    pub if_version: Option<Int<0>>,
 }
 
 #[derive(Serialize)]
