@@ -129,6 +129,14 @@ where
     text.map(|text| text.parse().map_err(D::Error::custom)).transpose()
 }
 
+/// Reads `{}` as an empty list, which is how Lua writes one.
+pub fn list<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Vec<T>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Object(object) if object.is_empty() => Ok(Vec::new()),
+        value => Vec::deserialize(value).map_err(D::Error::custom),
+    }
+}
+
 /// Any JSON value of at most `MAX` bytes once the sender's spacing and escapes are undone.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Json<const MAX: usize>(pub Value);

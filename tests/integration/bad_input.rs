@@ -208,3 +208,32 @@ async fn values_come_back_intact_live_and_from_storage() {
     let joined = bo.join_room(&room).await;
     assert_eq!((&joined["meta"], &joined["data"]), (&data, &data));
 }
+
+/// The JSON library gives this key a meaning, so a stored value that has it could not be read back.
+#[tokio::test]
+async fn a_key_that_the_json_library_reserves_is_refused_and_breaks_no_list() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let key = "$serde_json::private::RawValue";
+    let deep = "[".repeat(127) + &"]".repeat(127);
+
+    for value in [json!({"x": {"a": 1, key: 5}}), json!({"x": [{key: "7"}]}), json!({"x": {key: deep}})] {
+        let create = json!({"bucket": BUCKET, "name": "A room", "capacity": 4, "meta": value});
+        ana.refused("room.create", create, "bad_request").await;
+        ana.refused("chat.send", json!({"channel": WORLD, "text": "hi", "data": value}), "bad_request").await;
+    }
+
+    ana.create_room(json!({"meta": {"as_a_value": key}})).await;
+    assert_eq!(bo.list().await[0]["meta"]["as_a_value"], key);
+}
+
+#[tokio::test]
+async fn an_empty_lua_table_is_an_empty_list_of_users() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+
+    assert_eq!(ana.ok("presence.watch", json!({"users": {}})).await, json!({"users": []}));
+    ana.refused("presence.watch", json!({"users": {"1": "bo"}}), "bad_request").await;
+}

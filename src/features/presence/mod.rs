@@ -25,7 +25,7 @@ use super::{Client, Reply, Worklist};
 use crate::{
     config::{Config, DAY_MS},
     delivery::{Handle, Hub, Tap, TapGuard},
-    protocol::{Code, Result, UserId},
+    protocol::{Code, Result, UserId, input::list},
     store::{Batcher, Scope, Script, Store, args, script, shard_of},
 };
 
@@ -38,6 +38,7 @@ const MAX_WATCHED: usize = 400;
 
 #[derive(Deserialize)]
 pub struct WatchRequest {
+    #[serde(deserialize_with = "list")]
     users: Vec<UserId>,
 }
 
