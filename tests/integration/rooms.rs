@@ -174,3 +174,28 @@ async fn pipelined_requests_take_effect_in_order() {
     assert_eq!(ana.room().await["name"], "9");
     assert_eq!(texts(&ana.whole_history(WORLD, 50).await), numbered(1..10));
 }
+
+#[tokio::test]
+async fn repeating_a_nonce_shows_a_former_member_nothing_of_the_room() {
+    let stack = Stack::start().await;
+    let (a, b) = stack.two_nodes().await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    bo.join_room(&ana.create_room(json!({})).await).await;
+    let ready = json!({"ready": true, "nonce": "ready"});
+    bo.set_member(ready.clone()).await;
+
+    ana.ok("room.kick", json!({"user": "bo"})).await;
+    ana.update_room(json!({"data": {"plan": "not for Bo"}})).await;
+
+    assert_eq!(bo.set_member(ready).await, Value::Null);
+}
+
+#[tokio::test]
+async fn version_zero_is_a_stale_version_like_any_other() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    ana.create_room(json!({})).await;
+
+    ana.refused("room.update", json!({"name": "New", "if_version": 0}), "conflict").await;
+}

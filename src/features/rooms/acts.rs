@@ -134,7 +134,11 @@ impl Rooms {
         request: Value,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
-        self.act(client, own, script, request, |snapshot| reply.ok(InRoom { room: snapshot.room.as_ref() })).await
+        // A nonce can be repeated by somebody whose seat has ended since, and who may no longer see the room.
+        let answer = |snapshot: &Snapshot| {
+            reply.ok(InRoom { room: snapshot.member(&client.user.id).and(snapshot.room.as_ref()) })
+        };
+        self.act(client, own, script, request, answer).await
     }
 
     async fn act(
