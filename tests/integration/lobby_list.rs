@@ -143,3 +143,31 @@ async fn reading_the_list_drops_an_entry_whose_room_has_expired() {
     assert_eq!(ids(&bo.list().await), [&live]);
     assert_eq!(stack.redis.query::<u64>(&["ZCARD", &format!("lobbyd:{{b:{BUCKET}}}:rank")]).await, 1);
 }
+
+#[tokio::test]
+async fn an_untouched_rooms_score_decays_until_a_fresher_room_leads() {
+    const HOUR_MS: u64 = 3_600_000;
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let (hot, fresh) = (ana.create_room(json!({"capacity": 2})).await, bo.create_room(json!({"capacity": 10})).await);
+    let mut list = RoomList::watch(node.user("cy").await).await;
+    let before = list.comes_to_equal_a_fresh_list().await;
+    assert_eq!(ids(&before), [&hot, &fresh]);
+    let changed = before[0]["created"].as_u64().unwrap();
+    assert_eq!(before[0]["score"], changed + 50 * 300_000, "half full is 50 points, each of 300 s");
+
+    // Redis's clock cannot be wound on, so the room's own times are wound back.
+    let age = "local room = cjson.decode(redis.call('HGET', KEYS[1], 'room'))
+        for _, time in ipairs({'created', 'changed', 'scored'}) do room[time] = room[time] - ARGV[1] end
+        redis.call('HSET', KEYS[1], 'room', cjson.encode(room))
+        redis.call('ZADD', KEYS[2], 0, room.id)";
+    let (hash, due) = (format!("lobbyd:{{b:{BUCKET}}}:room:{hot}"), format!("lobbyd:{{b:{BUCKET}}}:due"));
+    stack.redis.run(&["EVAL", age, "2", &hash, &due, &HOUR_MS.to_string()]).await;
+
+    list.next_change().await;
+    let after = list.comes_to_equal_a_fresh_list().await;
+    assert_eq!(ids(&after), [&fresh, &hot]);
+    let fill = (after[1]["score"].as_u64().unwrap() - (changed - HOUR_MS)) as f64 / 300_000.0;
+    assert!((0.11..=50.0 * (-6.0f64).exp()).contains(&fill), "an hour leaves e^-6 of 50 points, not {fill}");
+}

@@ -147,3 +147,20 @@ async fn an_unused_hold_expires() {
     assert!(cy.ok("ping", json!({})).await["ts"].as_u64().unwrap() >= asked + 500, "the hold ended early");
     bo.refused("room.join", json!({"room": room}), "room_full").await;
 }
+
+#[tokio::test]
+async fn the_held_room_is_on_the_page_even_when_better_ones_have_no_seat_to_hold() {
+    let stack = Stack::with(LONG_HOLDS).await;
+    let node = stack.node().await;
+    let mut hosts = node.users("host", 3).await;
+    let mut rooms = Vec::new();
+    for (host, capacity) in hosts.iter_mut().zip([2, 3, 10]) {
+        let password = if capacity < 10 { "swordfish" } else { "" };
+        rooms.push(host.create_room(json!({"capacity": capacity, "password": password})).await);
+    }
+
+    let page = node.user("ana").await.ok("lobby.recommend", json!({"bucket": BUCKET, "hold": true, "limit": 2})).await;
+
+    assert_eq!(page["held"], rooms[2]);
+    assert_eq!(ids(&page["rooms"]), [&rooms[0], &rooms[2]]);
+}

@@ -64,7 +64,12 @@ impl Lobby {
                 break;
             }
         }
-        scan.rooms.truncate(page_size(request.limit, DEFAULT_LIMIT, MAX_LIMIT));
+        let limit = page_size(request.limit, DEFAULT_LIMIT, MAX_LIMIT);
+        // The caller needs the held room's listing to show it, however many better rooms had no seat to hold.
+        if let Some(rank) = scan.rooms.iter().position(|room| Some(&room.id) == held.as_ref()) {
+            scan.rooms.swap(rank, rank.min(limit - 1));
+        }
+        scan.rooms.truncate(limit);
         Ok(Recommended { rooms: scan.rooms, held })
     }
 

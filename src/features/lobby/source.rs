@@ -1,6 +1,6 @@
 //! Reads a bucket's list from Redis.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use bytes::Bytes;
 
@@ -73,6 +73,7 @@ impl Source {
         let mut scan = Scan { rooms: Vec::new(), next: after, depth: 0, seen: 0 };
         // Most filters pass most rooms, so the first page is only as long as the answer.
         let mut count = limit;
+        let mut taken = HashSet::new();
         loop {
             let page = self.page(bucket, scan.next.as_ref(), count.min(depth - scan.depth).min(MAX_PAGE)).await?;
             if scan.seen == 0 {
@@ -84,7 +85,7 @@ impl Source {
             {
                 (scan.next, scan.depth) = (Some(room.position()), scan.depth + 1);
                 // A room whose score fell between two pages is on both.
-                if room.fits(filter) && !scan.rooms.iter().any(|earlier| earlier.id == room.id) {
+                if room.fits(filter) && taken.insert(room.id.clone()) {
                     scan.rooms.push(room);
                 }
             }
