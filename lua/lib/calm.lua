@@ -1,7 +1,8 @@
 -- Leases run out during an outage through no fault of their holders. Every sweep leaves its time in <scope>:pulse,
 -- so the first one after a silence knows of it, and evictions wait until nodes have had time to renew.
+-- Silence before every sweep is no outage but a slow round, which must not put evictions off for ever.
 
-local Calm = { TTL_MS = 86400000, MIN_RECOVERY_MS = 2000 }
+local Calm = { TTL_MS = 86400000, MIN_RECOVERY_MS = 2000, MAX_SILENCES_IN_A_ROW = 3 }
 
 ---@param scope string
 ---@param slack_ms number|string the least time that is left on the lease of somebody who is connected
@@ -9,13 +10,14 @@ local Calm = { TTL_MS = 86400000, MIN_RECOVERY_MS = 2000 }
 ---@return boolean
 function Calm.may_evict(scope, slack_ms, timeout_ms)
   local key = scope .. ':pulse'
-  local last, resume = unpack(redis.call('HMGET', key, 'last', 'resume'))
+  local last, resume, silences = unpack(redis.call('HMGET', key, 'last', 'resume', 'silences'))
   local silence = last and Clock.ms - last or 0
   resume = tonumber(resume) or 0
-  if silence > slack_ms * 0.6 then
+  silences = silence > slack_ms * 0.6 and (silences or 0) + 1 or 0
+  if silences > 0 and silences <= Calm.MAX_SILENCES_IN_A_ROW then
     resume = math.max(resume, Clock.ms + math.min(silence, math.max(timeout_ms + 0, Calm.MIN_RECOVERY_MS)))
   end
-  redis.call('HSET', key, 'last', Clock.ms, 'resume', resume)
+  redis.call('HSET', key, 'last', Clock.ms, 'resume', resume, 'silences', silences)
   redis.call('PEXPIRE', key, Calm.TTL_MS)
   return Clock.ms >= resume
 end

@@ -142,3 +142,19 @@ async fn a_late_disconnect_on_one_node_does_not_undo_a_reconnect_on_another() {
     }
     assert_eq!(member(&bo.room().await, "ana")["connected"], true);
 }
+
+/// As with so many buckets that a sweeper's round outlasts a lease.
+#[tokio::test]
+async fn seats_still_end_when_every_sweep_comes_late_enough_to_look_like_an_outage() {
+    let settings = &[("presence.heartbeat_ms", "2000"), ("presence.timeout_ms", "2001"), ("rooms.grace_ms", "100")];
+    let stack = Stack::with(settings).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    let room = ana.create_room(json!({})).await;
+    let mut list = RoomList::watch(node.user("bo").await).await;
+    list.comes_to_show(&[&room]).await;
+
+    ana.close().await;
+
+    list.comes_to_show(&[]).await;
+}
