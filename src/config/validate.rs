@@ -26,6 +26,7 @@ impl Config {
         self.check_bounds()?;
         self.check_secrets()?;
         self.check_buckets()?;
+        self.check_origins()?;
         let Self { redis, presence, .. } = self;
         ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
         ensure!(
@@ -94,6 +95,18 @@ impl Config {
             !rooms.ticket_secret.iter().any(|secret| auth.jwt_secret.contains(secret)),
             "rooms.ticket_secret must differ from auth.jwt_secret, or a ticket would pass as a login"
         );
+        Ok(())
+    }
+
+    /// An entry that no browser sends would turn every player away without a word.
+    fn check_origins(&self) -> Result<()> {
+        for origin in self.http.allowed_origins.iter().filter(|origin| !["*", "null"].contains(&origin.as_str())) {
+            let host = origin.split_once("://").map(|(_, host)| host.trim_end_matches('/'));
+            ensure!(
+                host.is_some_and(|host| !host.contains('/')),
+                "http.allowed_origins: {origin:?} must be a scheme and a host with no path, as in https://game.example"
+            );
+        }
         Ok(())
     }
 

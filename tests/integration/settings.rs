@@ -68,6 +68,8 @@ async fn a_misspelt_key_or_a_bad_value_stops_start_up_and_is_named() {
         ("auth.guests", "perhaps"),
         ("log.format", "xml"),
         ("http.trusted_proxies", "everyone"),
+        ("http.allowed_origins", "game.example"),
+        ("http.allowed_origins", "https://game.example/play"),
         ("redis.url", "not a url"),
     ] {
         expect_named(stack.serve().set(setting, value), setting).await;
