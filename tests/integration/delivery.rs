@@ -49,17 +49,12 @@ async fn a_reader_who_stops_reading_is_closed_and_harms_nobody() {
     let before = node.process.resident_kib();
 
     // The kernel's buffers take megabytes before the node's own fills.
-    eventually("the node gives up on the reader", async || {
+    let has_given_up = |metrics: String| metrics.lines().any(|line| line.contains("slow") && line.ends_with(" 1"));
+    let mut rounds = 0..100;
+    while !has_given_up(node.get("/metrics").await.text().await.unwrap()) {
+        assert!(rounds.next().is_some(), "the node keeps a reader who is 50 MB behind");
         chat(50).await;
-        node.get("/metrics")
-            .await
-            .text()
-            .await
-            .unwrap()
-            .lines()
-            .any(|line| line.contains("slow") && line.ends_with(" 1"))
-    })
-    .await;
+    }
 
     Client::over(sloth).expect_close(4002).await;
     chat(5).await;

@@ -24,6 +24,7 @@ mod host_powers;
 mod idempotency;
 mod identity;
 mod identity_providers;
+mod largest_messages;
 mod limits;
 mod lobby_list;
 mod lobby_watch;

@@ -181,8 +181,14 @@ async fn two_thousand_clients_resume_at_once_and_nobody_else_is_swept() {
     let _resumed = futures::future::join_all(crowd.into_iter().map(async |earlier| {
         let session = earlier.welcome["session"].clone();
         drop(earlier);
-        let mut player = b.hello(json!({"session": session})).await;
-        player.join_after(WORLD, &cursor).await;
+        // A machine too slow for them all within a request's deadline tells some to try again.
+        let mut player = b.connect().await;
+        let mut tries = 1..5;
+        while let Some(error) = player.request("hello", json!({"session": session})).await.get("error") {
+            assert!(error["code"] == "unavailable" && tries.next().is_some(), "{error}");
+            player = b.connect().await;
+        }
+        player.ok_with_retries("chat.join", json!({"channel": WORLD, "after": cursor})).await;
         player.expect_text(WORLD, "missed").await;
         player
     }))
