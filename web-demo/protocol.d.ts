@@ -9,7 +9,8 @@ export interface Listing {
   id: string;
   bucket: string;
   name: string;
-  host: string;
+  /** Null while a game server's room is empty. */
+  host: string | null;
   players: number;
   capacity: number;
   score: number;

@@ -24,9 +24,9 @@ const chats = new Chats(connection, seat);
 // The protocol has no list of everybody online, so watch whoever turns up.
 connection.welcomed.listen(({ user }) => presence.meet(user));
 connection.events.listen((event) => {
-  if (event.ev === "chat.message" && event.from) presence.meet(event.from);
+  if (event.ev === "chat.message" && event.from?.id) presence.meet(event.from);
 });
-list.changed.listen(() => list.rooms?.forEach(({ host }) => presence.meet({ id: host })));
+list.changed.listen(() => list.rooms?.forEach(({ host }) => host && presence.meet({ id: host })));
 seat.changed.listen(() => seat.room?.members.forEach((member) => presence.meet(member)));
 
 ignoreEnterWhileComposing();

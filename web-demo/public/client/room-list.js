@@ -3,8 +3,6 @@
 import { Signal } from "./signal.js";
 import { Subscription } from "./subscription.js";
 
-const RECOMMENDED = 20;
-
 /** The live first page of one bucket: a snapshot, then deltas. */
 export class RoomList {
   /** @type {Listing[] | null} Best first; null until the snapshot arrives. */
@@ -53,9 +51,9 @@ export class RoomList {
   /** The room in which the server now holds a seat for this player, if it found one. */
   async holdRecommended() {
     const { bucket, filter } = this;
-    const request = { bucket, filter, limit: RECOMMENDED, hold: true };
+    const request = { bucket, filter, limit: 1, hold: true };
     const { rooms, held } = await this.#connection.perform("lobby.recommend", request);
-    return held ? { id: held, listing: rooms.find(({ id }) => id === held) } : null;
+    return rooms.find(({ id }) => id === held);
   }
 
   /** @param {ServerEvent} event */

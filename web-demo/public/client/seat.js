@@ -85,7 +85,7 @@ export class Seat {
     await this.#connection.perform("room.transfer", { ...this.#here(), user });
   }
 
-  /** @param {string} address Where the host runs the game. */
+  /** @param {string} address Where the host runs the game; "" asks the backend for a server. */
   async start(address) {
     await this.#connection.perform("room.start", { ...this.#here(), address });
   }

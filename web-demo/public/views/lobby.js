@@ -31,7 +31,7 @@ export function mountLobby(list, seat, presence) {
       notes: [
         typeof room.meta.map === "string" && room.meta.map,
         room.has_password && "password",
-        presence.people.get(room.host)?.online === false && "host away",
+        room.host && presence.people.get(room.host)?.online === false && "host away",
         room.id === seat.room?.id && "your room",
       ].filter(Boolean),
       seated: seat.room !== null,

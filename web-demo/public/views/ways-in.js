@@ -16,7 +16,7 @@ export function mountWaysIn(list, seat) {
   async function recommend() {
     const held = await list.holdRecommended();
     if (!held) return toast("No room has a seat to hold. Try a quick join.");
-    find("offer-name", HTMLElement).textContent = held.listing?.name ?? "a room";
+    find("offer-name", HTMLElement).textContent = held.name;
     find("offer-accept", HTMLElement).onclick = () => seat.join({ room: held.id }).catch(showError);
     find("offer-dialog", HTMLDialogElement).showModal();
   }
