@@ -1,5 +1,5 @@
 /** @import { Player } from "./support/player.js" */
-import { expect, test } from "./support/fixtures.js";
+import { expect, testUnderDev as test } from "./support/fixtures.js";
 
 test("quick join makes a room, and a recommendation holds its last seat", async ({
   arrive,

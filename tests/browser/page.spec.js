@@ -63,3 +63,26 @@ test("Enter sends nothing while an input method is composing", async ({ arrive, 
   await ana.page.keyboard.press("Enter");
   await expect(ana.messages).toHaveText(["日本"]);
 });
+
+test("a game server's empty room and the backend's notice show like any other", async ({
+  arrive,
+  cluster,
+  east,
+}) => {
+  const ana = await arrive("Ana", east);
+  const room = { bucket: "casual", name: "Official", capacity: 8, address: "game.example:7777" };
+  await cluster.post(east, "/rooms", room);
+  await expect(ana.listings).toHaveText([/Official.*0\/8/]);
+  await cluster.post(east, "/channels/public:world/messages", { text: "Servers are up" });
+  await expect(ana.page.locator("#messages li")).toHaveText([/Server.*Servers are up/]);
+
+  const bo = await arrive("Bo", east);
+  await bo.say("hi");
+  await expect(ana.presenceOf("Bo")).toHaveAccessibleName("online");
+  await expect(ana.toast).toBeEmpty();
+
+  await ana.joinRoom("Official");
+  await ana.page.getByLabel("Game address").clear();
+  await ana.button("Start").click();
+  await expect(ana.room).toContainText("connect to game.example:7777");
+});

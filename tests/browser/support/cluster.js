@@ -15,6 +15,7 @@ export class Cluster {
   #programs = [];
   #folder = mkdtempSync(path.join(tmpdir(), "lobbyd-browser-"));
   #ticketSecret = randomBytes(32).toString("hex");
+  #apiKey = randomBytes(32).toString("hex");
   #redisPort = 0;
   /** @type {Program | undefined} */
   #redis;
@@ -43,9 +44,8 @@ export class Cluster {
   /** @returns {Promise<Node>} */
   async startNode() {
     const redisUrl = `redis://127.0.0.1:${this.#redisPort}`;
-    const args = ["serve", "--listen", "127.0.0.1:0", "--redis-url", redisUrl];
-    const program = this.#run(process.env.SERVER_BINARY ?? "lobbyd", args, {
-      LOBBYD_LOG__FORMAT: "json",
+    return this.#listen(["serve", "--redis-url", redisUrl], {
+      LOBBYD_API__KEY: this.#apiKey,
       LOBBYD_AUTH__GUESTS: "true",
       LOBBYD_ROOMS__TICKET_SECRET: this.#ticketSecret,
       // Short, so that a dead node shows within seconds.
@@ -53,13 +53,47 @@ export class Cluster {
       LOBBYD_PRESENCE__TIMEOUT_MS: "4000",
       LOBBYD_HTTP__DRAIN_MS: "200",
     });
-    const { address } = JSON.parse(await program.prints(/"message":"listening"/));
-    return { port: Number(address.split(":").at(-1)), program };
+  }
+
+  /** `lobbyd dev` with no settings, on a Redis of its own. */
+  startDev() {
+    return this.#listen(["dev"], { PATH: process.env.PATH ?? "" });
+  }
+
+  /**
+   * Writes through the API, as a game's backend does.
+   *
+   * @param {Node} node
+   * @param {string} route
+   * @param {object} body
+   */
+  async post(node, route, body) {
+    const response = await fetch(`http://127.0.0.1:${node.port}/api/v1${route}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${this.#apiKey}`, "content-type": "application/json" },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`POST ${route} gave ${await response.text()}`);
   }
 
   async stop() {
     await Promise.all(this.#programs.map((program) => program.stop()));
     rmSync(this.#folder, { recursive: true });
+  }
+
+  /**
+   * @param {string[]} args
+   * @param {Record<string, string>} env
+   * @returns {Promise<Node>}
+   */
+  async #listen(args, env) {
+    const program = this.#run(
+      process.env.SERVER_BINARY ?? "lobbyd",
+      [...args, "--listen", "127.0.0.1:0"],
+      { ...env, LOBBYD_LOG__FORMAT: "json" },
+    );
+    const { address } = JSON.parse(await program.prints(/"message":"listening"/));
+    return { port: Number(address.split(":").at(-1)), program };
   }
 
   /**

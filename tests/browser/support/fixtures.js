@@ -51,4 +51,16 @@ const fixtures = {
 };
 
 export const test = base.extend(fixtures);
+
+/** As `test`, with one `lobbyd dev` in the place of both nodes. */
+export const testUnderDev = test.extend({
+  async east({ cluster }, use) {
+    const node = await cluster.startDev();
+    await use(node);
+    // Gently, so that its Redis has stopped writing when the folder is removed.
+    await node.program.stop("SIGTERM");
+  },
+  west: ({ east }, use) => use(east),
+});
+
 export { expect };
