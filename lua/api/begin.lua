@@ -1,5 +1,6 @@
 -- Claims an Idempotency-Key for one attempt at a write, or says what became of an earlier one.
--- Key: the key's digest. <key>:record is a Hash: fingerprint; attempt and ends while in progress; status and body when done.
+-- Key: the key's digest. <key>:record is a Hash: fingerprint; attempt and ends while in progress;
+-- status and body when done.
 -- Request: fingerprint, attempt, lease_ms, ttl_ms.
 -- Result: state, one of yours, in_progress (with retry_after_ms), done (with status and body) and other_request.
 
@@ -13,6 +14,7 @@ elseif status then
 elseif ends and ends - Clock.ms > 0 then
   return Reply.ok({ state = 'in_progress', retry_after_ms = ends - Clock.ms })
 end
-redis.call('HSET', key, 'fingerprint', Request.fingerprint, 'attempt', Request.attempt, 'ends', Clock.ms + Request.lease_ms)
+local lease_ends = Clock.ms + Request.lease_ms
+redis.call('HSET', key, 'fingerprint', Request.fingerprint, 'attempt', Request.attempt, 'ends', lease_ends)
 redis.call('PEXPIRE', key, Request.ttl_ms, 'NX')
 return Reply.ok({ state = 'yours' })

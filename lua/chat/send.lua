@@ -27,7 +27,8 @@ end
 
 local results = Batch.each(function(log, user, body, nonce, access, policy)
   if policy ~= current then
-    current, length, ttl_ms, limit, window_ms, nonce_ttl_ms = policy, string.match(policy, '(%d+) (%d+) (%d+) (%d+) (%d+)')
+    current, length, ttl_ms, limit, window_ms, nonce_ttl_ms =
+      policy, string.match(policy, '(%d+) (%d+) (%d+) (%d+) (%d+)')
   end
   local earlier = nonce ~= '' and redis.call('GET', log .. ':nonce:' .. nonce)
   if earlier then

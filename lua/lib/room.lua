@@ -135,7 +135,8 @@ function Room.view(room)
       data = member.data,
     }
   end
-  for _, field in ipairs({ 'version', 'state', 'visibility', 'locked', 'code', 'data', 'min_players', 'teams', 'match' }) do
+  local details = { 'version', 'state', 'visibility', 'locked', 'code', 'data', 'min_players', 'teams', 'match' }
+  for _, field in ipairs(details) do
     view[field] = room[field]
   end
   view.members = Reply.list(members)

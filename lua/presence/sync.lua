@@ -1,6 +1,7 @@
 -- One node's heartbeat for some users of a shard, with its arrivals and departures.
 -- Key: the shard.
--- Request: node, timeout_ms, guest_ttl_ms, user_ttl_ms; and lists: arrive and renew (users), depart ({user, linger_ms}).
+-- Request: node, timeout_ms, guest_ttl_ms, user_ttl_ms;
+-- and lists: arrive and renew (users), depart ({user, linger_ms}).
 -- Result: records, of those who arrived and those whose lease had been lost.
 -- Publishes who came online and who went offline.
 

@@ -8,7 +8,8 @@ if settled then
 end
 
 local room = Room.load(Request.room)
-local reachable = room and (Request.code and Request.code == room.code or not Request.code and room.visibility == 'public')
+local reachable = room
+  and (Request.code and Request.code == room.code or not Request.code and room.visibility == 'public')
 if not (room and reachable) then
   return Reply.refuse('not_found', 'there is no such room')
 end

@@ -16,7 +16,7 @@ if redis.call('HLEN', key) > MAX_SESSIONS then
   local fields = redis.call('HGETALL', key)
   local oldest, oldest_use = nil, math.huge
   for index = 1, #fields, 2 do
-    local used = tonumber(string.match(fields[index + 1], '^%d+'))
+    local used = tonumber(string.match(fields[index + 1], '^%d+')) --[[@as number]]
     if used < oldest_use and fields[index] ~= Request.digest then
       oldest, oldest_use = fields[index], used
     end

@@ -2,7 +2,8 @@
 -- Key: the failed events. Request: id, event, cause, most. Result: dropped, the ids of those that made room.
 
 local last = redis.call('ZRANGE', Failed.order, -1, -1, 'WITHSCORES')[2] or 0
-local record = { id = Request.id, event = Request.event, cause = Request.cause, position = math.max(last + 1, Clock.ms) }
+local position = math.max(last + 1, Clock.ms)
+local record = { id = Request.id, event = Request.event, cause = Request.cause, position = position }
 redis.call('HSET', Failed.records, record.id, cjson.encode(record))
 redis.call('ZADD', Failed.order, record.position, record.id)
 

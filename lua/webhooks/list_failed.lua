@@ -4,7 +4,8 @@
 local MAX_BYTES = 262144
 
 local records, bytes = {}, 0
-for _, id in ipairs(redis.call('ZRANGEBYSCORE', Failed.order, '(' .. Request.after, '+inf', 'LIMIT', 0, Request.count + 1)) do
+local ids = redis.call('ZRANGEBYSCORE', Failed.order, '(' .. Request.after, '+inf', 'LIMIT', 0, Request.count + 1)
+for _, id in ipairs(ids) do
   if #records == Request.count or bytes > MAX_BYTES then
     return Reply.ok({ records = records, more = true })
   end

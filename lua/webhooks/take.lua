@@ -43,4 +43,5 @@ for _, id in ipairs(due) do
     redis.call('ZREM', Queue.due, id)
   end
 end
-return Reply.ok({ entries = Reply.list(entries), dropped = dropped, more = #new == NEW_PER_CALL or #due == Request.count })
+local more = #new == NEW_PER_CALL or #due == Request.count
+return Reply.ok({ entries = Reply.list(entries), dropped = dropped, more = more })
