@@ -3,6 +3,7 @@
 use std::{
     fs::{self, DirBuilder, OpenOptions},
     io::Write,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
 };
@@ -11,7 +12,7 @@ use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use tokio::net::TcpListener;
 
-use super::dev_redis::PrivateRedis;
+use super::dev_redis::{POLL_INTERVAL, PrivateRedis};
 use crate::Config;
 
 /// There is no other node for a crowd to move to.
@@ -41,11 +42,27 @@ pub async fn run(mut config: Config, listener: TcpListener, stop: impl Future<Ou
     config.auth.guests = true;
     config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
 
-    println!("Secrets: {}", secrets.display());
-    println!("Demo:    http://{}/", listener.local_addr()?);
+    let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
+    tokio::spawn(announce(http, demo_url(listener.local_addr()?), secrets));
     let outcome = crate::serve(config, listener, stop).await;
     redis.stop().await;
     outcome
+}
+
+/// Browsers refuse 0.0.0.0.
+fn demo_url(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    format!("http://{address}/")
+}
+
+/// Waits until the node is ready, so that the URL works and comes after the log of the start.
+async fn announce(http: reqwest::Client, url: String, secrets: PathBuf) {
+    while !http.get(format!("{url}readyz")).send().await.is_ok_and(|response| response.status().is_success()) {
+        tokio::time::sleep(POLL_INTERVAL).await;
+    }
+    println!("Secrets: {}\nDemo:    {url}", secrets.display());
 }
 
 fn prepare(folder: &Path, secrets: &Path) -> std::io::Result<()> {

@@ -16,7 +16,7 @@ use tokio::{
 
 use crate::config::Secret;
 
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// How long the server of an earlier run gets to write its data and go.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -15,7 +15,7 @@ async fn start_dev(home: &TempDir) -> Node {
     let mut process = dev(home).spawn();
     let url_in = |line: &str| line.split_once("http://")?.1.split([' ', '/']).next()?.parse().ok();
     let node = Node { address: process.expect_line("dev prints its URL", url_in).await, process };
-    node.becomes_ready().await;
+    assert_eq!(node.status("/readyz").await, 200, "the URL came before it worked");
     node
 }
 
