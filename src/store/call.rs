@@ -12,6 +12,8 @@ use crate::protocol::{Error, Result};
 /// How long a call waits out a reconnection, an election or a moving slot. A longer outage is refused at once.
 const PATIENCE: Duration = Duration::from_millis(1500);
 const RETRY_INTERVAL: Duration = Duration::from_millis(20);
+/// The wait after a refusal doubles up to this, or a node's retries would slow the very move that they wait for.
+const MAX_BACKOFF: Duration = Duration::from_millis(250);
 
 impl Store {
     pub async fn run<T: FromRedisValue>(&self, script: &Script, scope: &Scope, args: Cmd) -> Result<T> {
@@ -35,25 +37,25 @@ impl Store {
     /// One call with a key and its arguments for each of `items`, which a single primary must own.
     pub(super) async fn call(&self, script: &Script, items: &[(&Scope, &Cmd)]) -> Result<Value> {
         while !self.format_checked.load(Ordering::Relaxed) {
-            wait_since(self.started).await?;
+            wait_since(self.started, RETRY_INTERVAL).await?;
         }
         self.call_unchecked(script, items).await
     }
 
     /// Tries again only where Redis says that it did not run the script, so nothing here runs one twice.
     pub(super) async fn call_unchecked(&self, script: &Script, items: &[(&Scope, &Cmd)]) -> Result<Value> {
-        let began = Instant::now();
+        let (began, mut backoff) = (Instant::now(), RETRY_INTERVAL);
         let slot = items.first().map_or(0, |(scope, _)| scope.slot);
         let mut command = invocation("EVALSHA", script.sha(), items);
         loop {
             let Some(primary) = self.routes.load().owner(slot).cloned() else {
-                wait_since(self.started).await?;
+                wait_since(self.started, RETRY_INTERVAL).await?;
                 continue;
             };
             let mut connection = match primary.commands() {
                 Ok(connection) => connection,
                 Err(lost) => {
-                    wait_since(lost.min(began)).await?;
+                    wait_since(lost.min(began), RETRY_INTERVAL).await?;
                     continue;
                 }
             };
@@ -71,25 +73,31 @@ impl Store {
             };
             match error.code() {
                 // SCRIPT LOAD would need every node of a Cluster alive; EVAL goes by the key and caches as well.
-                "NOSCRIPT" => command = invocation("EVAL", script.source, items),
+                "NOSCRIPT" => {
+                    command = invocation("EVAL", script.source, items);
+                    continue;
+                }
                 // ASK is not followed: see `Scope`.
-                "MOVED" | "ASK" | "TRYAGAIN" | "CLUSTERDOWN" | "READONLY" | "LOADING" | "MASTERDOWN" | "BUSY" => {
+                "ASK" | "TRYAGAIN" => {}
+                "MOVED" | "CLUSTERDOWN" => self.rediscover.notify_one(),
+                "READONLY" | "LOADING" | "MASTERDOWN" | "BUSY" => {
                     primary.suspect.notify_one();
                     self.rediscover.notify_one();
-                    wait_since(began).await?;
                 }
                 "OOM" | "MISCONF" | "NOREPLICAS" => return Err(Error::unavailable()),
                 _ => return Err(Error::internal(format!("{}: {error}", script.name))),
             }
+            wait_since(began, backoff).await?;
+            backoff = MAX_BACKOFF.min(2 * backoff);
         }
     }
 }
 
-async fn wait_since(trouble_began: Instant) -> Result<()> {
+async fn wait_since(trouble_began: Instant, pause: Duration) -> Result<()> {
     if trouble_began.elapsed() > PATIENCE {
         return Err(Error::unavailable());
     }
-    sleep(RETRY_INTERVAL).await;
+    sleep(pause).await;
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use anyhow::ensure;
 use tokio::time::sleep;
 
 use super::{Script, Store, args, call::convert, primary::REDIAL_INTERVAL, script};
+use crate::protocol::Code;
 
 const VERSION: u64 = 1;
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
@@ -18,9 +19,13 @@ impl Store {
         let scope = self.scope("format");
         loop {
             let reply = self.call_unchecked(&FORMAT, &[(&scope, &args![VERSION])]).await;
-            let Ok(stored) = reply.and_then(|stored| convert::<String>(&FORMAT, stored)) else {
-                sleep(REDIAL_INTERVAL).await;
-                continue;
+            let stored = match reply.and_then(|stored| convert::<String>(&FORMAT, stored)) {
+                Ok(stored) => stored,
+                Err(error) => {
+                    // Any other error, such as a missing permission, is logged each time and will not pass soon.
+                    sleep(if error.code == Code::Unavailable { REDIAL_INTERVAL } else { CHECK_INTERVAL }).await;
+                    continue;
+                }
             };
             let readable = stored.parse::<u64>().is_ok_and(|stored| stored <= VERSION);
             self.format_checked.store(readable, Ordering::Relaxed);

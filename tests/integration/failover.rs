@@ -185,6 +185,30 @@ async fn every_feed_resumes_after_a_reshard_and_then_a_failover() {
     hall.expect_service(&stack, "after the crash").await;
 }
 
+/// Returns the channel's slot, its primary and the next one.
+async fn begin_to_move_world(redis: &Redis) -> (u16, usize, usize) {
+    let slot = slot_of(&redis.keys(&format!("*{WORLD}*:log")).await[0]);
+    let (_, from) = redis.busy_slots().await.into_iter().find(|(busy, _)| *busy == slot).unwrap();
+    let to = (from + 1) % 3;
+    redis.begin_move(slot, from, to).await;
+    (slot, from, to)
+}
+
+#[tokio::test]
+async fn a_request_that_waits_for_a_moving_slot_does_not_pester_redis() {
+    let stack = Stack::on(Setup::plain(Topology::Cluster), &[]).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    ana.send(WORLD, "before").await;
+
+    let (_, from, _) = begin_to_move_world(&stack.redis).await;
+    ana.refused("chat.send", json!({"channel": WORLD, "text": "during"}), "unavailable").await;
+
+    let errors: redis::InfoDict = stack.redis.servers[from].query(&["INFO", "errorstats"]).await;
+    let tries: u32 = errors.get::<String>("errorstat_ASK").unwrap().trim_start_matches("count=").parse().unwrap();
+    assert!(tries <= 12, "it was tried {tries} times");
+}
+
 #[tokio::test]
 async fn a_channel_whose_slot_is_moving_refuses_sends_and_then_goes_on_unbroken() {
     let stack = Stack::on(Setup::plain(Topology::Cluster), &[]).await;
@@ -192,11 +216,8 @@ async fn a_channel_whose_slot_is_moving_refuses_sends_and_then_goes_on_unbroken(
     let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
     bo.join(WORLD).await;
     ana.send(WORLD, "before").await;
-    let slot = slot_of(&stack.redis.keys(&format!("*{WORLD}*:log")).await[0]);
-    let (_, from) = stack.redis.busy_slots().await.into_iter().find(|(busy, _)| *busy == slot).unwrap();
-    let to = (from + 1) % 3;
 
-    stack.redis.begin_move(slot, from, to).await;
+    let (slot, from, to) = begin_to_move_world(&stack.redis).await;
     ana.refused("chat.send", json!({"channel": WORLD, "text": "during", "nonce": "during"}), "unavailable").await;
     ana.send("public:elsewhere", "other slots are served").await;
     stack.redis.finish_move(slot, from, to).await;
