@@ -64,7 +64,7 @@ async fn a_crash_between_the_write_and_its_record_does_not_double_it() {
     let room = json!({"bucket": BUCKET, "name": "Exactly once", "capacity": 4});
     let b = stack.node().await;
     // Redis learns the script here, so that the trapped call does its work.
-    b.api("POST /rooms", json!({"bucket": "casual", "name": "Other", "capacity": 4})).await.ok();
+    b.api("POST /rooms", json!({"bucket": NEIGHBOUR, "name": "Other", "capacity": 4})).await.ok();
     let (mut a, link) = stack.node_behind_proxy().await;
 
     link.trap(Hold::Reply, &["Exactly once"]);

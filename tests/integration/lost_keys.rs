@@ -63,7 +63,7 @@ fn kind(key: &str) -> String {
 
 #[tokio::test]
 async fn no_single_lost_key_leaves_a_feature_stuck() {
-    let stack = Stack::with(BRISK).await;
+    let stack = Stack::without_acl(BRISK).await;
     let survey = Scene::set_up(&stack, "survey").await;
     let mut kinds: Vec<_> = stack.redis.keys("survey:*").await.iter().map(|key| kind(key)).collect();
     kinds.sort();
@@ -125,7 +125,7 @@ async fn a_node_refuses_data_of_a_newer_format() {
 
 #[tokio::test]
 async fn every_key_and_channel_has_the_prefix_and_every_key_a_hash_tag() {
-    let stack = Stack::with(BRISK).await;
+    let stack = Stack::without_acl(BRISK).await;
 
     let _scene = Scene::set_up(&stack, "mygame").await;
 

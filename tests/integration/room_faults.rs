@@ -23,7 +23,7 @@ async fn a_create_that_times_out_and_is_sent_again_makes_one_room() {
     let ((a, link), b) = tokio::join!(stack.node_behind_proxy(), stack.node());
     let (mut ana, mut bo) = (ana_on(&a).await, b.user("bo").await);
     // Redis learns the script here, so that the trapped call does its work.
-    bo.create_room(json!({"bucket": "casual"})).await;
+    bo.create_room(json!({"bucket": NEIGHBOUR})).await;
     let create = json!({"bucket": BUCKET, "name": "Once", "capacity": 4, "nonce": "n1"});
 
     link.trap(Hold::Reply, COMMIT);

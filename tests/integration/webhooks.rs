@@ -79,7 +79,7 @@ async fn a_node_killed_between_a_change_and_its_webhook_loses_no_event() {
     let mut a = stack.redis.attach(hook.attach(stack.serve()), Some(&link)).ready().await;
     let mut ana = a.user("ana").await;
     // Redis learns the script here, so that the trapped call does its work.
-    let other = a.user("bo").await.create_room(json!({"bucket": "casual"})).await;
+    let other = a.user("bo").await.create_room(json!({"bucket": NEIGHBOUR})).await;
     hook.take(&other, "room.created").await;
 
     link.trap(Hold::Reply, &["Never told"]);

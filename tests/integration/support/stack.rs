@@ -19,6 +19,9 @@ const BASE: &[(&str, &str)] = &[
 pub const BRISK: &[(&str, &str)] =
     &[("presence.heartbeat_ms", "250"), ("presence.timeout_ms", "2000"), ("rooms.grace_ms", "1000")];
 
+/// A bucket that a new Cluster keeps on the same primary as [`super::BUCKET`], so that both find the same scripts there.
+pub const NEIGHBOUR: &str = "unranked";
+
 pub struct Stack {
     pub redis: Redis,
     settings: &'static [(&'static str, &'static str)],
@@ -31,6 +34,11 @@ impl Stack {
 
     pub async fn with(settings: &'static [(&'static str, &'static str)]) -> Self {
         Self::on(Setup::from_environment(), settings).await
+    }
+
+    /// For nodes with another `redis.prefix` than the rules in `deploy/` allow.
+    pub async fn without_acl(settings: &'static [(&'static str, &'static str)]) -> Self {
+        Self::on(Setup { acl: false, ..Setup::from_environment() }, settings).await
     }
 
     /// On this Redis, whatever the environment asks for.
