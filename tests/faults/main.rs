@@ -14,8 +14,10 @@ mod record;
 mod run;
 mod schedule;
 
+use std::time::Duration;
+
 use run::Run;
-use schedule::Schedule;
+use schedule::{Fault, LinkFault, Round, Schedule};
 use support::Topology;
 
 fn number(variable: &str, default: u64) -> u64 {
@@ -42,4 +44,16 @@ async fn seeded_faults_break_no_promise() {
     for figure in ["messages delivered", "seats audited", "lists compared", "presence values compared"] {
         assert!(report.counts.contains_key(figure), "no {figure}");
     }
+}
+
+/// The slowest recovery there is: a call made just before the silence is noticed must not wait out another.
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn service_resumes_in_time_when_every_link_to_redis_goes_silent() {
+    let mut run = Run::start(Topology::Single, 1, "silence").await;
+    let silence = |(dice, after)| Fault { kind: LinkFault::SilenceRedisLink, after, lasts: Duration::ZERO, dice };
+    let links = [(0, Duration::from_secs(1)), (1, Duration::ZERO), (2, Duration::ZERO)].map(silence).into();
+
+    run.play(&Round { links, ..Round::default() }).await;
+
+    assert!(run.finish().violations.is_empty());
 }

@@ -167,6 +167,23 @@ async fn a_node_left_on_a_read_only_replica_finds_the_new_primary() {
 }
 
 #[tokio::test]
+async fn a_primary_with_too_few_replicas_is_unavailable_until_it_has_them() {
+    let mut stack = Stack::on(Setup::replicated(Topology::Single), &[]).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    ana.join(WORLD).await;
+
+    stack.redis.servers[0].run(&["CONFIG", "SET", "min-replicas-to-write", "1"]).await;
+    stack.redis.servers[1].crash();
+    node.becomes_unready().await;
+    ana.refused("chat.send", json!({"channel": WORLD, "text": "unsafe"}), "unavailable").await;
+    stack.redis.start_again().await;
+
+    ana.send_with_retries(WORLD, "safe").await;
+    ana.expect_text(WORLD, "safe").await;
+}
+
+#[tokio::test]
 async fn every_feed_resumes_after_a_reshard_and_then_a_failover() {
     let (mut stack, mut hall) = hall_on(Topology::Cluster).await;
 

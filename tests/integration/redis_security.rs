@@ -70,6 +70,18 @@ fn the_rules_allow_the_commands_that_scripts_call_and_no_others() {
     assert!(differing.is_empty(), "add to deploy/redis.acl, or take out of it: {differing:?}");
 }
 
+#[test]
+fn the_settings_on_the_redis_page_load() {
+    let examples: Vec<_> = include_str!("../../docs/redis.md").split("```toml\n").skip(1).collect();
+    assert!(!examples.is_empty());
+
+    for example in examples {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, example.split_once("```").unwrap().0).unwrap();
+        lobbyd::Config::load(Some(file.path())).unwrap_or_else(|error| panic!("{error:#} in:\n{example}"));
+    }
+}
+
 async fn stays_unready_and_says(launch: Launch, cause: &str) {
     let mut node = launch.listening().await;
     node.process.expect_line(cause, |line| line.contains(cause).then_some(())).await;
