@@ -1,6 +1,6 @@
 //! Chat, for the backend.
 
-use std::{num::NonZeroU64, sync::Arc};
+use std::sync::Arc;
 
 use axum::{Json, extract::State};
 use serde::Deserialize;
@@ -15,7 +15,10 @@ use super::{
 use crate::{
     features::chat::{History, HistoryRequest, Post, Sent},
     node::Node,
-    protocol::{Channel, Cursor, input::blank_is_none},
+    protocol::{
+        Channel, Cursor,
+        input::{Int, blank_is_none},
+    },
 };
 
 pub fn routes() -> Routes {
@@ -37,8 +40,9 @@ struct Paging {
     #[param(value_type = Option<String>)]
     before: Option<Cursor>,
     /// 50 by default, and lowered to 200.
-    #[param(value_type = Option<u64>, minimum = 1)]
-    limit: Option<NonZeroU64>,
+    #[serde(default, deserialize_with = "extract::integer")]
+    #[param(value_type = Option<u64>, minimum = 1, maximum = 9_007_199_254_740_991_u64)]
+    limit: Option<Int<1>>,
 }
 
 /// Send a message to any channel
@@ -61,6 +65,6 @@ async fn read_history(
     Path(path): Path<InChannel>,
     Query(page): Query<Paging>,
 ) -> Answer<History> {
-    let request = HistoryRequest { channel: path.channel, before: page.before, limit: extract::limit(page.limit) };
+    let request = HistoryRequest { channel: path.channel, before: page.before, limit: page.limit };
     node.features.chat.history(request).await.map(Json)
 }

@@ -1,18 +1,22 @@
 //! The parts of a request, read by the socket's rules and refused in the API's own shape.
 
-use std::{collections::BTreeMap, convert::Infallible, num::NonZeroU64};
+use std::{collections::BTreeMap, convert::Infallible};
 
 use axum::{
     body::{Body, Bytes},
     extract::{self, FromRequest, FromRequestParts, Request},
     http::request::Parts,
 };
-use serde::de::DeserializeOwned;
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde_json::json;
 
 use crate::{
     features::Once,
-    protocol::{Code, Error, MAX_REQUEST_BYTES, Result, input::Int, parse_body},
+    protocol::{
+        Code, Error, MAX_REQUEST_BYTES, Result,
+        input::{Int, MAX_SAFE_INTEGER},
+        parse_body,
+    },
 };
 
 pub struct Path<T>(pub T);
@@ -39,9 +43,10 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     }
 }
 
-/// A query's numbers are text, which `Int` does not read.
-pub fn limit(limit: Option<NonZeroU64>) -> Option<Int<1>> {
-    limit.map(|limit| Int(limit.get()))
+/// A query's numbers are text.
+pub fn integer<'de, D: Deserializer<'de>, const MIN: u64>(text: D) -> Result<Option<Int<MIN>>, D::Error> {
+    let read = |text: String| serde_json::from_str(&text).map(|Int::<MIN, MAX_SAFE_INTEGER>(value)| Int(value));
+    Option::deserialize(text)?.map(read).transpose().map_err(de::Error::custom)
 }
 
 /// What the request's `Idempotency-Key` stands for in the script that writes.

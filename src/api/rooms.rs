@@ -1,6 +1,6 @@
 //! Rooms and their matches, for the backend.
 
-use std::{num::NonZeroU64, sync::Arc};
+use std::sync::Arc;
 
 use axum::{Json, extract::State};
 use serde::Deserialize;
@@ -18,7 +18,11 @@ use crate::{
         rooms::backend::{Assignment, Outcome, RoomAnswer, RoomPage, ServerChanges, ServerRoom},
     },
     node::Node,
-    protocol::{Bucket, Code, Empty, PageCursor, Result, RoomId, input::blank_is_none, parse_body},
+    protocol::{
+        Bucket, Code, Empty, PageCursor, Result, RoomId,
+        input::{Int, blank_is_none},
+        parse_body,
+    },
 };
 
 pub fn routes() -> Routes {
@@ -53,8 +57,9 @@ struct AllRooms {
     #[param(value_type = Option<String>)]
     cursor: Option<RoomId>,
     /// 20 by default, and lowered to 50.
-    #[param(value_type = Option<u64>, minimum = 1)]
-    limit: Option<NonZeroU64>,
+    #[serde(default, deserialize_with = "extract::integer")]
+    #[param(value_type = Option<u64>, minimum = 1, maximum = 9_007_199_254_740_991_u64)]
+    limit: Option<Int<1>>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -67,8 +72,9 @@ struct JoinableRooms {
     #[param(value_type = Option<String>)]
     cursor: Option<PageCursor>,
     /// 20 by default, and lowered to 50.
-    #[param(value_type = Option<u64>, minimum = 1)]
-    limit: Option<NonZeroU64>,
+    #[serde(default, deserialize_with = "extract::integer")]
+    #[param(value_type = Option<u64>, minimum = 1, maximum = 9_007_199_254_740_991_u64)]
+    limit: Option<Int<1>>,
     /// The `filter` of `lobby.list`, as JSON.
     #[serde(default, deserialize_with = "blank_is_none")]
     filter: Option<String>,
@@ -78,7 +84,7 @@ struct JoinableRooms {
 #[utoipa::path(get, path = "/rooms", tag = "rooms", params(AllRooms),
     responses((status = OK, description = "A page, in order of id", body = RoomPage)))]
 async fn list_rooms(node: State<Arc<Node>>, Query(query): Query<AllRooms>) -> Answer<RoomPage> {
-    node.features.rooms.all(&query.bucket, query.cursor, extract::limit(query.limit)).await.map(Json)
+    node.features.rooms.all(&query.bucket, query.cursor, query.limit).await.map(Json)
 }
 
 /// List a bucket as players see it
@@ -87,8 +93,7 @@ async fn list_rooms(node: State<Arc<Node>>, Query(query): Query<AllRooms>) -> An
 async fn list_joinable_rooms(node: State<Arc<Node>>, Query(query): Query<JoinableRooms>) -> Answer<Listings> {
     let filter = query.filter.map(|json| parse_body(json.as_bytes())).transpose();
     let filter = filter.map_err(|error| error.code.because(format!("filter: {error}")))?;
-    let request =
-        ListRequest { bucket: query.bucket, limit: extract::limit(query.limit), cursor: query.cursor, filter };
+    let request = ListRequest { bucket: query.bucket, limit: query.limit, cursor: query.cursor, filter };
     node.features.lobby.list(request).await.map(Json)
 }
 

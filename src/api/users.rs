@@ -1,6 +1,6 @@
 //! Who is online, who is in a group, and who may stay.
 
-use std::{num::NonZeroU64, sync::Arc};
+use std::sync::Arc;
 
 use axum::{Json, extract::State};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,10 @@ use super::{
 use crate::{
     features::presence::{OnlineCursor, OnlinePage, Status},
     node::Node,
-    protocol::{Empty, GroupName, UserId, input::blank_is_none},
+    protocol::{
+        Empty, GroupName, UserId,
+        input::{Int, blank_is_none},
+    },
 };
 
 pub fn routes() -> Routes {
@@ -29,14 +32,14 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct OfUser {
-    #[param(value_type = String, min_length = 1, max_length = 64)]
+    #[param(value_type = String, min_length = 1, max_length = 64, pattern = "^[^\\x00-\\x1f\\x7f-\\x9f]*$")]
     id: UserId,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct InGroup {
-    #[param(value_type = String, min_length = 1, max_length = 64)]
+    #[param(value_type = String, min_length = 1, max_length = 64, pattern = "^[^\\x00-\\x1f\\x7f-\\x9f]*$")]
     id: UserId,
     #[param(value_type = String, pattern = "^[A-Za-z0-9_.:-]{1,64}$")]
     group: GroupName,
@@ -50,8 +53,9 @@ struct Paging {
     #[param(value_type = Option<String>)]
     cursor: Option<OnlineCursor>,
     /// About this many come: 100 by default, and lowered to 1,000.
-    #[param(value_type = Option<u64>, minimum = 1)]
-    limit: Option<NonZeroU64>,
+    #[serde(default, deserialize_with = "extract::integer")]
+    #[param(value_type = Option<u64>, minimum = 1, maximum = 9_007_199_254_740_991_u64)]
+    limit: Option<Int<1>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -64,7 +68,7 @@ struct Revoked {
 #[utoipa::path(get, path = "/presence", tag = "users", params(Paging),
     responses((status = OK, description = "A page, in no order", body = OnlinePage)))]
 async fn list_online_users(node: State<Arc<Node>>, Query(page): Query<Paging>) -> Answer<OnlinePage> {
-    node.features.presence.list(page.cursor, extract::limit(page.limit)).await.map(Json)
+    node.features.presence.list(page.cursor, page.limit).await.map(Json)
 }
 
 /// Read whether a user is online

@@ -1,6 +1,6 @@
 //! The events that the webhook never took.
 
-use std::{num::NonZeroU64, sync::Arc};
+use std::sync::Arc;
 
 use axum::{Json, extract::State};
 use serde::Deserialize;
@@ -12,7 +12,11 @@ use super::{
     answer::Answer,
     extract::{self, Key, Path, Query},
 };
-use crate::{features::webhooks::FailedPage, node::Node, protocol::Empty};
+use crate::{
+    features::webhooks::FailedPage,
+    node::Node,
+    protocol::{Empty, input::Int},
+};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_failed_events)).routes(routes!(discard_event)).routes(routes!(replay_event))
@@ -29,17 +33,20 @@ struct OfEvent {
 #[into_params(parameter_in = Query)]
 struct Paging {
     /// The `next` of the page before.
-    cursor: Option<u64>,
+    #[serde(default, deserialize_with = "extract::integer")]
+    #[param(value_type = Option<u64>, maximum = 9_007_199_254_740_991_u64)]
+    cursor: Option<Int<0>>,
     /// 20 by default, and lowered to 50.
-    #[param(value_type = Option<u64>, minimum = 1)]
-    limit: Option<NonZeroU64>,
+    #[serde(default, deserialize_with = "extract::integer")]
+    #[param(value_type = Option<u64>, minimum = 1, maximum = 9_007_199_254_740_991_u64)]
+    limit: Option<Int<1>>,
 }
 
 /// List the events that used up their attempts
 #[utoipa::path(get, path = "/webhooks/failed", tag = "webhooks", params(Paging),
     responses((status = OK, description = "A page, oldest first", body = FailedPage)))]
 async fn list_failed_events(node: State<Arc<Node>>, Query(page): Query<Paging>) -> Answer<FailedPage> {
-    node.features.webhooks.failed.list(page.cursor, extract::limit(page.limit)).await.map(Json)
+    node.features.webhooks.failed.list(page.cursor.map(|cursor| cursor.0), page.limit).await.map(Json)
 }
 
 /// Deliver a failed event again, under the same id

@@ -61,7 +61,7 @@ pub struct ServerChanges {
 pub struct Assignment {
     #[serde(rename = "match")]
     match_id: String,
-    #[schema(value_type = String, min_length = 1, max_length = 256)]
+    #[schema(value_type = String, min_length = 1, max_length = 256, pattern = "^[^\\x00-\\x1f\\x7f-\\x9f]*$")]
     address: Address,
 }
 
