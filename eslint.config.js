@@ -25,5 +25,5 @@ export default [
       ],
     },
   },
-  { files: ["{tests,examples}/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["{tests,examples,bench}/**/*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -161,13 +161,24 @@ need_promtool() {
   )
 }
 
-# need_python_tool COMMAND [REQUIREMENT...]: in an environment of its own. The package is COMMAND unless given.
-need_python_tool() {
-  local home=$TOOLS/$1 requirements=("${@:2}")
-  use_tool "$1" && return
+# make_python_environment NAME REQUIREMENT...
+make_python_environment() {
   python3 -c 'import ensurepip' 2>/dev/null || { use_apt "Python 3" && apt_install python3-venv; }
-  python3 -m venv "$home"
-  "$home/bin/pip" install --quiet --no-compile "${requirements[@]:-$1}"
+  python3 -m venv "$TOOLS/$1"
+  "$TOOLS/$1/bin/pip" install --quiet --no-compile "${@:2}"
+}
+
+# need_python_tool COMMAND [REQUIREMENT]: in an environment of its own. The package is COMMAND unless given.
+need_python_tool() {
+  use_tool "$1" || make_python_environment "$1" "${2:-$1}"
+}
+
+# The benchmark's Python and JavaScript packages, with their linters.
+need_bench_packages() {
+  [[ -x $TOOLS/bench/bin/mypy ]] || make_python_environment bench --requirement bench/requirements.txt
+  need_node
+  [[ bench/peers/node_modules/.package-lock.json -nt bench/peers/package-lock.json ]] ||
+    npm ci --prefix bench/peers --no-audit --no-fund
 }
 
 # The Autobahn suite runs on Python 2 alone.

@@ -1,0 +1,1 @@
+"""Measures lobbyd beside its peers on loopback. docs/performance.md has the method."""

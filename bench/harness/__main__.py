@@ -1,0 +1,61 @@
+"""Runs the chosen workloads, prints their figures, and draws all that have been measured."""
+
+import argparse
+import json
+import statistics
+from collections.abc import Callable
+
+from . import chat, growth, lobby, plots
+from .rig import OUTPUT, Figures, Rig
+
+ALONE = ["lobbyd"]
+WORKLOADS: dict[str, tuple[Callable[[Rig, str], Figures], list[str]]] = {
+    "world": (chat.world, ["lobbyd", "bun"]),
+    "rooms": (chat.rooms, ["lobbyd", "bun", "nchan", "socketio"]),
+    "calm": (chat.calm, ["lobbyd", "bun"]),
+    "quiet": (chat.quiet, ["lobbyd", "bun"]),
+    "idle": (chat.idle, ["lobbyd", "bun"]),
+    "list": (lobby.room_list, ["lobbyd", "colyseus"]),
+    "storm": (chat.storm, ALONE),
+    "fairness": (chat.fairness, ALONE),
+    "mix": (lobby.mix, ALONE),
+    "audiences": (growth.audiences, ALONE),
+    "connections-1500": (growth.grown(), ALONE),
+    "connections-15000": (growth.grown(connections=15_000), ALONE),
+    "channels-10000": (growth.grown(connections=1600, channels=10_000), ALONE),
+    "channels-100000": (growth.grown(connections=1600, channels=100_000), ALONE),
+    "rooms-10000": (growth.grown(rooms=10_000), ALONE),
+    "rooms-100000": (growth.grown(rooms=100_000), ALONE),
+    "users-100000": (growth.grown(users=100_000), ALONE),
+    "users-1000000": (growth.grown(users=1_000_000), ALONE),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="NAME")
+    parser.add_argument("--servers", nargs="+", choices=["lobbyd", "bun", "nchan", "socketio", "colyseus"])
+    parser.add_argument("--rounds", type=int, default=3, help="servers take turns, and the median counts")
+    args = parser.parse_args()
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    record = OUTPUT / "results.json"
+    results: plots.Results = json.loads(record.read_text()) if record.exists() else {}
+
+    for workload in args.workloads:
+        measure, servers = WORKLOADS[workload]
+        measured = results[workload] = {name: {} for name in servers if name in (args.servers or servers)}
+        for _ in range(args.rounds):
+            for name, figures in measured.items():
+                with Rig() as rig:
+                    for figure, value in measure(rig, name).items():
+                        figures.setdefault(figure, []).append(value)
+        for name, figures in measured.items():
+            for figure, values in figures.items():
+                spread = f"({min(values):,.2f} to {max(values):,.2f})" if len(values) > 1 else ""
+                print(f"{workload:18} {name:9} {statistics.median(values):14,.2f} {figure} {spread}", flush=True)
+        record.write_text(json.dumps(results, indent=1))
+    plots.draw(results, OUTPUT / "performance.svg")
+    print(f"The figures and the plot are in {OUTPUT}")
+
+
+main()

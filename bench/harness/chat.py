@@ -1,0 +1,82 @@
+"""The chat workloads."""
+
+import time
+
+from .peak import highest_rate
+from .processes import memory_kib
+from .rig import Figures, Load, Rig, Server
+
+CROWD = 2000
+SMALL_ROOMS = 250
+P99_LIMIT_MS = 200
+TRIAL_SECONDS = 3
+
+
+def gather(rig: Rig, name: str, server: Server, clients: int, channels: int, first_channel: int = 0) -> Load:
+    load = rig.load("chat", "lobbyd" if name == "bun" else name, server.port, clients, channels, first_channel)
+    load.result()
+    return load
+
+
+def steady_p99_ms(load: Load, rate: float) -> float:
+    load.order("trial", rate, 1)
+    return float(load.order("trial", rate, 10)["p99_ms"])
+
+
+def world(rig: Rig, name: str) -> Figures:
+    load = gather(rig, name, rig.serve(name), CROWD, 1)
+    start = 320 if name in ("lobbyd", "bun") else 10
+    return {"deliveries/s": CROWD * highest_rate(load, start, P99_LIMIT_MS, TRIAL_SECONDS)}
+
+
+def rooms(rig: Rig, name: str) -> Figures:
+    load = gather(rig, name, rig.serve(name), CROWD, SMALL_ROOMS)
+    start = 8000 if name in ("lobbyd", "bun") else 2000
+    return {"sends/s": highest_rate(load, start, P99_LIMIT_MS, TRIAL_SECONDS)}
+
+
+def calm(rig: Rig, name: str) -> Figures:
+    return {"p99 ms": steady_p99_ms(gather(rig, name, rig.serve(name), CROWD, 1), 10)}
+
+
+def quiet(rig: Rig, name: str) -> Figures:
+    return {"p99 ms": steady_p99_ms(gather(rig, name, rig.serve(name), CROWD, SMALL_ROOMS), 1000)}
+
+
+def idle(rig: Rig, name: str) -> Figures:
+    server, clients = rig.serve(name), 10_000
+    empty_kib = memory_kib(server.process.pid)
+    load = gather(rig, name, server, clients, 100)
+
+    def per_connection_after(*order: object) -> float:
+        load.order(*order)
+        time.sleep(4)
+        return (memory_kib(server.process.pid) - empty_kib) / clients
+
+    figures = {"KiB": per_connection_after("trial", 100, 3)}
+    figures["KiB after a burst"] = per_connection_after("trial", 20_000, 0.5)
+    if name == "lobbyd":
+        figures["KiB after a replay"] = per_connection_after("replay", 100)
+    return figures
+
+
+def fairness(rig: Rig, name: str) -> Figures:
+    """Small rooms, while one large channel runs at half of its peak."""
+    server = rig.serve(name)
+    large, small = gather(rig, name, server, CROWD, 1), gather(rig, name, server, CROWD, SMALL_ROOMS, 1)
+    calm_ms = steady_p99_ms(large, 10)
+    half_peak = highest_rate(large, 1280, P99_LIMIT_MS, TRIAL_SECONDS) / 2
+    large.tell("trial", half_peak, 12)
+    small_ms = steady_p99_ms(small, 1000)
+    large.result()
+    return {"small rooms' p99 ms": small_ms, "calm's p99 ms": calm_ms, "world deliveries/s": half_peak * CROWD}
+
+
+def storm(rig: Rig, name: str) -> Figures:
+    times = rig.load("storm", rig.serve(name).url, 10_000, 100).result()
+    return {
+        "resume / first": times["resume_s"] / times["first_s"],
+        "first s": times["first_s"],
+        "resume s": times["resume_s"],
+        "XRANGE calls": rig.redis_calls().get("xrange", 0),
+    }

@@ -1,0 +1,44 @@
+//! The chat workloads, on a socket layer that is bare enough to keep up with millions of messages a second.
+
+mod crowd;
+mod dialect;
+mod socket;
+
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+
+use self::{crowd::Crowd, dialect::Dialect};
+use crate::orders;
+
+#[derive(clap::Args)]
+pub struct Settings {
+    dialect: Dialect,
+    port: u16,
+    clients: usize,
+    channels: usize,
+    /// The number of the first channel, to keep two crowds apart
+    #[arg(default_value_t = 0)]
+    first_channel: usize,
+}
+
+pub fn run(Settings { dialect, port, clients, channels, first_channel }: Settings) -> Result<()> {
+    ensure!(channels > 0 && clients % channels == 0, "clients must divide evenly into channels");
+    let mut crowd = Crowd::gather(dialect, port, clients, first_channel..first_channel + channels)?;
+    crowd.settle(Duration::from_millis(500))?;
+    println!("{}", json!({"connected": clients}));
+
+    for order in orders::read() {
+        let order = order?;
+        let trial = match &*order.verb {
+            "trial" => crowd.trial(order.number(0)?, order.number(1)?)?,
+            "replay" => crowd.replay(order.number(0)? as u64)?,
+            other => bail!("there is no order {other}"),
+        };
+        crowd.settle(Duration::from_millis(200))?;
+        let (complete, p99_ms) = (trial.delays.count == trial.expected, trial.delays.percentile_ms(0.99));
+        println!("{}", json!({"complete": complete, "p99_ms": p99_ms}));
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! Load for lobbyd and its peers. Everything runs on one thread, and results are lines of JSON.
+
+mod chat;
+mod client;
+mod costs;
+mod delays;
+mod list;
+mod mix;
+mod orders;
+mod storm;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+enum Command {
+    /// A crowd in channels. Orders: `trial RATE SECONDS`, `replay COUNT`
+    Chat(chat::Settings),
+    /// Watchers of a bucket whose seats change. Orders: `trial RATE SECONDS`, `quiet-trial RATE SECONDS`
+    List(list::Settings),
+    /// A crowd that drops, misses messages and resumes at once
+    Storm(storm::Settings),
+    /// Builds up a deployment and repeats single ops in it, as ordered
+    Costs(costs::Settings),
+    /// Players who log in, browse, fill rooms, chat and reconnect; for sizing a deployment
+    Mix(mix::Settings),
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let run = async {
+        match Command::parse() {
+            Command::Chat(settings) => chat::run(settings),
+            Command::List(settings) => list::run(settings).await,
+            Command::Storm(settings) => storm::run(settings).await,
+            Command::Costs(settings) => costs::run(settings).await,
+            Command::Mix(settings) => mix::run(settings).await,
+        }
+    };
+    tokio::task::LocalSet::new().run_until(run).await
+}
