@@ -4,9 +4,9 @@
 --   access is 'open' (the log must exist), 'create', or `<team> <room key>` for a room's or team's channel.
 --   policy is `<history_len> <history_ttl_ms> <rate_limit> <rate_window_ms> <nonce_ttl_ms>`.
 -- Result: the message's id; or the milliseconds to wait; or 'new' or 'forbidden'.
--- Publishes the entry on the log's channel.
+-- Publishes each log's new entries on its channel.
 
-local heads, sent = {}, {}
+local writers = {}
 local current, length, ttl_ms, limit, window_ms, nonce_ttl_ms
 
 ---@param access string
@@ -37,20 +37,19 @@ local results = Batch.each(function(log, user, body, nonce, access, policy)
   if access ~= 'open' and access ~= 'create' and not admits(access, user) then
     return 'forbidden'
   end
-  local head = heads[log] or Log.head(log) or access ~= 'open' and '0-' .. Log.stamp
-  if not head then
-    return 'new'
+  if not writers[log] then
+    local head = Log.head(log) or access ~= 'open' and '0-' .. Log.stamp
+    if not head then
+      return 'new'
+    end
+    writers[log] = Log.writer(log, head)
   end
   local wait = user ~= '' and Window.take(log .. ':rate:' .. user, limit, window_ms) or 0
   if wait > 0 then
     return wait
   end
 
-  local id = Log.append(log, head, body, length)
-  if not heads[log] then
-    sent[#sent + 1] = log
-  end
-  heads[log] = id
+  local id = Log.append(writers[log], body, length)
   if nonce ~= '' then
     redis.call('SET', log .. ':nonce:' .. nonce, id, 'PX', nonce_ttl_ms)
   end
@@ -58,7 +57,7 @@ local results = Batch.each(function(log, user, body, nonce, access, policy)
 end)
 
 local entries_ttl_ms, head_ttl_ms = Clock.jitter(ttl_ms), Log.head_ttl(ttl_ms)
-for _, log in ipairs(sent) do
-  Log.seal(log, heads[log], entries_ttl_ms, head_ttl_ms)
+for _, writer in pairs(writers) do
+  Log.seal(writer, entries_ttl_ms, head_ttl_ms)
 end
 return results

@@ -3,7 +3,7 @@
 --   <log>:head  the last id, or `0-<microseconds>` before the first entry
 -- The head outlives the entries, so that a quiet log keeps its place. It is rebuilt from the Stream if lost.
 
-local Log = { stamp = Clock.digits(Clock.us), MIN_HEAD_TTL_MS = 3600000, CHUNK = 20 }
+local Log = { stamp = Clock.digits(Clock.us), MIN_HEAD_TTL_MS = 3600000, CHUNK = 20, TRIM_EVERY = 20 }
 
 ---@param log string
 ---@return string|false
@@ -39,29 +39,42 @@ function Log.open(log, create, ttl_ms)
   return head
 end
 
---- Appends after `head` and publishes. The caller must then call `Log.seal`.
+--- A log to append to, after `head`. The caller must end with `Log.seal`.
 ---@param log string
 ---@param head string
----@param body string
+---@return table
+function Log.writer(log, head)
+  local seq, stamp = string.match(head, '^(%d+)-(%d+)$')
+  return { log = log, stream = log .. ':log', head = head, seq = seq + 0, stamp = stamp, records = {} }
+end
+
+---@param writer table
+---@param body string which holds no line break
 ---@param length string how many entries to keep at least
 ---@return string id
-function Log.append(log, head, body, length)
-  local seq, previous = string.match(head, '^(%d+)-(%d+)$')
-  local id = string.format('%d-%s', seq + 1, Log.stamp)
-  -- `~` trims whole nodes only, which is cheap; the exact trim bounds the excess whatever their size.
-  redis.call('XADD', log .. ':log', 'MAXLEN', seq % 100 == 0 and '=' or '~', length, id, 'p', previous, 'b', body)
-  redis.call('SPUBLISH', log, id .. ' ' .. previous .. ' ' .. body)
+function Log.append(writer, body, length)
+  local seq, previous = writer.seq + 1, writer.stamp
+  local id = string.format('%d-%s', seq, Log.stamp)
+  if seq % Log.TRIM_EVERY == 0 then
+    redis.call('XADD', writer.stream, 'MAXLEN', length, id, 'p', previous, 'b', body)
+  else
+    redis.call('XADD', writer.stream, id, 'p', previous, 'b', body)
+  end
+  writer.head, writer.seq, writer.stamp = id, seq, Log.stamp
+  writer.records[#writer.records + 1] = id .. ' ' .. previous .. ' ' .. body
   return id
 end
 
---- Stores the head and renews the keys, once for any number of appends.
----@param log string
----@param head string
+--- Stores the head, renews the keys and publishes a line for each entry: once for any number of appends.
+---@param writer table
 ---@param ttl_ms string
 ---@param head_ttl_ms string
-function Log.seal(log, head, ttl_ms, head_ttl_ms)
-  redis.call('SET', log .. ':head', head, 'PX', head_ttl_ms)
-  redis.call('PEXPIRE', log .. ':log', ttl_ms)
+function Log.seal(writer, ttl_ms, head_ttl_ms)
+  if #writer.records > 0 then
+    redis.call('SET', writer.log .. ':head', writer.head, 'PX', head_ttl_ms)
+    redis.call('PEXPIRE', writer.stream, ttl_ms)
+    redis.call('SPUBLISH', writer.log, table.concat(writer.records, '\n'))
+  end
 end
 
 --- Entries from `from` on, as they were published, until there are `count` or they pass `bytes`.

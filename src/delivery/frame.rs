@@ -10,25 +10,26 @@ use tokio_tungstenite::tungstenite::protocol::frame::{
 /// One or more whole frames.
 pub type Frame = Bytes;
 
+/// That of a payload from 126 bytes to 64 KiB.
+const USUAL_HEADER_BYTES: usize = 4;
 const MAX_HEADER_BYTES: usize = 10;
 
 /// Frames the JSON that `write` appends.
-pub fn text_frame_with(size_hint: usize, write: impl FnOnce(&mut Vec<u8>)) -> Frame {
-    let mut buffer = Vec::with_capacity(MAX_HEADER_BYTES + size_hint);
-    buffer.resize(MAX_HEADER_BYTES, 0);
-    write(&mut buffer);
-    // The header's size depends on the payload's, so it is written last, right up against it.
-    let length = (buffer.len() - MAX_HEADER_BYTES) as u64;
-    let header = FrameHeader { opcode: OpCode::Data(Data::Text), ..FrameHeader::default() };
-    let start = MAX_HEADER_BYTES - header.len(length);
-    header.format(length, &mut &mut buffer[start..]).expect("room for the header was left");
-    let mut frame = Bytes::from(buffer);
-    bytes::Buf::advance(&mut frame, start);
-    frame
+pub fn append_text_frame(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
+    let start = out.len();
+    out.extend([0; USUAL_HEADER_BYTES]);
+    write(out);
+    // The header's size depends on the payload's, so it is written last.
+    let length = (out.len() - start - USUAL_HEADER_BYTES) as u64;
+    let (header, mut bytes) = (FrameHeader { opcode: OpCode::Data(Data::Text), ..FrameHeader::default() }, [0; MAX_HEADER_BYTES]);
+    header.format(length, &mut &mut bytes[..]).expect("no header is longer");
+    out.splice(start..start + USUAL_HEADER_BYTES, bytes.into_iter().take(header.len(length)));
 }
 
 pub fn text_frame(message: &impl Serialize) -> Frame {
-    text_frame_with(128, |out| serde_json::to_writer(out, message).expect("wire types have string keys"))
+    let mut out = Vec::with_capacity(128);
+    append_text_frame(&mut out, |out| serde_json::to_writer(out, message).expect("wire types have string keys"));
+    out.into()
 }
 
 pub fn control_frame(frame: frame::Frame) -> Frame {

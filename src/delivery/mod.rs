@@ -9,7 +9,7 @@ pub mod log;
 mod outbox;
 mod tap;
 
-pub use frame::{Frame, text_frame, text_frame_with};
+pub use frame::{Frame, append_text_frame, text_frame};
 pub use hub::{Handle, Hub, Inbox};
 pub use lanes::{Lane, Lanes, pause_after};
 pub use outbox::{Notice, Outbox};

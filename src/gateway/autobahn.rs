@@ -32,7 +32,7 @@ use tokio_tungstenite::{
 
 use super::socket::{Incoming, Socket};
 use crate::{
-    delivery::{Frame, Lane, Lanes, Outbox, Tap, text_frame_with},
+    delivery::{Frame, Lane, Lanes, Outbox, Tap, append_text_frame},
     protocol::Close,
 };
 
@@ -89,11 +89,13 @@ impl Echo {
 
 /// A node sends only text, so binary echoes borrow tungstenite's framing.
 fn frame_of(message: &Message) -> Frame {
+    let mut framed = Vec::new();
     if let Message::Text(text) = message {
-        return text_frame_with(text.len(), |out| out.extend(text.as_bytes()));
+        append_text_frame(&mut framed, |out| out.extend(text.as_bytes()));
+    } else {
+        let binary = coding::OpCode::Data(coding::Data::Binary);
+        frame::Frame::message(message.clone().into_data(), binary, true).format(&mut framed).unwrap();
     }
-    let (binary, mut framed) = (coding::OpCode::Data(coding::Data::Binary), Vec::new());
-    frame::Frame::message(message.clone().into_data(), binary, true).format(&mut framed).unwrap();
     framed.into()
 }
 

@@ -1,9 +1,10 @@
 //! Gathers many tasks' calls of one script into few calls to Redis.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
+use futures::future::join_all;
 use redis::{Cmd, FromRedisValue, Value};
-use tokio::sync::{mpsc, oneshot};
+use tokio::{sync::{mpsc, oneshot}, time::{sleep, timeout}};
 
 use super::{Scope, Script, Store, call::convert};
 use crate::protocol::{Error, Result};
@@ -46,15 +47,22 @@ async fn gather(store: Arc<Store>, script: &'static Script, mut queue: mpsc::Unb
         tokio::task::yield_now().await;
         let mut items = vec![first];
         items.extend(std::iter::from_fn(|| queue.try_recv().ok()));
+        let count = items.len();
+        // A script does part of its work once for all of a scope's items.
+        items.sort_by(|a, b| (a.scope.slot, a.scope.name()).cmp(&(b.scope.slot, b.scope.name())));
         let clustered = store.routes.load().clustered || !store.is_ready();
-        if clustered {
-            items.sort_by_key(|item| item.scope.slot);
-        }
-        let mut items = items.into_iter().peekable();
+        let (mut items, mut calls) = (items.into_iter().peekable(), Vec::new());
         while let Some(slot) = items.peek().map(|item| item.scope.slot) {
             let fits = |item: &Item| !clustered || item.scope.slot == slot;
             let batch = std::iter::from_fn(|| items.next_if(fits)).take(MAX_BATCH).collect();
-            tokio::spawn(send(store.clone(), script, batch));
+            calls.push(tokio::spawn(send(store.clone(), script, batch)));
+        }
+        if crate::knob!("WAIT", 20) > 0 {
+            timeout(Duration::from_millis(crate::knob!("WAIT", 20)), join_all(calls)).await.ok();
+        }
+        let pause = Duration::from_micros(crate::knob!("ITEM", 0) * count as u64);
+        if pause >= Duration::from_millis(1) {
+            sleep(pause.min(Duration::from_millis(crate::knob!("ITEMMAX", 20)))).await;
         }
     }
 }

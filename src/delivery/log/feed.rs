@@ -7,12 +7,13 @@ use tokio::{sync::oneshot, time::Instant};
 
 use super::{
     Render,
+    chunk::{Span, chunks},
     sequencer::{Arrival, Entry, Page, Recent, arrival},
     source::{self, Source},
 };
 use crate::{
     clock,
-    delivery::{Frame, Inbox, Lane, Tap, pause_after},
+    delivery::{Inbox, Lane, Tap, pause_after},
     protocol::{Cursor, Result},
     store::Scope,
 };
@@ -23,8 +24,6 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 /// How long entries are kept after a join or a replay, for the others who are reconnecting too.
 const REMEMBER_FOR: Duration = Duration::from_secs(2);
 const MAX_RECENT_BYTES: usize = 1 << 20;
-/// A slow reader must finish a chunk before it can be sent a close frame.
-const MAX_CHUNK_BYTES: usize = 64 * 1024;
 
 pub enum Command {
     Locate(Locate),
@@ -52,7 +51,7 @@ pub struct Feed {
     live: Vec<Arc<Tap>>,
     /// Readers that need a page from Redis. Those that wait for their socket are in no list.
     behind: Vec<Reader>,
-    recent: Recent<Frame>,
+    recent: Recent<Span>,
     remember_until: Instant,
     /// The head must be checked before it is trusted again.
     doubt: bool,
@@ -111,36 +110,32 @@ impl Feed {
 
     /// Delivers the publishes that continue the log. Returns how many sockets that woke.
     fn receive(&mut self, published: &[Bytes]) -> usize {
-        self.extend(published.iter().filter_map(|record| source::parse(record)))
+        self.extend(source::entries_in(published))
     }
 
     fn extend<'a>(&mut self, entries: impl Iterator<Item = Entry<&'a [u8]>>) -> usize {
         let Some(mut head) = self.head else { return 0 };
-        let now = Instant::now();
-        let (mut frames, mut oldest_ms) = (Vec::new(), None);
+        let mut next = Vec::new();
         for entry in entries {
             match arrival(head, &entry) {
                 Arrival::Seen => {}
                 Arrival::Doubt => self.doubt = true,
                 Arrival::Next => {
                     head = entry.cursor;
-                    oldest_ms.get_or_insert(head.unix_ms());
-                    let frame = self.render.event(&entry);
-                    if now <= self.remember_until {
-                        self.recent.keep(entry.with(frame.clone()), MAX_RECENT_BYTES);
-                    }
-                    frames.push(frame);
+                    next.push(entry);
                 }
             }
         }
-        let Some(oldest_ms) = oldest_ms else { return 0 };
+        let Some(oldest) = next.first() else { return 0 };
+        let (now, lane, metrics) = (Instant::now(), Lane::for_audience(self.live.len()), self.source.metrics());
         (self.head, self.look_at) = (Some(head), now + LOOK_INTERVAL);
-        let lane = Lane::for_audience(self.live.len());
-        let metrics = self.source.metrics();
-        metrics.deliveries.inc_by((frames.len() * self.live.len()) as u64);
-        metrics.delivery_delay.observe(clock::unix_ms().saturating_sub(oldest_ms) as f64 / 1000.0);
-        for chunk in chunks(frames) {
-            self.live.retain(|tap| tap.push(chunk.clone(), lane));
+        metrics.deliveries.inc_by((next.len() * self.live.len()) as u64);
+        metrics.delivery_delay.observe(clock::unix_ms().saturating_sub(oldest.cursor.unix_ms()) as f64 / 1000.0);
+        for chunk in chunks(&*self.render, &next) {
+            if now <= self.remember_until {
+                chunk.entries().for_each(|entry| self.recent.keep(entry, MAX_RECENT_BYTES));
+            }
+            self.live.retain(|tap| tap.push(chunk.frames.clone(), lane));
         }
         self.live.len()
     }
@@ -149,7 +144,6 @@ impl Feed {
     fn replay(&mut self, mut reader: Reader) {
         let mut allowance = None;
         while Some(reader.cursor) != self.head {
-            let within_head = |entry: &&Entry<Frame>| self.head.is_some_and(|head| entry.cursor.seq <= head.seq);
             let allowance = allowance.get_or_insert_with(|| reader.tap.outbox.replay_allowance());
             if *allowance == 0 {
                 return self.inbox.remind(async move {
@@ -157,20 +151,31 @@ impl Feed {
                     Command::Read(reader)
                 });
             }
-            let Some(entry) = self.recent.after(reader.cursor).filter(within_head) else {
+            let Some((span, cursor)) = self.kept_after(reader.cursor, *allowance) else {
                 return self.behind.extend(reader.tap.is_open().then_some(reader));
             };
-            if !reader.tap.push(entry.body.clone(), Lane::Crowd) {
+            if !reader.tap.push(span.frames(), Lane::Crowd) {
                 return;
             }
-            *allowance = allowance.saturating_sub(entry.body.len());
-            reader.cursor = entry.cursor;
-            self.source.metrics().deliveries.inc();
+            *allowance = allowance.saturating_sub(span.as_ref().len());
+            self.source.metrics().deliveries.inc_by(cursor.seq - reader.cursor.seq);
+            reader.cursor = cursor;
         }
         if self.live.len() == self.live.capacity() {
             self.live.retain(|tap| tap.is_open());
         }
         self.live.push(reader.tap);
+    }
+
+    /// The kept entries that follow `cursor` in one chunk, until they pass `bytes`; and the last one's cursor.
+    fn kept_after(&self, cursor: Cursor, bytes: usize) -> Option<(Span, Cursor)> {
+        let head = self.head?;
+        let after = |cursor| self.recent.after(cursor).filter(|entry| entry.cursor.seq <= head.seq);
+        let (mut span, mut cursor) = after(cursor).map(|first| (first.body.clone(), first.cursor))?;
+        while let Some(next) = after(cursor).filter(|next| span.as_ref().len() < bytes && span.absorb(&next.body)) {
+            cursor = next.cursor;
+        }
+        Some((span, cursor))
     }
 
     /// One round of reads. It ends soon, so that live delivery goes on between rounds.
@@ -205,7 +210,7 @@ impl Feed {
         // Under traffic the difference is usually in the mail already.
         let published = self.inbox.take_published();
         self.receive(&published);
-        if published.iter().filter_map(|record| source::parse(record)).any(|entry| entry.cursor == stored)
+        if source::entries_in(&published).any(|entry| entry.cursor == stored)
             && self.head.is_some_and(|head| head.seq >= stored.seq)
             && !self.doubt
         {
@@ -257,24 +262,11 @@ impl Feed {
 
     fn remember(&mut self, page: &Page<Vec<u8>>) {
         self.remember_until = Instant::now() + REMEMBER_FOR;
-        for entry in &page.entries {
-            self.recent.keep(entry.with(self.render.event(&entry.with(&entry.body[..]))), MAX_RECENT_BYTES);
+        // Replacing a part of a chunk would leave the whole of it held for the rest.
+        let is_new = |entry: &&Entry<_>| self.recent.after(entry.previous).is_none_or(|kept| kept.cursor != entry.cursor);
+        let new: Vec<_> = page.entries.iter().filter(is_new).map(|entry| entry.with(&entry.body[..])).collect();
+        for chunk in chunks(&*self.render, &new) {
+            chunk.entries().for_each(|entry| self.recent.keep(entry, MAX_RECENT_BYTES));
         }
     }
-}
-
-/// Joins frames so that each reader takes one reference for many of them.
-fn chunks(frames: Vec<Frame>) -> Vec<Frame> {
-    if frames.len() == 1 {
-        return frames;
-    }
-    let (mut chunks, mut start, mut bytes) = (Vec::new(), 0, 0);
-    for (index, frame) in frames.iter().enumerate() {
-        bytes += frame.len();
-        if bytes >= MAX_CHUNK_BYTES || index + 1 == frames.len() {
-            chunks.push(frames[start..=index].concat().into());
-            (start, bytes) = (index + 1, 0);
-        }
-    }
-    chunks
 }

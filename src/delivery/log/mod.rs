@@ -1,5 +1,6 @@
 //! Log feeds: a Stream plus a publish of each entry, delivered to every reader once and in order, or after a gap.
 
+mod chunk;
 mod feed;
 mod sequencer;
 mod source;
@@ -18,7 +19,8 @@ use crate::{
 
 /// How one log's entries look to clients.
 pub trait Render: Send + Sync {
-    fn event(&self, entry: &Entry<&[u8]>) -> Frame;
+    /// Appends the event's JSON.
+    fn write(&self, entry: &Entry<&[u8]>, out: &mut Vec<u8>);
 
     fn gap(&self, gap: Gap) -> Frame;
 }

@@ -65,8 +65,13 @@ fn entries(records: Vec<bytes::Bytes>) -> Result<Vec<Entry<Vec<u8>>>> {
     records.iter().map(owned).collect::<Option<_>>().ok_or_else(|| Error::internal("a log has a malformed entry"))
 }
 
+/// A publish has a line for each entry.
+pub(super) fn entries_in(published: &[bytes::Bytes]) -> impl Iterator<Item = Entry<&[u8]>> {
+    published.iter().flat_map(|records| records.split(|&byte| byte == b'\n')).filter_map(parse)
+}
+
 /// Reads `<cursor> <previous stamp> <body>`, the form in which entries are published and read.
-pub(super) fn parse(record: &[u8]) -> Option<Entry<&[u8]>> {
+fn parse(record: &[u8]) -> Option<Entry<&[u8]>> {
     let mut parts = record.splitn(3, |&byte| byte == b' ');
     let cursor: Cursor = str::from_utf8(parts.next()?).ok()?.parse().ok()?;
     let previous = Cursor { seq: cursor.seq.checked_sub(1)?, stamp: str::from_utf8(parts.next()?).ok()?.parse().ok()? };

@@ -8,7 +8,7 @@ use crate::{
     delivery::{
         Frame,
         log::{Entry, Gap, Render},
-        text_frame, text_frame_with,
+        text_frame,
     },
     protocol::{
         Channel, User,
@@ -42,19 +42,15 @@ impl Renderer {
     pub fn new(channel: &Channel) -> Self {
         Self { channel: channel.to_string().into() }
     }
+}
 
+impl Render for Renderer {
     /// Splices the stored object's fields in, so that no node parses a message to deliver it.
-    pub fn write(&self, Entry { cursor, body, .. }: &Entry<&[u8]>, out: &mut Vec<u8>) {
+    fn write(&self, Entry { cursor, body, .. }: &Entry<&[u8]>, out: &mut Vec<u8>) {
         let (channel, seq, ts) = (&self.channel, cursor.seq, cursor.unix_ms());
         write!(out, r#"{{"ev":"chat.message","channel":"{channel}","cursor":"{cursor}","seq":{seq},"ts":{ts},"#)
             .expect("a Vec takes any write");
         out.extend_from_slice(body.get(1..).unwrap_or_default());
-    }
-}
-
-impl Render for Renderer {
-    fn event(&self, entry: &Entry<&[u8]>) -> Frame {
-        text_frame_with(112 + self.channel.len() + entry.body.len(), |out| self.write(entry, out))
     }
 
     fn gap(&self, gap: Gap) -> Frame {

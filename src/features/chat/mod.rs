@@ -14,7 +14,7 @@ use self::message::Renderer;
 use super::{Client, Reply, once::NONCE_TTL_MS, rooms::Rooms};
 use crate::{
     config::{self, Config},
-    delivery::log::Logs,
+    delivery::log::{Logs, Render},
     protocol::{
         Channel, Code, Cursor, Empty, Error, MAX_MESSAGE_BYTES, Result,
         input::{Int, blank_is_none, page_size},
