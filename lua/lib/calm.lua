@@ -8,16 +8,17 @@ local Calm = { TTL_MS = 86400000, MIN_RECOVERY_MS = 2000, MAX_SILENCES_IN_A_ROW 
 ---@param slack_ms number|string the least time that is left on the lease of somebody who is connected
 ---@param timeout_ms number|string
 ---@return boolean
+---@return number woke when sweeps last resumed after a silence of any length that is not their own rhythm
 function Calm.may_evict(scope, slack_ms, timeout_ms)
   local key = scope .. ':pulse'
-  local last, resume, silences = unpack(redis.call('HMGET', key, 'last', 'resume', 'silences'))
+  local last, resume, silences, woke = unpack(redis.call('HMGET', key, 'last', 'resume', 'silences', 'woke'))
   local silence = last and Clock.ms - last or 0
-  resume = tonumber(resume) or 0
+  resume, woke = tonumber(resume) or 0, silence > Calm.MIN_RECOVERY_MS and Clock.ms or tonumber(woke) or 0
   silences = silence > slack_ms * 0.6 and (silences or 0) + 1 or 0
   if silences > 0 and silences <= Calm.MAX_SILENCES_IN_A_ROW then
     resume = math.max(resume, Clock.ms + math.min(silence, math.max(timeout_ms + 0, Calm.MIN_RECOVERY_MS)))
   end
-  redis.call('HSET', key, 'last', Clock.ms, 'resume', resume, 'silences', silences)
+  redis.call('HSET', key, 'last', Clock.ms, 'resume', resume, 'silences', silences, 'woke', woke)
   redis.call('PEXPIRE', key, Calm.TTL_MS)
-  return Clock.ms >= resume
+  return Clock.ms >= resume, woke
 end

@@ -5,7 +5,8 @@
 local MAX_KICKED = 200
 
 return Act.run(true, function(room)
-  local refusal = Act.unless_waiting(room)
+  local refusal = room.lease_ends and Reply.refuse('forbidden', 'this room belongs to a game server')
+    or Act.unless_waiting(room)
     or Request.target == Request.user and Reply.refuse('bad_request', 'user: to leave, use room.leave')
     or not Room.member(room, Request.target) and Reply.refuse('not_found', 'user: is not in this room')
   if refusal then

@@ -4,6 +4,7 @@
 -- Publishes the rooms and listings that change; may emit room.finished and room.ended.
 
 local rules, codes = Request.rules, {}
+local may_evict, woke = Calm.may_evict(KEYS[1], rules.slack_ms, rules.timeout_ms)
 
 ---@param room table
 ---@return boolean whether members would see a change
@@ -26,6 +27,10 @@ end
 
 ---@param room table
 local function sweep(room)
+  -- A game server could not renew while Redis was away. Once only, or late sweeps would keep a dead one listed.
+  if room.lease_ends and room.lease_ends <= Clock.ms and not room.reprieved then
+    room.lease_ends, room.reprieved = woke + room.lease_ms, true
+  end
   if room.lease_ends and room.lease_ends <= Clock.ms then
     return Seat.end_room(room, 'expired')
   end
@@ -49,7 +54,7 @@ local function sweep(room)
 end
 
 local more = false
-if Calm.may_evict(KEYS[1], rules.slack_ms, rules.timeout_ms) then
+if may_evict then
   -- In rough units of a member's cost, so that large rooms bound the script's time as well as many do.
   local budget = 150
   for _, id in ipairs(redis.call('ZRANGEBYSCORE', Room.due, '-inf', Clock.ms, 'LIMIT', 0, 32)) do

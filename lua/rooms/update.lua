@@ -48,7 +48,7 @@ return Act.run(true, function(room)
   end
   if room.lease_ends then
     room.lease_ms, room.server_address = Request.lease_ms or room.lease_ms, Request.address or room.server_address
-    room.lease_ends = Clock.ms + room.lease_ms
+    room.lease_ends, room.reprieved = Clock.ms + room.lease_ms, nil
   end
   if next(changed) or Request.user then
     Room.commit(room)

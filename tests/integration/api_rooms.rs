@@ -1,5 +1,7 @@
 //! The backend API: rooms, game servers and matches.
 
+use std::time::{Duration, Instant};
+
 use crate::api::WITH_API;
 use crate::support::*;
 
@@ -30,13 +32,46 @@ async fn a_game_server_is_listed_while_it_renews_even_with_nobody_in_it() {
 }
 
 #[tokio::test]
+async fn a_game_server_can_renew_while_redis_is_full() {
+    let stack = Stack::with(WITH_API).await;
+    let node = stack.node().await;
+    let route = format!("PATCH /rooms/{}", list_server(&node, json!({})).await);
+
+    stack.redis.run(&["CONFIG", "SET", "maxmemory", "1"]).await;
+
+    node.api(&route, json!({"ttl_ms": 90_000})).await.ok();
+    node.api(&route, json!({"name": "Larger"})).await.refused(503, "unavailable");
+}
+
+#[tokio::test]
+async fn a_game_server_gets_its_whole_time_again_after_an_outage() {
+    const TTL_MS: u64 = 3000;
+    let stack = Stack::on(Setup::plain(Topology::Single), WITH_API).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    let room = list_server(&node, json!({"ttl_ms": 60_000})).await;
+    ana.join_room(&room).await;
+    eventually("the bucket is swept", async || !stack.redis.keys("*{b:*:pulse").await.is_empty()).await;
+    node.api(&format!("PATCH /rooms/{room}"), json!({"ttl_ms": TTL_MS})).await.ok();
+
+    let stopped = Instant::now();
+    stack.redis.run(&["CLIENT", "PAUSE", &TTL_MS.to_string()]).await;
+
+    assert_eq!(ana.expect_event("room.left").await["reason"], "closed");
+    assert!(stopped.elapsed() >= Duration::from_millis(2 * TTL_MS), "the lease ran on during the outage");
+}
+
+#[tokio::test]
 async fn players_of_a_game_servers_room_go_to_its_address_and_cannot_change_it() {
     let stack = Stack::with(WITH_API).await;
     let node = stack.node().await;
     let room = list_server(&node, json!({"address": "eu1.example:7777"})).await;
-    let mut ana = node.user("ana").await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
     ana.join_room(&room).await;
+    bo.join_room(&room).await;
+    bo.set_member(json!({"ready": true})).await;
 
+    ana.refused("room.kick", json!({"user": "bo"}), "forbidden").await;
     ana.refused("room.update", json!({"name": "Mine"}), "forbidden").await;
     ana.refused("room.start", json!({"address": "mine.example:1"}), "forbidden").await;
     ana.ok("room.start", json!({})).await;

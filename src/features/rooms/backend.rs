@@ -25,6 +25,8 @@ use crate::{
 static READ: Script = room_script!("rooms/read"; allow_oom);
 static ALL: Script = room_script!("rooms/all"; allow_oom);
 static CLOSE: Script = room_script!("rooms/close", "act"; allow_oom);
+/// An update that stores nothing new, and so must not fail on a full Redis and cost the server its room.
+static RENEW: Script = room_script!("rooms/update", "act"; allow_oom);
 static ASSIGN: Script = room_script!("rooms/assign", "act", "match");
 
 const DEFAULT_TTL_MS: u64 = 60_000;
@@ -122,7 +124,7 @@ impl Rooms {
             (json!(server.ttl_ms), json!(server.address), json!(nonce));
         // An empty room has no member's node to keep its bucket on the sweepers' round.
         self.buckets.note_use(&bucket);
-        self.room_after(&UPDATE, &bucket, request).await
+        self.room_after(if room.is_empty() { &RENEW } else { &UPDATE }, &bucket, request).await
     }
 
     pub async fn close(&self, room: &RoomId, nonce: Option<Once>) -> Result<Empty> {

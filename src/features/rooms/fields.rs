@@ -141,6 +141,13 @@ struct Set<'a> {
 }
 
 impl Changes {
+    pub fn is_empty(&self) -> bool {
+        matches!(
+            self,
+            Self { name: None, capacity: None, meta: None, data: None, visibility: None, locked: None, password: None, if_version: _ }
+        )
+    }
+
     /// The request for `rooms/update`.
     pub fn request(&self, room: &RoomId) -> Value {
         let Self { name, capacity, visibility, locked, .. } = self;
