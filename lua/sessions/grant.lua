@@ -22,7 +22,8 @@ if grants >= MAX_GRANTS and redis.call('HEXISTS', key, field) == 0 then
   end
 end
 
-redis.call('HSET', key, field, cjson.encode({ group = Request.group, member = Request.member, at = Clock.ms }))
+local grant = { group = Request.group, member = Request.member, at = Cutoff.of(KEYS[1], Request.user) }
+redis.call('HSET', key, field, cjson.encode(grant))
 redis.call('PEXPIRE', key, Request.ttl_ms)
 Nonce.record('')
 Shard.announce(KEYS[1], { '!' .. Request.user })

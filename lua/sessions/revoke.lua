@@ -9,7 +9,7 @@ if earlier then
 end
 
 local key = shard .. ':access:' .. user
-local revoked = Version.after(tonumber(redis.call('HGET', key, 'revoked')) or 0)
+local revoked = math.max(Version.after(tonumber(redis.call('HGET', key, 'revoked')) or 0), Cutoff.of(shard, user))
 redis.call('HSET', key, 'revoked', revoked)
 redis.call('PEXPIRE', key, Request.ttl_ms)
 redis.call('UNLINK', shard .. ':sessions:' .. user)

@@ -8,6 +8,8 @@ use crate::protocol::{
 };
 
 const MAX_LIST_BYTES: usize = 8 * 1024;
+/// How far an issuer's clock may run ahead. A token from further on would outrank every revocation until then.
+const MAX_SKEW_MS: u64 = 60_000;
 
 /// Who a connection speaks for. A session stores it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,6 +78,9 @@ impl Payload {
         let ms = |seconds: f64| ((seconds * 1000.0) as u64).min(MAX_SAFE_INTEGER);
         if ms(self.exp) <= now_ms {
             return Err(Rejection::expired("token: has expired"));
+        }
+        if self.iat.is_some_and(|iat| ms(iat) > now_ms + MAX_SKEW_MS) {
+            return Err(Rejection::invalid("token: iat is over a minute in the future; it counts seconds"));
         }
         let name = self.name.map(|name| name.read("name")).transpose()?.unwrap_or_default();
         let claims = Claims {

@@ -169,6 +169,22 @@ async fn a_revoked_user_is_out_everywhere_until_a_later_token() {
 }
 
 #[tokio::test]
+async fn a_token_from_a_clock_that_runs_ahead_escapes_no_removal_or_revocation() {
+    let stack = Stack::with(WITH_API).await;
+    let node = stack.node().await;
+    let ahead = token_with("ana", json!({"iat": unix_seconds() + 50, "groups": ["guild"]}));
+    let mut ana = node.hello(json!({"token": ahead})).await;
+    ana.join("group:guild").await;
+
+    node.api("DELETE /users/ana/groups/guild", Value::Null).await.ok();
+    ana.expect_event("chat.left").await;
+    node.api("POST /users/ana/revoke", Value::Null).await.ok();
+
+    node.turns_away(&ahead, "unauthorized", 4501).await;
+    node.turns_away(&token_with("ana", json!({"iat": unix_seconds() * 1000})), "unauthorized", 4500).await;
+}
+
+#[tokio::test]
 async fn a_revocation_whose_publish_is_lost_still_disconnects() {
     let stack = Stack::with(WITH_API).await;
     let ((a, link), b) = tokio::join!(stack.node_behind_proxy(), stack.node());
