@@ -38,7 +38,6 @@ struct Fetched {
 
 impl KeySet {
     pub fn start(url: Url, refresh_ms: u64) -> anyhow::Result<Arc<Self>> {
-        ensure!(["http", "https"].contains(&url.scheme()), "auth.jwks_url must be an http or https URL");
         let http = reqwest::Client::builder().timeout(FETCH_TIMEOUT).build().context("auth.jwks_url")?;
         let key_set = Arc::new(Self { fetched: watch::Sender::default(), wanted: Arc::default() });
         tokio::spawn(keep_fresh(Arc::downgrade(&key_set), http, url, Duration::from_millis(refresh_ms)));

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::{
     config::Config,
+    features::webhooks::Receiver,
     store::{Facts, inspect},
 };
 
@@ -61,7 +62,8 @@ pub async fn run(config: &Config) -> Result<()> {
 
 fn settings(config: &Config) -> Finding {
     let api = &config.api;
-    if let Err(error) = config.require_a_login() {
+    let webhook = api.webhook_url.as_ref().map(|url| Receiver::new(url, api)).transpose();
+    if let Err(error) = config.require_a_login().and(webhook) {
         finding!(Fail, "{error}")
     } else if api.webhook_url.is_some() && api.key.is_empty() {
         finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key")

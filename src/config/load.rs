@@ -58,6 +58,9 @@ impl Config {
         if let Some(url) = secret_lines("redis.url", &redis.url_file)?.into_iter().next() {
             redis.url = url;
         }
+        if let Some(url) = secret_lines("api.webhook_url", &api.webhook_url_file)?.into_iter().next() {
+            api.webhook_url = Some(url);
+        }
         Ok(())
     }
 }

@@ -77,6 +77,7 @@ section!(Api {
     key: Secrets = Secrets::default(),
     key_file: Option<PathBuf> = None,
     webhook_url: Option<Secret> = None,
+    webhook_url_file: Option<PathBuf> = None,
     webhook_secret: Secrets = Secrets::default(),
     webhook_secret_file: Option<PathBuf> = None,
     webhook_timeout_ms: u64 = 4000,

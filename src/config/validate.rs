@@ -27,7 +27,9 @@ impl Config {
         self.check_secrets()?;
         self.check_buckets()?;
         self.check_origins()?;
-        let Self { redis, presence, .. } = self;
+        let Self { auth, redis, presence, .. } = self;
+        let is_http = |url: &url::Url| ["http", "https"].contains(&url.scheme());
+        ensure!(auth.jwks_url.as_ref().is_none_or(is_http), "auth.jwks_url must be an http or https URL");
         ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
         ensure!(
             !redis.prefix.is_empty() && redis.prefix.bytes().all(|c| c.is_ascii_graphic() && !b"{}".contains(&c)),

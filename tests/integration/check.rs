@@ -136,6 +136,9 @@ async fn the_nodes_own_settings_and_file_limit_are_checked() {
 
     assert!(check(&redis).set("chat.histroy_len", "5").failure().await.contains("chat.histroy_len"));
     assert_advises(&failing(check(&redis).unset("auth.jwt_secret")).await, "FAIL", "settings", "auth.jwt_secret");
+    assert!(check(&redis).set("auth.jwks_url", "ftp://127.0.0.1/keys").failure().await.contains("auth.jwks_url"));
+    let unsigned = check(&redis).set("api.webhook_url", "http://127.0.0.1/events");
+    assert_advises(&failing(unsigned).await, "FAIL", "settings", "api.webhook_secret");
     assert_advises(&failing(check(&redis).file_limit(64)).await, "FAIL", "files", "limits.connections");
 
     let report =

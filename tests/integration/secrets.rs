@@ -100,3 +100,12 @@ async fn a_secret_that_cannot_be_used_stops_start_up_and_is_named_but_not_shown(
     expect_refusal(stack.serve().set("rooms.ticket_secret_file", "absent"), "rooms.ticket_secret_file").await;
     expect_refusal(login_file(&format!("{NEW}\n{OLD}")).set("rooms.ticket_secret", OLD), "must differ").await;
 }
+
+#[tokio::test]
+async fn the_webhook_url_can_come_from_a_file() {
+    let (stack, file) = (Stack::start().await, NamedTempFile::new().unwrap());
+
+    let launch = from_file(stack.serve(), "api.webhook_url", &file, "ftp://127.0.0.1/events\n");
+
+    expect_refusal(launch, "api.webhook_url must be an http or https URL").await;
+}

@@ -8,6 +8,7 @@ mod receiver;
 use std::sync::Arc;
 
 pub use failed::FailedPage;
+pub use receiver::Receiver;
 use serde_json::{Value, json};
 
 use self::{courier::Courier, event::Event, failed::Failed};
