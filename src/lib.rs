@@ -28,4 +28,11 @@ fn seeded() -> proptest::test_runner::Config {
 }
 
 #[macro_export]
-macro_rules! knob { ($n:literal, $d:expr) => {{ static K: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| std::env::var(concat!("K_", $n)).ok().and_then(|v| v.parse().ok()).unwrap_or($d)); *K }} }
+macro_rules! knob {
+    ($n:literal, $d:expr) => {{
+        static K: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+            std::env::var(concat!("K_", $n)).ok().and_then(|v| v.parse().ok()).unwrap_or($d)
+        });
+        *K
+    }};
+}

@@ -5,7 +5,11 @@ mod load;
 mod validate;
 mod values;
 
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+    time::Duration,
+};
 
 pub use buckets::{Audience, BucketRule};
 use ipnet::IpNet;
@@ -90,6 +94,7 @@ section!(Chat {
     history_ttl_ms: u64 = 7 * DAY_MS,
     rate_limit: u64 = 10,
     rate_window_ms: u64 = 10_000,
+    public_channels: List<String> = List::default(),
 });
 
 section!(Presence { heartbeat_ms: u64 = 15_000, timeout_ms: u64 = 45_000 });
@@ -146,6 +151,10 @@ pub enum LogFormat {
 impl Http {
     pub(crate) fn proxies(&self) -> impl Iterator<Item = IpNet> {
         self.trusted_proxies.iter().map(|network| network.0)
+    }
+
+    pub(crate) fn trusts(&self, peer: IpAddr) -> bool {
+        self.proxies().any(|proxy| proxy.contains(&peer.to_canonical()))
     }
 }
 

@@ -21,7 +21,8 @@ pub fn append_text_frame(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
     write(out);
     // The header's size depends on the payload's, so it is written last.
     let length = (out.len() - start - USUAL_HEADER_BYTES) as u64;
-    let (header, mut bytes) = (FrameHeader { opcode: OpCode::Data(Data::Text), ..FrameHeader::default() }, [0; MAX_HEADER_BYTES]);
+    let (header, mut bytes) =
+        (FrameHeader { opcode: OpCode::Data(Data::Text), ..FrameHeader::default() }, [0; MAX_HEADER_BYTES]);
     header.format(length, &mut &mut bytes[..]).expect("no header is longer");
     out.splice(start..start + USUAL_HEADER_BYTES, bytes.into_iter().take(header.len(length)));
 }

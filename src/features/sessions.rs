@@ -17,7 +17,8 @@ use crate::{
 
 static SAVE: Script = script!("sessions/save", ["clock", "request"]);
 static RESUME: Script = script!("sessions/resume", ["clock", "request"], allow_oom);
-static REVOKE: Script = script!("sessions/revoke", ["clock", "request", "nonce", "version", "shard", "cutoff"], allow_oom);
+static REVOKE: Script =
+    script!("sessions/revoke", ["clock", "request", "nonce", "version", "shard", "cutoff"], allow_oom);
 static GRANT: Script = script!("sessions/grant", ["clock", "request", "nonce", "version", "shard", "cutoff"]);
 
 /// Bounds the sessions of tokens that never expire.

@@ -1,11 +1,6 @@
 //! Which sockets a node has room for, and how it lets them all go.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    net::IpAddr,
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::HashMap, net::IpAddr, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{
@@ -14,6 +9,7 @@ use tokio::{
 };
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
+use super::addresses::Addresses;
 use crate::{delivery::Outbox, telemetry::Metrics};
 
 pub struct Sockets {
@@ -27,7 +23,7 @@ pub struct Sockets {
 #[derive(Default)]
 struct Open {
     outboxes: HashMap<u64, Arc<Outbox>>,
-    by_address: HashMap<IpAddr, usize>,
+    by_address: Addresses,
     last_id: u64,
     draining: bool,
 }
@@ -60,13 +56,12 @@ impl Sockets {
         descriptor: OwnedSemaphorePermit,
     ) -> Result<Admission, OwnedSemaphorePermit> {
         let mut open = self.open.lock();
-        if open.outboxes.len() >= self.most || open.by_address.get(&address) >= Some(&self.most_per_address) {
+        if open.outboxes.len() >= self.most || !open.by_address.add(address, self.most_per_address) {
             return Err(descriptor);
         }
         open.last_id += 1;
         let id = open.last_id;
         open.outboxes.insert(id, outbox.clone());
-        *open.by_address.entry(address).or_default() += 1;
         if open.draining {
             outbox.ask_to_drain();
         }
@@ -107,12 +102,7 @@ impl Drop for Admission {
     fn drop(&mut self) {
         let mut open = self.sockets.open.lock();
         open.outboxes.remove(&self.id);
-        if let Entry::Occupied(mut count) = open.by_address.entry(self.address) {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
-            }
-        }
+        open.by_address.remove(self.address);
         self.sockets.metrics.connections.dec();
     }
 }

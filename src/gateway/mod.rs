@@ -1,5 +1,6 @@
 //! Sockets: accepting them, upgrading them, and serving each until it closes.
 
+mod addresses;
 mod admission;
 #[cfg(test)]
 mod autobahn;
@@ -13,7 +14,10 @@ mod upgrade;
 use std::{convert::Infallible, net::IpAddr, pin::pin, sync::Arc, time::Duration};
 
 pub use admission::Sockets;
-use axum::{Router, http::StatusCode};
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode},
+};
 use futures::future::{Either, ready};
 use hyper::{
     server::conn::http1,
@@ -32,10 +36,12 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::{
+    addresses::Addresses,
     session::Session,
     socket::{Ending, Socket},
 };
 use crate::{
+    config::Config,
     delivery::Lanes,
     node::Node,
     protocol::{Close, MAX_REQUEST_BYTES},
@@ -43,6 +49,8 @@ use crate::{
 
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEADER_BYTES: usize = 32 * 1024;
+/// A low `limits.connections_per_ip` must leave room for a backend, a page's files, and telling a socket why it is refused.
+const MIN_HTTP_PER_ADDRESS: usize = 128;
 const ACCEPT_RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Gateway {
@@ -53,6 +61,8 @@ pub struct Gateway {
     descriptors: Arc<Semaphore>,
     http: TaskTracker,
     http_ends: CancellationToken,
+    /// Connections that are not WebSockets, or not yet.
+    http_peers: Mutex<Addresses>,
 }
 
 impl Gateway {
@@ -71,13 +81,14 @@ impl Gateway {
             descriptors: Arc::new(Semaphore::new(for_clients)),
             http: TaskTracker::new(),
             http_ends: CancellationToken::new(),
+            http_peers: Mutex::default(),
         })
     }
 
     pub async fn accept(self: Arc<Self>, listener: TcpListener) {
         while let Ok(descriptor) = self.descriptors.clone().acquire_owned().await {
             match listener.accept().await {
-                Ok((tcp, peer)) => drop(self.http.spawn(self.clone().serve_http(tcp, peer.ip(), descriptor))),
+                Ok((tcp, peer)) => drop(self.http.spawn(self.clone().serve_peer(tcp, peer.ip(), descriptor))),
                 Err(error) => {
                     tracing::warn!("cannot accept a connection: {error}");
                     tokio::time::sleep(ACCEPT_RETRY_INTERVAL).await;
@@ -93,7 +104,19 @@ impl Gateway {
         self.http.wait().await;
     }
 
-    async fn serve_http(self: Arc<Self>, tcp: TcpStream, peer: IpAddr, descriptor: OwnedSemaphorePermit) {
+    async fn serve_peer(self: Arc<Self>, tcp: TcpStream, peer: IpAddr, descriptor: OwnedSemaphorePermit) {
+        let Config { http, limits, .. } = &*self.node.config;
+        let most = if http.trusts(peer) { usize::MAX } else { limits.connections_per_ip.max(MIN_HTTP_PER_ADDRESS) };
+        let address = upgrade::client_address(http, peer, &HeaderMap::new());
+        if self.http_peers.lock().add(address, most) {
+            self.serve_http(tcp, peer, descriptor).await;
+            self.http_peers.lock().remove(address);
+        } else {
+            self.node.metrics.closes.get_or_create(&[("reason", "full")]).inc();
+        }
+    }
+
+    async fn serve_http(&self, tcp: TcpStream, peer: IpAddr, descriptor: OwnedSemaphorePermit) {
         tcp.set_nodelay(true).ok();
         let (upgrade, routes) = (Mutex::new(None), TowerToHyperService::new(self.routes.clone()));
         let service = service_fn(|mut request| {
@@ -128,7 +151,17 @@ impl Gateway {
                 let session = Session { node: self.node.clone(), outbox: socket.outbox.clone(), address, player: None };
                 // A task of its own, so that the memory of HTTP is given back.
                 let f = connection::run(socket, session, admission);
-                if crate::knob!("SIZE", 0) > 0 { eprintln!("SIZE fut {} socket {} outbox {} player {} client {} sleep {}", size_of_val(&f), size_of::<Socket>(), size_of::<crate::delivery::Outbox>(), size_of::<crate::features::Player>(), size_of::<crate::features::Client>(), size_of::<tokio::time::Sleep>()); }
+                if crate::knob!("SIZE", 0) > 0 {
+                    eprintln!(
+                        "SIZE fut {} socket {} outbox {} player {} client {} sleep {}",
+                        size_of_val(&f),
+                        size_of::<Socket>(),
+                        size_of::<crate::delivery::Outbox>(),
+                        size_of::<crate::features::Player>(),
+                        size_of::<crate::features::Client>(),
+                        size_of::<tokio::time::Sleep>()
+                    );
+                }
                 tokio::spawn(f);
             }
             // Upgraded all the same: a browser can read a close code, but not an HTTP status.

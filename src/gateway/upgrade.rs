@@ -42,7 +42,7 @@ pub fn client_address(settings: &Http, peer: IpAddr, headers: &HeaderMap) -> IpA
     let lines = headers.get_all("x-forwarded-for").iter().rev();
     let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b',')).map_while(parse_hop);
     let mut address = peer.to_canonical();
-    while settings.proxies().any(|proxy| proxy.contains(&address))
+    while settings.trusts(address)
         && let Some(hop) = hops.next()
     {
         address = hop.to_canonical();

@@ -4,7 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use futures::future::join_all;
 use redis::{Cmd, FromRedisValue, Value};
-use tokio::{sync::{mpsc, oneshot}, time::{sleep, timeout}};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{sleep, timeout},
+};
 
 use super::{Scope, Script, Store, call::convert};
 use crate::protocol::{Error, Result};

@@ -100,6 +100,29 @@ async fn a_forwarded_address_counts_only_from_a_trusted_proxy() {
     assert!(admitted(&proxied, "192.0.2.3, 192.0.2.1").await.is_none());
 }
 
+#[tokio::test]
+async fn one_address_cannot_use_up_a_node_with_plain_http() {
+    let stack = Stack::with(&[("limits.connections_per_ip", "1")]).await;
+    let node = stack.node().await;
+    let mut held = Vec::new();
+    let mut is_served = async || {
+        let mut socket = TcpStream::connect(node.address).await.unwrap();
+        socket.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n").await.ok();
+        let served = socket.read_u8().await.is_ok();
+        held.push(socket);
+        served
+    };
+
+    let mut served = 0;
+    while served <= 128 && is_served().await {
+        served += 1;
+    }
+
+    assert!((100..=128).contains(&served), "{served} were served");
+    drop(held);
+    eventually("there is room again", async || node.http(reqwest::Method::GET, "/healthz").send().await.is_ok()).await;
+}
+
 async fn expect_hello_limited(node: &Node, credentials: Value) {
     let mut client = node.connect().await;
     client.refused("hello", credentials, "rate_limited").await;
@@ -149,4 +172,34 @@ async fn one_users_new_channels_and_rooms_are_limited() {
     }
     ana.refused("room.create", json!({"bucket": BUCKET, "name": "Three", "capacity": 2}), "rate_limited").await;
     ana.join_room(&bo.create_room(json!({})).await).await;
+}
+
+#[tokio::test]
+async fn one_users_matches_are_limited() {
+    let stack = Stack::with(&[("limits.new_rooms_per_minute", "1")]).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    ana.create_room(json!({})).await;
+
+    ana.ok("room.start", json!({"address": "ana.example:7777"})).await;
+    ana.ok("room.finish", json!({})).await;
+
+    ana.refused("room.start", json!({"address": "ana.example:7777"}), "rate_limited").await;
+}
+
+#[tokio::test]
+async fn players_use_only_the_public_channels_that_the_studio_lists() {
+    let stack = Stack::with(&[("chat.public_channels", "world, region:*")]).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+
+    for channel in ["public:world", "public:region:eu"] {
+        ana.join(channel).await;
+        ana.send(channel, "hi").await;
+    }
+    ana.join("system:notices").await;
+
+    for op in ["chat.join", "chat.send", "chat.history"] {
+        ana.refused(op, json!({"channel": "public:mine", "text": "hi"}), "not_found").await;
+    }
 }

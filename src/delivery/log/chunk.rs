@@ -28,7 +28,9 @@ pub fn chunks(render: &dyn Render, entries: &[Entry<&[u8]>]) -> impl Iterator<It
     std::iter::from_fn(move || {
         entries.peek()?;
         let (mut out, mut framed) = (Vec::with_capacity(bytes_left.min(MAX_CHUNK_BYTES)), Vec::new());
-        while let Some(entry) = entries.next_if(|entry| out.is_empty() || out.len() + EVENT_BYTES + entry.body.len() <= MAX_CHUNK_BYTES) {
+        while let Some(entry) =
+            entries.next_if(|entry| out.is_empty() || out.len() + EVENT_BYTES + entry.body.len() <= MAX_CHUNK_BYTES)
+        {
             let start = out.len();
             append_text_frame(&mut out, |out| render.write(entry, out));
             framed.push(entry.with(start..out.len()));

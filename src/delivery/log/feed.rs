@@ -263,7 +263,8 @@ impl Feed {
     fn remember(&mut self, page: &Page<Vec<u8>>) {
         self.remember_until = Instant::now() + REMEMBER_FOR;
         // Replacing a part of a chunk would leave the whole of it held for the rest.
-        let is_new = |entry: &&Entry<_>| self.recent.after(entry.previous).is_none_or(|kept| kept.cursor != entry.cursor);
+        let is_new =
+            |entry: &&Entry<_>| self.recent.after(entry.previous).is_none_or(|kept| kept.cursor != entry.cursor);
         let new: Vec<_> = page.entries.iter().filter(is_new).map(|entry| entry.with(&entry.body[..])).collect();
         for chunk in chunks(&*self.render, &new) {
             chunk.entries().for_each(|entry| self.recent.keep(entry, MAX_RECENT_BYTES));

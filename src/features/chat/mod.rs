@@ -9,6 +9,7 @@ pub use send::{Post, Sent};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
+use wildmatch::WildMatch;
 
 use self::message::Renderer;
 use super::{Client, Reply, once::NONCE_TTL_MS, rooms::Rooms};
@@ -66,6 +67,7 @@ pub struct Chat {
     logs: Logs,
     sends: Batcher,
     settings: config::Chat,
+    public_channels: Vec<WildMatch>,
     /// A player's, made once.
     policy: String,
     quotas: Quotas,
@@ -81,6 +83,12 @@ impl Chat {
             logs: Logs::new(store, config.chat.history_ttl_ms),
             sends: Batcher::new(store, &send::SEND),
             settings: config.chat.clone(),
+            public_channels: config
+                .chat
+                .public_channels
+                .iter()
+                .map(|name| WildMatch::new(name.trim_start_matches("public:")))
+                .collect(),
             policy: send::policy(&config.chat, NONCE_TTL_MS),
             quotas: quotas.clone(),
             new_channels: Quota { name: "channels", limit, window_ms: 3_600_000, exceeded },
@@ -151,12 +159,19 @@ impl Chat {
         if client.state().may_read(channel) { Ok(()) } else { Err(forbidden()) }
     }
 
+    fn is_public(&self, name: &str) -> bool {
+        self.public_channels.is_empty() || self.public_channels.iter().any(|pattern| pattern.matches(name))
+    }
+
     /// A room's logs share its slot, so that a send checks membership in its own script.
     fn scope(&self, channel: &Channel) -> Result<Scope> {
         match channel {
             Channel::Room(room) => Ok(self.rooms.scope(room).child("chat")),
             Channel::Team(room, team) => Ok(self.rooms.scope(room).child(format_args!("team:{team}"))),
             Channel::Nobodys(_) => Err(forbidden()),
+            Channel::Public(name) if !self.is_public(name) => {
+                Err(Code::NotFound.because("channel: this game has no such channel"))
+            }
             named => Ok(self.store.scope(&format!("c:{named}"))),
         }
     }

@@ -64,7 +64,7 @@ struct Draft<'a> {
 
 /// The script's `policy` argument.
 pub(super) fn policy(settings: &config::Chat, nonce_ttl_ms: u64) -> String {
-    let config::Chat { history_len, history_ttl_ms, rate_limit, rate_window_ms } = settings;
+    let config::Chat { history_len, history_ttl_ms, rate_limit, rate_window_ms, .. } = settings;
     format!("{history_len} {history_ttl_ms} {rate_limit} {rate_window_ms} {nonce_ttl_ms}")
 }
 

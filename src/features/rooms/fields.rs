@@ -144,7 +144,16 @@ impl Changes {
     pub fn is_empty(&self) -> bool {
         matches!(
             self,
-            Self { name: None, capacity: None, meta: None, data: None, visibility: None, locked: None, password: None, if_version: _ }
+            Self {
+                name: None,
+                capacity: None,
+                meta: None,
+                data: None,
+                visibility: None,
+                locked: None,
+                password: None,
+                if_version: _
+            }
         )
     }
 

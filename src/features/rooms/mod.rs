@@ -52,6 +52,8 @@ pub struct Rooms {
     codes: Codes,
     quotas: Quotas,
     new_rooms: Quota,
+    /// Each start and finish is an event in the bucket's bounded queue for the webhook.
+    starts: Quota,
     hub: Hub<RoomId, feed::Command>,
     feeds: TaskTracker,
     peeks: Batcher,
@@ -75,6 +77,7 @@ impl Rooms {
             codes: Codes::new(&config.limits, store, quotas),
             quotas: quotas.clone(),
             new_rooms: Quota { name: "rooms", limit, window_ms: 60_000, exceeded: "you have made too many rooms" },
+            starts: Quota { name: "starts", limit, window_ms: 60_000, exceeded: "you have started too many matches" },
             hub: Hub::new(store),
             feeds: TaskTracker::new(),
             peeks: Batcher::new(store, &feed::PEEK),
