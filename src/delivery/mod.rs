@@ -9,7 +9,9 @@ pub mod log;
 mod outbox;
 mod tap;
 
-pub use frame::{Frame, append_text_frame, text_frame};
+#[cfg(test)]
+pub use frame::append_text_frame;
+pub use frame::{Frame, text_frame};
 pub use hub::{Handle, Hub, Inbox};
 pub use lanes::{Lane, Lanes, pause_after};
 pub use outbox::{Notice, Outbox};

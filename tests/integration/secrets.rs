@@ -107,5 +107,5 @@ async fn the_webhook_url_can_come_from_a_file() {
 
     let launch = from_file(stack.serve(), "api.webhook_url", &file, "ftp://127.0.0.1/events\n");
 
-    expect_refusal(launch, "api.webhook_url must be an http or https URL").await;
+    assert!(launch.failure().await.contains("api.webhook_url must be an http or https URL"));
 }
