@@ -26,13 +26,3 @@ fn seeded() -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }
-
-#[macro_export]
-macro_rules! knob {
-    ($n:literal, $d:expr) => {{
-        static K: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
-            std::env::var(concat!("K_", $n)).ok().and_then(|v| v.parse().ok()).unwrap_or($d)
-        });
-        *K
-    }};
-}

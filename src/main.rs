@@ -1,4 +1,4 @@
-/// Faster than the system's, and it gives back what a burst has taken.
+/// Faster than the system's, and it can give back what a burst has taken.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -3,6 +3,7 @@
 mod check;
 mod dev;
 mod dev_redis;
+mod runtime;
 mod token;
 
 use std::{net::SocketAddr, path::PathBuf, process::ExitCode};
@@ -59,7 +60,8 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    let arguments = Arguments::parse();
+    match runtime::start().context("cannot start threads").and_then(|runtime| runtime.block_on(run(arguments))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -68,7 +70,6 @@ pub fn main() -> ExitCode {
     }
 }
 
-#[tokio::main]
 async fn run(Arguments { config, command }: Arguments) -> Result<()> {
     let mut config = Config::load(config.as_deref())?;
     telemetry::start_logging(&config.log)?;

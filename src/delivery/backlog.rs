@@ -4,9 +4,6 @@ use bytes::Buf;
 
 use super::Frame;
 
-/// What a queue keeps allocated while empty, so that a burst does not size a connection for life.
-const RESTING_CAPACITY: usize = 4;
-
 /// The bytes that a socket has not taken yet.
 #[derive(Default)]
 pub struct Backlog {
@@ -46,13 +43,14 @@ impl Backlog {
             self.chunks.pop_front();
             self.front_started = false;
         }
-        self.chunks.shrink_to(RESTING_CAPACITY);
+        // An idle socket holds no queue.
+        self.chunks = VecDeque::new();
     }
 
     /// Keeps only what is half written, since a close frame cannot start inside another frame.
     pub fn abandon(&mut self) {
         self.chunks.truncate(usize::from(self.front_started));
-        self.chunks.shrink_to(RESTING_CAPACITY);
+        self.chunks.shrink_to_fit();
         self.bytes = self.chunks.front().map_or(0, Frame::len);
     }
 }

@@ -33,9 +33,9 @@ impl Lane {
 
 /// Rests after a pass over many sockets, so that the next write to each carries more. Light load gets no pause.
 pub async fn pause_after(sockets: usize) {
-    let pause = Duration::from_micros(crate::knob!("SOCK", 5)).saturating_mul(sockets as u32);
+    let pause = PAUSE_PER_SOCKET.saturating_mul(sockets as u32);
     if pause >= SHORTEST_PAUSE {
-        sleep(pause.min(Duration::from_millis(crate::knob!("SOCKMAX", 20)))).await;
+        sleep(pause.min(LONGEST_PAUSE)).await;
     }
 }
 
@@ -84,7 +84,7 @@ async fn write_in_passes(mut outboxes: mpsc::UnboundedReceiver<Arc<Outbox>>, lan
         let sockets = pass.len();
         for (written, outbox) in pass.drain(..).enumerate() {
             outbox.flush(lane);
-            if (written as u64 + 1) % crate::knob!("TURN", 64) == 0 {
+            if (written + 1) % WRITES_PER_TURN == 0 {
                 yield_now().await;
             }
         }

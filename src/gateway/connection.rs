@@ -118,7 +118,7 @@ impl Connection {
         let request = self.waiting.pop_front()?;
         self.waiting_bytes -= request.message.len();
         if self.waiting.is_empty() {
-            self.waiting.shrink_to(1);
+            self.waiting = VecDeque::new();
         }
         // What follows a failed hello or a revocation is dropped. What came before the client's own close is not.
         Some(request).filter(|_| self.socket.outbox.close_reason().is_none())

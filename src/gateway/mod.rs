@@ -150,19 +150,7 @@ impl Gateway {
             Ok(admission) => {
                 let session = Session { node: self.node.clone(), outbox: socket.outbox.clone(), address, player: None };
                 // A task of its own, so that the memory of HTTP is given back.
-                let f = connection::run(socket, session, admission);
-                if crate::knob!("SIZE", 0) > 0 {
-                    eprintln!(
-                        "SIZE fut {} socket {} outbox {} player {} client {} sleep {}",
-                        size_of_val(&f),
-                        size_of::<Socket>(),
-                        size_of::<crate::delivery::Outbox>(),
-                        size_of::<crate::features::Player>(),
-                        size_of::<crate::features::Client>(),
-                        size_of::<tokio::time::Sleep>()
-                    );
-                }
-                tokio::spawn(f);
+                tokio::spawn(connection::run(socket, session, admission));
             }
             // Upgraded all the same: a browser can read a close code, but not an HTTP status.
             Err(_descriptor) => {

@@ -6,7 +6,7 @@ use futures::future::join_all;
 use redis::{Cmd, FromRedisValue, Value};
 use tokio::{
     sync::{mpsc, oneshot},
-    time::{sleep, timeout},
+    time::timeout,
 };
 
 use super::{Scope, Script, Store, call::convert};
@@ -14,8 +14,11 @@ use crate::protocol::{Error, Result};
 
 /// Keeps a call of the costliest batched script under 5 ms.
 const MAX_BATCH: usize = 100;
+/// A server that stalls holds up the calls to other servers no longer than this.
+const LONGEST_ROUND: Duration = Duration::from_millis(20);
 
-/// The way to call a script on `lua/lib/batch.lua`. It adds no delay: a batch is whatever is waiting.
+/// The way to call a script on `lua/lib/batch.lua`. A call goes at once when none is in flight;
+/// otherwise it goes with all that gathered meanwhile, so batches grow with the load.
 #[derive(Clone)]
 pub struct Batcher {
     script: &'static Script,
@@ -50,7 +53,6 @@ async fn gather(store: Arc<Store>, script: &'static Script, mut queue: mpsc::Unb
         tokio::task::yield_now().await;
         let mut items = vec![first];
         items.extend(std::iter::from_fn(|| queue.try_recv().ok()));
-        let count = items.len();
         // A script does part of its work once for all of a scope's items.
         items.sort_by(|a, b| (a.scope.slot, a.scope.name()).cmp(&(b.scope.slot, b.scope.name())));
         let clustered = store.routes.load().clustered || !store.is_ready();
@@ -60,13 +62,7 @@ async fn gather(store: Arc<Store>, script: &'static Script, mut queue: mpsc::Unb
             let batch = std::iter::from_fn(|| items.next_if(fits)).take(MAX_BATCH).collect();
             calls.push(tokio::spawn(send(store.clone(), script, batch)));
         }
-        if crate::knob!("WAIT", 20) > 0 {
-            timeout(Duration::from_millis(crate::knob!("WAIT", 20)), join_all(calls)).await.ok();
-        }
-        let pause = Duration::from_micros(crate::knob!("ITEM", 0) * count as u64);
-        if pause >= Duration::from_millis(1) {
-            sleep(pause.min(Duration::from_millis(crate::knob!("ITEMMAX", 20)))).await;
-        }
+        timeout(LONGEST_ROUND, join_all(calls)).await.ok();
     }
 }
 
