@@ -1,5 +1,8 @@
 //! Forming a Cluster, and moving its slots.
 
+use std::process::Command;
+use std::sync::LazyLock;
+
 use futures::future::join_all;
 
 use super::super::wait::eventually;
@@ -13,9 +16,14 @@ fn node_id(index: usize) -> String {
     format!("{index:040}")
 }
 
+static IS_REDIS_7_0: LazyLock<bool> = LazyLock::new(|| {
+    let version = Command::new(Redis::program()).arg("--version").output().unwrap().stdout;
+    String::from_utf8_lossy(&version).contains(" v=7.0.")
+});
+
 impl Redis {
-    /// A server that starts as a primary refuses commands for two seconds, and one that is promoted does not.
-    /// So each primary starts as the replica of a node that never existed, and takes over its slots.
+    /// A server that starts as a primary refuses commands for two seconds, and on Redis 7.0 one that is promoted does
+    /// not. So there each primary starts as the replica of a node that never existed, and takes over its slots.
     pub(super) async fn form_cluster(&mut self) {
         let absent = node_id(99);
         for (index, server) in self.servers.iter().enumerate() {
@@ -26,18 +34,21 @@ impl Redis {
             }
             let (id, epoch) = (node_id(index), 2 * index + 1);
             let slots = format!("{}-{}", index * SLOTS / SHARDS, (index + 1) * SLOTS / SHARDS - 1);
+            // Later servers abort at their first sharded publish if the file gave them no shard.
+            let myself = if *IS_REDIS_7_0 { format!("{id} :0@0") } else { format!("{id} :0@0,,shard-id={id}") };
             let nodes = match index {
-                ..SHARDS => format!(
-                    "{id} :0@0 myself,slave {absent} 0 0 0 connected\n\
+                ..SHARDS if *IS_REDIS_7_0 => format!(
+                    "{myself} myself,slave {absent} 0 0 0 connected\n\
                      {absent} :0@0 master,noaddr - 0 0 {epoch} disconnected {slots}\n\
                      vars currentEpoch {epoch} lastVoteEpoch 0\n"
                 ),
-                _ => format!("{id} :0@0 myself,master - 0 0 0 connected\n"),
+                ..SHARDS => format!("{myself} myself,master - 0 0 {epoch} connected {slots}\n"),
+                _ => format!("{myself} myself,master - 0 0 0 connected\n"),
             };
             server.write("nodes.conf", &nodes);
         }
         join_all(self.servers.iter_mut().map(Server::start)).await;
-        for primary in &self.servers[..SHARDS] {
+        for primary in self.servers[..SHARDS].iter().filter(|_| *IS_REDIS_7_0) {
             primary.run(&["CLUSTER", "FAILOVER", "TAKEOVER"]).await;
             primary.run(&["CLUSTER", "FORGET", &absent]).await;
         }
