@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import os
 import statistics
 from collections.abc import Callable
 
 from . import chat, growth, lobby, plots
+from .processes import SECOND_CORE
 from .rig import OUTPUT, Figures, Rig
 
 ALONE = ["lobbyd"]
@@ -37,13 +39,16 @@ def main() -> None:
     parser.add_argument("--servers", nargs="+", choices=["lobbyd", "bun", "nchan", "socketio", "colyseus"])
     parser.add_argument("--rounds", type=int, default=3, help="servers take turns, and the median counts")
     args = parser.parse_args()
+    os.sched_setaffinity(0, {SECOND_CORE})
     OUTPUT.mkdir(parents=True, exist_ok=True)
     record = OUTPUT / "results.json"
     results: plots.Results = json.loads(record.read_text()) if record.exists() else {}
 
     for workload in args.workloads:
         measure, servers = WORKLOADS[workload]
-        measured = results[workload] = {name: {} for name in servers if name in (args.servers or servers)}
+        if not (chosen := [name for name in servers if name in (args.servers or servers)]):
+            continue
+        measured = results[workload] = {name: {} for name in chosen}
         for _ in range(args.rounds):
             for name, figures in measured.items():
                 with Rig() as rig:
@@ -52,7 +57,10 @@ def main() -> None:
         for name, figures in measured.items():
             for figure, values in figures.items():
                 spread = f"({min(values):,.2f} to {max(values):,.2f})" if len(values) > 1 else ""
-                print(f"{workload:18} {name:9} {statistics.median(values):14,.2f} {figure} {spread}", flush=True)
+                median = statistics.median(values)
+                ours = statistics.median(measured.get("lobbyd", {}).get(figure, [0]))
+                ratio = f"lobbyd: {ours / median:.2f} ×" if name != "lobbyd" and ours and median else ""
+                print(f"{workload:18} {name:9} {median:14,.2f} {figure} {spread} {ratio}", flush=True)
         record.write_text(json.dumps(results, indent=1))
     plots.draw(results, OUTPUT / "performance.svg")
     print(f"The figures and the plot are in {OUTPUT}")

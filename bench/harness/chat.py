@@ -10,6 +10,8 @@ CROWD = 2000
 SMALL_ROOMS = 250
 P99_LIMIT_MS = 200
 TRIAL_SECONDS = 3
+# Longer than a heartbeat, so that lobbyd's pings count.
+STEADY_SECONDS = 16
 
 
 def gather(rig: Rig, name: str, server: Server, clients: int, channels: int, first_channel: int = 0) -> Load:
@@ -20,7 +22,7 @@ def gather(rig: Rig, name: str, server: Server, clients: int, channels: int, fir
 
 def steady_p99_ms(load: Load, rate: float) -> float:
     load.order("trial", rate, 1)
-    return float(load.order("trial", rate, 10)["p99_ms"])
+    return float(load.order("trial", rate, STEADY_SECONDS)["p99_ms"])
 
 
 def world(rig: Rig, name: str) -> Figures:
@@ -63,13 +65,14 @@ def idle(rig: Rig, name: str) -> Figures:
 def fairness(rig: Rig, name: str) -> Figures:
     """Small rooms, while one large channel runs at half of its peak."""
     server = rig.serve(name)
-    large, small = gather(rig, name, server, CROWD, 1), gather(rig, name, server, CROWD, SMALL_ROOMS, 1)
+    large = gather(rig, name, server, CROWD, 1)
     calm_ms = steady_p99_ms(large, 10)
     half_peak = highest_rate(large, 1280, P99_LIMIT_MS, TRIAL_SECONDS) / 2
-    large.tell("trial", half_peak, 12)
+    small = gather(rig, name, server, CROWD, SMALL_ROOMS, 1)
+    large.tell("trial", half_peak, STEADY_SECONDS + 2)
     small_ms = steady_p99_ms(small, 1000)
-    large.result()
-    return {"small rooms' p99 ms": small_ms, "calm's p99 ms": calm_ms, "world deliveries/s": half_peak * CROWD}
+    world_ms = large.result()["p99_ms"]
+    return {"world's p99 ms": world_ms, "small rooms' p99 ms": small_ms, "calm's p99 ms": calm_ms, "world deliveries/s": half_peak * CROWD}
 
 
 def storm(rig: Rig, name: str) -> Figures:

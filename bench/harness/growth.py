@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +14,19 @@ from .rig import Figures, Rig
 API_KEY = "a-key-for-the-benchmark-of-32-bytes"
 HOUR_MS = 3_600_000
 READERS = 100
-# The order, how many of it, and how many ops each is.
+RANK = "lobbyd:{b:bench}:rank"
+ONLINE = [f"lobbyd:{{u:{shard}}}:online" for shard in range(64)]
+HEARTBEAT_SECONDS = 15
+RESCORE_SECONDS = 60
+# The median of several turns is not swayed by a round of pings that falls on one of them.
+TURNS = 5
+# The order, how many of it in a turn, and how many ops each is.
 OPS = {
-    "hello": ("hello", 2000, 1),
-    "send": ("send", 20_000, 1),
-    "delivery": ("broadcast", 5000, READERS),
-    "list page": ("page", 4000, 1),
-    "join and leave": ("join", 1500, 1),
+    "hello": ("hello", 600, 1),
+    "send": ("send", 6000, 1),
+    "delivery": ("broadcast", 2000, READERS),
+    "list page": ("page", 1000, 1),
+    "join and leave": ("join", 400, 1),
 }
 # As nodes that hold these users would write them.
 OTHER_NODES_USERS = """
@@ -43,12 +50,14 @@ class Deployment:
         rig.redis.config_set("slowlog-log-slower-than", 1000)
         rig.redis.config_set("slowlog-max-len", 100_000)
 
-    def add_rooms(self, count: int) -> None:
-        room = json.dumps({"bucket": "bench", "name": "A server", "capacity": 8, "ttl_ms": HOUR_MS})
+    def add_rooms(self, count: int, over_seconds: float = 0, ttl_ms: int = HOUR_MS) -> None:
+        room = json.dumps({"bucket": "bench", "name": "A server", "capacity": 8, "ttl_ms": ttl_ms})
+        began = time.monotonic()
 
         def post(share: int) -> None:
             connection = http.client.HTTPConnection("127.0.0.1", self.node.port)
-            for _ in range(share):
+            for nth in range(share):
+                time.sleep(max(0, began + over_seconds * nth / share - time.monotonic()))
                 connection.request("POST", "/api/v1/rooms", room.encode(), {"Authorization": f"Bearer {API_KEY}"})
                 response = connection.getresponse()
                 body = response.read()
@@ -66,24 +75,45 @@ class Deployment:
     def cpu_seconds(self) -> float:
         return cpu_seconds(self.node.process.pid) + cpu_seconds(self.rig.redis_server.process.pid)
 
-    def costs(self, rest_seconds: float) -> Figures:
-        """The load at rest is taken off each op's, and given by itself."""
+    def rate_at_rest(self, meter: Callable[[], float], seconds: float) -> float:
+        before = meter()
+        time.sleep(seconds)
+        return (meter() - before) / seconds
+
+    def cost(self, meter: Callable[[], float], at_rest: float, order: str, count: int) -> float:
+        """What one more of these adds to the meter."""
+        before, began = meter(), time.monotonic()
+        self.load.order(order, count)
+        return (meter() - before - at_rest * (time.monotonic() - began)) / count
+
+    def cpu_costs(self) -> Figures:
         self.load.order("readers", READERS)
-        before = self.cpu_seconds()
-        time.sleep(rest_seconds)
-        figures = {"cores at rest": (at_rest := (self.cpu_seconds() - before) / rest_seconds)}
+        figures = {"cores at rest": (at_rest := self.rate_at_rest(self.cpu_seconds, HEARTBEAT_SECONDS))}
         for name, (order, count, ops_in_each) in OPS.items():
-            before, began = self.cpu_seconds(), time.monotonic()
-            self.load.order(order, count)
-            spent = self.cpu_seconds() - before - at_rest * (time.monotonic() - began)
-            figures[f"{name} µs"] = spent / (count * ops_in_each) * 1e6
+            turns = [self.cost(self.cpu_seconds, at_rest, order, count) for _ in range(TURNS)]
+            figures[f"{name} µs"] = statistics.median(turns) / ops_in_each * 1e6
         return figures
 
+    def sweep_away(self, users: int, rooms: int) -> None:
+        """As when a node and some game servers die."""
+        redis, deadline = self.rig.redis, time.monotonic() + 120
+        listed = redis.zcard(RANK)
+        self.add_users(users, lease_ms=0)
+        self.add_rooms(rooms, ttl_ms=1000)
+        while redis.zcard(RANK) != listed or any(redis.zcount(key, 0, time.time() * 1000) for key in ONLINE):
+            if time.monotonic() > deadline:
+                raise TimeoutError("the sweepers did not finish")
+            time.sleep(0.2)
+
     def slow_scripts(self) -> Figures:
-        """Only lobbyd calls scripts by their digest."""
+        """The log has what took over 1 ms. Only lobbyd calls scripts by their digest."""
         log: Any = self.rig.redis.slowlog_get(100_000)
         times = [entry["duration"] / 1000 for entry in log if str(entry["command"]).lstrip("b'").startswith("EVALSHA")]
-        return {"longest script ms": max(times, default=0), "scripts over 5 ms": sum(ms > 5 for ms in times)}
+        return {
+            "longest script ms": max(times, default=1),
+            "scripts over 5 ms": sum(ms > 5 for ms in times),
+            "scripts": self.rig.redis_calls()["evalsha"],
+        }
 
 
 def grown(
@@ -94,16 +124,10 @@ def grown(
         deployment.add_users(users)
         deployment.load.order("connections", connections)
         deployment.load.order("channels", channels)
-        began = time.monotonic()
-        deployment.add_rooms(rooms)
-        if rooms > 100:
-            # Until the sweeper is scoring them again.
-            time.sleep(max(0, began + 60 - time.monotonic()))
-        figures = deployment.costs(rest_seconds=6)
-        # A node with a tenth of them dies.
-        deployment.add_users(users // 10, lease_ms=0)
-        while any(rig.redis.zcount(f"lobbyd:{{u:{shard}}}:online", 0, time.time() * 1000) for shard in range(64)):
-            time.sleep(0.2)
+        # Spread, so that the sweeper scores them again at an even rate.
+        deployment.add_rooms(rooms, over_seconds=RESCORE_SECONDS if rooms > 100 else 0)
+        figures = deployment.cpu_costs()
+        deployment.sweep_away(users // 10, rooms // 10)
         return figures | deployment.slow_scripts()
 
     return measure
@@ -114,11 +138,14 @@ def audiences(rig: Rig, _: str) -> Figures:
     deployment = Deployment(rig, presence__heartbeat_ms=HOUR_MS // 4, presence__timeout_ms=HOUR_MS)
     deployment.load.order("connections", 2000)
     deployment.add_rooms(100)
+
+    def commands() -> float:
+        return sum(rig.redis_calls().values())
+
     figures: Figures = {}
     for audience, order in (("readers", "broadcast"), ("watchers", "join")):
         for size in (20, 2000):
             deployment.load.order(audience, size)
-            before = sum(rig.redis_calls().values())
-            deployment.load.order(order, 2000)
-            figures[f"commands per {order}, {size} {audience}"] = (sum(rig.redis_calls().values()) - before) / 2000
+            at_rest = deployment.rate_at_rest(commands, 3)
+            figures[f"commands per {order}, {size} {audience}"] = deployment.cost(commands, at_rest, order, 2000)
     return figures

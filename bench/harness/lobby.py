@@ -17,8 +17,7 @@ def room_list(rig: Rig, name: str) -> Figures:
     return {
         "changes/s": peak,
         "bytes per watcher at first": first_bytes,
-        f"bytes per watcher and change at {LIGHT_RATE}/s": light["bytes_per_change"],
-        "bytes per watcher and change at half the peak": load.order("trial", peak / 2, 2)["bytes_per_change"],
+        "bytes per watcher and change": light["bytes_per_change"],
     }
 
 

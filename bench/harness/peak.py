@@ -8,7 +8,9 @@ from .rig import Load
 def p99_ms(load: Load, rate: float, seconds: float) -> float:
     """Infinite unless everything arrived."""
     load.tell("trial", rate, seconds)
-    trial = load.answer()
+    if not (trial := load.answer()):
+        # The server dropped a client, which fails this rate and must not fail the lower ones.
+        load.restart()
     return float(trial["p99_ms"]) if trial.get("complete") else math.inf
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -35,8 +36,13 @@ class Server:
 class Load:
     """A running generator. Each answer is a line of JSON, and empty once it has given up."""
 
-    def __init__(self, process: Process) -> None:
-        self.process = process
+    def __init__(self, start: Callable[[], Process]) -> None:
+        self.start = start
+        self.process = start()
+
+    def restart(self) -> None:
+        self.process = self.start()
+        self.result()
 
     def tell(self, *order: object) -> None:
         with contextlib.suppress(BrokenPipeError):
@@ -93,7 +99,7 @@ class Rig(contextlib.ExitStack):
 
     def load(self, *arguments: object) -> Load:
         command = [ROOT / "target/load/release/lobbyd-load", *arguments]
-        return Load(self.enter_context(pinned(SECOND_CORE, command, self.folder)))
+        return Load(lambda: self.enter_context(pinned(SECOND_CORE, command, self.folder)))
 
     def redis_calls(self) -> dict[str, int]:
         """How often each command has run, inside scripts too."""

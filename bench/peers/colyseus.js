@@ -11,8 +11,8 @@ class Game extends Room {
   /** @param {{ name: string, capacity: number }} options */
   async onCreate({ name, capacity }) {
     this.maxClients = capacity;
-    // There is no state to patch, so the peer is spared a timer for each room.
-    this.patchRate = null;
+    // There is no state to patch, so the peer is spared a busy timer for each room. Null would start a faster one.
+    this.patchRate = 3_600_000;
     await this.setMetadata({ name });
     this.onMessageBytes("rename", (_, bytes) =>
       this.setMetadata({ name: Buffer.from(bytes).toString() }),

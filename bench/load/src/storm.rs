@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::{
-    client::{Client, each, eventually, integer_after},
+    client::{Client, PATIENCE, each, eventually, integer_after},
     delays::marked,
 };
 
@@ -34,7 +34,9 @@ pub async fn run(Settings { url, clients, missed }: Settings) -> Result<()> {
         crowd.into_iter().map(|(mut client, cursor)| (client.welcome["session"].take(), cursor)).collect();
 
     let mut sender = Client::guest(&url, |_| ()).await?;
-    while sender.call("presence.count", json!({})).await?["online"] != 1 {}
+    while sender.call("presence.count", json!({})).await?["online"] != 1 {
+        ensure!(began.elapsed() < 2 * PATIENCE, "the crowd is still online");
+    }
     for _ in 0..missed {
         sender.call("chat.send", json!({"channel": CHANNEL, "text": marked(0, 100)})).await?;
     }

@@ -37,8 +37,7 @@ pub fn run(Settings { dialect, port, clients, channels, first_channel }: Setting
             other => bail!("there is no order {other}"),
         };
         crowd.settle(Duration::from_millis(200))?;
-        let (complete, p99_ms) = (trial.delays.count == trial.expected, trial.delays.percentile_ms(0.99));
-        println!("{}", json!({"complete": complete, "p99_ms": p99_ms}));
+        println!("{}", json!({"complete": trial.is_complete(), "p99_ms": trial.delays.percentile_ms(0.99)}));
     }
     Ok(())
 }

@@ -198,11 +198,11 @@ impl<P: Player> Bucket<P> {
         moved.and(probed)?;
 
         let expected = (seen.borrow().probes.len() - earlier_probes) * seen.borrow().watchers;
-        let complete = eventually(|| seen.borrow().delays.count == expected as u64).await;
+        ensure!(eventually(|| seen.borrow().delays.count == expected as u64).await, "a watcher missed a probe");
         let seen = seen.borrow();
         let p99_ms = seen.delays.percentile_ms(0.99).max(answers.borrow().percentile_ms(0.99));
         let bytes_per_change = seen.bytes as f64 / (seen.watchers * changes) as f64;
-        println!("{}", json!({"complete": complete, "p99_ms": p99_ms, "bytes_per_change": bytes_per_change}));
+        println!("{}", json!({"complete": true, "p99_ms": p99_ms, "bytes_per_change": bytes_per_change}));
         Ok(())
     }
 }

@@ -34,7 +34,10 @@ pub struct Settings {
     /// Messages in the world channel, from all players together
     #[arg(long, default_value_t = 10.0)]
     world_per_second: f64,
-    /// A JWT on each line, one for each player; without it they are guests
+    /// The bucket, and the public channel, to use; by default a random name keeps the run apart from real players
+    #[arg(long)]
+    name: Option<String>,
+    /// A JWT on each line, one for each player; without it they are guests, within `limits.guests_per_minute`
     #[arg(long, value_name = "FILE")]
     tokens: Option<PathBuf>,
 }
@@ -42,7 +45,6 @@ pub struct Settings {
 /// What all players share.
 struct Game {
     settings: Settings,
-    /// Names this run's bucket and channel, which keeps it apart from real players.
     name: String,
     ends: Instant,
     /// By op, and `delivery` for messages.
@@ -61,7 +63,8 @@ pub async fn run(settings: Settings) -> Result<()> {
         None => (0..settings.players).map(|number| json!({"guest": format!("player{number}")})).collect(),
     };
     ensure!(credentials.len() == settings.players, "--tokens has fewer lines than there are players");
-    let (name, ends) = (format!("load-{}", fastrand::u32(..)), Instant::now() + Duration::from_secs(settings.seconds));
+    let name = settings.name.clone().unwrap_or_else(|| format!("load-{}", fastrand::u32(..)));
+    let ends = Instant::now() + Duration::from_secs(settings.seconds);
     let (delays, last_in_world, faults) = Default::default();
     let game = Rc::new(Game { settings, name, ends, delays, last_in_world, faults });
 
