@@ -121,7 +121,21 @@ impl Redis {
         for index in [to, from] {
             self.servers[index].run(&["CLUSTER", "SETSLOT", &slot.to_string(), "NODE", &node_id(to)]).await;
         }
+        // A Redis 7.0 that hears of the old owner's next epoch first never believes the new owner.
+        for server in &self.servers {
+            let knows = async || serves(&server.query::<String>(&["CLUSTER", "NODES"]).await, to, slot);
+            eventually("a server learns that the slot has moved", knows).await;
+        }
     }
+}
+
+/// By one server's `CLUSTER NODES`.
+fn serves(nodes: &str, index: usize, slot: u16) -> bool {
+    let holds = |range: &str| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        matches!((first.parse(), last.parse()), (Ok(first), Ok(last)) if (first..=last).contains(&slot))
+    };
+    nodes.lines().filter(|line| line.starts_with(&node_id(index))).any(|line| line.split(' ').skip(8).any(holds))
 }
 
 /// Every name that lobbyd uses has a hash tag.
