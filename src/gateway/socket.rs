@@ -39,7 +39,8 @@ pub enum Incoming {
 /// Why no more is read from a socket.
 pub enum Ending {
     Server(Close),
-    Client(Option<CloseFrame>),
+    /// Boxed, since every connection keeps room for an ending.
+    Client(Option<Box<CloseFrame>>),
     Lost,
 }
 
@@ -72,7 +73,7 @@ impl Socket {
                 return Incoming::Control;
             }
             Some(Ok(Message::Pong(_) | Message::Frame(_))) => return Incoming::Control,
-            Some(Ok(Message::Close(frame))) => Ending::Client(frame),
+            Some(Ok(Message::Close(frame))) => Ending::Client(frame.map(Box::new)),
             Some(Err(Error::Capacity(_))) => Ending::Server(Close::MessageTooLarge),
             Some(Err(Error::Utf8(_))) => Ending::Server(Close::InvalidUtf8),
             Some(Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake))) => Ending::Lost,
@@ -85,7 +86,7 @@ impl Socket {
     pub async fn finish(self, ending: Ending) {
         match ending {
             Ending::Server(reason) => self.outbox.close(reason),
-            Ending::Client(frame) => self.outbox.echo_close(frame),
+            Ending::Client(frame) => self.outbox.echo_close(frame.map(|frame| *frame)),
             Ending::Lost => return self.outbox.sever(),
         }
         let (mut reader, _) = self.stream.into_inner().into_inner();
