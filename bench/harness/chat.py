@@ -72,7 +72,12 @@ def fairness(rig: Rig, name: str) -> Figures:
     large.tell("trial", half_peak, STEADY_SECONDS + 2)
     small_ms = steady_p99_ms(small, 1000)
     world_ms = large.result()["p99_ms"]
-    return {"world's p99 ms": world_ms, "small rooms' p99 ms": small_ms, "calm's p99 ms": calm_ms, "world deliveries/s": half_peak * CROWD}
+    return {
+        "world's p99 ms": world_ms,
+        "small rooms' p99 ms": small_ms,
+        "calm's p99 ms": calm_ms,
+        "world deliveries/s": half_peak * CROWD,
+    }
 
 
 def storm(rig: Rig, name: str) -> Figures:

@@ -45,7 +45,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
 /// A query's numbers are text.
 pub fn integer<'de, D: Deserializer<'de>, const MIN: u64>(text: D) -> Result<Option<Int<MIN>>, D::Error> {
-    let read = |text: String| serde_json::from_str(&text).map(|Int::<MIN, MAX_SAFE_INTEGER>(value)| Int(value));
+    let read = |text: String| serde_json::from_str(&text).map(|safe: Int<MIN, MAX_SAFE_INTEGER>| Int(safe.0));
     Option::deserialize(text)?.map(read).transpose().map_err(de::Error::custom)
 }
 
