@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use futures::{SinkExt, StreamExt, stream};
+use futures::{SinkExt, StreamExt, future::try_join_all, stream};
+use tokio::task::{LocalSet, spawn_local};
 
 use crate::support::*;
 
@@ -178,21 +179,27 @@ async fn two_thousand_clients_resume_at_once_and_nobody_else_is_swept() {
     a.kill();
     ana.send(WORLD, "missed").await;
 
-    let _resumed = futures::future::join_all(crowd.into_iter().map(async |earlier| {
+    let address = b.address;
+    let resume = move |earlier: Client, cursor| async move {
         let session = earlier.welcome["session"].clone();
         drop(earlier);
         // A machine too slow for them all within a request's deadline tells some to try again.
-        let mut player = b.connect().await;
+        let mut player = Client::connect(address, &[]).await;
         let mut tries = 1..5;
         while let Some(error) = player.request("hello", json!({"session": session})).await.get("error") {
             assert!(error["code"] == "unavailable" && tries.next().is_some(), "{error}");
-            player = b.connect().await;
+            player = Client::connect(address, &[]).await;
         }
         player.ok_with_retries("chat.join", json!({"channel": WORLD, "after": cursor})).await;
         player.expect_text(WORLD, "missed").await;
         player
-    }))
-    .await;
+    };
+    // A task each: in one task they share its budget, and some wait past the node's deadline for a request's headers.
+    let resumes = async {
+        let tasks = crowd.into_iter().map(|earlier| spawn_local(resume(earlier, cursor.clone())));
+        try_join_all(tasks).await.unwrap()
+    };
+    let _resumed = LocalSet::new().run_until(resumes).await;
 
     // The dead node's claims on these users run out meanwhile.
     bo.sit_through_heartbeats(6).await;
