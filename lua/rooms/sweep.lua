@@ -56,8 +56,8 @@ end
 local more = false
 if may_evict then
   -- In rough units of a member's cost, so that large rooms bound the script's time as well as many do.
-  local budget = 150
-  for _, id in ipairs(redis.call('ZRANGEBYSCORE', Room.due, '-inf', Clock.ms, 'LIMIT', 0, 32)) do
+  local budget = 50
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', Room.due, '-inf', Clock.ms, 'LIMIT', 0, 10)) do
     local room = Room.load(id)
     budget = budget - 5 - (room and #room.members or 0)
     if room then

@@ -13,7 +13,7 @@ use super::{Scope, Script, Store, call::convert};
 use crate::protocol::{Error, Result};
 
 /// Keeps a call of the costliest batched script under 5 ms.
-const MAX_BATCH: usize = 100;
+const MAX_BATCH: usize = 50;
 /// A server that stalls holds up the calls to other servers no longer than this.
 const LONGEST_ROUND: Duration = Duration::from_millis(20);
 
