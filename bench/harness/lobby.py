@@ -22,7 +22,7 @@ def room_list(rig: Rig, name: str) -> Figures:
 
 
 def mix(rig: Rig, name: str) -> Figures:
-    players, seconds = 4000, 40
+    players, seconds = 2000, 40
     nodes = [rig.serve(name), rig.serve(name)]
     pids = {"nodes": [node.process.pid for node in nodes], "Redis": [rig.redis_server.process.pid]}
     empty_kib = {who: sum(map(memory_kib, pids[who])) for who in pids}
