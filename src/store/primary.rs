@@ -76,7 +76,7 @@ pub struct Primary {
     pub calls: Semaphore,
     /// Rung to have the command connection probed now.
     pub suspect: Notify,
-    /// Rung when the address turns out to lead to a replica, which the subscriber cannot see for itself.
+    /// Rung when the address turns out to lead to a replica, which a connection in subscribed mode cannot ask.
     pub demoted: Notify,
     pub listening: AtomicBool,
     pub subscription_changes: Changes,

@@ -25,6 +25,8 @@ use super::{
 };
 
 const READ_BYTES: usize = 32 * 1024;
+/// A replica takes subscriptions too, and an address that is being switched over may still lead to one.
+const ONLY_ON_A_PRIMARY: &str = "#!lua flags=allow-oom\nreturn 1";
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -70,6 +72,7 @@ impl Subscriber<'_> {
         if let Some(login) = store.connector.login() {
             login.write_packed_command(&mut self.output);
         }
+        redis::cmd("EVAL").arg(ONLY_ON_A_PRIMARY).arg(0).write_packed_command(&mut self.output);
         self.review(Review { all: true, channels: Vec::new() });
 
         let mut input = BytesMut::new();

@@ -167,6 +167,26 @@ async fn a_node_left_on_a_read_only_replica_finds_the_new_primary() {
 }
 
 #[tokio::test]
+async fn a_subscriber_that_dials_a_replica_does_not_stay_there() {
+    let stack = Stack::on(Setup::replicated(Topology::Single), &[]).await;
+    let [primary, replica] = &stack.redis.servers[..] else { unreachable!() };
+    let endpoint = Proxy::start(primary.address()).await;
+    let url = format!("redis://{}", endpoint.address());
+    let node = || stack.serve().set("redis.url", &url).ready();
+    let mut hall = Hall::open(&stack, tokio::join!(node(), node())).await;
+
+    // The command connections stay on the primary, so they cannot tell.
+    endpoint.lead_to(replica.address());
+    stack.redis.drop_subscribers().await;
+    for node in [&hall.nodes.0, &hall.nodes.1] {
+        eventually("the subscriber has met the replica", async || node.process.stderr().contains("no publishes: READONLY")).await;
+    }
+    endpoint.lead_to(primary.address());
+
+    hall.expect_service(&stack, "back on the primary").await;
+}
+
+#[tokio::test]
 async fn a_primary_with_too_few_replicas_is_unavailable_until_it_has_them() {
     let mut stack = Stack::on(Setup::replicated(Topology::Single), &[]).await;
     let node = stack.node().await;
