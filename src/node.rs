@@ -11,7 +11,7 @@ pub struct Node {
     pub config: Arc<Config>,
     pub metrics: Arc<Metrics>,
     pub store: Arc<Store>,
-    pub features: Features,
+    pub features: Arc<Features>,
     draining: AtomicBool,
 }
 

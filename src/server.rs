@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::future::join3;
+use futures::future::join4;
 use tokio::{net::TcpListener, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -44,7 +44,7 @@ async fn drain(node: &Node, gateway: &Gateway) {
     })
     .await
     .ok();
-    let Features { presence, rooms, webhooks, .. } = &node.features;
-    timeout(FAREWELL_TIMEOUT, join3(presence.flush(), rooms.flush(), webhooks.flush())).await.ok();
+    let Features { presence, rooms, chat, webhooks, .. } = &*node.features;
+    timeout(FAREWELL_TIMEOUT, join4(presence.flush(), rooms.flush(), chat.flush(), webhooks.flush())).await.ok();
     tracing::info!("stopped");
 }

@@ -47,6 +47,7 @@ pub struct Metrics {
     pub sweeper_lag: Family<[(&'static str, &'static str); 1], Gauge<f64, AtomicU64>>,
     pub webhooks: Counters<1>,
     pub webhook_lag: Histogram,
+    pub hooks: Counters<1>,
 }
 
 impl Metrics {
@@ -82,6 +83,7 @@ impl Metrics {
                 from_zero("outcome", &["delivered", "retried", "failed", "dropped"])
             ),
             webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
+            hooks: metric!("chat_hooks", "Calls of chat.hook_url, by outcome", from_zero("outcome", &["failed"])),
             registry,
         }
     }

@@ -1,6 +1,7 @@
--- A log is two keys:
---   <log>:log   Stream; an entry's id is `<seq>-<microseconds>`, `p` the microseconds of the one before, `b` its body
---   <log>:head  the last id, or `0-<microseconds>` before the first entry
+-- A log's keys:
+--   <log>:log       Stream; an entry's id is `<seq>-<microseconds>`, `p` the microseconds of the one before, `b` its body
+--   <log>:head      the last id, or `0-<microseconds>` before the first entry
+--   <log>:redacted  ZSet: a deleted message's id -> its seq; an erased author's id, as JSON -> the last seq to hide
 -- The head outlives the entries, so that a quiet log keeps its place. It is rebuilt from the Stream if lost.
 
 local Log = { stamp = Clock.digits(Clock.us), MIN_HEAD_TTL_MS = 3600000, CHUNK = 20, TRIM_EVERY = 20 }
@@ -14,6 +15,92 @@ function Log.head(log)
   end
   local last = redis.call('XREVRANGE', log .. ':log', '+', '-', 'COUNT', 1)[1]
   return last and last[1] or false
+end
+
+---@param cursor string
+---@return number
+function Log.seq(cursor)
+  return string.match(cursor, '^%d+') + 0
+end
+
+--- The position before the oldest entry.
+---@param log string
+---@param oldest table? that entry, if it has been read
+---@return string
+function Log.start(log, oldest)
+  oldest = oldest or redis.call('XRANGE', log .. ':log', '-', '+', 'COUNT', 1)[1]
+  return oldest and string.format('%d-%s', Log.seq(oldest[1]) - 1, oldest[2][2]) or Log.head(log) or '0-0'
+end
+
+---@param log string
+---@param cursor string
+---@return string? body
+function Log.entry(log, cursor)
+  local entry = redis.call('XRANGE', log .. ':log', cursor, cursor)[1]
+  return entry and entry[2][4]
+end
+
+--- Whether the body tells of other entries, as a deletion does.
+---@param body string
+---@return boolean
+function Log.is_event(body)
+  return string.sub(body, 1, 6) == '{"ev":'
+end
+
+--- Drops the entries up to `seq`. An empty Stream goes too: it would refuse the ids that follow a lost head.
+---@param log string
+---@param seq number
+function Log.trim(log, seq)
+  redis.call('XTRIM', log .. ':log', 'MINID', Clock.digits(seq + 1))
+  if redis.call('XLEN', log .. ':log') == 0 then
+    redis.call('DEL', log .. ':log')
+  end
+end
+
+--- Ids rise by seq and not by time, so the boundary is found by bisection.
+---@param log string
+---@param max_age_ms string|number
+---@return table? oldest the oldest entry, if none had to go
+function Log.drop_older(log, max_age_ms)
+  ---@param from string
+  local function is_old(from)
+    local entry = redis.call('XRANGE', log .. ':log', from, '+', 'COUNT', 1)[1]
+    return entry and string.match(entry[1], '%d+$') + max_age_ms * 1000 < Clock.us, entry
+  end
+  local old, oldest = is_old('-')
+  if not old then
+    return oldest
+  end
+  local low, high = Log.seq(oldest[1]), Log.seq(Log.head(log) --[[@as string]])
+  while low < high do
+    local middle = math.ceil((low + high) / 2)
+    if is_old(Clock.digits(middle)) then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  Log.trim(log, low)
+end
+
+--- Renewed at every trim, between two of which the Stream's own TTL can be renewed only so often.
+---@param log string
+---@param ttl_ms string|number
+function Log.keep_marks(log, ttl_ms)
+  redis.call('PEXPIRE', log .. ':redacted', Clock.digits(ttl_ms * (Log.TRIM_EVERY + 3)))
+end
+
+---@param log string
+---@param id string
+---@param body string
+---@return string
+function Log.redacted(log, id, body)
+  local author = string.match(body, '^{"from":{"id":(".-"),"name":')
+  local marks = author and redis.call('ZMSCORE', log .. ':redacted', id, author)
+  if marks and (marks[1] or marks[2] and marks[2] + 0 >= Log.seq(id)) then
+    return string.sub(body, 1, string.find(body, ',"text":', 1, true) - 1) .. ',"deleted":true}'
+  end
+  return body
 end
 
 ---@param ttl_ms string
@@ -77,7 +164,7 @@ function Log.seal(writer, ttl_ms, head_ttl_ms)
   end
 end
 
---- Entries from `from` on, as they were published, until there are `count` or they pass `bytes`.
+--- Entries from `from` on, until there are `count` or they pass `bytes`. Reading back leaves events out.
 ---@param log string
 ---@param verb 'XRANGE'|'XREVRANGE'
 ---@param from string
@@ -86,17 +173,19 @@ end
 ---@return string[] records
 ---@return boolean more
 function Log.scan(log, verb, from, count, bytes)
-  local records, to = {}, verb == 'XRANGE' and '+' or '-'
+  local records, to, has_marks = {}, verb == 'XRANGE' and '+' or '-', redis.call('EXISTS', log .. ':redacted') == 1
   repeat
     local asked = math.min(Log.CHUNK, count - #records + 1)
     local entries = redis.call(verb, log .. ':log', from, to, 'COUNT', asked)
     for _, entry in ipairs(entries) do
-      if #records == count or bytes < 0 then
-        return records, true
+      local id, previous, body = entry[1], entry[2][2], entry[2][4]
+      if verb == 'XRANGE' or not Log.is_event(body) then
+        if #records == count or bytes < 0 then
+          return records, true
+        end
+        records[#records + 1] = id .. ' ' .. previous .. ' ' .. (has_marks and Log.redacted(log, id, body) or body)
+        bytes = bytes - #body
       end
-      local id, fields = entry[1], entry[2]
-      records[#records + 1] = id .. ' ' .. fields[2] .. ' ' .. fields[4]
-      bytes = bytes - #fields[4]
       from = '(' .. id
     end
   until #entries < asked

@@ -27,9 +27,10 @@ end
 --- Scripts do not roll back, so refuse before changing anything.
 ---@param code string one of the protocol's error codes
 ---@param message string
+---@param retry_after_ms number?
 ---@return table
-function Reply.refuse(code, message)
-  return { 0, cjson.encode({ code = code, message = message }) }
+function Reply.refuse(code, message, retry_after_ms)
+  return { 0, cjson.encode({ code = code, message = message, retry_after_ms = retry_after_ms }) }
 end
 
 --- Leaves an empty list out, which cjson would write as an object.

@@ -117,10 +117,11 @@ function Seat.end_room(room, reason)
     logs[#logs + 1] = key .. ':team:' .. team.name
   end
   for _, log in ipairs(logs) do
-    redis.call('PEXPIRE', log .. ':log', Seat.CHAT_LINGER_MS, 'LT')
-    redis.call('PEXPIRE', log .. ':head', Seat.CHAT_LINGER_MS, 'LT')
+    for _, part in ipairs({ ':log', ':head', ':redacted', ':slow' }) do
+      redis.call('PEXPIRE', log .. part, Seat.CHAT_LINGER_MS, 'LT')
+    end
   end
-  redis.call('DEL', key)
+  redis.call('DEL', key, key .. ':invited')
   Room.forget(room.id)
   redis.call('SPUBLISH', key, cjson.encode(Room.snapshot(room)))
 end

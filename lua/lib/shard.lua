@@ -1,9 +1,11 @@
 -- A shard of users:
 --   <shard>:online         ZSet: user -> when their last lease ends
---   <shard>:user:<id>      Hash: `node:<id>` -> when that node's lease ends; `seen`; and the pointer to their seat
+--   <shard>:user:<id>      Hash: `node:<id>` -> when that node's lease ends; the pointer to their seat;
+--                          `seen`, `name`, a guest's `address`, the `room` that friends see, and when `ties` changed
 --   <shard>:sessions:<id>  Hash: digest of a session's secret -> its record
 --   <shard>:access:<id>    Hash: what the backend has said: `revoked`, and `group:<name>`
--- The shard's channel carries lists of `+user` (online), `-user` (offline) and `!user` (read their record again).
+-- The shard's channel carries lists of `+user` (online), `-user` (offline), `*user` (others see them otherwise)
+-- and `!user` (read their record again).
 
 -- A drained node leaves a short lease under no node's name, which the next node to hold the user takes away.
 local Shard = { LINGERING = 'node:', GUEST_SESSION_TTL_MS = 86400000 }

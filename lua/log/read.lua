@@ -1,10 +1,9 @@
 -- A page of a log, with the bounds that tell a trimmed or rolled-back cursor from a good one.
--- Key: the log. Arguments: after (a seq), count, bytes, ttl_ms.
+-- Key: the log. Arguments: after (a seq), count, bytes, ttl_ms, max_age_ms.
 -- Result: the position before the oldest entry, the head, the records.
 
-local log, after, count, bytes, ttl_ms = KEYS[1], unpack(ARGV)
+local log, after, count, bytes, ttl_ms, max_age_ms = KEYS[1], unpack(ARGV)
 
 local head = Log.open(log, true, ttl_ms)
-local oldest = redis.call('XRANGE', log .. ':log', '-', '+', 'COUNT', 1)[1]
-local start = oldest and string.format('%d-%s', string.match(oldest[1], '^%d+') - 1, oldest[2][2]) or head
+local start = Log.start(log, Log.drop_older(log, max_age_ms))
 return { start, head, (Log.scan(log, 'XRANGE', Clock.digits(after + 1), count + 0, bytes + 0)) }

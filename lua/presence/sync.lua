@@ -35,7 +35,8 @@ local function record(user, key)
     end
   end
   local has_pointer = redis.call('HEXISTS', key, 'bucket') == 1
-  return { user = user, revoked = revoked, grants = Reply.list(grants), has_pointer = has_pointer }
+  local standing = Standing.read(shard, user)
+  return { user = user, revoked = revoked, grants = Reply.list(grants), has_pointer = has_pointer, standing = standing }
 end
 
 ---@param user string
@@ -46,6 +47,7 @@ local function hold(user, arriving)
   keep(user, key)
   if redis.call('ZADD', online, 'GT', ends, user) == 1 then
     changes[#changes + 1] = '+' .. user
+    redis.call('HDEL', key, 'room')
   end
   if arriving or was_lost then
     for field, until_ms in pairs(Shard.leases(key)) do

@@ -8,8 +8,9 @@ if settled then
 end
 
 local room = Room.load(Request.room)
+local is_invited = room and (room.password or room.visibility ~= 'public') and Invitation.admits(room, Request.user.id)
 local reachable = room
-  and (Request.code and Request.code == room.code or not Request.code and room.visibility == 'public')
+  and (Request.code and Request.code == room.code or not Request.code and (room.visibility == 'public' or is_invited))
 if not (room and reachable) then
   return Reply.refuse('not_found', 'there is no such room')
 end
@@ -22,6 +23,8 @@ end
 local obstacle = Entry.obstacle(room, Request.user.id)
 if obstacle then
   return obstacle
+elseif is_invited then
+  redis.call('HDEL', Invitation.key(room), Request.user.id)
 elseif room.password and room.password ~= Request.password then
   return Reply.refuse('wrong_password', Request.password and 'password: is wrong' or 'password: this room needs one')
 end

@@ -36,6 +36,7 @@ return Act.run(true, function(room)
   end
   if Request.password and Request.password ~= (room.password or '') then
     changed.password, room.password, room.holds = true, Request.password ~= '' and Request.password or nil, {}
+    redis.call('DEL', Invitation.key(room))
   end
   if changed.meta or changed.data then
     for _, member in ipairs(room.members) do

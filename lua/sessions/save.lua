@@ -1,6 +1,6 @@
 -- Stores a session, unless its token has been revoked.
--- Key: the user's shard. Request: user, digest, identity, issued_ms?, expires_ms?, keep_ms.
--- Result: now; revoked, when the user last was; and denied, if the token is from before that.
+-- Key: the user's shard. Request: user, digest, identity, name, address?, issued_ms?, expires_ms?, keep_ms.
+-- Result: now; revoked, when the user last was; denied, if the token is from before that; ban, if one is in force.
 
 local MAX_SESSIONS = 64
 
@@ -9,7 +9,12 @@ local revoked = tonumber(redis.call('HGET', KEYS[1] .. ':access:' .. Request.use
 if revoked and (Request.issued_ms or 0) <= revoked then
   return Reply.ok({ now = Clock.ms, revoked = revoked, denied = true })
 end
+local ban = Standing.ban(KEYS[1], Request.user)
+if ban then
+  return Reply.ok({ ban = ban })
+end
 
+Login.note(Request.name)
 -- The time of last use leads the record, so that finding the oldest decodes nothing.
 redis.call('HSET', key, Request.digest, Clock.digits(Clock.ms) .. ' ' .. Request.identity)
 if redis.call('HLEN', key) > MAX_SESSIONS then

@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct InChannel {
-    #[param(value_type = String, pattern = "^(public|system|group|room|team):[A-Za-z0-9_.:-]+$", example = "system:notices")]
+    #[param(value_type = String, pattern = "^(public|system|group|room|team|dm):[A-Za-z0-9_.:-]+$", example = "system:notices")]
     channel: Channel,
 }
 
@@ -66,5 +66,5 @@ async fn read_history(
     Query(page): Query<Paging>,
 ) -> Answer<History> {
     let request = HistoryRequest { channel: path.channel, before: page.before, limit: page.limit };
-    node.features.chat.history(request).await.map(Json)
+    node.features.chat.history(request, None).await.map(Json)
 }

@@ -11,10 +11,10 @@ use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 use serde_json::json;
 
 use crate::{
-    features::Once,
+    features::{Once, paging::Paging},
     protocol::{
         Code, Error, MAX_REQUEST_BYTES, Result,
-        input::{Int, MAX_SAFE_INTEGER},
+        input::{Int, MAX_SAFE_INTEGER, blank_is_none},
         parse_body,
     },
 };
@@ -47,6 +47,24 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 pub fn integer<'de, D: Deserializer<'de>, const MIN: u64>(text: D) -> Result<Option<Int<MIN>>, D::Error> {
     let read = |text: String| serde_json::from_str(&text).map(|safe: Int<MIN, MAX_SAFE_INTEGER>| Int(safe.0));
     Option::deserialize(text)?.map(read).transpose().map_err(de::Error::custom)
+}
+
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Page {
+    /// The `next` of the page before.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    cursor: Option<String>,
+    /// 50 by default, and lowered to 200.
+    #[serde(default, deserialize_with = "integer")]
+    #[param(value_type = Option<u64>, minimum = 1, maximum = 9_007_199_254_740_991_u64)]
+    limit: Option<Int<1>>,
+}
+
+impl From<Query<Page>> for Paging {
+    fn from(Query(Page { cursor, limit }): Query<Page>) -> Self {
+        Self { cursor, limit }
+    }
 }
 
 /// What the request's `Idempotency-Key` stands for in the script that writes.

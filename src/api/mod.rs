@@ -5,6 +5,8 @@ mod channels;
 mod document;
 mod extract;
 mod idempotency;
+mod moderation;
+mod people;
 mod rooms;
 mod users;
 mod webhooks;
@@ -39,6 +41,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
             .nest(ROOT, Router::new().fallback(async || Code::NotFound.because("the API is off: set api.key")));
     }
     let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
+    let operations = operations.merge(people::routes()).merge(moderation::routes());
     let (operations, paths) = operations.split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =

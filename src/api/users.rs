@@ -31,9 +31,9 @@ pub fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct OfUser {
+pub struct OfUser {
     #[param(value_type = String, min_length = 1, max_length = 64, pattern = "^[^\\x00-\\x1f\\x7f-\\x9f]*$")]
-    id: UserId,
+    pub id: UserId,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -75,7 +75,7 @@ async fn list_online_users(node: State<Arc<Node>>, Query(page): Query<Paging>) -
 #[utoipa::path(get, path = "/users/{id}", tag = "users", params(OfUser),
     responses((status = OK, description = "As from `presence.watch`", body = Status)))]
 async fn read_user(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> Answer<Status> {
-    node.features.presence.status(&user.id).await.map(Json)
+    Ok(Json(node.features.presence.card(&user.id, None).await?.truth()))
 }
 
 /// Add a user to a group, whatever their earlier tokens say

@@ -8,8 +8,21 @@ use config::{ConfigError, Environment, File, FileFormat};
 use super::{Config, Secret};
 
 const ENV_PREFIX: &str = "LOBBYD";
-const SECTIONS: [&str; 11] =
-    ["REDIS", "AUTH", "API", "CHAT", "PRESENCE", "ROOMS", "LOBBY", "LIMITS", "HTTP", "LOG", "DEV"];
+const SECTIONS: [&str; 13] = [
+    "REDIS",
+    "AUTH",
+    "API",
+    "CHAT",
+    "SOCIAL",
+    "MODERATION",
+    "PRESENCE",
+    "ROOMS",
+    "LOBBY",
+    "LIMITS",
+    "HTTP",
+    "LOG",
+    "DEV",
+];
 
 impl Config {
     /// Reads the TOML `file`, if any, and then the `LOBBYD_SECTION__KEY` environment variables.
@@ -91,7 +104,7 @@ fn without_source_line(error: ConfigError) -> anyhow::Error {
 }
 
 /// Notepad and PowerShell save UTF-8 or UTF-16, with a byte-order mark that says which.
-fn read_text(path: &Path) -> Result<String> {
+pub fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!malformed, "save it as UTF-8");

@@ -13,6 +13,7 @@ use std::{
 
 pub use buckets::{Audience, BucketRule};
 use ipnet::IpNet;
+pub use load::read_text;
 use serde::{Deserialize, Serialize};
 pub use values::{List, Secret, Secrets};
 
@@ -45,6 +46,8 @@ section!(
         auth: Auth = Auth::default(),
         api: Api = Api::default(),
         chat: Chat = Chat::default(),
+        social: Social = Social::default(),
+        moderation: Moderation = Moderation::default(),
         presence: Presence = Presence::default(),
         rooms: Rooms = Rooms::default(),
         lobby: Lobby = Lobby::default(),
@@ -92,10 +95,34 @@ section!(Api {
 section!(Chat {
     history_len: u64 = 1000,
     history_ttl_ms: u64 = 7 * DAY_MS,
+    history_max_age_ms: u64 = 90 * DAY_MS,
     rate_limit: u64 = 10,
     rate_window_ms: u64 = 10_000,
+    signal_limit: u64 = 20,
     public_channels: List<String> = List::default(),
+    filter_file: Option<PathBuf> = None,
+    filter_allow_file: Option<PathBuf> = None,
+    filter_action: FilterAction = FilterAction::Mask,
+    hook_url: Option<Secret> = None,
+    hook_timeout_ms: u64 = 500,
+    hook_failure: HookFailure = HookFailure::Allow,
 });
+
+section!(
+    #[derive(Serialize)]
+    Social {
+        max_friends: usize = 500,
+        max_blocks: usize = 500,
+        max_requests: usize = 100,
+        request_ttl_ms: u64 = 30 * DAY_MS,
+        max_conversations: usize = 200,
+        inbox_len: usize = 200,
+        inbox_ttl_ms: u64 = 30 * DAY_MS,
+        trending_half_life_ms: u64 = 10 * MINUTE_MS,
+    }
+);
+
+section!(Moderation { retention_ms: u64 = 90 * DAY_MS });
 
 section!(Presence { heartbeat_ms: u64 = 15_000, timeout_ms: u64 = 45_000 });
 
@@ -104,6 +131,7 @@ section!(Rooms {
     hold_ms: u64 = 10_000,
     start_timeout_ms: u64 = 30_000,
     match_max_ms: u64 = 2 * HOUR_MS,
+    invitation_ttl_ms: u64 = DAY_MS,
     ticket_secret: Secrets = Secrets::default(),
     ticket_secret_file: Option<PathBuf> = None,
     ticket_ttl_ms: u64 = 2 * MINUTE_MS,
@@ -126,6 +154,8 @@ section!(Limits {
     new_rooms_per_minute: u64 = 120,
     failed_joins_per_minute: u64 = 10,
     failed_joins_per_ip_per_minute: u64 = 60,
+    approaches_per_hour: u64 = 200,
+    reports_per_hour: u64 = 20,
     outbox_bytes: usize = 1 << 20,
 });
 
@@ -146,6 +176,26 @@ section!(Dev { dir: PathBuf = ".lobbyd".into() });
 pub enum LogFormat {
     Plain,
     Json,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FilterAction {
+    Mask,
+    Refuse,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HookFailure {
+    Allow,
+    Refuse,
+}
+
+impl Chat {
+    pub(crate) fn max_age_ms(&self) -> u64 {
+        self.history_max_age_ms.max(self.history_ttl_ms)
+    }
 }
 
 impl Http {

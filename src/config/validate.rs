@@ -27,7 +27,11 @@ impl Config {
         self.check_secrets()?;
         self.check_buckets()?;
         self.check_origins()?;
-        let Self { auth, redis, presence, .. } = self;
+        let Self { auth, redis, presence, chat, .. } = self;
+        ensure!(
+            chat.filter_allow_file.is_none() || chat.filter_file.is_some(),
+            "chat.filter_allow_file needs chat.filter_file"
+        );
         let is_http = |url: &url::Url| ["http", "https"].contains(&url.scheme());
         ensure!(auth.jwks_url.as_ref().is_none_or(is_http), "auth.jwks_url must be an http or https URL");
         ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
@@ -60,12 +64,26 @@ impl Config {
             chat.history_ttl_ms in 1..=LONGEST_MS,
             chat.rate_limit in 1..=MOST,
             chat.rate_window_ms in 1..=LONGEST_MS,
+            chat.history_max_age_ms in 1..=LONGEST_MS,
+            chat.signal_limit in 1..=MOST,
+            chat.hook_timeout_ms in 10..=3000,
+            // One script reads each of these whole, and one message holds all requests.
+            social.max_friends in 1..=2000,
+            social.max_blocks in 1..=2000,
+            social.max_requests in 1..=100,
+            social.max_conversations in 1..=1000,
+            social.inbox_len in 2..=1000,
+            social.request_ttl_ms in 1..=LONGEST_MS,
+            social.inbox_ttl_ms in 1..=LONGEST_MS,
+            social.trending_half_life_ms in 100..=30 * DAY_MS,
+            moderation.retention_ms in 1..=LONGEST_MS,
             presence.heartbeat_ms in 10..=DAY_MS,
             presence.timeout_ms in 20..=7 * DAY_MS,
             rooms.grace_ms in 0..=LONGEST_MS,
             rooms.hold_ms in 1..=LONGEST_MS,
             rooms.start_timeout_ms in 1..=LONGEST_MS,
             rooms.match_max_ms in 1..=LONGEST_MS,
+            rooms.invitation_ttl_ms in 1..=LONGEST_MS,
             rooms.ticket_ttl_ms in 1000..=LONGEST_MS,
             lobby.tick_ms in 1..=60_000,
             lobby.scan_depth in 1..=100_000,
@@ -81,6 +99,8 @@ impl Config {
             limits.new_rooms_per_minute in 1..=MOST,
             limits.failed_joins_per_minute in 1..=MOST,
             limits.failed_joins_per_ip_per_minute in 1..=MOST,
+            limits.approaches_per_hour in 1..=MOST,
+            limits.reports_per_hour in 1..=MOST,
             limits.outbox_bytes in 1024..=1 << 30,
             http.drain_ms in 0..=DAY_MS,
         );

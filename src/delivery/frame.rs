@@ -1,5 +1,7 @@
 //! Complete WebSocket frames as bytes. A server's frames are unmasked, so every socket can share one.
 
+use std::{io::Cursor, ops::Range};
+
 use bytes::Bytes;
 use serde::Serialize;
 use tokio_tungstenite::tungstenite::protocol::frame::{
@@ -31,6 +33,17 @@ pub fn text_frame(message: &impl Serialize) -> Frame {
     let mut out = Vec::with_capacity(128);
     append_text_frame(&mut out, |out| serde_json::to_writer(out, message).expect("wire types have string keys"));
     out.into()
+}
+
+/// Where each frame's payload is.
+pub fn payloads(frames: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut reader = Cursor::new(frames);
+    std::iter::from_fn(move || {
+        let (_, length) = FrameHeader::parse(&mut reader).ok()??;
+        let start = reader.position();
+        reader.set_position(start + length);
+        Some(start as usize..reader.position() as usize)
+    })
 }
 
 pub fn control_frame(frame: frame::Frame) -> Frame {

@@ -11,12 +11,13 @@ use serde::Serialize;
 use tokio::{net::tcp::OwnedWriteHalf, sync::Notify};
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, frame};
 
-use super::{Frame, Lane, backlog::Backlog, frame::control_frame, lanes::Writers, text_frame};
-use crate::protocol::Close;
+use super::{Frame, Lane, backlog::Backlog, frame::control_frame, lanes::Writers, log::Hidden, text_frame};
+use crate::protocol::{Close, Error, Result};
 
 const MAX_SLICES: usize = 128;
 /// The most that a replay queues ahead of its reader.
 const MAX_REPLAY_BYTES: usize = 128 * 1024;
+const LONGEST_WAIT_FOR_ROOM: std::time::Duration = std::time::Duration::from_millis(50);
 
 /// What others tell a connection's task.
 #[derive(PartialEq)]
@@ -36,6 +37,8 @@ struct Queue {
     /// None once nothing more can be written.
     socket: Option<OwnedWriteHalf>,
     backlog: Backlog,
+    /// Here, since a feed takes this lock for each push anyway.
+    hidden: Option<Arc<Hidden>>,
     /// Which lanes have this outbox in their next pass.
     scheduled: [bool; 2],
     /// The kernel is full, so the connection's own task waits for it and the lanes do not.
@@ -51,6 +54,7 @@ impl Outbox {
         let queue = Queue {
             socket: Some(socket),
             backlog: Backlog::default(),
+            hidden: None,
             scheduled: [false; 2],
             blocked: false,
             closing: false,
@@ -66,7 +70,24 @@ impl Outbox {
     }
 
     pub fn push(self: &Arc<Self>, frame: Frame) {
-        self.push_if(|| true, frame, Lane::Direct);
+        self.push_if(|_| Some(frame), Lane::Direct);
+    }
+
+    /// For one of many events that nobody asked for, which together could pass the limit. Fails for a reader who lags.
+    pub async fn send_when_there_is_room(self: &Arc<Self>, message: &impl Serialize) -> Result<()> {
+        if self.queue.lock().backlog.bytes() > self.writers.outbox_bytes / 4 {
+            tokio::time::timeout(LONGEST_WAIT_FOR_ROOM, self.emptied()).await.map_err(|_| Error::unavailable())?;
+        }
+        self.send(message);
+        Ok(())
+    }
+
+    pub fn hide(&self, authors: Option<Hidden>) {
+        self.queue.lock().hidden = authors.map(Arc::new);
+    }
+
+    pub fn hidden(&self) -> Option<Arc<Hidden>> {
+        self.queue.lock().hidden.clone()
     }
 
     pub fn ping(self: &Arc<Self>) {
@@ -78,10 +99,11 @@ impl Outbox {
     }
 
     /// `wanted` is asked under the lock, so nothing is queued behind the reply to a request that unsubscribed.
-    pub(super) fn push_if(self: &Arc<Self>, wanted: impl FnOnce() -> bool, frame: Frame, lane: Lane) -> bool {
+    pub(super) fn push_if(self: &Arc<Self>, wanted: impl FnOnce(Option<&Hidden>) -> Option<Frame>, lane: Lane) -> bool {
         let mut queue = self.queue.lock();
-        if queue.closing || !wanted() {
-            return false;
+        let Some(frame) = (!queue.closing).then(|| wanted(queue.hidden.as_deref())).flatten() else { return false };
+        if frame.is_empty() {
+            return true;
         }
         queue.backlog.push(frame);
         if queue.backlog.bytes() > self.writers.outbox_bytes {

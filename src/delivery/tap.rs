@@ -3,7 +3,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use super::{Frame, Lane, Outbox};
+use super::{Frame, Lane, Outbox, log::Veil};
 
 /// A feed's way to one socket, for as long as that subscription lasts.
 pub struct Tap {
@@ -26,7 +26,12 @@ impl Tap {
 
     /// False once the subscription or its socket has ended, for the feed to forget it.
     pub fn push(&self, frame: Frame, lane: Lane) -> bool {
-        self.outbox.push_if(|| self.is_open(), frame, lane)
+        self.outbox.push_if(|_| self.is_open().then_some(frame), lane)
+    }
+
+    /// As [`Self::push`], without what this reader hides.
+    pub(super) fn push_veiled(&self, veil: &mut Veil, lane: Lane) -> bool {
+        self.outbox.push_if(|hidden| self.is_open().then(|| veil.frames_for(hidden)), lane)
     }
 }
 

@@ -5,10 +5,14 @@ use std::{any::Any, net::IpAddr, sync::Arc};
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
+use super::{Worklist, chat, presence::Watch, standing::Standing};
 use crate::{
     auth::{Claims, Identity},
-    delivery::{Outbox, log::Reading},
-    protocol::{Channel, Close, RoomId, TeamName, User},
+    delivery::{
+        Outbox,
+        log::{Hidden, Reading},
+    },
+    protocol::{Channel, Close, Code, Result, RoomId, TeamName, User, UserId},
 };
 
 pub struct Client {
@@ -16,19 +20,48 @@ pub struct Client {
     /// What limits by address count by.
     pub address: IpAddr,
     pub outbox: Arc<Outbox>,
+    bells: Arc<Bells>,
     /// The user's latest revocation when they said hello; a later one ends this connection.
     revoked_before: u64,
     state: Mutex<State>,
 }
 
+/// How connections call on the node's background tasks.
+#[derive(Default)]
+pub struct Bells {
+    /// Users who may have joined or left a channel.
+    pub attendance: Worklist<(Channel, UserId)>,
+    /// Users whose friends, conversations or room may have changed.
+    pub news: Worklist<UserId>,
+}
+
 /// Feeds change this from their own tasks, so that access ends at once, whatever the connection is waiting for.
 pub struct State {
     pub claims: Claims,
-    grants: Box<[Grant]>,
     /// Whether `hello` has been answered, before which no event is sent.
     pub welcomed: bool,
     pub seat: Option<Box<Seat>>,
     pub channels: Vec<(Channel, Reading)>,
+    extra: Option<Box<Extra>>,
+}
+
+/// What a connection that only listens has no need of.
+#[derive(Default)]
+pub struct Extra {
+    grants: Box<[Grant]>,
+    standing: Option<Arc<Standing>>,
+    pub inbox: Option<Reading>,
+    pub friends: Option<FriendWatch>,
+    /// The version of the latest change to its conversations that it has been told of.
+    pub news_told: u64,
+    /// The channels in which Redis knows its user to have written, and since when.
+    pub spoken_in: Vec<(Channel, u64)>,
+}
+
+pub struct FriendWatch {
+    pub watch: Watch,
+    /// The standing's `ties` when the friends were last read.
+    pub shown: Option<Option<String>>,
 }
 
 /// The backend's word on a group, which outranks any earlier token's.
@@ -45,6 +78,8 @@ pub struct Seat {
     pub version: u64,
     pub team: Option<TeamName>,
     pub ticketed_match: Option<String>,
+    /// Whether anybody could join the room.
+    pub is_open: bool,
     /// Keeps the room's feed running.
     pub _following: Box<dyn Any + Send>,
 }
@@ -57,21 +92,16 @@ struct ChatLeft<'a> {
 }
 
 impl Client {
-    pub fn new(identity: Identity, revoked_before: u64, address: IpAddr, outbox: &Arc<Outbox>) -> Arc<Self> {
-        let state = State {
-            claims: identity.claims,
-            grants: Box::default(),
-            welcomed: false,
-            seat: None,
-            channels: Vec::new(),
-        };
-        Arc::new(Self {
-            user: identity.user,
-            address,
-            outbox: outbox.clone(),
-            revoked_before,
-            state: Mutex::new(state),
-        })
+    pub fn new(
+        identity: Identity,
+        revoked_before: u64,
+        address: IpAddr,
+        outbox: &Arc<Outbox>,
+        bells: &Arc<Bells>,
+    ) -> Arc<Self> {
+        let state = State { claims: identity.claims, welcomed: false, seat: None, channels: Vec::new(), extra: None };
+        let (outbox, bells) = (outbox.clone(), bells.clone());
+        Arc::new(Self { user: identity.user, address, outbox, bells, revoked_before, state: Mutex::new(state) })
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -82,19 +112,86 @@ impl Client {
         self.state().seat.as_ref().map(|seat| seat.room.clone())
     }
 
+    pub fn channels(&self) -> Vec<Channel> {
+        self.state().channels.iter().map(|(channel, _)| channel.clone()).collect()
+    }
+
+    pub fn standing(&self) -> Option<Arc<Standing>> {
+        self.state().standing().cloned()
+    }
+
+    pub fn may_read(&self, channel: &Channel) -> bool {
+        self.state().may_read(&self.user.id, channel)
+    }
+
+    pub fn is_moderator(&self) -> bool {
+        self.state().claims.roles.iter().any(|role| role == "moderator")
+    }
+
+    pub fn check_moderator(&self) -> Result<()> {
+        if self.is_moderator() { Ok(()) } else { Err(Code::Forbidden.because("only a moderator may do this")) }
+    }
+
     pub fn set_claims(&self, claims: Claims) {
         let mut state = self.state();
         state.claims = claims;
-        state.leave_forbidden_channels(&self.outbox, "removed");
+        self.leave_forbidden_channels(&mut state, "removed");
     }
 
-    pub fn obey_backend(&self, revoked: u64, grants: &[Grant]) {
-        if revoked > self.revoked_before {
+    /// Takes in the user's record, as Redis has just given it.
+    pub fn obey(&self, revoked: u64, grants: &[Grant], standing: &Option<Arc<Standing>>) {
+        if revoked > self.revoked_before || standing.as_ref().is_some_and(|standing| standing.banned) {
             self.outbox.close(Close::Revoked);
         }
+        let blocks = standing.as_ref().map(|standing| &standing.blocks).filter(|blocks| !blocks.is_empty());
+        self.outbox.hide(blocks.map(|blocks| Hidden::new(blocks.iter().map(chat::author))));
         let mut state = self.state();
-        state.grants = grants.into();
-        state.leave_forbidden_channels(&self.outbox, "removed");
+        if state.extra.is_none() && grants.is_empty() && standing.is_none() {
+            return;
+        }
+        let is_unlisted = |standing: Option<&Arc<Standing>>| standing.is_some_and(|standing| standing.unlisted);
+        if is_unlisted(state.standing()) != is_unlisted(standing.as_ref()) {
+            state.channels.iter().for_each(|(channel, _)| self.note_attendance(channel));
+        }
+        let extra = state.extra();
+        // The record is also read again when Redis may have lost something.
+        (extra.grants, extra.standing, extra.spoken_in) = (grants.into(), standing.clone(), Vec::new());
+        self.leave_forbidden_channels(&mut state, "removed");
+        self.ask_for_news(&state);
+    }
+
+    pub fn ask_for_news(&self, state: &State) {
+        if state.extra.as_ref().is_some_and(|extra| extra.standing.is_some() || extra.friends.is_some()) {
+            self.bells.news.add(self.user.id.clone());
+        }
+    }
+
+    /// Replaces any earlier position in the channel. `start` answers the request, and then starts the reading.
+    pub fn join(&self, channel: Channel, start: impl FnOnce() -> Reading) -> bool {
+        let mut state = self.state();
+        let may_read = state.may_read(&self.user.id, &channel);
+        if may_read {
+            state.channels.retain(|(joined, _)| *joined != channel);
+            state.channels.reserve_exact(1);
+            self.note_attendance(&channel);
+            state.channels.push((channel, start()));
+        }
+        may_read
+    }
+
+    pub fn leave(&self, channel: &Channel) {
+        if self.state().channels.extract_if(.., |(joined, _)| joined == channel).count() > 0 {
+            self.note_attendance(channel);
+        }
+    }
+
+    pub fn leave_forbidden_channels(&self, state: &mut State, reason: &str) {
+        while let Some(index) = state.channels.iter().position(|(channel, _)| !state.may_read(&self.user.id, channel)) {
+            let (channel, reading) = state.channels.swap_remove(index);
+            drop(reading);
+            self.note_attendance(&channel);
+            self.outbox.send(&ChatLeft { channel: &channel, reason });
+        }
     }
 
     /// Whether the socket was closed for the user to move to another node, where they are expected at once.
@@ -105,33 +202,40 @@ impl Client {
     /// Lets go of every feed at once, whoever still holds the client.
     pub fn disconnect(&self) {
         let mut state = self.state();
-        (state.welcomed, state.seat, state.channels) = (false, None, Vec::new());
+        state.channels.iter().for_each(|(channel, _)| self.note_attendance(channel));
+        (state.welcomed, state.seat, state.channels, state.extra) = (false, None, Vec::new(), None);
+    }
+
+    fn note_attendance(&self, channel: &Channel) {
+        self.bells.attendance.add((channel.clone(), self.user.id.clone()));
     }
 }
 
 impl State {
+    pub fn extra(&mut self) -> &mut Extra {
+        self.extra.get_or_insert_default()
+    }
+
     pub fn is_in_group(&self, group: &str) -> bool {
-        let issued = self.claims.issued_ms.unwrap_or(0);
-        let grant = self.grants.iter().find(|grant| grant.group == group && grant.at >= issued);
+        let (issued, mut grants) =
+            (self.claims.issued_ms.unwrap_or(0), self.extra.iter().flat_map(|extra| &extra.grants));
+        let grant = grants.find(|grant| grant.group == group && grant.at >= issued);
         grant.map_or_else(|| self.claims.groups.iter().any(|name| name == group), |grant| grant.member)
     }
 
-    pub fn may_read(&self, channel: &Channel) -> bool {
+    fn standing(&self) -> Option<&Arc<Standing>> {
+        self.extra.as_ref()?.standing.as_ref()
+    }
+
+    fn may_read(&self, user: &UserId, channel: &Channel) -> bool {
         let seat = self.seat.as_ref().filter(|seat| Some(&seat.room) == channel.room());
         match channel {
             Channel::Public(_) | Channel::System(_) => true,
             Channel::Group(name) => self.is_in_group(name),
+            Channel::Direct(users) => users.contains(user),
             Channel::Room(_) => seat.is_some(),
             Channel::Team(_, team) => seat.is_some_and(|seat| seat.team.as_ref() == Some(team)),
             Channel::Nobodys(_) => false,
-        }
-    }
-
-    pub fn leave_forbidden_channels(&mut self, outbox: &Arc<Outbox>, reason: &str) {
-        while let Some(index) = self.channels.iter().position(|(channel, _)| !self.may_read(channel)) {
-            let (channel, reading) = self.channels.swap_remove(index);
-            drop(reading);
-            outbox.send(&ChatLeft { channel: &channel, reason });
         }
     }
 }

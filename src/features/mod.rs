@@ -2,15 +2,25 @@
 
 pub mod buckets;
 pub mod chat;
+mod chores;
 mod client;
+mod errands;
+pub mod filter;
 pub mod lobby;
+pub mod moderation;
 mod once;
+pub mod paging;
+pub mod personal_data;
 mod player;
 pub mod presence;
 mod reply;
 pub mod rooms;
+pub mod sanctions;
 pub mod sessions;
+pub mod social;
+mod standing;
 mod stored;
+mod trending;
 pub mod webhooks;
 mod worklist;
 
@@ -23,7 +33,8 @@ pub use reply::Reply;
 pub use worklist::Worklist;
 
 use self::{
-    buckets::Buckets, chat::Chat, lobby::Lobby, presence::Presence, rooms::Rooms, sessions::Sessions,
+    buckets::Buckets, chat::Chat, errands::Errands, filter::WordFilter, lobby::Lobby, moderation::Moderation,
+    presence::Presence, rooms::Rooms, sanctions::Sanctions, sessions::Sessions, social::Social, trending::Trending,
     webhooks::Webhooks,
 };
 use crate::{
@@ -36,27 +47,45 @@ pub struct Features {
     pub presence: Arc<Presence>,
     pub lobby: Arc<Lobby>,
     pub rooms: Arc<Rooms>,
-    pub chat: Chat,
+    pub chat: Arc<Chat>,
+    pub social: Social,
+    pub trending: Arc<Trending>,
+    pub sanctions: Arc<Sanctions>,
+    pub moderation: Moderation,
     pub webhooks: Webhooks,
-    heartbeat_ms: u64,
+    errands: Errands,
+    config: Arc<Config>,
+    store: Arc<Store>,
 }
 
 impl Features {
     /// Starts the features' background tasks too.
-    pub fn start(config: &Arc<Config>, store: &Arc<Store>) -> anyhow::Result<Self> {
-        let quotas = Quotas::new(store);
+    pub fn start(config: &Arc<Config>, store: &Arc<Store>) -> anyhow::Result<Arc<Self>> {
+        let (quotas, sanctions) = (Quotas::new(store), Arc::new(Sanctions::new(store)));
+        let filter = WordFilter::start(&config.chat)?;
+        let trending = Trending::start(config, store, &filter);
         let presence = Presence::start(config, store);
         let buckets = Arc::new(Buckets::new(config, store, &presence.node));
         let lobby = Arc::new(Lobby::new(config, store, &buckets));
-        let rooms = Rooms::start(config, store, &quotas, &presence, &lobby);
-        Ok(Self {
-            sessions: Sessions::new(config, store, &quotas, &presence)?,
-            chat: Chat::new(config, store, &quotas, &rooms),
+        let rooms = Rooms::start(config, store, &quotas, &presence, &lobby, &filter, &trending);
+        let chat = Chat::start(config, store, &quotas, &presence, &rooms, &filter, &trending)?;
+        let features = Arc::new(Self {
+            sessions: Sessions::new(config, store, &quotas, &sanctions, &filter)?,
+            social: Social::new(config, store, &quotas, &presence, &rooms, &filter),
+            moderation: Moderation::new(config, store, &quotas, &presence, &sanctions, &rooms, &chat),
             webhooks: Webhooks::start(config, store, &buckets)?,
+            errands: Errands::new(store),
             presence,
             lobby,
             rooms,
-            heartbeat_ms: config.presence.heartbeat_ms,
-        })
+            chat,
+            trending,
+            sanctions,
+            config: config.clone(),
+            store: store.clone(),
+        });
+        tokio::spawn(features.clone().run_errands());
+        tokio::spawn(features.clone().bring_news());
+        Ok(features)
     }
 }

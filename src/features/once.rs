@@ -1,7 +1,10 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::protocol::{UserId, input::Nonce};
+use crate::protocol::{
+    Request, Result, UserId,
+    input::{Nonce, blank_is_none},
+};
 
 pub const NONCE_TTL_MS: u64 = 5 * 60_000;
 
@@ -15,6 +18,15 @@ pub struct Once {
 impl Once {
     pub fn new(parts: &[&str], ttl_ms: u64) -> Self {
         Self { digest: digest(parts), ttl_ms }
+    }
+
+    pub fn of_request(user: &UserId, request: &Request) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Fields {
+            #[serde(default, deserialize_with = "blank_is_none")]
+            nonce: Option<Nonce>,
+        }
+        Ok(Self::of(user, &request.op, &request.fields::<Fields>()?.nonce))
     }
 
     pub fn of(user: &UserId, op: &str, nonce: &Option<Nonce>) -> Option<Self> {

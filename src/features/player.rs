@@ -33,6 +33,8 @@ struct Welcome<'a> {
     session: String,
     expires: u64,
     heartbeat_ms: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    moderator: bool,
     #[serde(flatten)]
     place: Place<'a>,
 }
@@ -47,7 +49,7 @@ impl Features {
     ) -> Result<Player, Rejection> {
         let login = self.sessions.log_in(hello, address).await?;
         let expires = login.identity.claims.expires_ms;
-        let client = Client::new(login.identity, login.revoked, address, outbox);
+        let client = Client::new(login.identity, login.revoked, address, outbox, &self.presence.bells);
         self.presence.register(&client)?;
         let (watched_users, watched_buckets) = Default::default();
         let player = Player {
@@ -63,10 +65,13 @@ impl Features {
         // Taken first, or another tab could take a seat between the answer to `arrive` and the greeting.
         let turn = self.rooms.turn(&user.id).await?;
         let may_have_seat = self.presence.arrive(&user.id).await?;
-        let (session, heartbeat_ms) = (login.secret.token(&user.id), self.heartbeat_ms);
-        let welcome =
-            |place: Place| drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, place }));
+        let (session, heartbeat_ms) = (login.secret.token(&user.id), self.config.presence.heartbeat_ms);
+        let moderator = player.client.is_moderator();
+        let welcome = |place: Place| {
+            drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, moderator, place }))
+        };
         self.rooms.greet(&turn, &player.client, may_have_seat, welcome).await?;
+        player.client.ask_for_news(&player.client.state());
         Ok(player)
     }
 

@@ -6,7 +6,12 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Client, Once, digest, presence::Presence, stored::embedded};
+use super::{
+    Client, Once, digest,
+    filter::WordFilter,
+    sanctions::{Sanctions, address_digest},
+    stored::embedded,
+};
 use crate::{
     auth::{Claims, Identity, Rejection, Verifier},
     clock,
@@ -15,8 +20,8 @@ use crate::{
     store::{Quota, Quotas, Script, Store, script},
 };
 
-static SAVE: Script = script!("sessions/save", ["clock", "request"]);
-static RESUME: Script = script!("sessions/resume", ["clock", "request"], allow_oom);
+static SAVE: Script = script!("sessions/save", ["clock", "request", "standing", "login"]);
+static RESUME: Script = script!("sessions/resume", ["clock", "request", "standing", "login"], allow_oom);
 static REVOKE: Script =
     script!("sessions/revoke", ["clock", "request", "nonce", "version", "shard", "cutoff"], allow_oom);
 static GRANT: Script = script!("sessions/grant", ["clock", "request", "nonce", "version", "shard", "cutoff"]);
@@ -83,13 +88,20 @@ struct Stored {
     denied: bool,
     #[serde(default, deserialize_with = "embedded")]
     identity: Option<Identity>,
+    ban: Option<Ban>,
+}
+
+#[derive(Default, Deserialize)]
+struct Ban {
+    until: Option<u64>,
 }
 
 pub struct Sessions {
     config: Arc<Config>,
     store: Arc<Store>,
     quotas: Quotas,
-    presence: Arc<Presence>,
+    sanctions: Arc<Sanctions>,
+    filter: Arc<WordFilter>,
     verifier: Verifier,
 }
 
@@ -98,14 +110,16 @@ impl Sessions {
         config: &Arc<Config>,
         store: &Arc<Store>,
         quotas: &Quotas,
-        presence: &Arc<Presence>,
+        sanctions: &Arc<Sanctions>,
+        filter: &Arc<WordFilter>,
     ) -> anyhow::Result<Self> {
         let verifier = Verifier::new(&config.auth)?;
         Ok(Self {
             config: config.clone(),
             store: store.clone(),
             quotas: quotas.clone(),
-            presence: presence.clone(),
+            sanctions: sanctions.clone(),
+            filter: filter.clone(),
             verifier,
         })
     }
@@ -114,10 +128,10 @@ impl Sessions {
         let identity = match (hello.token, hello.guest, hello.session) {
             (Some(token), None, None) => self.verifier.verify(&token).await?,
             (None, Some(name), None) => self.new_guest(&name, address).await?,
-            (None, None, Some(session)) => return self.resume(&session).await,
+            (None, None, Some(session)) => return self.resume(&session, address).await,
             _ => return Err(Rejection::invalid("hello takes exactly one of token, guest and session")),
         };
-        self.save(identity, SessionSecret(rand::random())).await
+        self.save(identity, SessionSecret(rand::random()), address).await
     }
 
     /// A refusal leaves the connection as it was.
@@ -126,7 +140,7 @@ impl Sessions {
         if identity.user.id != client.user.id {
             return Err(Code::Unauthorized.because("token: is for another user"));
         }
-        let login = self.save(identity, secret).await.map_err(|rejection| rejection.error)?;
+        let login = self.save(identity, secret, client.address).await.map_err(|rejection| rejection.error)?;
         client.set_claims(login.identity.claims);
         Ok(Refreshed { expires: login.expires })
     }
@@ -134,7 +148,7 @@ impl Sessions {
     /// Closes the user's sockets on every node, and refuses their sessions and the tokens issued so far.
     pub async fn revoke(&self, user: &UserId, nonce: Option<Once>) -> Result<u64> {
         let request = json!({"user": user, "ttl_ms": self.config.auth.revocation_ttl_ms, "nonce": nonce});
-        let Stored { revoked, .. } = self.store.ask(&REVOKE, self.presence.scope(user), &request).await?;
+        let Stored { revoked, .. } = self.store.ask(&REVOKE, &self.store.shard(user), &request).await?;
         // `iat` counts whole seconds. Waiting this one out makes every token issued after the answer a good one.
         let next_second = (revoked / 1000 + 1) * 1000;
         tokio::time::sleep(Duration::from_millis(next_second.saturating_sub(clock::unix_ms()).min(1000))).await;
@@ -150,7 +164,7 @@ impl Sessions {
     ) -> Result<Empty> {
         let ttl_ms = self.config.auth.revocation_ttl_ms;
         let request = json!({"user": user, "group": group, "member": member, "ttl_ms": ttl_ms, "nonce": nonce});
-        self.store.ask::<Stored>(&GRANT, self.presence.scope(user), &request).await.map(|_| Empty {})
+        self.store.ask::<Stored>(&GRANT, &self.store.shard(user), &request).await.map(|_| Empty {})
     }
 
     async fn new_guest(&self, name: &str, address: IpAddr) -> Result<Identity, Rejection> {
@@ -164,37 +178,64 @@ impl Sessions {
         Ok(Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default() })
     }
 
-    async fn save(&self, identity: Identity, secret: SessionSecret) -> Result<Login, Rejection> {
+    /// A guest's address as their record keeps it, unless it is banned. None for a user with a token.
+    async fn guest_address(&self, user: &UserId, address: IpAddr) -> Result<Option<String>, Rejection> {
+        match user.is_guest().then(|| address_digest(address)) {
+            Some(address) if self.sanctions.is_address_banned(&address).await? => Err(self.banned(Ban::default())),
+            address => Ok(address),
+        }
+    }
+
+    fn banned(&self, Ban { until }: Ban) -> Rejection {
+        let retry_after_ms = until.map(|until| until.saturating_sub(self.store.now_ms()).max(1));
+        Rejection {
+            error: Error { retry_after_ms, ..Code::Unauthorized.because("you are banned") },
+            close: Close::Revoked,
+        }
+    }
+
+    async fn save(&self, mut identity: Identity, secret: SessionSecret, address: IpAddr) -> Result<Login, Rejection> {
+        self.filter.mask_name(&mut identity.user);
         let Identity { user, claims } = &identity;
+        let address = self.guest_address(&user.id, address).await?;
         let request = json!({
             "user": user.id,
+            "name": user.name,
+            "address": address,
             "digest": secret.digest(),
             "identity": serde_json::to_string(&identity).map_err(Error::internal)?,
             "issued_ms": claims.issued_ms,
             "expires_ms": claims.expires_ms,
             "keep_ms": if user.id.is_guest() { DAY_MS } else { LONGEST_SESSION_MS },
         });
-        let stored: Stored = self.store.ask(&SAVE, self.presence.scope(&user.id), &request).await?;
+        let stored: Stored = self.store.ask(&SAVE, &self.store.shard(&user.id), &request).await?;
         if stored.denied {
             let cause = match claims.issued_ms {
                 Some(_) => "token: has been revoked",
                 None => "token: this user's earlier tokens were revoked, and this one has no iat to show its age",
             };
             return Err(Rejection { error: Code::Unauthorized.because(cause), close: Close::Revoked });
+        } else if let Some(ban) = stored.ban {
+            return Err(self.banned(ban));
         }
         Ok(stored.into_login(identity, secret))
     }
 
-    async fn resume(&self, token: &str) -> Result<Login, Rejection> {
+    async fn resume(&self, token: &str, address: IpAddr) -> Result<Login, Rejection> {
         let unknown = || Rejection::expired("session: is unknown or has expired");
         let (secret, user) = SessionSecret::parse(token).ok_or_else(unknown)?;
-        let request = json!({"user": user, "digest": secret.digest()});
-        let mut stored: Stored = self.store.ask(&RESUME, self.presence.scope(&user), &request).await?;
+        let request =
+            json!({"user": user, "digest": secret.digest(), "address": self.guest_address(&user, address).await?});
+        let mut stored: Stored = self.store.ask(&RESUME, &self.store.shard(&user), &request).await?;
         let allowed = |identity: &Identity| match identity.claims.expires_ms {
             Some(expires) => expires > clock::unix_ms(),
             None => self.config.auth.guests,
         };
-        let identity = stored.identity.take().filter(allowed).ok_or_else(unknown)?;
+        let mut identity = stored.identity.take().filter(allowed).ok_or_else(unknown)?;
+        if let Some(ban) = stored.ban {
+            return Err(self.banned(ban));
+        }
+        self.filter.mask_name(&mut identity.user);
         Ok(stored.into_login(identity, secret))
     }
 }

@@ -22,7 +22,16 @@ impl<T: Eq + Hash> Worklist<T> {
     }
 
     pub async fn take(&self) -> HashSet<T> {
+        self.rung().await;
+        self.take_now()
+    }
+
+    /// Returns once something has been added since the last time.
+    pub async fn rung(&self) {
         self.bell.notified().await;
+    }
+
+    pub fn take_now(&self) -> HashSet<T> {
         std::mem::take(&mut *self.items.lock())
     }
 }

@@ -1,8 +1,9 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{RoomId, TeamName, ids::check_name};
+use super::{RoomId, TeamName, UserId, ids::check_name};
 
 /// A chat channel. Its kind decides who may read and write.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -13,11 +14,23 @@ pub enum Channel {
     Group(Arc<str>),
     Room(RoomId),
     Team(RoomId, TeamName),
-    /// A room or team channel whose id no room can have. Ids are opaque, so this is not a malformed request.
+    /// Between two users, in order of id. Its name holds both, so that any node knows who may read it.
+    Direct(Arc<[UserId; 2]>),
+    /// A room, team or direct channel whose id none can have. Ids are opaque, so this is not a malformed request.
     Nobodys(Arc<str>),
 }
 
 impl Channel {
+    pub fn between(one: &UserId, other: &UserId) -> Self {
+        Self::Direct(Arc::new([one.min(other).clone(), one.max(other).clone()]))
+    }
+
+    /// None unless this is a direct channel of `user`'s.
+    pub fn other_than(&self, user: &UserId) -> Option<&UserId> {
+        let Self::Direct(users) = self else { return None };
+        users.iter().find(|other| *other != user).filter(|_| users.contains(user))
+    }
+
     pub fn room(&self) -> Option<&RoomId> {
         match self {
             Self::Room(room) | Self::Team(room, _) => Some(room),
@@ -31,10 +44,16 @@ impl FromStr for Channel {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let named = |name: &str| check_name(name, 64, "_.:-").map(|()| Arc::from(name));
-        let nobodys = || check_name(text, 128, "_.:-").map(|()| Self::Nobodys(text.into()));
+        let nobodys = || check_name(text, 192, "_.:-").map(|()| Self::Nobodys(text.into()));
         let team = |rest: &str| {
             let (room, team) = rest.rsplit_once(':')?;
             Some(Self::Team(room.parse().ok()?, team.parse().ok()?))
+        };
+        let direct = |rest: &str| {
+            let user = |half: &str| String::from_utf8(BASE64.decode(half).ok()?).ok()?.parse::<UserId>().ok();
+            let (one, other) = rest.split_once('.')?;
+            let users = [user(one)?, user(other)?];
+            (users[0] < users[1]).then(|| Self::Direct(users.into()))
         };
         match text.split_once(':') {
             Some(("public", name)) => named(name).map(Self::Public),
@@ -42,7 +61,10 @@ impl FromStr for Channel {
             Some(("group", name)) => named(name).map(Self::Group),
             Some(("room", id)) if !id.is_empty() => id.parse().map(Self::Room).or_else(|_| nobodys()),
             Some(("team", rest)) if !rest.is_empty() => team(rest).map_or_else(nobodys, Ok),
-            _ => Err("must be public:<name>, system:<name>, group:<name>, room:<id> or team:<id>:<team>".into()),
+            Some(("dm", rest)) if !rest.is_empty() => direct(rest).map_or_else(nobodys, Ok),
+            _ => {
+                Err("must be public:<name>, system:<name>, group:<name>, room:<id>, team:<id>:<team> or dm:<id>".into())
+            }
         }
     }
 }
@@ -63,6 +85,7 @@ impl fmt::Display for Channel {
             Self::Group(name) => write!(out, "group:{name}"),
             Self::Room(room) => write!(out, "room:{room}"),
             Self::Team(room, team) => write!(out, "team:{room}:{team}"),
+            Self::Direct(users) => write!(out, "dm:{}.{}", BASE64.encode(&*users[0]), BASE64.encode(&*users[1])),
             Self::Nobodys(text) => out.write_str(text),
         }
     }

@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{RoomId, input::MAX_SAFE_INTEGER};
 
@@ -14,7 +14,8 @@ fn number(digits: &str) -> Result<u64, &'static str> {
 /// A position in a log, and the Stream id of the entry that ends there.
 ///
 /// A failover can give a `seq` out twice; the stamp tells the two entries apart. `seq` 0 is the log's beginning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Cursor {
     pub seq: u64,
     /// Redis's clock, in microseconds.
@@ -33,6 +34,14 @@ impl FromStr for Cursor {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (seq, stamp) = text.split_once('-').ok_or(NOT_A_CURSOR)?;
         Ok(Self { seq: number(seq)?, stamp: number(stamp)? })
+    }
+}
+
+impl TryFrom<String> for Cursor {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
     }
 }
 

@@ -54,6 +54,11 @@ impl Error {
         Code::Unavailable.because("Redis did not answer, so the outcome is unknown; retry with the same nonce")
     }
 
+    /// Whether the request may have taken effect all the same.
+    pub fn is_uncertain(&self) -> bool {
+        matches!(self.code, Code::Unavailable | Code::Internal)
+    }
+
     /// Logs the cause, which the caller does not get to see.
     pub fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!(cause = ?cause.to_string(), "internal error");

@@ -1,7 +1,10 @@
 use std::{str::FromStr, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{ObjectBuilder, RefOr, Schema, Type},
+};
 
 use super::input::{check_bytes, check_line, checked_string, too_large};
 
@@ -23,6 +26,8 @@ pub(super) fn check_name(text: &str, max: usize, punctuation: &str) -> Result<()
 checked_string!(UserId, |text| check_bytes(text, 64).and(check_line(text)));
 checked_string!(Bucket, |text| check_name(text, 64, "_.:-"));
 checked_string!(GroupName, |text| check_name(text, 64, "_.:-"));
+checked_string!(SignalType, |text| check_name(text, 32, "_.-"));
+checked_string!(ReportId, |text| check_bytes(text, 64).and(check_line(text)));
 checked_string!(TeamName, |text| check_name(text, 16, "_-"));
 checked_string!(
     /// `<bucket>.<serial>`, so that the id alone leads to the room's keys.
@@ -33,6 +38,15 @@ checked_string!(
         _ => Err("is not a room's id".into()),
     }
 );
+
+impl PartialSchema for UserId {
+    fn schema() -> RefOr<Schema> {
+        let line = ObjectBuilder::new().schema_type(Type::String).pattern(Some(r"^[^\x00-\x1f\x7f-\x9f]*$"));
+        line.min_length(Some(1)).max_length(Some(64)).into()
+    }
+}
+
+impl ToSchema for UserId {}
 
 impl UserId {
     pub fn new_guest() -> Self {
@@ -57,7 +71,8 @@ impl RoomId {
 /// A user as others see them.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct User {
-    #[schema(value_type = String, min_length = 1, max_length = 64)]
+    /// Empty for the backend.
+    #[schema(value_type = String)]
     pub id: UserId,
     #[schema(value_type = String)]
     pub name: Arc<str>,
@@ -67,6 +82,11 @@ impl User {
     /// The sender of the backend's messages.
     pub fn server() -> Self {
         Self { id: UserId("".into()), name: "Server".into() }
+    }
+
+    /// Reads a stored user, who may be the backend.
+    pub fn or_server<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Ok(Self::deserialize(serde_json::Value::deserialize(input)?).unwrap_or_else(|_| Self::server()))
     }
 
     /// Cuts the name to fit; the id stands in for a name with nothing in it.

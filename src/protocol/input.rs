@@ -111,6 +111,12 @@ pub(super) fn check_line(text: &str) -> Result<(), String> {
 
 checked_string!(ChatText, |text| check_characters(text, 2000));
 checked_string!(RoomName, |text| check_characters(text, 64).and(check_line(text.trim_matches(' '))));
+checked_string!(StatusText, |text| if text.is_empty() {
+    Ok(())
+} else {
+    check_characters(text, 100).and(check_line(text))
+});
+checked_string!(Reason, |text| check_characters(text, 200));
 checked_string!(Nonce, |text| check_bytes(text, 64));
 checked_string!(Password, |text| check_characters(text, 128));
 checked_string!(

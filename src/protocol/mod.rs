@@ -17,7 +17,7 @@ pub use cursor::{Cursor, PageCursor};
 pub use envelope::{Request, RequestId, parse_body};
 pub use error::{Code, Error, Result};
 pub use filter::{Filter, Filterable};
-pub use ids::{Bucket, GroupName, JoinCode, RoomId, TeamName, User, UserId};
+pub use ids::{Bucket, GroupName, JoinCode, ReportId, RoomId, SignalType, TeamName, User, UserId};
 
 /// The largest message that a client may send.
 pub const MAX_REQUEST_BYTES: usize = 32 * 1024;
@@ -29,5 +29,5 @@ pub const MAX_MESSAGE_BYTES: usize = 60 * 1024;
 pub const REQUEST_DEADLINE: std::time::Duration = std::time::Duration::from_millis(4500);
 
 /// An `ok` with no fields.
-#[derive(serde::Serialize, utoipa::ToSchema)]
+#[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
 pub struct Empty {}

@@ -46,6 +46,10 @@ pub struct Scope {
 }
 
 impl Scope {
+    fn new(prefix: &str, tag: &str) -> Self {
+        Self { name: format!("{prefix}:{{{tag}}}").into(), slot: shard_of(tag, Store::SLOTS) as u16 }
+    }
+
     /// A family within this one, in the same slot.
     pub fn child(&self, name: impl std::fmt::Display) -> Self {
         Self { name: format!("{}:{name}", self.name).into(), slot: self.slot }
@@ -61,8 +65,12 @@ pub fn shard_of(name: &str, count: usize) -> usize {
     usize::from(crc16::State::<crc16::XMODEM>::calculate(name.as_bytes())) % count
 }
 
+/// Part of the stored format.
+pub const USER_SHARDS: usize = 64;
+
 pub struct Store {
     prefix: String,
+    user_shards: Vec<Scope>,
     connector: Connector,
     routes: ArcSwap<Routes>,
     /// Rung when something suggests that the routes are out of date.
@@ -87,6 +95,7 @@ impl Store {
         let discovered = watch::Sender::new(Instant::now());
         let store = Arc::new(Self {
             prefix: settings.prefix.clone(),
+            user_shards: (0..USER_SHARDS).map(|index| Scope::new(&settings.prefix, &format!("u:{index}"))).collect(),
             connector,
             routes: ArcSwap::default(),
             rediscover: Notify::new(),
@@ -103,7 +112,16 @@ impl Store {
 
     /// `tag` must hold no braces, which every id that becomes a tag is checked for.
     pub fn scope(&self, tag: &str) -> Scope {
-        Scope { name: format!("{}:{{{tag}}}", self.prefix).into(), slot: shard_of(tag, Self::SLOTS) as u16 }
+        Scope::new(&self.prefix, tag)
+    }
+
+    /// Where a user's own data is.
+    pub fn shard(&self, user: &str) -> Scope {
+        self.user_shards[shard_of(user, USER_SHARDS)].clone()
+    }
+
+    pub fn shards(&self) -> impl Iterator<Item = Scope> {
+        self.user_shards.iter().cloned()
     }
 
     /// Redis's time, without asking it.

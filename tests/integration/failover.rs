@@ -179,7 +179,10 @@ async fn a_subscriber_that_dials_a_replica_does_not_stay_there() {
     endpoint.lead_to(replica.address());
     stack.redis.drop_subscribers().await;
     for node in [&hall.nodes.0, &hall.nodes.1] {
-        eventually("the subscriber has met the replica", async || node.process.stderr().contains("no publishes: READONLY")).await;
+        eventually("the subscriber has met the replica", async || {
+            node.process.stderr().contains("no publishes: READONLY")
+        })
+        .await;
     }
     endpoint.lead_to(primary.address());
 

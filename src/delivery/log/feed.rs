@@ -6,14 +6,14 @@ use bytes::Bytes;
 use tokio::{sync::oneshot, time::Instant};
 
 use super::{
-    Render,
+    Render, Veil,
     chunk::{Span, chunks},
     sequencer::{Arrival, Entry, Page, Recent, arrival},
     source::{self, Source},
 };
 use crate::{
     clock,
-    delivery::{Inbox, Lane, Tap, pause_after},
+    delivery::{Inbox, Lane, Tap, frame::append_text_frame, pause_after},
     protocol::{Cursor, Result},
     store::Scope,
 };
@@ -110,7 +110,15 @@ impl Feed {
 
     /// Delivers the publishes that continue the log. Returns how many sockets that woke.
     fn receive(&mut self, published: &[Bytes]) -> usize {
-        self.extend(source::entries_in(published))
+        // Signals first: "is typing" after the message itself would mislead.
+        let mut signals = Vec::new();
+        source::signals_in(published).for_each(|event| append_text_frame(&mut signals, |out| out.extend(event)));
+        let signalled = if signals.is_empty() { 0 } else { self.live.len() };
+        if signalled > 0 {
+            let mut veil = Veil::new(&*self.render, signals.into());
+            self.live.retain(|tap| tap.push_veiled(&mut veil, Lane::for_audience(signalled)));
+        }
+        self.extend(source::entries_in(published)).max(signalled)
     }
 
     fn extend<'a>(&mut self, entries: impl Iterator<Item = Entry<&'a [u8]>>) -> usize {
@@ -131,11 +139,16 @@ impl Feed {
         (self.head, self.look_at) = (Some(head), now + LOOK_INTERVAL);
         metrics.deliveries.inc_by((next.len() * self.live.len()) as u64);
         metrics.delivery_delay.observe(clock::unix_ms().saturating_sub(oldest.cursor.unix_ms()) as f64 / 1000.0);
+        let redacts = next.iter().any(|entry| self.render.redacts(entry.body));
+        if redacts {
+            self.recent = Recent::default();
+        }
         for chunk in chunks(&*self.render, &next) {
-            if now <= self.remember_until {
+            if now <= self.remember_until && !redacts {
                 chunk.entries().for_each(|entry| self.recent.keep(entry, MAX_RECENT_BYTES));
             }
-            self.live.retain(|tap| tap.push(chunk.frames.clone(), lane));
+            let mut veil = Veil::new(&*self.render, chunk.frames);
+            self.live.retain(|tap| tap.push_veiled(&mut veil, lane));
         }
         self.live.len()
     }
@@ -154,7 +167,7 @@ impl Feed {
             let Some((span, cursor)) = self.kept_after(reader.cursor, *allowance) else {
                 return self.behind.extend(reader.tap.is_open().then_some(reader));
             };
-            if !reader.tap.push(span.frames(), Lane::Crowd) {
+            if !reader.tap.push_veiled(&mut Veil::new(&*self.render, span.frames()), Lane::Crowd) {
                 return;
             }
             *allowance = allowance.saturating_sub(span.as_ref().len());

@@ -4,11 +4,13 @@ mod chunk;
 mod feed;
 mod sequencer;
 mod source;
+mod veil;
 
 use std::sync::Arc;
 
 pub use sequencer::{Entry, Gap};
-pub use source::Source;
+pub use source::{Source, parse_record};
+pub use veil::{Hidden, Veil};
 
 use self::feed::{Command, Feed, Reader};
 use super::{Frame, Handle, Hub, Outbox, Tap, TapGuard};
@@ -23,6 +25,21 @@ pub trait Render: Send + Sync {
     fn write(&self, entry: &Entry<&[u8]>, out: &mut Vec<u8>);
 
     fn gap(&self, gap: Gap) -> Frame;
+
+    /// Whether this entry changes how earlier ones read.
+    fn redacts(&self, _body: &[u8]) -> bool {
+        false
+    }
+
+    /// Whose event this is, if a reader can hide it.
+    fn author<'a>(&self, _event: &'a [u8]) -> Option<&'a [u8]> {
+        None
+    }
+
+    /// What such a reader gets in its place, if anything.
+    fn hidden(&self, _event: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 pub struct Logs {
@@ -31,9 +48,9 @@ pub struct Logs {
 }
 
 impl Logs {
-    /// A log that nobody reads or writes for `ttl_ms` is forgotten.
-    pub fn new(store: &Arc<Store>, ttl_ms: u64) -> Self {
-        Self { hub: Hub::new(store), source: Arc::new(Source::new(store, ttl_ms)) }
+    /// A log that nobody reads or writes for `ttl_ms` is forgotten, and so is an entry of `max_age_ms`.
+    pub fn new(store: &Arc<Store>, ttl_ms: u64, max_age_ms: u64) -> Self {
+        Self { hub: Hub::new(store), source: Arc::new(Source::new(store, ttl_ms, max_age_ms)) }
     }
 
     pub fn open(&self, scope: &Scope, render: impl FnOnce() -> Box<dyn Render>) -> Log {

@@ -20,11 +20,12 @@ pub struct Source {
     store: Arc<Store>,
     heads: Batcher,
     ttl_ms: u64,
+    max_age_ms: u64,
 }
 
 impl Source {
-    pub(super) fn new(store: &Arc<Store>, ttl_ms: u64) -> Self {
-        Self { store: store.clone(), heads: Batcher::new(store, &HEAD), ttl_ms }
+    pub fn new(store: &Arc<Store>, ttl_ms: u64, max_age_ms: u64) -> Self {
+        Self { store: store.clone(), heads: Batcher::new(store, &HEAD), ttl_ms, max_age_ms }
     }
 
     pub(super) fn metrics(&self) -> &Metrics {
@@ -37,7 +38,7 @@ impl Source {
     }
 
     pub(super) async fn read(&self, log: &Scope, after: u64) -> Result<Page<Vec<u8>>> {
-        let request = args![after, PAGE_ENTRIES, PAGE_BYTES, self.ttl_ms];
+        let request = args![after, PAGE_ENTRIES, PAGE_BYTES, self.ttl_ms, self.max_age_ms];
         let (start, head, records): (String, String, _) = self.store.run(&READ, log, request).await?;
         Ok(Page { start: cursor(&start)?, head: cursor(&head)?, after, entries: entries(records)? })
     }
@@ -51,7 +52,7 @@ impl Source {
         bytes: usize,
     ) -> Result<(Vec<Entry<Vec<u8>>>, bool)> {
         let before = before.map_or(String::new(), |cursor| cursor.seq.to_string());
-        let (records, more) = self.store.run(&READ_BACK, log, args![before, count, bytes]).await?;
+        let (records, more) = self.store.run(&READ_BACK, log, args![before, count, bytes, self.max_age_ms]).await?;
         Ok((entries(records)?, more))
     }
 }
@@ -61,8 +62,18 @@ fn cursor(id: &str) -> Result<Cursor> {
 }
 
 fn entries(records: Vec<bytes::Bytes>) -> Result<Vec<Entry<Vec<u8>>>> {
-    let owned = |record: &bytes::Bytes| parse(record).map(|entry| entry.with(entry.body.to_vec()));
-    records.iter().map(owned).collect::<Option<_>>().ok_or_else(|| Error::internal("a log has a malformed entry"))
+    records.iter().map(|record| parse_record(record)).collect()
+}
+
+pub fn parse_record(record: &[u8]) -> Result<Entry<Vec<u8>>> {
+    parse(record)
+        .map(|entry| entry.with(entry.body.to_vec()))
+        .ok_or_else(|| Error::internal("a log has a malformed entry"))
+}
+
+/// A publish that is `~` and an event passes by the log.
+pub(super) fn signals_in(published: &[bytes::Bytes]) -> impl Iterator<Item = &[u8]> {
+    published.iter().filter_map(|message| message.strip_prefix(b"~"))
 }
 
 /// A publish has a line for each entry.

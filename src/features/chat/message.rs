@@ -1,17 +1,22 @@
 //! A message as a log stores it, and as clients see it.
+//!
+//! No node parses a message to deliver it. A stored body starts with `from` and goes on with `text`, and inside a
+//! JSON string every quote is escaped, so searching for a key's bytes finds the key.
 
 use std::io::Write;
 
+use memchr::memmem::find;
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::{
     delivery::{
         Frame,
-        log::{Entry, Gap, Render},
+        log::{Entry, Gap, Hidden, Render},
         text_frame,
     },
     protocol::{
-        Channel, User,
+        Channel, Cursor, Error, Result, User, UserId,
         input::{ChatText, Json},
     },
 };
@@ -25,12 +30,27 @@ pub struct Body<'a> {
     pub data: &'a Option<Json<2048>>,
 }
 
+/// The body of an entry that takes the text out of earlier ones.
+#[derive(Serialize)]
+#[serde(tag = "ev")]
+pub enum Redaction<'a> {
+    #[serde(rename = "chat.deleted")]
+    Deleted { target: Cursor },
+    #[serde(rename = "chat.erased")]
+    Erased { user: &'a UserId },
+}
+
 #[derive(Serialize)]
 #[serde(tag = "ev", rename = "chat.gap")]
 struct GapEvent<'a> {
     channel: &'a str,
     #[serde(flatten)]
     gap: Gap,
+}
+
+/// A user as their messages name them.
+pub fn author(user: &UserId) -> String {
+    serde_json::Value::from(&**user).to_string()
 }
 
 pub struct Renderer {
@@ -42,18 +62,42 @@ impl Renderer {
     pub fn new(channel: &Channel) -> Self {
         Self { channel: channel.to_string().into() }
     }
+
+    /// The event, for a reply to a reader who hides these authors.
+    pub fn event(&self, entry: &Entry<Vec<u8>>, hidden: Option<&Hidden>) -> Result<Box<RawValue>> {
+        let mut json = Vec::new();
+        self.write(&entry.with(&entry.body[..]), &mut json);
+        let is_hidden = hidden.zip(self.author(&json)).is_some_and(|(hidden, author)| hidden.hides(author));
+        let stand_in = is_hidden.then(|| self.hidden(&json)).flatten();
+        serde_json::from_slice(&stand_in.unwrap_or(json)).map_err(Error::internal)
+    }
 }
 
 impl Render for Renderer {
-    /// Splices the stored object's fields in, so that no node parses a message to deliver it.
     fn write(&self, Entry { cursor, body, .. }: &Entry<&[u8]>, out: &mut Vec<u8>) {
         let (channel, seq, ts) = (&self.channel, cursor.seq, cursor.unix_ms());
-        write!(out, r#"{{"ev":"chat.message","channel":"{channel}","cursor":"{cursor}","seq":{seq},"ts":{ts},"#)
+        let kind = if self.redacts(body) { "" } else { r#""ev":"chat.message","# };
+        write!(out, r#"{{{kind}"channel":"{channel}","cursor":"{cursor}","seq":{seq},"ts":{ts},"#)
             .expect("a Vec takes any write");
         out.extend_from_slice(body.get(1..).unwrap_or_default());
     }
 
     fn gap(&self, gap: Gap) -> Frame {
         text_frame(&GapEvent { channel: &self.channel, gap })
+    }
+
+    fn redacts(&self, body: &[u8]) -> bool {
+        body.starts_with(br#"{"ev":"#)
+    }
+
+    fn author<'a>(&self, event: &'a [u8]) -> Option<&'a [u8]> {
+        const BEFORE: &[u8] = br#","from":{"id":"#;
+        let rest = &event[find(event, BEFORE)? + BEFORE.len()..];
+        Some(&rest[..find(rest, br#","name":"#)?])
+    }
+
+    fn hidden(&self, event: &[u8]) -> Option<Vec<u8>> {
+        let end = find(event, br#","text":"#).unwrap_or(event.len().saturating_sub(1));
+        event.starts_with(br#"{"ev":"chat.message""#).then(|| [&event[..end], br#","hidden":true}"#].concat())
     }
 }

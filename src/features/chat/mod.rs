@@ -1,21 +1,32 @@
 //! Chat channels, each a log feed.
 
+mod authors;
+mod conversations;
+mod hook;
+mod members;
 mod message;
+mod oversight;
 mod send;
+mod signal;
 
 use std::sync::Arc;
 
+pub use conversations::Conversation;
+pub use message::author;
+pub use oversight::ExportCursor;
 pub use send::{Post, Sent};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use wildmatch::WildMatch;
 
-use self::message::Renderer;
-use super::{Client, Reply, once::NONCE_TTL_MS, rooms::Rooms};
+use self::{authors::Authors, conversations::Conversations, hook::Hook, members::Attendance, message::Renderer};
+use super::{
+    Client, Reply, filter::WordFilter, once::NONCE_TTL_MS, presence::Presence, rooms::Rooms, trending::Trending,
+};
 use crate::{
     config::{self, Config},
-    delivery::log::{Logs, Render},
+    delivery::log::{Hidden, Logs},
     protocol::{
         Channel, Code, Cursor, Empty, Error, MAX_MESSAGE_BYTES, Result,
         input::{Int, blank_is_none, page_size},
@@ -62,7 +73,16 @@ pub struct History {
 }
 
 pub struct Chat {
+    pub conversations: Conversations,
     store: Arc<Store>,
+    presence: Arc<Presence>,
+    filter: Arc<WordFilter>,
+    trending: Arc<Trending>,
+    hook: Option<Hook>,
+    authors: Authors,
+    attendance: Attendance,
+    signals: Batcher,
+    presence_settings: config::Presence,
     rooms: Arc<Rooms>,
     logs: Logs,
     sends: Batcher,
@@ -75,12 +95,29 @@ pub struct Chat {
 }
 
 impl Chat {
-    pub fn new(config: &Config, store: &Arc<Store>, quotas: &Quotas, rooms: &Arc<Rooms>) -> Self {
+    pub fn start(
+        config: &Arc<Config>,
+        store: &Arc<Store>,
+        quotas: &Quotas,
+        presence: &Arc<Presence>,
+        rooms: &Arc<Rooms>,
+        filter: &Arc<WordFilter>,
+        trending: &Arc<Trending>,
+    ) -> anyhow::Result<Arc<Self>> {
         let (limit, exceeded) = (config.limits.new_channels_per_hour, "you have opened too many new channels");
-        Self {
+        let chat = Arc::new(Self {
+            conversations: Conversations::new(config, store, presence),
             store: store.clone(),
+            presence: presence.clone(),
+            filter: filter.clone(),
+            trending: trending.clone(),
+            hook: Hook::new(config, store)?,
+            authors: Authors::new(config, store),
+            attendance: Attendance::new(store),
+            signals: Batcher::new(store, &signal::SIGNAL),
+            presence_settings: config.presence.clone(),
             rooms: rooms.clone(),
-            logs: Logs::new(store, config.chat.history_ttl_ms),
+            logs: Logs::new(store, config.chat.history_ttl_ms, config.chat.max_age_ms()),
             sends: Batcher::new(store, &send::SEND),
             settings: config.chat.clone(),
             public_channels: config
@@ -92,7 +129,9 @@ impl Chat {
             policy: send::policy(&config.chat, NONCE_TTL_MS),
             quotas: quotas.clone(),
             new_channels: Quota { name: "channels", limit, window_ms: 3_600_000, exceeded },
-        }
+        });
+        tokio::spawn(chat.clone().keep_attendance());
+        Ok(chat)
     }
 
     pub async fn join(&self, client: &Client, request: JoinRequest, reply: &mut Reply<'_>) -> Result<()> {
@@ -112,55 +151,59 @@ impl Chat {
             position = log.locate(recent, true).await?;
         }
         let cursor = request.after.or(position).ok_or_else(Error::unavailable)?;
-
-        let mut state = client.state();
-        if !state.may_read(&channel) {
-            return Err(forbidden());
-        }
-        state.channels.retain(|(joined, _)| *joined != channel);
-        reply.ok(Joined { cursor })?;
-        state.channels.reserve_exact(1);
-        state.channels.push((channel, log.read(&client.outbox, cursor)));
-        Ok(())
+        let start = || {
+            reply.ok(Joined { cursor }).ok();
+            log.read(&client.outbox, cursor)
+        };
+        if client.join(channel, start) { Ok(()) } else { Err(forbidden()) }
     }
 
     pub fn leave(&self, client: &Client, LeaveRequest { channel }: LeaveRequest) -> Empty {
-        client.state().channels.retain(|(joined, _)| *joined != channel);
+        client.leave(&channel);
         Empty {}
     }
 
     pub async fn history_for(&self, client: &Client, request: HistoryRequest) -> Result<History> {
         self.check_reader(client, &request.channel).await?;
-        self.history(request).await
+        self.history(request, client.outbox.hidden().as_deref()).await
     }
 
-    pub async fn history(&self, HistoryRequest { channel, before, limit }: HistoryRequest) -> Result<History> {
+    pub async fn history(
+        &self,
+        HistoryRequest { channel, before, limit }: HistoryRequest,
+        hidden: Option<&Hidden>,
+    ) -> Result<History> {
         let (log, count) = (self.scope(&channel)?, page_size(limit, 50, 200));
         let (newest_first, older) = self.logs.source.read_back(&log, before, count, MAX_MESSAGE_BYTES).await?;
         let (renderer, mut messages, mut bytes) = (Renderer::new(&channel), Vec::new(), ENVELOPE_BYTES);
         for entry in &newest_first {
-            let mut json = Vec::new();
-            renderer.write(&entry.with(&entry.body[..]), &mut json);
-            bytes += json.len() + 1;
+            let message = renderer.event(entry, hidden)?;
+            bytes += message.get().len() + 1;
             if bytes > MAX_MESSAGE_BYTES {
                 break;
             }
-            messages.push(serde_json::from_slice(&json).map_err(Error::internal)?);
+            messages.push(message);
         }
         messages.reverse();
         Ok(History { more: older || messages.len() < newest_first.len(), messages })
     }
 
-    async fn check_reader(&self, client: &Client, channel: &Channel) -> Result<()> {
+    pub async fn check_reader(&self, client: &Client, channel: &Channel) -> Result<()> {
         // The seat or the team may have been taken on another node a moment ago.
-        if channel.room().is_some() && !client.state().may_read(channel) {
+        if channel.room().is_some() && !client.may_read(channel) {
             Box::pin(self.rooms.refresh(&self.rooms.turn(&client.user.id).await?)).await?;
         }
-        if client.state().may_read(channel) { Ok(()) } else { Err(forbidden()) }
+        if client.may_read(channel) { Ok(()) } else { Err(forbidden()) }
     }
 
-    fn is_public(&self, name: &str) -> bool {
-        self.public_channels.is_empty() || self.public_channels.iter().any(|pattern| pattern.matches(name))
+    fn check_exists(&self, channel: &Channel) -> Result<()> {
+        let is_named = |name| self.public_channels.iter().any(|pattern| pattern.matches(name));
+        match channel {
+            Channel::Public(name) if !self.public_channels.is_empty() && !is_named(name) => {
+                Err(Code::NotFound.because("channel: this game has no such channel"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A room's logs share its slot, so that a send checks membership in its own script.
@@ -169,12 +212,13 @@ impl Chat {
             Channel::Room(room) => Ok(self.rooms.scope(room).child("chat")),
             Channel::Team(room, team) => Ok(self.rooms.scope(room).child(format_args!("team:{team}"))),
             Channel::Nobodys(_) => Err(forbidden()),
-            Channel::Public(name) if !self.is_public(name) => {
-                Err(Code::NotFound.because("channel: this game has no such channel"))
-            }
-            named => Ok(self.store.scope(&format!("c:{named}"))),
+            named => self.check_exists(named).map(|()| named_scope(&self.store, named)),
         }
     }
+}
+
+fn named_scope(store: &Store, channel: &Channel) -> Scope {
+    store.scope(&format!("c:{channel}"))
 }
 
 fn forbidden() -> Error {

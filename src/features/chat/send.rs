@@ -19,9 +19,9 @@ pub(super) static SEND: Script = script!("chat/send", ["clock", "batch", "window
 
 #[derive(Deserialize)]
 pub struct SendRequest {
-    channel: Channel,
-    text: ChatText,
-    data: Option<Json<2048>>,
+    pub(super) channel: Channel,
+    pub(super) text: ChatText,
+    pub(super) data: Option<Json<2048>>,
     #[serde(default, deserialize_with = "blank_is_none")]
     nonce: Option<Nonce>,
 }
@@ -40,7 +40,6 @@ pub struct Post {
 
 #[derive(Deserialize, ToSchema)]
 pub struct Sender {
-    #[schema(value_type = String, min_length = 1, max_length = 64)]
     id: UserId,
     name: Option<String>,
 }
@@ -55,53 +54,121 @@ pub struct Sent {
 /// A message on its way to the script.
 struct Draft<'a> {
     channel: &'a Channel,
-    /// Empty for the backend, which no window limits.
-    sender: &'a str,
+    /// None for the backend, which no window limits.
+    player: Option<&'a UserId>,
     body: Vec<u8>,
     nonce: &'a str,
     policy: &'a str,
+    extras: Extras<'a>,
+}
+
+/// What few sends need.
+#[derive(Default, PartialEq, Serialize)]
+struct Extras<'a> {
+    rehearse: bool,
+    exempt: bool,
+    #[serde(flatten)]
+    whisper: Option<Whisper<'a>>,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Whisper<'a> {
+    users: &'a [UserId; 2],
+    sender: &'a str,
+    deadline: u64,
 }
 
 /// The script's `policy` argument.
 pub(super) fn policy(settings: &config::Chat, nonce_ttl_ms: u64) -> String {
     let config::Chat { history_len, history_ttl_ms, rate_limit, rate_window_ms, .. } = settings;
-    format!("{history_len} {history_ttl_ms} {rate_limit} {rate_window_ms} {nonce_ttl_ms}")
+    format!("{history_len} {history_ttl_ms} {} {rate_limit} {rate_window_ms} {nonce_ttl_ms}", settings.max_age_ms())
 }
 
 impl Chat {
-    pub async fn send(&self, client: &Client, SendRequest { channel, text, data, nonce }: SendRequest) -> Result<Sent> {
-        if let Channel::System(_) = channel {
-            return Err(Code::Forbidden.because("channel: only the game's backend writes to a system channel"));
+    pub async fn send(&self, client: &Client, mut request: SendRequest) -> Result<Sent> {
+        let (user, channel) = (&client.user, request.channel.clone());
+        let nonce = Once::of(&user.id, "chat.send", &request.nonce).map(|once| once.digest).unwrap_or_default();
+        let draft = |body, rehearse| {
+            let extras = Extras { rehearse, exempt: client.is_moderator(), whisper: None };
+            Draft { channel: &channel, player: Some(&user.id), body, nonce: &nonce, policy: &self.policy, extras }
+        };
+        let rehearse = || Box::pin(async { self.append(&draft(Vec::new(), true), false).await });
+        let attempt = async {
+            self.check_writer(client, &channel)?;
+            if let Some(hook) = &self.hook {
+                if let Some(earlier) = rehearse().await? {
+                    return Ok(earlier);
+                }
+                Box::pin(hook.review(user, &mut request)).await?;
+            }
+            self.filter.screen("text", &mut request.text)?;
+            let body = serde_json::to_vec(&Body { from: user, text: &request.text, data: &request.data });
+            self.authors.note_once(client, &channel).await?;
+            self.deliver(draft(body.map_err(Error::internal)?, false), &user.id).await
+        };
+        match attempt.await {
+            // The first attempt may have come before the mute or the block.
+            Err(refusal) if refusal.code == Code::Forbidden && !nonce.is_empty() => match rehearse().await {
+                Err(unknown) if unknown.code == Code::Unavailable => Err(unknown),
+                earlier => earlier.ok().flatten().ok_or(refusal),
+            },
+            outcome => outcome.inspect(|_| self.trending.note_message(&channel)),
         }
-        // The script itself checks a room's members.
-        if channel.room().is_none() && !client.state().may_read(&channel) {
-            return Err(forbidden());
-        }
-        let user = &client.user.id;
-        let body =
-            serde_json::to_vec(&Body { from: &client.user, text: &text, data: &data }).map_err(Error::internal)?;
-        let nonce = Once::of(user, "chat.send", &nonce).map(|once| once.digest).unwrap_or_default();
-        let draft = Draft { channel: &channel, sender: user, body, nonce: &nonce, policy: &self.policy };
-        if let Some(sent) = self.append(&draft, false).await? {
-            return Ok(sent);
-        }
-        Box::pin(self.quotas.take(&self.new_channels, user)).await?;
-        self.append(&draft, true).await?.ok_or_else(forbidden)
     }
 
     pub async fn post(&self, channel: &Channel, Post { text, data, from }: Post, nonce: Option<Once>) -> Result<Sent> {
         let from = from.map_or_else(User::server, |from| User::new(from.id, &from.name.unwrap_or_default()));
         let body = serde_json::to_vec(&Body { from: &from, text: &text, data: &data }).map_err(Error::internal)?;
         let (nonce, ttl_ms) = nonce.map(|once| (once.digest, once.ttl_ms)).unwrap_or_default();
-        let draft = Draft { channel, sender: "", body, nonce: &nonce, policy: &policy(&self.settings, ttl_ms) };
-        // The backend may write anywhere, so it is refused only where there is no room.
-        match self.append(&draft, true).await {
-            Err(error) if error.code != Code::Forbidden => Err(error),
-            sent => sent.ok().flatten().ok_or_else(|| Code::NotFound.because("channel: there is no such room or team")),
+        let policy = &policy(&self.settings, ttl_ms);
+        let draft = Draft { channel, player: None, body, nonce: &nonce, policy, extras: Extras::default() };
+        if !from.id.is_empty() {
+            self.authors.note(&from.id, channel).await?;
         }
+        // The backend may write anywhere, so it is refused only where there is no room.
+        self.deliver(draft, &from.id).await.map_err(|error| match error.code {
+            Code::Forbidden => Code::NotFound.because("channel: there is no such room, team or conversation"),
+            _ => error,
+        })
     }
 
-    /// None if the channel would be a new one and `create` is false.
+    /// What this node can tell by itself. The script checks a room's members.
+    pub(super) fn check_writer(&self, client: &Client, channel: &Channel) -> Result<()> {
+        if let Channel::System(_) = channel {
+            return Err(Code::Forbidden.because("channel: only the game's backend writes to a system channel"));
+        } else if channel.room().is_none() && !client.may_read(channel) {
+            return Err(forbidden());
+        }
+        self.check_exists(channel)?;
+        client.standing().map_or(Ok(()), |standing| {
+            channel.other_than(&client.user.id).map_or(Ok(()), |other| standing.check_approach(other))?;
+            standing.check_voice(channel, self.store.now_ms())
+        })
+    }
+
+    async fn deliver(&self, mut draft: Draft<'_>, sender: &UserId) -> Result<Sent> {
+        let Channel::Direct(users) = draft.channel else { return self.store_message(&draft).await };
+        Box::pin(async {
+            let pending = self.conversations.expect_message(users, draft.player).await?;
+            draft.extras.whisper = Some(Whisper { users, sender, deadline: pending.deadline() });
+            let outcome = self.store_message(&draft).await;
+            self.conversations.conclude(pending, outcome.as_ref().err()).await;
+            outcome
+        })
+        .await
+    }
+
+    async fn store_message(&self, draft: &Draft<'_>) -> Result<Sent> {
+        if let Some(player) = draft.player {
+            if let Some(sent) = self.append(draft, false).await? {
+                return Ok(sent);
+            }
+            Box::pin(self.quotas.take(&self.new_channels, player)).await?;
+        }
+        self.append(draft, true).await?.ok_or_else(forbidden)
+    }
+
+    /// None after a rehearsal, or if the channel would be a new one and `create` is false.
     async fn append(&self, draft: &Draft<'_>, create: bool) -> Result<Option<Sent>> {
         let membership = match draft.channel {
             Channel::Room(room) => Some(format!(" {}", self.rooms.scope(room).name())),
@@ -109,15 +176,20 @@ impl Chat {
             _ => None,
         };
         let access = membership.as_deref().unwrap_or(if create { "create" } else { "open" });
-        let arguments = args![draft.sender, &draft.body[..], draft.nonce, access, draft.policy];
+        let extras = (draft.extras != Extras::default()).then(|| serde_json::json!(draft.extras).to_string());
+        let (player, extras) = (draft.player.map_or("", |user| user), extras.unwrap_or_default());
+        let arguments = args![player, &draft.body[..], draft.nonce, access, draft.policy, extras];
         match self.sends.run(&self.scope(draft.channel)?, arguments).await? {
             Value::Int(wait_ms) => Err(Error::rate_limited("you are sending too fast", wait_ms as u64)),
-            Value::BulkString(word) if word[..] == *b"new" => Ok(None),
-            Value::BulkString(word) if word[..] == *b"forbidden" => Err(forbidden()),
-            Value::BulkString(id) => {
-                let cursor: Cursor = String::from_utf8_lossy(&id).parse().map_err(Error::internal)?;
-                Ok(Some(Sent { cursor, seq: cursor.seq }))
-            }
+            Value::BulkString(word) => match &word[..] {
+                b"new" | b"ready" => Ok(None),
+                b"forbidden" => Err(forbidden()),
+                b"late" => Err(Error::unavailable()),
+                id => {
+                    let cursor: Cursor = String::from_utf8_lossy(id).parse().map_err(Error::internal)?;
+                    Ok(Some(Sent { cursor, seq: cursor.seq }))
+                }
+            },
             other => Err(Error::internal(format!("chat/send gave {other:?}"))),
         }
     }

@@ -36,6 +36,10 @@ impl Roster {
         self.0.lock().keys().cloned().collect()
     }
 
+    pub fn clients(&self) -> Vec<Arc<Client>> {
+        self.0.lock().values().flat_map(|user| user.clients()).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.lock().is_empty()
     }

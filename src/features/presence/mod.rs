@@ -1,61 +1,38 @@
 //! Who is online. Users are spread over shards, each with an online ZSet; `lua/lib/shard.lua` has the layout.
 
+mod cards;
 mod listing;
 mod local;
 mod shard;
 mod sweeper;
+mod watch;
 mod watchers;
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
+pub use cards::{Card, Friend, Status};
 use futures::future::try_join_all;
 pub use listing::{OnlineCursor, OnlinePage};
 pub use local::LocalUser;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 pub use shard::Departure;
 use tokio::time::Instant;
-use utoipa::ToSchema;
+pub use watch::Watch;
 
 use self::{
     local::Roster,
     shard::{Command, ShardFeed},
-    watchers::Watcher,
 };
-use super::{Client, Reply, Worklist};
+use super::{Client, Worklist, client::Bells};
 use crate::{
     config::{Config, DAY_MS},
-    delivery::{Handle, Hub, Tap, TapGuard},
-    protocol::{Code, Result, UserId, input::list},
-    store::{Batcher, Scope, Script, Store, args, script, shard_of},
+    delivery::{Handle, Hub},
+    protocol::{Empty, Result, User, UserId},
+    store::{Batcher, Scope, Script, Store, USER_SHARDS, args, script, shard_of},
 };
 
-static READ: Script = script!("presence/read", ["clock", "batch", "version"], allow_oom);
+static READ: Script = script!("presence/read", ["clock", "batch", "version", "people"], allow_oom);
 static PEEK: Script = script!("presence/peek", ["clock", "batch", "version"], allow_oom);
-
-/// Part of the stored format.
-const SHARDS: usize = 64;
-const MAX_WATCHED: usize = 400;
-
-#[derive(Deserialize)]
-pub struct WatchRequest {
-    #[serde(deserialize_with = "list")]
-    users: Vec<UserId>,
-}
-
-#[derive(Serialize)]
-struct Watched<'a> {
-    users: Vec<&'a Status>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct Status {
-    #[schema(value_type = String)]
-    id: UserId,
-    online: bool,
-    /// Null for a user who is unknown.
-    #[schema(required)]
-    last_seen: Option<u64>,
-}
 
 #[derive(Serialize)]
 pub struct Count {
@@ -83,17 +60,11 @@ pub struct Presence {
     pub node: String,
     /// Local users whose seat may have changed on another node.
     pub changed: Arc<Worklist<UserId>>,
+    pub bells: Arc<Bells>,
     shared: Arc<Shared>,
     shards: Vec<Shard>,
     /// The latest count, and when it was begun.
     count: tokio::sync::Mutex<(Instant, u64)>,
-}
-
-/// Updates flow until this is dropped.
-pub struct Watch {
-    presence: Arc<Presence>,
-    users: Vec<UserId>,
-    tap: Option<TapGuard>,
 }
 
 impl Presence {
@@ -108,19 +79,14 @@ impl Presence {
             changed: changed.clone(),
         });
         let hub = Hub::new(store);
-        let start_shard = |index| {
-            let (scope, roster) = (store.scope(&format!("u:{index}")), Arc::<Roster>::default());
+        let start_shard = |(index, scope): (usize, Scope)| {
+            let roster = Arc::<Roster>::default();
             let feed = hub.open(&index, &scope, |inbox| ShardFeed::new(&shared, &scope, &roster).run(inbox));
             Shard { scope, roster, feed }
         };
-        let shards: Vec<_> = (0..SHARDS).map(start_shard).collect();
+        let shards: Vec<_> = store.shards().enumerate().map(start_shard).collect();
         tokio::spawn(sweeper::run(shared.clone(), shards.iter().map(|shard| shard.scope.clone()).collect()));
-        Arc::new(Self { node, changed, shared, shards, count: (Instant::now(), 0).into() })
-    }
-
-    /// Where the user's record and sessions are.
-    pub fn scope(&self, user: &UserId) -> &Scope {
-        &self.shard(user).scope
+        Arc::new(Self { node, changed, bells: Arc::default(), shared, shards, count: (Instant::now(), 0).into() })
     }
 
     /// How long a user's record outlives their last connection.
@@ -154,31 +120,29 @@ impl Presence {
         futures::future::join_all(self.shards.iter().map(|shard| shard.feed.ask(Command::Flush))).await;
     }
 
-    pub async fn watch(
-        self: &Arc<Self>,
-        client: &Client,
-        current: &mut Option<Box<Watch>>,
-        WatchRequest { mut users }: WatchRequest,
-        reply: &mut Reply<'_>,
-    ) -> Result<()> {
-        let mut seen = HashSet::new();
-        users.retain(|user| seen.insert(user.clone()));
-        if users.len() > MAX_WATCHED {
-            return Err(Code::BadRequest.because(format!("users: at most {MAX_WATCHED} can be watched")));
+    /// Has this node's connections of the user take in their record now, and not when the publish arrives.
+    pub async fn reread(&self, user: &UserId) -> Result<Empty> {
+        if self.arrive(user).await? {
+            self.changed.add(user.clone());
         }
-        let statuses = try_join_all(users.iter().map(|user| self.shared.read(self.scope(user), user))).await?;
-        *current = None;
-        reply.ok(Watched { users: statuses.iter().map(|(status, _)| status).collect() })?;
-        let (tap, guard) = Tap::open(&client.outbox);
-        for (Status { id, online, .. }, version) in statuses {
-            self.shard(&id).feed.send(Command::Watch(id.clone(), Watcher { tap: tap.clone(), online, version }));
-        }
-        *current = Some(Box::new(Watch { presence: self.clone(), users, tap: Some(guard) }));
-        Ok(())
+        Ok(Empty {})
     }
 
-    pub async fn status(&self, user: &UserId) -> Result<Status> {
-        Ok(self.shared.read(self.scope(user), user).await?.0)
+    pub fn clients(&self) -> Vec<Arc<Client>> {
+        self.shards.iter().flat_map(|shard| shard.roster.clients()).collect()
+    }
+
+    pub async fn card(&self, user: &UserId, viewer: Option<&UserId>) -> Result<Card> {
+        self.shared.card(user, viewer.as_slice()).await
+    }
+
+    pub async fn user(&self, id: &UserId) -> Result<User> {
+        Ok(self.card(id, None).await?.user)
+    }
+
+    /// False once the user's record has lapsed.
+    pub async fn is_known(&self, user: &UserId) -> Result<bool> {
+        Ok(self.card(user, None).await?.truth().last_seen.is_some())
     }
 
     /// Callers who ask together share one count, begun after they asked.
@@ -194,17 +158,11 @@ impl Presence {
     }
 
     fn shard(&self, user: &UserId) -> &Shard {
-        &self.shards[shard_of(user, SHARDS)]
+        &self.shards[shard_of(user, USER_SHARDS)]
     }
 }
 
 impl Shared {
-    /// The user's status, and the version of their shard that it belongs to.
-    async fn read(&self, shard: &Scope, user: &UserId) -> Result<(Status, u64)> {
-        let (online, last_seen, version) = self.reads.run(shard, args![&**user]).await?;
-        Ok((Status { id: user.clone(), online, last_seen }, version))
-    }
-
     /// The shard's version, and how many of its users are online.
     async fn peek(&self, shard: &Scope) -> Result<(u64, u64)> {
         self.peeks.run(shard, args![]).await
@@ -215,14 +173,5 @@ impl Shared {
         let rooms = &self.config.rooms;
         let longest_absence = self.config.presence.timeout_ms + 2 * rooms.grace_ms + rooms.match_max_ms;
         longest_absence + if guest { DAY_MS } else { 30 * DAY_MS }
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        self.tap = None;
-        for user in self.users.drain(..) {
-            self.presence.shard(&user).feed.send(Command::Unwatch(user.clone()));
-        }
     }
 }

@@ -20,15 +20,15 @@ use super::{
 };
 use crate::{
     delivery::{
-        Inbox,
+        Inbox, Tap,
         chain::{Chain, IN_FLIGHT},
     },
-    features::client::Grant,
+    features::{client::Grant, standing::Standing},
     protocol::{Result, UserId},
     store::{Scope, Script, decode, script},
 };
 
-static SYNC: Script = script!("presence/sync", ["clock", "request", "version", "shard"], allow_oom);
+static SYNC: Script = script!("presence/sync", ["clock", "request", "version", "shard", "standing"], allow_oom);
 
 const USERS_PER_CALL: usize = 100;
 const LOOK_INTERVAL: Duration = Duration::from_secs(2);
@@ -36,8 +36,17 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(50);
 
 pub enum Command {
     Arrive(UserId, oneshot::Sender<Result<bool>>),
-    Depart { user: UserId, linger: bool },
-    Watch(UserId, Watcher),
+    Depart {
+        user: UserId,
+        linger: bool,
+    },
+    /// `read_at` is the version of the shard at which the watcher has read the user, if it has.
+    Watch {
+        user: UserId,
+        watcher: Watcher,
+        read_at: Option<u64>,
+    },
+    Unfriend(UserId, Arc<Tap>),
     Unwatch(UserId),
     Flush(oneshot::Sender<Result<()>>),
 }
@@ -81,6 +90,7 @@ struct Record {
     #[serde(default)]
     grants: Vec<Grant>,
     has_pointer: bool,
+    standing: Option<Arc<Standing>>,
 }
 
 /// What Redis must hear of a user.
@@ -151,12 +161,12 @@ impl ShardFeed {
                 let Some((kind, Ok(user))) = change.split_at_checked(1).map(|(kind, user)| (kind, user.parse())) else {
                     continue;
                 };
-                let is_here = self.roster.get(&user).is_some();
-                if kind != "!" {
-                    self.watchers.tell_change(&user, kind == "+", version);
+                // What a watcher may see of a change depends on who they are, so the user is read again.
+                if kind != "!" && self.watchers.is_watched(&user) {
+                    self.unread.insert(user.clone());
                 }
                 // Somebody who is here and was swept all the same, while this node stood still, is put back.
-                if is_here && kind != "+" {
+                if matches!(kind, "!" | "-") && self.roster.get(&user).is_some() {
                     self.unsynced.insert(user, Need::Read);
                 }
             }
@@ -173,12 +183,13 @@ impl ShardFeed {
                 let linger_ms = if linger { self.shared.config.presence.linger_ms() } else { 0 };
                 self.unsynced.insert(user, Need::Depart { linger_ms });
             }
-            Command::Watch(user, watcher) => {
-                if self.chain.version().is_none_or(|version| version > watcher.version) {
+            Command::Watch { user, watcher, read_at } => {
+                if self.chain.version().is_none_or(|version| Some(version) > read_at) {
                     self.unread.insert(user.clone());
                 }
                 self.watchers.add(user, watcher);
             }
+            Command::Unfriend(user, tap) => self.watchers.unfriend(&user, &tap),
             Command::Unwatch(user) => self.watchers.forget_closed(&user),
             Command::Flush(reply) => return Some(reply),
         }
@@ -239,7 +250,7 @@ impl ShardFeed {
 
     fn apply(&mut self, record: Record) {
         let clients = self.roster.get(&record.user).map(|user| user.clients()).unwrap_or_default();
-        clients.iter().for_each(|client| client.obey_backend(record.revoked, &record.grants));
+        clients.iter().for_each(|client| client.obey(record.revoked, &record.grants, &record.standing));
         let may_have_seat = record.has_pointer || clients.iter().any(|client| client.room().is_some());
         match self.arrivals.remove(&record.user) {
             Some(replies) => replies.into_iter().for_each(|reply| drop(reply.send(Ok(may_have_seat)))),
@@ -249,10 +260,9 @@ impl ShardFeed {
     }
 
     async fn read_watched(&mut self) -> Result<()> {
-        let reads = self.unread.iter().map(|user| self.shared.read(&self.scope, user));
-        for (status, version) in try_join_all(reads).await? {
-            self.watchers.tell_truth(&status.id, status.online, version);
-        }
+        let viewers: Vec<_> = self.unread.iter().map(|user| (user, self.watchers.viewers(user))).collect();
+        let reads: Vec<_> = viewers.iter().map(|(user, viewers)| self.shared.card(user, viewers)).collect();
+        try_join_all(reads).await?.iter().for_each(|card| self.watchers.tell(card));
         self.unread = HashSet::new();
         Ok(())
     }

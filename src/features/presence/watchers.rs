@@ -1,9 +1,14 @@
 //! Who on this node watches whom, and what each was last told.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
 
 use serde::Serialize;
 
+use super::cards::{Card, Friend};
 use crate::{
     delivery::{Lane, Tap, text_frame},
     protocol::UserId,
@@ -11,16 +16,26 @@ use crate::{
 
 pub struct Watcher {
     pub tap: Arc<Tap>,
-    pub online: bool,
-    /// The version of the shard that `online` was read at. Changes up to it are already told.
-    pub version: u64,
+    pub viewer: UserId,
+    pub told: Told,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Told {
+    Online(bool),
+    /// A hash of the last `friend.update`.
+    Friend(Option<u64>),
 }
 
 #[derive(Serialize)]
-#[serde(tag = "ev", rename = "presence.update")]
-struct Update<'a> {
-    user: &'a UserId,
-    online: bool,
+#[serde(tag = "ev")]
+enum Event<'a> {
+    #[serde(rename = "presence.update")]
+    Presence { user: &'a UserId, online: bool },
+    #[serde(rename = "friend.update")]
+    Friend { friend: Friend },
+    #[serde(rename = "friend.removed")]
+    Removed { user: &'a UserId },
 }
 
 #[derive(Default)]
@@ -35,36 +50,55 @@ impl Watchers {
         self.0.keys().cloned()
     }
 
+    pub fn is_watched(&self, user: &UserId) -> bool {
+        self.0.contains_key(user)
+    }
+
+    pub fn viewers(&self, user: &UserId) -> Vec<&UserId> {
+        self.0.get(user).into_iter().flatten().map(|watcher| &watcher.viewer).collect()
+    }
+
     pub fn add(&mut self, user: UserId, watcher: Watcher) {
         self.0.entry(user).or_default().push(watcher);
     }
 
     pub fn forget_closed(&mut self, user: &UserId) {
-        if let Some(watchers) = self.0.get_mut(user) {
-            watchers.retain(|watcher| watcher.tap.is_open());
-            if watchers.is_empty() {
-                self.0.remove(user);
+        self.retain(user, |watcher| watcher.tap.is_open());
+    }
+
+    /// Said from here, so that no update can follow it.
+    pub fn unfriend(&mut self, user: &UserId, tap: &Arc<Tap>) {
+        self.retain(user, |watcher| !Arc::ptr_eq(&watcher.tap, tap));
+        tap.push(text_frame(&Event::Removed { user }), Lane::Direct);
+    }
+
+    /// The card must have been read for all of its user's viewers, and after each one's own read.
+    pub fn tell(&mut self, card: &Card) {
+        let Some(watchers) = self.0.get_mut(&card.user.id) else { return };
+        let (lane, mut frames) = (Lane::for_audience(watchers.len()), HashMap::new());
+        for Watcher { tap, viewer, told } in watchers {
+            let (news, event) = match told {
+                Told::Online(_) => {
+                    let online = card.status_for(viewer).online;
+                    (Told::Online(online), Event::Presence { user: &card.user.id, online })
+                }
+                Told::Friend(_) => {
+                    let friend = card.friend_for(viewer);
+                    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&friend);
+                    (Told::Friend(Some(hash)), Event::Friend { friend })
+                }
+            };
+            if std::mem::replace(told, news) != news {
+                tap.push(frames.entry(news).or_insert_with(|| text_frame(&event)).clone(), lane);
             }
         }
     }
 
-    /// A publish, which may be older than what a watcher read for itself.
-    pub fn tell_change(&mut self, user: &UserId, online: bool, version: u64) {
-        self.tell(user, online, version, |watcher| watcher.version < version);
-    }
-
-    /// A read that began after every watcher's own, and so is right even if a failover lowered the version.
-    pub fn tell_truth(&mut self, user: &UserId, online: bool, version: u64) {
-        self.tell(user, online, version, |_| true);
-    }
-
-    fn tell(&mut self, user: &UserId, online: bool, version: u64, is_news: impl Fn(&Watcher) -> bool) {
-        let Some(watchers) = self.0.get_mut(user) else { return };
-        let (frame, lane) = (text_frame(&Update { user, online }), Lane::for_audience(watchers.len()));
-        for watcher in watchers.iter_mut().filter(|watcher| is_news(watcher)) {
-            watcher.version = version;
-            if std::mem::replace(&mut watcher.online, online) != online {
-                watcher.tap.push(frame.clone(), lane);
+    fn retain(&mut self, user: &UserId, keep: impl Fn(&Watcher) -> bool) {
+        if let Some(watchers) = self.0.get_mut(user) {
+            watchers.retain(keep);
+            if watchers.is_empty() {
+                self.0.remove(user);
             }
         }
     }

@@ -5,20 +5,21 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{InRoom, Rooms, fields::Changes, model::Snapshot, seats::state_frame};
+use super::{InRoom, Rooms, fields::Changes, model::Snapshot, no_such_room, seats::state_frame};
 use crate::{
     features::{Client, Once, Reply, buckets::room_script, stored::embed},
     protocol::{
-        Code, Empty, Error, Result, TeamName, UserId,
+        Code, Empty, Error, Result, RoomId, TeamName, UserId,
         input::{Address, Json, Nonce, blank_is_none},
     },
     store::Script,
 };
 
 static LEAVE: Script = room_script!("rooms/leave", "act"; allow_oom);
-pub(super) static UPDATE: Script = room_script!("rooms/update", "act");
+pub(super) static UPDATE: Script = room_script!("rooms/update", "act", "invitation");
 static SET_MEMBER: Script = room_script!("rooms/set_member", "act");
 static KICK: Script = room_script!("rooms/kick", "act");
+static INVITE: Script = room_script!("rooms/invite", "act", "invitation");
 static TRANSFER: Script = room_script!("rooms/transfer", "act");
 static START: Script = room_script!("rooms/start", "act", "match");
 pub(super) static FINISH: Script = room_script!("rooms/finish", "act", "match"; allow_oom);
@@ -81,9 +82,10 @@ impl Rooms {
         self: &Arc<Self>,
         client: &Client,
         mut own: Own,
-        changes: Changes,
+        mut changes: Changes,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
+        changes.name.as_mut().map_or(Ok(()), |name| self.filter.screen("name", name))?;
         // The id salts the password and names the bucket whose rules apply, so the script must act on that room only.
         let known = own.room.as_ref().map_or_else(|| client.room(), |room| room.parse().ok());
         let room = match known {
@@ -111,6 +113,23 @@ impl Rooms {
 
     pub async fn kick(&self, client: &Client, own: Own, target: Target, reply: &mut Reply<'_>) -> Result<()> {
         self.change(client, own, &KICK, json!({"target": target.user}), reply).await
+    }
+
+    /// Lets `target` into the caller's room. Gives its id and name.
+    pub async fn admit_later(
+        &self,
+        client: &Client,
+        own: Own,
+        target: &UserId,
+        ttl_ms: u64,
+    ) -> Result<(RoomId, String)> {
+        let mut named = None;
+        let note = |snapshot: &Snapshot| {
+            named = snapshot.room.as_ref().map(|room| (snapshot.id.clone(), room.listing.name.to_string()));
+            Ok(())
+        };
+        self.act(client, own, &INVITE, json!({"target": target, "ttl_ms": ttl_ms}), note).await?;
+        named.ok_or_else(no_such_room)
     }
 
     pub async fn transfer(&self, client: &Client, own: Own, target: Target, reply: &mut Reply<'_>) -> Result<()> {

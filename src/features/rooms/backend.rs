@@ -26,7 +26,7 @@ static READ: Script = room_script!("rooms/read"; allow_oom);
 static ALL: Script = room_script!("rooms/all"; allow_oom);
 static CLOSE: Script = room_script!("rooms/close", "act"; allow_oom);
 /// An update that stores nothing new, and so must not fail on a full Redis and cost the server its room.
-static RENEW: Script = room_script!("rooms/update", "act"; allow_oom);
+static RENEW: Script = room_script!("rooms/update", "act", "invitation"; allow_oom);
 static ASSIGN: Script = room_script!("rooms/assign", "act", "match");
 
 const DEFAULT_TTL_MS: u64 = 60_000;

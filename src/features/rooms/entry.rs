@@ -22,7 +22,7 @@ use crate::{
 };
 
 pub(super) static CREATE: Script = room_script!("rooms/create", "entry");
-static JOIN: Script = room_script!("rooms/join", "entry");
+static JOIN: Script = room_script!("rooms/join", "entry", "invitation");
 static QUICK_JOIN: Script = room_script!("rooms/quick_join", "entry", "filter");
 
 #[derive(Deserialize)]
@@ -65,7 +65,8 @@ impl Attempt<'_> {
 }
 
 impl Rooms {
-    pub async fn create(self: &Arc<Self>, client: &Client, new: NewRoom, reply: &mut Reply<'_>) -> Result<()> {
+    pub async fn create(self: &Arc<Self>, client: &Client, mut new: NewRoom, reply: &mut Reply<'_>) -> Result<()> {
+        self.filter.screen("name", &mut new.name)?;
         let bucket = new.bucket()?;
         let id = RoomId::random(bucket);
         let blueprint = new.blueprint(&id)?;
@@ -111,9 +112,10 @@ impl Rooms {
     pub async fn quick_join(
         self: &Arc<Self>,
         client: &Client,
-        request: QuickJoinRequest,
+        mut request: QuickJoinRequest,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
+        request.create.as_mut().map_or(Ok(()), |new| self.filter.screen("create.name", &mut new.name))?;
         let (bucket, filter) = (&request.bucket, request.filter.unwrap_or_default());
         self.buckets.check_entry(bucket, client)?;
         let id = RoomId::random(bucket);
@@ -187,7 +189,7 @@ impl Rooms {
     ) -> Result<()> {
         let answer = match outcome {
             Ok(answer) => answer,
-            Err(unknown) if matches!(unknown.code, Code::Unavailable | Code::Internal) => return Err(unknown),
+            Err(unknown) if unknown.is_uncertain() => return Err(unknown),
             Err(refusal) => {
                 self.settle(&turn, claim).await;
                 turn.unsure = false;
@@ -200,6 +202,9 @@ impl Rooms {
             snapshot.room.as_ref().filter(|room| offered.is_some() && room.listing.host.as_ref() == Some(&turn.user))
         {
             self.codes.register(&room.code, &snapshot.id).await?;
+        }
+        if turn.believed().is_none_or(|(room, _)| room != snapshot.id) {
+            self.trending.note_seat(&snapshot.id.bucket());
         }
         reply.ok(InRoom { room: snapshot.room.as_ref() })?;
         self.adopt(&turn, Some(&snapshot), answer.now).await?;

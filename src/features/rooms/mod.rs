@@ -14,6 +14,7 @@ mod tickets;
 
 use std::sync::Arc;
 
+pub use acts::Own;
 pub use model::Room;
 pub use seats::Place;
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ use serde_json::Value;
 use tokio_util::task::TaskTracker;
 
 use self::{codes::Codes, model::Snapshot};
-use super::{buckets::Buckets, lobby::Lobby, presence::Presence};
+use super::{buckets::Buckets, filter::WordFilter, lobby::Lobby, presence::Presence, trending::Trending};
 use crate::{
     config::Config,
     delivery::Hub,
@@ -49,6 +50,8 @@ pub struct Rooms {
     presence: Arc<Presence>,
     lobby: Arc<Lobby>,
     buckets: Arc<Buckets>,
+    filter: Arc<WordFilter>,
+    trending: Arc<Trending>,
     codes: Codes,
     quotas: Quotas,
     new_rooms: Quota,
@@ -66,6 +69,8 @@ impl Rooms {
         quotas: &Quotas,
         presence: &Arc<Presence>,
         lobby: &Arc<Lobby>,
+        filter: &Arc<WordFilter>,
+        trending: &Arc<Trending>,
     ) -> Arc<Self> {
         let limit = config.limits.new_rooms_per_minute;
         let rooms = Arc::new(Self {
@@ -74,6 +79,8 @@ impl Rooms {
             presence: presence.clone(),
             lobby: lobby.clone(),
             buckets: lobby.source.buckets.clone(),
+            filter: filter.clone(),
+            trending: trending.clone(),
             codes: Codes::new(&config.limits, store, quotas),
             quotas: quotas.clone(),
             new_rooms: Quota { name: "rooms", limit, window_ms: 60_000, exceeded: "you have made too many rooms" },

@@ -32,6 +32,14 @@ pub struct Room {
     pub members: Vec<Member>,
 }
 
+impl Room {
+    /// Whether its bucket lists it.
+    pub fn is_open(&self) -> bool {
+        let has_seat = self.listing.players < self.listing.capacity;
+        has_seat && self.visibility == Visibility::Public && self.state == Phase::Waiting && !self.locked
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {

@@ -11,12 +11,13 @@ use serde_json::{Value, json};
 use super::{Answer, Rooms, seats::Turn};
 use crate::{
     features::{Once, buckets::room_script},
-    protocol::{Bucket, Code, Result},
+    protocol::{Bucket, Code, Result, UserId},
     store::{Script, script},
 };
 
 static POINT: Script = script!("rooms/point", ["clock", "request", "nonce", "version", "shard"], allow_oom);
 static RECALL: Script = script!("rooms/recall", ["request", "nonce"], allow_oom);
+static EXPEL: Script = room_script!("rooms/expel"; allow_oom);
 static FIND: Script = room_script!("rooms/find"; allow_oom);
 
 /// Shorter than a request lives, so that a retry can outwait the claim of a node that crashed.
@@ -49,7 +50,16 @@ impl Rooms {
         request["node"] = json!(self.presence.node);
         request["ttl_ms"] = json!(self.presence.record_ttl_ms(&turn.user));
         request["believed"] = json!(turn.believed().map(|(room, _)| room.bucket()));
-        self.store.ask(&POINT, self.presence.scope(&turn.user), &request).await
+        self.store.ask(&POINT, &self.store.shard(&turn.user), &request).await
+    }
+
+    /// Ends the seat of a user who need not be connected here.
+    pub async fn expel(&self, user: &UserId) -> Result<()> {
+        let request = json!({"user": user, "node": self.presence.node, "ttl_ms": self.presence.record_ttl_ms(user)});
+        match self.store.ask::<Pointer>(&POINT, &self.store.shard(user), &request).await?.bucket {
+            Some(bucket) => self.run(&EXPEL, &bucket, json!({"user": user})).await.map(drop),
+            None => Ok(()),
+        }
     }
 
     /// The user's room in this bucket. `connect` takes this node's lease on the seat too.

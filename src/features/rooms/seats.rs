@@ -74,7 +74,8 @@ impl Turn {
             let mut state = client.state();
             if state.seat.take_if(|seat| seat.room == snapshot.id).is_some() {
                 client.outbox.send(&Event::Left { room: &snapshot.id, reason });
-                state.leave_forbidden_channels(&client.outbox, reason.into());
+                client.leave_forbidden_channels(&mut state, reason.into());
+                client.ask_for_news(&state);
             }
         }
     }
@@ -116,7 +117,9 @@ impl Rooms {
         state.welcomed = true;
         if let Some(snapshot) = &found {
             let team = snapshot.member(&turn.user).and_then(|member| member.team.clone());
-            let seat = Seat { version: snapshot.version(), team, ticketed_match, ..self.new_seat(client, snapshot) };
+            let is_open = snapshot.room.as_ref().is_some_and(Room::is_open);
+            let seat =
+                Seat { version: snapshot.version(), team, ticketed_match, is_open, ..self.new_seat(client, snapshot) };
             state.seat = Some(Box::new(seat));
         }
         Ok(())
@@ -181,12 +184,15 @@ impl Rooms {
             seat.ticketed_match = room.match_id.clone();
             client.outbox.send(&Event::Ticket(&ticket));
         }
-        state.leave_forbidden_channels(&client.outbox, "moved");
+        if std::mem::replace(&mut seat.is_open, room.is_open()) != room.is_open() {
+            client.ask_for_news(&state);
+        }
+        client.leave_forbidden_channels(&mut state, "moved");
     }
 
     fn new_seat(self: &Arc<Self>, client: &Arc<Client>, snapshot: &Arc<Snapshot>) -> Seat {
         let _following = Box::new(self.follow(client, snapshot));
-        Seat { room: snapshot.id.clone(), version: 0, team: None, ticketed_match: None, _following }
+        Seat { room: snapshot.id.clone(), version: 0, team: None, ticketed_match: None, is_open: false, _following }
     }
 
     fn refresh_later(&self, user: &UserId) {

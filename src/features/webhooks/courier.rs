@@ -1,6 +1,6 @@
 //! Takes events from the buckets' queues, delivers them, and settles each.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -52,6 +52,7 @@ pub struct Courier {
     receiver: Receiver,
     places: Arc<Semaphore>,
     attempts: u64,
+    timeout: Duration,
     lease_ms: u64,
 }
 
@@ -70,6 +71,7 @@ impl Courier {
             receiver: Receiver::new(url, settings)?,
             places: Arc::new(Semaphore::new(IN_FLIGHT as usize)),
             attempts: settings.webhook_attempts,
+            timeout: Duration::from_millis(settings.webhook_timeout_ms),
             lease_ms: settings.webhook_timeout_ms + SETTLING_MS,
         });
         tokio::spawn(courier.clone().run());
@@ -125,7 +127,7 @@ impl Courier {
     async fn attempt(&self, entry: &Entry) -> Result<Option<u64>> {
         let (event, attempt) = (Event::read(&entry.event)?, entry.attempt);
         let (id, body) = (event.id(), serde_json::to_string(&event).map_err(Error::internal)?);
-        let Err(error) = self.receiver.post(&id, body).await else {
+        let Err(error) = self.receiver.post(&id, body, self.timeout).await else {
             self.count("delivered", 1);
             self.store.metrics.webhook_lag.observe(self.store.now_ms().saturating_sub(event.timestamp) as f64 / 1000.0);
             return Ok(None);

@@ -10,7 +10,7 @@ use sha2::Sha256;
 
 use crate::{
     clock,
-    config::{Api, Secret},
+    config::{Api, Config, Secret},
 };
 
 pub struct Receiver {
@@ -22,34 +22,42 @@ pub struct Receiver {
 
 impl Receiver {
     pub fn new(url: &Secret, settings: &Api) -> Result<Self> {
+        Self::at("api.webhook_url", url, settings)
+    }
+
+    pub fn of_hook(config: &Config) -> Result<Option<Self>> {
+        config.chat.hook_url.as_ref().map(|url| Self::at("chat.hook_url", url, &config.api)).transpose()
+    }
+
+    fn at(key: &'static str, url: &Secret, settings: &Api) -> Result<Self> {
         let url = Url::parse(url.expose().trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-        let url = url.context("api.webhook_url must be an http or https URL")?;
-        ensure!(!settings.webhook_secret.is_empty(), "api.webhook_url needs api.webhook_secret");
+        let url = url.with_context(|| format!("{key} must be an http or https URL"))?;
+        ensure!(!settings.webhook_secret.is_empty(), "{key} needs api.webhook_secret");
         let keys = settings.webhook_secret.iter().map(signing_key).collect::<Option<_>>();
         let keys =
             keys.context("api.webhook_secret must be `whsec_` and then base64, as from `openssl rand -base64 32`")?;
         let http = reqwest::Client::builder()
-            .timeout(Duration::from_millis(settings.webhook_timeout_ms))
             .redirect(Policy::none())
             .user_agent(concat!("lobbyd/", env!("CARGO_PKG_VERSION")));
-        Ok(Self { http: http.build().context("api.webhook_url")?, url, keys })
+        Ok(Self { http: http.build().context(key)?, url, keys })
     }
 
     /// Succeeds on a 2xx.
-    pub async fn post(&self, id: &str, body: String) -> Result<()> {
+    pub async fn post(&self, id: &str, body: String, timeout: Duration) -> Result<reqwest::Response> {
         let timestamp = clock::unix_ms() / 1000;
         let signatures: Vec<_> = self.keys.iter().map(|key| signature(key, id, timestamp, &body)).collect();
         let request = self
             .http
             .post(self.url.clone())
+            .timeout(timeout)
             .header(CONTENT_TYPE, "application/json")
             .header("webhook-id", id)
             .header("webhook-timestamp", timestamp)
             .header("webhook-signature", signatures.join(" "));
         // The URL may hold a secret.
-        let status = request.body(body).send().await.map_err(reqwest::Error::without_url)?.status();
-        ensure!(status.is_success(), "the receiver answered {status}");
-        Ok(())
+        let response = request.body(body).send().await.map_err(reqwest::Error::without_url)?;
+        ensure!(response.status().is_success(), "the receiver answered {}", response.status());
+        Ok(response)
     }
 }
 

@@ -1,0 +1,18 @@
+-- Puts an item in an inbox: the backend's notice, or a player's invitation.
+-- Key: the user's shard. Request: rules, user, body, sender?, nonce?. Result: cursor.
+-- Publishes the item on the inbox's channel.
+
+local RETRY_AFTER_MS = 60000
+
+local earlier = Nonce.recall()
+if earlier then
+  return Reply.ok({ cursor = earlier })
+elseif Request.sender and not People.welcomes(KEYS[1], Request.user, Request.sender, 'invitations') then
+  return Reply.refuse('forbidden', People.UNWELCOME)
+end
+local cursor = Inbox.add(Request.user, Request.body, Request.sender)
+if not cursor then
+  return Reply.refuse('rate_limited', 'user: has too many unread items already', RETRY_AFTER_MS)
+end
+Nonce.record(cursor)
+return Reply.ok({ cursor = cursor })

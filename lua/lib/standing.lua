@@ -1,0 +1,53 @@
+-- A user's mutes and ban: <shard>:sanctions:<id>, a Hash of JSON under `ban`, `mute` and `mute <channel>`.
+-- <shard>:bans and <shard>:mutes index them as `<id>\n<field>`, in order of bytes. An errand removes each that ends.
+
+local Standing = {}
+
+---@param stored string|false
+---@return table?
+function Standing.in_force(stored)
+  local sanction = stored and cjson.decode(stored)
+  return sanction and (sanction['until'] or math.huge) > Clock.ms and sanction or nil
+end
+
+---@param shard string
+---@param user string
+---@return table?
+function Standing.ban(shard, user)
+  return Standing.in_force(redis.call('HGET', shard .. ':sanctions:' .. user, 'ban'))
+end
+
+---@param shard string
+---@param field string
+---@return string
+function Standing.index(shard, field)
+  return shard .. (field == 'ban' and ':bans' or ':mutes')
+end
+
+--- What a node must know to serve the user. Nil for most, at the cost of one command.
+---@param shard string
+---@param user string
+---@return table?
+function Standing.read(shard, user)
+  local profile, sanctions, news = shard .. ':profile:' .. user, shard .. ':sanctions:' .. user, shard .. ':news:' .. user
+  if redis.call('EXISTS', profile, sanctions, news, shard .. ':incoming:' .. user) == 0 then
+    return nil
+  end
+  local status, who = unpack(redis.call('HMGET', profile, 'status', 'presence'))
+  local standing, mutes, fields = {}, {}, redis.call('HGETALL', sanctions)
+  for index = 1, #fields, 2 do
+    local sanction = Standing.in_force(fields[index + 1])
+    if fields[index] == 'ban' then
+      standing.banned = sanction ~= nil
+    elseif sanction then
+      mutes[#mutes + 1] = { channel = sanction.channel, ['until'] = sanction['until'] }
+    end
+  end
+  standing.mutes = Reply.list(mutes)
+  standing.blocks = Reply.list(redis.call('ZRANGE', shard .. ':blocks:' .. user, 0, -1))
+  standing.unlisted = status == 'invisible' or (who or 'everyone') ~= 'everyone'
+  standing.has_friends = redis.call('EXISTS', shard .. ':friends:' .. user) == 1
+  standing.ties = redis.call('HGET', shard .. ':user:' .. user, 'ties') or nil
+  standing.news = tonumber(redis.call('ZRANGE', news, -1, -1, 'WITHSCORES')[2])
+  return standing
+end

@@ -1,0 +1,14 @@
+-- What moderation knows of a user. Batched.
+-- Key: the user's shard. Argument: the user.
+-- Result: the digest of a guest's last address, or nil; when they were erased, or nil; their sanctions in force.
+
+return Batch.each(function(shard, user)
+  local fields, sanctions = redis.call('HGETALL', shard .. ':sanctions:' .. user), {}
+  for index = 1, #fields, 2 do
+    if Standing.in_force(fields[index + 1]) then
+      sanctions[#sanctions + 1] = { fields[index], fields[index + 1] }
+    end
+  end
+  local address = redis.call('HGET', shard .. ':user:' .. user, 'address')
+  return { address, redis.call('GET', shard .. ':erased:' .. user), sanctions }
+end)

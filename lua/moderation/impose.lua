@@ -1,0 +1,32 @@
+-- Mutes or bans a user, in place of any earlier one of that kind.
+-- Key: the user's shard. Request: user, field, sanction, duration_ms?, nonce?, expiry (an errand); for a ban,
+--   unseat (an errand) and unseat_ms. Publishes that the user's record has changed.
+
+local MAX_MUTES = 100
+
+local shard, user, field, sanction = KEYS[1], Request.user, Request.field, Request.sanction
+local key = shard .. ':sanctions:' .. user
+if Nonce.recall() then
+  return Reply.ok({})
+end
+local in_channels = redis.call('HLEN', key) - redis.call('HEXISTS', key, 'ban') - redis.call('HEXISTS', key, 'mute')
+if sanction.channel and in_channels >= MAX_MUTES and redis.call('HEXISTS', key, field) == 0 then
+  return Reply.refuse('conflict', 'user: is muted in ' .. MAX_MUTES .. ' channels already; mute them everywhere')
+end
+
+sanction.since, sanction['until'] = Clock.ms, Request.duration_ms and Clock.ms + Request.duration_ms
+sanction.user = { id = user, name = People.name(shard, user) }
+redis.call('HSET', key, field, cjson.encode(sanction))
+redis.call('ZADD', Standing.index(shard, field), 0, user .. '\n' .. field)
+if sanction['until'] then
+  Errand.add(shard, Request.expiry, sanction['until'])
+else
+  Errand.finish(shard, Request.expiry)
+end
+if Request.unseat then
+  Errand.add(shard, Request.unseat, Clock.ms + Request.unseat_ms)
+end
+People.follow_guest(shard, user)
+Nonce.record('')
+Shard.announce(shard, { '!' .. user })
+return Reply.ok({})

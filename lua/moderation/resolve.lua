@@ -1,0 +1,8 @@
+-- Takes a report off the list.
+-- Key: the reports. Request: id, nonce?.
+
+if not Nonce.recall() and not Reports.remove(Request.id) then
+  return Reply.refuse('not_found', 'report: is not open')
+end
+Nonce.record('')
+return Reply.ok({})

@@ -1,0 +1,9 @@
+-- Ends a user's seat in this bucket, for a ban or an erasure.
+-- Key: the bucket. Request: rules, user. Result: the room's snapshot, if they had a seat. Publishes as leave does.
+
+local room = Room.of(Request.user)
+if room then
+  Seat.vacate(room, Request.user, 'kicked')
+  Seat.commit(room)
+end
+return Event.reply(room)

@@ -1,0 +1,70 @@
+-- Decides a change between two users, and makes it on this side, whose state is the true one.
+-- Key: the shard of the user with the greater id.
+-- Request: rules, user, other, actor, actor_name?, wish, nonce?, deadline, facts (the other side's).
+-- Result: state and time, for the other side; name, this user's; refusal, if the wish was not granted.
+-- Publishes that the user has changed, and any item for their inbox.
+
+if Clock.ms > Request.deadline then
+  return Reply.refuse('unavailable', 'Redis was too slow to make the change; retry with the same nonce')
+end
+
+---@param code string
+---@param message string
+---@return table
+local function refusal(code, message)
+  return { code = code, message = message }
+end
+
+--- The state as the actor sees it after their wish, or why it stays.
+---@param wish string
+---@param state string?
+---@param me table
+---@param them table
+---@return string? state
+---@return table? refusal
+local function grant(wish, state, me, them)
+  local befriends = wish == 'befriend' or state == 'incoming' and (wish == 'request' or wish == 'accept')
+  if (me.blocks or them.blocks) and (wish == 'request' or wish == 'befriend') then
+    return nil, refusal('forbidden', me.blocks and 'user: is blocked; unblock them first' or People.UNWELCOME)
+  elseif wish == 'remove' or wish == 'decline' and state == 'incoming' then
+    return nil
+  elseif befriends and state ~= 'friends' then
+    if me.full.friends or them.full.friends then
+      return state, refusal('conflict', me.full.friends and 'your friend list is full' or 'user: has a full friend list')
+    end
+    return 'friends'
+  elseif wish == 'decline' or wish == 'accept' and state ~= 'friends' then
+    return state, refusal('not_found', 'user: has no pending request to you')
+  elseif wish ~= 'request' or state then
+    return state
+  elseif not them.welcomes then
+    return nil, refusal('forbidden', People.UNWELCOME)
+  elseif me.full.friends or me.full.outgoing then
+    return nil, refusal('conflict', me.full.friends and 'your friend list is full' or 'you have too many pending requests')
+  elseif them.full.incoming then
+    return nil, refusal('conflict', 'user: has too many pending requests')
+  end
+  return 'outgoing'
+end
+
+local is_actor, is_repeat = Request.actor == Request.user, Nonce.recall()
+local refused = not is_repeat and not Tie.block() and refusal('conflict', Tie.TOO_MANY_BLOCKS) or nil
+local old, time = Tie.read()
+local here, there = Tie.facts(), Request.facts
+local state = not (here.blocks or there.blocks) and old or nil
+if not is_repeat and not refused then
+  if is_actor then
+    state, refused = grant(Request.wish, state, here, there)
+  else
+    state, refused = grant(Request.wish, Tie.MIRROR[state], there, here)
+    state = Tie.MIRROR[state]
+  end
+  if not refused then
+    Nonce.record('')
+  end
+end
+if state ~= old then
+  time = Clock.ms + (state == 'friends' and 0 or Request.rules.request_ttl_ms)
+end
+Tie.write(state, time, there.name)
+return Reply.ok({ state = Tie.MIRROR[state], time = time, name = here.name, refusal = refused })

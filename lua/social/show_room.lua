@@ -1,0 +1,9 @@
+-- Notes the room in which friends can join a user.
+-- Key: the user's shard. Arguments: user, room ('' for none). Publishes a change to their watchers.
+
+local user, room = unpack(ARGV)
+local key = KEYS[1] .. ':user:' .. user
+if (redis.call('HGET', key, 'room') or '') ~= room and redis.call('EXISTS', key) == 1 then
+  redis.call('HSET', key, 'room', room)
+  Shard.announce(KEYS[1], { '*' .. user })
+end

@@ -1,0 +1,259 @@
+//! Direct messages: each user's list of conversations, and telling them of a change.
+//!
+//! Unread counts and read markers are in the channel's slot, and change with the message. A user's shard only lists
+//! whom they talk to. An errand is left there before each message, so that a crash after it still tells them.
+
+use std::sync::Arc;
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::{json, value::RawValue};
+use utoipa::ToSchema;
+
+use super::{forbidden, message::Renderer, named_scope};
+use crate::{
+    config::Config,
+    delivery::log::{Hidden, parse_record},
+    features::{
+        Client,
+        errands::{Errand, Errands, Ticket},
+        paging::Paging,
+        presence::Presence,
+        social::{KNOCK, Target},
+    },
+    protocol::{Channel, Code, Cursor, Empty, Error, Result, User, UserId},
+    store::{Batcher, Script, Store, args, script},
+};
+
+static TELL: Script = script!("direct/tell", ["clock", "request", "version", "shard", "errand"], allow_oom);
+static LIST: Script = script!("direct/list", [], allow_oom);
+static SETTLE: Script = script!("direct/settle", ["batch"], allow_oom);
+static SUMMARY: Script = script!("direct/summary", ["clock", "batch", "log"], allow_oom);
+
+/// How long a message has to reach its channel.
+const LEASE_MS: u64 = 3000;
+/// By when every device that was connected has heard of a change.
+const SETTLED_MS: u64 = 60_000;
+
+#[derive(Serialize)]
+pub struct Opened {
+    channel: Channel,
+}
+
+#[derive(Deserialize)]
+pub struct ReadRequest {
+    channel: Channel,
+    cursor: Cursor,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Conversation {
+    #[schema(value_type = String)]
+    channel: Channel,
+    /// The other user.
+    user: User,
+    unread: u64,
+    /// The cursor up to which it has been read.
+    #[schema(value_type = Option<String>, required)]
+    read: Option<Cursor>,
+    /// Shaped as a `chat.message` event.
+    #[schema(value_type = Option<Object>, required)]
+    last: Option<Box<RawValue>>,
+}
+
+#[derive(Serialize)]
+pub struct ConversationPage {
+    conversations: Vec<Conversation>,
+    next: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct InConversation {
+    conversation: Conversation,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "ev", rename = "dm.update")]
+struct Update<'a> {
+    conversation: &'a Conversation,
+}
+
+/// A message that is about to be stored.
+pub struct Pending {
+    recipient: UserId,
+    sender: UserId,
+    ticket: Ticket,
+}
+
+impl Pending {
+    pub fn deadline(&self) -> u64 {
+        self.ticket.due
+    }
+}
+
+#[derive(Deserialize)]
+struct Welcome {
+    deadline: u64,
+}
+
+pub struct Conversations {
+    config: Arc<Config>,
+    store: Arc<Store>,
+    presence: Arc<Presence>,
+    errands: Errands,
+    summaries: Batcher,
+    settles: Batcher,
+}
+
+impl Conversations {
+    pub fn new(config: &Arc<Config>, store: &Arc<Store>, presence: &Arc<Presence>) -> Self {
+        Self {
+            config: config.clone(),
+            store: store.clone(),
+            presence: presence.clone(),
+            errands: Errands::new(store),
+            summaries: Batcher::new(store, &SUMMARY),
+            settles: Batcher::new(store, &SETTLE),
+        }
+    }
+
+    pub fn open(&self, client: &Client, target: Target) -> Result<Opened> {
+        Ok(Opened { channel: Channel::between(&client.user.id, target.other_than(client)?) })
+    }
+
+    pub async fn list(&self, client: &Client, paging: Paging) -> Result<ConversationPage> {
+        let (user, paging, hidden) = (&client.user.id, paging.within(20, 50), client.outbox.hidden());
+        let oldest = self.store.now_ms().saturating_sub(self.config.chat.history_ttl_ms);
+        let listed = self.others(user, "conversations", (paging.number()?, oldest), paging.size() + 1).await?;
+        let summary = async |(other, score): &(UserId, u64)| {
+            Ok::<_, Error>((self.summary(user, other, None, hidden.as_deref()).await?, *score))
+        };
+        let (page, next) = paging.cut(try_join_all(listed.iter().map(summary)).await?, |(_, score)| score.to_string());
+        Ok(ConversationPage { conversations: page.into_iter().map(|(conversation, _)| conversation).collect(), next })
+    }
+
+    pub async fn all(&self, user: &UserId) -> Result<Vec<Conversation>> {
+        let listed = self.others(user, "conversations", (None, 0), self.config.social.max_conversations).await?;
+        try_join_all(listed.iter().map(|(other, _)| self.summary(user, other, None, None))).await
+    }
+
+    pub async fn read(&self, client: &Client, ReadRequest { channel, cursor }: ReadRequest) -> Result<InConversation> {
+        let user = &client.user.id;
+        let other = match channel {
+            Channel::Direct(_) | Channel::Nobodys(_) => channel.other_than(user).ok_or_else(forbidden)?,
+            _ => return Err(Code::BadRequest.because("channel: must be a dm: channel")),
+        };
+        let conversation = self.summary(user, other, Some(cursor), client.outbox.hidden().as_deref()).await?;
+        self.tell(user, other, false, None).await?;
+        Ok(InConversation { conversation })
+    }
+
+    pub(super) async fn check_welcome(&self, user: &UserId, sender: &UserId) -> Result<Empty> {
+        let request = json!({"user": user, "sender": sender, "way": "whispers"});
+        self.store.ask(&KNOCK, &self.store.shard(user), &request).await
+    }
+
+    /// Refuses a player whom the other user does not take whispers from.
+    pub(super) async fn expect_message(&self, [one, other]: &[UserId; 2], player: Option<&UserId>) -> Result<Pending> {
+        let (recipient, sender) =
+            if player == Some(one) { (other.clone(), one.clone()) } else { (one.clone(), other.clone()) };
+        let errand = Errand::Whisper([recipient.clone(), sender.clone()], rand::random()).name();
+        let request =
+            json!({"user": recipient, "sender": player, "way": "whispers", "errand": errand, "lease_ms": LEASE_MS});
+        let shard = self.store.shard(&recipient);
+        let Welcome { deadline } = self.store.ask(&KNOCK, &shard, &request).await?;
+        Ok(Pending { recipient, sender, ticket: Ticket { shard, name: errand, due: deadline } })
+    }
+
+    /// Whatever fails here is left to the errand.
+    pub(super) async fn conclude(&self, Pending { recipient, sender, ticket }: Pending, failure: Option<&Error>) {
+        match failure {
+            Some(error) if error.is_uncertain() => {}
+            Some(_) => drop(self.errands.finish(&ticket).await),
+            None => {
+                let is_told = self.tell(&sender, &recipient, true, None).await.is_ok();
+                self.tell(&recipient, &sender, true, is_told.then_some(&ticket)).await.ok();
+            }
+        }
+    }
+
+    /// For a message whose node may have died before or after storing it.
+    pub async fn recover(&self, users: &[UserId; 2]) -> Result<()> {
+        let has_message = self.summary(&users[0], &users[1], None, None).await?.last.is_some();
+        self.tell_both(users, has_message).await
+    }
+
+    pub(super) async fn tell_both(&self, [one, other]: &[UserId; 2], is_message: bool) -> Result<()> {
+        tokio::try_join!(self.tell(one, other, is_message, None), self.tell(other, one, is_message, None)).map(drop)
+    }
+
+    /// Sends a connection the conversations that have changed since it was last told.
+    pub async fn show_news(&self, client: &Client) -> Result<()> {
+        let (user, told) = (&client.user.id, client.state().extra().news_told);
+        let Some(latest) =
+            client.standing().map(|standing| standing.news).filter(|&latest| latest > 0 && latest != told)
+        else {
+            return Ok(());
+        };
+        // After a rollback, all of them.
+        let since = if latest < told { 0 } else { told };
+        let news = self.others(user, "news", (Some(latest + 1), since), self.config.social.max_conversations).await?;
+        let (hidden, settled) = (client.outbox.hidden(), self.store.now_ms().saturating_sub(SETTLED_MS));
+        let summaries = try_join_all(news.iter().map(|(other, _)| self.summary(user, other, None, hidden.as_deref())));
+        let (shard, mut settles) = (self.store.shard(user), Vec::new());
+        for (conversation, (other, version)) in summaries.await?.iter().zip(&news).rev() {
+            if told == 0 && conversation.unread == 0 && *version < settled {
+                settles.push(self.settles.run::<()>(&shard, args![&**user, &**other, version]));
+            } else {
+                client.outbox.send_when_there_is_room(&Update { conversation }).await?;
+            }
+        }
+        client.state().extra().news_told = latest;
+        try_join_all(settles).await.map(drop)
+    }
+
+    async fn tell(&self, user: &UserId, other: &UserId, is_message: bool, ticket: Option<&Ticket>) -> Result<Empty> {
+        let request = json!({
+            "user": user,
+            "other": other,
+            "is_message": is_message,
+            "most": self.config.social.max_conversations,
+            "ttl_ms": self.config.chat.history_ttl_ms,
+            "errand": ticket.map(|ticket| &ticket.name),
+            "due": ticket.map(|ticket| ticket.due),
+        });
+        self.store.ask(&TELL, &self.store.shard(user), &request).await
+    }
+
+    /// Latest first, with their scores, which lie between `below` and `above`.
+    async fn others(
+        &self,
+        user: &UserId,
+        list: &str,
+        (below, above): (Option<u64>, u64),
+        count: usize,
+    ) -> Result<Vec<(UserId, u64)>> {
+        let arguments = args![&**user, list, below.unwrap_or(u64::MAX), above, count];
+        let found: Vec<(String, u64)> = self.store.run(&LIST, &self.store.shard(user), arguments).await?;
+        Ok(found.into_iter().filter_map(|(other, score)| Some((other.parse().ok()?, score))).collect())
+    }
+
+    async fn summary(
+        &self,
+        user: &UserId,
+        other: &UserId,
+        read_up_to: Option<Cursor>,
+        hidden: Option<&Hidden>,
+    ) -> Result<Conversation> {
+        let (channel, chat) = (Channel::between(user, other), &self.config.chat);
+        let (log, marker) = (named_scope(&self.store, &channel), read_up_to.map(|cursor| cursor.to_string()));
+        let arguments = args![&**user, marker.unwrap_or_default(), chat.history_ttl_ms, chat.max_age_ms()];
+        let (stored, user) = tokio::try_join!(self.summaries.run(&log, arguments), self.presence.user(other))?;
+        let stored: Option<(u64, Option<String>, Option<bytes::Bytes>)> = stored;
+        let (unread, read, last) =
+            stored.ok_or_else(|| Code::NotFound.because("cursor: is no message of this channel"))?;
+        let last = last.map(|record| Renderer::new(&channel).event(&parse_record(&record)?, hidden)).transpose()?;
+        let (unread, read) = (if last.is_some() { unread } else { 0 }, read.and_then(|read| read.parse().ok()));
+        Ok(Conversation { channel, user, unread, read, last })
+    }
+}

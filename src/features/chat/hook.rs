@@ -1,0 +1,92 @@
+//! Asks the studio's service about a message before it is sent.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::Semaphore;
+
+use super::send::SendRequest;
+use crate::{
+    config::{Config, HookFailure},
+    features::webhooks::Receiver,
+    protocol::{
+        Code, MAX_REQUEST_BYTES, Result, User,
+        input::{ChatText, Json},
+        parse_body,
+    },
+    store::Store,
+};
+
+const CALLS_AT_ONCE: usize = 256;
+const MAX_REASON_CHARACTERS: usize = 200;
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "lowercase")]
+enum Verdict {
+    Allow,
+    Rewrite { text: ChatText, data: Option<Json<2048>> },
+    Refuse { reason: Option<String> },
+}
+
+pub struct Hook {
+    store: Arc<Store>,
+    receiver: Receiver,
+    places: Semaphore,
+    timeout: Duration,
+    failure: HookFailure,
+}
+
+impl Hook {
+    pub fn new(config: &Config, store: &Arc<Store>) -> anyhow::Result<Option<Self>> {
+        let hook = |receiver| Self {
+            store: store.clone(),
+            receiver,
+            places: Semaphore::new(CALLS_AT_ONCE),
+            timeout: Duration::from_millis(config.chat.hook_timeout_ms),
+            failure: config.chat.hook_failure,
+        };
+        Ok(Receiver::of_hook(config)?.map(hook))
+    }
+
+    pub async fn review(&self, from: &User, message: &mut SendRequest) -> Result<()> {
+        let verdict = tokio::time::timeout(self.timeout, self.ask(from, message)).await;
+        let (outcome, result) = match verdict.context("no answer in time").flatten() {
+            Ok(Verdict::Allow) => ("allowed", Ok(())),
+            Ok(Verdict::Rewrite { text, data }) => {
+                (message.text, message.data) = (text, data.or(message.data.take()));
+                ("rewritten", Ok(()))
+            }
+            Ok(Verdict::Refuse { reason }) => {
+                let reason = reason.as_deref().unwrap_or("text: was refused").chars().take(MAX_REASON_CHARACTERS);
+                ("refused", Err(Code::Forbidden.because(reason.collect::<String>())))
+            }
+            Err(error) => {
+                tracing::debug!(cause = ?format!("{error:#}"), "the chat hook failed");
+                match self.failure {
+                    HookFailure::Allow => ("failed", Ok(())),
+                    HookFailure::Refuse => {
+                        ("failed", Err(Code::Unavailable.because("the message could not be checked")))
+                    }
+                }
+            }
+        };
+        self.store.metrics.hooks.get_or_create(&[("outcome", outcome)]).inc();
+        result
+    }
+
+    async fn ask(&self, from: &User, SendRequest { channel, text, data, .. }: &SendRequest) -> anyhow::Result<Verdict> {
+        let _place = self.places.acquire().await?;
+        let data = json!({"channel": channel, "from": from, "text": text, "data": data});
+        let event = json!({"type": "chat.send", "timestamp": self.store.now_ms(), "data": data});
+        let mut response =
+            self.receiver.post(&hex::encode(rand::random::<[u8; 16]>()), event.to_string(), self.timeout).await?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
+            body.extend(chunk);
+            ensure!(body.len() <= MAX_REQUEST_BYTES, "its answer is over {MAX_REQUEST_BYTES} bytes");
+        }
+        Ok(if body.trim_ascii().is_empty() { Verdict::Allow } else { parse_body(&body)? })
+    }
+}

@@ -1,0 +1,48 @@
+//! Signals such as typing, which pass through a channel and are not stored.
+
+use serde::{Deserialize, Serialize};
+
+use super::Chat;
+use crate::{
+    features::Client,
+    protocol::{Channel, Empty, Error, Result, SignalType, User, input::Json},
+    store::{Script, args, script},
+};
+
+pub(super) static SIGNAL: Script = script!("chat/signal", ["clock", "batch", "window"]);
+
+#[derive(Deserialize)]
+pub struct SignalRequest {
+    channel: Channel,
+    #[serde(rename = "type")]
+    kind: SignalType,
+    data: Option<Json<256>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "ev", rename = "chat.signal")]
+struct Signal<'a> {
+    channel: &'a Channel,
+    from: &'a User,
+    #[serde(rename = "type")]
+    kind: SignalType,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Json<256>>,
+}
+
+impl Chat {
+    pub async fn signal(&self, client: &Client, SignalRequest { channel, kind, data }: SignalRequest) -> Result<Empty> {
+        let from = &client.user;
+        self.check_reader(client, &channel).await?;
+        self.check_writer(client, &channel)?;
+        if let Some(other) = channel.other_than(&from.id) {
+            self.conversations.check_welcome(other, &from.id).await?;
+        }
+        let event = serde_json::to_vec(&Signal { channel: &channel, from, kind, data }).map_err(Error::internal)?;
+        let arguments = args![&*from.id, event, self.settings.signal_limit, self.settings.rate_window_ms];
+        match self.signals.run(&self.scope(&channel)?, arguments).await? {
+            0 => Ok(Empty {}),
+            wait_ms => Err(Error::rate_limited("too many signals", wait_ms)),
+        }
+    }
+}

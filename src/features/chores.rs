@@ -1,0 +1,92 @@
+//! The background tasks that span features: errands that have fallen due, and news for this node's users.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{StreamExt, stream};
+use tokio::time::{Instant, sleep};
+
+use super::{
+    Features,
+    errands::{Errand, Ticket},
+};
+use crate::protocol::{Result, UserId};
+
+const ERRAND_INTERVAL: Duration = Duration::from_secs(1);
+const RETRY_INTERVAL: Duration = Duration::from_millis(250);
+const AT_ONCE: usize = 128;
+const GUEST_LOOK_MS: u64 = 6 * 3_600_000;
+
+impl Features {
+    pub(super) async fn run_errands(self: Arc<Self>) {
+        let (mut finished, mut is_busy) = (Instant::now(), false);
+        loop {
+            if !is_busy {
+                sleep(ERRAND_INTERVAL).await;
+            }
+            let (tickets, all_answered) = self.errands.claim_due().await;
+            let outcomes: Vec<_> =
+                stream::iter(tickets).map(|ticket| self.run_errand(ticket)).buffer_unordered(AT_ONCE).collect().await;
+            let is_well = all_answered && outcomes.iter().all(Result::is_ok);
+            is_busy = is_well && outcomes.len() >= 10;
+            if is_well {
+                finished = Instant::now();
+            }
+            self.store
+                .metrics
+                .sweeper_lag
+                .get_or_create(&[("sweeper", "errands")])
+                .set(finished.elapsed().as_secs_f64());
+        }
+    }
+
+    /// One that fails falls due again.
+    async fn run_errand(&self, ticket: Ticket) -> Result<()> {
+        // A newer node knows what it means.
+        let Ok(errand) = serde_json::from_str(&ticket.name) else { return Ok(()) };
+        match errand {
+            Errand::Tie(users) => return self.social.ties.settle(&users, ticket.due).await,
+            Errand::Whisper(users, _) => self.chat.conversations.recover(&users).await?,
+            Errand::Guest(guest) if self.presence.is_known(&guest).await? => {
+                return self.errands.add(ticket.shard, ticket.name, GUEST_LOOK_MS).await.map(drop);
+            }
+            Errand::Guest(guest) => self.forget_guest(&guest).await?,
+            Errand::Erase(user) => self.carry_out_erasure(&user).await?,
+            Errand::Unseat(user) => self.moderation.unseat_if_banned(&user).await?,
+            Errand::Lift(user, field) => self.sanctions.lift_if_over(&user, &field).await?,
+            Errand::Record(entry, nonce) => self.moderation.journal.write(&entry, nonce).await?,
+        }
+        self.errands.finish(&ticket).await
+    }
+
+    /// One round at a time, so that no user is attended to twice at once.
+    pub(super) async fn bring_news(self: Arc<Self>) {
+        let bell = &self.presence.bells.news;
+        loop {
+            let attend = |user| async {
+                let failed = self.bring_news_to(&user).await.is_err();
+                failed.then_some(user)
+            };
+            let outcomes: Vec<_> =
+                stream::iter(bell.take().await).map(attend).buffer_unordered(AT_ONCE).collect().await;
+            let (failed, bells): (Vec<_>, _) = (outcomes.into_iter().flatten().collect(), self.presence.bells.clone());
+            if !failed.is_empty() {
+                tokio::spawn(async move {
+                    sleep(RETRY_INTERVAL).await;
+                    failed.into_iter().for_each(|user| bells.news.add(user));
+                });
+            }
+        }
+    }
+
+    async fn bring_news_to(&self, user: &UserId) -> Result<()> {
+        let mut clients = self.presence.local(user).map(|local| local.clients()).unwrap_or_default();
+        clients.retain(|client| client.state().welcomed);
+        let Some(first) = clients.first() else { return Ok(()) };
+        let mut outcome = self.social.show_room(first).await;
+        for client in &clients {
+            outcome = outcome.and(self.social.show_friends(client).await);
+            outcome = outcome.and(self.chat.conversations.show_news(client).await);
+        }
+        outcome
+    }
+}

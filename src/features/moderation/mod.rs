@@ -1,0 +1,187 @@
+//! What moderators do, over a socket or through the API. Each action is written to their log.
+
+mod journal;
+mod reports;
+
+use std::sync::Arc;
+
+pub use journal::{Actor, LogPage};
+pub use reports::{ReportPage, Resolution};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use self::journal::Journal;
+use super::{
+    Client, Once,
+    chat::Chat,
+    presence::Presence,
+    rooms::Rooms,
+    sanctions::{Kind, Sanctions, Terms},
+};
+use crate::{
+    config::{Config, DAY_MS},
+    protocol::{
+        Channel, Code, Cursor, Empty, Result, User, UserId,
+        input::{Int, Reason, blank_is_none},
+    },
+    store::{Quota, Quotas, Scope, Store},
+};
+
+/// Up to a century.
+type Duration = Int<1, { 36_500 * DAY_MS }>;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Deletion {
+    #[schema(value_type = String, example = "public:world")]
+    channel: Channel,
+    /// The message's cursor.
+    #[schema(value_type = String)]
+    target: Cursor,
+    #[schema(value_type = Option<String>, max_length = 200)]
+    reason: Option<Reason>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Mute {
+    user: UserId,
+    /// With none, everywhere.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    #[schema(value_type = Option<String>, example = "public:world")]
+    channel: Option<Channel>,
+    /// With none, for good.
+    #[schema(value_type = Option<u64>, minimum = 1, maximum = 3_153_600_000_000_u64)]
+    duration_ms: Option<Duration>,
+    #[schema(value_type = Option<String>, max_length = 200)]
+    reason: Option<Reason>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Unmute {
+    user: UserId,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    #[schema(value_type = Option<String>, example = "public:world")]
+    channel: Option<Channel>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Ban {
+    user: UserId,
+    /// With none, for good.
+    #[schema(value_type = Option<u64>, minimum = 1, maximum = 3_153_600_000_000_u64)]
+    duration_ms: Option<Duration>,
+    #[schema(value_type = Option<String>, max_length = 200)]
+    reason: Option<Reason>,
+    /// Whether it covers this guest's address.
+    address: Option<bool>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Unban {
+    user: UserId,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SlowMode {
+    #[schema(value_type = String, example = "public:world")]
+    channel: Channel,
+    /// 0 ends it.
+    #[schema(value_type = u64, minimum = 0, maximum = 86_400_000)]
+    interval_ms: Int<0, DAY_MS>,
+    #[schema(value_type = Option<u64>, minimum = 1, maximum = 3_153_600_000_000_u64)]
+    duration_ms: Option<Duration>,
+}
+
+impl Actor {
+    pub fn moderator(client: &Client, nonce: Option<Once>) -> Result<Self> {
+        client.check_moderator().map(|()| Self { user: client.user.clone(), nonce })
+    }
+
+    pub fn backend(nonce: Option<Once>) -> Self {
+        Self { user: User::server(), nonce }
+    }
+
+    fn terms<'a>(&'a self, user: &UserId, reason: &'a Option<Reason>, duration: Option<Duration>) -> Result<Terms<'a>> {
+        if *user == self.user.id {
+            return Err(Code::BadRequest.because("user: must be somebody else"));
+        }
+        Ok(Terms { by: &self.user, reason: reason.as_deref(), duration_ms: duration.map(|Int(ms)| ms), address: false })
+    }
+}
+
+pub struct Moderation {
+    pub journal: Journal,
+    store: Arc<Store>,
+    presence: Arc<Presence>,
+    sanctions: Arc<Sanctions>,
+    rooms: Arc<Rooms>,
+    chat: Arc<Chat>,
+    reports: Scope,
+    retention_ms: u64,
+    quotas: Quotas,
+    new_reports: Quota,
+}
+
+impl Moderation {
+    pub fn new(
+        config: &Config,
+        store: &Arc<Store>,
+        quotas: &Quotas,
+        presence: &Arc<Presence>,
+        sanctions: &Arc<Sanctions>,
+        rooms: &Arc<Rooms>,
+        chat: &Arc<Chat>,
+    ) -> Self {
+        let (limit, exceeded) = (config.limits.reports_per_hour, "you have filed too many reports");
+        Self {
+            journal: Journal::new(config, store),
+            store: store.clone(),
+            presence: presence.clone(),
+            sanctions: sanctions.clone(),
+            rooms: rooms.clone(),
+            chat: chat.clone(),
+            reports: store.scope("m:reports"),
+            retention_ms: config.moderation.retention_ms,
+            quotas: quotas.clone(),
+            new_reports: Quota { name: "reports", limit, window_ms: 3_600_000, exceeded },
+        }
+    }
+
+    pub async fn delete(&self, actor: Actor, deletion: Deletion) -> Result<Empty> {
+        self.journal.record(&actor, "delete", &deletion, self.chat.delete(&deletion.channel, deletion.target)).await
+    }
+
+    pub async fn mute(&self, actor: Actor, mute: Mute) -> Result<Empty> {
+        let (kind, terms) =
+            (Kind::Mute(mute.channel.as_ref()), actor.terms(&mute.user, &mute.reason, mute.duration_ms)?);
+        self.journal.record(&actor, "mute", &mute, self.sanctions.impose(&mute.user, kind, terms, &actor.nonce)).await
+    }
+
+    pub async fn unmute(&self, actor: Actor, unmute: Unmute) -> Result<Empty> {
+        let lift = self.sanctions.lift(&unmute.user, Kind::Mute(unmute.channel.as_ref()), &actor.nonce);
+        self.journal.record(&actor, "unmute", &unmute, lift).await
+    }
+
+    pub async fn ban(&self, actor: Actor, ban: Ban) -> Result<Empty> {
+        let terms =
+            Terms { address: ban.address == Some(true), ..actor.terms(&ban.user, &ban.reason, ban.duration_ms)? };
+        self.journal
+            .record(&actor, "ban", &ban, self.sanctions.impose(&ban.user, Kind::Ban, terms, &actor.nonce))
+            .await?;
+        // The ban has left an errand that does this too.
+        self.unseat_if_banned(&ban.user).await.ok();
+        Ok(Empty {})
+    }
+
+    pub async fn unban(&self, actor: Actor, unban: Unban) -> Result<Empty> {
+        self.journal.record(&actor, "unban", &unban, self.sanctions.lift(&unban.user, Kind::Ban, &actor.nonce)).await
+    }
+
+    pub async fn slow(&self, actor: Actor, mode: SlowMode) -> Result<Empty> {
+        let slow = self.chat.slow(&mode.channel, mode.interval_ms.0, mode.duration_ms.map(|Int(ms)| ms), &actor.nonce);
+        self.journal.record(&actor, "slow", &mode, slow).await
+    }
+
+    pub async fn unseat_if_banned(&self, user: &UserId) -> Result<()> {
+        if self.sanctions.dossier(user).await?.ban.is_some() { self.rooms.expel(user).await } else { Ok(()) }
+    }
+}

@@ -1,0 +1,172 @@
+//! Players' reports. `lua/lib/reports.lua` has their layout.
+
+use std::collections::{HashMap, HashSet};
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{Actor, Moderation};
+use crate::{
+    features::{Client, Once, digest, paging::Paging, stored::embedded},
+    protocol::{
+        Channel, Code, Cursor, Empty, Error, MAX_MESSAGE_BYTES, ReportId, Result, User, UserId,
+        input::{Reason, blank_is_none},
+    },
+    store::{Script, decode, script},
+};
+
+static FILE: Script = script!("moderation/report", ["clock", "request", "nonce", "version", "reports"]);
+static LIST: Script = script!("moderation/reports", ["clock", "request", "reports"], allow_oom);
+static RESOLVE: Script = script!("moderation/resolve", ["clock", "request", "nonce", "reports"], allow_oom);
+
+#[derive(Deserialize)]
+pub struct ReportRequest {
+    #[serde(default, deserialize_with = "blank_is_none")]
+    user: Option<UserId>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    channel: Option<Channel>,
+    /// A message's cursor.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    target: Option<Cursor>,
+    reason: Option<Reason>,
+}
+
+#[derive(Serialize)]
+pub struct Filed {
+    report: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Resolution {
+    #[schema(value_type = String, min_length = 1, max_length = 64)]
+    report: ReportId,
+    #[schema(value_type = Option<String>, max_length = 200)]
+    reason: Option<Reason>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+struct Report {
+    id: String,
+    ts: u64,
+    by: User,
+    user: User,
+    #[schema(value_type = Option<String>, required)]
+    reason: Option<Reason>,
+    #[schema(value_type = Option<String>, required)]
+    channel: Option<Channel>,
+    #[schema(value_type = Option<String>, required)]
+    target: Option<Cursor>,
+    /// The message and those around it, oldest first, each shaped as a `chat.message` event.
+    #[schema(value_type = Vec<Object>)]
+    messages: Vec<Value>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ReportPage {
+    reports: Vec<Report>,
+    /// Null at the end.
+    #[schema(required)]
+    next: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    #[serde(default)]
+    reports: Vec<StoredReport>,
+    more: bool,
+}
+
+#[derive(Deserialize)]
+struct StoredReport {
+    time: u64,
+    #[serde(deserialize_with = "embedded")]
+    record: Report,
+}
+
+impl Moderation {
+    pub async fn report(&self, client: &Client, request: ReportRequest, nonce: Option<Once>) -> Result<Filed> {
+        let (ReportRequest { user, channel, target, reason }, by) = (request, client.user.clone());
+        self.quotas.check(&self.new_reports, &by.id).await?;
+        let (user, messages) = match (user, &channel, target) {
+            (user, Some(channel), Some(target)) => self.evidence(client, user, channel, target).await?,
+            (Some(user), _, None) => (self.presence.user(&user).await?, Vec::new()),
+            _ => return Err(Code::BadRequest.because("user: give a user, or a message's channel and target")),
+        };
+        if user.id == by.id {
+            return Err(Code::BadRequest.because("user: must be somebody else"));
+        }
+        self.quotas.take(&self.new_reports, &by.id).await?;
+        let id = digest(&[&by.id, &user.id, &json!([channel, target]).to_string()]);
+        let report = Report { id: id.clone(), ts: self.store.now_ms(), by, user, reason, channel, target, messages };
+        let request =
+            json!({"id": id, "record": json!(report).to_string(), "ttl_ms": self.retention_ms, "nonce": nonce});
+        self.store.ask(&FILE, &self.reports, &request).await.map(|Empty {}| Filed { report: id })
+    }
+
+    pub async fn reports(&self, paging: Paging) -> Result<ReportPage> {
+        let (after, count) = (paging.number()?.unwrap_or(0), paging.size());
+        let request = json!({"after": after, "count": count, "bytes": MAX_MESSAGE_BYTES, "ttl_ms": self.retention_ms});
+        let Stored { reports, more } = self.store.ask(&LIST, &self.reports, &request).await?;
+        let erased = self.erasures(&reports).await?;
+        let reports =
+            reports.into_iter().map(|stored| (stored.time, stored.record.without_words_of(&erased))).collect();
+        let (page, next) = paging.cut(reports, |(time, _)| time.to_string());
+        let next = next.or(page.last().filter(|_| more).map(|(time, _)| time.to_string()));
+        Ok(ReportPage { reports: page.into_iter().map(|(_, report)| report).collect(), next })
+    }
+
+    pub async fn resolve(&self, actor: Actor, resolution: Resolution) -> Result<Empty> {
+        let request = json!({"id": resolution.report, "nonce": actor.nonce});
+        self.journal.record(&actor, "resolve", &resolution, self.store.ask(&RESOLVE, &self.reports, &request)).await
+    }
+
+    /// The message's author, and the messages around it.
+    async fn evidence(
+        &self,
+        client: &Client,
+        named: Option<UserId>,
+        channel: &Channel,
+        target: Cursor,
+    ) -> Result<(User, Vec<Value>)> {
+        self.chat.check_reader(client, channel).await?;
+        let (messages, place) = self.chat.context(channel, target).await?;
+        let messages: Vec<Value> = messages.iter().map(|json| decode(json.get().as_bytes())).collect::<Result<_>>()?;
+        match User::deserialize(&messages[place]["from"]) {
+            Ok(author) if named.is_none_or(|named| named == author.id) => Ok((author, messages)),
+            Ok(_) => Err(Code::BadRequest.because("user: did not send that message")),
+            Err(_) => Err(Code::BadRequest.because("target: is the game's own message")),
+        }
+    }
+
+    /// When each of the reports' authors was erased, for those who were.
+    async fn erasures(&self, reports: &[StoredReport]) -> Result<HashMap<String, u64>> {
+        let mut authors = HashSet::new();
+        for StoredReport { record, .. } in reports {
+            authors.insert(record.by.id.clone());
+            authors.extend(record.messages.iter().filter_map(|message| message["from"]["id"].as_str()?.parse().ok()));
+        }
+        let erased = |user: UserId| async move {
+            Ok::<_, Error>(self.sanctions.dossier(&user).await?.erased.map(|at| (user.to_string(), at)))
+        };
+        Ok(try_join_all(authors.into_iter().map(erased)).await?.into_iter().flatten().collect())
+    }
+}
+
+impl Report {
+    fn without_words_of(mut self, erased: &HashMap<String, u64>) -> Self {
+        let is_erased =
+            |user: Option<&str>, ts| user.and_then(|user| erased.get(user)).is_some_and(|at| Some(*at) >= ts);
+        self.reason.take_if(|_| is_erased(Some(&self.by.id), Some(self.ts)));
+        for message in &mut self.messages {
+            if is_erased(message["from"]["id"].as_str(), message["ts"].as_u64())
+                && let Some(fields) = message.as_object_mut()
+            {
+                fields.retain(|field, _| field != "text" && field != "data");
+                fields.insert("deleted".into(), true.into());
+            }
+        }
+        self
+    }
+}

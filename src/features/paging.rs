@@ -1,0 +1,59 @@
+//! Pages that keep to the largest message.
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::{
+    Code, MAX_MESSAGE_BYTES, Result,
+    input::{Int, blank_is_none, page_size},
+};
+
+/// What a page leaves for its cursor and the reply around it.
+const ENVELOPE_BYTES: usize = 1024;
+
+/// The fields that every paged op takes.
+#[derive(Default, Deserialize)]
+pub struct Paging {
+    /// The `next` of the page before.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    pub cursor: Option<String>,
+    pub limit: Option<Int<1>>,
+}
+
+impl Paging {
+    /// For an op with smaller pages than the usual 50, and at most 200.
+    pub fn within(self, default: usize, most: usize) -> Self {
+        Self { limit: Some(Int(page_size(self.limit, default, most) as u64)), ..self }
+    }
+
+    pub fn size(&self) -> usize {
+        page_size(self.limit, 50, 200)
+    }
+
+    /// The cursor as a key that all of the page's keys exceed.
+    pub fn after(&self) -> &str {
+        self.cursor.as_deref().unwrap_or_default()
+    }
+
+    pub fn number(&self) -> Result<Option<u64>> {
+        self.parsed()
+    }
+
+    pub fn parsed<T: std::str::FromStr>(&self) -> Result<Option<T>> {
+        let foreign = |_| Code::BadRequest.because("cursor: is not a cursor that this server gave out");
+        self.cursor.as_deref().map(str::parse).transpose().map_err(foreign)
+    }
+
+    /// The first page of `items`, and its last one's key if any are left over.
+    pub fn cut<T: Serialize>(&self, mut items: Vec<T>, key: impl Fn(&T) -> String) -> (Vec<T>, Option<String>) {
+        let mut bytes = ENVELOPE_BYTES;
+        let fits = |item: &&T| {
+            bytes += serde_json::to_vec(item).map_or(0, |json| json.len() + 1);
+            bytes <= MAX_MESSAGE_BYTES
+        };
+        let count = items.iter().take(self.size()).take_while(fits).count();
+        let more = count < items.len();
+        items.truncate(count);
+        let next = items.last().filter(|_| more).map(key);
+        (items, next)
+    }
+}

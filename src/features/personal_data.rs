@@ -1,0 +1,102 @@
+//! All that is held of one user: exporting it, and erasing it.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{json, value::RawValue};
+use tokio::time::{sleep, timeout};
+use utoipa::ToSchema;
+
+use super::{
+    Features,
+    chat::{Conversation, ExportCursor},
+    errands::Errand,
+    moderation::Actor,
+    presence::Status,
+    sanctions::Sanction,
+    social::{List, Profile, Requests},
+};
+use crate::protocol::{Empty, Result, UserId};
+
+/// Longer than a request lives.
+const TAKE_OVER_MS: u64 = 5000;
+/// A dead node's user stays online for longer, but can write nothing.
+const LONGEST_DEPARTURE: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+
+#[derive(Serialize, ToSchema)]
+pub struct Export {
+    #[serde(flatten)]
+    status: Status,
+    name: String,
+    profile: Profile,
+    friends: Vec<UserId>,
+    requests: Requests,
+    blocks: Vec<UserId>,
+    conversations: Vec<Conversation>,
+    /// Each is shaped as an `inbox.item` event.
+    #[schema(value_type = Vec<Object>)]
+    inbox: Vec<Box<RawValue>>,
+    mutes: Vec<Sanction>,
+    #[schema(required)]
+    ban: Option<Sanction>,
+    /// A page of their messages, each shaped as a `chat.message` event.
+    #[schema(value_type = Vec<Object>)]
+    messages: Vec<Box<RawValue>>,
+    /// The `cursor` for more messages; null at the end.
+    #[schema(required)]
+    next: Option<String>,
+}
+
+impl Features {
+    pub async fn export(&self, user: &UserId, cursor: Option<ExportCursor>) -> Result<Export> {
+        let Self { social, chat, .. } = self;
+        let ids = |list: Vec<(UserId, u64)>| list.into_iter().map(|(id, _)| id).collect();
+        let (card, dossier) = (self.presence.card(user, None).await?, self.sanctions.dossier(user).await?);
+        let (messages, next) = chat.messages_by(user, cursor).await?;
+        Ok(Export {
+            status: card.truth(),
+            name: card.user.name.to_string(),
+            profile: social.status(user).await?,
+            friends: ids(social.ties.list(user, List::Friends).await?),
+            requests: social.requests(user).await?,
+            blocks: ids(social.ties.list(user, List::Blocks).await?),
+            conversations: chat.conversations.all(user).await?,
+            inbox: social.inbox(user).await?,
+            mutes: dossier.mutes,
+            ban: dossier.ban,
+            messages,
+            next,
+        })
+    }
+
+    pub async fn erase(&self, actor: Actor, user: &UserId) -> Result<Empty> {
+        let erase = async {
+            let errand = Errand::Erase(user.clone()).name();
+            let ticket = self.errands.add(self.store.shard(user), errand, TAKE_OVER_MS).await?;
+            self.carry_out_erasure(user).await?;
+            self.errands.finish(&ticket).await.map(|()| Empty {})
+        };
+        self.moderation.journal.record(&actor, "erase", json!({"user": user}), erase).await
+    }
+
+    /// Each step can be repeated, and what leads to the user's data goes last.
+    pub(super) async fn carry_out_erasure(&self, user: &UserId) -> Result<()> {
+        self.sessions.revoke(user, None).await?;
+        // Or a socket that has yet to hear of it could write behind the erasure.
+        let departure = async {
+            while self.presence.card(user, None).await.is_ok_and(|card| card.truth().online) {
+                sleep(POLL_INTERVAL).await;
+            }
+        };
+        timeout(LONGEST_DEPARTURE, departure).await.ok();
+        self.rooms.expel(user).await?;
+        self.chat.erase(user).await?;
+        self.social.forget(user, Some(self.config.moderation.retention_ms)).await.map(drop)
+    }
+
+    pub(super) async fn forget_guest(&self, guest: &UserId) -> Result<()> {
+        self.sanctions.lift_all(guest).await?;
+        self.social.forget(guest, None).await.map(drop)
+    }
+}

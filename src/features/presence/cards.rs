@@ -1,0 +1,121 @@
+//! What others can see of a user, which depends on who they are.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Shared;
+use crate::{
+    protocol::{Result, User, UserId},
+    store::args,
+};
+
+const VIEWERS_PER_CALL: usize = 100;
+
+#[derive(Serialize, ToSchema)]
+pub struct Status {
+    pub id: UserId,
+    pub online: bool,
+    /// Null for a user who is unknown.
+    #[schema(required)]
+    pub last_seen: Option<u64>,
+}
+
+/// A user as their friend sees them.
+#[derive(Hash, Serialize, ToSchema)]
+pub struct Friend {
+    pub id: UserId,
+    name: String,
+    online: bool,
+    /// Null while they are online.
+    #[schema(required)]
+    last_seen: Option<u64>,
+    status: Availability,
+    text: String,
+    /// The id of the room in which they can be joined.
+    #[schema(required)]
+    room: Option<String>,
+}
+
+#[derive(Hash, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum Availability {
+    Online,
+    Away,
+    Offline,
+}
+
+/// A user, read for certain viewers.
+pub struct Card {
+    pub user: User,
+    /// Of the user's shard.
+    pub version: u64,
+    online: bool,
+    last_seen: Option<u64>,
+    status: String,
+    text: String,
+    room: Option<String>,
+    unwelcome: HashSet<UserId>,
+}
+
+type Text = Option<String>;
+type Stored = (u64, bool, Option<u64>, Text, Text, Text, Text, Option<Vec<bool>>);
+
+impl Shared {
+    /// One call, however many the viewers, unless the user has blocks or limits their presence.
+    pub(super) async fn card(&self, user: &UserId, viewers: &[&UserId]) -> Result<Card> {
+        let (shard, mut unwelcome) = (self.store.shard(user), HashSet::new());
+        let (first, rest) = viewers.split_at(viewers.len().min(1));
+        let (mut asked, mut rest) = (first, rest.chunks(VIEWERS_PER_CALL));
+        loop {
+            let lines = asked.iter().map(|viewer| &***viewer).collect::<Vec<_>>().join("\n");
+            let stored: Stored = self.reads.run(&shard, args![&**user, lines]).await?;
+            let (version, online, last_seen, name, room, status, text, verdicts) = stored;
+            let refused =
+                asked.iter().zip(verdicts.iter().flatten()).filter(|(viewer, welcome)| !**welcome && **viewer != user);
+            unwelcome.extend(refused.map(|(viewer, _)| (*viewer).clone()));
+            if let Some(more) = verdicts.and_then(|_| rest.next()) {
+                asked = more;
+                continue;
+            }
+            let (status, text) = (status.unwrap_or_default(), text.unwrap_or_default());
+            let (user, room) =
+                (User::new(user.clone(), &name.unwrap_or_default()), room.filter(|room| !room.is_empty()));
+            return Ok(Card { user, version, online, last_seen, status, text, room, unwelcome });
+        }
+    }
+}
+
+impl Card {
+    /// As the backend, or the user, sees them.
+    pub fn truth(&self) -> Status {
+        Status { id: self.user.id.clone(), online: self.online, last_seen: self.last_seen }
+    }
+
+    pub fn welcomes(&self, viewer: &UserId) -> bool {
+        !self.unwelcome.contains(viewer)
+    }
+
+    pub fn status_for(&self, viewer: &UserId) -> Status {
+        let is_hidden = self.unwelcome.contains(viewer) || self.status == "invisible" && *viewer != self.user.id;
+        if is_hidden { Status { id: self.user.id.clone(), online: false, last_seen: None } } else { self.truth() }
+    }
+
+    pub fn friend_for(&self, viewer: &UserId) -> Friend {
+        let Status { id, online, last_seen } = self.status_for(viewer);
+        Friend {
+            id,
+            name: self.user.name.to_string(),
+            online,
+            last_seen: last_seen.filter(|_| !online),
+            status: match (online, &*self.status) {
+                (false, _) => Availability::Offline,
+                (true, "away") => Availability::Away,
+                (true, _) => Availability::Online,
+            },
+            text: if self.unwelcome.contains(viewer) { String::new() } else { self.text.clone() },
+            room: self.room.clone().filter(|_| online),
+        }
+    }
+}

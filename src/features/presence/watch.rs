@@ -1,0 +1,93 @@
+//! A connection's watch of some users, or of its user's friends.
+
+use std::{collections::HashSet, sync::Arc};
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Presence, Status,
+    shard::Command,
+    watchers::{Told, Watcher},
+};
+use crate::{
+    delivery::{Tap, TapGuard},
+    features::{Client, Reply},
+    protocol::{Code, Result, UserId, input::list},
+};
+
+const MAX_WATCHED: usize = 400;
+
+#[derive(Deserialize)]
+pub struct WatchRequest {
+    #[serde(deserialize_with = "list")]
+    users: Vec<UserId>,
+}
+
+#[derive(Serialize)]
+pub struct Watched {
+    users: Vec<Status>,
+}
+
+/// Updates flow until this is dropped.
+pub struct Watch {
+    presence: Arc<Presence>,
+    users: Vec<UserId>,
+    pub tap: Arc<Tap>,
+    guard: Option<TapGuard>,
+}
+
+impl Presence {
+    pub async fn watch(
+        self: &Arc<Self>,
+        client: &Client,
+        current: &mut Option<Box<Watch>>,
+        WatchRequest { mut users }: WatchRequest,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        let (viewer, mut seen) = (&client.user.id, HashSet::new());
+        users.retain(|user| seen.insert(user.clone()));
+        if users.len() > MAX_WATCHED {
+            return Err(Code::BadRequest.because(format!("users: at most {MAX_WATCHED} can be watched")));
+        }
+        let viewers = [viewer];
+        let cards = try_join_all(users.iter().map(|user| self.shared.card(user, &viewers))).await?;
+        *current = None;
+        reply.ok(Watched { users: cards.iter().map(|card| card.status_for(viewer)).collect() })?;
+        let watch = current.insert(Box::new(Watch::new(self, client)));
+        for card in &cards {
+            watch.add(&card.user.id, viewer, Told::Online(card.status_for(viewer).online), Some(card.version));
+        }
+        Ok(())
+    }
+}
+
+impl Watch {
+    pub fn new(presence: &Arc<Presence>, client: &Client) -> Self {
+        let (tap, guard) = Tap::open(&client.outbox);
+        Self { presence: presence.clone(), users: Vec::new(), tap, guard: Some(guard) }
+    }
+
+    /// The connection hears of those who are new, and of those who are no longer among them.
+    pub fn follow_friends(&mut self, viewer: &UserId, mut friends: HashSet<UserId>) {
+        for user in self.users.extract_if(.., |user| !friends.remove(user)) {
+            self.presence.shard(&user).feed.send(Command::Unfriend(user.clone(), self.tap.clone()));
+        }
+        friends.iter().for_each(|friend| self.add(friend, viewer, Told::Friend(None), None));
+    }
+
+    fn add(&mut self, user: &UserId, viewer: &UserId, told: Told, read_at: Option<u64>) {
+        let watcher = Watcher { tap: self.tap.clone(), viewer: viewer.clone(), told };
+        self.presence.shard(user).feed.send(Command::Watch { user: user.clone(), watcher, read_at });
+        self.users.push(user.clone());
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.guard = None;
+        for user in self.users.drain(..) {
+            self.presence.shard(&user).feed.send(Command::Unwatch(user.clone()));
+        }
+    }
+}

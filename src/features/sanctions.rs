@@ -1,0 +1,234 @@
+//! Mutes and bans. `lua/lib/standing.lua` has their layout.
+
+use std::{net::IpAddr, sync::Arc};
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{Once, digest, errands::Errand, paging::Paging, social::people_script};
+use crate::{
+    protocol::{Channel, Code, Empty, Result, User, UserId},
+    store::{Batcher, Script, Store, args, decode, script},
+};
+
+static IMPOSE: Script = people_script!("moderation/impose", "standing"; allow_oom);
+static LIFT: Script = people_script!("moderation/lift", "standing"; allow_oom);
+static LIST: Script = script!("moderation/sanctions", ["clock", "batch", "standing"], allow_oom);
+static DOSSIER: Script = script!("moderation/dossier", ["clock", "batch", "standing"], allow_oom);
+static ADDRESS: Script = script!("moderation/address", ["clock", "batch"], allow_oom);
+
+const BAN: &str = "ban";
+/// By when a join that began before the ban has been committed or refused.
+const UNSEAT_MS: u64 = 3500;
+
+#[derive(Clone, Copy)]
+pub enum Kind<'a> {
+    /// In one channel, or everywhere.
+    Mute(Option<&'a Channel>),
+    Ban,
+}
+
+impl Kind<'_> {
+    fn field(self) -> String {
+        match self {
+            Self::Mute(None) => "mute".into(),
+            Self::Mute(Some(channel)) => format!("mute {channel}"),
+            Self::Ban => BAN.into(),
+        }
+    }
+}
+
+pub struct Terms<'a> {
+    pub by: &'a User,
+    pub reason: Option<&'a str>,
+    pub duration_ms: Option<u64>,
+    /// Whether a guest's ban covers their address.
+    pub address: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Sanction {
+    user: User,
+    /// Null for a ban, and for a mute that holds everywhere.
+    #[schema(value_type = Option<String>, required)]
+    channel: Option<Channel>,
+    #[serde(deserialize_with = "User::or_server")]
+    by: User,
+    #[schema(required)]
+    reason: Option<String>,
+    since: u64,
+    /// Null for good.
+    #[schema(required)]
+    until: Option<u64>,
+    /// Whether it covers a guest's address.
+    #[serde(default, serialize_with = "is_some")]
+    #[schema(value_type = bool, required)]
+    address: Option<String>,
+}
+
+fn is_some<S: serde::Serializer>(digest: &Option<String>, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_bool(digest.is_some())
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SanctionPage {
+    sanctions: Vec<Sanction>,
+    /// Null at the end.
+    #[schema(required)]
+    next: Option<String>,
+}
+
+pub struct Dossier {
+    address: Option<String>,
+    pub erased: Option<u64>,
+    pub ban: Option<Sanction>,
+    pub mutes: Vec<Sanction>,
+}
+
+#[derive(Deserialize)]
+struct Lifted {
+    address: Option<String>,
+}
+
+/// An address as Redis holds it.
+pub fn address_digest(address: IpAddr) -> String {
+    digest(&["address", &address.to_string()])
+}
+
+pub struct Sanctions {
+    store: Arc<Store>,
+    lists: Batcher,
+    dossiers: Batcher,
+    addresses: Batcher,
+}
+
+impl Sanctions {
+    pub fn new(store: &Arc<Store>) -> Self {
+        let batcher = |script| Batcher::new(store, script);
+        Self { store: store.clone(), lists: batcher(&LIST), dossiers: batcher(&DOSSIER), addresses: batcher(&ADDRESS) }
+    }
+
+    pub async fn impose(&self, user: &UserId, kind: Kind<'_>, terms: Terms<'_>, nonce: &Option<Once>) -> Result<Empty> {
+        let address = if terms.address { Some(self.mark_address(user).await?) } else { None };
+        let (channel, unseat) = match kind {
+            Kind::Mute(channel) => (channel, None),
+            Kind::Ban => (None, Some(Errand::Unseat(user.clone()).name())),
+        };
+        let request = json!({
+            "sanction": {"channel": channel, "by": terms.by, "reason": terms.reason, "address": address},
+            "duration_ms": terms.duration_ms,
+            "unseat": unseat,
+            "unseat_ms": UNSEAT_MS,
+            "nonce": nonce,
+        });
+        self.ask(&IMPOSE, user, &kind.field(), request).await
+    }
+
+    pub async fn lift(&self, user: &UserId, kind: Kind<'_>, nonce: &Option<Once>) -> Result<Empty> {
+        self.end(user, &kind.field(), json!({"nonce": nonce})).await.map(|()| Empty {})
+    }
+
+    pub async fn lift_if_over(&self, user: &UserId, field: &str) -> Result<()> {
+        self.end(user, field, json!({"only_if_over": true})).await
+    }
+
+    /// For a guest who can never return. A ban of their address stays.
+    pub async fn lift_all(&self, guest: &UserId) -> Result<()> {
+        let Dossier { ban, mutes, .. } = self.dossier(guest).await?;
+        let ban = ban.filter(|ban| ban.address.is_none()).map(|_| Kind::Ban);
+        let kinds: Vec<_> = mutes.iter().map(|mute| Kind::Mute(mute.channel.as_ref())).chain(ban).collect();
+        try_join_all(kinds.into_iter().map(|kind| self.lift(guest, kind, &None)).collect::<Vec<_>>()).await.map(drop)
+    }
+
+    pub async fn mutes(&self, paging: Paging) -> Result<SanctionPage> {
+        self.list("mutes", paging).await
+    }
+
+    pub async fn bans(&self, paging: Paging) -> Result<SanctionPage> {
+        self.list("bans", paging).await
+    }
+
+    pub async fn dossier(&self, user: &UserId) -> Result<Dossier> {
+        let (address, erased, stored): (_, _, Vec<(String, String)>) =
+            self.dossiers.run(&self.store.shard(user), args![&**user]).await?;
+        let mut dossier = Dossier { address, erased, ban: None, mutes: Vec::new() };
+        for (field, json) in stored {
+            let sanction = decode(json.as_bytes())?;
+            if field == BAN { dossier.ban = Some(sanction) } else { dossier.mutes.push(sanction) }
+        }
+        Ok(dossier)
+    }
+
+    pub async fn is_address_banned(&self, address: &str) -> Result<bool> {
+        for guest in self.at_address(address, "read", "").await?.iter().filter_map(|guest| guest.parse().ok()) {
+            if self.dossier(&guest).await?.ban.is_some_and(|ban| ban.address.as_deref() == Some(address)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Comes before the ban, which alone gives it force.
+    async fn mark_address(&self, user: &UserId) -> Result<String> {
+        if !user.is_guest() {
+            return Err(Code::BadRequest.because("address: only a guest's ban can cover one"));
+        }
+        let Dossier { address, ban, .. } = self.dossier(user).await?;
+        let address = address.or(ban.and_then(|ban| ban.address));
+        let address = address.ok_or_else(|| Code::NotFound.because("user: this guest's address is not known"))?;
+        self.at_address(&address, "add", user).await.map(|_| address)
+    }
+
+    async fn end(&self, user: &UserId, field: &str, request: Value) -> Result<()> {
+        match self.ask(&LIFT, user, field, request).await? {
+            Lifted { address: Some(address) } => self.at_address(&address, "remove", user).await.map(drop),
+            Lifted { address: None } => Ok(()),
+        }
+    }
+
+    async fn list(&self, index: &str, paging: Paging) -> Result<SanctionPage> {
+        let (after, count) = (paging.parsed::<Place>()?.unwrap_or_default().0, paging.size() + 1);
+        let read = |shard| {
+            let arguments = args![index, &after, count];
+            async move { self.lists.run::<Vec<(String, Option<String>)>>(&shard, arguments).await }
+        };
+        let mut found = try_join_all(self.store.shards().map(read).collect::<Vec<_>>()).await?.concat();
+        found.sort();
+        let with_sanction = |(place, json): (String, Option<String>)| {
+            Ok((place, json.map(|json| decode::<Sanction>(json.as_bytes())).transpose()?))
+        };
+        let found = found.into_iter().take(count).map(with_sanction).collect::<Result<_>>()?;
+        let (page, next) = paging.cut(found, |(place, _)| hex::encode(place));
+        Ok(SanctionPage { sanctions: page.into_iter().filter_map(|(_, sanction)| sanction).collect(), next })
+    }
+
+    async fn at_address(&self, address: &str, verb: &str, user: &str) -> Result<Vec<String>> {
+        self.addresses.run(&self.store.scope(&format!("a:{address}")), args![verb, user]).await
+    }
+
+    async fn ask<T: serde::de::DeserializeOwned>(
+        &self,
+        script: &Script,
+        user: &UserId,
+        field: &str,
+        mut request: Value,
+    ) -> Result<T> {
+        (request["user"], request["field"]) = (json!(user), json!(field));
+        request["expiry"] = json!(Errand::Lift(user.clone(), field.into()).name());
+        self.store.ask(script, &self.store.shard(user), &request).await
+    }
+}
+
+/// A place in the index, which has a line break in it and so is given out in hex.
+#[derive(Default)]
+struct Place(Vec<u8>);
+
+impl std::str::FromStr for Place {
+    type Err = hex::FromHexError;
+
+    fn from_str(cursor: &str) -> Result<Self, Self::Err> {
+        hex::decode(cursor).map(Self)
+    }
+}

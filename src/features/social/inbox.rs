@@ -1,0 +1,133 @@
+//! Each user's inbox, a log feed. `lua/lib/inbox.lua` has its layout.
+
+use std::io::Write;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{json, value::RawValue};
+use utoipa::ToSchema;
+
+use super::{Social, people_script};
+use crate::{
+    delivery::{
+        Frame,
+        log::{Entry, Gap, Render},
+        text_frame,
+    },
+    features::{Client, Once, Reply},
+    protocol::{
+        Code, Cursor, Empty, Error, Result, RoomId, User, UserId,
+        input::{ChatText, Json},
+    },
+    store::{Scope, Script},
+};
+
+static OPEN: Script = people_script!("inbox/open", "log", "inbox"; allow_oom);
+static ACK: Script = people_script!("inbox/ack", "log", "inbox"; allow_oom);
+static ADD: Script = people_script!("inbox/add", "log", "inbox");
+
+/// What the backend puts in an inbox. It needs one of the two.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Notice {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, max_length = 2000)]
+    text: Option<ChatText>,
+    /// Any JSON of at most 2 KiB.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Value>)]
+    data: Option<Json<2048>>,
+}
+
+/// The items that are made here. Those of friendships come from `lua/lib/tie.lua`.
+#[derive(Serialize)]
+#[serde(tag = "type")]
+pub(super) enum Item<'a> {
+    #[serde(rename = "notice")]
+    Notice(Notice),
+    #[serde(rename = "room.invite")]
+    Invitation { from: &'a User, room: InvitedRoom, expires: u64 },
+}
+
+#[derive(Serialize)]
+pub(super) struct InvitedRoom {
+    pub id: RoomId,
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+pub struct AckRequest {
+    cursor: Cursor,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Notified {
+    /// The item's.
+    #[schema(value_type = String)]
+    cursor: Cursor,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "ev", rename = "inbox.gap")]
+struct GapEvent {
+    #[serde(flatten)]
+    gap: Gap,
+}
+
+struct Renderer;
+
+impl Render for Renderer {
+    fn write(&self, Entry { cursor, body, .. }: &Entry<&[u8]>, out: &mut Vec<u8>) {
+        write!(out, r#"{{"ev":"inbox.item","cursor":"{cursor}","ts":{},"#, cursor.unix_ms())
+            .expect("a Vec takes any write");
+        out.extend_from_slice(body.get(1..).unwrap_or_default());
+    }
+
+    fn gap(&self, gap: Gap) -> Frame {
+        text_frame(&GapEvent { gap })
+    }
+}
+
+impl Social {
+    pub async fn watch_inbox(&self, client: &Client, reply: &mut Reply<'_>) -> Result<()> {
+        let log = self.inboxes.open(&self.inbox_of(&client.user.id), || Box::new(Renderer));
+        let Notified { cursor: acked } = self.shards.ask(&OPEN, &client.user.id, json!({})).await?;
+        log.locate(0, true).await?;
+        let mut state = client.state();
+        state.extra().inbox = None;
+        reply.ok(Empty {})?;
+        state.extra().inbox = Some(log.read(&client.outbox, acked));
+        Ok(())
+    }
+
+    pub async fn acknowledge(&self, client: &Client, AckRequest { cursor }: AckRequest) -> Result<Empty> {
+        self.shards.ask(&ACK, &client.user.id, json!({"cursor": cursor})).await
+    }
+
+    pub async fn notify(&self, user: &UserId, notice: Notice, nonce: Option<Once>) -> Result<Notified> {
+        if notice.text.is_none() && notice.data.is_none() {
+            return Err(Code::BadRequest.because("text: a notice needs text or data"));
+        }
+        self.put(user, Item::Notice(notice), nonce).await
+    }
+
+    /// Every unacknowledged item, oldest first.
+    pub async fn inbox(&self, user: &UserId) -> Result<Vec<Box<RawValue>>> {
+        let (log, most) = (self.inbox_of(user), self.config.social.inbox_len);
+        let (entries, _) = self.inboxes.source.read_back(&log, None, most, u32::MAX as usize).await?;
+        let item = |entry: &Entry<Vec<u8>>| {
+            let mut json = Vec::new();
+            Renderer.write(&entry.with(&entry.body[..]), &mut json);
+            serde_json::from_slice(&json).map_err(Error::internal)
+        };
+        entries.iter().rev().map(item).collect()
+    }
+
+    pub(super) async fn put(&self, user: &UserId, item: Item<'_>, nonce: Option<Once>) -> Result<Notified> {
+        let sender = if let Item::Invitation { from, .. } = item { Some(&from.id) } else { None };
+        let body = serde_json::to_string(&item).map_err(Error::internal)?;
+        self.shards.ask(&ADD, user, json!({"body": body, "sender": sender, "nonce": nonce})).await
+    }
+
+    fn inbox_of(&self, user: &UserId) -> Scope {
+        self.shards.store.shard(user).child(format_args!("inbox:{user}:box"))
+    }
+}

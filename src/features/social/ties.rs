@@ -1,0 +1,137 @@
+//! Changes between two users, whose sides are in different slots. `lua/lib/tie.lua` has the steps.
+//!
+//! One side is locked with a deadline, the other decides before that deadline or not at all, and the first then follows.
+//! So whoever takes the lock over after the deadline finds the decision final, and has only to copy it.
+
+use std::time::Duration;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Shards, people_script};
+use crate::{
+    features::{Once, errands::Errand},
+    protocol::{Code, Error, Result, UserId},
+    store::{Script, args, script},
+};
+
+// Ending a tie must work on a full Redis, and the caps bound what the others add.
+static LOCK: Script = people_script!("social/lock", "tie"; allow_oom);
+static DECIDE: Script = people_script!("social/decide", "log", "inbox", "tie"; allow_oom);
+static FOLLOW: Script = people_script!("social/follow", "log", "inbox", "tie"; allow_oom);
+static LIST: Script = script!("social/list", ["clock"], allow_oom);
+
+/// Shorter than a request lives, so that a retry can outwait the lock of a node that crashed.
+const LEASE_MS: u64 = 3000;
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
+const CUTS_AT_ONCE: usize = 32;
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Wish {
+    Request,
+    Accept,
+    Decline,
+    Remove,
+    Block,
+    /// The backend's word, which needs no request.
+    Befriend,
+    /// Only makes the two sides agree.
+    Settle,
+}
+
+#[derive(Clone, Copy, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum List {
+    Friends,
+    Incoming,
+    Outgoing,
+    Blocks,
+}
+
+pub struct Change<'a> {
+    pub wish: Wish,
+    pub actor: &'a UserId,
+    /// Known if the actor is connected here.
+    pub name: Option<&'a str>,
+    pub other: &'a UserId,
+    pub nonce: Option<Once>,
+}
+
+#[derive(Deserialize)]
+struct Lock {
+    deadline: Option<u64>,
+    facts: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Decision {
+    state: Option<String>,
+    time: Option<u64>,
+    name: String,
+    refusal: Option<Error>,
+}
+
+pub struct Ties(Shards);
+
+impl Ties {
+    pub(super) fn new(shards: Shards) -> Self {
+        Self(shards)
+    }
+
+    /// True if the two are now friends.
+    pub(super) async fn change(&self, change: Change<'_>) -> Result<bool> {
+        self.run(change, None).await
+    }
+
+    /// Finishes a change whose errand has been claimed until `held`.
+    pub async fn settle(&self, [actor, other]: &[UserId; 2], held: u64) -> Result<()> {
+        self.run(Change { wish: Wish::Settle, actor, name: None, other, nonce: None }, Some(held)).await.map(drop)
+    }
+
+    /// In order of id, each with since when it is on the list, or for a request until when.
+    pub async fn list(&self, user: &UserId, list: List) -> Result<Vec<(UserId, u64)>> {
+        let (store, list) = (&self.0.store, <&str>::from(list));
+        let found: Vec<(String, u64)> = store.run(&LIST, &store.shard(user), args![&**user, list]).await?;
+        let mut users: Vec<_> = found.into_iter().filter_map(|(id, time)| Some((id.parse().ok()?, time))).collect();
+        users.sort();
+        Ok(users)
+    }
+
+    pub(super) async fn cut_all(&self, actor: &UserId) -> Result<()> {
+        let mut others = Vec::new();
+        // Friends last, since a request can become a friendship meanwhile.
+        for list in [List::Incoming, List::Outgoing, List::Friends] {
+            others.extend(self.list(actor, list).await?.into_iter().map(|(other, _)| other));
+        }
+        let cut = |other| async move {
+            self.change(Change { wish: Wish::Remove, actor, name: None, other: &other, nonce: None }).await.map(drop)
+        };
+        stream::iter(others).map(cut).buffer_unordered(CUTS_AT_ONCE).try_collect().await
+    }
+
+    async fn run(&self, Change { wish, actor, name, other, nonce }: Change<'_>, held: Option<u64>) -> Result<bool> {
+        if actor == other {
+            return Err(Code::BadRequest.because("user: must be somebody else"));
+        }
+        let (locked, deciding) = (actor.min(other), actor.max(other));
+        let errand = Errand::Tie([locked.clone(), deciding.clone()]).name();
+        let step = |other: &UserId, mut request: Value| {
+            (request["other"], request["actor"], request["actor_name"]) = (json!(other), json!(actor), json!(name));
+            (request["wish"], request["nonce"], request["errand"]) = (json!(wish), json!(nonce), json!(errand));
+            request
+        };
+        let (deadline, facts) = loop {
+            match self.0.ask(&LOCK, locked, step(deciding, json!({"lease_ms": LEASE_MS, "held": held}))).await? {
+                Lock { deadline: Some(deadline), facts } => break (deadline, facts),
+                _ => tokio::time::sleep(POLL_INTERVAL).await,
+            }
+        };
+        let Decision { state, time, name, refusal } =
+            self.0.ask(&DECIDE, deciding, step(locked, json!({"deadline": deadline, "facts": facts}))).await?;
+        let decided = json!({"deadline": deadline, "state": state, "time": time, "name": name});
+        self.0.ask::<Value>(&FOLLOW, locked, step(deciding, decided)).await?;
+        refusal.map_or(Ok(state.as_deref() == Some("friends")), Err)
+    }
+}

@@ -1,0 +1,47 @@
+//! What a node must know of a user beyond their token. `lua/lib/standing.lua` reads it with their record.
+
+use serde::Deserialize;
+
+use crate::protocol::{Channel, Code, Error, Result, UserId};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Standing {
+    pub banned: bool,
+    mutes: Vec<Mute>,
+    pub blocks: Vec<UserId>,
+    /// Not everybody may see that they are online.
+    pub unlisted: bool,
+    pub has_friends: bool,
+    /// Differs whenever their friends or requests do.
+    pub ties: Option<String>,
+    /// The version of the latest change to their conversations.
+    pub news: u64,
+}
+
+#[derive(Deserialize)]
+struct Mute {
+    channel: Option<Channel>,
+    until: Option<u64>,
+}
+
+impl Standing {
+    pub fn check_voice(&self, channel: &Channel, now: u64) -> Result<()> {
+        let here = self.mutes.iter().filter(|mute| mute.channel.as_ref().is_none_or(|muted| muted == channel));
+        match here.map(|mute| mute.until.unwrap_or(u64::MAX)).max() {
+            Some(until) if until > now => Err(Error {
+                retry_after_ms: (until < u64::MAX).then(|| until - now),
+                ..Code::Forbidden.because("you are muted")
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_approach(&self, other: &UserId) -> Result<()> {
+        if self.blocks.contains(other) {
+            Err(Code::Forbidden.because("user: is blocked; unblock them first"))
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The busiest public channels and buckets. Each node counts, and adds its counts to Redis once a second.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use futures::future::{join_all, try_join_all};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+use super::filter::WordFilter;
+use crate::{
+    config::Config,
+    protocol::{
+        Bucket, Channel, Result,
+        input::{Int, page_size},
+    },
+    store::{Batcher, Scope, Script, Store, args, script, shard_of},
+};
+
+static ADD: Script = script!("trending/add", ["clock", "batch"]);
+static TOP: Script = script!("trending/top", ["clock", "batch"], allow_oom);
+
+/// Part of the stored format.
+const SHARDS: usize = 8;
+const MOST: usize = 50;
+const INTERVAL: Duration = Duration::from_secs(1);
+const FAINTEST: f64 = 0.01;
+
+#[derive(Deserialize)]
+pub struct TrendingRequest {
+    limit: Option<Int<1>>,
+}
+
+#[derive(Serialize)]
+pub struct TrendingChannels {
+    channels: Vec<ChannelTrend>,
+}
+
+#[derive(Serialize)]
+struct ChannelTrend {
+    channel: String,
+    activity: f64,
+}
+
+#[derive(Serialize)]
+pub struct TrendingBuckets {
+    buckets: Vec<BucketTrend>,
+}
+
+#[derive(Serialize)]
+struct BucketTrend {
+    bucket: String,
+    activity: f64,
+}
+
+type Top = Vec<(String, f64)>;
+
+struct List {
+    name: &'static str,
+    counts: Mutex<HashMap<Arc<str>, u32>>,
+    /// Shared by all who ask within a second.
+    top: tokio::sync::Mutex<Option<(Instant, Top)>>,
+}
+
+pub struct Trending {
+    filter: Arc<WordFilter>,
+    shards: Vec<Scope>,
+    half_life_ms: u64,
+    adds: Batcher,
+    tops: Batcher,
+    channels: List,
+    buckets: List,
+}
+
+impl Trending {
+    pub fn start(config: &Config, store: &Arc<Store>, filter: &Arc<WordFilter>) -> Arc<Self> {
+        let list = |name| List { name, counts: Mutex::default(), top: Default::default() };
+        let trending = Arc::new(Self {
+            filter: filter.clone(),
+            shards: (0..SHARDS).map(|index| store.scope(&format!("t:{index}"))).collect(),
+            half_life_ms: config.social.trending_half_life_ms,
+            adds: Batcher::new(store, &ADD),
+            tops: Batcher::new(store, &TOP),
+            channels: list("channels"),
+            buckets: list("buckets"),
+        });
+        tokio::spawn(trending.clone().report_forever());
+        trending
+    }
+
+    pub fn note_message(&self, channel: &Channel) {
+        if let Channel::Public(name) = channel {
+            *self.channels.counts.lock().entry(name.clone()).or_default() += 1;
+        }
+    }
+
+    pub fn note_seat(&self, bucket: &Bucket) {
+        *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
+    }
+
+    pub async fn channels(&self, request: TrendingRequest) -> Result<TrendingChannels> {
+        let trend = |(name, activity)| ChannelTrend { channel: format!("public:{name}"), activity };
+        Ok(TrendingChannels { channels: self.top(&self.channels, request).await?.into_iter().map(trend).collect() })
+    }
+
+    pub async fn buckets(&self, request: TrendingRequest) -> Result<TrendingBuckets> {
+        let trend = |(bucket, activity)| BucketTrend { bucket, activity };
+        Ok(TrendingBuckets { buckets: self.top(&self.buckets, request).await?.into_iter().map(trend).collect() })
+    }
+
+    async fn top(&self, list: &List, TrendingRequest { limit }: TrendingRequest) -> Result<Top> {
+        let mut kept = list.top.lock().await;
+        let (_, top) = match kept.take().filter(|(read_at, _)| read_at.elapsed() < INTERVAL) {
+            Some(fresh) => kept.insert(fresh),
+            None => kept.insert((Instant::now(), self.read(list).await?)),
+        };
+        Ok(top.iter().take(page_size(limit, 20, MOST)).cloned().collect())
+    }
+
+    async fn read(&self, list: &List) -> Result<Top> {
+        let read = |shard| self.tops.run::<(f64, Vec<(String, f64)>)>(shard, args![list.name, MOST]);
+        let mut top = Top::new();
+        for (now, scores) in try_join_all(self.shards.iter().map(read)).await? {
+            let activity = |score: f64| ((score - now) / self.half_life_ms as f64).min(60.0).exp2();
+            top.extend(scores.into_iter().map(|(name, score)| (name, activity(score))));
+        }
+        top.retain(|(name, activity)| *activity >= FAINTEST && self.filter.masked(name).is_none());
+        top.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(top.into_iter().map(|(name, activity)| (name, (activity * 100.0).round() / 100.0)).collect())
+    }
+
+    /// Counts that Redis does not take are dropped: a ranking is no record.
+    async fn report_forever(self: Arc<Self>) {
+        loop {
+            sleep(INTERVAL).await;
+            for list in [&self.channels, &self.buckets] {
+                let counts = std::mem::take(&mut *list.counts.lock());
+                let add = |(name, count): (&Arc<str>, &u32)| {
+                    let shard = &self.shards[shard_of(name, SHARDS)];
+                    self.adds.run::<()>(shard, args![list.name, &**name, count, self.half_life_ms])
+                };
+                join_all(counts.iter().map(add).collect::<Vec<_>>()).await;
+            }
+        }
+    }
+}
