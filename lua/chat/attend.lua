@@ -7,9 +7,17 @@
 return Batch.each(function(log, holder, known, timeout_ms, changes)
   local leases, holders, members = Members.leases(log), log .. ':holders', log .. ':members'
   local held, ttl_ms = log .. ':held:' .. holder, redis.call('PTTL', members)
-  if known ~= '0' and (leases[holder] ~= known + 0 or known + 0 < Clock.ms or ttl_ms == -2) then
-    redis.call('ZADD', holders, 'XX', 0, holder)
+  local has_keys = redis.call('EXISTS', held, members) == 2
+  if known ~= '0' and (leases[holder] ~= known + 0 or known + 0 < Clock.ms or not has_keys) then
+    redis.call('ZADD', holders, 0, holder)
+    redis.call('PEXPIRE', holders, Members.TTL_MS, 'NX')
     return -1
+  elseif ttl_ms == -2 then
+    -- Others' members are missing too, which the list that is about to be made would hide from them.
+    for other in pairs(leases) do
+      leases[other] = 0
+      redis.call('ZADD', holders, 0, other)
+    end
   end
 
   -- Never the same twice, so that a rollback shows.

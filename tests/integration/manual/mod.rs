@@ -12,6 +12,8 @@ use crate::support::*;
 
 const GUIDE: &str = include_str!("../../../docs/guide.md");
 const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
+const SOCIAL: &str = include_str!("../../../docs/social.md");
+const MODERATION: &str = include_str!("../../../docs/moderation.md");
 const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -65,9 +67,12 @@ async fn the_guide_runs_as_written() {
 
 #[tokio::test]
 async fn the_protocols_examples_run_as_written() {
-    let stack = Stack::start().await;
+    for page in [PROTOCOL, SOCIAL, MODERATION] {
+        let (stack, mut known) = (Stack::start().await, Placeholders::default());
+        known.set("<moderator's token>", &token_with("mo", json!({"roles": ["moderator"]})));
 
-    play(&stack.node().await, &blocks(PROTOCOL, "exchange").concat(), Placeholders::default()).await;
+        play(&stack.node().await, &blocks(page, "exchange").concat(), known).await;
+    }
 }
 
 #[tokio::test]
@@ -75,7 +80,7 @@ async fn every_op_on_the_protocol_page_exists() {
     let stack = Stack::start().await;
     let node = stack.node().await;
     let mut ana = node.user("ana").await;
-    let ops = entries(PROTOCOL, "Op");
+    let ops = [PROTOCOL, SOCIAL, MODERATION].map(|page| entries(page, "Op")).concat();
     assert!(!ops.is_empty());
 
     for (op, _) in ops {

@@ -73,7 +73,7 @@ pub struct Delivery {
     pub headers: HeaderMap,
     pub body: String,
     pub event: Value,
-    status: oneshot::Sender<u16>,
+    status: oneshot::Sender<(u16, String)>,
 }
 
 impl Delivery {
@@ -82,9 +82,13 @@ impl Delivery {
     }
 
     /// Returns the event, with its `webhook-id` as `id`.
-    pub fn answer(mut self, status: u16) -> Value {
+    pub fn answer(self, status: u16) -> Value {
+        self.answer_with(status, "")
+    }
+
+    pub fn answer_with(mut self, status: u16, body: &str) -> Value {
         self.event["id"] = self.header("webhook-id").into();
-        self.status.send(status).ok();
+        self.status.send((status, body.into())).ok();
         self.event
     }
 }
@@ -107,6 +111,14 @@ impl Webhook {
 
     pub fn attach(&self, launch: Launch) -> Launch {
         launch.set("api.key", API_KEY).set("api.webhook_url", &self.url).set("api.webhook_secret", WEBHOOK_SECRET)
+    }
+
+    pub fn attach_as_hook(&self, launch: Launch) -> Launch {
+        launch.set("chat.hook_url", &self.url).set("api.webhook_secret", WEBHOOK_SECRET)
+    }
+
+    pub async fn next(&mut self) -> Delivery {
+        within("a request arrives", self.arriving.recv()).await.unwrap()
     }
 
     /// The room's next request, which must be of this type. Other rooms' stay unanswered.
@@ -141,5 +153,6 @@ async fn respond(request: Request<Body>, to: mpsc::UnboundedSender<Delivery>) ->
     let body = String::from_utf8(axum::body::to_bytes(body, usize::MAX).await?.into())?;
     let (status, answer) = oneshot::channel();
     to.send(Delivery { headers: parts.headers, event: serde_json::from_str(&body)?, body, status }).ok();
-    Ok(Response::builder().status(answer.await?).body(String::new())?)
+    let (status, body) = answer.await?;
+    Ok(Response::builder().status(status).body(body)?)
 }
