@@ -3,8 +3,9 @@
 -- Arguments: user ('' for the backend); body; nonce ('' for none); access; policy; extras ('' for none).
 --   access is 'open' (the log must exist), 'create', or `<team> <room key>` for a room's or team's channel.
 --   policy is `<history_len> <history_ttl_ms> <max_age_ms> <rate_limit> <rate_window_ms> <nonce_ttl_ms>`.
---   extras is JSON: rehearse, to store nothing; exempt, from slow mode; a conversation's users, sender and deadline.
--- Result: the message's id; or the milliseconds to wait; or 'new', 'forbidden', 'late' or 'ready'.
+--   extras is JSON: only ('rehearse' the checks, or 'recall' the nonce); exempt, from slow mode;
+--     and a conversation's users, sender and deadline.
+-- Result: the message's id, behind `=` for a repeat; the milliseconds to wait; or 'new', 'forbidden', 'late' or 'ready'.
 -- Publishes each log's new entries on its channel.
 
 local NO_EXTRAS, HOUR_US = {}, 3600000000
@@ -35,10 +36,8 @@ local function open(log, create)
   head = head or Log.head(log)
   if not head and not create then
     return nil
-  elseif not head then
-    redis.call('DEL', log .. ':redacted')
   end
-  local writer = Log.writer(log, head or '0-' .. Log.stamp)
+  local writer = Log.writer(log, head or Log.begin(log))
   writer.slow_ms = slow_ms
   if math.floor(writer.stamp / HOUR_US) ~= math.floor(Clock.us / HOUR_US) then
     Log.drop_older(log, max_age_ms)
@@ -81,7 +80,9 @@ local results = Batch.each(function(log, user, body, nonce, access, policy, extr
   local extras = extras_json == '' and NO_EXTRAS or cjson.decode(extras_json)
   local earlier = nonce ~= '' and redis.call('GET', log .. ':nonce:' .. nonce)
   if earlier then
-    return earlier
+    return '=' .. earlier
+  elseif extras.only == 'recall' then
+    return 'ready'
   elseif access ~= 'open' and access ~= 'create' and not admits(access, user) then
     return 'forbidden'
   elseif extras.deadline and Clock.ms > extras.deadline then
@@ -94,7 +95,7 @@ local results = Batch.each(function(log, user, body, nonce, access, policy, extr
   local wait = writer and is_slowed and slowed(writer, user) or 0
   if wait > 0 then
     return wait
-  elseif extras.rehearse then
+  elseif extras.only == 'rehearse' then
     wait = Window.take(log .. ':rehearsals:' .. user, limit, window_ms)
     return wait > 0 and wait or 'ready'
   elseif not writer then

@@ -109,6 +109,14 @@ function Log.head_ttl(ttl_ms)
   return Clock.jitter(math.max(ttl_ms + 0, Log.MIN_HEAD_TTL_MS))
 end
 
+--- The head of a new log. The marks of an earlier one would hide its messages.
+---@param log string
+---@return string
+function Log.begin(log)
+  redis.call('DEL', log .. ':redacted')
+  return '0-' .. Log.stamp
+end
+
 --- The head, kept for another while; or, with `create`, the head of a new log.
 ---@param log string
 ---@param create boolean
@@ -119,7 +127,7 @@ function Log.open(log, create, ttl_ms)
   if redis.call('PTTL', log .. ':head') > Log.head_ttl(ttl_ms) / 2 then
     return Log.head(log)
   end
-  local head = Log.head(log) or create and '0-' .. Log.stamp
+  local head = Log.head(log) or create and Log.begin(log)
   if head then
     redis.call('SET', log .. ':head', head, 'PX', Log.head_ttl(ttl_ms))
   end

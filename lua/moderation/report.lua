@@ -1,18 +1,27 @@
 -- Files a report, unless it is open already.
--- Key: the reports. Request: id, record, ttl_ms, nonce?.
+-- Key: the reports. Request: id, record, source (a digest of whom it counts against), ttl_ms, nonce?.
 
-local MOST, RETRY_AFTER_MS = 10000, 3600000
+local MOST, FROM_ONE_SOURCE, RETRY_AFTER_MS = 10000, 100, 3600000
+
+local own = KEYS[1] .. ':from:' .. Request.source
+for _, id in ipairs(redis.call('LRANGE', own, 0, -1)) do
+  if not redis.call('ZSCORE', Reports.order, id) then
+    redis.call('LREM', own, 0, id)
+  end
+end
 
 Reports.drop_old()
 if Nonce.recall() or redis.call('ZSCORE', Reports.order, Request.id) then
   return Reply.ok({})
-elseif redis.call('ZCARD', Reports.order) >= MOST then
+elseif redis.call('ZCARD', Reports.order) >= MOST or redis.call('LINDEX', own, FROM_ONE_SOURCE - 1) then
   return Reply.refuse('rate_limited', 'too many reports are waiting for a moderator', RETRY_AFTER_MS)
 end
 local latest = tonumber(redis.call('ZRANGE', Reports.order, -1, -1, 'WITHSCORES')[2])
 redis.call('ZADD', Reports.order, Version.after(latest or 0), Request.id)
 redis.call('HSET', Reports.records, Request.id, Request.record)
-redis.call('PEXPIRE', Reports.order, Request.ttl_ms)
-redis.call('PEXPIRE', Reports.records, Request.ttl_ms)
+redis.call('RPUSH', own, Request.id)
+for _, key in ipairs({ Reports.order, Reports.records, own }) do
+  redis.call('PEXPIRE', key, Request.ttl_ms)
+end
 Nonce.record('')
 return Reply.ok({})

@@ -3,6 +3,9 @@
 
 local room = Room.of(Request.user)
 if room then
+  for _, invited in ipairs(Invitation.sent_by(room, Request.user)) do
+    redis.call('HDEL', Invitation.key(room), invited)
+  end
   Seat.vacate(room, Request.user, 'kicked')
   Seat.commit(room)
 end

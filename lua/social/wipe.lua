@@ -1,5 +1,5 @@
 -- Deletes what a user's shard holds of them, once the other sides of their ties are gone.
--- Key: the user's shard. Request: user; mark_ms?, how long to remember that they were erased and did not just lapse.
+-- Key: the user's shard. Request: user; for an erasure, mark_ms (how long to remember it), is_last and nonce?.
 -- Publishes that the user has changed.
 
 local shard, user = KEYS[1], Request.user
@@ -8,8 +8,11 @@ for _, kind in ipairs({ 'user', 'profile', 'friends', 'blocks', 'incoming', 'out
 end
 local inbox = shard .. ':inbox:' .. user .. ':box'
 redis.call('UNLINK', inbox .. ':log', inbox .. ':head', inbox .. ':acked')
-if Request.mark_ms then
+if Request.is_last then
   redis.call('UNLINK', shard .. ':spoke:' .. user, shard .. ':spoke-in-rooms:' .. user)
+end
+if Request.mark_ms then
+  Nonce.record('')
   redis.call('SET', shard .. ':erased:' .. user, Clock.digits(Clock.ms), 'PX', Request.mark_ms)
 end
 People.changed(shard, user)

@@ -50,7 +50,7 @@ impl Features {
                 return self.errands.add(ticket.shard, ticket.name, GUEST_LOOK_MS).await.map(drop);
             }
             Errand::Guest(guest) => self.forget_guest(&guest).await?,
-            Errand::Erase(user) => self.carry_out_erasure(&user).await?,
+            Errand::Erase(user, nonce) => self.carry_out_erasure(&user, &nonce, true).await.map(drop)?,
             Errand::Unseat(user) => self.moderation.unseat_if_banned(&user).await?,
             Errand::Lift(user, field) => self.sanctions.lift_if_over(&user, &field).await?,
             Errand::Record(entry, nonce) => self.moderation.journal.write(&entry, nonce).await?,

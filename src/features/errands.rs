@@ -8,6 +8,7 @@ use std::sync::Arc;
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
+use super::Once;
 use crate::{
     protocol::{Result, UserId},
     store::{Batcher, Scope, Script, Store, args, script},
@@ -30,7 +31,7 @@ pub enum Errand {
     Whisper([UserId; 2], u32),
     /// If the guest is gone, drop what is kept of them.
     Guest(UserId),
-    Erase(UserId),
+    Erase(UserId, Option<Once>),
     /// End the seat of a banned user.
     Unseat(UserId),
     /// Remove this field of a user's sanctions, whose time is up.

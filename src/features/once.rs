@@ -6,10 +6,14 @@ use crate::protocol::{
     input::{Nonce, blank_is_none},
 };
 
+use crate::store::{Scope, Script, Store, script};
+
+static RECALL: Script = script!("store/recall", ["request", "nonce"], allow_oom);
+
 pub const NONCE_TTL_MS: u64 = 5 * 60_000;
 
 /// Names a request so that the script which serves it can tell a repeat (`lua/lib/nonce.lua`).
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Once {
     pub digest: String,
     pub ttl_ms: u64,
@@ -27,6 +31,12 @@ impl Once {
             nonce: Option<Nonce>,
         }
         Ok(Self::of(user, &request.op, &request.fields::<Fields>()?.nonce))
+    }
+
+    /// Whether a script in this scope has recorded the nonce.
+    pub async fn was_used(nonce: &Option<Self>, store: &Store, scope: &Scope) -> Result<bool> {
+        let recalled: serde_json::Value = store.ask(&RECALL, scope, &serde_json::json!({"nonce": nonce})).await?;
+        Ok(recalled["done"] == true)
     }
 
     pub fn of(user: &UserId, op: &str, nonce: &Option<Nonce>) -> Option<Self> {

@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 use utoipa::ToSchema;
 
 use super::{
-    Features,
+    Features, Once,
     chat::{Conversation, ExportCursor},
     errands::Errand,
     moderation::Actor,
@@ -18,9 +18,8 @@ use super::{
 };
 use crate::protocol::{Empty, Result, UserId};
 
-/// Longer than a request lives.
-const TAKE_OVER_MS: u64 = 5000;
-/// A dead node's user stays online for longer, but can write nothing.
+/// By when every node has heard of the revocation, and the requests that it had accepted are over.
+const TAKE_OVER_MS: u64 = 8000;
 const LONGEST_DEPARTURE: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
@@ -71,32 +70,40 @@ impl Features {
     }
 
     pub async fn erase(&self, actor: Actor, user: &UserId) -> Result<Empty> {
+        let shard = self.store.shard(user);
+        // They may have signed up again since.
+        if Once::was_used(&actor.nonce, &self.store, &shard).await? {
+            return Ok(Empty {});
+        }
         let erase = async {
-            let errand = Errand::Erase(user.clone()).name();
-            let ticket = self.errands.add(self.store.shard(user), errand, TAKE_OVER_MS).await?;
-            self.carry_out_erasure(user).await?;
-            self.errands.finish(&ticket).await.map(|()| Empty {})
+            let errand = Errand::Erase(user.clone(), actor.nonce.clone()).name();
+            let ticket = self.errands.add(shard, errand, TAKE_OVER_MS).await?;
+            if self.carry_out_erasure(user, &actor.nonce, false).await? {
+                self.errands.finish(&ticket).await?;
+            }
+            Ok(Empty {})
         };
         self.moderation.journal.record(&actor, "erase", json!({"user": user}), erase).await
     }
 
-    /// Each step can be repeated, and what leads to the user's data goes last.
-    pub(super) async fn carry_out_erasure(&self, user: &UserId) -> Result<()> {
+    /// Each step can be repeated, and what leads to the user's data goes last. False if a socket of theirs may still
+    /// have been writing, and then the errand must make the last pass.
+    pub(super) async fn carry_out_erasure(&self, user: &UserId, nonce: &Option<Once>, is_last: bool) -> Result<bool> {
         self.sessions.revoke(user, None).await?;
-        // Or a socket that has yet to hear of it could write behind the erasure.
         let departure = async {
             while self.presence.card(user, None).await.is_ok_and(|card| card.truth().online) {
                 sleep(POLL_INTERVAL).await;
             }
         };
-        timeout(LONGEST_DEPARTURE, departure).await.ok();
+        let is_last = timeout(LONGEST_DEPARTURE, departure).await.is_ok() || is_last;
         self.rooms.expel(user).await?;
         self.chat.erase(user).await?;
-        self.social.forget(user, Some(self.config.moderation.retention_ms)).await.map(drop)
+        let erasure = json!({"mark_ms": self.config.moderation.retention_ms, "is_last": is_last, "nonce": nonce});
+        self.social.forget(user, erasure).await.map(|_| is_last)
     }
 
     pub(super) async fn forget_guest(&self, guest: &UserId) -> Result<()> {
         self.sanctions.lift_all(guest).await?;
-        self.social.forget(guest, None).await.map(drop)
+        self.social.forget(guest, json!({})).await.map(drop)
     }
 }

@@ -49,6 +49,8 @@ async fn members_are_counted_once_over_all_nodes_and_go_with_their_last_connecti
     bo_too.close().await;
     ed.ok("status.set", json!({"status": "online"})).await;
     members_become(&mut cy, &["cy", "ed"]).await;
+    ed.toward("user.block", "cy").await;
+    assert_eq!(ids(&cy.ok("chat.members", json!({"channel": WORLD})).await["members"]), ["cy"]);
 }
 
 #[tokio::test]
@@ -80,7 +82,9 @@ async fn trending_adds_up_every_nodes_activity_in_public_channels_and_buckets() 
     ana.send_numbered("group:guild", 0..9).await;
     ana.send_numbered("public:quiet", 0..3).await;
     ana.send_numbered(WORLD, 0..2).await;
-    bo.send_numbered(WORLD, 0..2).await;
+    for text in ["one", "one", "one", "two"] {
+        bo.send_with_retries(WORLD, text).await;
+    }
     bo.join_room(&ana.create_room(json!({})).await).await;
 
     eventually("all is counted", async || {

@@ -112,10 +112,14 @@ async fn a_ban_closes_sockets_ends_the_seat_and_holds_until_it_is_lifted_or_over
     let stack = Stack::with(WITH_API).await;
     let (a, b) = stack.two_nodes().await;
     let (mut mo, mut ana, mut bo) = (a.moderator("mo").await, b.user("ana").await, a.user("bo").await);
-    bo.join_room(&ana.create_room(json!({})).await).await;
+    let room = ana.create_room(json!({})).await;
+    bo.join_room(&room).await;
+    ana.update_room(json!({"visibility": "private"})).await;
+    ana.toward("room.invite", "accomplice").await;
 
     mo.toward("mod.ban", "ana").await;
 
+    a.user("accomplice").await.refused("room.join", json!({"room": room}), "not_found").await;
     ana.expect_close(4501).await;
     assert_eq!(ids(&bo.room().await["members"]), ["bo"]);
     b.turns_away(&token("ana"), "unauthorized", 4501).await;
@@ -242,4 +246,18 @@ async fn a_ban_whose_node_dies_midway_still_ends_the_seat_and_is_logged() {
     bo.expect_room("the seat to end", |room| room["host"] == "bo").await;
     let mut mo = b.moderator("mo").await;
     eventually("it is logged", async || mo.ok("mod.log", json!({})).await["entries"][0]["unconfirmed"] == true).await;
+}
+
+#[tokio::test]
+async fn one_reporter_cannot_fill_the_list() {
+    let stack = Stack::with(&[("limits.reports_per_hour", "1000")]).await;
+    let node = stack.node().await;
+    let mut guest = node.guest("Gus").await;
+    for n in 0..100 {
+        guest.toward("user.report", &format!("u{n}")).await;
+    }
+
+    node.guest("Gus again").await.refused("user.report", json!({"user": "bo"}), "rate_limited").await;
+
+    node.user("ana").await.toward("user.report", "bo").await;
 }

@@ -70,14 +70,22 @@ async fn erasing_a_user_takes_their_words_out_of_every_read_at_once() {
     let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
     let channels = live_a_life(&a, &mut ana, &mut bo).await;
 
-    a.api("DELETE /users/ana", Value::Null).await.ok();
+    let misdirected = json!({"text": "x", "from": {"id": "ana"}});
+    a.api("POST /channels/room:typo/messages", misdirected).await.refused(404, "not_found");
+    bo.events_so_far("dm.update").await;
+
+    a.api_once("erase-ana", "DELETE /users/ana", &Value::Null).await.ok();
 
     ana.expect_close(4501).await;
+    bo.expect_unread(0).await;
     assert_erased(&b, &mut bo, &channels).await;
     b.connect().await.refused("hello", json!({"session": ana.welcome["session"]}), "unauthorized").await;
     assert_eq!(b.api_get("/mod/log").await["entries"][0]["action"], "erase");
     let mut reborn = b.user_with("ana", json!({"iat": unix_seconds()})).await;
     reborn.send(WORLD, "a new life").await;
+    // As if the first request's node had died before it could store its answer.
+    stack.redis.run(&["DEL", &stack.redis.keys("*{i:*").await[0]]).await;
+    b.api_once("erase-ana", "DELETE /users/ana", &Value::Null).await.ok();
     assert_eq!(bo.whole_history(WORLD, 50).await[2]["text"], "a new life");
 }
 

@@ -113,3 +113,34 @@ async fn new_conversations_count_as_new_channels() {
 
     assert_eq!(node.user("cy").await.conversations().await, json!([]));
 }
+
+#[tokio::test]
+async fn a_repeated_whisper_does_not_move_its_conversation_up() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let (mut ana, mut cy) = (node.user("ana").await, node.user("cy").await);
+    let (anas, cys) = (ana.dm("bo").await, cy.dm("bo").await);
+    ana.send_with_retries(&anas, "first").await;
+    cy.send(&cys, "second").await;
+
+    ana.send_with_retries(&anas, "first").await;
+
+    assert_eq!(node.user("bo").await.conversations().await[0]["user"]["id"], "cy");
+}
+
+#[tokio::test]
+async fn more_unread_conversations_than_an_outbox_holds_are_each_announced_once() {
+    let stack = Stack::with(&[("limits.outbox_bytes", "32768")]).await;
+    let node = stack.node().await;
+    for mut sender in node.users("u", 20).await {
+        let channel = sender.dm("bo").await;
+        sender.send(&channel, &"語".repeat(2000)).await;
+    }
+
+    let mut bo = node.user("bo").await;
+
+    for n in 0..20 {
+        assert_eq!(bo.expect_event("dm.update").await["conversation"]["user"]["id"], format!("u{n}"));
+    }
+    bo.expect_no_event("dm.update").await;
+}

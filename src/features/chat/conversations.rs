@@ -166,11 +166,11 @@ impl Conversations {
     }
 
     /// Whatever fails here is left to the errand.
-    pub(super) async fn conclude(&self, Pending { recipient, sender, ticket }: Pending, failure: Option<&Error>) {
-        match failure {
-            Some(error) if error.is_uncertain() => {}
-            Some(_) => drop(self.errands.finish(&ticket).await),
-            None => {
+    pub(super) async fn conclude(&self, Pending { recipient, sender, ticket }: Pending, is_new: Result<bool, &Error>) {
+        match is_new {
+            Err(error) if error.is_uncertain() => {}
+            Err(_) | Ok(false) => drop(self.errands.finish(&ticket).await),
+            Ok(true) => {
                 let is_told = self.tell(&sender, &recipient, true, None).await.is_ok();
                 self.tell(&recipient, &sender, true, is_told.then_some(&ticket)).await.ok();
             }
@@ -206,6 +206,7 @@ impl Conversations {
                 settles.push(self.settles.run::<()>(&shard, args![&**user, &**other, version]));
             } else {
                 client.outbox.send_when_there_is_room(&Update { conversation }).await?;
+                client.state().extra().news_told = *version;
             }
         }
         client.state().extra().news_told = latest;

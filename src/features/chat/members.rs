@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
 use tokio::{
     sync::Mutex,
@@ -86,8 +86,13 @@ impl Chat {
             let page: Option<(u64, Vec<(String, String)>)> = self.store.run(&MEMBERS, &log, arguments).await?;
             let Some((count, found)) = page else { continue };
             let user = |(id, name): (String, String)| Ok(User::new(id.parse().map_err(Error::internal)?, &name));
-            let (members, next) =
+            let (page, next) =
                 paging.cut(found.into_iter().map(user).collect::<Result<_>>()?, |user| user.id.to_string());
+            // Or somebody who is blocked could watch here.
+            let viewer = &client.user.id;
+            let cards = try_join_all(page.iter().map(|user| self.presence.card(&user.id, Some(viewer)))).await?;
+            let members =
+                page.into_iter().zip(cards).filter(|(_, card)| card.welcomes(viewer)).map(|(user, _)| user).collect();
             return Ok(Members { members, count, next });
         }
     }

@@ -43,11 +43,7 @@ impl std::str::FromStr for ExportCursor {
 
 impl Chat {
     pub async fn delete(&self, channel: &Channel, target: Cursor) -> Result<Empty> {
-        self.redact(channel, Redaction::Deleted { target }).await?;
-        if let Channel::Direct(users) = channel {
-            self.conversations.tell_both(users, false).await?;
-        }
-        Ok(Empty {})
+        self.redact(channel, Redaction::Deleted { target }).await
     }
 
     pub async fn erase(&self, user: &UserId) -> Result<()> {
@@ -136,7 +132,11 @@ impl Chat {
             Redaction::Deleted { target } => request["target"] = json!(target),
             Redaction::Erased { user } => request["author"] = json!(author(user)),
         }
-        self.store.ask(&REDACT, &self.any_scope(channel)?, &request).await
+        self.store.ask::<Empty>(&REDACT, &self.any_scope(channel)?, &request).await?;
+        if let Channel::Direct(users) = channel {
+            self.conversations.tell_both(users, false).await?;
+        }
+        Ok(Empty {})
     }
 
     /// Also of a public channel that the settings no longer name.

@@ -49,6 +49,8 @@ pub struct Sent {
     #[schema(value_type = String)]
     cursor: Cursor,
     seq: u64,
+    #[serde(skip)]
+    is_repeat: bool,
 }
 
 /// A message on its way to the script.
@@ -65,10 +67,20 @@ struct Draft<'a> {
 /// What few sends need.
 #[derive(Default, PartialEq, Serialize)]
 struct Extras<'a> {
-    rehearse: bool,
+    only: Option<Trial>,
     exempt: bool,
     #[serde(flatten)]
     whisper: Option<Whisper<'a>>,
+}
+
+/// A call that stores nothing.
+#[derive(PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Trial {
+    /// Makes the checks, and counts against a window of its own.
+    Rehearse,
+    /// Looks the nonce up.
+    Recall,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -88,15 +100,15 @@ impl Chat {
     pub async fn send(&self, client: &Client, mut request: SendRequest) -> Result<Sent> {
         let (user, channel) = (&client.user, request.channel.clone());
         let nonce = Once::of(&user.id, "chat.send", &request.nonce).map(|once| once.digest).unwrap_or_default();
-        let draft = |body, rehearse| {
-            let extras = Extras { rehearse, exempt: client.is_moderator(), whisper: None };
+        let draft = |body, only| {
+            let extras = Extras { only, exempt: client.is_moderator(), whisper: None };
             Draft { channel: &channel, player: Some(&user.id), body, nonce: &nonce, policy: &self.policy, extras }
         };
-        let rehearse = || Box::pin(async { self.append(&draft(Vec::new(), true), false).await });
+        let try_out = |trial| Box::pin(async { self.append(&draft(Vec::new(), Some(trial)), false).await });
         let attempt = async {
             self.check_writer(client, &channel)?;
             if let Some(hook) = &self.hook {
-                if let Some(earlier) = rehearse().await? {
+                if let Some(earlier) = try_out(Trial::Rehearse).await? {
                     return Ok(earlier);
                 }
                 Box::pin(hook.review(user, &mut request)).await?;
@@ -104,15 +116,18 @@ impl Chat {
             self.filter.screen("text", &mut request.text)?;
             let body = serde_json::to_vec(&Body { from: user, text: &request.text, data: &request.data });
             self.authors.note_once(client, &channel).await?;
-            self.deliver(draft(body.map_err(Error::internal)?, false), &user.id).await
+            self.deliver(draft(body.map_err(Error::internal)?, None), &user.id).await
         };
         match attempt.await {
             // The first attempt may have come before the mute or the block.
-            Err(refusal) if refusal.code == Code::Forbidden && !nonce.is_empty() => match rehearse().await {
-                Err(unknown) if unknown.code == Code::Unavailable => Err(unknown),
-                earlier => earlier.ok().flatten().ok_or(refusal),
-            },
-            outcome => outcome.inspect(|_| self.trending.note_message(&channel)),
+            Err(refusal) if refusal.code == Code::Forbidden && !nonce.is_empty() => {
+                try_out(Trial::Recall).await?.ok_or(refusal)
+            }
+            Ok(sent) if !sent.is_repeat => {
+                self.trending.note_message(&channel);
+                Ok(sent)
+            }
+            outcome => outcome,
         }
     }
 
@@ -122,7 +137,7 @@ impl Chat {
         let (nonce, ttl_ms) = nonce.map(|once| (once.digest, once.ttl_ms)).unwrap_or_default();
         let policy = &policy(&self.settings, ttl_ms);
         let draft = Draft { channel, player: None, body, nonce: &nonce, policy, extras: Extras::default() };
-        if !from.id.is_empty() {
+        if !from.id.is_empty() && self.scope(channel).is_ok() {
             self.authors.note(&from.id, channel).await?;
         }
         // The backend may write anywhere, so it is refused only where there is no room.
@@ -152,7 +167,7 @@ impl Chat {
             let pending = self.conversations.expect_message(users, draft.player).await?;
             draft.extras.whisper = Some(Whisper { users, sender, deadline: pending.deadline() });
             let outcome = self.store_message(&draft).await;
-            self.conversations.conclude(pending, outcome.as_ref().err()).await;
+            self.conversations.conclude(pending, outcome.as_ref().map(|sent| !sent.is_repeat)).await;
             outcome
         })
         .await
@@ -168,7 +183,7 @@ impl Chat {
         self.append(draft, true).await?.ok_or_else(forbidden)
     }
 
-    /// None after a rehearsal, or if the channel would be a new one and `create` is false.
+    /// None after a trial, or if the channel would be a new one and `create` is false.
     async fn append(&self, draft: &Draft<'_>, create: bool) -> Result<Option<Sent>> {
         let membership = match draft.channel {
             Channel::Room(room) => Some(format!(" {}", self.rooms.scope(room).name())),
@@ -186,8 +201,9 @@ impl Chat {
                 b"forbidden" => Err(forbidden()),
                 b"late" => Err(Error::unavailable()),
                 id => {
-                    let cursor: Cursor = String::from_utf8_lossy(id).parse().map_err(Error::internal)?;
-                    Ok(Some(Sent { cursor, seq: cursor.seq }))
+                    let id = String::from_utf8_lossy(id);
+                    let cursor: Cursor = id.trim_start_matches('=').parse().map_err(Error::internal)?;
+                    Ok(Some(Sent { cursor, seq: cursor.seq, is_repeat: id.starts_with('=') }))
                 }
             },
             other => Err(Error::internal(format!("chat/send gave {other:?}"))),

@@ -8,6 +8,8 @@ use icu_properties::{
     props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, Script},
 };
 
+const END_OF_CYRILLIC: char = '\u{530}';
+
 pub struct Folded {
     pub text: String,
     /// For each character of the original that left something: where that starts here, and where it stood there.
@@ -48,6 +50,8 @@ impl Folded {
     fn push(&mut self, character: char) {
         if character.is_whitespace() {
             self.text.extend((!self.text.ends_with(' ')).then_some(' '));
+        } else if character.is_control() || is_mark(character) && self.text.ends_with(|base| base < END_OF_CYRILLIC) {
+            // No mark makes another letter of a Latin, Greek or Cyrillic one.
         } else if character.is_ascii() {
             self.text.push(character.to_ascii_lowercase());
         } else if !CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character) {

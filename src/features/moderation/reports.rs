@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{Actor, Moderation};
 use crate::{
-    features::{Client, Once, digest, paging::Paging, stored::embedded},
+    features::{Client, Once, digest, paging::Paging, sanctions::address_digest, stored::embedded},
     protocol::{
         Channel, Code, Cursor, Empty, Error, MAX_MESSAGE_BYTES, ReportId, Result, User, UserId,
         input::{Reason, blank_is_none},
@@ -99,9 +99,9 @@ impl Moderation {
         }
         self.quotas.take(&self.new_reports, &by.id).await?;
         let id = digest(&[&by.id, &user.id, &json!([channel, target]).to_string()]);
+        let source = if by.id.is_guest() { address_digest(client.address) } else { digest(&[&by.id]) };
         let report = Report { id: id.clone(), ts: self.store.now_ms(), by, user, reason, channel, target, messages };
-        let request =
-            json!({"id": id, "record": json!(report).to_string(), "ttl_ms": self.retention_ms, "nonce": nonce});
+        let request = json!({"id": id, "source": source, "record": json!(report).to_string(), "ttl_ms": self.retention_ms, "nonce": nonce});
         self.store.ask(&FILE, &self.reports, &request).await.map(|Empty {}| Filed { report: id })
     }
 

@@ -114,7 +114,7 @@ impl Card {
                 (true, "away") => Availability::Away,
                 (true, _) => Availability::Online,
             },
-            text: if self.unwelcome.contains(viewer) { String::new() } else { self.text.clone() },
+            text: if online { self.text.clone() } else { String::new() },
             room: self.room.clone().filter(|_| online),
         }
     }

@@ -16,8 +16,7 @@ use crate::{
 };
 
 static POINT: Script = script!("rooms/point", ["clock", "request", "nonce", "version", "shard"], allow_oom);
-static RECALL: Script = script!("rooms/recall", ["request", "nonce"], allow_oom);
-static EXPEL: Script = room_script!("rooms/expel"; allow_oom);
+static EXPEL: Script = room_script!("rooms/expel", "invitation"; allow_oom);
 static FIND: Script = room_script!("rooms/find"; allow_oom);
 
 /// Shorter than a request lives, so that a retry can outwait the claim of a node that crashed.
@@ -37,11 +36,6 @@ pub struct Pointer {
 pub struct Claim {
     token: String,
     pub deadline: u64,
-}
-
-#[derive(Deserialize)]
-struct Recalled {
-    done: bool,
 }
 
 impl Rooms {
@@ -103,7 +97,7 @@ impl Rooms {
         let Some(tried) = pointer.tried.filter(|tried| Some(tried) != pointer.bucket.as_ref()) else {
             return Ok(pointer.bucket);
         };
-        if self.buckets.ask::<Recalled>(&RECALL, &tried, json!({"nonce": nonce})).await?.done {
+        if Once::was_used(nonce, &self.store, &self.buckets.scope(&tried)).await? {
             return Ok(Some(tried));
         }
         Ok(self.point(turn, json!({"nonce": nonce, "reroute": true})).await?.bucket)

@@ -103,9 +103,9 @@ impl Social {
         }
     }
 
-    /// Ends the user's ties, and deletes their lists. `mark_ms` is how long to remember that this was an erasure.
-    pub async fn forget(&self, user: &UserId, mark_ms: Option<u64>) -> Result<Empty> {
+    /// Ends the user's ties, and deletes their lists. `request` is that of `lua/social/wipe.lua`.
+    pub async fn forget(&self, user: &UserId, request: Value) -> Result<Empty> {
         self.ties.cut_all(user).await?;
-        self.shards.ask(&WIPE, user, json!({"mark_ms": mark_ms})).await
+        self.shards.ask(&WIPE, user, request).await
     }
 }
