@@ -14,6 +14,8 @@ ALONE = ["lobbyd"]
 WORKLOADS: dict[str, tuple[Callable[[Rig, str], Figures], list[str]]] = {
     "world": (chat.world, ["lobbyd", "bun"]),
     "rooms": (chat.rooms, ["lobbyd", "bun", "nchan", "socketio"]),
+    "world-moderated": (chat.moderated(1, 320), ALONE),
+    "rooms-moderated": (chat.moderated(chat.SMALL_ROOMS, 4000), ALONE),
     "calm": (chat.calm, ["lobbyd", "bun"]),
     "quiet": (chat.quiet, ["lobbyd", "bun"]),
     "idle": (chat.idle, ["lobbyd", "bun"]),

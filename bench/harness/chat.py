@@ -1,9 +1,13 @@
 """The chat workloads."""
 
+import random
+import statistics
+import string
 import time
+from collections.abc import Callable
 
 from .peak import highest_rate
-from .processes import memory_kib
+from .processes import cpu_seconds, memory_kib
 from .rig import Figures, Load, Rig, Server
 
 CROWD = 2000
@@ -35,6 +39,30 @@ def rooms(rig: Rig, name: str) -> Figures:
     load = gather(rig, name, rig.serve(name), CROWD, SMALL_ROOMS)
     start = 8000 if name in ("lobbyd", "bun") else 2000
     return {"sends/s": highest_rate(load, start, P99_LIMIT_MS, TRIAL_SECONDS)}
+
+
+def moderated(channels: int, start: float) -> Callable[[Rig, str], Figures]:
+    """A node with a filter of 10,000 words and one blocker in ten clients, over a plain one. They take turns."""
+
+    def measure(rig: Rig, name: str) -> Figures:
+        dice, words = random.Random(1), rig.folder / "words.txt"
+        words.write_text("\n".join("".join(dice.choices(string.ascii_lowercase, k=4 + n % 6)) for n in range(10_000)))
+        servers = [rig.serve(name), rig.serve(name, redis__prefix="moderated", chat__filter_file=words)]
+        loads = [gather(rig, name, server, CROWD, channels) for server in servers]
+        loads[1].prepare("block", 10)
+        peaks = [highest_rate(load, start, P99_LIMIT_MS, TRIAL_SECONDS) for load in loads]
+
+        def cpu(server: Server, load: Load) -> float:
+            processes = [server.process.pid, rig.redis_server.process.pid]
+            before = sum(map(cpu_seconds, processes))
+            load.order("trial", min(peaks) / 2, 1)
+            return sum(map(cpu_seconds, processes)) - before
+
+        # Short turns, so that both meet the same noise.
+        turns = [list(map(cpu, servers, loads)) for _ in range(9)]
+        return {"peak": peaks[1] / peaks[0], "CPU": statistics.median(guarded / plain for plain, guarded in turns)}
+
+    return measure
 
 
 def calm(rig: Rig, name: str) -> Figures:

@@ -39,10 +39,18 @@ class Load:
     def __init__(self, start: Callable[[], Process]) -> None:
         self.start = start
         self.process = start()
+        self.preparations: list[tuple[object, ...]] = []
 
     def restart(self) -> None:
         self.process = self.start()
         self.result()
+        for order in self.preparations:
+            self.order(*order)
+
+    def prepare(self, *order: object) -> None:
+        """An order that is given again after a restart."""
+        self.preparations.append(order)
+        self.order(*order)
 
     def tell(self, *order: object) -> None:
         with contextlib.suppress(BrokenPipeError):

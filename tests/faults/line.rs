@@ -1,13 +1,13 @@
 //! One connection that records all that passes over it, and survives anything that the node does.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::net::SocketAddr;
 use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::{SinkExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
@@ -40,6 +40,11 @@ pub struct Memory {
     pub seated: bool,
     /// The latest rooms to appear in any list.
     pub rooms: Vec<Value>,
+    /// The channels of their conversations, by the other user.
+    pub conversations: BTreeMap<String, Value>,
+    /// The fields with which to mark the latest whisper as read, and the latest item as seen.
+    pub to_read: Option<Value>,
+    pub to_ack: Option<Value>,
 }
 
 impl Memory {
@@ -48,6 +53,11 @@ impl Memory {
             "chat.message" | "chat.gap" => {
                 self.cursors.insert(text(&event["channel"]).into(), event["cursor"].clone());
             }
+            "dm.update" if event["conversation"]["last"].is_object() => {
+                let last = &event["conversation"]["last"];
+                self.to_read = Some(json!({"channel": last["channel"], "cursor": last["cursor"]}));
+            }
+            "inbox.item" => self.to_ack = Some(json!({"cursor": event["cursor"]})),
             "room.state" => self.seated = true,
             "room.left" => self.seated = false,
             "lobby.delta" => {

@@ -41,7 +41,9 @@ async fn seeded_faults_break_no_promise() {
     let report = run.finish();
     println!("{topology}, seed {seed}\n{report}");
     assert!(report.violations.is_empty());
-    for figure in ["messages delivered", "seats audited", "lists compared", "presence values compared"] {
+    let lobby = ["messages delivered", "seats audited", "lists compared", "presence values compared"];
+    for figure in lobby.into_iter().chain(["unread counts compared", "invitations traced", "pairs of friends compared"])
+    {
         assert!(report.counts.contains_key(figure), "no {figure}");
     }
 }

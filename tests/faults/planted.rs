@@ -1,9 +1,6 @@
 //! The checker must catch each kind of broken promise. They are planted in a proxy or in Redis, never in lobbyd.
 
 use std::collections::HashMap;
-use std::time::Duration;
-
-use tokio::time::sleep;
 
 use crate::check::Violation::{self, *};
 use crate::record::Weather;
@@ -12,12 +9,8 @@ use crate::support::Topology;
 
 async fn playing(name: &str) -> Run {
     let run = Run::start(Topology::Single, 1, &format!("planted-{name}")).await;
-    play_on().await;
+    run.play_on().await;
     run
-}
-
-async fn play_on() {
-    sleep(Duration::from_millis(1500)).await;
 }
 
 async fn expect_caught(mut run: Run, expected: &[Violation]) {
@@ -38,14 +31,27 @@ async fn messages_that_a_proxy_loses_are_caught() {
     let mut run = playing("messages").await;
 
     lose(&run, "chat.message");
-    play_on().await;
+    run.play_on().await;
     run.links.iter().for_each(|links| links.from_clients.heal());
-    play_on().await;
+    run.play_on().await;
     lose(&run, "chat.message");
-    play_on().await;
+    run.play_on().await;
     run.fall_still().await;
 
     expect_caught(run, &[BrokenOrder, NeverDelivered]).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn inbox_items_and_news_of_whispers_that_a_proxy_loses_are_caught() {
+    let mut run = playing("whispers").await;
+
+    for event in ["inbox.item", "inbox.item", "dm.update"] {
+        lose(&run, event);
+        run.play_on().await;
+    }
+    run.fall_still().await;
+
+    expect_caught(run, &[AcknowledgedButLost, WrongUnread]).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
@@ -82,7 +88,7 @@ async fn deltas_that_a_proxy_loses_are_caught() {
     let mut run = playing("deltas").await;
 
     lose(&run, "lobby.delta");
-    play_on().await;
+    run.play_on().await;
     run.fall_still().await;
 
     expect_caught(run, &[StaleList]).await;

@@ -1,4 +1,4 @@
-//! What the clients do: chat, change rooms, watch lists and one another, and resume wherever they can.
+//! What the clients do: chat, whisper, befriend, change rooms, watch lists and one another, and resume wherever they can.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -39,6 +39,8 @@ pub struct Player {
     pub rng: StdRng,
     pub doors: Vec<SocketAddr>,
     pub phase: watch::Receiver<Phase>,
+    /// Counts the changes that all players have made.
+    pub moves: watch::Sender<usize>,
     /// Gets a message for each audit that this player has done, or was away for.
     pub audited: mpsc::UnboundedSender<()>,
     pub last_audit: Option<usize>,
@@ -46,7 +48,7 @@ pub struct Player {
     pub unsettled: Option<(&'static str, Value)>,
 }
 
-fn user(index: usize) -> String {
+pub fn user(index: usize) -> String {
     format!("u{}", index % USERS)
 }
 
@@ -90,13 +92,19 @@ impl Player {
             } else if self.take_audit() {
                 self.journal.note(Seen::Audit(()));
                 line.ask("presence.count", json!({})).await?;
-                line.ask("room.get", json!({})).await?;
+                for op in ["room.get", "friend.list", "friend.requests", "dm.list"] {
+                    line.ask(op, json!({})).await?;
+                }
+                for channel in line.memory.conversations.clone().values() {
+                    line.ask("chat.history", json!({"channel": channel, "limit": 200})).await?;
+                }
                 self.audited.send(())?;
             } else if phase == Phase::Play || self.unsettled.is_some() {
                 let (op, request) = self.unsettled.take().unwrap_or_else(|| self.choose(line.memory));
                 self.unsettled = Some((op, request.clone()));
                 line.insist(op, request).await?;
                 self.unsettled = None;
+                self.moves.send_modify(|moves| *moves += 1);
             } else {
                 line.ask("lobby.list", self.view(turn % BUCKETS.len())).await?;
             }
@@ -119,6 +127,11 @@ impl Player {
             let joined = line.insist("chat.join", json!({"channel": channel, "after": after})).await?;
             line.memory.cursors.entry(channel.into()).or_insert(joined["ok"]["cursor"].clone());
         }
+        for neighbour in [1, USERS - 1].map(|step| user(self.journal.client + step)) {
+            let channel = line.insist("chat.dm", json!({"user": neighbour})).await?["ok"]["channel"].take();
+            line.memory.conversations.insert(neighbour, channel);
+        }
+        line.insist("inbox.watch", json!({})).await?;
         for bucket in 0..BUCKETS.len() {
             line.insist("lobby.watch", self.view(bucket)).await?;
         }
@@ -138,12 +151,21 @@ impl Player {
         let rng = &mut self.rng;
         let nonce = format!("{}-{:x}", self.journal.client, rng.random::<u64>());
         let channel = CHANNELS.choose_weighted(rng, |(_, share)| *share).unwrap().0;
+        let (neighbour, conversation) = memory.conversations.iter().choose(rng).unwrap();
         let room = json!({"bucket": BUCKETS.choose(rng), "name": nonce, "capacity": rng.random_range(2..5)});
-        let (op, mut request) = match (rng.random_range(0..20), memory.seated, memory.rooms.choose(rng)) {
+        let (op, mut request) = match (rng.random_range(0..28), memory.seated, memory.rooms.choose(rng)) {
+            (20..23, ..) => ("chat.send", json!({"channel": conversation, "text": nonce})),
+            (23, ..) if memory.to_read.is_some() => ("dm.read", json!(memory.to_read)),
+            (24, ..) if memory.to_ack.is_some() => ("inbox.ack", json!(memory.to_ack)),
+            (25, ..) => (
+                *["friend.request", "friend.request", "friend.remove"].choose(rng).unwrap(),
+                json!({"user": neighbour}),
+            ),
+            (23.., ..) => ("room.invite", json!({"user": neighbour})),
             (..14, ..) => ("chat.send", json!({"channel": channel, "text": nonce})),
             (14, true, _) => ("room.leave", json!({})),
             (15, true, _) => ("room.update", json!({"name": nonce, "capacity": room["capacity"]})),
-            (16..19, true, _) => ("room.set_member", json!({"ready": rng.random::<bool>()})),
+            (16..=18, true, _) => ("room.set_member", json!({"ready": rng.random::<bool>()})),
             (14..16, ..) => ("room.create", room),
             (16, ..) | (.., None) => ("room.quick_join", json!({"bucket": room["bucket"], "create": room})),
             (.., Some(id)) => ("room.join", json!({"room": id})),

@@ -19,7 +19,7 @@ use crate::line::Journal;
 use crate::player::{PLAYERS, Phase, Player, survey};
 use crate::record::{Record, Seen, Time, Weather, now};
 use crate::schedule::{Fault, Round};
-use crate::support::{Port, Proxy, Setup, Stack, Topology};
+use crate::support::{Port, Proxy, Setup, Stack, Topology, within};
 
 const NODES: usize = 3;
 /// Short, so that faults outlast leases and absences outlast history. The checker's limits follow from these.
@@ -28,6 +28,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("presence.timeout_ms", "3000"),
     ("rooms.grace_ms", "1000"),
     ("chat.history_len", "30"),
+    ("limits.approaches_per_hour", "100000"),
     ("http.drain_ms", "1000"),
 ];
 /// For the players to notice a change of phase.
@@ -40,6 +41,7 @@ pub struct Run {
     hosts: Vec<Host>,
     _ports: [Port; NODES],
     phase: watch::Sender<Phase>,
+    moves: watch::Sender<usize>,
     audited: mpsc::UnboundedReceiver<()>,
     surveyor: Journal,
     records: std::sync::mpsc::Receiver<Record>,
@@ -64,6 +66,7 @@ impl Run {
         let (hosts, links): (Vec<_>, Vec<_>) = join_all(ports.iter().map(start_node)).await.into_iter().unzip();
 
         let (phase, (audits, audited)) = (watch::Sender::new(Phase::Play), mpsc::unbounded_channel());
+        let moves = watch::Sender::new(0);
         let (journals, records) = std::sync::mpsc::channel();
         let journal = |client| Journal { client, records: journals.clone() };
         let player = |client| Player {
@@ -71,6 +74,7 @@ impl Run {
             rng: StdRng::seed_from_u64(seed ^ (client as u64 + 1) << 32),
             doors: links.iter().map(|links| links.from_clients.address()).collect(),
             phase: phase.subscribe(),
+            moves: moves.clone(),
             audited: audits.clone(),
             last_audit: None,
             unsettled: None,
@@ -89,6 +93,7 @@ impl Run {
             links,
             hosts,
             phase,
+            moves,
             audited,
             records,
         }
@@ -126,6 +131,12 @@ impl Run {
         };
         tokio::join!(nodes, links, redis);
         weather.into_inner()
+    }
+
+    /// Returns once the players have made ten moves each, on average.
+    pub async fn play_on(&self) {
+        let (mut moves, goal) = (self.moves.subscribe(), *self.moves.borrow() + 10 * PLAYERS);
+        within("the players have played on", moves.wait_for(|&moves| moves >= goal)).await.unwrap();
     }
 
     pub async fn fall_still(&mut self) {

@@ -8,6 +8,8 @@ use std::{
 use memchr::memmem::Finder;
 
 const DIGITS: usize = 10;
+/// Words, so that a word filter has its usual work.
+const PADDING: &str = " Anyone up for one more round on the harbour map? We need a healer, and somebody who can tank.";
 const BUCKET_US: u64 = 100;
 const BUCKETS: usize = 100_000;
 
@@ -26,7 +28,12 @@ pub async fn sleep_until(due_us: u64) {
 
 /// A text of `bytes` that carries its time.
 pub fn marked(due_us: u64, bytes: usize) -> String {
-    format!("{:x<bytes$}", format!("@~{due_us:0DIGITS$}"))
+    let mut text = format!("@~{due_us:0DIGITS$}");
+    while text.len() < bytes {
+        text += PADDING;
+    }
+    text.truncate(bytes);
+    text
 }
 
 /// Searches the bytes, since parsing every message would make the generator the bottleneck.

@@ -2,11 +2,14 @@
 
 mod bystanders;
 mod chat;
+mod friends;
+mod inboxes;
 mod lists;
 mod presence;
 mod report;
 mod rooms;
 mod service;
+mod whispers;
 
 pub use report::{Report, Violation};
 
@@ -18,10 +21,24 @@ pub const PRESENCE_MS: Time = 3000 + 2 * 1000;
 const LIST_MS: Time = 1000;
 const HISTORY_LEN: u64 = 30;
 
+/// When Redis was last free to lose writes.
+#[derive(Default)]
+struct Losses(Time);
+
+impl Losses {
+    fn since(&self, time: Time) -> bool {
+        time <= self.0
+    }
+}
+
 #[derive(Default)]
 pub struct Checker {
     pub report: Report,
     chat: chat::Chat,
+    losses: Losses,
+    whispers: whispers::Whispers,
+    inboxes: inboxes::Inboxes,
+    friends: friends::Friends,
     rooms: rooms::Rooms,
     lists: lists::Lists,
     presence: presence::Presence,
@@ -33,6 +50,10 @@ impl Checker {
     /// One round's records in order of time, ending with the audit and the survey.
     pub fn judge(&mut self, records: &[Record], weather: &Weather) {
         self.chat.judge(records, weather, &mut self.report);
+        self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
+        self.whispers.judge(records, &self.losses, &mut self.report);
+        self.inboxes.judge(records, &self.losses, &mut self.report);
+        self.friends.judge(records, &self.losses, &mut self.report);
         self.rooms.judge(records, &mut self.report);
         self.lists.judge(records, &mut self.report);
         self.presence.judge(records, &mut self.report);

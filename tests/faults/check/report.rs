@@ -16,6 +16,8 @@ pub enum Violation {
     StoredTwice,
     AcknowledgedButLost,
     NeedlessGap,
+    WrongUnread,
+    OneSidedTie,
     OverCapacity,
     InTwoRooms,
     /// A seat whose user does not have it.

@@ -34,6 +34,7 @@ pub fn run(Settings { dialect, port, clients, channels, first_channel }: Setting
         let trial = match &*order.verb {
             "trial" => crowd.trial(order.number(0)?, order.number(1)?)?,
             "replay" => crowd.replay(order.number(0)? as u64)?,
+            "block" => crowd.block(order.number(0)? as usize)?,
             other => bail!("there is no order {other}"),
         };
         crowd.settle(Duration::from_millis(200))?;
