@@ -5,7 +5,7 @@
 --   policy is `<history_len> <history_ttl_ms> <max_age_ms> <rate_limit> <rate_window_ms> <nonce_ttl_ms>`.
 --   extras is JSON: only ('rehearse' the checks, or 'recall' the nonce); exempt, from slow mode;
 --     and a conversation's users, sender and deadline.
--- Result: the message's id, behind `=` for a repeat; the milliseconds to wait; or 'new', 'forbidden', 'late' or 'ready'.
+-- Result: the message's id, behind `=` for a repeat; milliseconds to wait; or 'new', 'forbidden', 'late' or 'ready'.
 -- Publishes each log's new entries on its channel.
 
 local NO_EXTRAS, HOUR_US = {}, 3600000000

@@ -2,7 +2,7 @@
 -- Key: a shard of users. Arguments: count, lease_ms. Result: when they are due again, and the errands.
 
 return Batch.each(function(shard, count, lease_ms)
-  local names = redis.call('ZRANGEBYSCORE', shard .. ':errands', '-inf', '(' .. Clock.digits(Clock.ms), 'LIMIT', 0, count)
+  local names = redis.call('ZRANGEBYSCORE', shard .. ':errands', '-inf', Clock.ms - 1, 'LIMIT', 0, count)
   for _, name in ipairs(names) do
     Errand.add(shard, name, Clock.ms + lease_ms)
   end

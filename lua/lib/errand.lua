@@ -1,4 +1,4 @@
--- Work that a change leaves to be done in another slot, or later: <shard>:errands, a ZSet of errands by when they are due.
+-- Work that a change leaves for another slot, or later: <shard>:errands, a ZSet of errands by when they are due.
 -- Whoever adds one usually does it at once. The due time is also the token by which only they take it off again.
 
 local Errand = {}

@@ -1,5 +1,5 @@
 -- A log's keys:
---   <log>:log       Stream; an entry's id is `<seq>-<microseconds>`, `p` the microseconds of the one before, `b` its body
+--   <log>:log       Stream; an entry's id is `<seq>-<microseconds>`, `p` the latter of the one before, `b` its body
 --   <log>:head      the last id, or `0-<microseconds>` before the first entry
 --   <log>:redacted  ZSet: a deleted message's id -> its seq; an erased author's id, as JSON -> the last seq to hide
 -- The head outlives the entries, so that a quiet log keeps its place. It is rebuilt from the Stream if lost.

@@ -29,7 +29,8 @@ end
 ---@param user string
 ---@return table?
 function Standing.read(shard, user)
-  local profile, sanctions, news = shard .. ':profile:' .. user, shard .. ':sanctions:' .. user, shard .. ':news:' .. user
+  local profile, sanctions = shard .. ':profile:' .. user, shard .. ':sanctions:' .. user
+  local news = shard .. ':news:' .. user
   if redis.call('EXISTS', profile, sanctions, news, shard .. ':incoming:' .. user) == 0 then
     return nil
   end

@@ -84,7 +84,8 @@ function Tie.write(state, time, other_name)
       People.keep(shard, user, Request.actor == user and Request.actor_name or nil)
     end
   end
-  local news = state == 'incoming' and 'friend.request' or state == 'friends' and old == 'outgoing' and 'friend.accepted'
+  local news = state == 'incoming' and 'friend.request'
+    or state == 'friends' and old == 'outgoing' and 'friend.accepted'
   if news then
     Inbox.add(user, cjson.encode({ type = news, from = { id = Request.other, name = other_name } }), Request.other)
   end

@@ -4,6 +4,8 @@
 -- Result: state and time, for the other side; name, this user's; refusal, if the wish was not granted.
 -- Publishes that the user has changed, and any item for their inbox.
 
+local OWN_LIST_FULL = 'your friend list is full'
+
 if Clock.ms > Request.deadline then
   return Reply.refuse('unavailable', 'Redis was too slow to make the change; retry with the same nonce')
 end
@@ -30,7 +32,7 @@ local function grant(wish, state, me, them)
     return nil
   elseif befriends and state ~= 'friends' then
     if me.full.friends or them.full.friends then
-      return state, refusal('conflict', me.full.friends and 'your friend list is full' or 'user: has a full friend list')
+      return state, refusal('conflict', me.full.friends and OWN_LIST_FULL or 'user: has a full friend list')
     end
     return 'friends'
   elseif wish == 'decline' or wish == 'accept' and state ~= 'friends' then
@@ -40,7 +42,7 @@ local function grant(wish, state, me, them)
   elseif not them.welcomes then
     return nil, refusal('forbidden', People.UNWELCOME)
   elseif me.full.friends or me.full.outgoing then
-    return nil, refusal('conflict', me.full.friends and 'your friend list is full' or 'you have too many pending requests')
+    return nil, refusal('conflict', me.full.friends and OWN_LIST_FULL or 'you have too many pending requests')
   elseif them.full.incoming then
     return nil, refusal('conflict', 'user: has too many pending requests')
   end

@@ -1,4 +1,4 @@
--- Ends a change between two users: copies the decision to the side that was locked, unless the lock has been taken over.
+-- Ends a change between two users: copies the decision to the side that was locked, unless the lock was taken over.
 -- Key: that user's shard. Request: rules, user, other, actor, actor_name?, errand, deadline, state?, time?, name.
 -- Publishes that the user has changed, and any item for their inbox.
 

@@ -1,5 +1,5 @@
 -- Whether a user takes this kind of approach from another.
--- Key: the user's shard. Request: user, sender? (the backend is always welcome), way; errand? and lease_ms, to add if so.
+-- Key: the user's shard. Request: user, sender? (none for the backend), way; errand? and lease_ms, to add if so.
 -- Result: deadline, when that errand is due.
 
 if Request.sender and not People.welcomes(KEYS[1], Request.user, Request.sender, Request.way) then
