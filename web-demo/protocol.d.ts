@@ -84,7 +84,7 @@ export interface MemberChange {
 
 export type JoinTarget = ({ room: string } | { code: string }) & { password?: string };
 
-export type Credentials = { guest: string } | { session: string };
+export type Credentials = { guest: string } | { token: string } | { session: string };
 
 export interface Welcome {
   user: User;
@@ -92,6 +92,7 @@ export interface Welcome {
   heartbeat_ms: number;
   room: Room | null;
   ticket: Ticket | null;
+  moderator?: boolean;
 }
 
 export interface Position {
@@ -104,11 +105,110 @@ export interface Message extends Position {
   from: User | null;
   /** Absent from a message that is deleted or hidden. */
   text?: string;
+  data?: unknown;
+  deleted?: boolean;
+  /** The reader has blocked the sender. */
+  hidden?: boolean;
   ts: number;
 }
 
+export interface Conversation {
+  channel: string;
+  user: User;
+  unread: number;
+  /** The cursor of the last message that the player has read. */
+  read: string | null;
+  last: Message | null;
+}
+
+export interface Friend extends User {
+  online: boolean;
+  last_seen: number | null;
+  status: "online" | "away" | "offline";
+  text: string | null;
+  /** The id of their room, while anybody can join it. */
+  room: string | null;
+}
+
+export interface FriendRequest extends User {
+  expires: number;
+}
+
+export type Audience = "everyone" | "friends" | "nobody";
+
+export interface Status {
+  status: "online" | "away" | "invisible";
+  text: string;
+  whispers: Audience;
+  invitations: Audience;
+  requests: Audience;
+  presence: Audience;
+}
+
+export type InboxItem = { cursor: string; ts: number } & (
+  | { type: "friend.request" | "friend.accepted"; from: User }
+  | { type: "room.invite"; from: User; room: { id: string; name: string }; expires: number }
+  | { type: "notice"; text?: string; data?: unknown }
+);
+
+export interface MessageTarget {
+  channel: string;
+  /** The message's cursor. */
+  target: string;
+}
+
+export interface Penalty {
+  user: string;
+  /** Without one, it lasts for good. */
+  duration_ms?: number;
+  reason?: string;
+}
+
+export interface Sanction {
+  user: User;
+  channel: string | null;
+  by: User;
+  reason: string | null;
+  since: number;
+  until: number | null;
+  address: unknown;
+}
+
+export interface Report {
+  id: string;
+  ts: number;
+  by: User;
+  user: User;
+  reason: string | null;
+  channel: string | null;
+  target: string | null;
+  messages: Message[];
+}
+
+/** Besides its own fields, an entry has those that the action was given. */
+export interface LogEntry {
+  ts: number;
+  by: User;
+  action: string;
+  unconfirmed?: boolean;
+  user?: string;
+  channel?: string;
+  reason?: string;
+  duration_ms?: number;
+  interval_ms?: number;
+  address?: boolean;
+}
+
+export interface Paging {
+  cursor?: string;
+  limit?: number;
+}
+
+export type Page<Name extends string, Item> = Record<Name, Item[]> & { next: string | null };
+
 type Nothing = Record<never, never>;
 type OwnRoom = { room: string };
+type OtherUser = { user: string };
 
 /** Each op's fields, then its `ok`. */
 export interface Ops {
@@ -119,6 +219,17 @@ export interface Ops {
   "chat.join": [{ channel: string; after?: string; recent?: number }, { cursor: string }];
   "chat.leave": [{ channel: string }, Nothing];
   "chat.send": [{ channel: string; text: string }, { cursor: string; seq: number }];
+  "chat.history": [
+    { channel: string; before?: string; limit?: number },
+    { messages: Message[]; more: boolean },
+  ];
+  "chat.signal": [{ channel: string; type: string }, Nothing];
+  "chat.members": [{ channel: string } & Paging, Page<"members", User> & { count: number }];
+  "chat.trending": [{ limit: number }, { channels: { channel: string; activity: number }[] }];
+  "chat.dm": [OtherUser, { channel: string }];
+  "dm.list": [Paging, Page<"conversations", Conversation>];
+  "dm.read": [{ channel: string; cursor: string }, { conversation: Conversation }];
+  "lobby.trending": [{ limit: number }, { buckets: { bucket: string; activity: number }[] }];
   "lobby.watch": [{ bucket: string; filter: Filter }, Nothing];
   "lobby.unwatch": [{ bucket: string }, Nothing];
   "lobby.recommend": [
@@ -136,14 +247,48 @@ export interface Ops {
   "room.transfer": [OwnRoom & { user: string }, { room: Room }];
   "room.start": [OwnRoom & { address: string }, { room: Room }];
   "room.finish": [OwnRoom, { room: Room }];
+  "room.invite": [OwnRoom & OtherUser, Nothing];
+  "friend.watch": [Nothing, Nothing];
+  "friend.request": [OtherUser, { friends: boolean }];
+  "friend.accept": [OtherUser, Nothing];
+  "friend.decline": [OtherUser, Nothing];
+  "friend.remove": [OtherUser, Nothing];
+  "friend.common": [OtherUser & Paging, Page<"friends", User>];
+  "status.get": [Nothing, Status];
+  "status.set": [Partial<Status>, Status];
+  "user.block": [OtherUser, Nothing];
+  "user.unblock": [OtherUser, Nothing];
+  "user.blocks": [Paging, Page<"users", User>];
+  "user.report": [(OtherUser | MessageTarget) & { reason?: string }, { report: string }];
+  "inbox.watch": [Nothing, Nothing];
+  "inbox.ack": [{ cursor: string }, Nothing];
+  "mod.delete": [MessageTarget & { reason?: string }, Nothing];
+  "mod.mute": [Penalty & { channel?: string }, Nothing];
+  "mod.unmute": [OtherUser & { channel?: string }, Nothing];
+  "mod.ban": [Penalty & { address?: boolean }, Nothing];
+  "mod.unban": [OtherUser, Nothing];
+  "mod.slow": [{ channel: string; interval_ms: number; duration_ms?: number }, Nothing];
+  "mod.resolve": [{ report: string; reason?: string }, Nothing];
+  "mod.mutes": [Paging, Page<"sanctions", Sanction>];
+  "mod.bans": [Paging, Page<"sanctions", Sanction>];
+  "mod.reports": [Paging, Page<"reports", Report>];
+  "mod.log": [Paging, Page<"entries", LogEntry>];
 }
 
 export interface Events {
   "presence.update": { user: string; online: boolean };
   "chat.message": Message;
   "chat.deleted": Position & { target: string };
+  "chat.erased": Position & { user: string };
+  "chat.signal": { channel: string; from: User; type: string };
   "chat.gap": { channel: string; cursor: string; reason: "trimmed" | "reset" };
   "chat.left": { channel: string; reason: string };
+  "dm.update": { conversation: Conversation };
+  "friend.update": { friend: Friend };
+  "friend.removed": { user: string };
+  "friend.pending": { incoming: FriendRequest[]; outgoing: FriendRequest[] };
+  "inbox.item": InboxItem;
+  "inbox.gap": { cursor: string; reason: "trimmed" | "reset" };
   "lobby.snapshot": { bucket: string; rooms: Listing[] };
   "lobby.delta": { bucket: string; upsert: Listing[]; remove: string[] };
   "room.state": { room: Room };

@@ -1,10 +1,13 @@
 /** @import { Message, ServerEvent } from "../../protocol.js" */
 /** @import { Connection } from "./connection.js" */
+import { ignoreRefusal } from "./link.js";
 import { Signal } from "./signal.js";
 import { Subscription } from "./subscription.js";
+import { Typing } from "./typing.js";
 
 const RECENT = 50;
 const MOST_ENTRIES = 500;
+const LONGEST_PAGE = 200;
 
 /** @typedef {{ key: number, message?: Message, notice?: string }} Entry */
 
@@ -34,6 +37,7 @@ export class Channel {
   constructor(connection, name) {
     this.name = name;
     this.#connection = connection;
+    this.typing = new Typing(connection, name);
     this.#stopListening = connection.events.listen((event) => this.#receive(event));
     this.#subscription = new Subscription(
       connection,
@@ -50,6 +54,7 @@ export class Channel {
   async send(text) {
     const draft = { key: nextKey++, text };
     this.unsent.push(draft);
+    this.typing.finish();
     this.changed.emit();
     // One at a time, or a later message could overtake a retry.
     const sent = this.#lastSend.then(() =>
@@ -64,9 +69,41 @@ export class Channel {
     }
   }
 
+  /** @param {string} user Just blocked: the server hides only what it has yet to send. */
+  hide(user) {
+    this.#blank("hidden", ({ from }) => from?.id === user);
+    this.changed.emit();
+  }
+
+  /** Reads the hidden messages again, as their sender may no longer be blocked. */
+  async reveal() {
+    const hidden = new Map(
+      this.entries
+        .filter(({ message }) => message?.hidden)
+        .map((entry) => [entry.message?.cursor, entry]),
+    );
+    /** @type {string | undefined} */
+    let before;
+    for (let read = 0; hidden.size > 0 && read < MOST_ENTRIES;) {
+      const page = { channel: this.name, before, limit: LONGEST_PAGE };
+      const reply = await this.#connection.request("chat.history", page).catch(ignoreRefusal);
+      if (!reply) return;
+      for (const message of reply.messages) {
+        const entry = hidden.get(message.cursor);
+        if (entry && !entry.message?.deleted) entry.message = message;
+        hidden.delete(message.cursor);
+      }
+      this.changed.emit();
+      if (!reply.more) return;
+      before = reply.messages[0]?.cursor;
+      read += reply.messages.length || LONGEST_PAGE;
+    }
+  }
+
   leave() {
     this.#subscription.stop();
     this.#stopListening();
+    this.typing.stop();
     // If this fails, the socket or the access is gone already.
     this.#connection.request("chat.leave", { channel: this.name }).catch(() => {});
   }
@@ -85,6 +122,8 @@ export class Channel {
       if (event.seq <= this.#seq) return;
       this.#seq = event.seq;
     }
+    this.typing.receive(event);
+    if (event.ev === "chat.signal") return;
     if ("cursor" in event) this.#cursor = event.cursor;
 
     switch (event.ev) {
@@ -92,7 +131,10 @@ export class Channel {
         this.#append({ message: event });
         break;
       case "chat.deleted":
-        delete this.entries.find(({ message }) => message?.cursor === event.target)?.message?.text;
+        this.#blank("deleted", ({ cursor }) => cursor === event.target);
+        break;
+      case "chat.erased":
+        this.#blank("deleted", ({ from }) => from?.id === event.user);
         break;
       case "chat.gap":
         this.#seq = 0;
@@ -104,6 +146,17 @@ export class Channel {
         break;
     }
     this.changed.emit();
+  }
+
+  /**
+   * @param {"deleted" | "hidden"} why
+   * @param {(message: Message) => boolean} applies
+   */
+  #blank(why, applies) {
+    for (const entry of this.entries) {
+      if (!entry.message || !applies(entry.message)) continue;
+      entry.message = { ...entry.message, text: undefined, data: undefined, [why]: true };
+    }
   }
 
   /** @param {Omit<Entry, "key">} entry */

@@ -1,4 +1,4 @@
-/** @import { Fields, Ok, Op, ServerEvent, User, Welcome } from "../../protocol.js" */
+/** @import { Credentials, Fields, Ok, Op, ServerEvent, User, Welcome } from "../../protocol.js" */
 import { backoffMs, sleep } from "./backoff.js";
 import { Link, RequestError } from "./link.js";
 import { Signal } from "./signal.js";
@@ -12,38 +12,43 @@ const RETRY_FOR_MS = 120_000;
 /** A link that the server closes sooner, as for flooding, does not reset the backoff. */
 const STABLE_AFTER_MS = 5000;
 
-/** @typedef {{ name: string, session?: string }} Guest */
+/** @typedef {{ guest?: string, token?: string, session?: string }} Login The session is tried first. */
 
-/** A guest's connection, which outlives its sockets: it reconnects and resumes the session. */
+/** A player's connection, which outlives its sockets: it reconnects and resumes the session. */
 export class Connection {
   /** @type {"closed" | "connecting" | "online" | "reconnecting"} */
   status = "closed";
   /** @type {User | null} */
   user = null;
+  moderator = false;
 
   changed = new Signal();
   /** @type {Signal<Welcome>} Each successful `hello`: the time to subscribe again. */
   welcomed = new Signal();
+  /** The `hello` about to be announced is another user's: the time to forget the last one's. */
+  userReplaced = new Signal();
   /** @type {Signal<ServerEvent>} */
   events = new Signal();
-  /** @type {Signal<string>} Why the server turned this guest away for good. */
+  /** @type {Signal<string>} Why the server turned this player away for good. */
   refused = new Signal();
 
   #url;
   /** @type {Link | null} Set only after `hello`. */
   #link = null;
   #failures = 0;
+  /** @type {string | undefined} */
+  #lastUserId;
 
   /** @param {string} url */
   constructor(url) {
     this.#url = url;
   }
 
-  /** @param {Guest} guest */
-  open(guest) {
+  /** @param {Login} login */
+  open(login) {
     if (this.status !== "closed") return;
     this.#setStatus("connecting");
-    this.#dial({ ...guest });
+    this.#dial({ ...login });
   }
 
   /**
@@ -89,17 +94,17 @@ export class Connection {
     return new Promise((resolve) => (this.#wakeRetries = resolve));
   }
 
-  /** @param {Guest} guest */
-  #dial(guest) {
+  /** @param {Login} login */
+  #dial(login) {
+    const credentials = credentialsOf(login);
     let welcomedAt = Infinity;
     let refusal = "The server ended this session.";
     const link = new Link(this.#url, {
       onOpen: () => {
-        const { name, session } = guest;
-        link.request("hello", session ? { session } : { guest: name }).then(
+        link.request("hello", credentials).then(
           (welcome) => {
             welcomedAt = Date.now();
-            guest.session = welcome.session;
+            login.session = welcome.session;
             this.#adopt(link, welcome);
           },
           // The close code that follows says what to do.
@@ -110,9 +115,11 @@ export class Connection {
       onClose: (code) => {
         this.#link = null;
         if (Date.now() - welcomedAt > STABLE_AFTER_MS) this.#failures = 0;
-        if (code === SESSION_ENDED) delete guest.session;
-        if (code < FIRST_FINAL_CODE) return this.#redial(guest, code);
+        if (code === SESSION_ENDED) delete login[login.session ? "session" : "token"];
+        const canRetry = login.session || login.token || login.guest;
+        if (code < FIRST_FINAL_CODE && canRetry) return this.#redial(login, code);
         this.user = null;
+        this.moderator = false;
         this.#setStatus("closed");
         this.refused.emit(refusal);
       },
@@ -127,6 +134,9 @@ export class Connection {
     link.pingEvery(welcome.heartbeat_ms);
     this.#link = link;
     this.user = welcome.user;
+    this.moderator = welcome.moderator ?? false;
+    if (this.#lastUserId && this.#lastUserId !== this.user.id) this.userReplaced.emit();
+    this.#lastUserId = this.user.id;
     this.#setStatus("online");
     this.welcomed.emit(welcome);
     this.#wakeRetries();
@@ -134,13 +144,13 @@ export class Connection {
   }
 
   /**
-   * @param {Guest} guest
+   * @param {Login} login
    * @param {number} closeCode
    */
-  #redial(guest, closeCode) {
+  #redial(login, closeCode) {
     // A draining node has already spread its closes over time.
     const atOnce = closeCode === DRAINING && this.#failures === 0;
-    setTimeout(() => this.#dial(guest), atOnce ? 0 : backoffMs(this.#failures));
+    setTimeout(() => this.#dial(login), atOnce ? 0 : backoffMs(this.#failures));
     this.#failures++;
     this.#setStatus("reconnecting");
   }
@@ -150,4 +160,13 @@ export class Connection {
     this.status = status;
     this.changed.emit();
   }
+}
+
+/**
+ * @param {Login} login
+ * @returns {Credentials}
+ */
+function credentialsOf({ session, token, guest = "" }) {
+  if (session) return { session };
+  return token ? { token } : { guest };
 }

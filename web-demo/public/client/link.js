@@ -23,6 +23,16 @@ export class RequestError extends Error {
   }
 }
 
+/**
+ * For a request that can be done without, or will be made again anyway.
+ *
+ * @param {unknown} error A refusal; anything else is a bug, and is thrown again.
+ * @returns {undefined}
+ */
+export function ignoreRefusal(error) {
+  if (!(error instanceof RequestError)) throw error;
+}
+
 /** One WebSocket, from open to close. It pairs requests with their replies. */
 export class Link {
   #socket;

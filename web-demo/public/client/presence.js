@@ -1,4 +1,5 @@
 /** @import { Connection } from "./connection.js" */
+import { poll } from "./poll.js";
 import { Signal } from "./signal.js";
 import { Subscription } from "./subscription.js";
 
@@ -35,9 +36,7 @@ export class Presence {
       this.#set(event.user, event.online);
       this.changed.emit();
     });
-    // The count has no event.
-    connection.welcomed.listen(() => this.#recount());
-    setInterval(() => document.hidden || this.#recount(), COUNT_EVERY_MS);
+    poll(connection, COUNT_EVERY_MS, () => this.#recount());
   }
 
   /** @param {{ id: string, name?: string }} user A listing gives its host's id but no name. */

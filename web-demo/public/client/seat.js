@@ -85,6 +85,11 @@ export class Seat {
     await this.#connection.perform("room.transfer", { ...this.#here(), user });
   }
 
+  /** @param {string} user */
+  async invite(user) {
+    await this.#connection.perform("room.invite", { ...this.#here(), user });
+  }
+
   /** @param {string} address Where the host runs the game; "" asks the backend for a server. */
   async start(address) {
     await this.#connection.perform("room.start", { ...this.#here(), address });

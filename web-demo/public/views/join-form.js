@@ -1,4 +1,5 @@
 /** @import { Seat } from "../client/seat.js" */
+import { RequestError } from "../client/link.js";
 import { find } from "./dom.js";
 import { explain, toast } from "./toast.js";
 
@@ -7,6 +8,21 @@ const form = find("join-form", HTMLFormElement);
 const code = find("join-code", HTMLInputElement);
 const password = find("join-password", HTMLInputElement);
 const refusal = find("join-refusal", HTMLElement);
+
+/**
+ * Joins a room of which only the id is known, and so not whether it has a password.
+ *
+ * @param {Seat} seat
+ * @param {string} room
+ */
+export async function joinOrAsk(seat, room) {
+  try {
+    await seat.join({ room });
+  } catch (error) {
+    if (!(error instanceof RequestError && error.code === "wrong_password")) throw error;
+    askToJoin(seat, room);
+  }
+}
 
 /**
  * Asks for a room's password and, without the room's id, for its code too.

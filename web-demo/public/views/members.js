@@ -1,6 +1,7 @@
 /** @import { Member, Room } from "../../protocol.js" */
 /** @import { Seat } from "../client/seat.js" */
 import { find, make, words } from "./dom.js";
+import { drawName } from "./player.js";
 import { Rows } from "./rows.js";
 import { showError } from "./toast.js";
 
@@ -52,7 +53,7 @@ export function mountMembers(seat) {
       make(
         "div",
         { className: "grow tagged" },
-        words("name", name),
+        drawName({ id: key, name }),
         words("note", character),
         ...badges,
       ),

@@ -1,5 +1,6 @@
 /** @import { Presence } from "../client/presence.js" */
-import { find, make, words } from "./dom.js";
+import { find, make } from "./dom.js";
+import { drawName, drawStatusDot } from "./player.js";
 import { Rows } from "./rows.js";
 import { showError } from "./toast.js";
 
@@ -24,8 +25,7 @@ export function mountPeople(presence) {
 }
 
 /** @param {{ key: string, name: string, online: boolean }} person */
-function drawRow({ name, online }) {
+function drawRow({ key, name, online }) {
   const state = online ? "online" : "offline";
-  const dot = make("span", { className: "dot", role: "img", ariaLabel: state });
-  return make("li", { className: state }, dot, words("name", name));
+  return make("li", { className: state }, drawStatusDot(state), drawName({ id: key, name }));
 }

@@ -1,5 +1,6 @@
 import { RequestError } from "../client/link.js";
 import { find } from "./dom.js";
+import { duration } from "./format.js";
 
 const SHOW_MS = 6000;
 
@@ -26,8 +27,15 @@ export function toast(text) {
 /** @param {unknown} error A refusal; anything else is a bug, and is thrown again. */
 export function explain(error) {
   if (!(error instanceof RequestError)) throw error;
-  if (error.code !== "rate_limited") return EXPLANATIONS[error.code] ?? error.message;
-  return `Too fast. Try again in ${Math.ceil(error.retryAfterMs / 1000) || 1} s.`;
+  const wait = `Try again in ${duration(error.retryAfterMs)}.`;
+  if (error.code === "rate_limited") return `Too fast. ${wait}`;
+  const explanation = EXPLANATIONS[error.code] ?? asSentence(error.message);
+  return error.retryAfterMs ? `${explanation} ${wait}` : explanation;
+}
+
+/** @param {string} text */
+export function asSentence(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
 }
 
 /** @param {unknown} error */

@@ -1,0 +1,33 @@
+/** @import { User } from "../../protocol.js" */
+/** @import { Client } from "../client/client.js" */
+import { drawAction, drawActions } from "./controls.js";
+import { find, make } from "./dom.js";
+import { drawAvatar, drawName } from "./player.js";
+import { Rows } from "./rows.js";
+import { showError } from "./toast.js";
+
+/**
+ * The block list.
+ *
+ * @param {Client} client
+ */
+export function mountBlocks({ blocks }) {
+  const rows = new Rows(find("blocks", HTMLElement), drawRow);
+
+  /** @param {{ key: string, user: User }} row */
+  function drawRow({ user }) {
+    const unblock = drawAction("Unblock", () => blocks.unblock(user.id), {
+      ariaLabel: `Unblock ${user.name}`,
+    });
+    return make(
+      "li",
+      {},
+      drawAvatar(user),
+      make("div", { className: "grow" }, drawName(user)),
+      drawActions(unblock),
+    );
+  }
+
+  blocks.failed.listen(showError);
+  blocks.changed.listen(() => rows.show(blocks.users.map((user) => ({ key: user.id, user }))));
+}

@@ -1,0 +1,33 @@
+/** @import { User } from "../../protocol.js" */
+/** @import { Client } from "../client/client.js" */
+import { mountShowMore } from "./controls.js";
+import { find, make } from "./dom.js";
+import { drawName } from "./player.js";
+import { Rows } from "./rows.js";
+
+/**
+ * How many are in the selected chat, and who.
+ *
+ * @param {Client} client
+ */
+export function mountChatMembers({ members }) {
+  const toggle = find("chat-count", HTMLButtonElement);
+  const drawer = find("chat-members", HTMLElement);
+  const rows = new Rows(find("chat-member-list", HTMLElement), drawRow);
+
+  toggle.onclick = () => {
+    drawer.hidden = !drawer.hidden;
+    toggle.ariaExpanded = String(!drawer.hidden);
+  };
+  mountShowMore("more-chat-members", members.list);
+  members.list.changed.listen(() => {
+    toggle.textContent = `${members.count ?? "…"} here`;
+    const users = (members.list.items ?? []).map((user) => ({ key: user.id, user }));
+    rows.show(users.sort((a, b) => a.user.name.localeCompare(b.user.name)));
+  });
+}
+
+/** @param {{ key: string, user: User }} row */
+function drawRow({ user }) {
+  return make("li", {}, drawName(user));
+}

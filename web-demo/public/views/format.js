@@ -1,0 +1,44 @@
+/** @import { Message } from "../../protocol.js" */
+import { make, words } from "./dom.js";
+
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @type {[unit: string, ms: number][]} */
+const UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["min", 60_000],
+];
+
+/** @param {number} ts */
+export function moment(ts) {
+  const today = new Date(ts).toDateString() === new Date().toDateString();
+  return (today ? clock : calendar).format(ts);
+}
+
+/** @param {number} ts */
+export function drawTime(ts) {
+  return make("time", { dateTime: new Date(ts).toISOString() }, moment(ts));
+}
+
+/** @param {number} ms */
+export function duration(ms) {
+  const [unit, size] = UNITS.find(([, unitMs]) => ms >= unitMs) ?? ["s", 1000];
+  return `${Math.ceil(ms / size) || 1} ${unit}`;
+}
+
+/** @param {string} channel */
+export function channelTitle(channel) {
+  const [kind, ...name] = channel.split(":");
+  if (kind === "dm") return "a whisper";
+  if (kind === "room" || kind === "team") return `a ${kind}'s chat`;
+  return `#${name.join(":")}`;
+}
+
+/** @param {Message} message */
+export function drawText({ text, deleted, hidden }) {
+  if (deleted) return make("span", { className: "absent" }, "Message removed");
+  if (hidden) return make("span", { className: "absent" }, "Hidden: you blocked this player");
+  return words("text", text ?? "");
+}

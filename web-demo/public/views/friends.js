@@ -1,0 +1,116 @@
+/** @import { Friend, User } from "../../protocol.js" */
+/** @import { Client } from "../client/client.js" */
+import { ask, labelled } from "./ask.js";
+import { drawAction, drawActions, setBadge } from "./controls.js";
+import { find, make, words } from "./dom.js";
+import { moment } from "./format.js";
+import { joinOrAsk } from "./join-form.js";
+import { drawAvatar, drawName, playerChosen } from "./player.js";
+import { Rows } from "./rows.js";
+import { showError } from "./toast.js";
+
+/**
+ * Pending requests, then friends.
+ *
+ * @param {Client} client
+ */
+export function mountFriends({ friends, seat, chats }) {
+  const requests = new Rows(find("friend-requests", HTMLElement), drawRequest);
+  const rows = new Rows(find("friends", HTMLElement), drawFriend);
+
+  /** @param {{ key: string, user: User, incoming: boolean }} request */
+  function drawRequest({ user, incoming }) {
+    const { id, name } = user;
+    const note = incoming ? "Wants to be friends" : "Request sent";
+    return make(
+      "li",
+      {},
+      drawAvatar(user),
+      make("div", { className: "grow lines" }, drawName(user), words("note", note)),
+      drawActions(
+        incoming &&
+          drawAction("Accept", () => friends.accept(id), {
+            className: "primary",
+            ariaLabel: `Accept ${name}`,
+          }),
+        incoming &&
+          drawAction("Decline", () => friends.decline(id), { ariaLabel: `Decline ${name}` }),
+        !incoming &&
+          drawAction("Withdraw", () => friends.remove(id), {
+            ariaLabel: `Withdraw the request to ${name}`,
+          }),
+      ),
+    );
+  }
+
+  /** @param {{ key: string, friend: Friend, together: boolean, seated: boolean }} row */
+  function drawFriend({ friend, together, seated }) {
+    const { name, status, text, room } = friend;
+    return make(
+      "li",
+      {},
+      drawAvatar(friend, status),
+      make(
+        "div",
+        { className: "grow lines" },
+        drawName(friend),
+        words("note", together ? "In your room" : whereabouts(friend)),
+        Boolean(text) && words("note status-text", text ?? ""),
+      ),
+      drawActions(
+        room !== null &&
+          !seated &&
+          drawAction("Join", () => joinOrAsk(seat, room), {
+            className: "primary",
+            ariaLabel: `Join ${name}'s room`,
+          }),
+        drawAction("Whisper", () => chats.openWhisper(friend), { ariaLabel: `Whisper to ${name}` }),
+      ),
+    );
+  }
+
+  function render() {
+    const { incoming, outgoing } = friends;
+    setBadge("friends-badge", incoming.length);
+    requests.show([
+      ...incoming.map((user) => ({ key: `from ${user.id}`, user, incoming: true })),
+      ...outgoing.map((user) => ({ key: `to ${user.id}`, user, incoming: false })),
+    ]);
+    rows.show(
+      friends.all.map((friend) => ({
+        key: friend.id,
+        friend,
+        together: seat.room?.members.some(({ id }) => id === friend.id) ?? false,
+        seated: seat.room !== null,
+      })),
+    );
+  }
+
+  find("find-player", HTMLElement).onclick = () => {
+    const id = make("input", {
+      required: true,
+      pattern: ".*\\S.*",
+      maxLength: 64,
+      autocomplete: "off",
+      autocapitalize: "none",
+    });
+    ask({
+      title: ["Find a player"],
+      fields: [labelled("Their id, from their card", id)],
+      verb: "Find",
+      act() {
+        const user = { id: id.value.trim(), name: id.value.trim() };
+        playerChosen.emit({ user: friends.get(user.id) ?? user });
+      },
+    });
+  };
+
+  friends.failed.listen(showError);
+  for (const { changed } of [friends, seat]) changed.listen(render);
+}
+
+/** @param {Friend} friend */
+function whereabouts({ status, room, last_seen }) {
+  if (status === "offline") return last_seen ? `Last seen ${moment(last_seen)}` : "Offline";
+  return (status === "away" ? "Away" : "Online") + (room ? " · in a room" : "");
+}

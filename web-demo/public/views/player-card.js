@@ -1,0 +1,122 @@
+/** @import { Message, User } from "../../protocol.js" */
+/** @import { Client } from "../client/client.js" */
+import { ignoreRefusal } from "../client/link.js";
+import { drawAction } from "./controls.js";
+import { find, make, words } from "./dom.js";
+import { drawText } from "./format.js";
+import { askToBan, askToDelete, askToMute, askToReport } from "./moderation-forms.js";
+import { drawAvatar, playerChosen } from "./player.js";
+import { toast } from "./toast.js";
+
+/**
+ * The dialog behind every name: who that is, and all that can be done about them.
+ *
+ * @param {Client} client
+ */
+export function mountPlayerCard({ connection, chats, friends, blocks, seat, moderation }) {
+  const dialog = find("card", HTMLDialogElement);
+
+  /**
+   * @param {string} text
+   * @param {() => unknown} act
+   * @param {{ done?: string, className?: string }} options
+   */
+  function offer(text, act, { done, className = "" } = {}) {
+    async function closeAndAct() {
+      dialog.close();
+      await act();
+      if (done) toast(done);
+    }
+    return drawAction(text, closeAndAct, { className });
+  }
+
+  /** @param {User} user */
+  function socialActions(user) {
+    const { id } = user;
+    if (blocks.has(id)) return [offer("Unblock", () => blocks.unblock(id))];
+    const relation = friends.relationTo(id);
+    const invitable = seat.room !== null && !seat.room.members.some((member) => member.id === id);
+    return [
+      offer("Whisper", () => chats.openWhisper(user), { className: "primary" }),
+      invitable && offer("Invite to room", () => seat.invite(id), { done: "Invitation sent." }),
+      relation === "none" &&
+        offer("Add friend", () => friends.request(id), { done: "Request sent." }),
+      relation === "incoming" && offer("Accept request", () => friends.accept(id)),
+      relation === "outgoing" && offer("Withdraw request", () => friends.remove(id)),
+      relation === "friend" && offer("Remove friend", () => friends.remove(id)),
+      offer("Block", () => blocks.block(id), { done: "Blocked.", className: "danger" }),
+    ];
+  }
+
+  /**
+   * @param {User} user
+   * @param {Message | undefined} message
+   */
+  function reportAction(user, message) {
+    const text = message ? "Report message" : "Report player";
+    return offer(text, () => askToReport(moderation, user, message), { className: "danger" });
+  }
+
+  /**
+   * @param {User} user
+   * @param {Message | undefined} message
+   * @param {boolean} isOther
+   */
+  function moderatorActions(user, message, isOther) {
+    const channel = message?.channel ?? chats.selected.channel.name;
+    const danger = { className: "danger" };
+    return [
+      message !== undefined &&
+        offer("Delete message", () => askToDelete(moderation, message), danger),
+      isOther && offer("Mute", () => askToMute(moderation, user, channel), danger),
+      isOther && offer("Ban", () => askToBan(moderation, user), danger),
+    ];
+  }
+
+  /** @param {User} user */
+  function drawCommonFriends({ id }) {
+    const line = make("p", { className: "note" }, "…");
+    friends.inCommonWith(id).then(
+      (common) => {
+        const names = common.flatMap(({ name }) => [", ", words("name", name)]).slice(1);
+        line.replaceChildren(
+          names.length ? "Friends in common: " : "No friends in common",
+          ...names,
+        );
+      },
+      (error) => {
+        line.remove();
+        ignoreRefusal(error);
+      },
+    );
+    return line;
+  }
+
+  playerChosen.listen(({ user, message: chosen }) => {
+    const message = chosen?.deleted ? undefined : chosen;
+    // The backend writes under an empty id.
+    const isOther = user.id !== "" && user.id !== connection.user?.id;
+    const friend = friends.get(user.id);
+    find("card-avatar", HTMLElement).replaceChildren(drawAvatar(user, friend?.status));
+    find("card-name", HTMLElement).textContent = user.name;
+    find("card-id", HTMLElement).textContent = user.id;
+    fill("card-facts", [
+      Boolean(friend?.text) && make("p", {}, words("text", friend?.text ?? "")),
+      isOther && drawCommonFriends(user),
+      message !== undefined && make("blockquote", {}, drawText(message)),
+    ]);
+    fill("card-actions", isOther ? [...socialActions(user), reportAction(user, message)] : []);
+    fill("card-powers", moderation.allowed ? moderatorActions(user, message, isOther) : []);
+    dialog.showModal();
+  });
+
+  find("card-close", HTMLElement).onclick = () => dialog.close();
+}
+
+/**
+ * @param {string} id
+ * @param {(HTMLElement | false)[]} children
+ */
+function fill(id, children) {
+  find(id, HTMLElement).replaceChildren(...children.filter((child) => child !== false));
+}

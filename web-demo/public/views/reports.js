@@ -1,0 +1,72 @@
+/** @import { Message, Report } from "../../protocol.js" */
+/** @import { Client } from "../client/client.js" */
+import { drawAction, drawActions, mountShowMore, setBadge } from "./controls.js";
+import { find, make, words } from "./dom.js";
+import { channelTitle, drawText, drawTime } from "./format.js";
+import { askToBan, askToDelete, askToMute } from "./moderation-forms.js";
+import { drawName } from "./player.js";
+import { Rows } from "./rows.js";
+
+/**
+ * Players' open reports, each with the messages around it.
+ *
+ * @param {Client} client
+ */
+export function mountReports({ moderation }) {
+  const { reports } = moderation;
+  const rows = new Rows(find("reports", HTMLElement), drawReport);
+
+  /** @param {Report & { key: string }} report */
+  function drawReport({ id, ts, by, user, reason, channel, target, messages }) {
+    const reported = messages.find(({ cursor }) => cursor === target);
+    const danger = { className: "danger" };
+    return make(
+      "li",
+      {},
+      make(
+        "div",
+        { className: "whole lines" },
+        make(
+          "p",
+          {},
+          drawName(by),
+          " reported ",
+          drawName(user),
+          channel ? ` in ${channelTitle(channel)} ` : " ",
+          drawTime(ts),
+        ),
+        Boolean(reason) && words("note", reason ?? ""),
+      ),
+      messages.length > 0 &&
+        make(
+          "ol",
+          { className: "whole context" },
+          ...messages.map((message) => drawMessage(message, message === reported)),
+        ),
+      drawActions(
+        reported !== undefined &&
+          drawAction("Delete message", () => askToDelete(moderation, reported), danger),
+        drawAction("Mute", () => askToMute(moderation, user, channel), danger),
+        drawAction("Ban", () => askToBan(moderation, user), danger),
+        drawAction("Resolve", () => moderation.resolve(id), { className: "primary" }),
+      ),
+    );
+  }
+
+  mountShowMore("more-reports", reports);
+  reports.changed.listen(() => {
+    const open = reports.items ?? [];
+    setBadge("reports-badge", open.length);
+    setBadge("moderation-badge", open.length);
+    rows.show(open.map((report) => ({ ...report, key: report.id })));
+  });
+}
+
+/**
+ * @param {Message} message
+ * @param {boolean} isReported
+ */
+function drawMessage(message, isReported) {
+  const text = isReported ? make("mark", {}, drawText(message)) : drawText(message);
+  return make("li", {}, words("name", message.from?.name ?? "Server"), " ", text);
+}

@@ -1,0 +1,60 @@
+/** @import { Sanction } from "../../protocol.js" */
+/** @import { Client } from "../client/client.js" */
+/** @import { PagedList } from "../client/paged-list.js" */
+import { drawAction, drawActions, mountShowMore } from "./controls.js";
+import { find, make, words } from "./dom.js";
+import { channelTitle, moment } from "./format.js";
+import { drawAvatar, drawName } from "./player.js";
+import { Rows } from "./rows.js";
+
+/**
+ * The mutes and bans in force.
+ *
+ * @param {Client} client
+ */
+export function mountSanctions({ moderation }) {
+  mountList("mutes", moderation.mutes, "Unmute", (mute) => moderation.unmute(mute));
+  mountList("bans", moderation.bans, "Unban", (ban) => moderation.unban(ban));
+}
+
+/**
+ * @param {string} id
+ * @param {PagedList<Sanction>} list
+ * @param {string} verb
+ * @param {(sanction: Sanction) => Promise<void>} lift
+ */
+function mountList(id, list, verb, lift) {
+  /** @param {Sanction & { key: string }} sanction */
+  function drawRow(sanction) {
+    const { user, channel, by, reason, until, address } = sanction;
+    const terms = [
+      channel ? `In ${channelTitle(channel)}` : "Everywhere",
+      until ? `until ${moment(until)}` : "until lifted",
+      address && "address too",
+    ].filter(Boolean);
+    return make(
+      "li",
+      {},
+      drawAvatar(user),
+      make(
+        "div",
+        { className: "grow lines" },
+        drawName(user),
+        make("p", { className: "note" }, `${terms.join(" · ")} · by `, words("name", by.name)),
+        Boolean(reason) && words("note", reason ?? ""),
+      ),
+      drawActions(drawAction(verb, () => lift(sanction), { ariaLabel: `${verb} ${user.name}` })),
+    );
+  }
+
+  const rows = new Rows(find(id, HTMLElement), drawRow);
+  mountShowMore(`more-${id}`, list);
+  list.changed.listen(() => {
+    rows.show(
+      (list.items ?? []).map((sanction) => ({
+        ...sanction,
+        key: `${sanction.channel} ${sanction.user.id}`,
+      })),
+    );
+  });
+}
