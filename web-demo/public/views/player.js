@@ -2,8 +2,6 @@
 import { Signal } from "../client/signal.js";
 import { make, words } from "./dom.js";
 
-const letters = new Intl.Segmenter();
-
 /** @type {Signal<{ user: User, message?: Message }>} The player asked to see somebody's card. */
 export const playerChosen = new Signal();
 
@@ -24,9 +22,8 @@ export function drawName({ id, name }, message) {
  * @param {string} [status]
  */
 export function drawAvatar({ id, name }, status) {
-  const [first] = letters.segment(name.trim());
   const initial = make("span", { className: "initial", ariaHidden: "true" });
-  initial.dataset.letter = first?.segment ?? "";
+  initial.dataset.letter = name.match(/[\p{L}\p{N}\p{Extended_Pictographic}]/u)?.[0] ?? "?";
   const dot = status !== undefined && drawStatusDot(status);
   return tint(make("span", { className: "avatar" }, initial, dot), id);
 }
