@@ -36,16 +36,29 @@ test("markup and long words stay text, and fit a phone", async ({ arrive, east }
   const ana = await arrive(markup, east, phone);
   const bo = await arrive("Bo", east, phone);
   await ana.createRoom(markup + "W".repeat(30));
+  await expect(ana.members).toContainText([markup]);
+  await expect(bo.listings).toContainText([markup]);
+  for (const player of [ana, bo]) {
+    await expect(player.page.locator("html")).toHaveJSProperty("scrollWidth", 320);
+    await player.button("Chat").click();
+  }
   await ana.say(markup);
   await ana.say("\u202e" + "W".repeat(500));
 
-  await expect(ana.members).toContainText([markup]);
-  await expect(bo.listings).toContainText([markup]);
   for (const { page, messages } of [ana, bo]) {
     await expect(messages).toHaveText([markup, /W{500}/]);
     await expect(page.locator("main img")).toHaveCount(0);
     await expect(page.locator("html")).toHaveJSProperty("scrollWidth", 320);
   }
+
+  await bo.say("hi");
+  await ana.actOn("Bo", "Whisper");
+  await ana.say(markup + "W".repeat(500));
+  await bo.button("Social 1").click();
+  await bo.tab("Whispers").click();
+  await expect(bo.rowsOf("Conversations")).toContainText([markup + markup]);
+  await expect(bo.page.locator("main img")).toHaveCount(0);
+  await expect(bo.page.locator("html")).toHaveJSProperty("scrollWidth", 320);
 });
 
 test("Enter sends nothing while an input method is composing", async ({ arrive, east }) => {

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
@@ -15,6 +15,7 @@ export class Cluster {
   #programs = [];
   #folder = mkdtempSync(path.join(tmpdir(), "lobbyd-browser-"));
   #ticketSecret = randomBytes(32).toString("hex");
+  #jwtSecret = randomBytes(32).toString("hex");
   #apiKey = randomBytes(32).toString("hex");
   #redisPort = 0;
   /** @type {Program | undefined} */
@@ -47,6 +48,7 @@ export class Cluster {
     return this.#listen(["serve", "--redis-url", redisUrl], {
       LOBBYD_API__KEY: this.#apiKey,
       LOBBYD_AUTH__GUESTS: "true",
+      LOBBYD_AUTH__JWT_SECRET: this.#jwtSecret,
       LOBBYD_ROOMS__TICKET_SECRET: this.#ticketSecret,
       // Short, so that a dead node shows within seconds.
       LOBBYD_PRESENCE__HEARTBEAT_MS: "1000",
@@ -61,19 +63,53 @@ export class Cluster {
   }
 
   /**
+   * Signs a login token, as a game's backend does.
+   *
+   * @param {{ sub: string, name: string, roles?: string[], exp?: number }} claims
+   */
+  token(claims) {
+    const iat = Math.floor(Date.now() / 1000);
+    const signed = [
+      { alg: "HS256", typ: "JWT" },
+      { iat, exp: iat + 3600, ...claims },
+    ]
+      .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+      .join(".");
+    return `${signed}.${createHmac("sha256", this.#jwtSecret).update(signed).digest("base64url")}`;
+  }
+
+  /**
    * Writes through the API, as a game's backend does.
    *
    * @param {Node} node
    * @param {string} route
    * @param {object} body
    */
-  async post(node, route, body) {
+  post(node, route, body) {
+    return this.#call(node, "POST", route, body);
+  }
+
+  /**
+   * @param {Node} node
+   * @param {string} user
+   */
+  erase(node, user) {
+    return this.#call(node, "DELETE", `/users/${user}`);
+  }
+
+  /**
+   * @param {Node} node
+   * @param {string} method
+   * @param {string} route
+   * @param {object} [body]
+   */
+  async #call(node, method, route, body) {
     const response = await fetch(`http://127.0.0.1:${node.port}/api/v1${route}`, {
-      method: "POST",
+      method,
       headers: { authorization: `Bearer ${this.#apiKey}`, "content-type": "application/json" },
       body: JSON.stringify(body),
     });
-    if (!response.ok) throw new Error(`POST ${route} gave ${await response.text()}`);
+    if (!response.ok) throw new Error(`${method} ${route} gave ${await response.text()}`);
   }
 
   async stop() {

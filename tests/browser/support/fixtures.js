@@ -10,8 +10,8 @@ import { Player } from "./player.js";
  * @property {Cluster} cluster
  * @property {Node} east
  * @property {Node} west
- * @property {(name: string, node: Node, device?: BrowserContextOptions) => Promise<Player>} arrive
- *   Opens the demo in a new browser and logs in.
+ * @property {(who: string | { token: string }, node: Node, device?: BrowserContextOptions) => Promise<Player>} arrive
+ *   Opens the demo in a new browser and logs in, with a guest's name or a token.
  */
 
 /** @type {Fixtures<World, {}, {}, PlaywrightWorkerArgs>} */
@@ -34,12 +34,12 @@ const fixtures = {
   async arrive({ browser }, use) {
     /** @type {Player[]} */
     const players = [];
-    await use(async (name, node, device) => {
+    await use(async (who, node, device) => {
       const player = new Player(await browser.newPage(device), new Network());
       players.push(player);
       player.network.routeTo(node);
       await player.page.goto(await player.network.listen());
-      await player.logIn(name);
+      await player.logIn(who);
       return player;
     });
     for (const { page, network } of players) {

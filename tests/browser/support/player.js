@@ -26,6 +26,8 @@ export class Player {
     this.unsent = page.locator("#unsent .text");
     this.ticket = page.locator("#match-ticket");
     this.onlineCount = page.locator("#online-count");
+    this.chatLines = page.locator("#messages li");
+    this.dialog = page.getByRole("dialog");
 
     page.on("pageerror", (error) => this.faults.push(error.stack ?? error.message));
     page.on("console", (line) => {
@@ -55,11 +57,68 @@ export class Player {
     return this.page.locator("#people li", { hasText: name }).getByRole("img");
   }
 
+  /** @param {string} list */
+  rowsOf(list) {
+    return this.page.getByRole("list", { name: list, exact: true }).getByRole("listitem");
+  }
+
   /** @param {string} name */
-  async logIn(name) {
-    await this.page.getByLabel("Your name").fill(name);
-    await this.page.keyboard.press("Enter");
+  tab(name) {
+    return this.page.getByRole("tab", { name });
+  }
+
+  /** @param {string | { token: string }} who */
+  async logIn(who) {
+    await this.submitLogin(who);
     await expect(this.status).toHaveText("Connected");
+  }
+
+  /** @param {string | { token: string }} who */
+  async submitLogin(who) {
+    if (typeof who === "string") {
+      await this.page.getByLabel("Your name").fill(who);
+    } else {
+      const box = this.page.getByLabel("Token");
+      if (await box.isHidden()) await this.page.getByText("Sign in with a token").click();
+      await box.fill(who.token);
+    }
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** @param {string} name Of somebody who has written in the chat on show. */
+  async openCard(name) {
+    await this.chatLines.getByRole("button", { name, exact: true }).last().click();
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} action A button on their card.
+   */
+  async actOn(name, action) {
+    await this.openCard(name);
+    await this.dialog.getByRole("button", { name: action, exact: true }).click();
+  }
+
+  /**
+   * Fills in the open dialog and submits it.
+   *
+   * @param {string} verb
+   * @param {Record<string, string>} answers By label.
+   */
+  async answer(verb, answers = {}) {
+    for (const [label, value] of Object.entries(answers)) {
+      const control = this.dialog.getByLabel(label);
+      const isChoice = await control.evaluate(({ tagName }) => tagName === "SELECT");
+      await (isChoice ? control.selectOption(value) : control.fill(value));
+    }
+    await this.dialog.getByRole("button", { name: verb, exact: true }).click();
+    await expect(this.dialog).toBeHidden();
+  }
+
+  /** @param {Record<string, string>} answers By label. */
+  async setStatus(answers) {
+    await this.page.getByTitle("Status and privacy").click();
+    await this.answer("Save", answers);
   }
 
   /**
@@ -105,7 +164,7 @@ export class Player {
 
   /** @param {string} label */
   async openChat(label) {
-    await this.page.getByRole("list", { name: "Channels" }).getByText(label).click();
+    await this.rowsOf("Channels").getByText(label).click();
   }
 
   /**
