@@ -51,7 +51,7 @@ pub struct Extra {
     grants: Box<[Grant]>,
     standing: Option<Arc<Standing>>,
     pub inbox: Option<Reading>,
-    pub friends: Option<FriendWatch>,
+    pub friends: Option<Box<FriendWatch>>,
     /// The version of the latest change to its conversations that it has been told of.
     pub news_told: u64,
     /// The channels in which Redis knows its user to have written, and since when.

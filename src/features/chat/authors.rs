@@ -38,6 +38,7 @@ impl Authors {
         let mut state = client.state();
         let spoken_in = &mut state.extra().spoken_in;
         spoken_in.truncate(REMEMBERED_PER_CONNECTION - 1);
+        spoken_in.reserve_exact(1);
         spoken_in.insert(0, (channel.clone(), now));
         Ok(())
     }

@@ -90,7 +90,7 @@ impl Social {
         let mut state = client.state();
         state.extra().friends = None;
         reply.ok(Empty {})?;
-        state.extra().friends = Some(FriendWatch { watch: Watch::new(&self.presence, client), shown: None });
+        state.extra().friends = Some(Box::new(FriendWatch { watch: Watch::new(&self.presence, client), shown: None }));
         self.presence.bells.news.add(client.user.id.clone());
         Ok(())
     }
@@ -102,7 +102,7 @@ impl Social {
             return Ok(());
         }
         let (friends, requests) = tokio::try_join!(self.friend_ids(user), self.requests(user))?;
-        if let Some(FriendWatch { watch, shown }) = &mut client.state().extra().friends {
+        if let Some(FriendWatch { watch, shown }) = client.state().extra().friends.as_deref_mut() {
             watch.tap.push(text_frame(&PendingEvent { requests }), Lane::Direct);
             watch.follow_friends(user, HashSet::from_iter(friends));
             *shown = Some(ties);
