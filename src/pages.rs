@@ -1,4 +1,4 @@
-//! The HTTP routes that need no key: probes, metrics and the demo.
+//! The HTTP routes that need no key: probes, metrics, the demo, and the operator's page, which asks for one.
 
 use std::sync::Arc;
 
@@ -6,22 +6,25 @@ use axum::{
     Router,
     extract::State,
     http::{StatusCode, Uri, header},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::get,
 };
 
 use crate::node::Node;
 
+const POLICY: &str =
+    "default-src 'self'; base-uri 'none'; object-src 'none'; form-action 'self'; frame-ancestors 'none'";
+
 #[derive(rust_embed::Embed)]
 #[folder = "web-demo/public"]
-struct Demo;
+struct Pages;
 
 pub fn routes(node: &Arc<Node>) -> Router {
     Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readiness))
         .route("/metrics", get(metrics))
-        .fallback(demo)
+        .fallback(page)
         .with_state(node.clone())
 }
 
@@ -38,14 +41,21 @@ async fn metrics(State(node): State<Arc<Node>>) -> impl IntoResponse {
     ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], node.metrics.render())
 }
 
-async fn demo(State(node): State<Arc<Node>>, uri: Uri) -> Response {
-    let path = uri.path().strip_prefix('/').filter(|path| !path.is_empty()).unwrap_or("index.html");
-    let Some(file) = Demo::get(path).filter(|_| node.config.http.demo) else {
+async fn page(State(node): State<Arc<Node>>, uri: Uri) -> Response {
+    let (http, path) = (&node.config.http, uri.path().trim_start_matches('/'));
+    let is_operators = path.split('/').next() == Some("operator");
+    let is_on = if is_operators { http.operator && !node.config.api.key.is_empty() } else { http.demo };
+    if is_on && path == "operator" {
+        return Redirect::permanent("operator/").into_response();
+    }
+    let index = if path.is_empty() || path.ends_with('/') { "index.html" } else { "" };
+    let Some(file) = Pages::get(&format!("{path}{index}")).filter(|_| is_on) else {
         return (StatusCode::NOT_FOUND, "not found\n").into_response();
     };
     let headers = [
         (header::CONTENT_TYPE, file.metadata.mimetype()),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::REFERRER_POLICY, "no-referrer"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-cache"),
     ];

@@ -4,8 +4,8 @@
 --                          `seen`, `name`, a guest's `address`, the `room` that friends see, and when `ties` changed
 --   <shard>:sessions:<id>  Hash: digest of a session's secret -> its record
 --   <shard>:access:<id>    Hash: what the backend has said: `revoked`, and `group:<name>`
--- The shard's channel carries lists of `+user` (online), `-user` (offline), `*user` (others see them otherwise)
--- and `!user` (read their record again).
+-- The shard's channel carries lists of `+user` (online), `-user` (offline), `*user` (others see them otherwise),
+-- `!user` (read their record again) and `?user` (list their connections).
 
 -- A drained node leaves a short lease under no node's name, which the next node to hold the user takes away.
 local Shard = { LINGERING = 'node:', GUEST_SESSION_TTL_MS = 86400000 }

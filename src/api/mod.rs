@@ -6,6 +6,7 @@ mod document;
 mod extract;
 mod idempotency;
 mod moderation;
+mod overview;
 mod people;
 mod rooms;
 mod users;
@@ -41,7 +42,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
             .nest(ROOT, Router::new().fallback(async || Code::NotFound.because("the API is off: set api.key")));
     }
     let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
-    let operations = operations.merge(people::routes()).merge(moderation::routes());
+    let operations = operations.merge(people::routes()).merge(moderation::routes()).merge(overview::routes());
     let (operations, paths) = operations.split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =

@@ -12,7 +12,10 @@ use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use tokio::net::TcpListener;
 
-use super::dev_redis::{POLL_INTERVAL, PrivateRedis};
+use super::{
+    bots,
+    dev_redis::{POLL_INTERVAL, PrivateRedis},
+};
 use crate::Config;
 
 /// There is no other node for a crowd to move to.
@@ -22,7 +25,7 @@ pub fn secrets_file(config: &Config) -> PathBuf {
     config.dev.dir.join("secrets.toml")
 }
 
-pub async fn run(mut config: Config, listener: TcpListener, stop: impl Future<Output = ()>) -> Result<()> {
+pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: impl Future<Output = ()>) -> Result<()> {
     let program = PrivateRedis::find_program()?;
     let (folder, secrets) = (config.dev.dir.clone(), std::path::absolute(secrets_file(&config))?);
     prepare(&folder, &secrets).with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -43,18 +46,22 @@ pub async fn run(mut config: Config, listener: TcpListener, stop: impl Future<Ou
     config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
 
     let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
-    tokio::spawn(announce(http, demo_url(listener.local_addr()?), secrets));
+    let (address, settings) = (reachable(listener.local_addr()?), config.clone());
+    tokio::spawn(async move {
+        announce(http, format!("http://{address}/"), secrets).await;
+        bots::play(&settings, address, bots).await;
+    });
     let outcome = crate::serve(config, listener, stop).await;
     redis.stop().await;
     outcome
 }
 
 /// Browsers refuse 0.0.0.0.
-fn demo_url(mut address: SocketAddr) -> String {
+fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }
-    format!("http://{address}/")
+    address
 }
 
 /// Waits until the node is ready, so that the URL works and comes after the log of the start.
@@ -62,7 +69,7 @@ async fn announce(http: reqwest::Client, url: String, secrets: PathBuf) {
     while !http.get(format!("{url}readyz")).send().await.is_ok_and(|response| response.status().is_success()) {
         tokio::time::sleep(POLL_INTERVAL).await;
     }
-    println!("Secrets: {}\nDemo:    {url}", secrets.display());
+    println!("Secrets:  {}\nDemo:     {url}\nOperator: {url}operator/", secrets.display());
 }
 
 fn prepare(folder: &Path, secrets: &Path) -> std::io::Result<()> {

@@ -1,12 +1,13 @@
 //! The command line.
 
+mod bots;
 mod check;
 mod dev;
 mod dev_redis;
 mod runtime;
 mod token;
 
-use std::{net::SocketAddr, path::PathBuf, process::ExitCode};
+use std::{io::Write, net::SocketAddr, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -38,6 +39,9 @@ enum Command {
         /// [default: 127.0.0.1:8080]
         #[arg(long, value_name = "ADDR")]
         listen: Option<SocketAddr>,
+        /// Simulated players, who make rooms, join, chat and leave
+        #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=500))]
+        bots: u16,
     },
     /// Run one production node
     Serve {
@@ -56,6 +60,8 @@ enum Command {
     },
     /// Print a JWT signed with auth.jwt_secret, or else with the secret that `dev` made
     Token(token::Arguments),
+    /// Print the JSON Schema of every op and event
+    Schema,
 }
 
 /// Runs the command that the process was started with.
@@ -74,9 +80,9 @@ async fn run(Arguments { config, command }: Arguments) -> Result<()> {
     let mut config = Config::load(config.as_deref())?;
     telemetry::start_logging(&config.log)?;
     match command {
-        Command::Dev { listen } => {
+        Command::Dev { listen, bots } => {
             let (listener, stop) = (bind(listen.unwrap_or(config.http.listen))?, stop_signal()?);
-            dev::run(config, listener, stop).await
+            dev::run(config, listener, bots, stop).await
         }
         Command::Serve { listen, redis_url } => {
             config.redis.url = redis_url.unwrap_or(config.redis.url);
@@ -87,7 +93,8 @@ async fn run(Arguments { config, command }: Arguments) -> Result<()> {
             config.redis.url = redis_url.unwrap_or(config.redis.url);
             check::run(&config).await
         }
-        Command::Token(arguments) => token::sign(config, arguments).map(|token| println!("{token}")),
+        Command::Token(arguments) => token::sign(&config, arguments).map(|token| println!("{token}")),
+        Command::Schema => Ok(writeln!(std::io::stdout(), "{:#}", crate::gateway::schema::schema())?),
     }
 }
 

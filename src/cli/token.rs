@@ -28,17 +28,24 @@ fn parse_claim(text: &str) -> Result<(String, Value)> {
     Ok((key.into(), value))
 }
 
-pub fn sign(mut config: Config, Arguments { user, name, claim }: Arguments) -> Result<String> {
+impl Arguments {
+    pub fn of(user: UserId, name: &str, rating: u32) -> Self {
+        Self { user, name: Some(name.into()), claim: vec![("rating".into(), rating.into())] }
+    }
+}
+
+pub fn sign(config: &Config, Arguments { user, name, claim }: Arguments) -> Result<String> {
     anyhow::ensure!(!user.is_guest(), "--user may not start with guest:");
-    if config.auth.jwt_secret.is_empty() {
-        let secrets = dev::secrets_file(&config);
-        anyhow::ensure!(secrets.exists(), "set auth.jwt_secret, or run `lobbyd dev` in this folder first");
-        config.auth.jwt_secret = Config::from_file(&secrets)?.auth.jwt_secret;
+    let mut secrets = config.auth.jwt_secret.clone();
+    if secrets.is_empty() {
+        let file = dev::secrets_file(config);
+        anyhow::ensure!(file.exists(), "set auth.jwt_secret, or run `lobbyd dev` in this folder first");
+        secrets = Config::from_file(&file)?.auth.jwt_secret;
     }
     let now = clock::unix_ms() / 1000;
     let mut claims = json!({"sub": user, "iat": now, "exp": now + LIFETIME_S});
-    let optional = [("name", name), ("iss", config.auth.issuer), ("aud", config.auth.audience)];
+    let optional = [("name", name), ("iss", config.auth.issuer.clone()), ("aud", config.auth.audience.clone())];
     let optional = optional.into_iter().filter_map(|(key, text)| Some((key.into(), text?.into())));
     optional.chain(claim).for_each(|(key, value): (String, Value)| claims[key] = value);
-    Ok(auth::sign(&claims, config.auth.jwt_secret.first().context("set auth.jwt_secret")?)?)
+    Ok(auth::sign(&claims, secrets.first().context("set auth.jwt_secret")?)?)
 }

@@ -165,6 +165,7 @@ section!(Http {
     allowed_origins: List<String> = List::default(),
     drain_ms: u64 = 10_000,
     demo: bool = true,
+    operator: bool = true,
 });
 
 section!(Log { format: LogFormat = LogFormat::Plain, level: String = "info".into() });

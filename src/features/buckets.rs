@@ -17,6 +17,8 @@ use crate::{
 
 static TOUCH: Script = script!("buckets/touch", ["clock", "batch"], allow_oom);
 static CLAIM: Script = script!("buckets/claim", ["clock", "batch"], allow_oom);
+static LIST: Script = script!("buckets/list", [], allow_oom);
+static COUNT: Script = script!("buckets/count", ["batch"], allow_oom);
 static RELEASE: Script = script!("buckets/release", ["clock", "batch"], allow_oom);
 
 /// A script that loads rooms, with the libraries that all such need and then its own.
@@ -31,6 +33,7 @@ pub(crate) use room_script;
 
 /// Part of the stored format.
 const DIRECTORY_SHARDS: usize = 16;
+const LISTED_PER_SHARD: usize = 500;
 const CLAIMS_PER_SHARD: usize = 100;
 
 pub struct Buckets {
@@ -45,6 +48,7 @@ pub struct Buckets {
     touches: Batcher,
     claims: Batcher,
     releases: Batcher,
+    counts: Batcher,
 }
 
 impl Buckets {
@@ -69,6 +73,7 @@ impl Buckets {
             in_use: Mutex::default(),
             touches: Batcher::new(store, &TOUCH),
             claims: Batcher::new(store, &CLAIM),
+            counts: Batcher::new(store, &COUNT),
             releases: Batcher::new(store, &RELEASE),
         }
     }
@@ -135,6 +140,20 @@ impl Buckets {
 
     pub async fn release(&self, bucket: &Bucket) -> Result<()> {
         self.releases.run(self.directory_of(bucket), args![&**bucket]).await
+    }
+
+    pub async fn in_use(&self) -> Result<Vec<Bucket>> {
+        let mut buckets = Vec::new();
+        for shard in &self.directory {
+            let names: Vec<String> = self.store.run(&LIST, shard, args![LISTED_PER_SHARD]).await?;
+            buckets.extend(names.iter().filter_map(|name| name.parse().ok()));
+        }
+        Ok(buckets)
+    }
+
+    /// How many rooms it has, and how many of them can be joined.
+    pub async fn count(&self, bucket: &Bucket) -> Result<(u64, u64)> {
+        self.counts.run(&self.scope(bucket), args![]).await
     }
 
     fn directory_of(&self, bucket: &Bucket) -> &Scope {

@@ -3,6 +3,7 @@
 use std::{any::Any, net::IpAddr, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Worklist, chat, presence::Watch, standing::Standing};
@@ -84,9 +85,9 @@ pub struct Seat {
     pub _following: Box<dyn Any + Send>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "chat.left")]
-struct ChatLeft<'a> {
+pub struct ChatLeft<'a> {
     channel: &'a Channel,
     reason: &'a str,
 }

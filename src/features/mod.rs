@@ -3,15 +3,16 @@
 pub mod buckets;
 pub mod chat;
 mod chores;
-mod client;
+pub mod client;
 mod errands;
 pub mod filter;
+pub mod fleet;
 pub mod lobby;
 pub mod moderation;
 mod once;
 pub mod paging;
 pub mod personal_data;
-mod player;
+pub mod player;
 pub mod presence;
 mod reply;
 pub mod rooms;
@@ -20,7 +21,7 @@ pub mod sessions;
 pub mod social;
 mod standing;
 mod stored;
-mod trending;
+pub mod trending;
 pub mod webhooks;
 mod worklist;
 
@@ -33,9 +34,9 @@ pub use reply::Reply;
 pub use worklist::Worklist;
 
 use self::{
-    buckets::Buckets, chat::Chat, errands::Errands, filter::WordFilter, lobby::Lobby, moderation::Moderation,
-    presence::Presence, rooms::Rooms, sanctions::Sanctions, sessions::Sessions, social::Social, trending::Trending,
-    webhooks::Webhooks,
+    buckets::Buckets, chat::Chat, errands::Errands, filter::WordFilter, fleet::Fleet, lobby::Lobby,
+    moderation::Moderation, presence::Presence, rooms::Rooms, sanctions::Sanctions, sessions::Sessions, social::Social,
+    trending::Trending, webhooks::Webhooks,
 };
 use crate::{
     config::Config,
@@ -53,6 +54,7 @@ pub struct Features {
     pub sanctions: Arc<Sanctions>,
     pub moderation: Moderation,
     pub webhooks: Webhooks,
+    pub fleet: Arc<Fleet>,
     errands: Errands,
     config: Arc<Config>,
     store: Arc<Store>,
@@ -74,6 +76,7 @@ impl Features {
             social: Social::new(config, store, &quotas, &presence, &rooms, &filter),
             moderation: Moderation::new(config, store, &quotas, &presence, &sanctions, &rooms, &chat),
             webhooks: Webhooks::start(config, store, &buckets)?,
+            fleet: Fleet::start(config, store, &presence),
             errands: Errands::new(store),
             presence,
             lobby,

@@ -1,5 +1,6 @@
 //! Pages that keep to the largest message.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{
@@ -11,7 +12,7 @@ use crate::protocol::{
 const ENVELOPE_BYTES: usize = 1024;
 
 /// The fields that every paged op takes.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct Paging {
     /// The `next` of the page before.
     #[serde(default, deserialize_with = "blank_is_none")]

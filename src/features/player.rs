@@ -2,6 +2,7 @@
 
 use std::{net::IpAddr, sync::Arc};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
@@ -27,8 +28,8 @@ pub struct Player {
     presence: Arc<Presence>,
 }
 
-#[derive(Serialize)]
-struct Welcome<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Welcome<'a> {
     user: &'a User,
     session: String,
     expires: u64,

@@ -3,6 +3,7 @@
 use std::{net::IpAddr, sync::Arc};
 
 use futures::future::try_join_all;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -48,7 +49,7 @@ pub struct Terms<'a> {
     pub address: bool,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Sanction {
     user: User,
     /// Null for a ban, and for a mute that holds everywhere.
@@ -65,6 +66,7 @@ pub struct Sanction {
     /// Whether it covers a guest's address.
     #[serde(default, serialize_with = "is_some")]
     #[schema(value_type = bool, required)]
+    #[schemars(with = "bool")]
     address: Option<String>,
 }
 
@@ -72,7 +74,7 @@ fn is_some<S: serde::Serializer>(digest: &Option<String>, out: S) -> Result<S::O
     out.serialize_bool(digest.is_some())
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct SanctionPage {
     sanctions: Vec<Sanction>,
     /// Null at the end.

@@ -3,6 +3,7 @@
 use std::{net::IpAddr, str::FromStr, sync::Arc, time::Duration};
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD as BASE64};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -29,7 +30,7 @@ static GRANT: Script = script!("sessions/grant", ["clock", "request", "nonce", "
 /// Bounds the sessions of tokens that never expire.
 const LONGEST_SESSION_MS: u64 = 30 * DAY_MS;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Hello {
     #[serde(default, deserialize_with = "blank_is_none")]
     token: Option<String>,
@@ -39,12 +40,12 @@ pub struct Hello {
     session: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Refresh {
     token: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Refreshed {
     pub expires: u64,
 }

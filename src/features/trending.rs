@@ -4,6 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures::future::{join_all, try_join_all};
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
@@ -26,29 +27,29 @@ const MOST: usize = 50;
 const INTERVAL: Duration = Duration::from_secs(1);
 const FAINTEST: f64 = 0.01;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct TrendingRequest {
     limit: Option<Int<1>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct TrendingChannels {
     channels: Vec<ChannelTrend>,
 }
 
-#[derive(Serialize)]
-struct ChannelTrend {
+#[derive(Serialize, JsonSchema)]
+pub struct ChannelTrend {
     channel: String,
     activity: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct TrendingBuckets {
     buckets: Vec<BucketTrend>,
 }
 
-#[derive(Serialize)]
-struct BucketTrend {
+#[derive(Serialize, JsonSchema)]
+pub struct BucketTrend {
     bucket: String,
     activity: f64,
 }

@@ -6,6 +6,7 @@ mod admission;
 mod autobahn;
 mod connection;
 mod ops;
+pub mod schema;
 mod session;
 mod socket;
 mod throttle;

@@ -1,17 +1,43 @@
-//! Which handler serves which op.
+//! Every op: its fields, its reply and its handler. The protocol's schema is made from this table.
 
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use super::schema::Description;
 use crate::{
-    features::{Features, Once, Player, Reply, moderation::Actor, social::Wish},
+    features::{
+        Once, Player, Reply,
+        chat::{self, conversations},
+        lobby,
+        moderation::{self, Actor, reports},
+        paging::Paging,
+        player, presence,
+        rooms::{self, InRoom, Own, acts},
+        sanctions::SanctionPage,
+        sessions,
+        social::{self, Target, Wish, friends},
+        trending,
+    },
     node::Node,
-    protocol::{Code, Request, Result},
+    protocol::{Code, Empty, Request, Result},
 };
 
 pub const UNKNOWN: &str = "unknown";
 
+#[derive(Serialize, JsonSchema)]
+struct Pong {
+    ts: u64,
+}
+
+/// `= value` replies with it. `=> handler` replies by itself, because its reply must come before the events that it starts.
 macro_rules! ops {
-    (|$node:ident, $player:ident, $request:ident, $reply:ident| { $($setup:stmt;)* } $($op:literal => $handler:expr,)*) => {
+    (
+        |$node:ident, $player:ident, $request:ident, $reply:ident| { $($setup:stmt;)* }
+        $(
+            $(#[doc = $doc:literal])+
+            $op:literal $($changes:ident)? ($($fields:ident: $type:ty),*) -> $answer:ty $(= $value:expr,)? $(=> $handler:expr,)?
+        )*
+    ) => {
         /// The op as a metric's label, of which there are only so many.
         pub fn label(op: &str) -> &'static str {
             match op {
@@ -24,78 +50,166 @@ macro_rules! ops {
             $($setup)*
             match &*$request.op {
                 // Boxed one by one, so that a small request does not allocate for the largest.
-                $($op => Box::pin(async { $handler }).await,)*
+                $($op => Box::pin(async {
+                    if $op.starts_with("mod.") {
+                        $player.client.check_moderator()?;
+                    }
+                    $(let $fields: $type = $request.fields()?;)*
+                    $(let answer: $answer = $value; $reply.ok(answer))?
+                    $($handler)?
+                }).await,)*
                 _ => Err(Code::UnknownOp.because("op: this server has no such op")),
             }
+        }
+
+        pub(super) fn describe(description: &mut Description) {
+            $(
+                let fields = vec![$(description.fields::<$type>()),*];
+                description.op::<$answer>($op, concat!($($doc),+), stringify!($($changes)?) == "changes", fields);
+            )*
         }
     };
 }
 
 ops! {
     |node, player, request, reply| {
-        let Features { presence, chat, lobby, rooms, social, trending, sanctions, moderation, .. } = &*node.features;
-        let client = &player.client.clone();
+        let (features, client) = (&*node.features, &player.client.clone());
+        let (chat, rooms, social, moderation) = (&features.chat, &features.rooms, &features.social, &features.moderation);
         let once = || Once::of_request(&client.user.id, request);
-        let moderator = || Actor::moderator(client, once()?);
-        let moderators_page = || client.check_moderator().and_then(|()| request.fields());
+        let moderator = || once().map(|nonce| Actor { user: client.user.clone(), nonce });
     }
-    "hello" => Err(Code::Conflict.because("this connection has said hello; auth.refresh changes its token")),
-    "auth.refresh" => reply.ok(node.features.refresh_token(player, request.fields()?).await?),
-    "ping" => reply.ok(json!({"ts": node.store.now_ms()})),
-    "presence.watch" => presence.watch(client, &mut player.watched_users, request.fields()?, reply).await,
-    "presence.count" => reply.ok(presence.count().await?),
-    "chat.join" => chat.join(client, request.fields()?, reply).await,
-    "chat.leave" => reply.ok(chat.leave(client, request.fields()?)),
-    "chat.send" => reply.ok(chat.send(client, request.fields()?).await?),
-    "chat.history" => reply.ok(chat.history_for(client, request.fields()?).await?),
-    "chat.signal" => reply.ok(chat.signal(client, request.fields()?).await?),
-    "chat.members" => reply.ok(chat.members(client, request.fields()?, request.fields()?).await?),
-    "chat.trending" => reply.ok(trending.channels(request.fields()?).await?),
-    "chat.dm" => reply.ok(chat.conversations.open(client, request.fields()?)?),
-    "dm.list" => reply.ok(chat.conversations.list(client, request.fields()?).await?),
-    "dm.read" => reply.ok(chat.conversations.read(client, request.fields()?).await?),
-    "lobby.trending" => reply.ok(trending.buckets(request.fields()?).await?),
-    "lobby.list" => reply.ok(lobby.list(request.fields()?).await?),
-    "lobby.watch" => lobby.watch(client, &mut player.watched_buckets, request.fields()?, reply).await,
-    "lobby.unwatch" => reply.ok(player.watched_buckets.end(request.fields()?)),
-    "lobby.recommend" => reply.ok(lobby.recommend(client, request.fields()?).await?),
-    "room.create" => rooms.create(client, request.fields()?, reply).await,
-    "room.join" => rooms.join(client, request.fields()?, reply).await,
-    "room.quick_join" => rooms.quick_join(client, request.fields()?, reply).await,
-    "room.get" => rooms.get(client, request.fields()?, reply).await,
-    "room.leave" => rooms.leave(client, request.fields()?, reply).await,
-    "room.update" => rooms.update(client, request.fields()?, request.fields()?, reply).await,
-    "room.set_member" => rooms.set_member(client, request.fields()?, request.fields()?, reply).await,
-    "room.kick" => rooms.kick(client, request.fields()?, request.fields()?, reply).await,
-    "room.transfer" => rooms.transfer(client, request.fields()?, request.fields()?, reply).await,
-    "room.start" => rooms.start_match(client, request.fields()?, request.fields()?, reply).await,
-    "room.finish" => rooms.finish_match(client, request.fields()?, reply).await,
-    "room.invite" => reply.ok(social.invite(client, request.fields()?, request.fields()?, once()?).await?),
-    "friend.request" => reply.ok(social.request(client, request.fields()?, once()?).await?),
-    "friend.accept" => reply.ok(social.wish(client, Wish::Accept, request.fields()?, once()?).await?),
-    "friend.decline" => reply.ok(social.wish(client, Wish::Decline, request.fields()?, once()?).await?),
-    "friend.remove" => reply.ok(social.wish(client, Wish::Remove, request.fields()?, once()?).await?),
-    "friend.list" => reply.ok(social.friends(&client.user.id, request.fields()?).await?),
-    "friend.requests" => reply.ok(social.requests(&client.user.id).await?),
-    "friend.common" => reply.ok(social.common_friends(client, request.fields()?, request.fields()?).await?),
-    "friend.watch" => social.watch_friends(client, reply),
-    "status.set" => reply.ok(social.set_status(client, request.fields()?, once()?).await?),
-    "status.get" => reply.ok(social.status(&client.user.id).await?),
-    "user.block" => reply.ok(social.block(client, request.fields()?, once()?).await?),
-    "user.unblock" => reply.ok(social.unblock(client, request.fields()?, once()?).await?),
-    "user.blocks" => reply.ok(social.blocks(&client.user.id, request.fields()?).await?),
-    "user.report" => reply.ok(moderation.report(client, request.fields()?, once()?).await?),
-    "inbox.watch" => social.watch_inbox(client, reply).await,
-    "inbox.ack" => reply.ok(social.acknowledge(client, request.fields()?).await?),
-    "mod.delete" => reply.ok(moderation.delete(moderator()?, request.fields()?).await?),
-    "mod.mute" => reply.ok(moderation.mute(moderator()?, request.fields()?).await?),
-    "mod.unmute" => reply.ok(moderation.unmute(moderator()?, request.fields()?).await?),
-    "mod.ban" => reply.ok(moderation.ban(moderator()?, request.fields()?).await?),
-    "mod.unban" => reply.ok(moderation.unban(moderator()?, request.fields()?).await?),
-    "mod.slow" => reply.ok(moderation.slow(moderator()?, request.fields()?).await?),
-    "mod.resolve" => reply.ok(moderation.resolve(moderator()?, request.fields()?).await?),
-    "mod.mutes" => reply.ok(sanctions.mutes(moderators_page()?).await?),
-    "mod.bans" => reply.ok(sanctions.bans(moderators_page()?).await?),
-    "mod.reports" => reply.ok(moderation.reports(moderators_page()?).await?),
-    "mod.log" => reply.ok(moderation.journal.read(moderators_page()?).await?),
+    /// Logs in, with one of `token` (a JWT), `guest` (a name) and `session`.
+    "hello" (_hello: sessions::Hello) -> player::Welcome
+        => Err(Code::Conflict.because("this connection has said hello; auth.refresh changes its token")),
+    /// Replaces the connection's token with another of the same user.
+    "auth.refresh" (token: sessions::Refresh) -> sessions::Refreshed = features.refresh_token(player, token).await?,
+    /// Gives Redis's time.
+    "ping" () -> Pong = Pong { ts: node.store.now_ms() },
+    /// Replaces the set of users whose `presence.update` this connection gets.
+    "presence.watch" (users: presence::watch::WatchRequest) -> presence::watch::Watched
+        => features.presence.watch(client, &mut player.watched_users, users, reply).await,
+    /// Counts the distinct users who are online, over all nodes.
+    "presence.count" () -> presence::Count = features.presence.count().await?,
+    /// Starts a channel's events: after the cursor `after`, with the `recent` last, or from now.
+    /// Joining again replaces the position.
+    "chat.join" (join: chat::JoinRequest) -> chat::Joined => chat.join(client, join, reply).await,
+    /// Ends a channel's events.
+    "chat.leave" (leave: chat::LeaveRequest) -> Empty = chat.leave(client, leave),
+    /// Sends to a channel, joined or not.
+    "chat.send" changes (message: chat::send::SendRequest) -> chat::Sent = chat.send(client, message).await?,
+    /// Reads the messages before the cursor `before`, or the latest; oldest first.
+    "chat.history" (page: chat::HistoryRequest) -> chat::History = chat.history_for(client, page).await?,
+    /// Passes a signal, such as `typing`, to a channel's readers. It is not stored.
+    "chat.signal" (signal: chat::signal::SignalRequest) -> Empty = chat.signal(client, signal).await?,
+    /// Lists and counts the users who have joined a channel.
+    "chat.members" (channel: chat::members::MembersRequest, paging: Paging) -> chat::members::Members
+        = chat.members(client, channel, paging).await?,
+    /// Lists the busiest public channels.
+    "chat.trending" (top: trending::TrendingRequest) -> trending::TrendingChannels
+        = features.trending.channels(top).await?,
+    /// Names the channel between the caller and another user.
+    "chat.dm" (user: Target) -> conversations::Opened = chat.conversations.open(client, user)?,
+    /// Lists the caller's conversations, latest first.
+    "dm.list" (paging: Paging) -> conversations::ConversationPage = chat.conversations.list(client, paging).await?,
+    /// Marks a message, and all before it, as read on every device.
+    "dm.read" changes (marker: conversations::ReadRequest) -> conversations::InConversation
+        = chat.conversations.read(client, marker).await?,
+    /// Lists a bucket's joinable rooms, best first.
+    "lobby.list" (page: lobby::ListRequest) -> lobby::Listings = features.lobby.list(page).await?,
+    /// Starts a bucket's snapshot and deltas, in place of any earlier watch of it.
+    "lobby.watch" (window: lobby::WatchRequest) -> Empty
+        => features.lobby.watch(client, &mut player.watched_buckets, window, reply).await,
+    /// Ends a bucket's deltas.
+    "lobby.unwatch" (bucket: lobby::UnwatchRequest) -> Empty = player.watched_buckets.end(bucket),
+    /// Ranks a bucket's rooms for the caller, and with `hold` keeps a seat in the best.
+    "lobby.recommend" changes (wish: lobby::recommend::RecommendRequest) -> lobby::recommend::Recommended
+        = features.lobby.recommend(client, wish).await?,
+    /// Lists the busiest buckets.
+    "lobby.trending" (top: trending::TrendingRequest) -> trending::TrendingBuckets
+        = features.trending.buckets(top).await?,
+    /// Makes a room, with the caller as its host.
+    "room.create" changes (new: rooms::fields::NewRoom) -> InRoom => rooms.create(client, new, reply).await,
+    /// Takes a seat, by `room` or by `code`. Joining one's own room again is no error.
+    "room.join" changes (join: rooms::entry::JoinRequest) -> InRoom => rooms.join(client, join, reply).await,
+    /// Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`.
+    "room.quick_join" changes (wish: rooms::entry::QuickJoinRequest) -> InRoom
+        => rooms.quick_join(client, wish, reply).await,
+    /// Reads the caller's room, with a fresh ticket while it is playing.
+    "room.get" (own: Own) -> rooms::Place => rooms.get(client, own, reply).await,
+    /// Gives up the seat.
+    "room.leave" changes (own: Own) -> Empty => rooms.leave(client, own, reply).await,
+    /// The host replaces some of the room's fields.
+    "room.update" changes (own: Own, changes: rooms::fields::Changes) -> InRoom
+        => rooms.update(client, own, changes, reply).await,
+    /// Changes the caller's `ready`, `data` or `team`. The host may move another with `user` and `team`.
+    "room.set_member" changes (own: Own, changes: acts::MemberChanges) -> InRoom
+        => rooms.set_member(client, own, changes, reply).await,
+    /// The host ends a member's seat, and bars them.
+    "room.kick" changes (own: Own, user: acts::Target) -> InRoom => rooms.kick(client, own, user, reply).await,
+    /// The host makes another member the host.
+    "room.transfer" changes (own: Own, user: acts::Target) -> InRoom => rooms.transfer(client, own, user, reply).await,
+    /// The host starts a match: at `address`, or on a server that the backend assigns.
+    "room.start" changes (own: Own, start: acts::Start) -> InRoom
+        => rooms.start_match(client, own, start, reply).await,
+    /// The host ends a match that was started with `address`.
+    "room.finish" changes (own: Own) -> InRoom => rooms.finish_match(client, own, reply).await,
+    /// Invites a user to the caller's room.
+    "room.invite" changes (own: Own, user: Target) -> Empty = social.invite(client, own, user, once()?).await?,
+    /// Asks to be friends. Two requests that cross make a friendship.
+    "friend.request" changes (user: Target) -> friends::Requested = social.request(client, user, once()?).await?,
+    /// Accepts a pending request.
+    "friend.accept" changes (user: Target) -> Empty = social.wish(client, Wish::Accept, user, once()?).await?,
+    /// Declines a pending request.
+    "friend.decline" changes (user: Target) -> Empty = social.wish(client, Wish::Decline, user, once()?).await?,
+    /// Ends a friendship, or a request either way.
+    "friend.remove" changes (user: Target) -> Empty = social.wish(client, Wish::Remove, user, once()?).await?,
+    /// Lists the caller's friends, by id.
+    "friend.list" (paging: Paging) -> friends::FriendPage = social.friends(&client.user.id, paging).await?,
+    /// Lists the pending requests, both ways.
+    "friend.requests" () -> friends::Requests = social.requests(&client.user.id).await?,
+    /// Lists the friends whom the caller and another user both have.
+    "friend.common" (user: Target, paging: Paging) -> friends::FriendPage
+        = social.common_friends(client, user, paging).await?,
+    /// Starts `friend.update`, `friend.removed` and `friend.pending`, with how things stand.
+    "friend.watch" () -> Empty => social.watch_friends(client, reply),
+    /// Changes the caller's status, and who may approach them.
+    "status.set" changes (changes: social::status::StatusChanges) -> social::Profile
+        = social.set_status(client, changes, once()?).await?,
+    /// Reads the caller's status and privacy.
+    "status.get" () -> social::Profile = social.status(&client.user.id).await?,
+    /// Blocks a user, which ends a friendship and any request.
+    "user.block" changes (user: Target) -> Empty = social.block(client, user, once()?).await?,
+    /// Ends a block.
+    "user.unblock" changes (user: Target) -> Empty = social.unblock(client, user, once()?).await?,
+    /// Lists whom the caller blocks, by id.
+    "user.blocks" (paging: Paging) -> social::blocks::BlockPage = social.blocks(&client.user.id, paging).await?,
+    /// Reports a `user`, or the message at `channel` and `target`.
+    "user.report" changes (report: reports::ReportRequest) -> reports::Filed
+        = moderation.report(client, report, once()?).await?,
+    /// Starts `inbox.item`, with every item that is not acknowledged.
+    "inbox.watch" () -> Empty => social.watch_inbox(client, reply).await,
+    /// Drops an item, and all before it.
+    "inbox.ack" changes (item: social::inbox::AckRequest) -> Empty = social.acknowledge(client, item).await?,
+    /// Deletes a message.
+    "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
+    /// Mutes a user in a channel, or everywhere.
+    "mod.mute" changes (mute: moderation::Mute) -> Empty = moderation.mute(moderator()?, mute).await?,
+    /// Lifts the mute that has this `channel`, or none.
+    "mod.unmute" changes (mute: moderation::Unmute) -> Empty = moderation.unmute(moderator()?, mute).await?,
+    /// Bans a user.
+    "mod.ban" changes (ban: moderation::Ban) -> Empty = moderation.ban(moderator()?, ban).await?,
+    /// Lifts a ban.
+    "mod.unban" changes (ban: moderation::Unban) -> Empty = moderation.unban(moderator()?, ban).await?,
+    /// Sets or ends a channel's slow mode.
+    "mod.slow" changes (mode: moderation::SlowMode) -> Empty = moderation.slow(moderator()?, mode).await?,
+    /// Takes a report off the list.
+    "mod.resolve" changes (report: reports::Resolution) -> Empty = moderation.resolve(moderator()?, report).await?,
+    /// Lists the mutes in force, by user.
+    "mod.mutes" (paging: Paging) -> SanctionPage = features.sanctions.mutes(paging).await?,
+    /// Lists the bans in force, by user.
+    "mod.bans" (paging: Paging) -> SanctionPage = features.sanctions.bans(paging).await?,
+    /// Lists the open reports, oldest first.
+    "mod.reports" (paging: Paging) -> reports::ReportPage = moderation.reports(paging).await?,
+    /// Reads who did what, newest first.
+    "mod.log" (paging: Paging) -> moderation::LogPage = moderation.journal.read(paging).await?,
 }

@@ -2,6 +2,7 @@ mod canonical;
 
 use std::{cmp::Ordering, collections::BTreeMap};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value};
 
@@ -29,11 +30,15 @@ pub struct Filter {
     lowercase_name: String,
 }
 
-#[derive(Deserialize)]
-struct Written {
+/// Which rooms to list. Every part is optional.
+#[derive(Deserialize, JsonSchema)]
+pub struct Written {
+    /// Each entry is a value to equal, `{"in":[…]}`, or `{"gte":n,"lte":n}`.
+    #[schemars(with = "Option<Map<String, Value>>")]
     meta: Option<Object<BTreeMap<String, Condition>>>,
     min_free: Option<Int<0>>,
     has_password: Option<bool>,
+    /// A substring, in any letter case.
     name: Option<String>,
 }
 

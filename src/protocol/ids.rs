@@ -1,5 +1,6 @@
 use std::{str::FromStr, sync::Arc};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::{
     PartialSchema, ToSchema,
@@ -69,7 +70,7 @@ impl RoomId {
 }
 
 /// A user as others see them.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct User {
     /// Empty for the backend.
     #[schema(value_type = String)]

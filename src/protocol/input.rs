@@ -73,6 +73,8 @@ macro_rules! checked_string {
             }
         }
 
+        $crate::protocol::schemas::inline_schema!(for $name = schemars::json_schema!({"type": "string"}));
+
         impl std::ops::Deref for $name {
             type Target = str;
 

@@ -10,6 +10,7 @@ mod ids;
 pub mod input;
 #[cfg(test)]
 mod invariants;
+pub mod schemas;
 
 pub use channel::Channel;
 pub use close::Close;
@@ -29,5 +30,5 @@ pub const MAX_MESSAGE_BYTES: usize = 60 * 1024;
 pub const REQUEST_DEADLINE: std::time::Duration = std::time::Duration::from_millis(4500);
 
 /// An `ok` with no fields.
-#[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+#[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema, schemars::JsonSchema)]
 pub struct Empty {}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::protocol::Cursor;
@@ -19,16 +20,17 @@ impl<Body> Entry<Body> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::IntoStaticStr, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[schemars(rename = "GapReason")]
 pub enum Reason {
     Trimmed,
     Reset,
 }
 
 /// A break in continuity, and the position from which delivery goes on.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Gap {
     pub reason: Reason,
     pub cursor: Cursor,

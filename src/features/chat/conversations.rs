@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use futures::future::try_join_all;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{json, value::RawValue};
 use utoipa::ToSchema;
@@ -35,18 +36,18 @@ const LEASE_MS: u64 = 3000;
 /// By when every device that was connected has heard of a change.
 const SETTLED_MS: u64 = 60_000;
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Opened {
     channel: Channel,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct ReadRequest {
     channel: Channel,
     cursor: Cursor,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct Conversation {
     #[schema(value_type = String)]
     channel: Channel,
@@ -58,23 +59,24 @@ pub struct Conversation {
     read: Option<Cursor>,
     /// Shaped as a `chat.message` event.
     #[schema(value_type = Option<Object>, required)]
+    #[schemars(with = "Option<super::Message>")]
     last: Option<Box<RawValue>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ConversationPage {
     conversations: Vec<Conversation>,
     next: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct InConversation {
     conversation: Conversation,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "dm.update")]
-struct Update<'a> {
+pub struct Update<'a> {
     conversation: &'a Conversation,
 }
 

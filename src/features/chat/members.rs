@@ -9,6 +9,7 @@ use std::{
 };
 
 use futures::future::{join_all, try_join_all};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::{
     sync::Mutex,
@@ -32,12 +33,12 @@ const RENEWALS_PER_ROUND: usize = 200;
 const GATHERING: Duration = Duration::from_millis(50);
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct MembersRequest {
     channel: Channel,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Members {
     members: Vec<User>,
     count: u64,

@@ -6,6 +6,7 @@
 use std::io::Write;
 
 use memchr::memmem::find;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -31,7 +32,7 @@ pub struct Body<'a> {
 }
 
 /// The body of an entry that takes the text out of earlier ones.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev")]
 pub enum Redaction<'a> {
     #[serde(rename = "chat.deleted")]
@@ -40,12 +41,47 @@ pub enum Redaction<'a> {
     Erased { user: &'a UserId },
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "chat.gap")]
-struct GapEvent<'a> {
+pub struct GapEvent<'a> {
     channel: &'a str,
     #[serde(flatten)]
     gap: Gap,
+}
+
+/// What [`Renderer`] adds to every entry.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "it only describes what is spliced together")]
+pub struct Position {
+    channel: Channel,
+    cursor: Cursor,
+    /// Rises by exactly 1 in a channel.
+    seq: u64,
+    ts: u64,
+}
+
+/// A message, live or from history.
+#[derive(Serialize, JsonSchema)]
+pub struct Message {
+    #[schemars(extend("const" = "chat.message"))]
+    ev: String,
+    channel: Channel,
+    cursor: Cursor,
+    /// Rises by exactly 1 in a channel.
+    seq: u64,
+    ts: u64,
+    from: User,
+    /// Absent if the message is hidden or deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Json<2048>>,
+    /// The reader blocks its sender.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    hidden: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    deleted: bool,
 }
 
 /// A user as their messages name them.

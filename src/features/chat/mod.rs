@@ -1,19 +1,20 @@
 //! Chat channels, each a log feed.
 
 mod authors;
-mod conversations;
+pub mod conversations;
 mod hook;
-mod members;
-mod message;
+pub mod members;
+pub mod message;
 mod oversight;
-mod send;
-mod signal;
+pub mod send;
+pub mod signal;
 
 use std::sync::Arc;
 
 pub use conversations::Conversation;
-pub use message::author;
+pub use message::{Message, author};
 pub use oversight::ExportCursor;
+use schemars::JsonSchema;
 pub use send::{Post, Sent};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -38,7 +39,7 @@ const MAX_CHANNELS: usize = 64;
 /// What a page of history leaves for the reply around it.
 const ENVELOPE_BYTES: usize = 256;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct JoinRequest {
     channel: Channel,
     #[serde(default, deserialize_with = "blank_is_none")]
@@ -46,17 +47,17 @@ pub struct JoinRequest {
     recent: Option<Int<0, 200>>,
 }
 
-#[derive(Serialize)]
-struct Joined {
+#[derive(Serialize, JsonSchema)]
+pub struct Joined {
     cursor: Cursor,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct LeaveRequest {
     channel: Channel,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct HistoryRequest {
     pub channel: Channel,
     #[serde(default, deserialize_with = "blank_is_none")]
@@ -64,10 +65,11 @@ pub struct HistoryRequest {
     pub limit: Option<Int<1>>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct History {
     /// Each is shaped as a `chat.message` event.
     #[schema(value_type = Vec<Object>)]
+    #[schemars(with = "Vec<Message>")]
     messages: Vec<Box<RawValue>>,
     more: bool,
 }

@@ -1,6 +1,7 @@
 //! Writing to a channel.
 
 use redis::Value;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -17,7 +18,7 @@ use crate::{
 
 pub(super) static SEND: Script = script!("chat/send", ["clock", "batch", "window", "log"]);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct SendRequest {
     pub(super) channel: Channel,
     pub(super) text: ChatText,
@@ -44,7 +45,7 @@ pub struct Sender {
     name: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct Sent {
     #[schema(value_type = String)]
     cursor: Cursor,

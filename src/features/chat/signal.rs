@@ -1,5 +1,6 @@
 //! Signals such as typing, which pass through a channel and are not stored.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Chat;
@@ -11,7 +12,7 @@ use crate::{
 
 pub(super) static SIGNAL: Script = script!("chat/signal", ["clock", "batch", "window"]);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct SignalRequest {
     channel: Channel,
     #[serde(rename = "type")]
@@ -19,9 +20,9 @@ pub struct SignalRequest {
     data: Option<Json<256>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "chat.signal")]
-struct Signal<'a> {
+pub struct Signal<'a> {
     channel: &'a Channel,
     from: &'a User,
     #[serde(rename = "type")]

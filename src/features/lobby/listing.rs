@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -7,8 +8,9 @@ use crate::{
     protocol::{Bucket, Filter, Filterable, PageCursor, RoomId, UserId},
 };
 
-/// A room as its bucket's list shows it. The limits on its fields make 50 of these fit in one message.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+// The limits on its fields make 50 of these fit in one message.
+/// A room as its bucket's list shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Listing {
     #[schema(value_type = String)]
     pub id: RoomId,

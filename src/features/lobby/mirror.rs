@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Listing;
@@ -92,7 +93,7 @@ impl Mirror {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Delta<'a> {
     upsert: Vec<&'a Listing>,
     remove: Vec<&'a RoomId>,

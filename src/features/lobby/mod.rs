@@ -1,16 +1,19 @@
 //! The room list: pages, live windows and recommendations. `lua/lib/list.lua` has its layout.
 
+mod census;
 mod feed;
 mod listing;
 mod mirror;
-mod recommend;
+pub mod recommend;
 mod source;
-mod view;
+pub mod view;
 
 use std::{sync::Arc, time::Duration};
 
+pub use census::BucketPage;
 pub use listing::Listing;
 pub use recommend::CANDIDATES_PER_CALL;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -33,7 +36,7 @@ const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 50;
 const MAX_WATCHES: usize = 8;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct ListRequest {
     pub bucket: Bucket,
     pub limit: Option<Int<1>>,
@@ -42,7 +45,7 @@ pub struct ListRequest {
     pub filter: Option<Filter>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct Listings {
     rooms: Vec<Listing>,
     /// Null at the end.
@@ -50,14 +53,14 @@ pub struct Listings {
     next: Option<PageCursor>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct WatchRequest {
     bucket: Bucket,
     limit: Option<Int<1>>,
     filter: Option<Filter>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct UnwatchRequest {
     bucket: Bucket,
 }

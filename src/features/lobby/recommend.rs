@@ -1,5 +1,6 @@
 //! The top of a bucket, re-ranked for one player, with a seat held for them if they ask.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -21,7 +22,7 @@ const UNRATED_ROOM_DISTANCE: f64 = 200.0;
 /// Bounds the rooms that one script loads.
 pub const CANDIDATES_PER_CALL: usize = 24;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct RecommendRequest {
     bucket: Bucket,
     limit: Option<Int<1>>,
@@ -31,7 +32,7 @@ pub struct RecommendRequest {
     nonce: Option<Nonce>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Recommended {
     rooms: Vec<Listing>,
     held: Option<RoomId>,

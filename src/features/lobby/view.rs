@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::mirror::{Delta, Window, diff};
@@ -10,9 +11,9 @@ use crate::{
     protocol::{Bucket, Filter},
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev")]
-enum Event<'a> {
+pub enum Event<'a> {
     #[serde(rename = "lobby.snapshot")]
     Snapshot { bucket: &'a Bucket, rooms: &'a Window },
     #[serde(rename = "lobby.delta")]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -31,10 +32,11 @@ pub struct Actor {
     pub nonce: Option<Once>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct LogPage {
     /// Newest first. Each has `ts`, `by`, `action`, and the fields that the action was given.
     #[schema(value_type = Vec<Object>)]
+    #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
     entries: Vec<Value>,
     /// Null at the end.
     #[schema(required)]

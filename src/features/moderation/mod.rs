@@ -1,18 +1,19 @@
 //! What moderators do, over a socket or through the API. Each action is written to their log.
 
 mod journal;
-mod reports;
+pub mod reports;
 
 use std::sync::Arc;
 
 pub use journal::{Actor, LogPage};
 pub use reports::{ReportPage, Resolution};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use self::journal::Journal;
 use super::{
-    Client, Once,
+    Once,
     chat::Chat,
     presence::Presence,
     rooms::Rooms,
@@ -30,7 +31,7 @@ use crate::{
 /// Up to a century.
 type Duration = Int<1, { 36_500 * DAY_MS }>;
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Deletion {
     #[schema(value_type = String, example = "public:world")]
     channel: Channel,
@@ -41,7 +42,7 @@ pub struct Deletion {
     reason: Option<Reason>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Mute {
     user: UserId,
     /// With none, everywhere.
@@ -55,7 +56,7 @@ pub struct Mute {
     reason: Option<Reason>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Unmute {
     user: UserId,
     #[serde(default, deserialize_with = "blank_is_none")]
@@ -63,7 +64,7 @@ pub struct Unmute {
     channel: Option<Channel>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Ban {
     user: UserId,
     /// With none, for good.
@@ -75,12 +76,12 @@ pub struct Ban {
     address: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Unban {
     user: UserId,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct SlowMode {
     #[schema(value_type = String, example = "public:world")]
     channel: Channel,
@@ -92,10 +93,6 @@ pub struct SlowMode {
 }
 
 impl Actor {
-    pub fn moderator(client: &Client, nonce: Option<Once>) -> Result<Self> {
-        client.check_moderator().map(|()| Self { user: client.user.clone(), nonce })
-    }
-
     pub fn backend(nonce: Option<Once>) -> Self {
         Self { user: User::server(), nonce }
     }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use futures::future::try_join_all;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
@@ -21,7 +22,7 @@ static FILE: Script = script!("moderation/report", ["clock", "request", "nonce",
 static LIST: Script = script!("moderation/reports", ["clock", "request", "reports"], allow_oom);
 static RESOLVE: Script = script!("moderation/resolve", ["clock", "request", "nonce", "reports"], allow_oom);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct ReportRequest {
     #[serde(default, deserialize_with = "blank_is_none")]
     user: Option<UserId>,
@@ -33,12 +34,12 @@ pub struct ReportRequest {
     reason: Option<Reason>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Filed {
     report: String,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Resolution {
     #[schema(value_type = String, min_length = 1, max_length = 64)]
     report: ReportId,
@@ -46,8 +47,8 @@ pub struct Resolution {
     reason: Option<Reason>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
-struct Report {
+#[derive(Serialize, Deserialize, ToSchema, JsonSchema)]
+pub struct Report {
     id: String,
     ts: u64,
     by: User,
@@ -60,10 +61,11 @@ struct Report {
     target: Option<Cursor>,
     /// The message and those around it, oldest first, each shaped as a `chat.message` event.
     #[schema(value_type = Vec<Object>)]
+    #[schemars(with = "Vec<crate::features::chat::Message>")]
     messages: Vec<Value>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct ReportPage {
     reports: Vec<Report>,
     /// Null at the end.

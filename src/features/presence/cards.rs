@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -13,7 +14,8 @@ use crate::{
 
 const VIEWERS_PER_CALL: usize = 100;
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
+#[schemars(rename = "Presence")]
 pub struct Status {
     pub id: UserId,
     pub online: bool,
@@ -23,7 +25,7 @@ pub struct Status {
 }
 
 /// A user as their friend sees them.
-#[derive(Hash, Serialize, ToSchema)]
+#[derive(Hash, Serialize, ToSchema, JsonSchema)]
 pub struct Friend {
     pub id: UserId,
     name: String,
@@ -38,9 +40,9 @@ pub struct Friend {
     room: Option<String>,
 }
 
-#[derive(Hash, Serialize, ToSchema)]
+#[derive(Hash, Serialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Availability {
+pub enum Availability {
     Online,
     Away,
     Offline,

@@ -4,9 +4,10 @@ mod cards;
 mod listing;
 mod local;
 mod shard;
+mod sockets;
 mod sweeper;
-mod watch;
-mod watchers;
+pub mod watch;
+pub mod watchers;
 
 use std::sync::Arc;
 
@@ -14,8 +15,10 @@ pub use cards::{Card, Friend, Status};
 use futures::future::try_join_all;
 pub use listing::{OnlineCursor, OnlinePage};
 pub use local::LocalUser;
+use schemars::JsonSchema;
 use serde::Serialize;
 pub use shard::Departure;
+pub use sockets::Connections;
 use tokio::time::Instant;
 pub use watch::Watch;
 
@@ -34,7 +37,7 @@ use crate::{
 static READ: Script = script!("presence/read", ["clock", "batch", "version", "people"], allow_oom);
 static PEEK: Script = script!("presence/peek", ["clock", "batch", "version"], allow_oom);
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Count {
     pub online: u64,
 }

@@ -161,8 +161,11 @@ impl ShardFeed {
                 let Some((kind, Ok(user))) = change.split_at_checked(1).map(|(kind, user)| (kind, user.parse())) else {
                     continue;
                 };
+                if let Some(local) = self.roster.get(&user).filter(|_| kind == "?") {
+                    tokio::spawn(self.shared.clone().list_connections(user.clone(), local));
+                }
                 // What a watcher may see of a change depends on who they are, so the user is read again.
-                if kind != "!" && self.watchers.is_watched(&user) {
+                if matches!(kind, "+" | "-" | "*") && self.watchers.is_watched(&user) {
                     self.unread.insert(user.clone());
                 }
                 // Somebody who is here and was swept all the same, while this node stood still, is put back.

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use futures::future::try_join_all;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -18,13 +19,13 @@ use crate::{
 
 const MAX_WATCHED: usize = 400;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct WatchRequest {
     #[serde(deserialize_with = "list")]
     users: Vec<UserId>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Watched {
     users: Vec<Status>,
 }

@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::cards::{Card, Friend};
@@ -27,9 +28,9 @@ pub enum Told {
     Friend(Option<u64>),
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev")]
-enum Event<'a> {
+pub enum Event<'a> {
     #[serde(rename = "presence.update")]
     Presence { user: &'a UserId, online: bool },
     #[serde(rename = "friend.update")]

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,7 +26,7 @@ static START: Script = room_script!("rooms/start", "act", "match");
 pub(super) static FINISH: Script = room_script!("rooms/finish", "act", "match"; allow_oom);
 
 /// The fields that every op on one's own room takes.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Own {
     /// The room that the caller believes they are in.
     #[serde(default, deserialize_with = "blank_is_none")]
@@ -34,7 +35,7 @@ pub struct Own {
     nonce: Option<Nonce>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct MemberChanges {
     ready: Option<bool>,
     data: Option<Json<256>>,
@@ -44,12 +45,12 @@ pub struct MemberChanges {
     user: Option<UserId>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Target {
     user: UserId,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Start {
     #[serde(default, deserialize_with = "blank_is_none")]
     address: Option<Address>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -25,7 +26,7 @@ pub(super) static CREATE: Script = room_script!("rooms/create", "entry");
 static JOIN: Script = room_script!("rooms/join", "entry", "invitation");
 static QUICK_JOIN: Script = room_script!("rooms/quick_join", "entry", "filter");
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct JoinRequest {
     #[serde(default, deserialize_with = "blank_is_none")]
     room: Option<String>,
@@ -37,7 +38,7 @@ pub struct JoinRequest {
     nonce: Option<Nonce>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct QuickJoinRequest {
     bucket: Bucket,
     filter: Option<Filter>,

@@ -1,5 +1,6 @@
 //! The fields with which a room is made or changed, and the form in which scripts take them.
 
+use schemars::{JsonSchema, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -10,6 +11,7 @@ use crate::{
     protocol::{
         Bucket, Code, Filter, JoinCode, Result, RoomId,
         input::{Int, Json, Nonce, Object, Password, RoomName, blank_is_none},
+        schemas::inline_schema,
     },
 };
 
@@ -21,6 +23,9 @@ pub type Data = Json<2048>;
 /// An object of at most 512 bytes.
 #[derive(Default, Deserialize)]
 pub struct Meta(Object<Json<512>>);
+
+inline_schema!(for Meta = json_schema!({"type": "object"}));
+inline_schema!(for Teams = json_schema!({"type": "object", "additionalProperties": {"type": "integer", "minimum": 1}}));
 
 impl Meta {
     fn embedded(&self) -> String {
@@ -48,7 +53,7 @@ impl TryFrom<Object<Map<String, Value>>> for Teams {
     }
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, JsonSchema)]
 pub struct NewRoom {
     // `room.quick_join` names it outside.
     #[schema(value_type = String, required, pattern = "^[A-Za-z0-9_.:-]{1,64}$")]
@@ -111,7 +116,7 @@ impl NewRoom {
     }
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema, JsonSchema)]
 pub struct Changes {
     #[schema(value_type = Option<String>, min_length = 1, max_length = 64)]
     pub name: Option<RoomName>,

@@ -1,14 +1,14 @@
 //! Rooms and their seats. `lua/lib/room.lua` has their layout.
 
-mod acts;
+pub mod acts;
 pub mod backend;
 mod codes;
-mod entry;
+pub mod entry;
 mod feed;
-mod fields;
+pub mod fields;
 mod model;
 mod pointer;
-mod seats;
+pub mod seats;
 mod sweeper;
 mod tickets;
 
@@ -16,9 +16,11 @@ use std::sync::Arc;
 
 pub use acts::Own;
 pub use model::Room;
+use schemars::JsonSchema;
 pub use seats::Place;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+pub use tickets::Ticket;
 use tokio_util::task::TaskTracker;
 
 use self::{codes::Codes, model::Snapshot};
@@ -39,8 +41,8 @@ struct Answer {
     now: u64,
 }
 
-#[derive(Serialize)]
-struct InRoom<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct InRoom<'a> {
     room: Option<&'a Room>,
 }
 

@@ -1,5 +1,6 @@
 //! A room as scripts describe it and as clients see it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -9,7 +10,7 @@ use crate::{
     protocol::{JoinCode, RoomId, TeamName, UserId},
 };
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Room {
     #[serde(flatten)]
     pub listing: Listing,
@@ -24,6 +25,7 @@ pub struct Room {
     pub min_players: u64,
     #[serde(serialize_with = "sizes_by_name")]
     #[schema(value_type = Option<std::collections::HashMap<String, u64>>, required)]
+    #[schemars(with = "Option<std::collections::HashMap<String, u64>>")]
     pub teams: Option<Vec<Team>>,
     #[serde(rename = "match")]
     #[schema(required)]
@@ -40,7 +42,7 @@ impl Room {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
     Waiting,
@@ -48,7 +50,7 @@ pub enum Phase {
     Playing,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Visibility {
     #[default]
@@ -63,7 +65,7 @@ pub struct Team {
     pub size: u64,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema, JsonSchema)]
 pub struct Member {
     #[schema(value_type = String)]
     pub id: UserId,
@@ -77,9 +79,10 @@ pub struct Member {
 }
 
 /// Why a seat ended.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, strum::IntoStaticStr, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[schemars(rename = "LeaveReason")]
 pub enum Reason {
     Left,
     Kicked,

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::StreamExt;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::OwnedMutexGuard;
@@ -24,11 +25,14 @@ static EVICT: Script = room_script!("rooms/evict"; allow_oom);
 const REFRESHES_AT_ONCE: usize = 256;
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev")]
-enum Event<'a> {
+pub enum Event<'a> {
     #[serde(rename = "room.state")]
-    State { room: &'a Option<Room> },
+    State {
+        #[schemars(with = "Room")]
+        room: &'a Option<Room>,
+    },
     #[serde(rename = "room.left")]
     Left { room: &'a RoomId, reason: Reason },
     #[serde(rename = "room.ticket")]
@@ -36,7 +40,7 @@ enum Event<'a> {
 }
 
 /// A user's room and ticket, as `hello` and `room.get` give them.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Place<'a> {
     room: Option<&'a Room>,
     ticket: Option<Ticket>,

@@ -1,5 +1,6 @@
 //! What a player shows the game server.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
@@ -12,7 +13,7 @@ use crate::{
     protocol::{Error, Result, RoomId, UserId},
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Ticket {
     room: RoomId,
     #[serde(rename = "match")]

@@ -1,6 +1,7 @@
 //! Blocking. Only the blocker's side holds a block.
 
 use futures::future::try_join_all;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
@@ -13,7 +14,7 @@ use crate::{
 
 static UNBLOCK: Script = people_script!("social/unblock"; allow_oom);
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct BlockPage {
     users: Vec<User>,
     next: Option<String>,

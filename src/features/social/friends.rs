@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use futures::future::try_join_all;
+use schemars::JsonSchema;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -18,13 +19,13 @@ use crate::{
     protocol::{Empty, Error, Result, User, UserId},
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Requested {
     /// True if they had asked too, or were friends already.
     friends: bool,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct FriendPage {
     friends: Vec<Friend>,
     /// Null at the end.
@@ -32,22 +33,22 @@ pub struct FriendPage {
     next: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, JsonSchema)]
 pub struct Requests {
     incoming: Vec<PendingRequest>,
     outgoing: Vec<PendingRequest>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct PendingRequest {
+#[derive(Serialize, ToSchema, JsonSchema)]
+pub struct PendingRequest {
     #[serde(flatten)]
     user: User,
     expires: u64,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "friend.pending")]
-struct PendingEvent {
+pub struct PendingEvent {
     #[serde(flatten)]
     requests: Requests,
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{json, value::RawValue};
 use utoipa::ToSchema;
@@ -47,13 +48,13 @@ pub(super) enum Item<'a> {
     Invitation { from: &'a User, room: InvitedRoom, expires: u64 },
 }
 
-#[derive(Serialize)]
-pub(super) struct InvitedRoom {
+#[derive(Serialize, JsonSchema)]
+pub struct InvitedRoom {
     pub id: RoomId,
     pub name: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct AckRequest {
     cursor: Cursor,
 }
@@ -65,11 +66,36 @@ pub struct Notified {
     cursor: Cursor,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "inbox.gap")]
-struct GapEvent {
+pub struct GapEvent {
     #[serde(flatten)]
     gap: Gap,
+}
+
+/// An unacknowledged item. Its `type` says which of the optional fields it has.
+#[derive(Serialize, JsonSchema)]
+pub struct InboxItem {
+    #[schemars(extend("const" = "inbox.item"))]
+    ev: String,
+    cursor: Cursor,
+    ts: u64,
+    /// `friend.request`, `friend.accepted`, `room.invite` or `notice`. Later versions may add more.
+    r#type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "User")]
+    from: Option<User>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "InvitedRoom")]
+    room: Option<InvitedRoom>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "u64")]
+    expires: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Json<2048>>,
 }
 
 struct Renderer;

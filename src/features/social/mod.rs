@@ -1,16 +1,17 @@
 //! Friends, blocks, status and the inbox. `lua/lib/people.lua` has their layout.
 
-mod blocks;
-mod friends;
-mod inbox;
+pub mod blocks;
+pub mod friends;
+pub mod inbox;
 mod invitations;
-mod status;
+pub mod status;
 mod ties;
 
 use std::sync::Arc;
 
 pub use friends::{FriendPage, Requests};
 pub use inbox::{Notice, Notified};
+use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 pub use status::Profile;
@@ -38,7 +39,7 @@ pub(crate) use people_script;
 pub(super) static KNOCK: Script = people_script!("social/knock");
 static WIPE: Script = people_script!("social/wipe"; allow_oom);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Target {
     pub user: UserId,
 }

@@ -1,5 +1,6 @@
 //! What a user says of themselves, and who may approach them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -14,25 +15,25 @@ use crate::{
 static STATUS: Script = people_script!("social/status"; allow_oom);
 static SHOW_ROOM: Script = script!("social/show_room", ["clock", "version", "shard"], allow_oom);
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum OwnStatus {
+pub enum OwnStatus {
     #[default]
     Online,
     Away,
     Invisible,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Who {
+pub enum Who {
     #[default]
     Everyone,
     Friends,
     Nobody,
 }
 
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(default)]
 pub struct Profile {
     status: OwnStatus,
@@ -43,7 +44,7 @@ pub struct Profile {
     presence: Who,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct StatusChanges {
     status: Option<OwnStatus>,
     /// An empty one clears it.

@@ -1,0 +1,61 @@
+//! A bot's socket, and what it has heard on it.
+
+use std::{collections::VecDeque, net::SocketAddr, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use futures::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use tokio::net::TcpStream;
+use tokio_tungstenite::{
+    WebSocketStream, client_async_with_config,
+    tungstenite::{Message, protocol::WebSocketConfig},
+};
+
+const MAX_APPROACHES: usize = 32;
+
+pub struct Line {
+    /// Null while the bot has no seat.
+    pub room: Value,
+    /// Inbox items and whispers that are yet to be answered.
+    pub approaches: VecDeque<Value>,
+    socket: WebSocketStream<TcpStream>,
+}
+
+impl Line {
+    pub async fn open(address: SocketAddr, token: &str) -> Result<Self> {
+        let (stream, config) = (TcpStream::connect(address).await?, WebSocketConfig::default().read_buffer_size(4096));
+        let (socket, _) = client_async_with_config(format!("ws://{address}/ws"), stream, Some(config)).await?;
+        let mut line = Self { room: Value::Null, approaches: VecDeque::new(), socket };
+        let mut welcome = line.ask("hello", json!({"token": token})).await?;
+        ensure!(welcome.is_object(), "it was turned away");
+        line.room = welcome["room"].take();
+        Ok(line)
+    }
+
+    /// The reply's `ok`. Null for a refusal, which a bot shrugs off as a player would.
+    pub async fn ask(&mut self, op: &str, mut fields: Value) -> Result<Value> {
+        (fields["id"], fields["op"]) = (0.into(), op.into());
+        self.socket.send(fields.to_string().into()).await?;
+        Ok(self.next_reply().await?["ok"].take())
+    }
+
+    pub async fn listen(&mut self, time: Duration) -> Result<()> {
+        tokio::time::timeout(time, self.next_reply()).await.map_or(Ok(()), |reply| reply.map(drop))
+    }
+
+    async fn next_reply(&mut self) -> Result<Value> {
+        loop {
+            let Message::Text(text) = self.socket.next().await.context("the socket closed")?? else { continue };
+            let mut frame: Value = serde_json::from_str(&text)?;
+            match frame["ev"].as_str() {
+                None => return Ok(frame),
+                Some("room.state") => self.room = frame["room"].take(),
+                Some("room.left") => self.room = Value::Null,
+                Some("inbox.item" | "dm.update") if self.approaches.len() < MAX_APPROACHES => {
+                    self.approaches.push_back(frame)
+                }
+                Some(_) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What a bot does, one move every few seconds.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use rand::{random_bool, random_range};
+use serde_json::{Value, json};
+
+use super::{
+    PREFIX,
+    line::Line,
+    words::{self, any},
+};
+
+const WORLD: &str = "public:world";
+/// No game is played, so the address leads nowhere.
+const ADDRESS: &str = "bots.invalid:7777";
+
+pub struct Player {
+    pub line: Line,
+    pub id: String,
+    pub rating: u32,
+    /// How many bots there are. Together they say about as much, however many.
+    pub crowd: u16,
+}
+
+impl Player {
+    pub async fn live(mut self) -> Result<()> {
+        self.line.ask("inbox.watch", json!({})).await?;
+        self.line.ask("chat.join", json!({"channel": WORLD})).await?;
+        loop {
+            self.line.listen(Duration::from_millis(random_range(500..4000))).await?;
+            while let Some(approach) = self.line.approaches.pop_front() {
+                self.answer(&approach).await?;
+            }
+            if random_bool(0.5 / f64::from(self.crowd + 1)) {
+                self.say(WORLD.into(), words::IN_PUBLIC).await?;
+            }
+            match self.line.room.clone() {
+                Value::Null if random_bool(0.5) => self.find_a_room().await?,
+                Value::Null => {}
+                room => self.act_in(&room).await?,
+            }
+        }
+    }
+
+    async fn find_a_room(&mut self) -> Result<()> {
+        let bucket = any(words::BUCKETS);
+        let list = self.line.ask("lobby.list", json!({"bucket": bucket, "filter": {"has_password": false}})).await?;
+        let rooms: Vec<_> = list["rooms"].as_array().into_iter().flatten().map(|room| room["id"].as_str()).collect();
+        // Enough new rooms that a visitor always has a choice.
+        if rooms.len() >= 2 && random_bool(0.75) {
+            return self.line.ask("room.join", json!({"room": any(&rooms)})).await.map(drop);
+        }
+        let (team, meta) = (any(&[1, 2, 2, 3, 4]), json!({"map": any(words::MAPS), "rating": self.rating}));
+        let mut room = json!({"bucket": bucket, "name": any(words::ROOMS), "capacity": 2 * team, "meta": meta});
+        (room["teams"], room["min_players"]) = (json!({"red": team, "blue": team}), 2.into());
+        self.line.ask("room.create", room).await.map(drop)
+    }
+
+    async fn act_in(&mut self, room: &Value) -> Result<()> {
+        let members = room["members"].as_array().map_or(&[][..], Vec::as_slice);
+        let has_visitor = members.iter().any(|member| member["connected"] == true && !is_bot(&member["id"]));
+        let is_ready = members.iter().any(|member| member["id"] == self.id && member["ready"] == true);
+        let (op, fields) = match (room["state"] == "waiting", room["host"] == self.id) {
+            (false, true) if random_bool(0.3) => ("room.finish", json!({})),
+            (true, true) if has_visitor || room["players"] == room["capacity"] => {
+                ("room.start", json!({"address": ADDRESS}))
+            }
+            (true, false) if !is_ready => ("room.set_member", json!({"ready": true})),
+            _ => ("ping", json!({})),
+        };
+        self.line.ask(op, fields).await?;
+        if has_visitor && random_bool(0.08) {
+            self.say(format!("room:{}", room["id"].as_str().unwrap_or_default()).into(), words::IN_A_ROOM).await?;
+        } else if !has_visitor && random_bool(0.12) {
+            self.line.ask("room.leave", json!({})).await?;
+        }
+        Ok(())
+    }
+
+    async fn answer(&mut self, event: &Value) -> Result<()> {
+        let conversation = &event["conversation"];
+        if conversation["unread"].as_u64() > Some(0) {
+            let marker = json!({"channel": conversation["channel"], "cursor": conversation["last"]["cursor"]});
+            self.line.ask("dm.read", marker).await?;
+            return self.say(conversation["channel"].clone(), words::IN_PRIVATE).await;
+        } else if event["type"] == "friend.request" {
+            self.line.ask("friend.accept", json!({"user": event["from"]["id"]})).await?;
+        } else if event["type"] == "room.invite" {
+            self.line.ask("room.leave", json!({})).await?;
+            self.line.ask("room.join", json!({"room": event["room"]["id"]})).await?;
+        }
+        if event["ev"] == "inbox.item" {
+            self.line.ask("inbox.ack", json!({"cursor": event["cursor"]})).await?;
+        }
+        Ok(())
+    }
+
+    async fn say(&mut self, channel: Value, lines: &[&str]) -> Result<()> {
+        self.line.ask("chat.signal", json!({"channel": channel, "type": "typing"})).await?;
+        self.line.listen(Duration::from_millis(random_range(600..1500))).await?;
+        self.line.ask("chat.send", json!({"channel": channel, "text": any(lines)})).await.map(drop)
+    }
+}
+
+fn is_bot(id: &Value) -> bool {
+    id.as_str().is_some_and(|id| id.starts_with(PREFIX))
+}

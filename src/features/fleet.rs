@@ -1,0 +1,89 @@
+//! The nodes that share this Redis. Each reports its own figures while the API is on.
+
+use std::{sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::presence::Presence;
+use crate::{
+    config::Config,
+    protocol::Result,
+    store::{Scope, Script, Store, args, decode, script},
+};
+
+static REPORT: Script = script!("fleet/report", ["clock"], allow_oom);
+
+const INTERVAL: Duration = Duration::from_secs(1);
+const SILENCE_MS: u64 = 5000;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct NodeReport {
+    /// New at every start.
+    id: String,
+    /// Its `HOSTNAME`.
+    #[schema(required)]
+    host: Option<String>,
+    version: String,
+    started: u64,
+    /// When it gave these figures.
+    ts: u64,
+    connections: i64,
+    /// Players' messages that it has taken since its start. The change between two reports gives a rate.
+    messages: u64,
+    /// Chat events that it has queued for sockets since its start.
+    deliveries: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Overview {
+    /// Distinct users, over all nodes.
+    online: u64,
+    /// Those that have reported within 5 s, oldest first.
+    nodes: Vec<NodeReport>,
+}
+
+pub struct Fleet {
+    store: Arc<Store>,
+    presence: Arc<Presence>,
+    scope: Scope,
+}
+
+impl Fleet {
+    pub fn start(config: &Config, store: &Arc<Store>, presence: &Arc<Presence>) -> Arc<Self> {
+        let fleet = Arc::new(Self { store: store.clone(), presence: presence.clone(), scope: store.scope("fleet") });
+        if !config.api.key.is_empty() {
+            tokio::spawn(fleet.clone().report_forever());
+        }
+        fleet
+    }
+
+    pub async fn overview(&self) -> Result<Overview> {
+        let read = |(ts, json): &(u64, String)| Ok(NodeReport { ts: *ts, ..decode(json.as_bytes())? });
+        let mut nodes: Vec<_> = self.report("").await?.iter().map(read).collect::<Result<_>>()?;
+        nodes.sort_by_key(|node| (node.started, node.id.clone()));
+        Ok(Overview { online: self.presence.count().await?.online, nodes })
+    }
+
+    async fn report_forever(self: Arc<Self>) {
+        let (metrics, started) = (&self.store.metrics, self.store.now_ms());
+        loop {
+            let report = NodeReport {
+                id: self.presence.node.clone(),
+                host: std::env::var("HOSTNAME").ok(),
+                version: env!("CARGO_PKG_VERSION").into(),
+                started,
+                ts: 0,
+                connections: metrics.connections.get(),
+                messages: metrics.requests.get(&[("op", "chat.send"), ("outcome", "ok")]).map_or(0, |sent| sent.get()),
+                deliveries: metrics.deliveries.get(),
+            };
+            self.report(&serde_json::json!(report).to_string()).await.ok();
+            tokio::time::sleep(INTERVAL).await;
+        }
+    }
+
+    async fn report(&self, json: &str) -> Result<Vec<(u64, String)>> {
+        self.store.run(&REPORT, &self.scope, args![&self.presence.node, json, SILENCE_MS]).await
+    }
+}

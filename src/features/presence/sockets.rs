@@ -1,0 +1,75 @@
+//! A user's connections, for an operator. Their nodes are asked, so that no login pays for a record of them.
+
+use std::{sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+use utoipa::ToSchema;
+
+use super::{LocalUser, Presence, Shared};
+use crate::{
+    features::Client,
+    protocol::{Result, UserId},
+    store::{Script, args, decode, script},
+};
+
+static SOCKETS: Script = script!("presence/sockets", ["clock", "version", "shard"], allow_oom);
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Connection {
+    node: String,
+    /// As limits count it.
+    address: String,
+    /// The id of the room that it has been told of.
+    #[schema(required)]
+    room: Option<String>,
+    channels: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Connections {
+    name: String,
+    connections: Vec<Connection>,
+    /// The nodes that hold the user and did not answer within a second.
+    silent: Vec<String>,
+}
+
+impl Presence {
+    pub async fn connections(&self, user: &UserId) -> Result<Connections> {
+        let (asked, mut nodes) = (Instant::now(), self.shared.inquire(user, "ask", "").await?);
+        while nodes.iter().any(|(_, answer)| answer.is_none()) && asked.elapsed() < PATIENCE {
+            sleep(POLL_INTERVAL).await;
+            nodes = self.shared.inquire(user, "read", "").await?;
+        }
+        nodes.sort();
+        let name = self.user(user).await?.name.to_string();
+        let mut found = Connections { name, connections: Vec::new(), silent: Vec::new() };
+        for (node, answer) in nodes {
+            match answer {
+                Some(json) => found.connections.extend(decode::<Vec<_>>(json.as_bytes())?),
+                None => found.silent.push(node),
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Shared {
+    pub(super) async fn list_connections(self: Arc<Self>, user: UserId, local: Arc<LocalUser>) {
+        let describe = |client: &Arc<Client>| Connection {
+            node: self.node.clone(),
+            address: client.address.to_string(),
+            room: client.room().map(|room| room.to_string()),
+            channels: client.channels().iter().map(ToString::to_string).collect(),
+        };
+        let connections: Vec<_> = local.clients().iter().map(describe).collect();
+        self.inquire(&user, "answer", &serde_json::json!(connections).to_string()).await.ok();
+    }
+
+    async fn inquire(&self, user: &UserId, verb: &str, answer: &str) -> Result<Vec<(String, Option<String>)>> {
+        self.store.run(&SOCKETS, &self.store.shard(user), args![&**user, verb, &self.node, answer]).await
+    }
+}
