@@ -191,3 +191,26 @@ need_wstest() {
   "$home/bin/pip" install --quiet incremental==16.10.1 wsaccel==0.6.2
   "$home/bin/pip" install --quiet autobahntestsuite==25.10.1
 }
+
+need_dotnet() {
+  export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
+}
+
+# Builds the tests while it installs what they need.
+prepare_tests() {
+  need_rust
+  cargo test --locked --no-run &
+  local building=$!
+  need_redis
+  need_balancers
+  need_node
+  need_chromium
+  need_dotnet
+  need_godot
+  need_schemathesis
+  wait "$building"
+}
+
+need_schemathesis() {
+  need_python_tool schemathesis schemathesis==4.32.5
+}

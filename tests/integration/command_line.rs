@@ -1,4 +1,4 @@
-//! `lobbyd dev` and `lobbyd token`.
+//! `lobbyd dev`, `lobbyd token` and `lobbyd schema`.
 
 use tempfile::TempDir;
 
@@ -12,7 +12,11 @@ fn dev(home: &TempDir) -> Launch {
 }
 
 async fn start_dev(home: &TempDir) -> Node {
-    let mut process = dev(home).spawn();
+    announced(dev(home)).await
+}
+
+async fn announced(dev: Launch) -> Node {
+    let mut process = dev.spawn();
     let url_in = |line: &str| line.split_once("http://")?.1.split([' ', '/']).next()?.parse().ok();
     let node = Node { address: process.expect_line("dev prints its URL", url_in).await, process };
     assert_eq!(node.status("/readyz").await, 200, "the URL came before it worked");
@@ -76,4 +80,32 @@ async fn token_signs_the_given_claims_with_the_configured_secret() {
     let mut ana = node.hello(json!({"token": token.trim()})).await;
     assert_eq!(ana.welcome["user"], json!({"id": "u1", "name": "Ana"}));
     ana.join("group:owls").await;
+}
+
+#[tokio::test]
+async fn bots_make_rooms_join_them_and_answer_a_visitor() {
+    let home = TempDir::new().unwrap();
+    let node = announced(dev(&home).args(&["--bots", "20"])).await;
+    let mut visitor = node.guest("Vi").await;
+    visitor.online_count_becomes(21).await;
+
+    visitor.toward("friend.request", "bot:0").await;
+    let channel = visitor.dm("bot:1").await;
+    visitor.send(&channel, "hello?").await;
+
+    assert_eq!(visitor.inbox(1).await[0]["from"], json!({"id": "bot:0", "name": "Ember (bot)"}));
+    assert_eq!(visitor.expect_unread(1).await["last"]["from"]["id"], "bot:1");
+    eventually("bots have joined a bot's room", async || {
+        let rooms = visitor.ok("lobby.list", json!({"bucket": "casual"})).await["rooms"].take();
+        rooms.as_array().unwrap().iter().any(|room| room["players"] != 1)
+    })
+    .await;
+    assert!(dev(&home).args(&["--bots", "501"]).failure().await.contains("--bots"));
+}
+
+#[tokio::test]
+async fn the_clients_schema_is_the_one_that_the_types_give() {
+    let schema = Launch::new(&["schema"]).output().await;
+
+    assert!(schema == include_str!("../../clients/schema.json"), "it has drifted: run scripts/generate");
 }

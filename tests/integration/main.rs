@@ -39,6 +39,7 @@ mod moderation;
 mod origins;
 mod outages;
 mod overload;
+mod overview;
 mod personal_data;
 mod presence;
 mod private_rooms;
