@@ -46,5 +46,6 @@ async fn drain(node: &Node, gateway: &Gateway) {
     .ok();
     let Features { presence, rooms, chat, webhooks, .. } = &*node.features;
     timeout(FAREWELL_TIMEOUT, join4(presence.flush(), rooms.flush(), chat.flush(), webhooks.flush())).await.ok();
+    node.store.close();
     tracing::info!("stopped");
 }

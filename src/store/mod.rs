@@ -136,6 +136,11 @@ impl Store {
         self.discovered.clone().wait_for(|began| *began >= asked).await.ok();
     }
 
+    /// Ends the links, so that a Redis which stops next is not reported as a fault.
+    pub fn close(&self) {
+        self.routes.load().close();
+    }
+
     /// Whether every primary takes commands and delivers publishes.
     pub fn is_ready(&self) -> bool {
         self.format_checked.load(Ordering::Relaxed) && self.routes.load().are_working()

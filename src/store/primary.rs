@@ -53,6 +53,10 @@ impl Routes {
         new.primaries().for_each(|primary| primary.subscription_changes.review_all());
     }
 
+    pub fn close(&self) {
+        self.primaries().for_each(|primary| primary.retired.cancel());
+    }
+
     pub fn owner(&self, slot: u16) -> Option<&Arc<Primary>> {
         let (first, _, primary) = self.ranges.get(self.ranges.partition_point(|(_, last, _)| *last < slot))?;
         (*first <= slot).then_some(primary)

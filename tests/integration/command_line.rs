@@ -33,6 +33,7 @@ async fn dev_needs_no_settings_and_keeps_its_data_and_secrets_between_runs() {
     guest.send(WORLD, "remember me").await;
     let token = Launch::new(&["token", "--user", "ana"]).in_dir(home.path()).output().await;
     assert!(first.terminate().await.success());
+    assert!(!first.process.stderr().split_once("stopped").unwrap().1.contains("WARN"));
 
     let second = start_dev(&home).await;
 
