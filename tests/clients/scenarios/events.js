@@ -1,0 +1,133 @@
+/** @import { Entry } from "../support/journal.js" */
+/** @import { Player } from "../support/player.js" */
+/** @import { Scenario } from "../support/world.js" */
+import assert from "node:assert/strict";
+import { BUCKET, CHANNEL } from "../support/world.js";
+
+/**
+ * Waits until the list is drawn so, after whatever was drawn before this call.
+ *
+ * @param {Player} player
+ * @param {string} rows
+ */
+function nextList(player, rows) {
+  const drawn = (/** @type {Entry[]} */ rooms) =>
+    rooms.map(({ name, players }) => `${name} ${players}`).join(", ");
+  return player.seen.find(
+    `the list "${rows}"`,
+    ({ saw, bucket, rooms }) => saw === "list" && bucket === BUCKET && drawn(rooms) === rows,
+    player.seen.entries.length,
+  );
+}
+
+/**
+ * @param {Player} player
+ * @param {string} name
+ */
+function nextRoom(player, name) {
+  const from = player.seen.entries.length;
+  return player.seen.find(`the room "${name}"`, ({ room }) => room?.name === name, from);
+}
+
+/** @type {Record<string, Scenario>} */
+export default {
+  async "the room list stays sorted and current, across a reconnect too"(world) {
+    const [ana, bo, cy, di] = await Promise.all([
+      world.player(),
+      world.peer(),
+      world.peer({ guest: "Cy" }),
+      world.peer({ guest: "Di" }),
+    ]);
+    const { room } = await bo.call("room.create", { bucket: BUCKET, name: "Dunes", capacity: 4 });
+    const snapshot = nextList(ana, "Dunes 1");
+    ana.tell({ do: "watch", bucket: BUCKET });
+    await snapshot;
+
+    await Promise.all([
+      nextList(ana, "Reef 1, Dunes 1"),
+      cy.call("room.create", { bucket: BUCKET, name: "Reef", capacity: 3 }),
+    ]);
+    await Promise.all([nextList(ana, "Dunes 2, Reef 1"), di.call("room.join", { room: room.id })]);
+    await Promise.all([nextList(ana, "Dunes 2"), cy.call("room.leave")]);
+
+    world.network.cut();
+    await di.call("room.leave");
+    const restored = nextList(ana, "Dunes 1");
+    world.network.routeTo(world.node);
+    await restored;
+    await Promise.all([nextList(ana, ""), bo.call("room.leave")]);
+  },
+
+  async "the room stays current, across a reconnect too"(world) {
+    const [ana, bo] = await Promise.all([world.player(), world.peer()]);
+    const { room } = await bo.call("room.create", { bucket: BUCKET, name: "Dunes", capacity: 4 });
+    const join = async () =>
+      Promise.all([nextRoom(ana, "Dunes"), ana.call("room.join", { code: room.code })]);
+
+    await join();
+    await Promise.all([ana.next({ saw: "room", room: null }), ana.call("room.leave")]);
+    const [seated] = await join();
+    assert.deepEqual(
+      seated.room.members.map((/** @type {Entry} */ { name }) => name),
+      ["Bo", "Ana"],
+    );
+    await Promise.all([nextRoom(ana, "Reef"), bo.call("room.update", { name: "Reef" })]);
+
+    world.network.cut();
+    await bo.call("room.update", { name: "Tundra" });
+    const renamed = nextRoom(ana, "Tundra");
+    world.network.routeTo(world.node);
+    await renamed;
+
+    world.network.cut();
+    await bo.call("room.kick", { user: ana.id });
+    const unseated = ana.next({ saw: "room", room: null });
+    world.network.routeTo(world.node);
+    await unseated;
+  },
+
+  async "an unknown event is ignored, but its cursor is kept"(world) {
+    const tap = await world.tap();
+    const [ana, bo] = await Promise.all([world.player(), world.peer()]);
+    await ana.join(CHANNEL);
+    tap.rewrite = ({ event }, text) => {
+      if (event?.text !== "from the future") return [text];
+      const { channel, cursor, seq } = event;
+      return [
+        JSON.stringify({ ev: "weather.changed", room: 7, rooms: "all", channel: { deep: [] } }),
+        JSON.stringify({ ev: "chat.sparkle", channel, cursor, seq, colour: "gold" }),
+      ];
+    };
+
+    await bo.say(CHANNEL, "one", "from the future");
+    const { event } = await tap.frames.find("the event", (frame) => frame.event?.seq === 2);
+    // The reply comes behind the event, so the library has read both.
+    await ana.call("ping");
+    assert.ok(!ana.hasReconnected);
+    tap.cut();
+    await bo.say(CHANNEL, "three");
+
+    await ana.sees({ text: "three" });
+    assert.equal(tap.requests("chat.join").at(-1)?.after, event.cursor);
+    assert.deepEqual(ana.texts, ["one", "three"]);
+    assert.deepEqual(ana.all("gap"), []);
+  },
+
+  async "a handler that throws stops nothing, and gets no message twice"(world) {
+    const [ana, bo] = await Promise.all([world.player(), world.peer()]);
+    ana.tell({ do: "throw" });
+    await ana.join(CHANNEL);
+
+    await bo.say(CHANNEL, "one");
+    await ana.sees({ text: "one" });
+    await ana.call("ping");
+    assert.ok(!ana.hasReconnected);
+    world.network.cut();
+    world.network.routeTo(world.node);
+    const odd = '<b>"二"</b> \\ \u202e 🎲\n\u0007';
+    await bo.say(CHANNEL, odd);
+
+    await ana.sees({ saw: "message", seq: 2 });
+    assert.deepEqual(ana.texts, ["one", odd]);
+  },
+};

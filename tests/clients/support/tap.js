@@ -1,0 +1,101 @@
+/** @import { AddressInfo } from "node:net" */
+/** @import { Node } from "../../browser/support/cluster.js" */
+/** @import { Entry } from "./journal.js" */
+import { once } from "node:events";
+import { WebSocket, WebSocketServer } from "ws";
+import { Journal } from "./journal.js";
+import { socketUrl } from "./peer.js";
+
+const CODES_NEVER_SENT = [1005, 1006];
+
+/** A relay in front of a node, which records the frames and can change what the node says. */
+export class Tap {
+  /** `{request}`, `{reply, to: request}` and `{event}`. */
+  frames = new Journal();
+  /**
+   * What the client gets in place of a frame: other text, or null to break the socket.
+   *
+   * @type {(frame: Entry, text: string) => string[] | null}
+   */
+  rewrite = (_frame, text) => [text];
+
+  #node;
+  #server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  /** @type {Set<WebSocket>} */
+  #sockets = new Set();
+
+  /** @param {Node} node */
+  constructor(node) {
+    this.#node = node;
+    this.#server.on("connection", (client) => this.#relay(client));
+  }
+
+  /** @returns {Promise<Node>} Stands in for the node. */
+  async listen() {
+    await once(this.#server, "listening");
+    return { ...this.#node, port: /** @type {AddressInfo} */ (this.#server.address()).port };
+  }
+
+  /**
+   * @param {string} op
+   * @returns {Entry[]}
+   */
+  requests(op) {
+    return this.frames.entries.flatMap(({ request }) => (request?.op === op ? [request] : []));
+  }
+
+  /** The open sockets carry nothing more, not even a close. New ones work. */
+  freeze() {
+    for (const socket of this.#sockets) socket.removeAllListeners("close").pause();
+  }
+
+  cut() {
+    for (const socket of this.#sockets) socket.terminate();
+    this.#sockets.clear();
+  }
+
+  stop() {
+    this.cut();
+    this.#server.close();
+  }
+
+  toString() {
+    return `The wire carried:\n${this.frames}`;
+  }
+
+  /** @param {WebSocket} client */
+  #relay(client) {
+    const node = new WebSocket(socketUrl(this.#node));
+    const opened = new Promise((resolve) => node.on("open", resolve));
+    /** @type {Map<unknown, Entry>} */
+    const requests = new Map();
+    client.on("message", (bytes) => {
+      const request = JSON.parse(String(bytes));
+      requests.set(request.id, request);
+      this.frames.add({ request });
+      opened.then(() => node.send(String(bytes)));
+    });
+    node.on("message", (bytes) => {
+      const frame = JSON.parse(String(bytes));
+      const entry = frame.ev ? { event: frame } : { reply: frame, to: requests.get(frame.id) };
+      const texts = this.rewrite(entry, String(bytes));
+      if (!texts) client.terminate();
+      for (const text of texts ?? []) client.send(text);
+      this.frames.add(entry);
+    });
+    this.#endTogether(client, node);
+    this.#endTogether(node, client);
+  }
+
+  /**
+   * @param {WebSocket} socket
+   * @param {WebSocket} other
+   */
+  #endTogether(socket, other) {
+    this.#sockets.add(socket);
+    socket.on("error", () => other.terminate());
+    socket.on("close", (code) =>
+      CODES_NEVER_SENT.includes(code) ? other.terminate() : other.close(code),
+    );
+  }
+}
