@@ -3,6 +3,7 @@
 use std::{any::Any, net::IpAddr, sync::Arc};
 
 use parking_lot::{Mutex, MutexGuard};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Worklist, chat, presence::Watch, standing::Standing};
@@ -51,7 +52,7 @@ pub struct Extra {
     grants: Box<[Grant]>,
     standing: Option<Arc<Standing>>,
     pub inbox: Option<Reading>,
-    pub friends: Option<FriendWatch>,
+    pub friends: Option<Box<FriendWatch>>,
     /// The version of the latest change to its conversations that it has been told of.
     pub news_told: u64,
     /// The channels in which Redis knows its user to have written, and since when.
@@ -84,9 +85,9 @@ pub struct Seat {
     pub _following: Box<dyn Any + Send>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "chat.left")]
-struct ChatLeft<'a> {
+pub struct ChatLeft<'a> {
     channel: &'a Channel,
     reason: &'a str,
 }
