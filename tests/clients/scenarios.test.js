@@ -24,4 +24,9 @@ describe("client libraries", { concurrency: AT_ONCE }, () => {
       it(`${library.name}: ${title}`, () => World.run(library, scenario));
     }
   }
+  for (const library of libraries) {
+    for (const [title, scenario] of Object.entries(library.scenarios ?? {})) {
+      it(`${library.name}: ${title}`, () => World.run(library, scenario));
+    }
+  }
 });

@@ -1,3 +1,4 @@
+/** @import { Scenario } from "./world.js" */
 import { readdirSync } from "node:fs";
 
 /** @typedef {{ command: string, args: string[], cwd?: string, env?: NodeJS.ProcessEnv }} Command */
@@ -8,6 +9,7 @@ import { readdirSync } from "node:fs";
  * @property {() => Promise<void>} [prepare] Builds, once.
  * @property {Command} driver
  * @property {(url: string) => Promise<Command>} quickStart The README's example, aimed at `url`.
+ * @property {Record<string, Scenario>} [scenarios] Those for this library alone.
  */
 
 const FOLDER = new URL("../libraries/", import.meta.url);

@@ -1,0 +1,345 @@
+# gdlint: disable=max-public-methods
+# Generated from clients/schema.json by `node clients/generate`. Do not edit.
+class_name LobbydClient
+extends LobbydCore
+## A player's connection to lobbyd, with a method for each op. [LobbydCore] has the rest.
+
+@warning_ignore_start("shadowed_variable_base_class")
+
+
+## Replaces the connection's token with another of the same user.
+func auth_refresh(token: String) -> LobbydResult:
+	return await _request("auth.refresh", {"token": token}, false)
+
+
+## Gives Redis's time.
+func ping() -> LobbydResult:
+	return await _request("ping", {}, false)
+
+
+## Replaces the set of users whose `presence.update` this connection gets.
+func presence_watch(users: Array) -> LobbydResult:
+	return await _request("presence.watch", {"users": users}, false)
+
+
+## Counts the distinct users who are online, over all nodes.
+func presence_count() -> LobbydResult:
+	return await _request("presence.count", {}, false)
+
+
+## Starts a channel's events: after the cursor `after`, with the `recent` last, or from now. Joining
+## again replaces the position.
+## Options: `after`, `recent`.
+func chat_join(channel: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("chat.join", {"channel": channel}.merged(options), false)
+
+
+## Ends a channel's events.
+func chat_leave(channel: String) -> LobbydResult:
+	return await _request("chat.leave", {"channel": channel}, false)
+
+
+## Sends to a channel, joined or not.
+## Options: `data`.
+func chat_send(channel: String, text: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("chat.send", {"channel": channel, "text": text}.merged(options), true)
+
+
+## Reads the messages before the cursor `before`, or the latest; oldest first.
+## Options: `before`, `limit`.
+func chat_history(channel: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("chat.history", {"channel": channel}.merged(options), false)
+
+
+## Passes a signal, such as `typing`, to a channel's readers. It is not stored.
+## Options: `data`.
+func chat_signal(channel: String, type: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("chat.signal", {"channel": channel, "type": type}.merged(options), false)
+
+
+## Lists and counts the users who have joined a channel.
+## Options: `cursor`, `limit`.
+func chat_members(channel: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("chat.members", {"channel": channel}.merged(options), false)
+
+
+## Lists the busiest public channels.
+## Options: `limit`.
+func chat_trending(options: Dictionary = {}) -> LobbydResult:
+	return await _request("chat.trending", options, false)
+
+
+## Names the channel between the caller and another user.
+func chat_dm(user: String) -> LobbydResult:
+	return await _request("chat.dm", {"user": user}, false)
+
+
+## Lists the caller's conversations, latest first.
+## Options: `cursor`, `limit`.
+func dm_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("dm.list", options, false)
+
+
+## Marks a message, and all before it, as read on every device.
+func dm_read(channel: String, cursor: String) -> LobbydResult:
+	return await _request("dm.read", {"channel": channel, "cursor": cursor}, true)
+
+
+## Lists a bucket's joinable rooms, best first.
+## Options: `limit`, `cursor`, `filter`.
+func lobby_list(bucket: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("lobby.list", {"bucket": bucket}.merged(options), false)
+
+
+## Starts a bucket's snapshot and deltas, in place of any earlier watch of it.
+## Options: `limit`, `filter`.
+func lobby_watch(bucket: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("lobby.watch", {"bucket": bucket}.merged(options), false)
+
+
+## Ends a bucket's deltas.
+func lobby_unwatch(bucket: String) -> LobbydResult:
+	return await _request("lobby.unwatch", {"bucket": bucket}, false)
+
+
+## Ranks a bucket's rooms for the caller, and with `hold` keeps a seat in the best.
+## Options: `limit`, `filter`, `hold`.
+func lobby_recommend(bucket: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("lobby.recommend", {"bucket": bucket}.merged(options), true)
+
+
+## Lists the busiest buckets.
+## Options: `limit`.
+func lobby_trending(options: Dictionary = {}) -> LobbydResult:
+	return await _request("lobby.trending", options, false)
+
+
+## Makes a room, with the caller as its host.
+## Options: `meta`, `data`, `visibility`, `password`, `min_players`, `teams`.
+func room_create(
+	bucket: String, name: String, capacity: int, options: Dictionary = {}
+) -> LobbydResult:
+	return await _request(
+		"room.create", {"bucket": bucket, "name": name, "capacity": capacity}.merged(options), true
+	)
+
+
+## Takes a seat, by `room` or by `code`. Joining one's own room again is no error.
+## Options: `room`, `code`, `password`.
+func room_join(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.join", options, true)
+
+
+## Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`.
+## Options: `filter`, `create`.
+func room_quick_join(bucket: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.quick_join", {"bucket": bucket}.merged(options), true)
+
+
+## Reads the caller's room, with a fresh ticket while it is playing.
+## Options: `room`.
+func room_get(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.get", options, false)
+
+
+## Gives up the seat.
+## Options: `room`.
+func room_leave(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.leave", options, true)
+
+
+## The host replaces some of the room's fields.
+## Options: `room`, `name`, `capacity`, `meta`, `data`, `visibility`, `locked`, `password`,
+## `if_version`.
+func room_update(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.update", options, true)
+
+
+## Changes the caller's `ready`, `data` or `team`. The host may move another with `user` and `team`.
+## Options: `room`, `ready`, `data`, `team`, `user`.
+func room_set_member(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.set_member", options, true)
+
+
+## The host ends a member's seat, and bars them.
+## Options: `room`.
+func room_kick(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.kick", {"user": user}.merged(options), true)
+
+
+## The host makes another member the host.
+## Options: `room`.
+func room_transfer(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.transfer", {"user": user}.merged(options), true)
+
+
+## The host starts a match: at `address`, or on a server that the backend assigns.
+## Options: `room`, `address`.
+func room_start(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.start", options, true)
+
+
+## The host ends a match that was started with `address`.
+## Options: `room`.
+func room_finish(options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.finish", options, true)
+
+
+## Invites a user to the caller's room.
+## Options: `room`.
+func room_invite(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("room.invite", {"user": user}.merged(options), true)
+
+
+## Asks to be friends. Two requests that cross make a friendship.
+func friend_request(user: String) -> LobbydResult:
+	return await _request("friend.request", {"user": user}, true)
+
+
+## Accepts a pending request.
+func friend_accept(user: String) -> LobbydResult:
+	return await _request("friend.accept", {"user": user}, true)
+
+
+## Declines a pending request.
+func friend_decline(user: String) -> LobbydResult:
+	return await _request("friend.decline", {"user": user}, true)
+
+
+## Ends a friendship, or a request either way.
+func friend_remove(user: String) -> LobbydResult:
+	return await _request("friend.remove", {"user": user}, true)
+
+
+## Lists the caller's friends, by id.
+## Options: `cursor`, `limit`.
+func friend_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("friend.list", options, false)
+
+
+## Lists the pending requests, both ways.
+func friend_requests() -> LobbydResult:
+	return await _request("friend.requests", {}, false)
+
+
+## Lists the friends whom the caller and another user both have.
+## Options: `cursor`, `limit`.
+func friend_common(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("friend.common", {"user": user}.merged(options), false)
+
+
+## Starts `friend.update`, `friend.removed` and `friend.pending`, with how things stand.
+func friend_watch() -> LobbydResult:
+	return await _request("friend.watch", {}, false)
+
+
+## Changes the caller's status, and who may approach them.
+## Options: `status`, `text`, `whispers`, `invitations`, `requests`, `presence`.
+func status_set(options: Dictionary = {}) -> LobbydResult:
+	return await _request("status.set", options, true)
+
+
+## Reads the caller's status and privacy.
+func status_get() -> LobbydResult:
+	return await _request("status.get", {}, false)
+
+
+## Blocks a user, which ends a friendship and any request.
+func user_block(user: String) -> LobbydResult:
+	return await _request("user.block", {"user": user}, true)
+
+
+## Ends a block.
+func user_unblock(user: String) -> LobbydResult:
+	return await _request("user.unblock", {"user": user}, true)
+
+
+## Lists whom the caller blocks, by id.
+## Options: `cursor`, `limit`.
+func user_blocks(options: Dictionary = {}) -> LobbydResult:
+	return await _request("user.blocks", options, false)
+
+
+## Reports a `user`, or the message at `channel` and `target`.
+## Options: `user`, `channel`, `target`, `reason`.
+func user_report(options: Dictionary = {}) -> LobbydResult:
+	return await _request("user.report", options, true)
+
+
+## Starts `inbox.item`, with every item that is not acknowledged.
+func inbox_watch() -> LobbydResult:
+	return await _request("inbox.watch", {}, false)
+
+
+## Drops an item, and all before it.
+func inbox_ack(cursor: String) -> LobbydResult:
+	return await _request("inbox.ack", {"cursor": cursor}, true)
+
+
+## Deletes a message.
+## Options: `reason`.
+func mod_delete(channel: String, target: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request(
+		"mod.delete", {"channel": channel, "target": target}.merged(options), true
+	)
+
+
+## Mutes a user in a channel, or everywhere.
+## Options: `channel`, `duration_ms`, `reason`.
+func mod_mute(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.mute", {"user": user}.merged(options), true)
+
+
+## Lifts the mute that has this `channel`, or none.
+## Options: `channel`.
+func mod_unmute(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.unmute", {"user": user}.merged(options), true)
+
+
+## Bans a user.
+## Options: `duration_ms`, `reason`, `address`.
+func mod_ban(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.ban", {"user": user}.merged(options), true)
+
+
+## Lifts a ban.
+func mod_unban(user: String) -> LobbydResult:
+	return await _request("mod.unban", {"user": user}, true)
+
+
+## Sets or ends a channel's slow mode.
+## Options: `duration_ms`.
+func mod_slow(channel: String, interval_ms: int, options: Dictionary = {}) -> LobbydResult:
+	return await _request(
+		"mod.slow", {"channel": channel, "interval_ms": interval_ms}.merged(options), true
+	)
+
+
+## Takes a report off the list.
+## Options: `reason`.
+func mod_resolve(report: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.resolve", {"report": report}.merged(options), true)
+
+
+## Lists the mutes in force, by user.
+## Options: `cursor`, `limit`.
+func mod_mutes(options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.mutes", options, false)
+
+
+## Lists the bans in force, by user.
+## Options: `cursor`, `limit`.
+func mod_bans(options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.bans", options, false)
+
+
+## Lists the open reports, oldest first.
+## Options: `cursor`, `limit`.
+func mod_reports(options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.reports", options, false)
+
+
+## Reads who did what, newest first.
+## Options: `cursor`, `limit`.
+func mod_log(options: Dictionary = {}) -> LobbydResult:
+	return await _request("mod.log", options, false)

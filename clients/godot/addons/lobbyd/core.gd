@@ -1,0 +1,210 @@
+class_name LobbydCore
+extends Node
+## All of [LobbydClient] but its op methods. Use that class.
+
+signal state_changed(state: State)
+## The session was lost, and [member user] is now somebody else, such as a new guest.
+signal user_replaced
+## The server has turned the player away for good, and the client is closed.
+signal refused(error: LobbydError)
+## Every event, such as `friend.update` or `inbox.item`. Ignore those that you do not know.
+signal event_received(event: Dictionary)
+
+enum State { CLOSED, CONNECTING, ONLINE, RECONNECTING }
+
+const Connection := preload("internal/connection.gd")
+const Outbox := preload("internal/outbox.gd")
+const Request := preload("internal/request.gd")
+const Subscriptions := preload("internal/subscriptions.gd")
+
+## The server's limit, less room for the id and the op. It closes the socket on a larger request.
+const _LARGEST_FIELDS_BYTES := 32 * 1024 - 128
+## The server remembers a nonce for five minutes.
+const _LONGEST_RETRY_MS := 240_000
+
+## The silence after which the client pings, and then the wait for the answer. Read on connecting.
+@export var silence_ms := 15_000
+## How long a request is repeated before it fails with [constant LobbydError.TIMEOUT].
+@export_range(1000, _LONGEST_RETRY_MS) var retry_for_ms := 120_000
+
+## For a `wss://` server with a private certificate. Read on connecting.
+var tls: TLSOptions
+var state := State.CLOSED
+## `id` and `name`. Empty before the first login, and when closed.
+var user: Dictionary = {}
+var is_moderator := false
+## Pass it to [method connect_as_guest] in a later run, to be the same guest. Keep it secret.
+var session := ""
+var seat := LobbydSeat.new()
+
+var _connection: Connection
+var _outbox := Outbox.new()
+var _subscriptions := Subscriptions.new()
+var _was_closed := false
+
+
+func _init() -> void:
+	# The server drops a socket that is not read, so pausing the game must not pause this.
+	process_mode = Node.PROCESS_MODE_ALWAYS
+	_subscriptions.presence_renewed.connect(_on_presence_renewed)
+
+
+func _process(_delta: float) -> void:
+	# Held here, because a handler may drop it.
+	var polled := _connection
+	if polled:
+		polled.poll()
+	_outbox.poll()
+
+
+func connect_as_guest(url: String, guest_name: String, earlier_session := "") -> void:
+	var connection := Connection.new()
+	connection.guest = guest_name
+	connection.session = earlier_session
+	_open(connection, url)
+
+
+## [param get_token] returns a fresh token, or "" to be asked again later. It may `await`.
+func connect_with_tokens(url: String, get_token: Callable) -> void:
+	var connection := Connection.new()
+	connection.get_token = get_token
+	_open(connection, url)
+
+
+## Fails what is under way, and forgets every join and watch.
+func close() -> void:
+	if not _connection:
+		return
+	_connection.close()
+	_connection = null
+	_was_closed = true
+	user = {}
+	is_moderator = false
+	state = State.CLOSED
+	_subscriptions.clear()
+	var abandoned := _outbox
+	_outbox = Outbox.new()
+	abandoned.suspend()
+	abandoned.fail(LobbydError.CLOSED, "the client was closed")
+	seat._clear()
+	# Unless a handler has connected again.
+	if not _connection:
+		state_changed.emit(state)
+
+
+## Joins a channel, unless it is joined already. The options are `recent` or `after`.
+func join(channel: String, options: Dictionary = {}) -> LobbydChannel:
+	var fields := options.merged({"channel": channel}, true)
+	var joined := _subscriptions.find("chat.join", fields)
+	return joined if joined else _subscribe("chat.join", fields)
+
+
+## Watches a bucket's room list, or changes the options of its watch: `limit` and `filter`.
+func watch(bucket: String, options: Dictionary = {}) -> LobbydRoomList:
+	return _subscribe("lobby.watch", options.merged({"bucket": bucket}, true))
+
+
+func _subscribe(op: String, fields: Dictionary) -> LobbydSubscription:
+	var request := Request.new(op, fields)
+	var subscription := _subscriptions.track(request)
+	_submit(request)
+	return subscription
+
+
+func _request(op: String, fields: Dictionary, changes: bool) -> LobbydResult:
+	var request := Request.new(op, fields)
+	if changes and not request.fields.get("nonce"):
+		request.fields["nonce"] = Crypto.new().generate_random_bytes(16).hex_encode()
+	if Subscriptions.concerns(op):
+		_subscriptions.track(request)
+	else:
+		request.lane = Outbox.CHANGES_LANE if changes else ""
+		var retry_s := mini(retry_for_ms, _LONGEST_RETRY_MS) / 1000.0
+		request.deadline = Time.get_unix_time_from_system() + retry_s
+	_submit(request)
+	var result: LobbydResult = await request.finished
+	if op == "auth.refresh" and not result.error:
+		_connection.refresh_before(result.ok.expires)
+	return result
+
+
+func _submit(request: Request) -> void:
+	# Deferred, so that the caller is listening by then.
+	if _was_closed:
+		_reject.call_deferred(request, LobbydError.CLOSED, "the client is closed")
+	elif LobbydJson.encode(request.fields).to_utf8_buffer().size() > _LARGEST_FIELDS_BYTES:
+		_reject.call_deferred(request, LobbydCodes.TOO_LARGE, "the request is over 32 KiB")
+	else:
+		_outbox.add(request)
+
+
+func _reject(request: Request, code: String, message: String) -> void:
+	request.finished.emit(LobbydResult.failure(code, message))
+
+
+func _open(connection: Connection, url: String) -> void:
+	close()
+	_was_closed = false
+	_connection = connection
+	session = connection.session
+	connection.url = url
+	connection.tls = tls
+	connection.silence_ms = silence_ms
+	connection.welcomed.connect(_on_welcomed)
+	connection.event_received.connect(_on_event)
+	connection.interrupted.connect(_on_interrupted)
+	connection.refused.connect(_on_refused)
+	_enter(State.CONNECTING)
+
+
+func _enter(next: State) -> void:
+	if state != next:
+		state = next
+		state_changed.emit(state)
+
+
+func _on_welcomed(welcome: Dictionary) -> void:
+	var connection := _connection
+	var is_replaced: bool = user.id != welcome.user.id if user else _is_new_session(welcome)
+	var had_user := not user.is_empty()
+	user = welcome.user
+	session = welcome.session
+	is_moderator = welcome.get("moderator", false)
+	if is_replaced and had_user:
+		# A nonce protects only the user who sent it.
+		_outbox.fail(LobbydError.USER_REPLACED, "the session was lost", Outbox.CHANGES_LANE)
+	# A handler of any of these steps may close the client.
+	if connection == _connection:
+		_outbox.resume(connection.link, _subscriptions.renewals())
+		seat._welcome(welcome)
+	if connection == _connection and is_replaced:
+		user_replaced.emit()
+	if connection == _connection:
+		_enter(State.ONLINE)
+
+
+func _is_new_session(welcome: Dictionary) -> bool:
+	return session != "" and session != welcome.session
+
+
+func _on_event(event: Dictionary) -> void:
+	_subscriptions.receive(event)
+	seat._receive(event)
+	event_received.emit(event)
+
+
+func _on_presence_renewed(users: Array) -> void:
+	for watched: Dictionary in users:
+		event_received.emit({"ev": "presence.update", "user": watched.id, "online": watched.online})
+
+
+func _on_interrupted() -> void:
+	_outbox.suspend()
+	_subscriptions.suspend()
+	if state == State.ONLINE:
+		_enter(State.RECONNECTING)
+
+
+func _on_refused(error: LobbydError) -> void:
+	close()
+	refused.emit(error)

@@ -1,0 +1,27 @@
+class_name LobbydError
+extends RefCounted
+## Why a request failed, or the client closed.
+
+## The client is closed.
+const CLOSED := "closed"
+## No answer came in time. A change may or may not have been made.
+const TIMEOUT := "timeout"
+## The session was lost, and the player is now somebody else.
+const USER_REPLACED := "user_replaced"
+
+## One of the constants here or in [LobbydCodes]. Branch on this.
+var code: String
+## For developers, not for players.
+var message: String
+## How long to wait before trying again, or 0 if the server did not say.
+var retry_after_ms: int
+
+
+func _init(error_code: String, text: String, wait_ms: int = 0) -> void:
+	code = error_code
+	message = text
+	retry_after_ms = wait_ms
+
+
+func _to_string() -> String:
+	return "%s: %s" % [code, message]

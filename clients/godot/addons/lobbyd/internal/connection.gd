@@ -1,0 +1,155 @@
+extends RefCounted
+## One login, which outlives its sockets: it reconnects, resumes the session and renews the token.
+
+signal welcomed(welcome: Dictionary)
+signal event_received(event: Dictionary)
+signal interrupted
+signal refused(error: LobbydError)
+
+const Backoff := preload("backoff.gd")
+const Link := preload("link.gd")
+
+const DRAINING := 1012
+const SESSION_ENDED := 4003
+const FINAL_CODES: Array[int] = [4500, 4501]
+## A link that ends sooner, as for flooding, does not reset the backoff.
+const STABLE_AFTER_MS := 5000
+const REFRESH_AHEAD_MS := 60_000
+const SOONEST_REFRESH_MS := 500
+const NEVER := 1 << 62
+
+var url: String
+var tls: TLSOptions
+var silence_ms: int
+var guest := ""
+var get_token := Callable()
+var session := ""
+var link: Link
+
+var _token := ""
+var _is_closed := false
+var _failures := 0
+var _refresh_failures := 0
+var _dial_at := 0
+var _refresh_at := NEVER
+var _welcomed_at := NEVER
+
+
+func poll() -> void:
+	if Time.get_ticks_msec() >= _dial_at:
+		_dial()
+	if Time.get_ticks_msec() >= _refresh_at:
+		_refresh()
+	# Held here, because a handler may drop it.
+	var polled := link
+	if polled:
+		polled.poll()
+
+
+func close() -> void:
+	_is_closed = true
+	_dial_at = NEVER
+	_refresh_at = NEVER
+	if link:
+		link.close()
+	link = null
+
+
+## Asks the server's clock, as the device's may be wrong by more than a token lives.
+func refresh_before(expires: int) -> void:
+	if link and get_token.is_valid():
+		link.send("ping", {}, _schedule_refresh.bind(expires))
+
+
+func _dial() -> void:
+	_dial_at = NEVER
+	if get_token.is_valid() and not session and not _token:
+		_token = await _ask_for_token()
+		if _is_closed:
+			return
+		if not _token:
+			_redial(Backoff.delay_ms(_failures))
+			return
+	link = Link.new(url, tls, silence_ms)
+	link.opened.connect(_greet)
+	link.event_received.connect(event_received.emit)
+	link.ended.connect(_on_ended)
+
+
+## Empty if the callback failed, which after a script error gives null.
+func _ask_for_token() -> String:
+	var token: Variant = await get_token.call()
+	return token if token is String else ""
+
+
+func _greet() -> void:
+	var credentials := {"guest": guest}
+	if session:
+		credentials = {"session": session}
+	elif _token:
+		credentials = {"token": _token}
+	link.send("hello", credentials, _on_hello)
+
+
+func _on_hello(result: LobbydResult) -> void:
+	# After a refusal, the close code says what to do.
+	if result.error:
+		return
+	session = result.ok.session
+	_token = ""
+	_welcomed_at = Time.get_ticks_msec()
+	refresh_before(result.ok.expires)
+	welcomed.emit(result.ok)
+
+
+func _on_ended(code: int, reason: String) -> void:
+	var was_welcomed := _welcomed_at != NEVER
+	if Time.get_ticks_msec() - _welcomed_at > STABLE_AFTER_MS:
+		_failures = 0
+	link = null
+	_welcomed_at = NEVER
+	_refresh_at = NEVER
+	if code in FINAL_CODES:
+		refused.emit(LobbydError.new(LobbydCodes.UNAUTHORIZED, "%s (%d)" % [reason, code]))
+		return
+	if code == SESSION_ENDED:
+		session = ""
+		_token = ""
+	_redial(0 if code == DRAINING and was_welcomed else Backoff.delay_ms(_failures))
+
+
+func _redial(delay_ms: int) -> void:
+	_failures += 1
+	_dial_at = Time.get_ticks_msec() + delay_ms
+	interrupted.emit()
+
+
+func _schedule_refresh(pong: LobbydResult, expires: int) -> void:
+	var left_ms: int = expires - pong.ok.get("ts", int(Time.get_unix_time_from_system() * 1000))
+	var wait_ms := maxf(left_ms - REFRESH_AHEAD_MS, left_ms / 2.0)
+	_refresh_at = Time.get_ticks_msec() + maxi(int(wait_ms), SOONEST_REFRESH_MS)
+
+
+func _refresh() -> void:
+	_refresh_at = NEVER
+	var asked_on := link
+	var token := await _ask_for_token()
+	if link != asked_on:
+		return
+	if token:
+		link.send("auth.refresh", {"token": token}, _on_refresh)
+	else:
+		_refresh_later()
+
+
+func _on_refresh(result: LobbydResult) -> void:
+	if result.error:
+		_refresh_later()
+		return
+	_refresh_failures = 0
+	refresh_before(result.ok.expires)
+
+
+func _refresh_later() -> void:
+	_refresh_at = Time.get_ticks_msec() + Backoff.delay_ms(_refresh_failures)
+	_refresh_failures += 1

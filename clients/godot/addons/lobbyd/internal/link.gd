@@ -1,0 +1,96 @@
+extends RefCounted
+## One socket: it matches replies to requests, and ends itself when it goes silent.
+
+signal opened
+signal event_received(event: Dictionary)
+## The code is -1 if the server sent none.
+signal ended(code: int, reason: String)
+
+## Godot's 64 KiB would hold only one large frame in each direction.
+const BUFFER_BYTES := 1 << 20
+const OPEN_WITHIN_MS := 10_000
+
+var _socket := WebSocketPeer.new()
+var _silence_ms: int
+var _is_open := false
+var _is_over := false
+var _last_id := 0
+var _reply_handlers: Dictionary[int, Callable] = {}
+var _quiet_since := Time.get_ticks_msec()
+var _has_pinged := false
+
+
+func _init(url: String, tls: TLSOptions, silence_ms: int) -> void:
+	_silence_ms = silence_ms
+	_socket.inbound_buffer_size = BUFFER_BYTES
+	_socket.outbound_buffer_size = BUFFER_BYTES
+	# After a failure the socket reads as closed, which the next poll reports.
+	_socket.connect_to_url(url, tls)
+
+
+## The handler gets a [LobbydResult], unless the link ends first.
+func send(op: String, fields: Dictionary, on_reply := Callable()) -> void:
+	if _socket.get_ready_state() != WebSocketPeer.STATE_OPEN:
+		return
+	_last_id += 1
+	_reply_handlers[_last_id] = on_reply
+	if _socket.send_text(LobbydJson.encode(fields.merged({"id": _last_id, "op": op}, true))) != OK:
+		_socket.close(-1)
+
+
+func poll() -> void:
+	_socket.poll()
+	if not _is_open and _socket.get_ready_state() == WebSocketPeer.STATE_OPEN:
+		_is_open = true
+		_note_life()
+		opened.emit()
+	while not _is_over and _socket.get_available_packet_count() > 0:
+		_note_life()
+		_receive(LobbydJson.decode(_socket.get_packet().get_string_from_utf8()))
+	if _is_over:
+		return
+	if _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:
+		_end(_socket.get_close_code(), _socket.get_close_reason())
+	else:
+		_check_silence()
+
+
+## No signal follows.
+func close() -> void:
+	_is_over = true
+	_socket.close()
+	_socket.poll()
+
+
+func _receive(frame: Variant) -> void:
+	if frame is not Dictionary:
+		return
+	if frame.get("ev") is String:
+		event_received.emit(frame)
+	elif frame.get("id") is int:
+		var on_reply: Callable = _reply_handlers.get(frame.id, Callable())
+		_reply_handlers.erase(frame.id)
+		if on_reply.is_valid():
+			on_reply.call(LobbydResult.of_reply(frame))
+
+
+func _note_life() -> void:
+	_quiet_since = Time.get_ticks_msec()
+	_has_pinged = false
+
+
+func _check_silence() -> void:
+	if Time.get_ticks_msec() - _quiet_since < (_silence_ms if _is_open else OPEN_WITHIN_MS):
+		return
+	if _has_pinged or not _is_open:
+		_socket.close(-1)
+		_end(-1, "the server is silent")
+		return
+	_quiet_since = Time.get_ticks_msec()
+	_has_pinged = true
+	send("ping", {})
+
+
+func _end(code: int, reason: String) -> void:
+	_is_over = true
+	ended.emit(code, reason)

@@ -1,0 +1,93 @@
+extends RefCounted
+## Sends requests in order, and repeats each until its outcome is known or its time is up.
+
+const Backoff := preload("backoff.gd")
+const Link := preload("link.gd")
+const Request := preload("request.gd")
+
+const CHANGES_LANE := "changes"
+## So many of the largest requests fit the socket's buffer.
+const MOST_IN_FLIGHT := 16
+
+var _queue: Array[Request] = []
+var _link: Link
+
+
+func add(request: Request) -> void:
+	_queue.append(request)
+	_send_due()
+
+
+func resume(link: Link, renewals: Array[Request]) -> void:
+	_link = link
+	_queue = renewals + _queue
+	_send_due()
+
+
+func suspend() -> void:
+	_link = null
+	for request: Request in _queue.duplicate():
+		request.is_sent = false
+		request.not_before = 0
+		if request.is_renewal:
+			_queue.erase(request)
+
+
+func poll() -> void:
+	var now := Time.get_unix_time_from_system()
+	for request: Request in _queue.duplicate():
+		if now > request.deadline:
+			_finish(request, LobbydResult.failure(LobbydError.TIMEOUT, "no answer in time"))
+	_send_due()
+
+
+## Of one lane, or else of all.
+func fail(code: String, message: String, lane := "") -> void:
+	for request: Request in _queue.duplicate():
+		if not lane or request.lane == lane:
+			_finish(request, LobbydResult.failure(code, message))
+
+
+func _send_due() -> void:
+	if not _link:
+		return
+	var busy_lanes: Array[String] = []
+	for request: Request in _queue.slice(0, MOST_IN_FLIGHT):
+		if not request.is_sent:
+			if request.lane in busy_lanes or not _is_due(request):
+				return
+			request.is_sent = true
+			_link.send(request.op, request.fields, _on_reply.bind(request))
+		if request.lane:
+			busy_lanes.append(request.lane)
+
+
+func _is_due(request: Request) -> bool:
+	return (
+		Time.get_ticks_msec() >= request.not_before
+		and Time.get_unix_time_from_system() <= request.deadline
+	)
+
+
+func _on_reply(result: LobbydResult, request: Request) -> void:
+	if result.error and _is_worth_repeating(request, result.error.code):
+		var wait_ms := result.error.retry_after_ms + Backoff.delay_ms(request.failures)
+		request.not_before = Time.get_ticks_msec() + wait_ms
+		request.failures += 1
+		request.is_sent = false
+	else:
+		_finish(request, result)
+	_send_due()
+
+
+## A game decides for itself what to do about a rate limit, unless it hit a subscription.
+func _is_worth_repeating(request: Request, code: String) -> bool:
+	if code == LobbydCodes.RATE_LIMITED:
+		return request.deadline == INF
+	return code == LobbydCodes.UNAVAILABLE
+
+
+func _finish(request: Request, result: LobbydResult) -> void:
+	if request in _queue:
+		_queue.erase(request)
+		request.finished.emit(result)

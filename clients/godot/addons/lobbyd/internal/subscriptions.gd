@@ -1,0 +1,133 @@
+extends RefCounted
+## Follows the ops that begin and end joins and watches, and routes events to them.
+
+## A renewed watch has told who is online now, which may have changed while the client was away.
+signal presence_renewed(users: Array)
+
+const Request := preload("request.gd")
+
+## Each op that subscribes, with the field that tells its subscriptions apart.
+const SUBJECTS: Dictionary[String, String] = {
+	"chat.join": "channel",
+	"lobby.watch": "bucket",
+	"presence.watch": "",
+	"friend.watch": "",
+	"inbox.watch": "",
+}
+const UNDOES: Dictionary[String, String] = {
+	"chat.leave": "chat.join",
+	"lobby.unwatch": "lobby.watch",
+}
+
+var _by_key: Dictionary[String, LobbydSubscription] = {}
+
+
+static func concerns(op: String) -> bool:
+	return op in SUBJECTS or op in UNDOES
+
+
+func find(op: String, fields: Dictionary) -> LobbydSubscription:
+	return _by_key.get(_key(op, fields))
+
+
+## Null for a request that ends a subscription.
+func track(request: Request) -> LobbydSubscription:
+	request.lane = _key(UNDOES.get(request.op, request.op), request.fields)
+	if request.op in UNDOES:
+		_forget(request.lane)
+		return null
+	if request.lane not in _by_key:
+		_by_key[request.lane] = _create(request.op)
+	var subscription := _by_key[request.lane]
+	subscription._op = request.op
+	subscription._pending += 1
+	_follow(request, subscription)
+	return subscription
+
+
+func suspend() -> void:
+	for subscription: LobbydSubscription in _by_key.values():
+		subscription.is_live = false
+
+
+func renewals() -> Array[Request]:
+	var requests: Array[Request] = []
+	for key in _by_key:
+		var subscription := _by_key[key]
+		if subscription._fields == null:
+			continue
+		var request := Request.new(subscription._op, subscription._renewal_fields())
+		request.lane = key
+		request.is_renewal = true
+		_follow(request, subscription)
+		requests.append(request)
+	return requests
+
+
+func receive(event: Dictionary) -> void:
+	var op := "chat.join" if event.has("channel") else "lobby.watch"
+	var subscription := find(op, event)
+	if not subscription or not subscription.is_live:
+		return
+	subscription._receive(event)
+	if event.ev == "chat.left":
+		_end(_key(op, event), subscription, event.reason)
+
+
+func clear() -> void:
+	suspend()
+	_by_key.clear()
+
+
+static func _key(op: String, fields: Dictionary) -> String:
+	return "%s %s" % [op, fields.get(SUBJECTS[op], "")]
+
+
+static func _create(op: String) -> LobbydSubscription:
+	match op:
+		"chat.join":
+			return LobbydChannel.new()
+		"lobby.watch":
+			return LobbydRoomList.new()
+	return LobbydSubscription.new()
+
+
+func _follow(request: Request, subscription: LobbydSubscription) -> void:
+	# Not the request itself, which would then keep itself alive.
+	var context := [request.lane, request.fields, request.is_renewal, subscription]
+	request.finished.connect(_on_finished.bindv(context))
+
+
+func _on_finished(
+	result: LobbydResult,
+	key: String,
+	fields: Dictionary,
+	is_renewal: bool,
+	subscription: LobbydSubscription
+) -> void:
+	if not is_renewal:
+		subscription._pending -= 1
+	if _by_key.get(key) != subscription:
+		return
+	if not result.error:
+		subscription._accept(fields, result.ok)
+		subscription.is_live = true
+		subscription.started.emit()
+		if is_renewal and subscription._op == "presence.watch":
+			presence_renewed.emit(result.ok.users)
+	elif not subscription.is_live:
+		_end(key, subscription, result.error.code)
+
+
+func _end(key: String, subscription: LobbydSubscription, reason: String) -> void:
+	subscription.is_live = false
+	subscription._fields = null
+	if subscription._pending == 0 and _by_key.get(key) == subscription:
+		_forget(key)
+		subscription.ended.emit(reason)
+
+
+func _forget(key: String) -> void:
+	if key in _by_key:
+		_by_key[key].is_live = false
+		_by_key.erase(key)

@@ -1,0 +1,59 @@
+class_name LobbydSeat
+extends RefCounted
+## The room that the player is in, ready to draw.
+
+## The room is empty when the player is in none.
+signal changed(room: Dictionary)
+## `left`, `kicked`, `timeout` or `closed`; or `unknown`, if it ended while the client was away.
+signal lost(reason: String)
+## Once for each match. The ticket has the game server's `address`.
+signal match_started(ticket: Dictionary)
+
+var room: Dictionary = {}
+
+var _announced_match: Variant
+
+
+func _welcome(welcome: Dictionary) -> void:
+	if room and (not welcome.room or welcome.room.id != room.id):
+		_end("unknown")
+	if welcome.room:
+		_show(welcome.room)
+	if welcome.ticket:
+		_announce(welcome.ticket)
+
+
+# Replies are not used: one may be overtaken by a `room.left`, and would bring the room back.
+func _receive(event: Dictionary) -> void:
+	match event.ev:
+		"room.state":
+			_show(event.room)
+		"room.ticket":
+			_announce(event)
+		"room.left":
+			if room and event.room == room.id:
+				_end(event.reason)
+
+
+func _show(latest: Dictionary) -> void:
+	if room and latest.id == room.id and latest.version <= room.version:
+		return
+	room = latest
+	changed.emit(room)
+
+
+func _announce(ticket: Dictionary) -> void:
+	if ticket["match"] != _announced_match:
+		_announced_match = ticket["match"]
+		match_started.emit(ticket)
+
+
+func _clear() -> void:
+	if room:
+		room = {}
+		changed.emit(room)
+
+
+func _end(reason: String) -> void:
+	_clear()
+	lost.emit(reason)

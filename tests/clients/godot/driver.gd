@@ -1,0 +1,108 @@
+extends Node
+## Works the add-on for the scenarios, as tests/clients/README.md describes.
+
+signal token_given(token: String)
+
+var _client := LobbydClient.new()
+var _control := StreamPeerTCP.new()
+var _unread := PackedByteArray()
+var _should_throw := false
+
+
+func _ready() -> void:
+	add_child(_client)
+	_client.state_changed.connect(_on_state_changed)
+	_client.seat.changed.connect(_on_room_changed)
+	_control.connect_to_host("127.0.0.1", OS.get_environment("CONTROL_PORT").to_int())
+
+
+func _process(_delta: float) -> void:
+	_control.poll()
+	if _control.get_status() == StreamPeerTCP.STATUS_CONNECTING:
+		return
+	if _control.get_status() != StreamPeerTCP.STATUS_CONNECTED:
+		get_tree().quit()
+		return
+	_control.set_no_delay(true)
+	_unread.append_array(_control.get_data(_control.get_available_bytes())[1])
+	while _unread.has(10):
+		var end := _unread.find(10)
+		var line := _unread.slice(0, end).get_string_from_utf8()
+		_unread = _unread.slice(end + 1)
+		_obey(LobbydJson.decode(line))
+
+
+func _obey(order: Dictionary) -> void:
+	match order.do:
+		"connect":
+			_client.silence_ms = order.get("silence_ms", _client.silence_ms)
+			if order.has("tokens"):
+				_client.connect_with_tokens(order.url, _get_token)
+			else:
+				_client.connect_as_guest(order.url, order.guest)
+		"token":
+			token_given.emit(order.token)
+		"join":
+			var channel := _client.join(order.channel)
+			channel.started.connect(_report.bind("joined", {"channel": order.channel}))
+			channel.message_received.connect(_on_message)
+			channel.gap_found.connect(_on_gap.bind(order.channel))
+		"watch":
+			_client.watch(order.bucket).changed.connect(_on_list_changed.bind(order.bucket))
+		"call":
+			_call(order.id, order.op.replace(".", "_"), order.fields)
+		"throw":
+			_should_throw = true
+		"close":
+			_client.close()
+
+
+func _call(id: int, method: String, fields: Dictionary) -> void:
+	var arguments := []
+	for known in _client.get_method_list():
+		if known.name == method:
+			for parameter: Dictionary in known.args:
+				arguments.append(fields if parameter.name == "options" else fields[parameter.name])
+				fields.erase(parameter.name)
+	var result: LobbydResult = await _client.callv(method, arguments)
+	var error := result.error
+	if error:
+		var details := {
+			"code": error.code, "message": error.message, "retry_after_ms": error.retry_after_ms
+		}
+		_report("result", {"id": id, "error": details})
+	else:
+		_report("result", {"id": id, "ok": result.ok})
+
+
+func _get_token() -> String:
+	_report("need_token", {})
+	return await token_given
+
+
+func _report(kind: String, details: Dictionary) -> void:
+	_control.put_data((LobbydJson.encode(details.merged({"saw": kind})) + "\n").to_utf8_buffer())
+
+
+func _on_state_changed(state: LobbydClient.State) -> void:
+	var state_name: String = LobbydClient.State.find_key(state)
+	_report("state", {"state": state_name.to_lower(), "user": _client.user.get("id")})
+
+
+func _on_room_changed(room: Dictionary) -> void:
+	_report("room", {"room": room} if room else {"room": null})
+
+
+func _on_list_changed(rooms: Array[Dictionary], bucket: String) -> void:
+	_report("list", {"bucket": bucket, "rooms": rooms})
+
+
+func _on_gap(reason: String, channel: String) -> void:
+	_report("gap", {"channel": channel, "reason": reason})
+
+
+func _on_message(message: Dictionary) -> void:
+	_report("message", message)
+	if _should_throw:
+		_should_throw = false
+		print(message.no_such_field)

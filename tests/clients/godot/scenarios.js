@@ -1,0 +1,72 @@
+/** @import { Game } from "../support/game.js" */
+/** @import { Scenario } from "../support/world.js" */
+import assert from "node:assert/strict";
+import { example, examples, script } from "./project.js";
+import { socketUrl } from "../support/peer.js";
+import { BUCKET, CHANNEL } from "../support/world.js";
+
+/**
+ * All of the output, so that a script error or a leak at exit fails the test too.
+ *
+ * @param {Game} game
+ * @param {string[]} lines
+ */
+async function assertPrintsOnly(game, lines) {
+  await game.prints(lines.at(-1) ?? "");
+  await game.ended;
+  assert.deepEqual(String(game).split("\n"), lines);
+}
+
+/** @type {Record<string, Scenario>} */
+export default {
+  async "the lobby scene shows rooms, a room and chat, and its controls work"(world) {
+    const bo = await world.peer();
+    await bo.call("room.create", { bucket: BUCKET, name: "Dunes", capacity: 4 });
+    await bo.say(CHANNEL, "[b]well met[/b]");
+
+    const game = world.launch(script("visit", [`--url=${socketUrl(world.node)}`, "--name=Ana"]));
+
+    await assertPrintsOnly(game, [
+      "Rooms: 1/4  Dunes",
+      "RoomTitle: Dunes",
+      "Members: Bo (host) | Ana (ready)",
+      "Chat: Bo: [b]well met[/b] | Ana: hello",
+      "Rooms: 1/4  Dunes",
+      "RoomTitle: Ana's room",
+    ]);
+  },
+
+  async "integers, long catch-ups, deadlines, sessions and refusals"(world) {
+    // 1.6 MB, which is more than the socket's buffer.
+    for (const text of [...Array(199).fill("🎲".repeat(2000)), "last"]) {
+      await world.cluster.post(world.node, "/channels/public:backlog/messages", { text });
+    }
+
+    const game = world.launch(script("edges", [socketUrl(world.node)]));
+
+    await assertPrintsOnly(game, [
+      "unanswered: timeout",
+      "integers: same",
+      "floats: same",
+      "texts: same",
+      "seq: int",
+      "backlog: 200",
+      "oversized: too_large",
+      "rejoined: again",
+      "not a member: forbidden",
+      "same guest: true",
+      "replaced",
+      "same guest: false",
+      "bad token: unauthorized",
+    ]);
+  },
+
+  async "the README's request makes a room"(world) {
+    const [quickStart, request = ""] = examples;
+    const code = quickStart + request.replace(/^(?=.)/gm, "\t");
+
+    const game = world.launch(example("request", code, socketUrl(world.node)));
+
+    assert.match((await game.prints("Invite with")).line, /^Invite with \w{10}$/);
+  },
+};
