@@ -2,6 +2,8 @@ class_name LobbydSubscription
 extends RefCounted
 ## A join or a watch, which the client makes again on each new socket.
 
+@warning_ignore_start("unused_signal", "unused_private_class_variable")
+
 ## The server has accepted it: at first, and after each reconnect.
 signal started
 ## The server has refused or ended it. The reason is an error's code, or that of a `chat.left`.

@@ -8,6 +8,8 @@ const Request := preload("request.gd")
 const CHANGES_LANE := "changes"
 ## So many of the largest requests fit the socket's buffer.
 const MOST_IN_FLIGHT := 16
+## Later requests wait behind a retry, and the limit on new channels can last an hour.
+const LONGEST_HOLD_UP_MS := 5000
 
 var _queue: Array[Request] = []
 var _link: Link
@@ -70,7 +72,7 @@ func _is_due(request: Request) -> bool:
 
 
 func _on_reply(result: LobbydResult, request: Request) -> void:
-	if result.error and _is_worth_repeating(request, result.error.code):
+	if result.error and _is_worth_repeating(request, result.error):
 		var wait_ms := result.error.retry_after_ms + Backoff.delay_ms(request.failures)
 		request.not_before = Time.get_ticks_msec() + wait_ms
 		request.failures += 1
@@ -81,10 +83,10 @@ func _on_reply(result: LobbydResult, request: Request) -> void:
 
 
 ## A game decides for itself what to do about a rate limit, unless it hit a subscription.
-func _is_worth_repeating(request: Request, code: String) -> bool:
-	if code == LobbydCodes.RATE_LIMITED:
-		return request.deadline == INF
-	return code == LobbydCodes.UNAVAILABLE
+func _is_worth_repeating(request: Request, error: LobbydError) -> bool:
+	if error.code == LobbydCodes.RATE_LIMITED:
+		return request.deadline == INF and error.retry_after_ms <= LONGEST_HOLD_UP_MS
+	return error.code == LobbydCodes.UNAVAILABLE
 
 
 func _finish(request: Request, result: LobbydResult) -> void:

@@ -1,6 +1,7 @@
 extends RefCounted
 ## A request, from the call until its outcome.
 
+@warning_ignore("unused_signal")
 signal finished(result: LobbydResult)
 
 var op: String
