@@ -1,0 +1,282 @@
+import type { Context } from "./context.js";
+import { Emitter } from "./emitter.js";
+import type { LobbydError } from "./error.js";
+import { Typists } from "./typists.js";
+import type { Events, Fields, Message, Reply, ServerEvent, User } from "./wire.js";
+
+const DEFAULT_KEEP = 500;
+const LONGEST_PAGE = 200;
+const ANNOUNCE_TYPING_EVERY_MS = 3000;
+
+export interface JoinOptions {
+  /** Start with this many earlier messages. */
+  recent?: number;
+  /** Start after this cursor. */
+  after?: string;
+  /** How many messages `messages` holds; 500 by default. */
+  keep?: number;
+}
+
+export type ChannelMessage = Message & {
+  /** Messages just before this one are missing. */
+  gapBefore?: boolean;
+};
+
+export interface Unsent {
+  key: number;
+  text: string;
+  data?: unknown;
+}
+
+export interface ChannelEvents {
+  change: void;
+  /** Each message, once and in order. */
+  message: ChannelMessage;
+  signal: Events["chat.signal"];
+  gap: Events["chat.gap"]["reason"];
+  /** Access has ended: the server's reason, or the code with which it refused a join. */
+  left: string;
+}
+
+type Redaction = (message: ChannelMessage) => ChannelMessage;
+
+/** One chat channel, ready to draw, whatever happens to the socket. */
+export class Channel extends Emitter<ChannelEvents> {
+  /** Oldest first. */
+  messages: readonly ChannelMessage[] = [];
+  /** What was given to `send`, until the server confirms or refuses it. */
+  unsent: readonly Unsent[] = [];
+  /** The position reached, from which a later `join` can go on with `after`. */
+  cursor: string | undefined;
+  /** Whether the join has taken effect, and not ended. It stays true while reconnecting. */
+  joined = false;
+  error: LobbydError | null = null;
+  /** The first join. */
+  ready!: Promise<unknown>;
+
+  #context: Context;
+  #keep: number;
+  #onEnd: () => void;
+  #ended = false;
+  #seq = 0;
+  #gapIsNext = false;
+  #reachedOldest = false;
+  /** Rises whenever `messages` starts afresh, which makes a page under way worthless. */
+  #era = 0;
+  /** For each page under way, what has been deleted or hidden since it was asked for. */
+  #missedByPages = new Set<Redaction[]>();
+  #loading: Promise<void> | undefined;
+  #lastKey = 0;
+  #announcedAt = -Infinity;
+  #typists = new Typists(() => this.emit("change"));
+
+  /** @internal */
+  constructor(
+    context: Context,
+    readonly name: string,
+    keep = DEFAULT_KEEP,
+    onEnd: () => void,
+  ) {
+    super(context.report);
+    this.#context = context;
+    this.#keep = keep;
+    this.#onEnd = onEnd;
+  }
+
+  /** The other users who are typing. */
+  get typing(): readonly User[] {
+    return this.#typists.users;
+  }
+
+  /** Whether `loadOlder` may find something. */
+  get more(): boolean {
+    return !this.#reachedOldest && this.messages[0]?.seq !== 1;
+  }
+
+  /** Sends a message exactly once. It is in `unsent` meanwhile. */
+  async send(text: string, data?: unknown): Promise<Reply<"chat.send">> {
+    const draft = { key: ++this.#lastKey, text, data };
+    const sent = this.#context.call("chat.send", { channel: this.name, text, data });
+    // A message ends the others' display, so the next keystroke must be announced.
+    this.#announcedAt = -Infinity;
+    this.unsent = [...this.unsent, draft];
+    this.emit("change");
+    try {
+      return await sent;
+    } finally {
+      this.unsent = this.unsent.filter((other) => other !== draft);
+      this.emit("change");
+    }
+  }
+
+  /** Call it on each keystroke. */
+  announceTyping(): void {
+    if (performance.now() - this.#announcedAt < ANNOUNCE_TYPING_EVERY_MS) return;
+    this.#announcedAt = performance.now();
+    this.#context.requests.sendOnce("chat.signal", { channel: this.name, type: "typing" });
+  }
+
+  /** Puts a page of earlier messages in front. A call during another shares its page. */
+  loadOlder(limit?: number): Promise<void> {
+    const before = this.messages[0]?.cursor;
+    return (this.#loading ??= this.#readPage(before, limit, ({ messages, more }) => {
+      const first = this.messages[0];
+      // The page no longer adjoins what is held.
+      if (before && first?.cursor !== before) return;
+      const older = messages.filter(({ seq }) => !first || seq < first.seq);
+      this.messages = [...older, ...this.messages];
+      this.#keep += older.length;
+      this.#reachedOldest = !more;
+    }).finally(() => (this.#loading = undefined)));
+  }
+
+  leave(): void {
+    if (this.#ended) return;
+    this.#context.call("chat.leave", { channel: this.name }).catch(this.#context.report);
+  }
+
+  /** @internal */
+  join(start: Fields<"chat.join">): Promise<Reply<"chat.join">> {
+    let started = false;
+    return this.#context.requests.add({
+      op: "chat.join",
+      topic: `chat ${this.name}`,
+      fields: () => (started ? { channel: this.name, after: this.cursor } : start),
+      accepted: ({ cursor }) => {
+        if (started || this.#ended) return;
+        started = this.joined = true;
+        // The reply's cursor may lie beyond a gap that has yet to be announced.
+        this.cursor = start.after || cursor;
+        this.error = null;
+        this.#startAfresh();
+        this.emit("change");
+      },
+      refused: (error) => {
+        // Where a second join is refused, the first still holds.
+        if (this.#ended || (this.joined && !started)) return;
+        this.error = error;
+        this.end(error.code);
+      },
+    });
+  }
+
+  /** @internal */
+  end(reason?: string): void {
+    this.#ended = true;
+    this.joined = false;
+    this.#typists.clear();
+    this.#onEnd();
+    if (reason) this.emit("left", reason);
+    this.emit("change");
+  }
+
+  /** @internal */
+  receive(event: ServerEvent): void {
+    // Until the join is answered, events are those of an earlier one.
+    if (!this.joined) return;
+    if ("seq" in event) {
+      if (event.seq <= this.#seq) return;
+      this.#seq = event.seq;
+    }
+    if ("cursor" in event) this.cursor = event.cursor;
+
+    switch (event.ev) {
+      case "chat.message":
+        this.#append(event);
+        break;
+      case "chat.deleted":
+        this.#blank("deleted", ({ cursor }) => cursor === event.target);
+        break;
+      case "chat.erased":
+        this.#blank("deleted", ({ from }) => from?.id === event.user);
+        break;
+      case "chat.signal":
+        if (event.type === "typing" && event.from.id !== this.#context.me()?.id) {
+          this.#typists.add(event.from);
+        }
+        this.emit("signal", event);
+        break;
+      case "chat.gap":
+        if (event.reason === "reset") this.#startAfresh();
+        this.#gapIsNext = true;
+        this.emit("gap", event.reason);
+        break;
+      case "chat.left":
+        return this.end(event.reason);
+      default:
+        return;
+    }
+    this.emit("change");
+  }
+
+  /** @internal The server hides only what it has yet to send. */
+  hide(user: string): void {
+    this.#blank("hidden", ({ from }) => from?.id === user);
+    this.emit("change");
+  }
+
+  /** @internal Reads the hidden messages of somebody who is no longer blocked. */
+  async reveal(user: string): Promise<void> {
+    const isTheirs = (message: Message) => message.hidden && message.from?.id === user;
+    const oldest = this.messages.find(isTheirs);
+    let before: string | undefined;
+    for (let more = !!oldest; more; ) {
+      more = false;
+      await this.#readPage(before, LONGEST_PAGE, (page) => {
+        const read = new Map(page.messages.map((message) => [message.cursor, message]));
+        this.messages = this.messages.map((held) => {
+          const fresh = isTheirs(held) && read.get(held.cursor);
+          return fresh ? { ...fresh, gapBefore: held.gapBefore } : held;
+        });
+        const [first] = page.messages;
+        before = first?.cursor;
+        more = page.more && !!first && !!oldest && first.seq > oldest.seq;
+      });
+    }
+  }
+
+  async #readPage(
+    before: string | undefined,
+    limit: number | undefined,
+    use: (page: Reply<"chat.history">) => void,
+  ) {
+    const era = this.#era;
+    const missed: Redaction[] = [];
+    this.#missedByPages.add(missed);
+    try {
+      const page = await this.#context.call("chat.history", { channel: this.name, before, limit });
+      if (era !== this.#era) return;
+      use({ ...page, messages: missed.reduce((all, redact) => all.map(redact), page.messages) });
+      this.emit("change");
+    } finally {
+      this.#missedByPages.delete(missed);
+    }
+  }
+
+  #startAfresh() {
+    this.messages = [];
+    this.#seq = 0;
+    this.#era++;
+    this.#reachedOldest = this.#gapIsNext = false;
+  }
+
+  #append(received: Message) {
+    const message = this.#gapIsNext ? { ...received, gapBefore: true } : received;
+    this.#gapIsNext = false;
+    if (message.from) this.#typists.remove(message.from.id);
+    // A page of history can be ahead of the live messages.
+    if (message.seq > (this.messages.at(-1)?.seq ?? 0)) {
+      const surplus = Math.max(0, this.messages.length + 1 - this.#keep);
+      this.messages = [...this.messages, message].slice(surplus);
+      if (surplus) this.#reachedOldest = false;
+    }
+    this.emit("message", message);
+  }
+
+  #blank(why: "deleted" | "hidden", applies: (message: Message) => boolean) {
+    const redact: Redaction = (message) =>
+      applies(message) ? { ...message, text: undefined, data: undefined, [why]: true } : message;
+    this.messages = this.messages.map(redact);
+    for (const missed of this.#missedByPages) missed.push(redact);
+  }
+}

@@ -1,0 +1,278 @@
+import { Channel, type JoinOptions } from "./channel.js";
+import { Connection } from "./connection.js";
+import type { Context } from "./context.js";
+import { Conversations } from "./conversations.js";
+import { LobbydError } from "./error.js";
+import { Friends } from "./friends.js";
+import { Inbox } from "./inbox.js";
+import type { Frame, Link } from "./link.js";
+import { type Arguments, type CallableOp, Methods } from "./methods.js";
+import type { Options } from "./options.js";
+import { Presence } from "./presence.js";
+import { type Request, Requests, snapshot } from "./requests.js";
+import { RoomList, type WatchOptions } from "./room-list.js";
+import { Seat } from "./seat.js";
+import type { Events, Op, Reply, ServerEvent, User } from "./wire.js";
+
+export type State = "connecting" | "online" | "reconnecting" | "closed";
+
+export interface ClientEvents extends Events {
+  state: State;
+  /** The player is now somebody else: a guest's session was gone, or a token named another user. */
+  userChanged: User;
+  /** Every frame on the wire, credentials included. */
+  frame: Frame;
+  /** What had no caller to go to. With no handler, it is logged to the console. */
+  error: unknown;
+}
+
+/** One player's connection to lobbyd. It connects at once, and can be used before it is online. */
+export class Client extends Methods<ClientEvents> {
+  /** `closed` is final. */
+  state: State = "connecting";
+  /** Who last logged in. */
+  me: User | null = null;
+  moderator = false;
+  /** Why the client closed, unless `close` did it. */
+  error: LobbydError | null = null;
+  readonly seat: Seat;
+
+  #context: Context;
+  #connection: Connection;
+  #requests: Requests;
+  #channels = new Map<string, Channel>();
+  #lists = new Map<string, RoomList>();
+  #presence: Presence;
+  #friends: Friends | undefined;
+  #inbox: Inbox | undefined;
+  #conversations: Conversations | undefined;
+
+  /** @param url Such as `wss://example.com/ws`. */
+  constructor(url: string, options: Options) {
+    const report = (error: unknown) => {
+      const expected = error instanceof LobbydError && error.code === "closed";
+      if (!expected && !this.emit("error", error)) console.error(error);
+    };
+    super(report);
+    this.#requests = new Requests(options.retryForMs);
+    this.#context = {
+      requests: this.#requests,
+      me: () => this.me,
+      call: (op, fields) => this.#call(op, fields),
+      report,
+    };
+    this.seat = new Seat(this.#context);
+    this.#presence = new Presence(this.#context);
+    this.#connection = new Connection(url, options, {
+      welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
+      lost: () => {
+        this.#requests.pause();
+        if (this.state === "online") this.#enter("reconnecting");
+      },
+      refused: (error) => {
+        this.error = error;
+        this.close();
+      },
+      frame: (frame) => this.emit("frame", frame),
+      event: (event) => this.#receive(event),
+      report,
+    });
+  }
+
+  /** Pass it to a later client as `session` to stay the same user. */
+  get session(): string | null {
+    return this.#connection.session;
+  }
+
+  /** Resolves once online, and rejects if the client closes first. */
+  ready(): Promise<User> {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        if (this.state === "online" && this.me) resolve(this.me);
+        else if (this.state === "closed") reject(this.error ?? this.#closedError());
+        else return;
+        stop();
+      };
+      const stop = this.on("state", check);
+      check();
+    });
+  }
+
+  /** Any op by its name. It is repeated until answered, and takes effect once. */
+  call<O extends CallableOp>(op: O, ...[fields]: Arguments<O>): Promise<Reply<O>> {
+    return this.#call(op, fields ?? {});
+  }
+
+  /** Joins a channel, or gives the one already joined. */
+  join(name: string, { keep, ...start }: JoinOptions = {}): Channel {
+    const known = this.#channels.get(name);
+    if (known) return known;
+    const channel = this.#addChannel(name, keep);
+    channel.ready = channel.join({ ...start, channel: name });
+    channel.ready.catch(this.#context.report);
+    return channel;
+  }
+
+  /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
+  watchRooms(bucket: string, options?: WatchOptions): RoomList {
+    const list = this.#list(bucket);
+    list.watch(snapshot({ ...options, bucket })).catch(this.#context.report);
+    return list;
+  }
+
+  /** Replaces the set of users whose presence is watched. */
+  watchUsers(users: string[]): Presence {
+    this.presence.watch({ users }).catch(this.#context.report);
+    return this.#presence;
+  }
+
+  watchFriends(): Friends {
+    if (!this.#friends) {
+      this.#friends = new Friends(this.#context);
+      this.#friends.watch().catch(this.#context.report);
+    }
+    return this.#friends;
+  }
+
+  watchInbox(): Inbox {
+    if (!this.#inbox) {
+      this.#inbox = new Inbox(this.#context);
+      this.#inbox.watch().catch(this.#context.report);
+    }
+    return this.#inbox;
+  }
+
+  watchConversations(): Conversations {
+    if (!this.#conversations) {
+      this.#conversations = new Conversations(this.#context);
+      this.#conversations.watch();
+    }
+    return this.#conversations;
+  }
+
+  /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
+  drop(forMs?: number): void {
+    this.#connection.drop(forMs);
+  }
+
+  /** Ends the wait before the next attempt to connect. */
+  reconnect(): void {
+    this.#connection.reconnect();
+  }
+
+  /** Ends the client for good, and rejects what is pending. */
+  close(): void {
+    if (this.state === "closed") return;
+    this.state = "closed";
+    this.#connection.close();
+    for (const channel of [...this.#channels.values()]) channel.end();
+    this.#requests.close(this.#closedError());
+    this.emit("state", "closed");
+    if (this.error) this.#context.report(this.error);
+  }
+
+  #closedError() {
+    return new LobbydError("closed", this.error?.message ?? "the client is closed");
+  }
+
+  async #call<O extends Op>(op: O, fields: object): Promise<Reply<O>> {
+    return this.#route(op, snapshot(fields) as never) as Promise<Reply<O>>;
+  }
+
+  /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
+  #route(op: Op, fields: never): Promise<unknown> {
+    const { channel, bucket, user, cursor } = fields as Record<
+      "channel" | "bucket" | "user" | "cursor",
+      string
+    >;
+    const send = (more?: Partial<Request>) =>
+      this.#requests.add({ op, fields: () => fields, ...more });
+
+    switch (op) {
+      case "chat.join": {
+        const joining = this.#channels.get(channel) ?? this.#addChannel(channel);
+        const joined = joining.join(fields);
+        joining.ready ??= joined;
+        return joined;
+      }
+      case "chat.leave": {
+        // First, so that it precedes a join made by a handler of the channel's end.
+        const left = send({ topic: `chat ${channel}`, ends: true });
+        this.#channels.get(channel)?.end();
+        return left;
+      }
+      case "lobby.watch":
+        return this.#list(bucket).watch(fields);
+      case "lobby.unwatch":
+        this.#lists.delete(bucket);
+        return send({ topic: `lobby ${bucket}`, ends: true });
+      case "presence.watch":
+        return this.#presence.watch(fields, (event) => this.#receive(event));
+      case "friend.watch":
+        return (this.#friends ??= new Friends(this.#context)).watch();
+      case "inbox.watch":
+        return (this.#inbox ??= new Inbox(this.#context)).watch();
+      case "inbox.ack":
+        return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "user.block":
+      case "user.unblock":
+        return send({ accepted: () => this.#applyBlock(user, op === "user.block") });
+      case "auth.refresh":
+        return send({
+          accepted: ({ expires }: Reply<"auth.refresh">) => this.#connection.refreshBefore(expires),
+        });
+      default:
+        return op.startsWith("room.") ? this.seat.act(op, fields) : send();
+    }
+  }
+
+  #addChannel(name: string, keep?: number) {
+    const channel = new Channel(this.#context, name, keep, () => this.#channels.delete(name));
+    this.#channels.set(name, channel);
+    return channel;
+  }
+
+  #list(bucket: string) {
+    const list = this.#lists.get(bucket) ?? new RoomList(this.#context, bucket);
+    this.#lists.set(bucket, list);
+    return list;
+  }
+
+  #applyBlock(user: string, blocked: boolean) {
+    for (const channel of this.#channels.values()) {
+      if (blocked) channel.hide(user);
+      else channel.reveal(user).catch(this.#context.report);
+    }
+    // A block changes what a conversation's last message shows.
+    this.#conversations?.watch();
+  }
+
+  #welcome(link: Link, welcome: Reply<"hello">, newGuest: boolean) {
+    const userChanged = newGuest || (!!this.me && this.me.id !== welcome.user.id);
+    this.me = welcome.user;
+    this.moderator = !!welcome.moderator;
+    this.#requests.resume(link, !userChanged);
+    this.seat.welcome(welcome);
+    if (userChanged) {
+      this.#conversations?.clear();
+      this.emit("userChanged", welcome.user);
+    }
+    // A handler may have closed or dropped the link by now.
+    if (link.isOpen) this.#enter("online");
+  }
+
+  #enter(state: State) {
+    this.state = state;
+    this.emit("state", state);
+  }
+
+  #receive(event: ServerEvent) {
+    if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
+    if ("channel" in event) this.#channels.get(event.channel)?.receive(event);
+    if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
+    const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
+    for (const keeper of keepers) keeper?.receive(event);
+    // The protocol's names have a dot, so that none can pass for one of the client's own.
+    if (event.ev.includes(".")) this.emit(event.ev, event);
+  }
+}

@@ -1,0 +1,187 @@
+import { LobbydError } from "./error.js";
+import { type Frame, Link } from "./link.js";
+import type { Options } from "./options.js";
+import { backoffMs, type Timer } from "./timing.js";
+import type { Reply, ServerEvent } from "./wire.js";
+
+const DRAINING = 1012;
+const CREDENTIALS_EXPIRED = 4003;
+const TURNED_AWAY = [4500, 4501];
+
+const DEFAULT_SILENCE_MS = 10_000;
+/** A link that ends sooner, as for flooding, does not reset the backoff. */
+const STABLE_AFTER_MS = 5000;
+const REFRESH_AHEAD_MS = 60_000;
+const SOONEST_REFRESH_MS = 250;
+/** `setTimeout` fires at once when given more. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+type Credentials = { session: string } | { token: string } | { guest: string };
+
+export interface ConnectionOwner {
+  /** @param newGuest Whether this login replaces a guest's session that was gone. */
+  welcomed(link: Link, welcome: Reply<"hello">, newGuest: boolean): void;
+  lost(): void;
+  refused(error: LobbydError): void;
+  frame(frame: Frame): void;
+  event(event: ServerEvent): void;
+  report(error: unknown): void;
+}
+
+/** Keeps a player logged in, over as many sockets and tokens as that takes. */
+export class Connection {
+  session: string | null;
+
+  #url: string;
+  #options: Options;
+  #owner: ConnectionOwner;
+  #WebSocket: NonNullable<Options["WebSocket"]>;
+  #link: Link | undefined;
+  #failures = 0;
+  #sessionWasLost = false;
+  #closed = false;
+  /** Rises whenever a token that is still being fetched stops being wanted. */
+  #attempt = 0;
+  /** The next dial while there is no link, and the next refresh while there is one. */
+  #timer: Timer;
+
+  constructor(url: string, options: Options, owner: ConnectionOwner) {
+    this.#url = url;
+    this.#options = options;
+    this.#owner = owner;
+    this.session = options.session || null;
+    this.#WebSocket = options.WebSocket ?? globalThis.WebSocket;
+    if (!this.#WebSocket) throw new TypeError("there is no global WebSocket: pass one in options");
+    if (!this.session && !options.token && options.guest === undefined) {
+      throw new TypeError("options need a guest, a token or a session");
+    }
+    // Later, so that the handlers added just after the constructor miss nothing.
+    this.#dialIn(0);
+  }
+
+  drop(forMs?: number): void {
+    this.#link?.close();
+    if (forMs !== undefined && !this.#link) this.#dialIn(forMs);
+  }
+
+  reconnect(): void {
+    if (!this.#link) this.#dialIn(0);
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#cancel();
+    this.#link?.close();
+  }
+
+  /** Arranges for a new token before `expires`, by the server's clock: the player's may be wrong. */
+  refreshBefore(expires: number): void {
+    const link = this.#link;
+    const { token } = this.#options;
+    if (!link || typeof token !== "function") return;
+    link.send("ping", {}, (pong) => {
+      const leftMs = expires - (pong instanceof LobbydError ? Date.now() : pong.ts);
+      const waitMs = Math.max(leftMs - REFRESH_AHEAD_MS, leftMs / 2, SOONEST_REFRESH_MS);
+      const failed = (error: unknown) => {
+        this.refreshBefore(expires);
+        this.#owner.report(error);
+      };
+      const refresh = (fresh: string) =>
+        link.send("auth.refresh", { token: fresh }, (reply) =>
+          reply instanceof LobbydError ? failed(reply) : this.refreshBefore(reply.expires),
+        );
+      this.#after(waitMs, async () => token(), refresh, failed);
+    });
+  }
+
+  #cancel() {
+    clearTimeout(this.#timer);
+    return ++this.#attempt;
+  }
+
+  /** Waits, fetches and uses the result, unless something else has been scheduled by then. */
+  #after<T>(
+    waitMs: number,
+    fetch: () => Promise<T>,
+    use: (fetched: T) => void,
+    failed: (error: unknown) => void,
+  ) {
+    const attempt = this.#cancel();
+    if (this.#closed) return;
+    const run = () =>
+      fetch().then(
+        (fetched) => attempt === this.#attempt && use(fetched),
+        (error) => attempt === this.#attempt && failed(error),
+      );
+    this.#timer = setTimeout(run, Math.min(waitMs, LONGEST_TIMER_MS));
+  }
+
+  #dialIn(waitMs: number) {
+    this.#after(
+      waitMs,
+      () => this.#credentials(),
+      (credentials) => this.#dial(credentials),
+      (error) => {
+        this.#dialIn(backoffMs(this.#failures++));
+        this.#owner.report(error);
+      },
+    );
+  }
+
+  async #credentials(): Promise<Credentials> {
+    const { token, guest = "" } = this.#options;
+    if (this.session) return { session: this.session };
+    if (!token) return { guest };
+    return { token: typeof token === "string" ? token : await token() };
+  }
+
+  #dial(credentials: Credentials) {
+    const owner = this.#owner;
+    let socket;
+    try {
+      socket = new this.#WebSocket(this.#url);
+    } catch (error) {
+      // A malformed or forbidden URL, which no retry mends.
+      return owner.refused(new LobbydError("bad_request", String(error)));
+    }
+    let welcomedAt: number | undefined;
+    let refusal: LobbydError | undefined;
+    const link: Link = new Link(socket, this.#options.silenceMs ?? DEFAULT_SILENCE_MS, {
+      frame: owner.frame,
+      event: owner.event,
+      opened: () =>
+        link.send("hello", credentials, (reply) => {
+          // The close code that follows says what to do.
+          if (reply instanceof LobbydError) return void (refusal = reply);
+          const newGuest = this.#sessionWasLost && "guest" in credentials;
+          welcomedAt = Date.now();
+          this.session = reply.session;
+          this.#sessionWasLost = false;
+          this.refreshBefore(reply.expires);
+          if (this.#link === link) owner.welcomed(link, reply, newGuest);
+        }),
+      closed: (code) => {
+        this.#link = undefined;
+        if (this.#closed) return;
+        const expired = code === CREDENTIALS_EXPIRED;
+        if (TURNED_AWAY.includes(code) || (expired && !this.#canReplace(credentials))) {
+          const why = expired ? "the credentials have expired" : "the server ended this session";
+          return owner.refused(refusal ?? new LobbydError("unauthorized", why));
+        }
+        if (expired) [this.session, this.#sessionWasLost] = [null, true];
+        if (welcomedAt && Date.now() - welcomedAt > STABLE_AFTER_MS) this.#failures = 0;
+        // A draining node has already spread its closes over time.
+        this.#dialIn(code === DRAINING && welcomedAt ? 0 : backoffMs(this.#failures++));
+        owner.lost();
+      },
+    });
+    this.#link = link;
+  }
+
+  #canReplace(expired: Credentials) {
+    const { token, guest } = this.#options;
+    if (!token) return guest !== undefined;
+    // A session can be lost while the token that made it is still good.
+    return typeof token === "function" || "session" in expired;
+  }
+}

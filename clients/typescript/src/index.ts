@@ -1,0 +1,13 @@
+export { Client, type ClientEvents, type State } from "./client.js";
+export { LobbydError, type LobbydErrorCode } from "./error.js";
+
+export type { Channel, ChannelEvents, ChannelMessage, JoinOptions, Unsent } from "./channel.js";
+export type { Conversations } from "./conversations.js";
+export type { Friends } from "./friends.js";
+export type { Inbox, InboxEvents, InboxItem } from "./inbox.js";
+export type { Frame, Socket } from "./link.js";
+export type { Options } from "./options.js";
+export type { Presence } from "./presence.js";
+export type { RoomList, WatchOptions } from "./room-list.js";
+export type { Seat, SeatEvents } from "./seat.js";
+export type * from "./wire.js";

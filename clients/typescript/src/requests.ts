@@ -1,0 +1,172 @@
+import { LobbydError } from "./error.js";
+import type { Link } from "./link.js";
+import { backoffMs, type Timer } from "./timing.js";
+import { CHANGES, type Op, type Reply } from "./wire.js";
+
+const DEFAULT_RETRY_FOR_MS = 120_000;
+/** The server remembers a nonce for five minutes. */
+const LONGEST_RETRY_FOR_MS = 240_000;
+const MOST_IN_FLIGHT = 16;
+/** The server closes the socket at 32 KiB. The rest is for `id`, `op` and `nonce`. */
+const LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
+
+export interface Request<O extends Op = Op> {
+  op: O;
+  /** Asked at each attempt, so that a join carries the latest cursor. */
+  fields(): object;
+  /** What it subscribes to or, with `ends`, unsubscribes from. Such a request has no deadline. */
+  topic?: string;
+  ends?: boolean;
+  /** Called before the first attempt, when every earlier change has been answered. */
+  starting?(): void;
+  /** Called before any later frame is read; for a subscription, again on each new socket. */
+  accepted?(reply: Reply<O>): void;
+  refused?(error: LobbydError): void;
+}
+
+interface Job {
+  request: Request;
+  settle(outcome: unknown): void;
+  status: "due" | "sent" | "resting";
+  attempts: number;
+  nonce?: string;
+  deadline?: number;
+  /** Whether it only brings a subscription back on a new socket. */
+  restores?: boolean;
+  deadlineTimer?: Timer;
+  restTimer?: Timer;
+}
+
+/** A copy that later changes to the caller's object cannot reach, since a retry must match. */
+export function snapshot<Fields extends object>(fields: Fields): Fields {
+  return JSON.parse(JSON.stringify(fields));
+}
+
+/** Sends requests in order until each is answered, and restores subscriptions on new sockets. */
+export class Requests {
+  #queue: Job[] = [];
+  /** By topic, the request that the server last accepted. */
+  #subscriptions = new Map<string, Request>();
+  #link: Link | undefined;
+  #retryForMs: number;
+  #closed: LobbydError | undefined;
+
+  constructor(retryForMs = DEFAULT_RETRY_FOR_MS) {
+    this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
+  }
+
+  add<O extends Op>(request: Request<O>): Promise<Reply<O>> {
+    return new Promise((resolve, reject) => {
+      const settle = (outcome: unknown) =>
+        outcome instanceof LobbydError ? reject(outcome) : resolve(outcome as Reply<O>);
+      const job: Job = { request, settle, status: "due", attempts: 0 };
+      const bytes = new TextEncoder().encode(JSON.stringify(request.fields())).length;
+      this.#queue.push(job);
+      if (this.#closed) return this.#finish(job, this.#closed);
+      if (bytes > LARGEST_FIELDS_BYTES) {
+        return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
+      }
+      // `randomUUID` is missing on plain HTTP, as when a phone opens a laptop's page.
+      if (CHANGES[request.op]) job.nonce = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      if (!request.topic) {
+        job.deadline = Date.now() + this.#retryForMs;
+        job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
+      }
+      this.#pump();
+    });
+  }
+
+  /** For what is worthless when late: it is sent now or never. */
+  sendOnce(op: Op, fields: object): void {
+    this.#link?.send(op, fields);
+  }
+
+  /** The server has ended this subscription. */
+  forget(topic: string): void {
+    this.#subscriptions.delete(topic);
+  }
+
+  resume(link: Link, sameUser: boolean): void {
+    // A nonce is one user's, so under another a retry could take effect twice.
+    const doubtful = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    for (const job of doubtful) this.#giveUp(job);
+    const restorations = [...this.#subscriptions.values()].map(
+      (request): Job => ({ request, settle() {}, status: "due", attempts: 0, restores: true }),
+    );
+    this.#queue.unshift(...restorations);
+    this.#link = link;
+    this.#pump();
+  }
+
+  pause(): void {
+    this.#link = undefined;
+    for (const job of this.#queue) {
+      clearTimeout(job.restTimer);
+      job.status = "due";
+    }
+    this.#queue = this.#queue.filter((job) => !job.restores);
+  }
+
+  close(error: LobbydError): void {
+    this.#closed = error;
+    this.pause();
+    for (const job of this.#queue) this.#finish(job, error);
+  }
+
+  /**
+   * Reads are pipelined. A change goes alone, and a topic has one request under way, because the
+   * server may answer `unavailable` to one request and carry out the next.
+   */
+  #pump() {
+    const topics = new Set<string>();
+    for (const [place, job] of this.#queue.slice(0, MOST_IN_FLIGHT).entries()) {
+      const { topic } = job.request;
+      if (job.status === "resting" || (job.nonce && place > 0)) return;
+      if (topic && topics.has(topic)) return;
+      if (job.status === "due") this.#send(job);
+      if (job.nonce) return;
+      if (topic) topics.add(topic);
+    }
+  }
+
+  #send(job: Job) {
+    if (!this.#link || !this.#queue.includes(job)) return;
+    // Timers stand still while a device sleeps, and the nonce's five minutes do not.
+    if (job.deadline && Date.now() > job.deadline) return this.#giveUp(job);
+    const { op, fields, topic } = job.request;
+    job.status = "sent";
+    if (job.attempts++ === 0) job.request.starting?.();
+    this.#link.send(op, { nonce: job.nonce, ...fields() }, (outcome) => {
+      const error = outcome instanceof LobbydError ? outcome : undefined;
+      const passing = error?.code === "unavailable" || (topic && error?.code === "rate_limited");
+      if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
+      job.status = "resting";
+      const wake = () => {
+        job.status = "due";
+        this.#pump();
+      };
+      job.restTimer = setTimeout(wake, (error.retry_after_ms ?? 0) + backoffMs(job.attempts - 1));
+    });
+  }
+
+  #giveUp(job: Job) {
+    this.#finish(job, new LobbydError("disconnected", `${job.request.op} got no answer`));
+  }
+
+  #finish(job: Job, outcome: Reply<Op> | LobbydError) {
+    if (!this.#queue.includes(job)) return;
+    this.#queue = this.#queue.filter((other) => other !== job);
+    clearTimeout(job.deadlineTimer);
+    clearTimeout(job.restTimer);
+    const { request } = job;
+    const refused = outcome instanceof LobbydError;
+    if (request.topic) {
+      if (request.ends || (refused && job.restores)) this.forget(request.topic);
+      else if (!refused) this.#subscriptions.set(request.topic, request);
+    }
+    if (refused) request.refused?.(outcome);
+    else request.accepted?.(outcome);
+    job.settle(outcome);
+    this.#pump();
+  }
+}
