@@ -8,7 +8,7 @@ import { Inbox } from "./inbox.js";
 import type { Frame, Link } from "./link.js";
 import { type Arguments, type CallableOp, Methods } from "./methods.js";
 import type { Options } from "./options.js";
-import { Presence } from "./presence.js";
+import { OnlineUsers } from "./online-users.js";
 import { type Request, Requests, snapshot } from "./requests.js";
 import { RoomList, type WatchOptions } from "./room-list.js";
 import { Seat } from "./seat.js";
@@ -42,7 +42,7 @@ export class Client extends Methods<ClientEvents> {
   #requests: Requests;
   #channels = new Map<string, Channel>();
   #lists = new Map<string, RoomList>();
-  #presence: Presence;
+  #presence: OnlineUsers;
   #friends: Friends | undefined;
   #inbox: Inbox | undefined;
   #conversations: Conversations | undefined;
@@ -62,7 +62,7 @@ export class Client extends Methods<ClientEvents> {
       report,
     };
     this.seat = new Seat(this.#context);
-    this.#presence = new Presence(this.#context);
+    this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
       lost: () => {
@@ -121,7 +121,7 @@ export class Client extends Methods<ClientEvents> {
   }
 
   /** Replaces the set of users whose presence is watched. */
-  watchUsers(users: string[]): Presence {
+  watchUsers(users: string[]): OnlineUsers {
     this.presence.watch({ users }).catch(this.#context.report);
     return this.#presence;
   }

@@ -7,7 +7,7 @@ export type { Friends } from "./friends.js";
 export type { Inbox, InboxEvents, InboxItem } from "./inbox.js";
 export type { Frame, Socket } from "./link.js";
 export type { Options } from "./options.js";
-export type { Presence } from "./presence.js";
+export type { OnlineUsers } from "./online-users.js";
 export type { RoomList, WatchOptions } from "./room-list.js";
 export type { Seat, SeatEvents } from "./seat.js";
 export type * from "./wire.js";

@@ -1,7 +1,8 @@
 import { LobbydError } from "./error.js";
 import type { Link } from "./link.js";
+import { CHANGES } from "./methods.js";
 import { backoffMs, type Timer } from "./timing.js";
-import { CHANGES, type Op, type Reply } from "./wire.js";
+import type { Op, Reply } from "./wire.js";
 
 const DEFAULT_RETRY_FOR_MS = 120_000;
 /** The server remembers a nonce for five minutes. */
@@ -67,7 +68,7 @@ export class Requests {
         return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
       }
       // `randomUUID` is missing on plain HTTP, as when a phone opens a laptop's page.
-      if (CHANGES[request.op]) job.nonce = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      if (CHANGES.has(request.op)) job.nonce = crypto.getRandomValues(new Uint32Array(4)).join("-");
       if (!request.topic) {
         job.deadline = Date.now() + this.#retryForMs;
         job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);

@@ -3,7 +3,7 @@ import { Emitter } from "./emitter.js";
 import type { Fields, Reply, ServerEvent } from "./wire.js";
 
 /** Which of the watched users are online. */
-export class Presence extends Emitter<{ change: void }> {
+export class OnlineUsers extends Emitter<{ change: void }> {
   /** Their ids. */
   online: ReadonlySet<string> = new Set();
 

@@ -1,0 +1,67 @@
+import { readFileSync } from "node:fs";
+
+/**
+ * The part of JSON Schema that `lobbyd schema` uses.
+ *
+ * @typedef {object} Shape
+ * @property {string} [$ref]
+ * @property {string | string[]} [type]
+ * @property {string} [description]
+ * @property {unknown} [const]
+ * @property {unknown[]} [enum]
+ * @property {Shape[]} [anyOf]
+ * @property {Shape[]} [oneOf]
+ * @property {Shape} [items]
+ * @property {Record<string, Shape>} [properties]
+ * @property {string[]} [required]
+ * @property {Shape | boolean} [additionalProperties]
+ */
+
+/** @typedef {{ description: string, changes: boolean, request: Shape, reply: Shape }} Op */
+
+/**
+ * @typedef {object} Schema
+ * @property {Record<string, Op>} ops
+ * @property {Record<string, Shape>} events
+ * @property {Shape} error
+ * @property {Record<string, Shape>} $defs
+ */
+
+/** @typedef {Record<string, string>} Files Contents, by path from the repository's root. */
+
+/** @returns {Schema} */
+export function readSchema() {
+  return JSON.parse(readFileSync(new URL("../../schema.json", import.meta.url), "utf8"));
+}
+
+/** @param {string} reference Such as `#/$defs/Room`. */
+export function nameOf(reference) {
+  return reference.slice(reference.lastIndexOf("/") + 1);
+}
+
+/** @param {Shape} shape */
+export function fieldsOf({ properties = {}, required = [] }) {
+  return Object.entries(properties).map(([name, shape]) => ({
+    name,
+    shape,
+    optional: !required.includes(name),
+  }));
+}
+
+/**
+ * The shapes of which a value has one; each has at most one type or constant.
+ *
+ * @param {Shape} shape
+ * @returns {Shape[]}
+ */
+export function alternativesOf(shape) {
+  const { anyOf, oneOf = anyOf, enum: values, type } = shape;
+  if (oneOf && !shape.properties) return oneOf.flatMap(alternativesOf);
+  if (values) return values.map((value) => ({ const: value }));
+  return Array.isArray(type) ? type.map((one) => ({ ...shape, type: one })) : [shape];
+}
+
+/** @param {string} [text] */
+export function oneLine(text = "") {
+  return text.replace(/\s+/g, " ").trim();
+}
