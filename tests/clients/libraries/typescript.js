@@ -1,0 +1,12 @@
+import { fileURLToPath } from "node:url";
+import { commandFor, examples } from "../typescript/readme.js";
+
+/** @type {import("../support/libraries.js").Library} */
+export default {
+  name: "typescript",
+  driver: {
+    command: process.execPath,
+    args: [fileURLToPath(new URL("../typescript/driver.js", import.meta.url))],
+  },
+  quickStart: async (url) => commandFor(examples()[0] ?? "", url),
+};

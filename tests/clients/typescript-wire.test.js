@@ -1,0 +1,200 @@
+// Takes a real server through every op and every event, and holds each frame against the schema.
+
+/** @import { Client } from "../../web-demo/public/lobbyd.js" */
+import assert from "node:assert/strict";
+import { it } from "node:test";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { readSchema } from "../../clients/generate/lib/schema.js";
+import { Journal } from "./support/journal.js";
+import { Server, until } from "./typescript/server.js";
+
+const schema = readSchema();
+
+/**
+ * The schema with unknown fields forbidden, in each object that lists its own.
+ *
+ * @param {unknown} node
+ * @returns {any}
+ */
+function closed(node) {
+  if (Array.isArray(node)) return node.map(closed);
+  if (!node || typeof node !== "object") return node;
+  const copy = Object.fromEntries(Object.entries(node).map(([key, part]) => [key, closed(part)]));
+  const isOpen = !("additionalProperties" in copy);
+  return copy.type === "object" && isOpen ? { ...copy, additionalProperties: false } : copy;
+}
+
+/** Every frame of some clients, under the JSON pointer of the schema that it must fit. */
+class Wire {
+  frames = new Journal();
+
+  /** @param {Client} client */
+  record(client) {
+    /** @type {Map<number, string>} */
+    const ops = new Map();
+    client.on("error", () => {});
+    client.on("frame", ({ direction, text }) => {
+      const frame = JSON.parse(text);
+      const { id, op, ...fields } = frame;
+      if (direction === "out") {
+        ops.set(id, op);
+        this.frames.add({ pointer: `ops/${op}/request`, value: fields });
+      } else if (frame.ev) {
+        this.frames.add({ pointer: `events/${frame.ev}`, value: frame });
+      } else {
+        const pointer = frame.error ? "error" : `ops/${ops.get(id)}/reply`;
+        this.frames.add({ pointer, value: frame.error ?? frame.ok });
+      }
+    });
+    return client;
+  }
+
+  /** @param {string} wanted */
+  carries(wanted) {
+    return this.frames.find(wanted, ({ pointer }) => pointer === wanted);
+  }
+
+  misfits() {
+    const ajv = new Ajv2020({ strict: false, validateFormats: false, allErrors: true });
+    ajv.addSchema(closed(schema), "wire");
+    return this.frames.entries.flatMap(({ pointer, value }) => {
+      const fits = ajv.getSchema(`wire#/${pointer}`);
+      if (fits?.(value)) return [];
+      const why = fits ? ajv.errorsText(fits.errors) : "not in the schema";
+      return [`${pointer}: ${why}: ${JSON.stringify(value)}`];
+    });
+  }
+}
+
+/** @typedef {{ server: Server, wire: Wire, ana: Client, bo: Client, mo: Client }} Cast */
+
+const channel = "public:world";
+const bucket = "casual";
+
+/** @param {Cast} cast */
+async function chat({ server, wire, ana, bo }) {
+  await ana.auth.refresh({ token: server.cluster.token({ sub: "ana", name: "ana" }) });
+  await ana.ping();
+  await ana.presence.watch({ users: ["bo", "late"] });
+  await wire.record(server.user("late")).presence.count();
+  await ana.chat.join({ channel, recent: 5 });
+  await bo.chat.send({ channel, text: "gg", data: { emote: 1 } });
+  await server.cluster.post(server.node, `/channels/${channel}/messages`, { text: "Restart" });
+  await bo.chat.signal({ channel, type: "typing", data: [1] });
+  await ana.chat.members({ channel, limit: 1 });
+  await ana.chat.trending({ limit: 5 });
+
+  const dm = await bo.chat.dm({ user: "ana" });
+  const { cursor } = await bo.chat.send({ ...dm, text: "psst" });
+  await ana.dm.list();
+  await ana.dm.read({ ...dm, cursor });
+  await bo.chat.leave(dm);
+}
+
+/** @param {Cast} cast */
+async function friends({ server, wire, ana, bo, mo }) {
+  await Promise.all([ana.friend.watch(), ana.inbox.watch(), bo.inbox.watch()]);
+  await server.cluster.post(server.node, "/users/ana/inbox", { text: "Gift", data: { gold: 5 } });
+  await bo.friend.request({ user: "ana" });
+  await ana.friend.requests();
+  await ana.friend.accept({ user: "bo" });
+  await wire.carries("events/friend.update");
+  await mo.friend.request({ user: "ana" });
+  await ana.friend.decline({ user: "mo" });
+  await mo.friend.request({ user: "bo" });
+  await bo.friend.request({ user: "mo" });
+  await bo.status.set({ status: "away", text: "Tea", whispers: "friends" });
+  await bo.status.get();
+  await ana.friend.list();
+  await ana.friend.common({ user: "mo" });
+  await ana.friend.remove({ user: "bo" });
+  const inbox = ana.watchInbox();
+  await until(inbox, () => inbox.items.length);
+  await inbox.dismiss(...inbox.items);
+
+  await ana.user.block({ user: "bo" });
+  await ana.user.blocks();
+  await ana.chat.history({ channel, limit: 10 });
+  await ana.user.unblock({ user: "bo" });
+}
+
+/** @param {Cast} cast */
+async function rooms({ wire, ana, bo, mo }) {
+  const filter = { name: "dun", min_free: 1, meta: { map: { in: ["dunes"] }, rating: { gte: 1 } } };
+  const meta = { map: "dunes", rating: 1400 };
+  await mo.lobby.watch({ bucket, filter, limit: 5 });
+  await wire.carries("events/lobby.snapshot");
+  const teams = { red: 2, blue: 2 };
+  const { room } = await ana.room.create({ bucket, name: "Dunes", capacity: 4, meta, teams });
+  await wire.carries("events/lobby.delta");
+  await mo.lobby.unwatch({ bucket });
+  await bo.lobby.list({ bucket, filter });
+  await bo.lobby.recommend({ bucket, hold: true });
+  await ana.room.invite({ user: "bo" });
+  await bo.room.join({ code: room?.code });
+  await mo.room.quickJoin({ bucket, create: { name: "Reef", capacity: 2 } });
+  await mo.chat.join({ channel: `room:${room?.id}` });
+  await ana.room.kick({ user: "mo" });
+  await ana.room.update({ data: { mode: "duel" }, password: "sesame" });
+  await bo.room.setMember({ ready: true, data: { hero: 3 } });
+  await ana.room.start({ address: "here:7777" });
+  await bo.room.get();
+  bo.drop();
+  await bo.ready();
+  await ana.room.finish();
+  await ana.room.transfer({ user: "bo" });
+  await ana.room.leave();
+  await ana.room.get();
+  await ana.lobby.trending();
+}
+
+/** @param {Cast} cast */
+async function moderation({ server, wire, ana, bo, mo }) {
+  const { cursor: target } = await bo.chat.send({ channel, text: "cheap gold" });
+  const { report } = await ana.user.report({ channel, target, reason: "Spam" });
+  await ana.user.report({ user: "late" });
+  await mo.mod.delete({ channel, target, reason: "Spam" });
+  await mo.mod.reports();
+  await mo.mod.resolve({ report });
+  await mo.mod.mute({ user: "bo", channel, duration_ms: 60_000, reason: "Spam" });
+  await mo.mod.mutes();
+  await assert.rejects(bo.chat.send({ channel, text: "more gold" }), { code: "forbidden" });
+  await mo.mod.unmute({ user: "bo", channel });
+  const guest = await wire.record(server.client({ guest: "Cy" })).ready();
+  await mo.mod.ban({ user: guest.id, address: true });
+  await mo.mod.bans();
+  await mo.mod.unban({ user: guest.id });
+  await mo.mod.slow({ channel, interval_ms: 1000, duration_ms: 1000 });
+  await server.cluster.erase(server.node, "bo");
+  await ana.chat.history({ channel });
+  await mo.mod.log();
+}
+
+/** @param {Cast} cast */
+async function gaps({ server, wire, ana }) {
+  await wire.carries("events/chat.erased");
+  await server.cluster.stopRedis();
+  server.cluster.loseRedisData();
+  await server.cluster.startRedis();
+  await ana.chat.send({ channel, text: "anew" });
+  await server.cluster.post(server.node, "/users/ana/inbox", { text: "Anew" });
+}
+
+it("every op and event on the wire fits the schema", { timeout: 90_000 }, async (test) => {
+  const server = await Server.start();
+  test.after(() => server.stop());
+  const wire = new Wire();
+  const cast = {
+    server,
+    wire,
+    ana: wire.record(server.user("ana")),
+    bo: wire.record(server.user("bo")),
+    mo: wire.record(server.user("mo", ["moderator"])),
+  };
+
+  for (const act of [chat, friends, rooms, moderation, gaps]) await act(cast);
+
+  for (const op of Object.keys(schema.ops)) await wire.carries(`ops/${op}/reply`);
+  for (const event of Object.keys(schema.events)) await wire.carries(`events/${event}`);
+  assert.deepEqual(wire.misfits(), []);
+});

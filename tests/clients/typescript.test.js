@@ -1,0 +1,217 @@
+// What the TypeScript library does beyond the scenarios that every library passes.
+
+/** @import { Channel } from "../../web-demo/public/lobbyd.js" */
+import assert from "node:assert/strict";
+import { after, describe, it } from "node:test";
+import { Game } from "./support/game.js";
+import { commandFor, examples } from "./typescript/readme.js";
+import { Server, until } from "./typescript/server.js";
+
+/** Until `reconnect` is called. */
+const FOR_GOOD = Infinity;
+
+const server = await Server.start();
+after(() => server.stop());
+
+/** @param {Channel} channel */
+function drawn({ messages }) {
+  return messages.map(({ text, deleted, hidden }) => text ?? (deleted ? "-" : hidden && "?"));
+}
+
+describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () => {
+  it("runs the README's examples", async (test) => {
+    const game = new Game(commandFor(examples().join(""), server.url));
+    test.after(() => game.stop());
+
+    await game.prints("not_found");
+    await game.prints("Dunes");
+  });
+
+  it("keeps the last messages, and scrolls back to the first", async () => {
+    const channel = server.user("reader").join("public:scroll", { keep: 2 });
+    const sends = ["a", "b", "c", "d", "e"].map((text) => channel.send(text));
+    assert.equal(channel.unsent.length, 5);
+    await Promise.all(sends);
+    await until(channel, () => drawn(channel).includes("e"));
+    assert.deepEqual([drawn(channel), channel.unsent, channel.more], [["d", "e"], [], true]);
+
+    await Promise.all([channel.loadOlder(2), channel.loadOlder(2)]);
+    assert.deepEqual([drawn(channel), channel.more], [["b", "c", "d", "e"], true]);
+    await channel.loadOlder();
+    assert.deepEqual([drawn(channel), channel.more], [["a", "b", "c", "d", "e"], false]);
+  });
+
+  it("blanks what is deleted, erased or blocked, and shows what is unblocked", async () => {
+    const [ana, mo] = [server.user("viewer"), server.user("mo", ["moderator"])];
+    const channel = ana.join("public:blank");
+    await channel.ready;
+    const say = (/** @type {string} */ text) =>
+      server.user(text).chat.send({ channel: channel.name, text });
+    const { cursor } = await say("spam");
+    await say("gone");
+    await say("rude");
+    await until(channel, () => channel.messages.length === 3);
+
+    ana.drop(FOR_GOOD);
+    await mo.mod.delete({ channel: channel.name, target: cursor });
+    await server.cluster.erase(server.node, "gone");
+    ana.reconnect();
+    await until(channel, () => channel.messages[1]?.deleted);
+    await ana.user.block({ user: "rude" });
+    assert.deepEqual(drawn(channel), ["-", "-", "?"]);
+
+    await ana.user.unblock({ user: "rude" });
+    await until(channel, () => drawn(channel)[2] === "rude");
+  });
+
+  it("shows who is typing until their message comes", async () => {
+    const [seen, typed] = [server.user("seer"), server.user("typist")].map((client) =>
+      client.join("public:typing"),
+    );
+    assert.ok(seen && typed);
+    await Promise.all([seen.ready, typed.ready]);
+
+    typed.announceTyping();
+    await until(seen, () => seen.typing[0]?.id === "typist");
+    await typed.send("hi");
+    await until(seen, () => seen.messages.length);
+    assert.deepEqual([seen.typing, typed.typing], [[], []]);
+  });
+
+  it("has the seat and the ticket by the time that a call returns", async () => {
+    const ana = server.user("host");
+    /** @type {string[]} */
+    const story = [];
+    ana.seat.on("ticket", ({ address }) => story.push(address));
+    ana.seat.on("left", (reason) => story.push(reason));
+    const room = { bucket: "seats", name: "First", capacity: 2 };
+
+    await Promise.all([
+      ana.room.create(room),
+      ana.room.leave(),
+      ana.room.create(room),
+      ana.room.update({ name: "Second" }),
+    ]);
+    assert.deepEqual([ana.seat.room?.name, ana.seat.isHost], ["Second", true]);
+    await ana.room.start({ address: "here:7777" });
+    await until(ana.seat, () => ana.seat.ticket);
+    ana.drop();
+    await ana.room.finish();
+
+    assert.deepEqual([story, ana.seat.ticket], [["left", "here:7777"], null]);
+  });
+
+  it("ends a channel that is refused or lost, and can join it anew", async () => {
+    const ana = server.user("leaver");
+    ana.on("error", () => {});
+    const refused = ana.join("group:closed");
+    await assert.rejects(refused.ready, { code: "forbidden" });
+    assert.deepEqual([refused.joined, refused.error?.code], [false, "forbidden"]);
+
+    const { room } = await ana.room.create({ bucket: "leaving", name: "Dunes", capacity: 2 });
+    const ofRoom = ana.join(`room:${room?.id}`);
+    const left = new Promise((resolve) => ofRoom.on("left", resolve));
+    await ana.room.leave();
+    assert.equal(await left, "left");
+
+    ana.join("public:again").leave();
+    const again = ana.join("public:again");
+    await again.send("one");
+    ana.drop();
+    await again.send("two");
+    await until(again, () => again.messages.length === 2);
+    assert.deepEqual(drawn(again), ["one", "two"]);
+  });
+
+  it("catches up on friends, the inbox, whispers and presence", async () => {
+    const [ana, bo, cy] = [server.user("ana"), server.user("bo"), server.user("cy")];
+    const [friends, inbox] = [ana.watchFriends(), ana.watchInbox()];
+    const [whispers, users] = [ana.watchConversations(), ana.watchUsers(["di"])];
+    /** @type {(string | undefined)[]} */
+    const announced = [];
+    inbox.on("item", ({ from }) => announced.push(from?.id));
+    await ana.ping();
+    await bo.friend.request({ user: "ana" });
+    await ana.friend.accept({ user: "bo" });
+    await until(friends, () => friends.get("bo"));
+    await until(inbox, () => inbox.items.length);
+
+    ana.drop(FOR_GOOD);
+    await bo.friend.remove({ user: "ana" });
+    await cy.friend.request({ user: "ana" });
+    const { channel } = await cy.chat.dm({ user: "ana" });
+    await cy.chat.send({ channel, text: "psst" });
+    await server.user("di").ready();
+    ana.reconnect();
+
+    await until(friends, () => friends.incoming[0]?.id === "cy");
+    await until(inbox, () => inbox.items.length === 2);
+    await until(whispers, () => whispers.unread === 1);
+    await until(users, () => users.online.has("di"));
+    assert.deepEqual([friends.all, announced], [[], ["bo", "cy"]]);
+
+    whispers.markRead(channel);
+    await until(whispers, () => whispers.unread === 0);
+    for (const item of inbox.items) await inbox.dismiss(item);
+    await server.cluster.post(server.node, "/users/ana/inbox", { text: "news" });
+    const elsewhere = server.user("ana").watchInbox();
+    await until(elsewhere, () => elsewhere.items[0]?.text === "news");
+    assert.equal(elsewhere.items.length, 1);
+  });
+
+  it("fails a request that cannot be sent, and goes on", async () => {
+    const ana = server.client({ guest: "Ana" });
+    const channel = "public:bad";
+    const deep = JSON.parse(`${"[".repeat(200)}${"]".repeat(200)}`);
+    await ana.ready();
+    ana.on("state", (state) => assert.equal(state, "closed"));
+    /** @type {unknown[]} */
+    const errors = [];
+    ana.on("error", (error) => errors.push(error));
+
+    const send = (/** @type {string} */ text, data = null) => ana.chat.send({ channel, text, data });
+    await assert.rejects(send("é".repeat(20_000)), { code: "too_large" });
+    await assert.rejects(send("half an emoji: \ud83c"), { code: "bad_request" });
+    await assert.rejects(send("deep", deep), { code: "bad_request" });
+
+    assert.deepEqual([(await send("fine")).seq, errors], [1, []]);
+  });
+
+  it("gives a request up at its deadline, and never sends it later", async () => {
+    const ana = server.client({ guest: "Ana", retryForMs: 1000 });
+    const channel = ana.join("public:late");
+    await channel.ready;
+
+    ana.drop(FOR_GOOD);
+    await assert.rejects(channel.send("late"), { code: "disconnected" });
+    ana.reconnect();
+    await ana.ready();
+
+    await server.user("punctual").chat.send({ channel: channel.name, text: "on time" });
+    await until(channel, () => channel.messages.length);
+    assert.deepEqual(drawn(channel), ["on time"]);
+  });
+
+  it("resumes a saved session, and says when it is gone", async () => {
+    const first = server.client({ guest: "Ana" });
+    const me = await first.ready();
+    assert.deepEqual(await server.client({ session: first.session }).ready(), me);
+
+    const stale = server.client({ guest: "Ana", session: "long gone" });
+    const changed = new Promise((resolve) => stale.on("userChanged", resolve));
+    assert.deepEqual(await changed, await stale.ready());
+  });
+
+  it("asks again after the token callback fails, and closes if a fixed token has expired", async () => {
+    const tokens = [undefined, server.cluster.token({ sub: "patient", name: "Pat" })];
+    const patient = server.client({ token: () => tokens.shift() ?? assert.fail("no backend") });
+    const reported = new Promise((resolve) => patient.on("error", resolve));
+    assert.equal((await patient.ready()).id, "patient");
+    assert.match(String(await reported), /no backend/);
+
+    const late = server.client({ token: server.cluster.token({ sub: "x", name: "X", exp: 1 }) });
+    late.on("error", () => {});
+    await assert.rejects(late.ready(), { code: "unauthorized" });
+    await assert.rejects(late.ping(), { code: "closed" });
+  });
+});

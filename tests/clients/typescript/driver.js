@@ -1,0 +1,85 @@
+/** @import { Entry } from "../support/journal.js" */
+import { connect } from "node:net";
+import { createInterface } from "node:readline";
+import { WebSocket } from "ws";
+import { Client, LobbydError } from "../../../web-demo/public/lobbyd.js";
+
+const control = connect(Number(process.env.CONTROL_PORT), "127.0.0.1").setNoDelay();
+control.on("close", () => process.exit());
+
+/** @type {Client} */
+let client;
+/** @type {((token: string) => void)[]} */
+const awaitingTokens = [];
+let throwsNext = false;
+
+/**
+ * @param {string} saw
+ * @param {Entry} values
+ */
+function say(saw, values = {}) {
+  control.write(`${JSON.stringify({ saw, ...values })}\n`);
+}
+
+/** @returns {Promise<string>} */
+function askForToken() {
+  say("need_token");
+  return new Promise((resolve) => awaitingTokens.push(resolve));
+}
+
+/** @param {string} op `room.quick_join` is `client.room.quickJoin`. */
+function methodFor(op) {
+  const names = op.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(".");
+  return names.reduce((/** @type {Entry} */ owner, name) => owner[name], client);
+}
+
+/** @type {Record<string, (order: Entry) => unknown>} */
+const orders = {
+  connect({ url, guest, tokens, silence_ms }) {
+    const token = tokens && askForToken;
+    client = new Client(url, { guest, token, silenceMs: silence_ms, WebSocket });
+    const sayState = () => say("state", { state: client.state, user: client.me?.id ?? null });
+    sayState();
+    client.on("state", sayState);
+    client.seat.on("change", () => say("room", { room: client.seat.room }));
+  },
+
+  token: ({ token }) => awaitingTokens.shift()?.(token),
+
+  async join({ channel: name }) {
+    const channel = client.join(name);
+    channel.on("gap", (reason) => say("gap", { channel: name, reason }));
+    channel.on("message", ({ seq, text }) => {
+      say("message", { channel: name, seq, text });
+      if (!throwsNext) return;
+      throwsNext = false;
+      throw new Error("a fault in the game's handler");
+    });
+    await channel.ready;
+    say("joined", { channel: name });
+  },
+
+  watch({ bucket }) {
+    const list = client.watchRooms(bucket);
+    list.on("change", () => say("list", { bucket, rooms: list.rooms }));
+  },
+
+  async call({ id, op, fields }) {
+    try {
+      const method = /** @type {(fields: Entry) => Promise<Entry>} */ (methodFor(op));
+      say("result", { id, ok: await method(fields) });
+    } catch (error) {
+      if (!(error instanceof LobbydError)) throw error;
+      const { code, message, retry_after_ms } = error;
+      say("result", { id, error: { code, message, retry_after_ms } });
+    }
+  },
+
+  throw: () => (throwsNext = true),
+  close: () => client.close(),
+};
+
+createInterface({ input: control }).on("line", (line) => {
+  const order = JSON.parse(line);
+  orders[order.do]?.(order);
+});

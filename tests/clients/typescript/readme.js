@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+
+const README = new URL("../../../clients/typescript/README.md", import.meta.url);
+const BUNDLE = new URL("../../../web-demo/public/lobbyd.js", import.meta.url);
+
+/** The README's examples, in order. Each goes on from the one before. */
+export function examples() {
+  const blocks = readFileSync(README, "utf8").matchAll(/^```js\n(.*?)^```/gms);
+  return [...blocks].map(([, code = ""]) => code);
+}
+
+/**
+ * A command that runs an example on Node's own WebSocket.
+ *
+ * @param {string} code
+ * @param {string} url
+ */
+export function commandFor(code, url) {
+  const source = code.replace("ws://127.0.0.1:8080/ws", url).replaceAll('"lobbyd"', `"${BUNDLE}"`);
+  const flags = "WebSocket" in globalThis ? [] : ["--experimental-websocket"];
+  return { command: process.execPath, args: [...flags, "--input-type=module", "--eval", source] };
+}
