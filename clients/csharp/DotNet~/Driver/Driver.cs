@@ -1,0 +1,127 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Threading.Tasks;
+using Newtonsoft.Json;
+using Newtonsoft.Json.Linq;
+
+namespace Lobbyd.Testing
+{
+    /// <summary>Plays the game's part. It ends the process if the library calls it on another thread.</summary>
+    internal sealed class Driver : IDisposable
+    {
+        private readonly int gameThread = Environment.CurrentManagedThreadId;
+        private readonly Queue<TaskCompletionSource<string>> wantedTokens = new();
+        private readonly TextWriter output;
+        private LobbyClient? client;
+        private bool throwsOnNextMessage;
+
+        public Driver(TextWriter output) => this.output = output;
+
+        private LobbyClient Client => client ?? throw new InvalidOperationException("connect comes first");
+
+        public void Poll() => client?.Poll();
+
+        public void Dispose() => client?.Close();
+
+        public void Obey(JObject order)
+        {
+            switch ((string?)order["do"])
+            {
+                case "connect": Connect(order); break;
+                case "token": GiveToken((string)order["token"]!); break;
+                case "join": Join((string)order["channel"]!); break;
+                case "watch": Watch((string)order["bucket"]!); break;
+                case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
+                case "throw": throwsOnNextMessage = true; break;
+                case "close": Client.Close(); break;
+                default: throw new InvalidOperationException($"unknown order: {order}");
+            }
+        }
+
+        private static void Fail(object why)
+        {
+            Console.Error.WriteLine(why);
+            Environment.Exit(1);
+        }
+
+        private void Connect(JObject order)
+        {
+            var options = new LobbyOptions();
+            if ((long?)order["silence_ms"] is { } silence) options.Silence = TimeSpan.FromMilliseconds(silence);
+            if ((long?)order["deadline_ms"] is { } deadline) options.RequestDeadline = TimeSpan.FromMilliseconds(deadline);
+            client = new LobbyClient((string)order["url"]!, options);
+            client.StateChanged += state => Say(new { saw = "state", state = state.ToString().ToLowerInvariant(), user = Client.User?.Id });
+            client.RoomChanged += room => Say(new { saw = "room", room = Reflected.CheckedJson(room) });
+            client.Events.ChatGap += gap => Say(new { saw = "gap", channel = gap.Channel, reason = gap.Reason });
+            client.Events.ChatMessage += ShowMessage;
+            client.Error += error =>
+            {
+                if (error is not (LobbyException or NotImplementedException)) Fail(error);
+            };
+            if ((string?)order["guest"] is { } name) client.ConnectAsGuest(name);
+            else client.Connect(AskForToken);
+        }
+
+        private Task<string> AskForToken()
+        {
+            var token = new TaskCompletionSource<string>();
+            wantedTokens.Enqueue(token);
+            Say(new { saw = "need_token" });
+            return token.Task;
+        }
+
+        // On another thread, as an HTTP client would.
+        private void GiveToken(string token)
+        {
+            var wanted = wantedTokens.Dequeue();
+            _ = Task.Run(() => wanted.SetResult(token));
+        }
+
+        private void Join(string name)
+        {
+            var channel = Client.Join(name);
+            channel.Subscribed += SayJoined;
+
+            void SayJoined()
+            {
+                channel.Subscribed -= SayJoined;
+                Say(new { saw = "joined", channel = name });
+            }
+        }
+
+        private void Watch(string bucket) =>
+            Client.Watch(bucket).Changed += rooms => Say(new { saw = "list", bucket, rooms = rooms.Select(Reflected.CheckedJson) });
+
+        private void ShowMessage(ChatMessage message)
+        {
+            // As text, since JavaScript would round a 64-bit integer.
+            var data = message.Data?.ToString(Formatting.None);
+            Say(new { saw = "message", channel = message.Channel, seq = message.Seq, text = message.Text, data });
+            if (!throwsOnNextMessage) return;
+            throwsOnNextMessage = false;
+            throw new NotImplementedException("a bug in the game");
+        }
+
+        // Void, so that any other exception ends the process.
+        private async void Call(JToken id, string op, JToken fields)
+        {
+            try
+            {
+                Say(new { saw = "result", id, ok = await Reflected.CallAsync(Client, op, fields) });
+            }
+            catch (LobbyException error)
+            {
+                Say(new { saw = "result", id, error = new { code = error.Code, message = error.Message, retry_after_ms = error.RetryAfterMs } });
+            }
+        }
+
+        private void Say(object report)
+        {
+            var line = JsonConvert.SerializeObject(report);
+            if (Environment.CurrentManagedThreadId != gameThread) Fail($"Not on the game's thread: {line}");
+            output.WriteLine(line);
+        }
+    }
+}

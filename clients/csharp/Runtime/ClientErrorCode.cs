@@ -1,0 +1,18 @@
+#nullable enable
+namespace Lobbyd
+{
+    /// <summary>The codes that the client adds to the server's. A request that was sent may have taken effect.</summary>
+    public static class ClientErrorCode
+    {
+        /// <summary>No answer came within <see cref="LobbyOptions.RequestDeadline"/>.</summary>
+        public const string Timeout = "timeout";
+
+        /// <summary>The client is closed.</summary>
+        public const string Closed = "closed";
+
+        /// <summary>The request was made as a user whom the client no longer is.</summary>
+        public const string UserReplaced = "user_replaced";
+
+        internal const string Disconnected = "disconnected";
+    }
+}

@@ -1,0 +1,132 @@
+#nullable enable
+using System;
+using System.Collections.Concurrent;
+using System.IO;
+using System.Net.WebSockets;
+using System.Text;
+using System.Threading;
+using System.Threading.Tasks;
+using Lobbyd.Internal;
+
+namespace Lobbyd
+{
+    /// <summary>The default socket, and the only part of the library that uses threads.</summary>
+    public sealed class DotNetSocket : ISocket
+    {
+        // A game that stops polling is closed as a slow reader, and catches up from its cursors.
+        private const int MostUnread = 4096;
+        private const int GoodbyeMs = 2000;
+
+        private readonly ConcurrentQueue<string> incoming = new();
+        private readonly ConcurrentQueue<string> outgoing = new();
+        private readonly SemaphoreSlim roomToRead = new(MostUnread);
+        private readonly SemaphoreSlim workToSend = new(0);
+        private readonly CancellationTokenSource abort = new();
+        private readonly Task running;
+        private volatile bool isOpen;
+        private volatile int closeCode;
+        private bool isDisposed;
+
+        /// <summary>Starts to connect.</summary>
+        public DotNetSocket(Uri url) => running = Task.Run(() => RunAsync(url));
+
+        /// <inheritdoc/>
+        public bool IsOpen => isOpen;
+
+        /// <inheritdoc/>
+        public int? CloseCode => closeCode == 0 ? null : (int?)closeCode;
+
+        /// <inheritdoc/>
+        public void Send(string text)
+        {
+            outgoing.Enqueue(text);
+            workToSend.Release();
+        }
+
+        /// <inheritdoc/>
+        public string? Receive()
+        {
+            if (!incoming.TryDequeue(out var text)) return null;
+            roomToRead.Release();
+            return text;
+        }
+
+        /// <summary>Sends what is queued and closes, in the background.</summary>
+        public void Dispose()
+        {
+            if (isDisposed) return;
+            isDisposed = true;
+            workToSend.Release();
+            abort.CancelAfter(isOpen ? GoodbyeMs : 0);
+            _ = running.ContinueWith(
+                _ =>
+                {
+                    abort.Dispose();
+                    roomToRead.Dispose();
+                    workToSend.Dispose();
+                },
+                TaskScheduler.Default);
+        }
+
+        private async Task RunAsync(Uri url)
+        {
+            var sending = Task.CompletedTask;
+            using var socket = new ClientWebSocket();
+            try
+            {
+                await socket.ConnectAsync(url, abort.Token).ConfigureAwait(false);
+                isOpen = true;
+                sending = SendAllAsync(socket);
+                await ReceiveAllAsync(socket).ConfigureAwait(false);
+            }
+            catch (Exception error) when (IsEndOfSocket(error))
+            {
+                // The close code says all that the connection acts on.
+            }
+            finally
+            {
+                closeCode = (int?)socket.CloseStatus ?? CloseCodes.Abnormal;
+            }
+            await sending.ConfigureAwait(false);
+        }
+
+        private async Task ReceiveAllAsync(WebSocket socket)
+        {
+            var chunk = new byte[8192];
+            using var message = new MemoryStream();
+            while (true)
+            {
+                var part = await socket.ReceiveAsync(new ArraySegment<byte>(chunk), abort.Token).ConfigureAwait(false);
+                if (part.MessageType == WebSocketMessageType.Close) return;
+                message.Write(chunk, 0, part.Count);
+                if (!part.EndOfMessage) continue;
+                await roomToRead.WaitAsync(abort.Token).ConfigureAwait(false);
+                incoming.Enqueue(Encoding.UTF8.GetString(message.GetBuffer(), 0, (int)message.Length));
+                message.SetLength(0);
+            }
+        }
+
+        private async Task SendAllAsync(WebSocket socket)
+        {
+            try
+            {
+                while (true)
+                {
+                    await workToSend.WaitAsync(abort.Token).ConfigureAwait(false);
+                    // Only Dispose signals without a message.
+                    if (!outgoing.TryDequeue(out var text)) break;
+                    var bytes = new ArraySegment<byte>(Encoding.UTF8.GetBytes(text));
+                    await socket.SendAsync(bytes, WebSocketMessageType.Text, true, abort.Token).ConfigureAwait(false);
+                }
+                await socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", abort.Token).ConfigureAwait(false);
+            }
+            catch (Exception error) when (IsEndOfSocket(error))
+            {
+                // The receiving side reports it.
+            }
+        }
+
+        private static bool IsEndOfSocket(Exception error) =>
+            error is WebSocketException or IOException or OperationCanceledException or ObjectDisposedException;
+    }
+}

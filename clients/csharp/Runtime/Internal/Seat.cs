@@ -1,0 +1,54 @@
+#nullable enable
+using System;
+using Newtonsoft.Json.Linq;
+
+namespace Lobbyd.Internal
+{
+    /// <summary>The player's room and ticket, from hello, events and replies.</summary>
+    internal sealed class Seat
+    {
+        private Ticket? ticket;
+
+        public event Action<Room?>? Changed;
+
+        public Room? Room { get; private set; }
+
+        public Ticket? Ticket => Room?.Match != null && Room.Match == ticket?.Match ? ticket : null;
+
+        public void Replace(Room? room, Ticket? newTicket)
+        {
+            ticket = newTicket;
+            if (room != null || Room != null) Set(room);
+        }
+
+        public void Show(Room room)
+        {
+            if (room.Id != Room?.Id || room.Version > Room.Version) Set(room);
+        }
+
+        public void Keep(Ticket newTicket) => ticket = newTicket;
+
+        public void Leave(string? room)
+        {
+            if (Room != null && Room.Id == room) Replace(null, null);
+        }
+
+        /// <summary>A reply may come before its event, and the game expects to see its change after the await.</summary>
+        public void Receive(Request request, JObject reply)
+        {
+            if (!request.Op.StartsWith("room.", StringComparison.Ordinal)) return;
+            // After a repeat, the seat may be a later one.
+            if (request is { Op: "room.leave", TimesSent: 1 }) Leave(Room?.Id);
+            if (reply["ticket"] is JObject fresh) Keep(new Ticket(fresh));
+            if (reply["room"] is not JObject room) return;
+            var takesSeat = request.Op is "room.create" or "room.join" or "room.quick_join";
+            if (takesSeat || (string?)room["id"] == Room?.Id) Show(new Room(room));
+        }
+
+        private void Set(Room? room)
+        {
+            Room = room;
+            Changed?.Invoke(room);
+        }
+    }
+}

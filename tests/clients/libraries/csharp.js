@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { CHANNEL } from "../support/world.js";
+
+const PACKAGE = fileURLToPath(new URL("../../../clients/csharp", import.meta.url));
+const ARTIFACTS = fileURLToPath(new URL("../../../target/csharp", import.meta.url));
+
+const env = {
+  DOTNET_CLI_TELEMETRY_OPTOUT: "1",
+  DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE: "1",
+  DOTNET_NOLOGO: "1",
+  // A killed process would leave its diagnostics socket behind.
+  DOTNET_EnableDiagnostics: "0",
+};
+
+/**
+ * @param {string} project
+ * @param {string[]} args
+ */
+function program(project, ...args) {
+  const assembly = path.join(ARTIFACTS, "bin", project, "debug", `${project}.dll`);
+  return { command: "dotnet", args: [assembly, ...args], env };
+}
+
+/** The URL becomes an argument, so that one build does for everything. */
+function writeQuickStart() {
+  const readme = readFileSync(path.join(PACKAGE, "README.md"), "utf8");
+  const source = readme.match(/```csharp\n(.*?)```/s)?.[1] ?? "";
+  const aimed = source.replace('"ws://127.0.0.1:8080/ws"', "args[0]");
+  assert.notEqual(aimed, source, "the quick start has no URL to replace");
+  mkdirSync(ARTIFACTS, { recursive: true });
+  writeFileSync(path.join(ARTIFACTS, "QuickStart.cs"), aimed);
+}
+
+/** @type {import("../support/libraries.js").Library} */
+export default {
+  name: "csharp",
+  async prepare() {
+    writeQuickStart();
+    const options = { cwd: path.join(PACKAGE, "DotNet~"), env: { ...process.env, ...env } };
+    await promisify(execFile)("dotnet", ["build", "--disable-build-servers"], options).catch(
+      (error) => assert.fail(`${error.message}\n${error.stdout}`),
+    );
+  },
+  driver: program("Driver"),
+  quickStart: async (url) => program("QuickStart", url),
+  scenarios: {
+    async "64-bit integers and date-like strings stay as they were"(world) {
+      const tap = await world.tap();
+      const ana = await world.player();
+      await ana.join(CHANNEL);
+      const when = "2030-01-02T03:04:05.000+02:00";
+      const data = `[9007199254740993,-9223372036854775808,18446744073709551615,"${when}"]`;
+      tap.rewrite = (_, text) => [text.replace('"stand-in"', data)];
+
+      await ana.call("chat.send", { channel: CHANNEL, text: when, data: "stand-in" });
+
+      assert.equal((await ana.sees({ text: when })).data, data);
+    },
+
+    async "a request that the server cannot read fails, and holds up no other"(world) {
+      const ana = await world.player();
+      const send = (/** @type {object} */ fields) =>
+        ana.attempt("chat.send", { channel: CHANNEL, text: "gg", ...fields });
+
+      const [long, deep, plain] = await Promise.all([
+        send({ text: "二".repeat(11_000) }),
+        send({ data: JSON.parse("[".repeat(40) + "]".repeat(40)) }),
+        send({}),
+      ]);
+
+      assert.deepEqual([long.error.code, deep.error.code], ["too_large", "bad_request"]);
+      assert.equal(plain.ok.seq, 1);
+      assert.ok(!ana.hasReconnected);
+    },
+
+    async "a request past its deadline fails, and is never sent"(world) {
+      const login = { guest: "Ana", deadline_ms: 2000 };
+      const [ana, bo] = await Promise.all([world.player(login), world.peer()]);
+      world.network.cut();
+      await ana.sees({ state: "reconnecting" });
+
+      const { error } = await ana.attempt("chat.send", { channel: CHANNEL, text: "late" });
+      world.network.routeTo(world.node);
+      await ana.join(CHANNEL);
+      await ana.call("chat.send", { channel: CHANNEL, text: "in time" });
+
+      assert.equal(error.code, "timeout");
+      assert.deepEqual(await bo.history(CHANNEL), ["in time"]);
+    },
+  },
+};
