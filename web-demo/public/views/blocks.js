@@ -1,15 +1,14 @@
-/** @import { User } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { User } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { drawAction, drawActions } from "./controls.js";
 import { find, make } from "./dom.js";
 import { drawAvatar, drawName } from "./player.js";
 import { Rows } from "./rows.js";
-import { showError } from "./toast.js";
 
 /**
  * The block list.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountBlocks({ blocks }) {
   const rows = new Rows(find("blocks", HTMLElement), drawRow);
@@ -28,6 +27,5 @@ export function mountBlocks({ blocks }) {
     );
   }
 
-  blocks.failed.listen(showError);
   blocks.changed.listen(() => rows.show(blocks.users.map((user) => ({ key: user.id, user }))));
 }

@@ -1,100 +1,151 @@
-/** @import { Entry } from "../client/channel.js" */
-/** @import { Chat } from "../client/chats.js" */
-/** @import { Client } from "../client/client.js" */
-import { find, make, words } from "./dom.js";
+/** @import { Message } from "../lobbyd.js" */
+/** @import { Chat } from "../state/chats.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { badgeText } from "./controls.js";
+import { find, icon, make, words } from "./dom.js";
 import { drawText, drawTime } from "./format.js";
-import { drawName } from "./player.js";
+import { drawAvatar, drawName } from "./player.js";
+import { oncePerFrame, redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
+import { Tail } from "./tail.js";
+import { explain, showError } from "./toast.js";
 
-/** A reader this close to the end of the log stays at its end. */
-const FOLLOW_WITHIN_PX = 40;
+const LOAD_WITHIN_PX = 80;
 const SERVER = { id: "", name: "Server" };
+const GAP = "Some earlier messages are no longer available.";
 
 /**
- * The selected chat's messages. A whisper counts as read once its end is on show.
- *
- * @param {Client} client
+ * @typedef {{ key: string, notice: string }
+ *   | { key: string, message: Message, firstUnread: boolean, missed: boolean }} Line
  */
-export function mountChatLog({ chats, conversations }) {
+
+/**
+ * The selected chat's messages, which count as read once their end is on show.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountChatLog({ chats, conversations, blocks, outage }) {
   const log = find("chat-log", HTMLElement);
-  const entries = new Rows(find("messages", HTMLElement), drawEntry);
+  const earlier = find("earlier", HTMLButtonElement);
+  const toLatest = find("to-latest", HTMLButtonElement);
+  const lines = new Rows(find("messages", HTMLElement), drawLine);
   const unsent = new Rows(find("unsent", HTMLElement), drawUnsent);
+  const renderSoon = oncePerFrame(render);
+  const tail = new Tail(log, ".player", () => {
+    if (!tail.following && log.scrollTop < LOAD_WITHIN_PX) loadEarlier();
+    renderPlace();
+  });
   /** @type {Chat | undefined} */
   let shown;
-  /** @type {string | null | undefined} The read marker as it was, if anything was unread. */
+  /** @type {string | null | undefined} A whisper's read marker as it was, if any was unread. */
   let readBefore;
-  let following = true;
+  let loading = false;
 
-  const isVisible = () => !document.hidden && log.clientHeight > 0;
+  async function loadEarlier() {
+    if (loading || earlier.hidden) return;
+    loading = true;
+    tail.following = false;
+    await chats.selected.channel.loadOlder().catch(showError);
+    loading = false;
+  }
 
   /** @param {Chat} chat */
-  function firstUnread({ channel, partner }) {
+  function firstUnread({ channel: { messages }, partner }) {
     if (readBefore === undefined) return undefined;
-    const read = channel.entries.findIndex(({ message }) => message?.cursor === readBefore);
-    return channel.entries.slice(read + 1).find(({ message }) => message?.from?.id === partner?.id);
+    const read = messages.findIndex(({ cursor }) => cursor === readBefore);
+    return messages.slice(read + 1).find(({ from }) => from?.id === partner?.id);
+  }
+
+  /** @param {Chat} chat */
+  function linesOf(chat) {
+    const { messages, error } = chat.channel;
+    const first = firstUnread(chat);
+    /** @type {Line[]} */
+    const all = [];
+    for (const message of messages) {
+      const key = message.cursor;
+      if ("gapBefore" in message && message.gapBefore) all.push({ key: `gap ${key}`, notice: GAP });
+      const marks = { firstUnread: message === first, missed: outage.wasMissed(message) };
+      all.push({ key, message: blocks.screen(message), ...marks });
+    }
+    if (chat.endsInGap) all.push({ key: "gap", notice: GAP });
+    if (error) all.push({ key: "error", notice: explain(error) });
+    return all;
   }
 
   function render() {
-    const { channel } = chats.selected;
-    const conversation = conversations.get(channel.name);
-    if (shown !== chats.selected) {
-      shown = chats.selected;
+    const chat = chats.selected;
+    const { channel } = chat;
+    if (shown !== chat) {
+      const conversation = conversations.get(channel.name);
+      shown = chat;
       readBefore = conversation?.unread ? conversation.read : undefined;
-      following = true;
+      tail.following = true;
     }
-    const first = firstUnread(shown);
-    entries.show(channel.entries.map((entry) => ({ ...entry, firstUnread: entry === first })));
-    unsent.show(channel.unsent);
-    if (!following || !isVisible()) return;
-    log.scrollTop = log.scrollHeight;
-    const last = channel.entries.filter(({ message }) => message).at(-1)?.message;
-    if (last) conversations.markRead(channel.name, last.cursor);
+    const all = linesOf(chat);
+    tail.update(() => {
+      if (document.activeElement === earlier) log.focus();
+      earlier.hidden = !channel.more || (channel.messages[0]?.seq ?? 1) === 1;
+      lines.show(all);
+      unsent.show([...channel.unsent]);
+      find("chat-empty", HTMLElement).hidden =
+        !channel.joined || all.length + channel.unsent.length > 0;
+    });
+    renderPlace();
   }
 
-  let lastScrollTop = 0;
-  log.onscroll = () => {
-    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < FOLLOW_WITHIN_PX;
-    // Only scrolling up ends the following: the log also grows between a scroll and its event.
-    const wasFollowing = following;
-    following = atEnd || (following && log.scrollTop >= lastScrollTop);
-    lastScrollTop = log.scrollTop;
-    if (following && !wasFollowing) render();
+  function renderPlace() {
+    if (!shown) return;
+    if (tail.following && tail.isVisible) chats.markRead(shown);
+    const unread = chats.unreadIn(shown);
+    const text = unread > 0 ? `${badgeText(unread)} new` : "Latest";
+    toLatest.hidden = tail.following;
+    if (toLatest.textContent !== text) toLatest.replaceChildren(icon("down"), text);
+  }
+
+  function followEnd() {
+    tail.following = true;
+    renderSoon();
+  }
+
+  earlier.onclick = loadEarlier;
+  toLatest.onclick = () => {
+    followEnd();
+    log.focus();
   };
-  log.onkeydown = (event) => stepThroughNames(log, event);
-  find("chat-form", HTMLElement).addEventListener("submit", () => (following = true), true);
+  find("chat-form", HTMLElement).addEventListener("submit", followEnd);
 
   // On a phone the log has no size until its part of the page is picked.
-  new ResizeObserver(render).observe(log);
-  document.addEventListener("visibilitychange", render);
-  for (const { changed } of [chats, conversations]) changed.listen(render);
+  new ResizeObserver(renderSoon).observe(log);
+  document.addEventListener("visibilitychange", renderSoon);
+  chats.opened.listen(render);
+  redrawOn([chats.changed, blocks.changed, outage.changed], renderSoon);
 }
 
-/**
- * The arrow keys reach the senders' names, so that Tab need not pass hundreds of them.
- *
- * @param {HTMLElement} log
- * @param {KeyboardEvent} event
- */
-function stepThroughNames(log, event) {
-  if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
-  const names = [...log.querySelectorAll("button")];
-  const index = names.findIndex((name) => name === event.target);
-  const next = index < 0 ? names.at(-1) : names[index + (event.key === "ArrowUp" ? -1 : 1)];
-  if (!next) return;
-  event.preventDefault();
-  next.focus();
-}
-
-/** @param {Entry & { firstUnread: boolean }} entry */
-function drawEntry({ message, notice = "", firstUnread }) {
-  if (!message) return make("li", { className: "note" }, notice);
-  const name = drawName(message.from ?? SERVER, message);
+/** @param {Line} line */
+function drawLine(line) {
+  if ("notice" in line) return make("li", { className: "notice" }, line.notice);
+  const { message, firstUnread, missed } = line;
+  const sender = message.from ?? SERVER;
+  const name = drawName(sender, message);
   name.tabIndex = -1;
-  const divider = firstUnread && make("p", { className: "divider" }, "New");
-  return make("li", {}, divider, drawTime(message.ts), name, drawText(message));
+  return make(
+    "li",
+    { className: missed ? "message missed" : "message" },
+    firstUnread && make("p", { className: "divider" }, "New"),
+    drawAvatar(sender),
+    make(
+      "div",
+      { className: "byline" },
+      name,
+      drawTime(message.ts),
+      missed && make("span", { className: "tag missed" }, "caught up"),
+    ),
+    drawText(message),
+  );
 }
 
-/** @param {{ key: number, text: string }} draft */
+/** @param {{ key: string | number, text: string }} draft */
 function drawUnsent({ text }) {
   return make("li", { className: "note" }, make("span", {}, "Sending…"), words("text", text));
 }

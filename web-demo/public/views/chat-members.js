@@ -1,5 +1,5 @@
-/** @import { User } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { User } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { mountShowMore } from "./controls.js";
 import { find, make } from "./dom.js";
 import { drawName } from "./player.js";
@@ -8,7 +8,7 @@ import { Rows } from "./rows.js";
 /**
  * How many are in the selected chat, and who.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountChatMembers({ members }) {
   const toggle = find("chat-count", HTMLButtonElement);

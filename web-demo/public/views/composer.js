@@ -1,13 +1,14 @@
-/** @import { User } from "../../protocol.js" */
-/** @import { Chat } from "../client/chats.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { User } from "../lobbyd.js" */
+/** @import { Chat } from "../state/chats.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { find, onSubmit, words } from "./dom.js";
+import { shortName } from "./player.js";
 import { showError } from "./toast.js";
 
 /**
  * The message box, and the line above it that says who else is typing.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountComposer({ chats }) {
   const input = find("chat-text", HTMLInputElement);
@@ -16,7 +17,7 @@ export function mountComposer({ chats }) {
   const drafts = new WeakMap();
   let shown = chats.selected;
 
-  input.oninput = () => input.value && shown.channel.typing.announce();
+  input.oninput = () => input.value && shown.channel.announceTyping();
 
   onSubmit(find("chat-form", HTMLFormElement), () => {
     const chat = shown;
@@ -38,13 +39,13 @@ export function mountComposer({ chats }) {
       input.value = drafts.get(shown) ?? "";
       input.placeholder = shown.partner ? "Whisper" : "Say something";
     }
-    typing.replaceChildren(...describeTyping(shown.channel.typing.users));
+    typing.replaceChildren(...describeTyping(shown.channel.typing));
   });
 }
 
-/** @param {User[]} users */
+/** @param {readonly User[]} users */
 function describeTyping(users) {
-  const [first, second, third] = users.map(({ name }) => words("name", name));
+  const [first, second, third] = users.map((user) => words("name", shortName(user)));
   if (!first) return [];
   if (third) return ["Several players are typing…"];
   return second ? [first, " and ", second, " are typing…"] : [first, " is typing…"];

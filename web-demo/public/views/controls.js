@@ -1,4 +1,5 @@
-import { find, make } from "./dom.js";
+/** @import { PagedList } from "../state/paged-list.js" */
+import { find, icon, make } from "./dom.js";
 import { showError } from "./toast.js";
 
 const MOST_COUNTED = 99;
@@ -13,6 +14,37 @@ const MOST_COUNTED = 99;
 export function drawAction(text, act, properties = {}) {
   const onclick = () => Promise.resolve(act()).catch(showError);
   return make("button", { type: "button", onclick, ...properties }, text);
+}
+
+/**
+ * An action that shows as an icon alone.
+ *
+ * @param {string} symbol
+ * @param {string} title
+ * @param {() => unknown} act
+ */
+export function drawTool(symbol, title, act) {
+  const button = drawAction("", act, { className: "tool", title, ariaLabel: title });
+  button.append(icon(symbol));
+  return button;
+}
+
+/**
+ * What stands in for a list that has nothing to show.
+ *
+ * @param {string} symbol
+ * @param {string} title
+ * @param {string} text
+ * @param {HTMLElement | false} action
+ */
+export function drawEmpty(symbol, title, text, action = false) {
+  const className = symbol === "alert" ? "empty failed" : "empty";
+  return make("div", { className }, icon(symbol), make("strong", {}, title), make("p", {}, text), action);
+}
+
+/** @param {number} activity */
+export function drawActivity(activity) {
+  return make("span", { className: "activity", title: "Recent activity" }, icon("pulse"), `${activity}`);
 }
 
 /** @param {(HTMLElement | false)[]} buttons */
@@ -37,7 +69,7 @@ export function setBadge(id, count) {
  * The button that adds a page to a list, shown while there is one.
  *
  * @param {string} id
- * @param {{ more: boolean, showMore(): Promise<void>, changed: { listen(listener: () => void): unknown } }} list
+ * @param {PagedList<unknown>} list
  */
 export function mountShowMore(id, list) {
   const button = find(id, HTMLButtonElement);

@@ -1,3 +1,5 @@
+const SVG = "http://www.w3.org/2000/svg";
+
 /**
  * The page's element with this id, which must be of this type.
  *
@@ -35,6 +37,16 @@ export function make(tag, properties, ...children) {
  */
 export function words(className, text) {
   return make("bdi", { className }, text);
+}
+
+/** @param {string} name An id in icons.svg. */
+export function icon(name) {
+  const [svg, use] = [document.createElementNS(SVG, "svg"), document.createElementNS(SVG, "use")];
+  use.setAttribute("href", `icons.svg#${name}`);
+  svg.classList.add("icon");
+  svg.ariaHidden = "true";
+  svg.append(use);
+  return svg;
 }
 
 /**

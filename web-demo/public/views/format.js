@@ -1,4 +1,4 @@
-/** @import { Message } from "../../protocol.js" */
+/** @import { Message } from "../lobbyd.js" */
 import { make, words } from "./dom.js";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });

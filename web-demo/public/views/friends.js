@@ -1,20 +1,20 @@
-/** @import { Friend, User } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { Friend, User } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { ask, labelled } from "./ask.js";
-import { drawAction, drawActions, setBadge } from "./controls.js";
+import { drawAction, drawActions, drawTool, setBadge } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { moment } from "./format.js";
 import { joinOrAsk } from "./join-form.js";
 import { drawAvatar, drawName, playerChosen } from "./player.js";
+import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
-import { showError } from "./toast.js";
 
 /**
  * Pending requests, then friends.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
-export function mountFriends({ friends, seat, chats }) {
+export function mountFriends({ client, friends, seat, chats }) {
   const requests = new Rows(find("friend-requests", HTMLElement), drawRequest);
   const rows = new Rows(find("friends", HTMLElement), drawFriend);
 
@@ -29,14 +29,14 @@ export function mountFriends({ friends, seat, chats }) {
       make("div", { className: "grow lines" }, drawName(user), words("note", note)),
       drawActions(
         incoming &&
-          drawAction("Accept", () => friends.accept(id), {
+          drawAction("Accept", () => client.friend.accept({ user: id }), {
             className: "primary",
             ariaLabel: `Accept ${name}`,
           }),
         incoming &&
-          drawAction("Decline", () => friends.decline(id), { ariaLabel: `Decline ${name}` }),
+          drawAction("Decline", () => client.friend.decline({ user: id }), { ariaLabel: `Decline ${name}` }),
         !incoming &&
-          drawAction("Withdraw", () => friends.remove(id), {
+          drawAction("Withdraw", () => client.friend.remove({ user: id }), {
             ariaLabel: `Withdraw the request to ${name}`,
           }),
       ),
@@ -60,11 +60,10 @@ export function mountFriends({ friends, seat, chats }) {
       drawActions(
         room !== null &&
           !seated &&
-          drawAction("Join", () => joinOrAsk(seat, room), {
-            className: "primary",
+          drawAction("Join", () => joinOrAsk(client, { room }), {
             ariaLabel: `Join ${name}'s room`,
           }),
-        drawAction("Whisper", () => chats.openWhisper(friend), { ariaLabel: `Whisper to ${name}` }),
+        drawTool("chat", `Whisper to ${name}`, () => chats.openWhisper(friend)),
       ),
     );
   }
@@ -105,8 +104,7 @@ export function mountFriends({ friends, seat, chats }) {
     });
   };
 
-  friends.failed.listen(showError);
-  for (const { changed } of [friends, seat]) changed.listen(render);
+  redrawOn([friends, seat], render);
 }
 
 /** @param {Friend} friend */

@@ -1,25 +1,27 @@
-/** @import { Client } from "../client/client.js" */
-/** @import { Item } from "../client/inbox.js" */
+/** @import { InboxItem } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { drawAction, drawActions, setBadge } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { drawTime, moment } from "./format.js";
 import { drawName } from "./player.js";
+import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
-import { showError } from "./toast.js";
+import { showError, toast } from "./toast.js";
 
 /**
  * Friend requests, invitations and the backend's notices.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
-export function mountInbox({ inbox, friends, seat }) {
+export function mountInbox(lobby) {
+  const { client, inbox, friends } = lobby;
   const rows = new Rows(find("inbox", HTMLElement), drawRow);
   const clear = find("clear-inbox", HTMLButtonElement);
 
-  /** @param {Item} item */
+  /** @param {InboxItem} item */
   function toRow(item) {
     const pending =
-      item.type === "friend.request" && friends.relationTo(item.from.id) === "incoming";
+      item.type === "friend.request" && lobby.relationTo(item.from.id) === "incoming";
     return { key: `${item.type} ${item.cursor}`, item, pending };
   }
 
@@ -27,17 +29,17 @@ export function mountInbox({ inbox, friends, seat }) {
   function drawRow({ item, pending }) {
     /**
      * @param {string} text
-     * @param {() => Promise<void>} act
+     * @param {() => Promise<unknown>} act
      */
     const answer = (text, act, className = "") =>
       drawAction(text, () => act().then(() => inbox.dismiss(item)), { className });
 
     const answers = [];
     if (item.type === "room.invite") {
-      answers.push(answer("Join room", () => seat.join({ room: item.room.id }), "primary"));
+      answers.push(answer("Join room", () => client.room.join({ room: item.room.id }), "primary"));
     } else if (item.type === "friend.request" && pending) {
-      answers.push(answer("Accept", () => friends.accept(item.from.id), "primary"));
-      answers.push(answer("Decline", () => friends.decline(item.from.id)));
+      answers.push(answer("Accept", () => client.friend.accept({ user: item.from.id }), "primary"));
+      answers.push(answer("Decline", () => client.friend.decline({ user: item.from.id })));
     }
     return make(
       "li",
@@ -46,7 +48,7 @@ export function mountInbox({ inbox, friends, seat }) {
         "div",
         { className: "whole lines" },
         make("p", {}, ...describe(item)),
-        "ts" in item && drawTime(item.ts),
+        drawTime(item.ts),
       ),
       drawActions(
         ...answers,
@@ -63,11 +65,11 @@ export function mountInbox({ inbox, friends, seat }) {
   }
 
   clear.onclick = () => inbox.dismiss(...inbox.items).catch(showError);
-  inbox.failed.listen(showError);
-  for (const { changed } of [inbox, friends]) changed.listen(render);
+  inbox.on("gap", () => toast("Some earlier items of your inbox are no longer available."));
+  redrawOn([inbox, friends], render);
 }
 
-/** @param {Item} item */
+/** @param {InboxItem} item */
 function describe(item) {
   switch (item.type) {
     case "friend.request":
@@ -87,8 +89,6 @@ function describe(item) {
         " ",
         words("text", item.text ?? JSON.stringify(item.data ?? "")),
       ];
-    case "gap":
-      return ["Some earlier items are no longer available."];
     default:
       return ["An item that this page cannot show."];
   }

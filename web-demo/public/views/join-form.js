@@ -1,5 +1,5 @@
-/** @import { Seat } from "../client/seat.js" */
-import { RequestError } from "../client/link.js";
+/** @import { Client } from "../lobbyd.js" */
+import { isRefusal } from "../state/refusals.js";
 import { find } from "./dom.js";
 import { explain, toast } from "./toast.js";
 
@@ -9,38 +9,41 @@ const code = find("join-code", HTMLInputElement);
 const password = find("join-password", HTMLInputElement);
 const refusal = find("join-refusal", HTMLElement);
 
+/** @typedef {{ room: string } | { code: string }} Target */
+
 /**
- * Joins a room of which only the id is known, and so not whether it has a password.
+ * Joins a room without knowing whether it has a password.
  *
- * @param {Seat} seat
- * @param {string} room
+ * @param {Client} client
+ * @param {Target} target
  */
-export async function joinOrAsk(seat, room) {
+export async function joinOrAsk(client, target) {
   try {
-    await seat.join({ room });
+    await client.room.join(target);
   } catch (error) {
-    if (!(error instanceof RequestError && error.code === "wrong_password")) throw error;
-    askToJoin(seat, room);
+    if (!isRefusal(error, "wrong_password")) throw error;
+    askToJoin(client, target);
   }
 }
 
 /**
- * Asks for a room's password and, without the room's id, for its code too.
+ * Asks for a room's password and, without a target, for its code too.
  *
- * @param {Seat} seat
- * @param {string} [room]
+ * @param {Client} client
+ * @param {Target} [target]
  */
-export function askToJoin(seat, room) {
+export function askToJoin(client, target) {
   form.reset();
   refusal.textContent = "";
-  code.disabled = find("join-code-row", HTMLElement).hidden = room !== undefined;
+  code.disabled = find("join-code-row", HTMLElement).hidden = target !== undefined;
   find("join-cancel", HTMLButtonElement).onclick = () => dialog.close();
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const target = room ? { room } : { code: code.value };
     try {
-      await seat.join({ ...target, password: password.value });
+      await client.room.join({ ...(target ?? { code: code.value }), password: password.value });
       dialog.close();
+      // Closing gave the focus back to a button that the room has replaced.
+      find("room-name", HTMLElement).focus();
     } catch (error) {
       if (dialog.open) refusal.textContent = explain(error);
       else toast(explain(error));

@@ -1,10 +1,13 @@
-/** @import { Connection, Login } from "../client/connection.js" */
-/** @import { Seat } from "../client/seat.js" */
+import { Client } from "../lobbyd.js";
+import { ignoreRefusal } from "../state/refusals.js";
 import { find, onSubmit } from "./dom.js";
+import { invitedCode } from "./invitation-link.js";
 import { asSentence } from "./toast.js";
 
 /** In sessionStorage, so that a reload is the same player and a new tab is another. */
 const SAVED_LOGIN = "lobbyd.login";
+const SAVED_REFUSAL = "lobbyd.refusal";
+const LEAVE_WITHIN_MS = 2000;
 
 const STATUS_TEXT = {
   closed: "",
@@ -16,20 +19,48 @@ const STATUS_TEXT = {
 /**
  * The forms for a name and for a token, and the header that shows who is connected.
  *
- * @param {Connection} connection
- * @param {Seat} seat
+ * @param {string} url
+ * @param {(client: Client) => void} onAttempt Given each new client, which may yet be refused.
  */
-export function mountLogin(connection, seat) {
-  const panel = find("login", HTMLElement);
+export function mountLogin(url, onAttempt) {
   const name = find("login-name", HTMLInputElement);
   const token = find("login-token", HTMLInputElement);
   const refusal = find("login-refusal", HTMLElement);
   const status = find("status", HTMLElement);
+  /** @type {Client | undefined} */
+  let current;
 
-  /** @param {Login} login */
+  /** @param {{ guest?: string, token?: string, session?: string }} login */
   function logIn(login) {
+    current?.close();
     refusal.textContent = "";
-    connection.open(login);
+    const client = (current = new Client(url, login));
+    client.on("state", () => render(client));
+    render(client);
+    onAttempt(client);
+  }
+
+  /** @param {Client} client */
+  function render(client) {
+    const { state, me, session, error } = client;
+    status.textContent = STATUS_TEXT[state];
+    status.className = state;
+    if (state === "online" && me) {
+      // A token is not kept: its session lasts as long as it does.
+      const guest = me.id.startsWith("guest:") ? me.name : undefined;
+      sessionStorage.setItem(SAVED_LOGIN, JSON.stringify({ guest, session }));
+      token.value = "";
+      find("account-name", HTMLElement).textContent = me.name;
+      find("login", HTMLElement).hidden = true;
+      find("app", HTMLElement).hidden = find("account", HTMLElement).hidden = false;
+    } else if (error && me) {
+      startAfresh(asSentence(error.message));
+    } else if (error) {
+      sessionStorage.removeItem(SAVED_LOGIN);
+      refusal.textContent = asSentence(error.message);
+    } else if (state === "reconnecting" && !me) {
+      refusal.textContent = "The server does not answer. Still trying…";
+    }
   }
 
   onSubmit(find("guest-form", HTMLFormElement), () => logIn({ guest: name.value.trim() }));
@@ -37,38 +68,26 @@ export function mountLogin(connection, seat) {
 
   find("sign-out", HTMLButtonElement).onclick = async () => {
     // Without this the seat would stay taken for the grace time.
-    if (seat.room && connection.status === "online") await seat.leave().catch(() => {});
-    sessionStorage.removeItem(SAVED_LOGIN);
-    location.reload();
+    if (current?.seat.room && current.state === "online") {
+      setTimeout(startAfresh, LEAVE_WITHIN_MS);
+      await current.room.leave({}).catch(ignoreRefusal);
+    }
+    startAfresh();
   };
 
-  connection.welcomed.listen(({ user, session }) => {
-    // A token is not kept: its session lasts as long as it does.
-    const guest = user.id.startsWith("guest:") ? user.name : undefined;
-    sessionStorage.setItem(SAVED_LOGIN, JSON.stringify({ guest, session }));
-    token.value = "";
-  });
-
-  connection.refused.listen((reason) => {
-    sessionStorage.removeItem(SAVED_LOGIN);
-    refusal.textContent = asSentence(reason);
-    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  });
-
-  connection.changed.listen(() => {
-    const { user } = connection;
-    status.textContent = STATUS_TEXT[connection.status];
-    status.className = `status ${connection.status}`;
-    panel.hidden = user !== null;
-    find("app", HTMLElement).hidden = user === null;
-    find("account", HTMLElement).hidden = user === null;
-    find("account-name", HTMLElement).textContent = user?.name ?? "";
-  });
-
-  /** @type {Login | null} */
+  find("login-invited", HTMLElement).hidden = !invitedCode();
+  refusal.textContent = sessionStorage.getItem(SAVED_REFUSAL);
+  sessionStorage.removeItem(SAVED_REFUSAL);
   const saved = JSON.parse(sessionStorage.getItem(SAVED_LOGIN) ?? "null");
   if (saved) {
     name.value = saved.guest ?? "";
-    connection.open(saved);
+    logIn(saved);
   }
+}
+
+/** A reload leaves nothing of one player on the page for the next. */
+function startAfresh(refusal = "") {
+  sessionStorage.removeItem(SAVED_LOGIN);
+  sessionStorage.setItem(SAVED_REFUSAL, refusal);
+  location.reload();
 }

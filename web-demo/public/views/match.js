@@ -1,35 +1,40 @@
-/** @import { Room } from "../../protocol.js" */
-/** @import { Seat } from "../client/seat.js" */
+/** @import { Room } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { find, onSubmit } from "./dom.js";
+import { redrawOn } from "./redraw.js";
 import { showError } from "./toast.js";
 
 /**
  * From getting ready to the ticket, and back for a rematch. The host runs the game.
  *
- * @param {Seat} seat
+ * @param {Lobby} lobby
  */
-export function mountMatch(seat) {
+export function mountMatch(lobby) {
+  const { client, seat } = lobby;
   const character = find("character", HTMLSelectElement);
   const ready = find("ready", HTMLButtonElement);
   const startForm = find("start-form", HTMLFormElement);
   const address = find("address", HTMLInputElement);
+  const hintLine = find("match-hint", HTMLElement);
   const finish = find("finish", HTMLButtonElement);
 
   character.onchange = () =>
-    seat.setMember({ data: { character: character.value } }).catch(showError);
-  ready.onclick = () => seat.setMember({ ready: !seat.me?.ready }).catch(showError);
-  onSubmit(startForm, () => seat.start(address.value.trim()).catch(showError));
-  finish.onclick = () => seat.finish().catch(showError);
-  find("renew-ticket", HTMLElement).onclick = () => seat.renewTicket().catch(showError);
+    client.room.setMember({ ...lobby.here, data: { character: character.value } }).catch(showError);
+  ready.onclick = () => client.room.setMember({ ...lobby.here, ready: !seat.me?.ready }).catch(showError);
+  onSubmit(startForm, () => client.room.start({ ...lobby.here, address: address.value.trim() || undefined }).catch(showError));
+  finish.onclick = () => client.room.finish(lobby.here).catch(showError);
+  find("renew-ticket", HTMLElement).onclick = () => client.room.get(lobby.here).catch(showError);
 
-  seat.changed.listen(() => {
+  redrawOn([seat], () => {
     const { room, me, isHost, ticket } = seat;
     if (!room || !me) return;
     const obstacle = obstacleToStarting(room);
-    find("match-hint", HTMLElement).textContent = obstacle ?? "The host can start the match.";
+    const hint = obstacle ?? (isHost ? "All set. Start when you like." : "All set. The host can start.");
+    // Writing the same words again would have a screen reader repeat them.
+    if (hintLine.textContent !== hint) hintLine.textContent = hint;
 
     find("before-match", HTMLElement).hidden = room.state !== "waiting";
-    character.value = String(me.data?.character ?? "");
+    character.value = String(Object(me.data).character ?? "");
     ready.hidden = isHost;
     ready.ariaPressed = String(me.ready);
     startForm.hidden = !isHost;

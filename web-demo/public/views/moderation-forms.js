@@ -1,5 +1,5 @@
-/** @import { Message, User } from "../../protocol.js" */
-/** @import { Moderation } from "../client/moderation.js" */
+/** @import { Message, User } from "../lobbyd.js" */
+/** @import { Moderation } from "../state/moderation.js" */
 import { ask, choice, labelled } from "./ask.js";
 import { make, words } from "./dom.js";
 import { channelTitle, drawText } from "./format.js";

@@ -1,5 +1,5 @@
-/** @import { LogEntry } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { LogEntry } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { mountShowMore } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { channelTitle, drawTime, duration } from "./format.js";
@@ -21,7 +21,7 @@ const DEEDS = {
 /**
  * Who did what, newest first.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountModerationLog({ moderation: { log }, presence }) {
   const rows = new Rows(find("moderation-log", HTMLElement), drawRow);
@@ -31,7 +31,7 @@ export function mountModerationLog({ moderation: { log }, presence }) {
     const entries = (log.items ?? []).map((entry, key) => ({
       key,
       entry,
-      name: presence.people.get(entry.user ?? "")?.name,
+      name: presence.nameOf(entry.user ?? ""),
     }));
     rows.show(entries);
   });

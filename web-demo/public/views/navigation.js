@@ -1,15 +1,15 @@
-/** @import { Client } from "../client/client.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { setBadge } from "./controls.js";
 import { find } from "./dom.js";
+import { redrawOn } from "./redraw.js";
 import { mountTabs } from "./tabs.js";
 
 /**
  * The panels' tabs, and the bar that picks the one part of the page that fits a phone.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
-export function mountNavigation(client) {
-  const { connection, chats, seat, conversations, inbox, blocks, moderation } = client;
+export function mountNavigation({ client, chats, seat, conversations, inbox, blocks, moderation }) {
   const app = find("app", HTMLElement);
   const buttons = [...find("navigation", HTMLElement).querySelectorAll("button")];
 
@@ -24,20 +24,25 @@ export function mountNavigation(client) {
   chats.opened.listen(() => show("chat"));
 
   let seatedIn = seat.room?.id;
-  seat.changed.listen(() => {
+  seat.on("change", () => {
     if (seat.room && seat.room.id !== seatedIn) show("play");
     seatedIn = seat.room?.id;
   });
 
-  connection.changed.listen(() => {
+  function offerModeration() {
     find("moderation", HTMLElement).hidden = !moderation.allowed;
     find("to-moderation", HTMLElement).hidden = !moderation.allowed;
     if (!moderation.allowed && app.dataset.part === "moderation") show("play");
-  });
-
-  for (const { changed } of [conversations, inbox]) {
-    changed.listen(() => setBadge("social-badge", conversations.unread + inbox.items.length));
   }
+  client.on("state", offerModeration);
+  offerModeration();
+
+  redrawOn([conversations, inbox], () => setBadge("social-badge", conversations.unread + inbox.items.length));
+  redrawOn([chats.changed], () => {
+    // A public channel always has something new, and whispers count under Social.
+    const ownParty = chats.all.filter(({ kind }) => kind === "room" || kind === "team");
+    setBadge("chat-badge", ownParty.reduce((sum, chat) => sum + chats.unreadIn(chat), 0));
+  });
 
   mountTabs("social-tabs", () => blocks.refresh());
   mountTabs("moderation-tabs", () => moderation.refresh());

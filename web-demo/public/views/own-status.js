@@ -1,8 +1,9 @@
-/** @import { Status } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { Status } from "../state/own-status.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { ask, choice, labelled } from "./ask.js";
 import { find, make } from "./dom.js";
 import { drawAvatar } from "./player.js";
+import { redrawOn } from "./redraw.js";
 import { showError } from "./toast.js";
 
 const STATUSES = { Online: "online", Away: "away", Invisible: "invisible" };
@@ -11,9 +12,9 @@ const AUDIENCES = { Everyone: "everyone", Friends: "friends", Nobody: "nobody" }
 /**
  * The player's own avatar, and the form behind it for their status and privacy.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
-export function mountOwnStatus({ connection, ownStatus }) {
+export function mountOwnStatus({ client, ownStatus }) {
   /** @param {Status} current */
   function edit(current) {
     const controls = {
@@ -42,7 +43,7 @@ export function mountOwnStatus({ connection, ownStatus }) {
           labelled("Friend requests from", controls.requests),
           labelled("Seen online by", controls.presence),
         ),
-        make("p", { className: "note" }, "Your id: ", make("code", {}, connection.user?.id ?? "")),
+        make("p", { className: "note" }, "Your id: ", make("code", {}, client.me?.id ?? "")),
       ],
       verb: "Save",
       act: () =>
@@ -53,7 +54,7 @@ export function mountOwnStatus({ connection, ownStatus }) {
   }
 
   function render() {
-    const { user } = connection;
+    const user = client.me;
     if (user)
       find("account-avatar", HTMLElement).replaceChildren(
         drawAvatar(user, ownStatus.current?.status),
@@ -61,6 +62,5 @@ export function mountOwnStatus({ connection, ownStatus }) {
   }
 
   find("edit-status", HTMLElement).onclick = () => ownStatus.refresh().then(edit, showError);
-  ownStatus.failed.listen(showError);
-  for (const { changed } of [connection, ownStatus]) changed.listen(render);
+  redrawOn([ownStatus.changed], render);
 }

@@ -1,31 +1,28 @@
-/** @import { Presence } from "../client/presence.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { find, make } from "./dom.js";
-import { drawName, drawStatusDot } from "./player.js";
+import { drawAvatar, drawName } from "./player.js";
+import { oncePerFrame, redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
-import { showError } from "./toast.js";
 
 /**
  * Who is online.
  *
- * @param {Presence} presence
+ * @param {Lobby} lobby
  */
-export function mountPeople(presence) {
+export function mountPeople({ presence }) {
   const count = find("online-count", HTMLElement);
   const rows = new Rows(find("people", HTMLElement), drawRow);
 
-  presence.failed.listen(showError);
-  presence.changed.listen(() => {
+  function render() {
     count.textContent = presence.count === null ? "" : `${presence.count} online`;
-    const people = [...presence.people.values()].flatMap(({ id, name, online }) =>
-      name && online !== undefined ? [{ key: id, name, online }] : [],
-    );
-    people.sort((a, b) => Number(b.online) - Number(a.online) || a.name.localeCompare(b.name));
-    rows.show(people);
-  });
+    rows.show(presence.people.map((person) => ({ key: person.id, ...person })));
+  }
+
+  redrawOn([presence.changed], oncePerFrame(render));
 }
 
-/** @param {{ key: string, name: string, online: boolean }} person */
-function drawRow({ key, name, online }) {
-  const state = online ? "online" : "offline";
-  return make("li", { className: state }, drawStatusDot(state), drawName({ id: key, name }));
+/** @param {{ key: string, id: string, name: string, online: boolean }} person */
+function drawRow(person) {
+  const state = person.online ? "online" : "offline";
+  return make("li", { className: state }, drawAvatar(person, state), drawName(person));
 }

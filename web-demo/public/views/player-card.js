@@ -1,19 +1,21 @@
-/** @import { Message, User } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
-import { ignoreRefusal } from "../client/link.js";
+/** @import { Message, User } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { PagedList } from "../state/paged-list.js";
+import { ignoreRefusal } from "../state/refusals.js";
 import { drawAction } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { drawText } from "./format.js";
 import { askToBan, askToDelete, askToMute, askToReport } from "./moderation-forms.js";
-import { drawAvatar, playerChosen } from "./player.js";
+import { drawAvatar, drawTitle, playerChosen } from "./player.js";
 import { toast } from "./toast.js";
 
 /**
  * The dialog behind every name: who that is, and all that can be done about them.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
-export function mountPlayerCard({ connection, chats, friends, blocks, seat, moderation }) {
+export function mountPlayerCard(lobby) {
+  const { client, chats, friends, blocks, seat, moderation } = lobby;
   const dialog = find("card", HTMLDialogElement);
 
   /**
@@ -34,16 +36,16 @@ export function mountPlayerCard({ connection, chats, friends, blocks, seat, mode
   function socialActions(user) {
     const { id } = user;
     if (blocks.has(id)) return [offer("Unblock", () => blocks.unblock(id))];
-    const relation = friends.relationTo(id);
+    const relation = lobby.relationTo(id);
     const invitable = seat.room !== null && !seat.room.members.some((member) => member.id === id);
     return [
       offer("Whisper", () => chats.openWhisper(user), { className: "primary" }),
-      invitable && offer("Invite to room", () => seat.invite(id), { done: "Invitation sent." }),
+      invitable && offer("Invite to room", () => client.room.invite({ ...lobby.here, user: id }), { done: "Invitation sent." }),
       relation === "none" &&
-        offer("Add friend", () => friends.request(id), { done: "Request sent." }),
-      relation === "incoming" && offer("Accept request", () => friends.accept(id)),
-      relation === "outgoing" && offer("Withdraw request", () => friends.remove(id)),
-      relation === "friend" && offer("Remove friend", () => friends.remove(id)),
+        offer("Add friend", () => client.friend.request({ user: id }), { done: "Request sent." }),
+      relation === "incoming" && offer("Accept request", () => client.friend.accept({ user: id })),
+      relation === "outgoing" && offer("Withdraw request", () => client.friend.remove({ user: id })),
+      relation === "friend" && offer("Remove friend", () => client.friend.remove({ user: id })),
       offer("Block", () => blocks.block(id), { done: "Blocked.", className: "danger" }),
     ];
   }
@@ -76,9 +78,13 @@ export function mountPlayerCard({ connection, chats, friends, blocks, seat, mode
   /** @param {User} user */
   function drawCommonFriends({ id }) {
     const line = make("p", { className: "note" }, "…");
-    friends.inCommonWith(id).then(
-      (common) => {
-        const names = common.flatMap(({ name }) => [", ", words("name", name)]).slice(1);
+    const common = new PagedList(async (cursor) => {
+      const reply = await client.friend.common({ user: id, cursor });
+      return { items: reply.friends, next: reply.next };
+    });
+    common.showAll().then(
+      () => {
+        const names = (common.items ?? []).flatMap(({ name }) => [", ", words("name", name)]).slice(1);
         line.replaceChildren(
           names.length ? "Friends in common: " : "No friends in common",
           ...names,
@@ -95,10 +101,10 @@ export function mountPlayerCard({ connection, chats, friends, blocks, seat, mode
   playerChosen.listen(({ user, message: chosen }) => {
     const message = chosen?.deleted ? undefined : chosen;
     // The backend writes under an empty id.
-    const isOther = user.id !== "" && user.id !== connection.user?.id;
+    const isOther = user.id !== "" && user.id !== client.me?.id;
     const friend = friends.get(user.id);
     find("card-avatar", HTMLElement).replaceChildren(drawAvatar(user, friend?.status));
-    find("card-name", HTMLElement).textContent = user.name;
+    find("card-name", HTMLElement).replaceChildren(drawTitle(user));
     find("card-id", HTMLElement).textContent = user.id;
     fill("card-facts", [
       Boolean(friend?.text) && make("p", {}, words("text", friend?.text ?? "")),

@@ -1,5 +1,5 @@
-/** @import { Message, User } from "../../protocol.js" */
-import { Signal } from "../client/signal.js";
+/** @import { Message, User } from "../lobbyd.js" */
+import { Signal } from "../state/signal.js";
 import { make, words } from "./dom.js";
 
 /** @type {Signal<{ user: User, message?: Message }>} The player asked to see somebody's card. */
@@ -14,7 +14,34 @@ export const playerChosen = new Signal();
 export function drawName({ id, name }, message) {
   const onclick = () => playerChosen.emit({ user: { id, name }, message });
   const properties = { className: "player", ariaHasPopup: "dialog", onclick };
-  return tint(make("button", properties, words("name", name)), id);
+  return tint(make("button", properties, words("name", shortName({ id, name })), isBot(id) && drawBotTag()), id);
+}
+
+/**
+ * A name that is not a button.
+ *
+ * @param {User} user
+ */
+export function drawTitle(user) {
+  return make("span", { className: "titled" }, words("name", shortName(user)), isBot(user.id) && drawBotTag());
+}
+
+/** @param {string} id Anybody can pick a bot's name, but no guest can pick its id. */
+export function isBot(id) {
+  return id.startsWith("bot:");
+}
+
+/**
+ * Without the ending that a bot's badge makes needless.
+ *
+ * @param {User} user
+ */
+export function shortName({ id, name }) {
+  return isBot(id) ? name.replace(/ \(bot\)$/, "") : name;
+}
+
+export function drawBotTag() {
+  return make("span", { className: "tag" }, "bot");
 }
 
 /**
@@ -29,7 +56,7 @@ export function drawAvatar({ id, name }, status) {
 }
 
 /** @param {string} status */
-export function drawStatusDot(status) {
+function drawStatusDot(status) {
   return make("span", { className: `dot ${status}`, role: "img", ariaLabel: status });
 }
 

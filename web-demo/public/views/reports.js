@@ -1,5 +1,5 @@
-/** @import { Message, Report } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { Message, Report } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { drawAction, drawActions, mountShowMore, setBadge } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { channelTitle, drawText, drawTime } from "./format.js";
@@ -10,7 +10,7 @@ import { Rows } from "./rows.js";
 /**
  * Players' open reports, each with the messages around it.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountReports({ moderation }) {
   const { reports } = moderation;

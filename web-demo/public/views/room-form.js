@@ -1,50 +1,66 @@
-/** @import { NewRoom, Room, RoomChange } from "../../protocol.js" */
-/** @import { RoomList } from "../client/room-list.js" */
-/** @import { Seat } from "../client/seat.js" */
-import { find, onSubmit } from "./dom.js";
-import { showError, toast } from "./toast.js";
+/** @import { Fields, Room } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { MAPS, settingsOf, twoTeams } from "../state/game.js";
+import { isRefusal } from "../state/refusals.js";
+import { find, make, onSubmit } from "./dom.js";
+import { drawArt } from "./map-art.js";
+import { explain, toast } from "./toast.js";
 
 const dialog = find("room-dialog", HTMLDialogElement);
 const form = find("room-form", HTMLFormElement);
 const name = find("room-form-name", HTMLInputElement);
 const capacity = find("room-form-capacity", HTMLInputElement);
-const map = find("room-form-map", HTMLSelectElement);
+const maps = MAPS.map((value, index) => make("input", { type: "radio", name: "map", value, defaultChecked: index === 0 }));
 const minPlayers = find("room-form-min", HTMLInputElement);
 const password = find("room-form-password", HTMLInputElement);
 const clearPassword = find("room-form-clear", HTMLInputElement);
 const isPrivate = find("room-form-private", HTMLInputElement);
-const twoTeams = find("room-form-teams", HTMLInputElement);
+const inTeams = find("room-form-teams", HTMLInputElement);
+const submit = find("room-form-submit", HTMLButtonElement);
+const refusal = find("room-form-refusal", HTMLElement);
+
+const chosenMap = () => maps.find(({ checked }) => checked)?.value;
 
 /**
  * The dialog in which a player makes a room, and its host changes it.
  *
- * @param {RoomList} list
- * @param {Seat} seat
+ * @param {Lobby} lobby
  */
-export function mountRoomForm(list, seat) {
+export function mountRoomForm({ client, browser, seat }) {
   /** @type {Room | null} The room as it was when the dialog opened. */
   let editing = null;
 
+  find("room-form-maps", HTMLElement).append(...maps.map((map) => make("label", {}, map, drawArt(map.value), map.value)));
   find("new-room", HTMLElement).onclick = () => show((editing = null));
   find("edit-room", HTMLElement).onclick = () => show((editing = seat.room));
   find("room-form-cancel", HTMLElement).onclick = () => dialog.close();
 
-  onSubmit(form, () => {
-    dialog.close();
-    const saved = editing ? seat.update(changesTo(editing)) : seat.create(newRoom(list.bucket));
-    saved.catch((error) => {
-      if (error.code === "conflict") toast("The room changed meanwhile, so nothing was saved.");
-      else showError(error);
-    });
+  onSubmit(form, async () => {
+    submit.disabled = true;
+    try {
+      if (editing) await client.room.update(changesTo(editing));
+      else await client.room.create(newRoom(browser.list.bucket));
+      dialog.close();
+      if (!editing) find("room-name", HTMLElement).focus();
+    } catch (error) {
+      const stale = isRefusal(error, "conflict") && editing?.version !== seat.room?.version;
+      const why = stale ? "The room changed meanwhile, so nothing was saved. Save again to go ahead." : explain(error);
+      if (stale && editing && seat.room?.id === editing.id) editing = seat.room;
+      if (dialog.open) refusal.textContent = why;
+      else toast(why);
+    } finally {
+      submit.disabled = false;
+    }
   });
 }
 
 /** @param {Room | null} room */
 function show(room) {
   form.reset();
+  refusal.textContent = "";
   form.classList.toggle("editing", room !== null);
   find("room-form-title", HTMLElement).textContent = room ? "Room settings" : "New room";
-  find("room-form-submit", HTMLElement).textContent = room ? "Save" : "Create";
+  submit.textContent = room ? "Save" : "Create";
   find("room-form-clear-row", HTMLElement).hidden = !room?.has_password;
   password.placeholder = room?.has_password ? "Unchanged" : "";
   // The teams' sizes add up to the capacity.
@@ -52,7 +68,7 @@ function show(room) {
   if (room) {
     name.value = room.name;
     capacity.valueAsNumber = room.capacity;
-    map.value = String(room.meta.map);
+    for (const map of maps) map.checked = map.value === settingsOf(room).map;
     isPrivate.checked = room.visibility === "private";
   }
   dialog.showModal();
@@ -60,34 +76,35 @@ function show(room) {
 
 /**
  * @param {string} bucket
- * @returns {NewRoom}
+ * @returns {Fields<"room.create">}
  */
 function newRoom(bucket) {
   const seats = capacity.valueAsNumber;
-  const red = Math.ceil(seats / 2);
   return {
     bucket,
     name: name.value.trim(),
     capacity: seats,
-    meta: { map: map.value },
+    meta: { map: chosenMap() },
     visibility: isPrivate.checked ? "private" : "public",
     password: password.value || undefined,
     min_players: minPlayers.valueAsNumber,
-    teams: twoTeams.checked ? { red, blue: seats - red } : undefined,
+    teams: inTeams.checked && seats > 1 ? twoTeams(seats) : undefined,
   };
 }
 
 /**
  * @param {Room} room
- * @returns {RoomChange}
+ * @returns {Fields<"room.update">}
  */
 function changesTo(room) {
+  const map = chosenMap();
   return {
+    room: room.id,
     if_version: room.version,
     name: name.value.trim(),
     capacity: capacity.disabled ? undefined : capacity.valueAsNumber,
     // New meta clears everybody's ready mark.
-    meta: map.value === room.meta.map ? undefined : { ...room.meta, map: map.value },
+    meta: !map || map === settingsOf(room).map ? undefined : { ...room.meta, map },
     visibility: isPrivate.checked ? "private" : "public",
     password: clearPassword.checked ? "" : password.value || undefined,
   };

@@ -1,50 +1,68 @@
-/** @import { Seat } from "../client/seat.js" */
-import { find } from "./dom.js";
+/** @import { Lobby } from "../state/lobby.js" */
+import { MODES, settingsOf } from "../state/game.js";
+import { find, words } from "./dom.js";
+import { redrawOn } from "./redraw.js";
 import { showError, toast } from "./toast.js";
 
 /** @type {Record<string, string | undefined>} */
 const WHY_SEAT_ENDED = {
   kicked: "The host removed you from the room.",
   timeout: "You were away too long and lost your seat.",
+  away: "Your seat ended while you were away.",
   closed: "The room was closed.",
 };
 
+const STATES = { waiting: "Gathering", starting: "Finding a server", playing: "Match on" };
+
 /**
- * The frame of the player's own room: its name, its facts and the way out.
+ * The banner of the player's own room: its name, its facts and the way out.
  *
- * @param {Seat} seat
+ * @param {Lobby} lobby
  */
-export function mountRoom(seat) {
+export function mountRoom(lobby) {
+  const { client, seat } = lobby;
   const panel = find("room", HTMLElement);
   const name = find("room-name", HTMLElement);
   const lock = find("lock-room", HTMLButtonElement);
 
-  lock.onclick = () => seat.update({ locked: !seat.room?.locked }).catch(showError);
-  find("leave-room", HTMLButtonElement).onclick = () => seat.leave().catch(showError);
+  lock.onclick = () =>
+    client.room.update({ ...lobby.here, locked: !seat.room?.locked }).catch(showError);
+  find("leave-room", HTMLButtonElement).onclick = () =>
+    client.room.leave(lobby.here).catch(showError);
 
-  seat.lost.listen((reason) => {
+  seat.on("left", (reason) => {
     const why = WHY_SEAT_ENDED[reason];
     if (why) toast(why);
   });
 
-  seat.changed.listen(() => {
+  redrawOn([seat], () => {
     const { room } = seat;
     const entering = panel.hidden;
+    const hadFocus = panel.contains(document.activeElement);
     panel.hidden = room === null;
-    if (!room) return;
-    name.textContent = room.name;
-    find("room-facts", HTMLElement).textContent = [
+    if (!room) {
+      if (hadFocus) find("quick-join", HTMLElement).focus();
+      return;
+    }
+    const { map, rating } = settingsOf(room);
+    const facts = [
       `${room.players} of ${room.capacity} players`,
-      typeof room.meta.map === "string" && room.meta.map,
+      rating !== null && `rated ${rating}`,
       room.visibility === "private" && "private",
       room.has_password && "password",
       room.locked && "locked",
-    ]
-      .filter(Boolean)
-      .join(" · ");
+    ].filter(Boolean);
+    name.textContent = room.name;
+    find("room-banner", HTMLElement).dataset.map = map;
+    find("room-state", HTMLElement).textContent =
+      `${MODES.get(room.bucket) ?? room.bucket} · ${STATES[room.state]}`;
+    find("room-facts", HTMLElement).replaceChildren(
+      ...(map ? [words("name", map), " · "] : []),
+      facts.join(" · "),
+    );
     find("room-code", HTMLElement).textContent = room.code;
     lock.textContent = room.locked ? "Unlock" : "Lock";
-    find("host-tools", HTMLElement).hidden = !seat.isHost || room.state !== "waiting";
+    lock.hidden = find("edit-room", HTMLElement).hidden = !seat.isHost || room.state !== "waiting";
     // The button that led here is gone, and the keyboard's focus with it.
     if (entering) name.focus();
   });

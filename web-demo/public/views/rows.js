@@ -21,6 +21,10 @@ export class Rows {
     this.#draw = draw;
   }
 
+  get elements() {
+    return new Map([...this.#drawn].map(([key, { element }]) => [key, element]));
+  }
+
   /** @param {Row[]} rows */
   show(rows) {
     const restoreFocus = this.#rememberFocus();

@@ -1,6 +1,6 @@
-/** @import { Sanction } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
-/** @import { PagedList } from "../client/paged-list.js" */
+/** @import { Sanction } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+/** @import { PagedList } from "../state/paged-list.js" */
 import { drawAction, drawActions, mountShowMore } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { channelTitle, moment } from "./format.js";
@@ -10,7 +10,7 @@ import { Rows } from "./rows.js";
 /**
  * The mutes and bans in force.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountSanctions({ moderation }) {
   mountList("mutes", moderation.mutes, "Unmute", (mute) => moderation.unmute(mute));

@@ -1,4 +1,4 @@
-import { RequestError } from "../client/link.js";
+import { LobbydError } from "../lobbyd.js";
 import { find } from "./dom.js";
 import { duration } from "./format.js";
 
@@ -7,6 +7,7 @@ const SHOW_MS = 6000;
 /** @type {Record<string, string | undefined>} Words for players, where the code says it all. */
 const EXPLANATIONS = {
   already_in_room: "Leave your room first.",
+  disconnected: "The server could not be reached.",
   room_full: "That room is full.",
   room_locked: "That room is locked, or its match has begun.",
   team_full: "That team is full.",
@@ -26,11 +27,11 @@ export function toast(text) {
 
 /** @param {unknown} error A refusal; anything else is a bug, and is thrown again. */
 export function explain(error) {
-  if (!(error instanceof RequestError)) throw error;
-  const wait = `Try again in ${duration(error.retryAfterMs)}.`;
+  if (!(error instanceof LobbydError)) throw error;
+  const wait = `Try again in ${duration(error.retry_after_ms ?? 0)}.`;
   if (error.code === "rate_limited") return `Too fast. ${wait}`;
   const explanation = EXPLANATIONS[error.code] ?? asSentence(error.message);
-  return error.retryAfterMs ? `${explanation} ${wait}` : explanation;
+  return error.retry_after_ms ? `${explanation} ${wait}` : explanation;
 }
 
 /** @param {string} text */

@@ -1,29 +1,42 @@
-/** @import { RoomList } from "../client/room-list.js" */
-/** @import { Seat } from "../client/seat.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { twoTeams } from "../state/game.js";
 import { find } from "./dom.js";
 import { askToJoin } from "./join-form.js";
+import { redrawOn } from "./redraw.js";
 import { showError, toast } from "./toast.js";
 
-const QUICK_ROOM = { name: "Quick match", capacity: 4, meta: { map: "Harbour" } };
+const QUICK_SEATS = 4;
 
 /**
  * The ways into a room besides the list: quick join, a recommendation and a code.
  *
- * @param {RoomList} list
- * @param {Seat} seat
+ * @param {Lobby} lobby
  */
-export function mountWaysIn(list, seat) {
+export function mountWaysIn({ client, browser, seat }) {
+  const wanted = () => ({ bucket: browser.list.bucket, filter: browser.filter });
+
+  function quickJoin() {
+    const create = {
+      name: "Quick match",
+      capacity: QUICK_SEATS,
+      teams: twoTeams(QUICK_SEATS),
+      meta: { map: find("filter-map", HTMLSelectElement).value || "Harbour" },
+    };
+    return client.room.quickJoin({ ...wanted(), create });
+  }
+
   async function recommend() {
-    const held = await list.holdRecommended();
-    if (!held) return toast("No room has a seat to hold. Try a quick join.");
-    find("offer-name", HTMLElement).textContent = held.name;
-    find("offer-accept", HTMLElement).onclick = () => seat.join({ room: held.id }).catch(showError);
+    const { rooms, held } = await client.lobby.recommend({ ...wanted(), limit: 1, hold: true });
+    const offered = rooms.find(({ id }) => id === held);
+    if (!offered) return toast("No room has a seat to hold. Try a quick join.");
+    find("offer-name", HTMLElement).textContent = offered.name;
+    find("offer-accept", HTMLElement).onclick = () =>
+      client.room.join({ room: offered.id }).catch(showError);
     find("offer-dialog", HTMLDialogElement).showModal();
   }
 
-  find("quick-join", HTMLElement).onclick = () =>
-    seat.quickJoin({ bucket: list.bucket, ...QUICK_ROOM }).catch(showError);
+  find("quick-join", HTMLElement).onclick = () => quickJoin().catch(showError);
   find("recommend", HTMLElement).onclick = () => recommend().catch(showError);
-  find("enter-code", HTMLElement).onclick = () => askToJoin(seat);
-  seat.changed.listen(() => (find("ways-in", HTMLElement).hidden = seat.room !== null));
+  find("enter-code", HTMLElement).onclick = () => askToJoin(client);
+  redrawOn([seat], () => (find("ways-in", HTMLElement).hidden = seat.room !== null));
 }

@@ -1,18 +1,19 @@
-/** @import { Conversation } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
-import { badgeText, mountShowMore, setBadge } from "./controls.js";
-import { find, make, words } from "./dom.js";
+/** @import { Conversation } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { badgeText, setBadge } from "./controls.js";
+import { find, make } from "./dom.js";
 import { drawText, drawTime } from "./format.js";
-import { drawAvatar } from "./player.js";
+import { drawAvatar, drawTitle } from "./player.js";
+import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
 import { showError } from "./toast.js";
 
 /**
  * The list of conversations.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
-export function mountWhispers({ conversations, chats }) {
+export function mountWhispers({ conversations, chats, blocks }) {
   const rows = new Rows(find("whispers", HTMLElement), drawRow);
 
   /** @param {Conversation & { key: string }} conversation */
@@ -29,7 +30,7 @@ export function mountWhispers({ conversations, chats }) {
       "button",
       { className: "conversation", onclick },
       drawAvatar(user),
-      make("span", { className: "grow lines" }, words("name", user.name), preview),
+      make("span", { className: "grow lines" }, drawTitle(user), preview),
       last !== null && drawTime(last.ts),
       unread > 0 &&
         make(
@@ -41,12 +42,13 @@ export function mountWhispers({ conversations, chats }) {
     return make("li", {}, button);
   }
 
-  mountShowMore("more-whispers", conversations);
-  conversations.failed.listen(showError);
-  conversations.changed.listen(() => {
+  const more = find("more-whispers", HTMLButtonElement);
+  more.onclick = () => conversations.loadMore().catch(showError);
+  redrawOn([conversations, blocks.changed], () => {
+    more.hidden = !conversations.more;
     setBadge("whispers-badge", conversations.unread);
     rows.show(
-      conversations.all.map((conversation) => ({ ...conversation, key: conversation.channel })),
+      conversations.all.map((conversation) => ({ ...conversation, key: conversation.channel, last: conversation.last && blocks.screen(conversation.last) })),
     );
   });
 }

@@ -1,0 +1,154 @@
+/** @import { Channel, Client, User } from "../lobbyd.js" */
+/** @import { Blocks } from "./blocks.js" */
+import { Signal } from "./signal.js";
+
+const WORLD = "public:world";
+const RECENT = 50;
+
+/**
+ * @typedef {object} Chat
+ * @property {"world" | "room" | "team" | "public" | "whisper"} kind
+ * @property {Channel} channel
+ * @property {number} unseen Others' messages since the end of the log was last on show.
+ * @property {boolean} endsInGap Messages are missing, and none has come since.
+ * @property {User} [partner] The other side of a whisper.
+ */
+
+/** The chat tabs: the world's, those of the player's seat, and those that they opened. */
+export class Chats {
+  /** @type {Chat[]} */
+  all = [];
+  changed = new Signal();
+  /** @type {Signal<Chat>} The player asked for this chat, which may have been selected already. */
+  opened = new Signal();
+
+  #client;
+  #conversations;
+  #world;
+
+  /**
+   * @param {Client} client
+   * @param {Blocks} blocks
+   */
+  constructor(client, blocks) {
+    this.#client = client;
+    this.#conversations = client.watchConversations();
+    this.#world = this.#add("world", WORLD);
+    this.selected = this.#world;
+    this.#followSeat();
+    client.seat.on("change", () => this.#followSeat());
+    this.#conversations.on("change", () => this.changed.emit());
+    blocks.lifted.listen(() => this.#reveal());
+    client.on("userChanged", () => {
+      for (const chat of this.all) if (chat.partner) this.close(chat);
+    });
+  }
+
+  /**
+   * A whisper's count is the server's, and so the same on all of the player's devices.
+   *
+   * @param {Chat} chat
+   */
+  unreadIn({ partner, channel, unseen }) {
+    return partner ? (this.#conversations.get(channel.name)?.unread ?? 0) : unseen;
+  }
+
+  /** @param {Chat} chat */
+  markRead(chat) {
+    if (this.unreadIn(chat) === 0) return;
+    if (chat.partner) return void this.#conversations.markRead(chat.channel.name);
+    chat.unseen = 0;
+    this.changed.emit();
+  }
+
+  /** @param {Chat} chat */
+  select(chat) {
+    this.selected = chat;
+    this.opened.emit(chat);
+    this.changed.emit();
+  }
+
+  /** @param {string} name Such as `public:trade`. */
+  openPublic(name) {
+    this.select(this.#find(name) ?? this.#add("public", name));
+  }
+
+  /**
+   * @param {User} partner
+   * @param {string} [name] The channel, if a conversation has named it already.
+   */
+  async openWhisper(partner, name) {
+    name ??= (await this.#client.chat.dm({ user: partner.id })).channel;
+    this.select(this.#find(name) ?? this.#add("whisper", name, partner));
+  }
+
+  /** @param {Chat} chat */
+  close(chat) {
+    chat.channel.leave();
+    this.all = this.all.filter((other) => other !== chat);
+    if (this.selected === chat) this.selected = this.#world;
+    this.changed.emit();
+  }
+
+  /** @param {string} name */
+  #find(name) {
+    return this.all.find(({ channel }) => channel.name === name);
+  }
+
+  #followSeat() {
+    const { room, me } = this.#client.seat;
+    this.#follow("room", room ? `room:${room.id}` : undefined);
+    this.#follow("team", room && me?.team ? `team:${room.id}:${me.team}` : undefined);
+    this.changed.emit();
+  }
+
+  /**
+   * @param {"room" | "team"} kind
+   * @param {string | undefined} name
+   */
+  #follow(kind, name) {
+    const current = this.all.find((chat) => chat.kind === kind);
+    if (current?.channel.name === name) return;
+    if (current) this.close(current);
+    if (name) this.#add(kind, name);
+  }
+
+  /** Reads afresh each channel with hidden messages, as their sender may no longer be blocked. */
+  #reveal() {
+    for (const chat of this.all) {
+      if (!chat.channel.messages.some(({ hidden }) => hidden)) continue;
+      chat.channel.leave();
+      chat.channel = this.#client.join(chat.channel.name, { recent: RECENT });
+      chat.unseen = 0;
+      this.#listenTo(chat);
+    }
+  }
+
+  /**
+   * @param {Chat["kind"]} kind
+   * @param {string} name
+   * @param {User} [partner]
+   */
+  #add(kind, name, partner) {
+    const channel = this.#client.join(name, { recent: RECENT });
+    /** @type {Chat} */
+    const chat = { kind, partner, channel, unseen: 0, endsInGap: false };
+    this.#listenTo(chat);
+    this.all.push(chat);
+    return chat;
+  }
+
+  /** @param {Chat} chat */
+  #listenTo(chat) {
+    chat.channel.on("change", () => this.changed.emit());
+    chat.channel.on("message", ({ from }) => {
+      chat.endsInGap = false;
+      if (from?.id !== this.#client.me?.id) chat.unseen++;
+      this.changed.emit();
+    });
+    chat.channel.on("gap", () => {
+      chat.endsInGap = true;
+      this.changed.emit();
+    });
+  }
+}

@@ -1,0 +1,50 @@
+/** @import { Client } from "../lobbyd.js" */
+/** @import { Wire } from "./wire.js" */
+import { Blocks } from "./blocks.js";
+import { ChannelMembers } from "./channel-members.js";
+import { Chats } from "./chats.js";
+import { Moderation } from "./moderation.js";
+import { Outage } from "./outage.js";
+import { OwnStatus } from "./own-status.js";
+import { Presence } from "./presence.js";
+import { RoomBrowser } from "./room-browser.js";
+import { Trending } from "./trending.js";
+
+/** All that the views draw: the library's state, and this page's own. */
+export class Lobby {
+  /**
+   * @param {Client} client
+   * @param {Wire} wire
+   */
+  constructor(client, wire) {
+    this.client = client;
+    this.seat = client.seat;
+    this.friends = client.watchFriends();
+    this.conversations = client.watchConversations();
+    this.inbox = client.watchInbox();
+
+    this.wire = wire;
+    this.outage = new Outage(client, wire);
+    this.browser = new RoomBrowser(client);
+    this.blocks = new Blocks(client);
+    this.chats = new Chats(client, this.blocks);
+    this.members = new ChannelMembers(client, this.chats);
+    this.presence = new Presence(client, this.browser, this.members);
+    this.ownStatus = new OwnStatus(client);
+    this.trending = new Trending(client);
+    this.moderation = new Moderation(client);
+  }
+
+  /** Names the player's room in an op, so that a late retry cannot act on their next one. */
+  get here() {
+    return { room: this.seat.room?.id };
+  }
+
+  /** @param {string} user */
+  relationTo(user) {
+    const { friends } = this;
+    if (friends.get(user)) return "friend";
+    if (friends.incoming.some(({ id }) => id === user)) return "incoming";
+    return friends.outgoing.some(({ id }) => id === user) ? "outgoing" : "none";
+  }
+}

@@ -1,0 +1,97 @@
+/** @import { Client, Fields, Op, Sanction } from "../lobbyd.js" */
+import { PagedList } from "./paged-list.js";
+import { poll } from "./poll.js";
+import { ignoreRefusal } from "./refusals.js";
+
+const READ_EVERY_MS = 3000;
+
+/** Reporting, which is for any player, and a moderator's lists and powers. */
+export class Moderation {
+  reports = new PagedList(async (cursor) => {
+    const { reports, next } = await this.#client.mod.reports({ cursor });
+    return { items: reports, next };
+  });
+  mutes = this.#sanctions("mod.mutes");
+  bans = this.#sanctions("mod.bans");
+  log = new PagedList(async (cursor) => {
+    const { entries, next } = await this.#client.mod.log({ cursor });
+    return { items: entries, next };
+  });
+
+  #client;
+  #lists = [this.reports, this.mutes, this.bans, this.log];
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+    client.on("userChanged", () => this.#lists.forEach((list) => list.clear()));
+    poll(client, READ_EVERY_MS, () => this.refresh());
+  }
+
+  get allowed() {
+    return this.#client.moderator;
+  }
+
+  async refresh() {
+    if (!this.allowed) return;
+    await Promise.all(this.#lists.map((list) => list.refresh())).catch(ignoreRefusal);
+  }
+
+  /** @param {Fields<"user.report">} report */
+  report(report) {
+    return this.#act("user.report", report);
+  }
+
+  /** @param {Fields<"mod.delete">} message */
+  delete(message) {
+    return this.#act("mod.delete", message);
+  }
+
+  /** @param {Fields<"mod.mute">} mute */
+  mute(mute) {
+    return this.#act("mod.mute", mute);
+  }
+
+  /** @param {Sanction} mute */
+  unmute({ user, channel }) {
+    return this.#act("mod.unmute", { user: user.id, channel: channel ?? undefined });
+  }
+
+  /** @param {Fields<"mod.ban">} ban */
+  ban(ban) {
+    return this.#act("mod.ban", ban);
+  }
+
+  /** @param {Sanction} ban */
+  unban({ user }) {
+    return this.#act("mod.unban", { user: user.id });
+  }
+
+  /** @param {Fields<"mod.slow">} slowMode */
+  slow(slowMode) {
+    return this.#act("mod.slow", slowMode);
+  }
+
+  /** @param {string} report */
+  resolve(report) {
+    return this.#act("mod.resolve", { report });
+  }
+
+  /**
+   * @template {Op} O
+   * @param {O} op
+   * @param {Fields<O>} fields
+   */
+  async #act(op, fields) {
+    await this.#client.call(op, fields);
+    await this.refresh();
+  }
+
+  /** @param {"mod.mutes" | "mod.bans"} op */
+  #sanctions(op) {
+    return new PagedList(async (cursor) => {
+      const { sanctions, next } = await this.#client.call(op, { cursor });
+      return { items: sanctions, next };
+    });
+  }
+}

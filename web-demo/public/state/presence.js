@@ -1,0 +1,91 @@
+/** @import { Client } from "../lobbyd.js" */
+/** @import { ChannelMembers } from "./channel-members.js" */
+/** @import { RoomBrowser } from "./room-browser.js" */
+import { poll } from "./poll.js";
+import { Signal } from "./signal.js";
+
+const MOST_WATCHED = 400;
+const GATHER_MS = 100;
+const COUNT_EVERY_MS = 3000;
+
+/**
+ * How many players are online, and which of those that this one has come across: the protocol has
+ * no list of everybody.
+ */
+export class Presence {
+  /** @type {number | null} */
+  count = null;
+  changed = new Signal();
+
+  #client;
+  #watch;
+  /** @type {Map<string, string | undefined>} Names by id. The most recently seen come last. */
+  #met = new Map();
+  #gathering = false;
+
+  /**
+   * @param {Client} client
+   * @param {RoomBrowser} browser
+   * @param {ChannelMembers} members
+   */
+  constructor(client, browser, members) {
+    this.#client = client;
+    this.#watch = client.watchUsers([]);
+    this.#watch.on("change", () => this.changed.emit());
+
+    const meetOwnParty = () => {
+      if (client.me) this.#meet(client.me);
+      for (const member of client.seat.room?.members ?? []) this.#meet(member);
+    };
+    meetOwnParty();
+    client.on("userChanged", meetOwnParty);
+    client.seat.on("change", meetOwnParty);
+    client.on("chat.message", ({ from }) => from?.id && this.#meet(from));
+    members.list.changed.listen(() => members.list.items?.forEach((user) => this.#meet(user)));
+    browser.changed.listen(() => {
+      for (const { host } of browser.list.rooms) if (host) this.#meet({ id: host });
+    });
+
+    poll(client, COUNT_EVERY_MS, async () => {
+      this.count = (await client.presence.count({})).online;
+      this.changed.emit();
+    });
+  }
+
+  /** Those whose name is known, online first. */
+  get people() {
+    return [...this.#met]
+      .flatMap(([id, name]) => (name ? [{ id, name, online: this.#watch.online.has(id) }] : []))
+      .sort((a, b) => Number(b.online) - Number(a.online) || a.name.localeCompare(b.name));
+  }
+
+  /** @param {string} id */
+  nameOf(id) {
+    return this.#met.get(id);
+  }
+
+  /** @param {{ id: string, name?: string }} user A listing gives its host's id but no name. */
+  #meet({ id, name }) {
+    const known = this.#met.has(id);
+    const knownAs = this.#met.get(id);
+    this.#met.delete(id);
+    this.#met.set(id, name ?? knownAs);
+    if (known) {
+      if (name && name !== knownAs) this.changed.emit();
+      return;
+    }
+    const [oldest] = this.#met.keys();
+    if (oldest && this.#met.size > MOST_WATCHED) this.#met.delete(oldest);
+    this.#watchSoon();
+  }
+
+  /** A replay brings many people at once, who should cost one request. */
+  #watchSoon() {
+    if (this.#gathering) return;
+    this.#gathering = true;
+    setTimeout(() => {
+      this.#gathering = false;
+      this.#client.watchUsers([...this.#met.keys()]);
+    }, GATHER_MS);
+  }
+}

@@ -1,0 +1,66 @@
+/** @import { Client } from "../lobbyd.js" */
+import { Signal } from "./signal.js";
+
+const SECRETS = new Set(["token", "session", "ticket", "password"]);
+const MASK = "•••";
+
+/** What the page asks for again and again, and which would bury the rest. */
+const ROUTINE_OPS = new Set([
+  "ping",
+  "presence.count",
+  "chat.members",
+  "chat.trending",
+  "lobby.trending",
+  "mod.reports",
+  "mod.mutes",
+  "mod.bans",
+  "mod.log",
+]);
+
+/**
+ * @typedef {object} Frame
+ * @property {"sent" | "reply" | "error" | "event"} kind
+ * @property {string} name The op or the event.
+ * @property {Record<string, unknown>} body Without its secrets.
+ * @property {boolean} routine
+ * @property {string} [code] An error's.
+ */
+
+/** The frames that pass over the player's sockets, made fit to show. */
+export class Wire {
+  /** @type {Signal<Frame>} */
+  passed = new Signal();
+  totals = { in: 0, out: 0 };
+
+  /** @type {Map<unknown, string>} Ops that await their reply, by id. */
+  #asked = new Map();
+
+  /** @param {Client} client */
+  constructor(client) {
+    client.on("state", (state) => state === "reconnecting" && this.#asked.clear());
+    client.on("frame", ({ direction, text }) => {
+      this.totals[direction]++;
+      this.passed.emit(this.#read(text, direction));
+    });
+  }
+
+  /**
+   * @param {string} text
+   * @param {"in" | "out"} direction
+   * @returns {Frame}
+   */
+  #read(text, direction) {
+    const body = JSON.parse(text, (key, value) =>
+      SECRETS.has(key) && typeof value === "string" ? MASK : value,
+    );
+    if (direction === "out") {
+      this.#asked.set(body.id, body.op);
+      return { kind: "sent", name: body.op, body, routine: ROUTINE_OPS.has(body.op) };
+    }
+    if (body.ev) return { kind: "event", name: body.ev, body, routine: false };
+    const name = this.#asked.get(body.id) ?? "reply";
+    this.#asked.delete(body.id);
+    if (body.error) return { kind: "error", name, body, routine: false, code: body.error.code };
+    return { kind: "reply", name, body, routine: ROUTINE_OPS.has(name) };
+  }
+}

@@ -1,0 +1,88 @@
+/** @import { User } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { drawActions } from "./controls.js";
+import { find, make } from "./dom.js";
+import { linkTo } from "./invitation-link.js";
+import { drawAvatar, drawTitle } from "./player.js";
+import { Rows } from "./rows.js";
+import { explain } from "./toast.js";
+
+const MOST_OFFERED = 30;
+
+/**
+ * The dialog with the room's link, and the friends and players who could be asked in.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountInvite(lobby) {
+  const { client, seat, friends, presence, blocks } = lobby;
+  const dialog = find("invite-dialog", HTMLDialogElement);
+  const link = find("invite-link", HTMLInputElement);
+  const copy = find("copy-link", HTMLButtonElement);
+  const refusal = find("invite-refusal", HTMLElement);
+  const rows = new Rows(find("invitees", HTMLElement), drawRow);
+  /** @type {Set<string>} */
+  const invited = new Set();
+
+  /** @param {string} user */
+  async function invite(user) {
+    refusal.textContent = "";
+    try {
+      await client.room.invite({ ...lobby.here, user });
+      invited.add(user);
+      render();
+    } catch (error) {
+      refusal.textContent = explain(error);
+    }
+  }
+
+  /** @param {{ key: string, user: User, asked: boolean }} row */
+  function drawRow({ user, asked }) {
+    const verb = asked ? "Invited" : "Invite";
+    const onclick = () => asked || invite(user.id);
+    return make(
+      "li",
+      {},
+      drawAvatar(user),
+      make("div", { className: "grow lines" }, drawTitle(user)),
+      drawActions(
+        make("button", { onclick, ariaLabel: `${verb} ${user.name}`, ariaDisabled: `${asked}` }, verb),
+      ),
+    );
+  }
+
+  function render() {
+    const seated = new Set(seat.room?.members.map(({ id }) => id));
+    const around = [...friends.all, ...presence.people.filter(({ id }) => !friends.get(id))];
+    rows.show(
+      around
+        .filter(({ id, online }) => online && !seated.has(id) && !blocks.has(id))
+        .slice(0, MOST_OFFERED)
+        .map(({ id, name }) => ({ key: id, user: { id, name }, asked: invited.has(id) })),
+    );
+  }
+
+  find("invite", HTMLElement).onclick = () => {
+    link.value = linkTo(seat.room?.code ?? "");
+    copy.textContent = "Copy";
+    refusal.textContent = "";
+    invited.clear();
+    render();
+    dialog.showModal();
+  };
+  find("invite-close", HTMLElement).onclick = () => dialog.close();
+  link.onfocus = () => link.select();
+  copy.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(link.value);
+      copy.textContent = "Copied";
+    } catch {
+      // There is no clipboard on plain HTTP, as when a phone opens a laptop's demo.
+      link.focus();
+      if (document.execCommand("copy")) copy.textContent = "Copied";
+    }
+  };
+
+  presence.changed.listen(() => dialog.open && render());
+  seat.on("change", () => dialog.open && (seat.room ? render() : dialog.close()));
+}

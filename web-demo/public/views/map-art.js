@@ -1,0 +1,8 @@
+import { make } from "./dom.js";
+
+/** @param {string} map The style sheet has a picture for each known map, and one for the rest. */
+export function drawArt(map) {
+  const art = make("span", { className: "art" });
+  art.dataset.map = map;
+  return art;
+}

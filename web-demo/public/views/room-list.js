@@ -1,0 +1,124 @@
+/** @import { Listing } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { settingsOf } from "../state/game.js";
+import { drawAction, drawEmpty } from "./controls.js";
+import { find, icon, make, words } from "./dom.js";
+import { askToJoin } from "./join-form.js";
+import { drawArt } from "./map-art.js";
+import { MovingRows } from "./moving-rows.js";
+import { drawBotTag, isBot, shortName } from "./player.js";
+import { redrawOn } from "./redraw.js";
+import { Rows } from "./rows.js";
+import { explain } from "./toast.js";
+
+const MOST_PIPS = 10;
+
+/**
+ * The live room list.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountRoomList({ client, browser, seat, presence }) {
+  const rows = new MovingRows(find("rooms", HTMLElement), drawRow, ({ players }) => players);
+  const standIn = new Rows(find("rooms-empty", HTMLElement), drawStandIn);
+
+  /** @param {Listing} room */
+  function toRow(room) {
+    const { id, name, players, capacity, host } = room;
+    const hostName = host && presence.nameOf(host);
+    return {
+      key: id,
+      name,
+      players,
+      capacity,
+      ...settingsOf(room),
+      host: hostName ? shortName({ id: host, name: hostName }) : "",
+      hostedByBot: isBot(host ?? ""),
+      guarded: room.has_password,
+      mine: id === seat.room?.id,
+      seated: seat.room !== null,
+    };
+  }
+
+  /** @param {ReturnType<typeof toRow>} row */
+  function drawRow(row) {
+    const { key, name, players, capacity, map, rating, guarded, mine } = row;
+    const join = () => (guarded ? askToJoin(client, { room: key }) : client.room.join({ room: key }));
+    const facts = [map, rating].filter(Boolean).join(" · ");
+    return make(
+      "li",
+      { className: mine ? "mine" : "" },
+      drawArt(map),
+      make(
+        "div",
+        { className: "grow lines" },
+        words("name", name),
+        make(
+          "p",
+          { className: "note" },
+          guarded && make("span", { className: "tag titled" }, icon("lock"), "password"),
+          facts !== "" && words("", facts),
+          row.host !== "" && make("span", { className: "host-name" }, "by ", words("", row.host)),
+          row.hostedByBot && drawBotTag(),
+        ),
+      ),
+      drawPips(players, capacity),
+      make("span", { className: "seats" }, `${players}/${capacity}`),
+      drawAction(mine ? "Yours" : "Join", join, {
+        disabled: row.seated,
+        ariaLabel: mine ? null : `Join ${name}`,
+      }),
+    );
+  }
+
+  /** What stands in for the rows, if anything. */
+  function standIns() {
+    const { list, filter } = browser;
+    if (list.error) return [{ key: "failed", why: explain(list.error) }];
+    if (!list.loaded) return [{ key: "loading" }];
+    if (list.rooms.length > 0) return [];
+    return [{ key: Object.keys(filter).length > 0 ? "filtered" : "empty" }];
+  }
+
+  /** @param {{ key: string, why?: string }} state */
+  function drawStandIn({ key, why = "" }) {
+    switch (key) {
+      case "failed": {
+        const retry = drawAction("Try again", () => browser.show({}));
+        return drawEmpty("alert", "These rooms cannot be listed", why, retry);
+      }
+      case "filtered": {
+        const clear = drawAction("Clear the filters", () => {
+          find("filters", HTMLFormElement).reset();
+          find("search", HTMLElement).focus();
+        });
+        return drawEmpty("search", "No room fits", "One that does will show here at once.", clear);
+      }
+      case "empty":
+        return drawEmpty("bolt", "No open rooms", "Make one, and everybody sees it at once.");
+      default: {
+        const bars = [1, 2, 3].map(() => make("div", { className: "skeleton" }));
+        return make("div", { role: "img", ariaLabel: "Loading rooms" }, ...bars);
+      }
+    }
+  }
+
+  redrawOn([browser.changed, seat, presence.changed], () => {
+    rows.show(browser.list.error ? [] : browser.list.rooms.map(toRow));
+    standIn.show(standIns());
+  });
+}
+
+/**
+ * A pip for each seat, or for each tenth of a large room.
+ *
+ * @param {number} players
+ * @param {number} capacity
+ */
+function drawPips(players, capacity) {
+  const length = Math.min(capacity, MOST_PIPS);
+  const taken = Math.ceil((players * length) / capacity);
+  const pips = Array.from({ length }, (_, n) => make("i", { className: n < taken ? "taken" : "" }));
+  const className = capacity - players === 1 ? "pips nearly-full" : "pips";
+  return make("span", { className, ariaHidden: "true" }, ...pips);
+}

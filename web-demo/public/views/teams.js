@@ -1,0 +1,165 @@
+/** @import { Member, Room } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { drawAction, drawActions, drawTool } from "./controls.js";
+import { find, icon, make, words } from "./dom.js";
+import { drawAvatar, drawName } from "./player.js";
+import { redrawOn } from "./redraw.js";
+import { Rows } from "./rows.js";
+
+/** A room of a hundred should not be a wall of empty seats. */
+const MOST_VACANCIES = 4;
+
+/**
+ * The room's seats, team by team, with what the player may do to each.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountTeams(lobby) {
+  const { client, seat } = lobby;
+  const parent = find("teams", HTMLElement);
+  /** @type {ReturnType<typeof drawTeam>[]} */
+  let columns = [];
+  let drawnFor = "";
+
+  /**
+   * @param {Room} room
+   * @param {Member} member
+   */
+  function toRow(room, member) {
+    const isMe = member.id === seat.me?.id;
+    const isHost = member.id === room.host;
+    const waiting = room.state === "waiting";
+    const character = Object(member.data).character;
+    const manageable = waiting && !isMe && seat.isHost;
+    return {
+      key: member.id,
+      name: member.name,
+      character: typeof character === "string" ? character : "",
+      tags: [isMe && "you", isHost && "host", !member.connected && "away"].filter(
+        (tag) => typeof tag === "string",
+      ),
+      ready: waiting && !isHost ? member.ready : null,
+      manageable,
+      movableTo: manageable ? nextTeamWithRoom(room, member) : undefined,
+    };
+  }
+
+  /** @param {ReturnType<typeof toRow>} row */
+  function drawMember({ key: user, name, character, tags, ready, manageable, movableTo: team }) {
+    const target = () => ({ ...lobby.here, user });
+    const move = () => client.room.setMember({ ...target(), team });
+    return make(
+      "li",
+      { className: "member" },
+      drawAvatar({ id: user, name }),
+      make(
+        "div",
+        { className: "grow lines" },
+        drawName({ id: user, name }),
+        make(
+          "p",
+          { className: "note" },
+          ...tags.map((tag) => make("span", { className: `tag ${tag}` }, tag)),
+          character !== "" && words("name", character),
+        ),
+      ),
+      manageable &&
+        drawActions(
+          team !== undefined && drawTool("swap", `Move ${name} to ${team}`, move),
+          drawTool("crown", `Promote ${name}`, () => client.room.transfer(target())),
+          drawTool("close", `Kick ${name}`, () => client.room.kick(target())),
+        ),
+      ready !== null && drawReadyMark(ready),
+    );
+  }
+
+  /** @param {string | null} team */
+  function drawTeam(team) {
+    const list = make("ul", { ariaLabel: team ? `Team ${team}` : "Members" });
+    const count = make("span", { className: "note grow" });
+    const join = drawAction(`Join ${team}`, () => client.room.setMember({ ...lobby.here, team }), {
+      className: "small",
+    });
+    const element = make(
+      "div",
+      { className: "team" },
+      team !== null && make("header", {}, make("h3", {}, team), count, join),
+      list,
+    );
+    element.dataset.team = team ?? "";
+    /** @param {ReturnType<typeof toRow> | { key: number, open: boolean }} row */
+    const draw = (row) => ("open" in row ? drawVacancy(row.open) : drawMember(row));
+    return { team, element, count, join, rows: new Rows(list, draw) };
+  }
+
+  redrawOn([seat], () => {
+    const { room, me } = seat;
+    if (!room) return;
+    const teams = teamsOf(room);
+    if (drawnFor !== teams.join()) columns = [];
+    if (columns.length === 0) {
+      drawnFor = teams.join();
+      columns = (teams.length > 0 ? teams : [null]).map(drawTeam);
+      parent.replaceChildren(...columns.map(({ element }) => element));
+    }
+    const open = room.state === "waiting";
+    for (const { team, count, join, rows } of columns) {
+      const { members, free } = seatsOf(room, team);
+      const vacancies = Array.from({ length: Math.min(free, MOST_VACANCIES) }, (_, key) => ({
+        key,
+        open,
+      }));
+      count.textContent = `${members.length}/${members.length + free}`;
+      const hadFocus = document.activeElement === join;
+      join.hidden = !open || free === 0 || me?.team === team;
+      rows.show([...members.map((member) => toRow(room, member)), ...vacancies]);
+      if (hadFocus && join.hidden) find("room-name", HTMLElement).focus({ preventScroll: true });
+    }
+  });
+}
+
+/**
+ * The server sorts the names, and players expect red on the left.
+ *
+ * @param {Room} room
+ */
+function teamsOf({ teams }) {
+  return Object.keys(teams ?? {}).sort((a, b) => Number(b === "red") - Number(a === "red"));
+}
+
+/**
+ * @param {Room} room
+ * @param {string | null} team
+ */
+function seatsOf(room, team) {
+  const members = room.members.filter((member) => (member.team ?? null) === team);
+  const size = team === null ? room.capacity : (room.teams?.[team] ?? 0);
+  return { members, free: Math.max(0, size - members.length) };
+}
+
+/**
+ * @param {Room} room
+ * @param {Member} member
+ */
+function nextTeamWithRoom(room, member) {
+  const teams = teamsOf(room);
+  const own = teams.indexOf(member.team ?? "");
+  const others = [...teams.slice(own + 1), ...teams.slice(0, own)];
+  return others.find((team) => seatsOf(room, team).free > 0);
+}
+
+/** @param {boolean} ready */
+function drawReadyMark(ready) {
+  const title = ready ? "Ready" : "Not ready";
+  const className = ready ? "mark ready" : "mark";
+  return make("span", { className, title, role: "img", ariaLabel: title }, icon("check"));
+}
+
+/** @param {boolean} open */
+function drawVacancy(open) {
+  const onclick = () => find("invite", HTMLElement).click();
+  // The banner has the keyboard's way to the same dialog.
+  const properties = { onclick, disabled: !open, tabIndex: -1 };
+  const button = make("button", properties, open && icon("plus"), "Open seat");
+  return make("li", { className: "vacancy" }, button);
+}
