@@ -1,5 +1,6 @@
 /** @import { Player } from "./support/player.js" */
-import { expect, testUnderDev as test } from "./support/fixtures.js";
+import { audit } from "./support/audit.js";
+import { expect, test, testUnderDev } from "./support/fixtures.js";
 
 test("quick join makes a room, and a recommendation holds its last seat", async ({
   arrive,
@@ -13,19 +14,17 @@ test("quick join makes a room, and a recommendation holds its last seat", async 
   await ana.expectRoom("Quick match");
   await bo.button("Quick join").click();
   await expect(ana.members).toHaveText([/Ana/, /Bo/]);
-  await bo.button("Leave").click();
-  await expect(ana.members).toHaveCount(1);
-  await ana.button("Settings").click();
-  await ana.page.getByLabel("Seats").fill("2");
-  await ana.button("Save").click();
+  for (const player of [bo, ana]) await player.button("Leave").click();
+  await ana.createRoom("Duel", { seats: 2 });
   await expect(cy.listings).toHaveText([/1\/2/]);
 
   await bo.button("Recommend").click();
-  await expect(bo.page.getByRole("dialog")).toContainText("A seat in Quick match is held");
-  await cy.button("Join Quick match").click();
+  await expect(bo.page.getByRole("dialog")).toContainText("A seat in Duel is held");
+  await cy.button("Join Duel").click();
   await expect(cy.toast).toHaveText("That room is full.");
   await bo.button("Take the seat").click();
-  await bo.expectRoom("Quick match");
+  await bo.expectRoom("Duel");
+  await expect(cy.listings).toHaveCount(0);
 });
 
 test("the host decides who gets in", async ({ arrive, east, west }) => {
@@ -48,7 +47,8 @@ test("the host decides who gets in", async ({ arrive, east, west }) => {
     await expect(bo.room).toBeHidden();
     await ana.page.getByLabel("Room name").fill("Too late");
     await ana.button("Save").click();
-    await expect(ana.toast).toContainText("nothing was saved");
+    await expect(ana.dialog).toContainText("nothing was saved");
+    await ana.button("Cancel").click();
     await expect(ana.members).toHaveCount(1);
     await ana.expectRoom("Hideout");
   });
@@ -61,6 +61,25 @@ test("the host decides who gets in", async ({ arrive, east, west }) => {
     await bo.button("Cancel").click();
     await ana.button("Unlock").click();
     await expect(ana.room).not.toContainText("locked");
+  });
+
+  await test.step("an invitation link leads through the login and the password", async () => {
+    await ana.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await ana.button("Invite").click();
+    await ana.button("Copy").click();
+    await expect(ana.button("Copied")).toBeVisible();
+    const link = await ana.page.evaluate(() => navigator.clipboard.readText());
+    await ana.button("Close").click();
+
+    await bo.signOut();
+    await bo.page.goto(link.replace(ana.network.host, bo.network.host));
+    await expect(bo.page.getByText("You are invited")).toBeVisible();
+    await bo.logIn("Bo");
+    await bo.enterPassword("swordfish");
+    await bo.expectRoom("Hideout");
+    expect(bo.page.url()).not.toContain(code);
+    await bo.button("Leave").click();
+    await expect(ana.members).toHaveCount(1);
   });
 
   await test.step("made public, it is listed and still asks for the password", async () => {
@@ -85,7 +104,7 @@ test("the host decides who gets in", async ({ arrive, east, west }) => {
   });
 });
 
-test("teams get ready, play, come back after a reload and play again", async ({
+testUnderDev("teams get ready, play, come back after a reload and play again", async ({
   arrive,
   east,
   west,
@@ -94,27 +113,32 @@ test("teams get ready, play, come back after a reload and play again", async ({
   const bo = await arrive("Bo", west);
   await ana.createRoom("Finals", { ticked: ["Two teams"] });
   await bo.joinRoom("Finals");
-  const team = await ana.page.getByLabel("Team of Ana").inputValue();
+  await expect(ana.members).toHaveCount(2);
+  const team = (await ana.rowsOf("Team red").getByText("Ana").isVisible()) ? "red" : "blue";
+  const rivals = team === "red" ? "blue" : "red";
 
   await test.step("team chat follows a change of team", async () => {
-    await expect(bo.page.getByLabel("Team of Bo")).not.toHaveValue(team);
+    await expect(bo.rowsOf(`Team ${rivals}`)).toContainText(["Bo"]);
     await ana.openChat("Team");
     await ana.say("go left");
     await bo.openChat("Team");
     await bo.say("all alone");
     await expect(bo.messages).toHaveText(["all alone"]);
 
-    await ana.page.getByLabel("Team of Bo").selectOption(team);
-    await expect(bo.page.getByLabel("Team of Bo")).toHaveValue(team);
+    await ana.button(`Move Bo to ${team}`).click();
+    await expect(bo.rowsOf(`Team ${team}`)).toHaveText([/Ana/, /Bo/]);
     await bo.openChat("Team");
     await bo.say("with you");
     await expect(ana.messages).toHaveText(["go left", "with you"]);
+    await bo.button(`Join ${rivals}`).click();
+    await expect(ana.rowsOf(`Team ${rivals}`)).toContainText(["Bo"]);
+    await audit(ana.page);
   });
 
   async function play() {
     await expect(ana.button("Start")).toBeDisabled();
     await bo.button("Ready").click();
-    await expect(ana.member("Bo")).toContainText("ready");
+    await expect(ana.member("Bo").getByRole("img")).toHaveAccessibleName("Ready");
     await ana.button("Start").click();
     await expect(bo.room).toContainText("connect to game.example:7777");
     return ticketOf(bo);
@@ -124,10 +148,11 @@ test("teams get ready, play, come back after a reload and play again", async ({
   await expect(ana.member("Bo")).toContainText("Mage");
   await ana.page.getByLabel("Game address").fill("game.example:7777");
   const first = await play();
-  expect(first.team).toBe(team);
+  expect(first.team).toBe(rivals);
   expect((await ticketOf(ana)).match).toBe(first.match);
 
   await bo.page.reload();
+  await expect(bo.member("Bo")).toContainText("you");
   expect(await ticketOf(bo)).toMatchObject({ sub: first.sub, match: first.match });
   const { exp } = await ticketOf(bo);
   await expect(async () => {

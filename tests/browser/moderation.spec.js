@@ -1,3 +1,4 @@
+import { audit } from "./support/audit.js";
 import { expect, test } from "./support/fixtures.js";
 
 test("a moderator follows up a report", async ({ arrive, cluster, east, west }) => {
@@ -19,6 +20,7 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
     const reports = mo.page.getByRole("list", { name: "Open reports" });
     await expect(reports).toHaveText(/Mo reported Ana.*Spam.*welcome.*hello.*cheap gold/);
     await expect(reports.locator("mark")).toHaveText("cheap gold");
+    await audit(mo.page);
     await mo.button("Delete message").click();
     await mo.answer("Delete");
     await expect(ana.chatLines).toHaveText([/welcome/, /hello/, /Message removed/]);
@@ -72,9 +74,10 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
   });
 
   await test.step("an expired token is refused, and not tried again", async () => {
-    await ana.page.reload();
+    await expect(ana.page.locator("#login-refusal")).not.toBeEmpty();
     await ana.submitLogin({ token: cluster.token({ sub: "cy", name: "Cy", exp: 1 }) });
     await expect(ana.page.locator("#login-refusal")).toContainText("expired");
     await expect(ana.status).toBeEmpty();
+    await audit(ana.page);
   });
 });

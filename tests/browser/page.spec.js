@@ -1,101 +1,194 @@
+/** @import { Player } from "./support/player.js" */
+import { audit, expectToFit } from "./support/audit.js";
 import { expect, test } from "./support/fixtures.js";
 
-test("the list follows rooms as they fill, empty and change", async ({ arrive, east, west }) => {
+test("the list follows rooms as they fill, empty and change", async ({
+  arrive,
+  cluster,
+  east,
+  west,
+}) => {
   const ana = await arrive("Ana", east);
-  const bo = await arrive("Bo", east);
   const cy = await arrive("Cy", west);
-  await ana.createRoom("Duel", { seats: 2 });
-  await bo.createRoom("Party", { seats: 8 });
-  await expect(cy.listings).toHaveText([/Duel/, /Party/]);
+  const meta = { map: "Glacier", rating: 1700 };
+  const party = { bucket: "casual", name: "Party", capacity: 8, meta, address: "game.example:7777" };
+  await ana.createRoom("Duel", { seats: 2, password: "swordfish" });
+  await cluster.post(east, "/rooms", party);
+  await expect(cy.listings).toHaveText([/Duel.*Ana.*1\/2/, /Party.*Glacier · 1700.*0\/8/]);
 
-  await cy.page.getByLabel("Search by name").fill("PART");
-  await expect(cy.listings).toHaveText([/Party/]);
-  await cy.page.getByLabel("Search by name").clear();
-  await cy.page.getByLabel("Game mode").selectOption("Ranked");
-  await expect(cy.page.getByText("No open rooms")).toBeVisible();
-  await cy.page.getByLabel("Game mode").selectOption("Casual");
-
-  await cy.joinRoom("Duel");
-  await expect(bo.listings).toHaveText([/Party/]);
-  await ana.button("Leave").click();
-  await expect(cy.members).toHaveText([/Cy.*host/]);
-  await expect(bo.listings).toHaveText([/Duel/, /Party/]);
-
-  await ana.button("Join Party").focus();
-  await cy.button("Settings").click();
-  await cy.page.getByLabel("Room name").fill("Raid");
-  await cy.page.getByLabel("Seats").fill("40");
-  await cy.button("Save").click();
-  await expect(ana.listings).toHaveText([/Party/, /Raid.*1\/40/]);
-  await expect(ana.button("Join Party")).toBeFocused();
-});
-
-test("markup and long words stay text, and fit a phone", async ({ arrive, east }) => {
-  const markup = "<img src=x onerror=alert(1)>";
-  const phone = { viewport: { width: 320, height: 640 } };
-  const ana = await arrive(markup, east, phone);
-  const bo = await arrive("Bo", east, phone);
-  await ana.createRoom(markup + "W".repeat(30));
-  await expect(ana.members).toContainText([markup]);
-  await expect(bo.listings).toContainText([markup]);
-  for (const player of [ana, bo]) {
-    await expect(player.page.locator("html")).toHaveJSProperty("scrollWidth", 320);
-    await player.button("Chat").click();
-  }
-  await ana.say(markup);
-  await ana.say("\u202e" + "W".repeat(500));
-
-  for (const { page, messages } of [ana, bo]) {
-    await expect(messages).toHaveText([markup, /W{500}/]);
-    await expect(page.locator("main img")).toHaveCount(0);
-    await expect(page.locator("html")).toHaveJSProperty("scrollWidth", 320);
-  }
-
-  await bo.say("hi");
-  await ana.actOn("Bo", "Whisper");
-  await ana.say(markup + "W".repeat(500));
-  await bo.button("Social 1").click();
-  await bo.tab("Whispers").click();
-  await expect(bo.rowsOf("Conversations")).toContainText([markup + markup]);
-  await expect(bo.page.locator("main img")).toHaveCount(0);
-  await expect(bo.page.locator("html")).toHaveJSProperty("scrollWidth", 320);
-});
-
-test("Enter sends nothing while an input method is composing", async ({ arrive, east }) => {
-  const ana = await arrive("Ana", east);
-  const inputMethod = await ana.page.context().newCDPSession(ana.page);
-  await ana.messageBox.focus();
-
-  await inputMethod.send("Input.imeSetComposition", {
-    text: "にほん",
-    selectionStart: 3,
-    selectionEnd: 3,
+  await test.step("each filter narrows it", async () => {
+    const filter = (/** @type {string} */ label) => cy.page.getByRole("search").getByLabel(label);
+    for (const narrow of [
+      () => filter("name").fill("PART"),
+      () => filter("map").selectOption("Glacier"),
+      () => filter("rating").selectOption("1600 and up"),
+      () => filter("free places").selectOption("2+ free"),
+      () => filter("No password").check(),
+    ]) {
+      await narrow();
+      await expect(cy.listings).toHaveText([/Party/]);
+      await filter("name").fill("nothing");
+      await cy.button("Clear the filters").press("Enter");
+      await expect(cy.listings).toHaveCount(2);
+    }
+    await cy.button("Ranked").click();
+    await expect(cy.page.getByText("No open rooms")).toBeVisible();
+    await cy.rowsOf("Game modes").getByText("Casual").click();
+    await expect(cy.listings).toHaveCount(2);
   });
-  await ana.page.keyboard.press("Enter");
-  await inputMethod.send("Input.insertText", { text: "日本" });
-  await ana.page.keyboard.press("Enter");
-  await expect(ana.messages).toHaveText(["日本"]);
+
+  await test.step("rows slide to their new places, and keep the keyboard's focus", async () => {
+    const motions = await recordMotions(cy);
+    await cy.button("Join Party").focus();
+    await ana.button("Lock").click();
+    await expect(cy.listings).toHaveText([/Party/]);
+    expect(await motions.jsonValue()).toContainEqual(expect.stringMatching(/^move .*Party/));
+    await expect(cy.button("Join Party")).toBeFocused();
+
+    await cy.page.emulateMedia({ reducedMotion: "reduce" });
+    await motions.evaluate((all) => all.splice(0));
+    await ana.button("Unlock").click();
+    await ana.button("Settings").click();
+    await ana.answer("Save", { "Room name": "Raid", Seats: "40" });
+    await expect(cy.listings).toHaveText([/Raid.*1\/40/, /Party/]);
+    expect(await motions.jsonValue()).toEqual([]);
+  });
+
+  await test.step("a game server's room and the backend's notice are like any other", async () => {
+    await cluster.post(east, "/channels/public:world/messages", { text: "Servers are up" });
+    await expect(cy.chatLines).toHaveText([/Server.*Servers are up/]);
+    await cy.page.keyboard.press("Enter");
+    await expect(cy.page.getByRole("heading", { name: "Party" })).toBeFocused();
+    await cy.page.getByLabel("Game address").clear();
+    await cy.button("Start").click();
+    await expect(cy.room).toContainText("connect to game.example:7777");
+  });
 });
 
-test("a game server's empty room and the backend's notice show like any other", async ({
+test("on a phone, bad input stays text and every screen is accessible", async ({ arrive, east }) => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const overridden = "\u202e" + "W".repeat(500);
+  const phone = { viewport: { width: 320, height: 640 }, hasTouch: true, isMobile: true };
+  const ana = await arrive(markup, east, phone);
+  const bo = await arrive("\u202e" + "B".repeat(31), east, phone);
+
+  await test.step("in rooms", async () => {
+    await ana.createRoom(markup + "\u202e" + "W".repeat(30), { ticked: ["Two teams"] });
+    await expect(bo.listings).toContainText([markup]);
+    await audit(bo.page);
+    await bo.button("Quick join").click();
+    await expect(ana.members).toContainText([markup, "BBB"]);
+    await audit(ana.page);
+  });
+
+  await test.step("in chat", async () => {
+    for (const player of [ana, bo]) await player.button("Chat").click();
+    await ana.say(markup);
+    await ana.say(overridden);
+    await expect(bo.messages).toHaveText([markup, overridden]);
+    await audit(bo.page);
+  });
+
+  await test.step("Enter sends nothing while an input method is composing", async () => {
+    const inputMethod = await ana.page.context().newCDPSession(ana.page);
+    const composition = { text: "にほん", selectionStart: 3, selectionEnd: 3 };
+    await inputMethod.send("Input.imeSetComposition", composition);
+    await ana.page.keyboard.press("Enter");
+    await inputMethod.send("Input.insertText", { text: "日本" });
+    await ana.page.keyboard.press("Enter");
+    await expect(ana.messages).toHaveText([markup, overridden, "日本"]);
+  });
+
+  await test.step("in whispers and on the wire", async () => {
+    await bo.actOn(markup, "Whisper");
+    await expect(bo.messages).toHaveCount(0);
+    await bo.say(markup + overridden);
+    await expectToFit(bo.page);
+    await ana.button("Social 1").click();
+    await ana.tab("Whispers").click();
+    await expect(ana.rowsOf("Conversations")).toContainText([markup]);
+    await audit(ana.page);
+    await ana.button("Wire").click();
+    await expect(ana.frames).toContainText("\\u202eWWW");
+    await audit(ana.page);
+    for (const { page } of [ana, bo]) await expect(page.locator("main img")).toHaveCount(0);
+  });
+
+  await ana.signOut();
+  await audit(ana.page);
+  await bo.button("Play").click();
+  await expect(bo.members).toHaveText([/BBB.*host/]);
+});
+
+test("chat scrolls back, counts what is unread, and catches up after a cut", async ({
   arrive,
   cluster,
   east,
 }) => {
-  const ana = await arrive("Ana", east);
-  const room = { bucket: "casual", name: "Official", capacity: 8, address: "game.example:7777" };
-  await cluster.post(east, "/rooms", room);
-  await expect(ana.listings).toHaveText([/Official.*0\/8/]);
-  await cluster.post(east, "/channels/public:world/messages", { text: "Servers are up" });
-  await expect(ana.page.locator("#messages li")).toHaveText([/Server.*Servers are up/]);
+  /** @param {string} text */
+  const announce = (text) => cluster.post(east, "/channels/public:world/messages", { text });
+  const history = Array.from({ length: 60 }, (_, n) => `line ${n}`);
+  for (const text of history) await announce(text);
+  const token = cluster.token({ sub: "ana", name: "Ana" });
+  const ana = await arrive({ token }, east);
 
-  const bo = await arrive("Bo", east);
-  await bo.say("hi");
-  await expect(ana.presenceOf("Bo")).toHaveAccessibleName("online");
-  await expect(ana.toast).toBeEmpty();
+  await test.step("older messages come without moving the reader", async () => {
+    await expect(ana.messages).toHaveText(history.slice(10));
+    await ana.page.getByRole("log").evaluate((log) => (log.scrollTop = 0));
+    await expect(ana.messages).toHaveText(history);
+    await announce("news");
+    await expect(ana.button("1 new")).toBeVisible();
+    await expect(ana.messages.nth(10)).toBeInViewport();
+    await expect(ana.messages.first()).not.toBeInViewport();
+    await ana.button("1 new").click();
+    await expect(ana.messages.last()).toBeInViewport();
+  });
 
-  await ana.joinRoom("Official");
-  await ana.page.getByLabel("Game address").clear();
-  await ana.button("Start").click();
-  await expect(ana.room).toContainText("connect to game.example:7777");
+  await test.step("what was said during a cut is marked and counted", async () => {
+    await ana.createRoom("Den", { password: "swordfish" });
+    await ana.openChat("Room");
+    await ana.button("Cut the connection").click();
+    await expect(ana.status).toHaveText("Reconnecting…");
+    await announce("one");
+    await announce("two");
+    await ana.button("Reconnect now").click();
+    await expect(ana.outage).toHaveText("Back online. Caught up on 2 messages.");
+    await ana.button("World 2").click();
+    await expect(ana.chatLines.filter({ hasText: "caught up" })).toHaveText([/one/, /two/]);
+    await ana.openChat("Room");
+    await expect(ana.rowsOf("Channels")).toHaveText(["World", "Room"]);
+  });
+
+  await test.step("the frames show the catch-up, and no secret", async () => {
+    const rejoin = ana.frames.getByRole("listitem").filter({ hasText: /chat\.join.*"after"/ });
+    await expect(rejoin).toHaveCount(2);
+    const hellos = ana.frames.locator("summary", { hasText: "hello" });
+    await expect(hellos).toHaveCount(4);
+    await hellos.last().click();
+    await expect(ana.frames).toContainText('"session": "•••"');
+    const saved = await ana.page.evaluate(() => sessionStorage.getItem("lobbyd.login") ?? "");
+    for (const secret of [token.slice(0, 30), JSON.parse(saved).session, "swordfish"])
+      expect(await ana.page.content()).not.toContain(secret);
+  });
 });
+
+/**
+ * Each animation that the room list starts from now on, as its id and its row's text.
+ *
+ * @param {Player} player
+ */
+function recordMotions({ page }) {
+  return page.locator("#rooms").evaluateHandle((list) => {
+    /** @type {string[]} */
+    const motions = [];
+    const seen = new WeakSet(list.getAnimations({ subtree: true }));
+    new MutationObserver(() => {
+      for (const row of list.children)
+        for (const motion of row.getAnimations()) {
+          if (!seen.has(motion)) motions.push(`${motion.id} ${row.textContent}`);
+          seen.add(motion);
+        }
+    }).observe(list, { childList: true });
+    return motions;
+  });
+}

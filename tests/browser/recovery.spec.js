@@ -1,6 +1,6 @@
 import { expect, test } from "./support/fixtures.js";
 
-test("a message whose reply was lost is sent once, and before the next", async ({
+test("a message whose reply was lost is sent once, and a drain and a reload lose none", async ({
   arrive,
   east,
   west,
@@ -20,21 +20,26 @@ test("a message whose reply was lost is sent once, and before the next", async (
   await expect(ana.unsent).toHaveCount(0);
   await expect(ana.messages).toHaveText(["first", "second", "third"]);
   await expect(bo.messages).toHaveText(["first", "second", "third"]);
-});
 
-test("a draining node hands its player over", async ({ arrive, east, west }) => {
-  const ana = await arrive("Ana", east);
+  await test.step("a draining node hands its player over", async () => {
   await ana.createRoom("Deploy day");
   await ana.openChat("Room");
   await ana.say("before");
-
-  ana.network.routeTo(west);
-  await east.program.stop("SIGTERM");
+  ana.network.routeTo(east);
+  await west.program.stop("SIGTERM");
   await ana.say("after");
   await expect(ana.messages).toHaveText(["before", "after"]);
+  });
+
+  await test.step("a reload keeps the player, the seat and the chat", async () => {
+  await ana.page.reload();
+  await ana.expectRoom("Deploy day");
+  await expect(ana.members).toHaveText([/Ana.*you.*host/]);
+  await expect(ana.messages).toHaveText(["first", "second", "third"]);
+  });
 });
 
-test("a message typed while Redis is away arrives on its return", async ({
+test("the page outlasts Redis going away, and Redis losing everything", async ({
   arrive,
   cluster,
   east,
@@ -46,24 +51,17 @@ test("a message typed while Redis is away arrives on its return", async ({
 
   await cluster.stopRedis();
   await ana.type("during");
-  await expect(ana.onlineCount).toBeEmpty();
+  await expect(ana.outage).toContainText("lost its Redis");
   await expect(ana.unsent).toHaveText(["during"]);
   await expect(ana.status).toHaveText("Connected");
 
   await cluster.startRedis();
   await expect(bo.messages).toHaveText(["before", "during"]);
   await expect(ana.messages).toHaveText(["before", "during"]);
-});
+  await expect(ana.outage).toBeEmpty();
 
-test("when Redis loses everything, the page starts afresh under the same name", async ({
-  arrive,
-  cluster,
-  east,
-}) => {
-  const ana = await arrive("Ana", east);
+  await test.step("with nothing left, it starts afresh under the same name", async () => {
   await ana.createRoom("Doomed");
-  await ana.say("before");
-
   await ana.loseConnection();
   await cluster.stopRedis();
   cluster.loseRedisData();
@@ -74,15 +72,5 @@ test("when Redis loses everything, the page starts afresh under the same name", 
   await expect(ana.room).toBeHidden();
   await ana.say("after");
   await expect(ana.messages).toHaveText(["after"]);
-});
-
-test("a reload keeps the player, the seat and the chat", async ({ arrive, east }) => {
-  const ana = await arrive("Ana", east);
-  await ana.createRoom("Still here");
-  await ana.say("remember me");
-
-  await ana.page.reload();
-  await ana.expectRoom("Still here");
-  await expect(ana.members).toHaveText([/Ana.*you.*host/]);
-  await expect(ana.messages).toHaveText(["remember me"]);
+  });
 });

@@ -13,7 +13,7 @@ test("players find a busy channel, see each other type, whisper and block", asyn
     await ana.answer("Join", { "Channel name": "trade" });
     await ana.say("selling boots");
     await ana.createRoom("Market");
-    await expect(bo.rowsOf("Trending modes")).toHaveText([/Casual/]);
+    await expect(bo.rowsOf("Game modes")).toHaveText([/Casual1/, "Ranked"]);
     await bo.rowsOf("Trending channels").getByText("#trade").click();
     await expect(bo.messages).toHaveText(["selling boots"]);
   });

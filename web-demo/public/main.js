@@ -1,5 +1,6 @@
 // lobbyd.js, the TypeScript library, speaks the protocol and keeps what the server sends. state/
 // adds what is this page's own, and views/ draws both.
+import { LobbydError } from "./lobbyd.js";
 import { Lobby } from "./state/lobby.js";
 import { ignoreRefusal } from "./state/refusals.js";
 import { Wire } from "./state/wire.js";
@@ -49,7 +50,7 @@ ignoreEnterWhileComposing();
 
 mountLogin(new URL("ws", location.href).href.replace(/^http/, "ws"), (client) => {
   const wire = new Wire(client);
-  client.on("error", reportError);
+  client.on("error", (error) => error instanceof LobbydError ? console.warn(error) : reportError(error));
   mountFrames(client, wire);
   client.ready().then(() => {
     const lobby = new Lobby(client, wire);

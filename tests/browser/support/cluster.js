@@ -57,9 +57,13 @@ export class Cluster {
     });
   }
 
-  /** `lobbyd dev` with no settings, on a Redis of its own. */
-  startDev() {
-    return this.#listen(["dev"], { PATH: process.env.PATH ?? "" });
+  /**
+   * `lobbyd dev` with no settings, on a Redis of its own.
+   *
+   * @param {string[]} flags
+   */
+  startDev(...flags) {
+    return this.#listen(["dev", ...flags], { PATH: process.env.PATH ?? "" });
   }
 
   /**

@@ -5,6 +5,9 @@ import { connect, createServer } from "node:net";
 
 /** What lies between one browser and the nodes: a TCP relay that a test can break and re-route. */
 export class Network {
+  /** Where the browser finds it, after `listen`. */
+  host = "";
+
   /** @type {Node | null} */
   #node = null;
   /** @type {Set<Socket>} */
@@ -15,7 +18,8 @@ export class Network {
   /** @returns {Promise<string>} The URL for the browser. */
   async listen() {
     await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    return `http://127.0.0.1:${/** @type {AddressInfo} */ (this.#server.address()).port}/`;
+    this.host = `127.0.0.1:${/** @type {AddressInfo} */ (this.#server.address()).port}`;
+    return `http://${this.host}/`;
   }
 
   /**

@@ -6,7 +6,7 @@ import { expect } from "@playwright/test";
 export class Player {
   /** @type {string[]} The chat messages on the newest socket, before the page drops any repeat. */
   textsOnSocket = [];
-  /** @type {string[]} Uncaught exceptions, and whatever the Content-Security-Policy blocked. */
+  /** @type {string[]} Uncaught exceptions, breaches of the Content-Security-Policy and outside requests. */
   faults = [];
 
   /**
@@ -19,7 +19,7 @@ export class Player {
     this.status = page.getByRole("status");
     this.toast = page.locator("#toast");
     this.room = page.getByRole("region", { name: "Your room" });
-    this.members = this.room.getByRole("listitem");
+    this.members = this.room.locator(".member");
     this.listings = page.getByRole("list", { name: "Open rooms" }).getByRole("listitem");
     this.messageBox = page.getByRole("textbox", { name: "Message" });
     this.messages = page.locator("#messages .text");
@@ -27,13 +27,21 @@ export class Player {
     this.ticket = page.locator("#match-ticket");
     this.onlineCount = page.locator("#online-count");
     this.chatLines = page.locator("#messages li");
+    this.outage = page.locator("#outage");
+    this.frames = page.getByRole("group", { name: "Frames" });
     this.dialog = page.getByRole("dialog");
 
     page.on("pageerror", (error) => this.faults.push(error.stack ?? error.message));
     page.on("console", (line) => {
       if (/Content.Security.Policy/.test(line.text())) this.faults.push(line.text());
     });
+    /** @param {string} url */
+    const checkHost = (url) => {
+      if (new URL(url).host !== network.host) this.faults.push(`An outside request for ${url}`);
+    };
+    page.on("request", (request) => checkHost(request.url()));
     page.on("websocket", (socket) => {
+      checkHost(socket.url());
       this.textsOnSocket = [];
       socket.on("framereceived", ({ payload }) => {
         const frame = JSON.parse(String(payload));
@@ -85,6 +93,12 @@ export class Player {
     await this.page.keyboard.press("Enter");
   }
 
+  async signOut() {
+    await this.button("Sign out").click();
+    await expect(this.page.getByLabel("Your name")).toBeVisible();
+    await this.page.waitForLoadState();
+  }
+
   /** @param {string} name Of somebody who has written in the chat on show. */
   async openCard(name) {
     await this.chatLines.getByRole("button", { name, exact: true }).last().click();
@@ -128,9 +142,9 @@ export class Player {
   async createRoom(name, { seats = 4, password = "", ticked = [] } = {}) {
     await this.button("New room").click();
     await this.page.getByLabel("Room name").fill(name);
-    await this.page.getByLabel("Seats").fill(String(seats));
+    await this.dialog.getByLabel("Seats").fill(String(seats));
     await this.page.getByLabel("Password (optional)").fill(password);
-    for (const label of ticked) await this.page.getByLabel(label).check();
+    for (const label of ticked) await this.dialog.getByLabel(label).check();
     await this.button("Create").click();
     await this.expectRoom(name);
   }
@@ -159,7 +173,7 @@ export class Player {
 
   /** @param {string} name */
   async expectRoom(name) {
-    await expect(this.room.getByRole("heading")).toHaveText(name);
+    await expect(this.room.getByRole("heading", { level: 2 })).toHaveText(name);
   }
 
   /** @param {string} label */

@@ -1,5 +1,4 @@
 /** @import { Channel, Client, User } from "../lobbyd.js" */
-/** @import { Blocks } from "./blocks.js" */
 import { Signal } from "./signal.js";
 
 const WORLD = "public:world";
@@ -26,11 +25,8 @@ export class Chats {
   #conversations;
   #world;
 
-  /**
-   * @param {Client} client
-   * @param {Blocks} blocks
-   */
-  constructor(client, blocks) {
+  /** @param {Client} client */
+  constructor(client) {
     this.#client = client;
     this.#conversations = client.watchConversations();
     this.#world = this.#add("world", WORLD);
@@ -38,7 +34,6 @@ export class Chats {
     this.#followSeat();
     client.seat.on("change", () => this.#followSeat());
     this.#conversations.on("change", () => this.changed.emit());
-    blocks.lifted.listen(() => this.#reveal());
     client.on("userChanged", () => {
       for (const chat of this.all) if (chat.partner) this.close(chat);
     });
@@ -111,17 +106,6 @@ export class Chats {
     if (current?.channel.name === name) return;
     if (current) this.close(current);
     if (name) this.#add(kind, name);
-  }
-
-  /** Reads afresh each channel with hidden messages, as their sender may no longer be blocked. */
-  #reveal() {
-    for (const chat of this.all) {
-      if (!chat.channel.messages.some(({ hidden }) => hidden)) continue;
-      chat.channel.leave();
-      chat.channel = this.#client.join(chat.channel.name, { recent: RECENT });
-      chat.unseen = 0;
-      this.#listenTo(chat);
-    }
   }
 
   /**

@@ -27,17 +27,12 @@ export class Lobby {
     this.outage = new Outage(client, wire);
     this.browser = new RoomBrowser(client);
     this.blocks = new Blocks(client);
-    this.chats = new Chats(client, this.blocks);
+    this.chats = new Chats(client);
     this.members = new ChannelMembers(client, this.chats);
     this.presence = new Presence(client, this.browser, this.members);
     this.ownStatus = new OwnStatus(client);
     this.trending = new Trending(client);
     this.moderation = new Moderation(client);
-  }
-
-  /** Names the player's room in an op, so that a late retry cannot act on their next one. */
-  get here() {
-    return { room: this.seat.room?.id };
   }
 
   /** @param {string} user */

@@ -72,7 +72,7 @@ export class Outage {
     this.#enter("over");
     this.#timer = setTimeout(() => this.#enter("none"), SHOW_RECOVERY_MS);
     try {
-      this.#returnedAt = (await this.#client.ping({})).ts;
+      this.#returnedAt = (await this.#client.ping()).ts;
     } finally {
       this.#undecided = null;
     }

@@ -20,7 +20,7 @@ export class OwnStatus {
 
   /** No event tells of a change made on another device. */
   async refresh() {
-    return this.#keep(await this.#client.status.get({}));
+    return this.#keep(await this.#client.status.get());
   }
 
   /** @param {Fields<"status.set">} change */

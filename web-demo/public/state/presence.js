@@ -47,7 +47,7 @@ export class Presence {
     });
 
     poll(client, COUNT_EVERY_MS, async () => {
-      this.count = (await client.presence.count({})).online;
+      this.count = (await client.presence.count()).online;
       this.changed.emit();
     });
   }

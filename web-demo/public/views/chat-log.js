@@ -24,7 +24,7 @@ const GAP = "Some earlier messages are no longer available.";
  *
  * @param {Lobby} lobby
  */
-export function mountChatLog({ chats, conversations, blocks, outage }) {
+export function mountChatLog({ chats, conversations, outage }) {
   const log = find("chat-log", HTMLElement);
   const earlier = find("earlier", HTMLButtonElement);
   const toLatest = find("to-latest", HTMLButtonElement);
@@ -64,9 +64,9 @@ export function mountChatLog({ chats, conversations, blocks, outage }) {
     const all = [];
     for (const message of messages) {
       const key = message.cursor;
-      if ("gapBefore" in message && message.gapBefore) all.push({ key: `gap ${key}`, notice: GAP });
+      if (message.gapBefore) all.push({ key: `gap ${key}`, notice: GAP });
       const marks = { firstUnread: message === first, missed: outage.wasMissed(message) };
-      all.push({ key, message: blocks.screen(message), ...marks });
+      all.push({ key, message, ...marks });
     }
     if (chat.endsInGap) all.push({ key: "gap", notice: GAP });
     if (error) all.push({ key: "error", notice: explain(error) });
@@ -85,7 +85,7 @@ export function mountChatLog({ chats, conversations, blocks, outage }) {
     const all = linesOf(chat);
     tail.update(() => {
       if (document.activeElement === earlier) log.focus();
-      earlier.hidden = !channel.more || (channel.messages[0]?.seq ?? 1) === 1;
+      earlier.hidden = !channel.more || channel.messages.length === 0;
       lines.show(all);
       unsent.show([...channel.unsent]);
       find("chat-empty", HTMLElement).hidden =
@@ -119,7 +119,7 @@ export function mountChatLog({ chats, conversations, blocks, outage }) {
   new ResizeObserver(renderSoon).observe(log);
   document.addEventListener("visibilitychange", renderSoon);
   chats.opened.listen(render);
-  redrawOn([chats.changed, blocks.changed, outage.changed], renderSoon);
+  redrawOn([chats.changed, outage.changed], renderSoon);
 }
 
 /** @param {Line} line */

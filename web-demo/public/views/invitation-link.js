@@ -22,9 +22,7 @@ export function invitedCode() {
  *
  * @param {Lobby} lobby
  */
-export function followInvitationLinks(lobby) {
-  const { client, seat } = lobby;
-
+export function followInvitationLinks({ client, seat }) {
   /** @param {string} code */
   async function join(code) {
     try {
@@ -43,7 +41,7 @@ export function followInvitationLinks(lobby) {
       fields: [make("p", {}, "You would leave the room that you are in.")],
       verb: "Leave and join",
       async act() {
-        if (seat.room) await client.room.leave(lobby.here);
+        if (seat.room) await client.room.leave();
         await join(code);
       },
     });

@@ -14,8 +14,7 @@ const MOST_OFFERED = 30;
  *
  * @param {Lobby} lobby
  */
-export function mountInvite(lobby) {
-  const { client, seat, friends, presence, blocks } = lobby;
+export function mountInvite({ client, seat, friends, presence, blocks }) {
   const dialog = find("invite-dialog", HTMLDialogElement);
   const link = find("invite-link", HTMLInputElement);
   const copy = find("copy-link", HTMLButtonElement);
@@ -28,7 +27,7 @@ export function mountInvite(lobby) {
   async function invite(user) {
     refusal.textContent = "";
     try {
-      await client.room.invite({ ...lobby.here, user });
+      await client.room.invite({ user });
       invited.add(user);
       render();
     } catch (error) {

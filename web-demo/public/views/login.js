@@ -7,6 +7,7 @@ import { asSentence } from "./toast.js";
 /** In sessionStorage, so that a reload is the same player and a new tab is another. */
 const SAVED_LOGIN = "lobbyd.login";
 const SAVED_REFUSAL = "lobbyd.refusal";
+const SLOW_AFTER_MS = 3000;
 const LEAVE_WITHIN_MS = 2000;
 
 const STATUS_TEXT = {
@@ -38,6 +39,9 @@ export function mountLogin(url, onAttempt) {
     client.on("state", () => render(client));
     render(client);
     onAttempt(client);
+    setTimeout(() => {
+      if (client.state === "connecting") refusal.textContent = "No answer yet. Still trying…";
+    }, SLOW_AFTER_MS);
   }
 
   /** @param {Client} client */
@@ -58,8 +62,6 @@ export function mountLogin(url, onAttempt) {
     } else if (error) {
       sessionStorage.removeItem(SAVED_LOGIN);
       refusal.textContent = asSentence(error.message);
-    } else if (state === "reconnecting" && !me) {
-      refusal.textContent = "The server does not answer. Still trying…";
     }
   }
 
@@ -70,12 +72,14 @@ export function mountLogin(url, onAttempt) {
     // Without this the seat would stay taken for the grace time.
     if (current?.seat.room && current.state === "online") {
       setTimeout(startAfresh, LEAVE_WITHIN_MS);
-      await current.room.leave({}).catch(ignoreRefusal);
+      await current.room.leave().catch(ignoreRefusal);
     }
     startAfresh();
   };
 
-  find("login-invited", HTMLElement).hidden = !invitedCode();
+  const showInvitation = () => (find("login-invited", HTMLElement).hidden = !invitedCode());
+  addEventListener("hashchange", showInvitation);
+  showInvitation();
   refusal.textContent = sessionStorage.getItem(SAVED_REFUSAL);
   sessionStorage.removeItem(SAVED_REFUSAL);
   const saved = JSON.parse(sessionStorage.getItem(SAVED_LOGIN) ?? "null");

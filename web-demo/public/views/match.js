@@ -9,8 +9,7 @@ import { showError } from "./toast.js";
  *
  * @param {Lobby} lobby
  */
-export function mountMatch(lobby) {
-  const { client, seat } = lobby;
+export function mountMatch({ client, seat }) {
   const character = find("character", HTMLSelectElement);
   const ready = find("ready", HTMLButtonElement);
   const startForm = find("start-form", HTMLFormElement);
@@ -19,11 +18,11 @@ export function mountMatch(lobby) {
   const finish = find("finish", HTMLButtonElement);
 
   character.onchange = () =>
-    client.room.setMember({ ...lobby.here, data: { character: character.value } }).catch(showError);
-  ready.onclick = () => client.room.setMember({ ...lobby.here, ready: !seat.me?.ready }).catch(showError);
-  onSubmit(startForm, () => client.room.start({ ...lobby.here, address: address.value.trim() || undefined }).catch(showError));
-  finish.onclick = () => client.room.finish(lobby.here).catch(showError);
-  find("renew-ticket", HTMLElement).onclick = () => client.room.get(lobby.here).catch(showError);
+    client.room.setMember({ data: { character: character.value } }).catch(showError);
+  ready.onclick = () => client.room.setMember({ ready: !seat.me?.ready }).catch(showError);
+  onSubmit(startForm, () => client.room.start({ address: address.value.trim() || undefined }).catch(showError));
+  finish.onclick = () => client.room.finish().catch(showError);
+  find("renew-ticket", HTMLElement).onclick = () => client.room.get().catch(showError);
 
   redrawOn([seat], () => {
     const { room, me, isHost, ticket } = seat;

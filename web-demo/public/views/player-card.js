@@ -40,7 +40,7 @@ export function mountPlayerCard(lobby) {
     const invitable = seat.room !== null && !seat.room.members.some((member) => member.id === id);
     return [
       offer("Whisper", () => chats.openWhisper(user), { className: "primary" }),
-      invitable && offer("Invite to room", () => client.room.invite({ ...lobby.here, user: id }), { done: "Invitation sent." }),
+      invitable && offer("Invite to room", () => client.room.invite({ user: id }), { done: "Invitation sent." }),
       relation === "none" &&
         offer("Add friend", () => client.friend.request({ user: id }), { done: "Request sent." }),
       relation === "incoming" && offer("Accept request", () => client.friend.accept({ user: id })),

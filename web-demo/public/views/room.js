@@ -19,16 +19,15 @@ const STATES = { waiting: "Gathering", starting: "Finding a server", playing: "M
  *
  * @param {Lobby} lobby
  */
-export function mountRoom(lobby) {
-  const { client, seat } = lobby;
+export function mountRoom({ client, seat }) {
   const panel = find("room", HTMLElement);
   const name = find("room-name", HTMLElement);
   const lock = find("lock-room", HTMLButtonElement);
 
   lock.onclick = () =>
-    client.room.update({ ...lobby.here, locked: !seat.room?.locked }).catch(showError);
+    client.room.update({ locked: !seat.room?.locked }).catch(showError);
   find("leave-room", HTMLButtonElement).onclick = () =>
-    client.room.leave(lobby.here).catch(showError);
+    client.room.leave().catch(showError);
 
   seat.on("left", (reason) => {
     const why = WHY_SEAT_ENDED[reason];

@@ -14,8 +14,7 @@ const MOST_VACANCIES = 4;
  *
  * @param {Lobby} lobby
  */
-export function mountTeams(lobby) {
-  const { client, seat } = lobby;
+export function mountTeams({ client, seat }) {
   const parent = find("teams", HTMLElement);
   /** @type {ReturnType<typeof drawTeam>[]} */
   let columns = [];
@@ -46,8 +45,7 @@ export function mountTeams(lobby) {
 
   /** @param {ReturnType<typeof toRow>} row */
   function drawMember({ key: user, name, character, tags, ready, manageable, movableTo: team }) {
-    const target = () => ({ ...lobby.here, user });
-    const move = () => client.room.setMember({ ...target(), team });
+    const move = () => client.room.setMember({ user, team });
     return make(
       "li",
       { className: "member" },
@@ -66,8 +64,8 @@ export function mountTeams(lobby) {
       manageable &&
         drawActions(
           team !== undefined && drawTool("swap", `Move ${name} to ${team}`, move),
-          drawTool("crown", `Promote ${name}`, () => client.room.transfer(target())),
-          drawTool("close", `Kick ${name}`, () => client.room.kick(target())),
+          drawTool("crown", `Promote ${name}`, () => client.room.transfer({ user })),
+          drawTool("close", `Kick ${name}`, () => client.room.kick({ user })),
         ),
       ready !== null && drawReadyMark(ready),
     );
@@ -77,7 +75,7 @@ export function mountTeams(lobby) {
   function drawTeam(team) {
     const list = make("ul", { ariaLabel: team ? `Team ${team}` : "Members" });
     const count = make("span", { className: "note grow" });
-    const join = drawAction(`Join ${team}`, () => client.room.setMember({ ...lobby.here, team }), {
+    const join = drawAction(`Join ${team}`, () => client.room.setMember({ team }), {
       className: "small",
     });
     const element = make(

@@ -13,7 +13,7 @@ import { showError } from "./toast.js";
  *
  * @param {Lobby} lobby
  */
-export function mountWhispers({ conversations, chats, blocks }) {
+export function mountWhispers({ conversations, chats }) {
   const rows = new Rows(find("whispers", HTMLElement), drawRow);
 
   /** @param {Conversation & { key: string }} conversation */
@@ -44,11 +44,11 @@ export function mountWhispers({ conversations, chats, blocks }) {
 
   const more = find("more-whispers", HTMLButtonElement);
   more.onclick = () => conversations.loadMore().catch(showError);
-  redrawOn([conversations, blocks.changed], () => {
+  redrawOn([conversations], () => {
     more.hidden = !conversations.more;
     setBadge("whispers-badge", conversations.unread);
     rows.show(
-      conversations.all.map((conversation) => ({ ...conversation, key: conversation.channel, last: conversation.last && blocks.screen(conversation.last) })),
+      conversations.all.map((conversation) => ({ ...conversation, key: conversation.channel })),
     );
   });
 }

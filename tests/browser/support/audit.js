@@ -1,0 +1,33 @@
+/** @import { Page } from "@playwright/test" */
+import { AxeBuilder } from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+
+/**
+ * Checks the screen on show: axe finds nothing serious, and nothing sticks out sideways.
+ *
+ * @param {Page} page
+ */
+export async function audit(page) {
+  // A row that is fading in has less contrast than it will have.
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await page.locator("html").evaluate((html) => {
+    for (const motion of html.getAnimations({ subtree: true })) motion.finish();
+  });
+  // Legacy mode opens no second page, which only a page with frames needs.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
+  const findings = (await axe.analyze()).violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`));
+  expect(findings).toEqual([]);
+  await expectToFit(page);
+}
+
+/** @param {Page} page */
+export async function expectToFit(page) {
+  const tooWide = await page
+    .locator("html, main, #desk, #social, .panel, dialog, #chat-log")
+    .evaluateAll((boxes) =>
+      boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.id || box.tagName),
+    );
+  expect(tooWide).toEqual([]);
+}
