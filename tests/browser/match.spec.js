@@ -104,67 +104,66 @@ test("the host decides who gets in", async ({ arrive, east, west }) => {
   });
 });
 
-testUnderDev("teams get ready, play, come back after a reload and play again", async ({
-  arrive,
-  east,
-  west,
-}) => {
-  const ana = await arrive("Ana", east);
-  const bo = await arrive("Bo", west);
-  await ana.createRoom("Finals", { ticked: ["Two teams"] });
-  await bo.joinRoom("Finals");
-  await expect(ana.members).toHaveCount(2);
-  const team = (await ana.rowsOf("Team red").getByText("Ana").isVisible()) ? "red" : "blue";
-  const rivals = team === "red" ? "blue" : "red";
+testUnderDev(
+  "teams get ready, play, come back after a reload and play again",
+  async ({ arrive, east, west }) => {
+    const ana = await arrive("Ana", east);
+    const bo = await arrive("Bo", west);
+    await ana.createRoom("Finals", { ticked: ["Two teams"] });
+    await bo.joinRoom("Finals");
+    await expect(ana.members).toHaveCount(2);
+    const team = (await ana.rowsOf("Team red").getByText("Ana").isVisible()) ? "red" : "blue";
+    const rivals = team === "red" ? "blue" : "red";
 
-  await test.step("team chat follows a change of team", async () => {
-    await expect(bo.rowsOf(`Team ${rivals}`)).toContainText(["Bo"]);
-    await ana.openChat("Team");
-    await ana.say("go left");
-    await bo.openChat("Team");
-    await bo.say("all alone");
-    await expect(bo.messages).toHaveText(["all alone"]);
+    await test.step("team chat follows a change of team", async () => {
+      await expect(bo.rowsOf(`Team ${rivals}`)).toContainText(["Bo"]);
+      await ana.openChat("Team");
+      await ana.say("go left");
+      await bo.openChat("Team");
+      await bo.say("all alone");
+      await expect(bo.messages).toHaveText(["all alone"]);
 
-    await ana.button(`Move Bo to ${team}`).click();
-    await expect(bo.rowsOf(`Team ${team}`)).toHaveText([/Ana/, /Bo/]);
-    await bo.openChat("Team");
-    await bo.say("with you");
-    await expect(ana.messages).toHaveText(["go left", "with you"]);
-    await bo.button(`Join ${rivals}`).click();
-    await expect(ana.rowsOf(`Team ${rivals}`)).toContainText(["Bo"]);
-    await audit(ana.page);
-  });
+      await ana.button(`Move Bo to ${team}`).click();
+      await expect(bo.rowsOf(`Team ${team}`)).toHaveText([/Ana/, /Bo/]);
+      await bo.openChat("Team");
+      await bo.say("with you");
+      await expect(ana.messages).toHaveText(["go left", "with you"]);
+      await bo.button(`Join ${rivals}`).click();
+      await expect(ana.rowsOf(`Team ${rivals}`)).toContainText(["Bo"]);
+      await audit(ana.page);
+    });
 
-  async function play() {
-    await expect(ana.button("Start")).toBeDisabled();
-    await bo.button("Ready").click();
-    await expect(ana.member("Bo").getByRole("img")).toHaveAccessibleName("Ready");
-    await ana.button("Start").click();
-    await expect(bo.room).toContainText("connect to game.example:7777");
-    return ticketOf(bo);
-  }
+    async function play() {
+      await expect(ana.button("Start")).toBeDisabled();
+      await bo.button("Ready").click();
+      await expect(ana.member("Bo").getByRole("img")).toHaveAccessibleName("Ready");
+      await ana.button("Start").click();
+      await expect(bo.room).toContainText("connect to game.example:7777");
+      return ticketOf(bo);
+    }
 
-  await bo.page.getByLabel("Your character").selectOption("Mage");
-  await expect(ana.member("Bo")).toContainText("Mage");
-  await ana.page.getByLabel("Game address").fill("game.example:7777");
-  const first = await play();
-  expect(first.team).toBe(rivals);
-  expect((await ticketOf(ana)).match).toBe(first.match);
+    await bo.page.getByLabel("Your character").selectOption("Mage");
+    await expect(ana.member("Bo")).toContainText("Mage");
+    await ana.page.getByLabel("Game address").fill("game.example:7777");
+    const first = await play();
+    expect(first.team).toBe(rivals);
+    expect((await ticketOf(ana)).match).toBe(first.match);
 
-  await bo.page.reload();
-  await expect(bo.member("Bo")).toContainText("you");
-  expect(await ticketOf(bo)).toMatchObject({ sub: first.sub, match: first.match });
-  const { exp } = await ticketOf(bo);
-  await expect(async () => {
-    await bo.button("Renew ticket").click();
-    expect((await ticketOf(bo)).exp).toBeGreaterThan(exp);
-  }).toPass();
+    await bo.page.reload();
+    await expect(bo.member("Bo")).toContainText("you");
+    expect(await ticketOf(bo)).toMatchObject({ sub: first.sub, match: first.match });
+    const { exp } = await ticketOf(bo);
+    await expect(async () => {
+      await bo.button("Renew ticket").click();
+      expect((await ticketOf(bo)).exp).toBeGreaterThan(exp);
+    }).toPass();
 
-  await ana.button("Finish match").click();
-  await expect(bo.ticket).toBeHidden();
-  const second = await play();
-  expect(second.match).not.toBe(first.match);
-});
+    await ana.button("Finish match").click();
+    await expect(bo.ticket).toBeHidden();
+    const second = await play();
+    expect(second.match).not.toBe(first.match);
+  },
+);
 
 /**
  * The claims of the ticket on show.

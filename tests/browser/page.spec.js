@@ -11,7 +11,13 @@ test("the list follows rooms as they fill, empty and change", async ({
   const ana = await arrive("Ana", east);
   const cy = await arrive("Cy", west);
   const meta = { map: "Glacier", rating: 1700 };
-  const party = { bucket: "casual", name: "Party", capacity: 8, meta, address: "game.example:7777" };
+  const party = {
+    bucket: "casual",
+    name: "Party",
+    capacity: 8,
+    meta,
+    address: "game.example:7777",
+  };
   await ana.createRoom("Duel", { seats: 2, password: "swordfish" });
   await cluster.post(east, "/rooms", party);
   await expect(cy.listings).toHaveText([/Duel.*Ana.*1\/2/, /Party.*Glacier · 1700.*0\/8/]);
@@ -65,7 +71,10 @@ test("the list follows rooms as they fill, empty and change", async ({
   });
 });
 
-test("on a phone, bad input stays text and every screen is accessible", async ({ arrive, east }) => {
+test("on a phone, bad input stays text and every screen is accessible", async ({
+  arrive,
+  east,
+}) => {
   const markup = "<img src=x onerror=alert(1)>";
   const overridden = "\u202e" + "W".repeat(500);
   const phone = { viewport: { width: 320, height: 640 }, hasTouch: true, isMobile: true };

@@ -22,20 +22,20 @@ test("a message whose reply was lost is sent once, and a drain and a reload lose
   await expect(bo.messages).toHaveText(["first", "second", "third"]);
 
   await test.step("a draining node hands its player over", async () => {
-  await ana.createRoom("Deploy day");
-  await ana.openChat("Room");
-  await ana.say("before");
-  ana.network.routeTo(east);
-  await west.program.stop("SIGTERM");
-  await ana.say("after");
-  await expect(ana.messages).toHaveText(["before", "after"]);
+    await ana.createRoom("Deploy day");
+    await ana.openChat("Room");
+    await ana.say("before");
+    ana.network.routeTo(east);
+    await west.program.stop("SIGTERM");
+    await ana.say("after");
+    await expect(ana.messages).toHaveText(["before", "after"]);
   });
 
   await test.step("a reload keeps the player, the seat and the chat", async () => {
-  await ana.page.reload();
-  await ana.expectRoom("Deploy day");
-  await expect(ana.members).toHaveText([/Ana.*you.*host/]);
-  await expect(ana.messages).toHaveText(["first", "second", "third"]);
+    await ana.page.reload();
+    await ana.expectRoom("Deploy day");
+    await expect(ana.members).toHaveText([/Ana.*you.*host/]);
+    await expect(ana.messages).toHaveText(["first", "second", "third"]);
   });
 });
 
@@ -61,16 +61,16 @@ test("the page outlasts Redis going away, and Redis losing everything", async ({
   await expect(ana.outage).toBeEmpty();
 
   await test.step("with nothing left, it starts afresh under the same name", async () => {
-  await ana.createRoom("Doomed");
-  await ana.loseConnection();
-  await cluster.stopRedis();
-  cluster.loseRedisData();
-  await cluster.startRedis();
-  ana.network.routeTo(east);
+    await ana.createRoom("Doomed");
+    await ana.loseConnection();
+    await cluster.stopRedis();
+    cluster.loseRedisData();
+    await cluster.startRedis();
+    ana.network.routeTo(east);
 
-  await expect(ana.page.getByText("Some earlier messages are no longer available")).toBeVisible();
-  await expect(ana.room).toBeHidden();
-  await ana.say("after");
-  await expect(ana.messages).toHaveText(["after"]);
+    await expect(ana.page.getByText("Some earlier messages are no longer available")).toBeVisible();
+    await expect(ana.room).toBeHidden();
+    await ana.say("after");
+    await expect(ana.messages).toHaveText(["after"]);
   });
 });

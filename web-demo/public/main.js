@@ -35,22 +35,46 @@ import { mountWhispers } from "./views/whispers.js";
 import { mountFrames, mountWireControls } from "./views/wire.js";
 
 const VIEWS = [
-  mountNavigation, mountOutage, mountPlayerCard, mountWireControls,
+  mountNavigation,
+  mountOutage,
+  mountPlayerCard,
+  mountWireControls,
 
-  mountRoomFilters, mountRoomList, mountWaysIn, mountRoomForm, mountRoom, mountTeams, mountMatch, mountInvite, followInvitationLinks,
+  mountRoomFilters,
+  mountRoomList,
+  mountWaysIn,
+  mountRoomForm,
+  mountRoom,
+  mountTeams,
+  mountMatch,
+  mountInvite,
+  followInvitationLinks,
 
-  mountChatTabs, mountChatLog, mountChatMembers, mountComposer, mountTrending,
+  mountChatTabs,
+  mountChatLog,
+  mountChatMembers,
+  mountComposer,
+  mountTrending,
 
-  mountFriends, mountWhispers, mountInbox, mountBlocks, mountOwnStatus, mountPeople,
+  mountFriends,
+  mountWhispers,
+  mountInbox,
+  mountBlocks,
+  mountOwnStatus,
+  mountPeople,
 
-  mountReports, mountSanctions, mountModerationLog,
+  mountReports,
+  mountSanctions,
+  mountModerationLog,
 ];
 
 ignoreEnterWhileComposing();
 
 mountLogin(new URL("ws", location.href).href.replace(/^http/, "ws"), (client) => {
   const wire = new Wire(client);
-  client.on("error", (error) => error instanceof LobbydError ? console.warn(error) : reportError(error));
+  client.on("error", (error) =>
+    error instanceof LobbydError ? console.warn(error) : reportError(error),
+  );
   mountFrames(client, wire);
   client.ready().then(() => {
     const lobby = new Lobby(client, wire);

@@ -39,12 +39,24 @@ export function drawTool(symbol, title, act) {
  */
 export function drawEmpty(symbol, title, text, action = false) {
   const className = symbol === "alert" ? "empty failed" : "empty";
-  return make("div", { className }, icon(symbol), make("strong", {}, title), make("p", {}, text), action);
+  return make(
+    "div",
+    { className },
+    icon(symbol),
+    make("strong", {}, title),
+    make("p", {}, text),
+    action,
+  );
 }
 
 /** @param {number} activity */
 export function drawActivity(activity) {
-  return make("span", { className: "activity", title: "Recent activity" }, icon("pulse"), `${activity}`);
+  return make(
+    "span",
+    { className: "activity", title: "Recent activity" },
+    icon("pulse"),
+    `${activity}`,
+  );
 }
 
 /** @param {(HTMLElement | false)[]} buttons */

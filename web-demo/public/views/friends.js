@@ -34,7 +34,9 @@ export function mountFriends({ client, friends, seat, chats }) {
             ariaLabel: `Accept ${name}`,
           }),
         incoming &&
-          drawAction("Decline", () => client.friend.decline({ user: id }), { ariaLabel: `Decline ${name}` }),
+          drawAction("Decline", () => client.friend.decline({ user: id }), {
+            ariaLabel: `Decline ${name}`,
+          }),
         !incoming &&
           drawAction("Withdraw", () => client.friend.remove({ user: id }), {
             ariaLabel: `Withdraw the request to ${name}`,

@@ -45,7 +45,11 @@ export function mountInvite({ client, seat, friends, presence, blocks }) {
       drawAvatar(user),
       make("div", { className: "grow lines" }, drawTitle(user)),
       drawActions(
-        make("button", { onclick, ariaLabel: `${verb} ${user.name}`, ariaDisabled: `${asked}` }, verb),
+        make(
+          "button",
+          { onclick, ariaLabel: `${verb} ${user.name}`, ariaDisabled: `${asked}` },
+          verb,
+        ),
       ),
     );
   }

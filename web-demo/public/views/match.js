@@ -20,7 +20,9 @@ export function mountMatch({ client, seat }) {
   character.onchange = () =>
     client.room.setMember({ data: { character: character.value } }).catch(showError);
   ready.onclick = () => client.room.setMember({ ready: !seat.me?.ready }).catch(showError);
-  onSubmit(startForm, () => client.room.start({ address: address.value.trim() || undefined }).catch(showError));
+  onSubmit(startForm, () =>
+    client.room.start({ address: address.value.trim() || undefined }).catch(showError),
+  );
   finish.onclick = () => client.room.finish().catch(showError);
   find("renew-ticket", HTMLElement).onclick = () => client.room.get().catch(showError);
 
@@ -28,7 +30,8 @@ export function mountMatch({ client, seat }) {
     const { room, me, isHost, ticket } = seat;
     if (!room || !me) return;
     const obstacle = obstacleToStarting(room);
-    const hint = obstacle ?? (isHost ? "All set. Start when you like." : "All set. The host can start.");
+    const hint =
+      obstacle ?? (isHost ? "All set. Start when you like." : "All set. The host can start.");
     // Writing the same words again would have a screen reader repeat them.
     if (hintLine.textContent !== hint) hintLine.textContent = hint;
 

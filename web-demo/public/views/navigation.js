@@ -37,11 +37,16 @@ export function mountNavigation({ client, chats, seat, conversations, inbox, blo
   client.on("state", offerModeration);
   offerModeration();
 
-  redrawOn([conversations, inbox], () => setBadge("social-badge", conversations.unread + inbox.items.length));
+  redrawOn([conversations, inbox], () =>
+    setBadge("social-badge", conversations.unread + inbox.items.length),
+  );
   redrawOn([chats.changed], () => {
     // A public channel always has something new, and whispers count under Social.
     const ownParty = chats.all.filter(({ kind }) => kind === "room" || kind === "team");
-    setBadge("chat-badge", ownParty.reduce((sum, chat) => sum + chats.unreadIn(chat), 0));
+    setBadge(
+      "chat-badge",
+      ownParty.reduce((sum, chat) => sum + chats.unreadIn(chat), 0),
+    );
   });
 
   mountTabs("social-tabs", () => blocks.refresh());

@@ -17,7 +17,12 @@ export function mountOutage({ outage }) {
     const now = drawAction("Reconnect now", () => outage.mend(), { className: "small" });
     switch (key) {
       case "cut":
-        return draw("cut", "Connection cut.", ["The lobby goes on without you. ", countdown()], now);
+        return draw(
+          "cut",
+          "Connection cut.",
+          ["The lobby goes on without you. ", countdown()],
+          now,
+        );
       case "lost":
         return draw("alert", "Connection lost.", ["What you write is sent on your return."], now);
       case "stalled":

@@ -40,11 +40,15 @@ export function mountPlayerCard(lobby) {
     const invitable = seat.room !== null && !seat.room.members.some((member) => member.id === id);
     return [
       offer("Whisper", () => chats.openWhisper(user), { className: "primary" }),
-      invitable && offer("Invite to room", () => client.room.invite({ user: id }), { done: "Invitation sent." }),
+      invitable &&
+        offer("Invite to room", () => client.room.invite({ user: id }), {
+          done: "Invitation sent.",
+        }),
       relation === "none" &&
         offer("Add friend", () => client.friend.request({ user: id }), { done: "Request sent." }),
       relation === "incoming" && offer("Accept request", () => client.friend.accept({ user: id })),
-      relation === "outgoing" && offer("Withdraw request", () => client.friend.remove({ user: id })),
+      relation === "outgoing" &&
+        offer("Withdraw request", () => client.friend.remove({ user: id })),
       relation === "friend" && offer("Remove friend", () => client.friend.remove({ user: id })),
       offer("Block", () => blocks.block(id), { done: "Blocked.", className: "danger" }),
     ];
@@ -84,7 +88,9 @@ export function mountPlayerCard(lobby) {
     });
     common.showAll().then(
       () => {
-        const names = (common.items ?? []).flatMap(({ name }) => [", ", words("name", name)]).slice(1);
+        const names = (common.items ?? [])
+          .flatMap(({ name }) => [", ", words("name", name)])
+          .slice(1);
         line.replaceChildren(
           names.length ? "Friends in common: " : "No friends in common",
           ...names,

@@ -14,7 +14,10 @@ export const playerChosen = new Signal();
 export function drawName({ id, name }, message) {
   const onclick = () => playerChosen.emit({ user: { id, name }, message });
   const properties = { className: "player", ariaHasPopup: "dialog", onclick };
-  return tint(make("button", properties, words("name", shortName({ id, name })), isBot(id) && drawBotTag()), id);
+  return tint(
+    make("button", properties, words("name", shortName({ id, name })), isBot(id) && drawBotTag()),
+    id,
+  );
 }
 
 /**
@@ -23,7 +26,12 @@ export function drawName({ id, name }, message) {
  * @param {User} user
  */
 export function drawTitle(user) {
-  return make("span", { className: "titled" }, words("name", shortName(user)), isBot(user.id) && drawBotTag());
+  return make(
+    "span",
+    { className: "titled" },
+    words("name", shortName(user)),
+    isBot(user.id) && drawBotTag(),
+  );
 }
 
 /** @param {string} id Anybody can pick a bot's name, but no guest can pick its id. */

@@ -10,7 +10,9 @@ const dialog = find("room-dialog", HTMLDialogElement);
 const form = find("room-form", HTMLFormElement);
 const name = find("room-form-name", HTMLInputElement);
 const capacity = find("room-form-capacity", HTMLInputElement);
-const maps = MAPS.map((value, index) => make("input", { type: "radio", name: "map", value, defaultChecked: index === 0 }));
+const maps = MAPS.map((value, index) =>
+  make("input", { type: "radio", name: "map", value, defaultChecked: index === 0 }),
+);
 const minPlayers = find("room-form-min", HTMLInputElement);
 const password = find("room-form-password", HTMLInputElement);
 const clearPassword = find("room-form-clear", HTMLInputElement);
@@ -30,7 +32,9 @@ export function mountRoomForm({ client, browser, seat }) {
   /** @type {Room | null} The room as it was when the dialog opened. */
   let editing = null;
 
-  find("room-form-maps", HTMLElement).append(...maps.map((map) => make("label", {}, map, drawArt(map.value), map.value)));
+  find("room-form-maps", HTMLElement).append(
+    ...maps.map((map) => make("label", {}, map, drawArt(map.value), map.value)),
+  );
   find("new-room", HTMLElement).onclick = () => show((editing = null));
   find("edit-room", HTMLElement).onclick = () => show((editing = seat.room));
   find("room-form-cancel", HTMLElement).onclick = () => dialog.close();
@@ -44,7 +48,9 @@ export function mountRoomForm({ client, browser, seat }) {
       if (!editing) find("room-name", HTMLElement).focus();
     } catch (error) {
       const stale = isRefusal(error, "conflict") && editing?.version !== seat.room?.version;
-      const why = stale ? "The room changed meanwhile, so nothing was saved. Save again to go ahead." : explain(error);
+      const why = stale
+        ? "The room changed meanwhile, so nothing was saved. Save again to go ahead."
+        : explain(error);
       if (stale && editing && seat.room?.id === editing.id) editing = seat.room;
       if (dialog.open) refusal.textContent = why;
       else toast(why);

@@ -43,7 +43,8 @@ export function mountRoomList({ client, browser, seat, presence }) {
   /** @param {ReturnType<typeof toRow>} row */
   function drawRow(row) {
     const { key, name, players, capacity, map, rating, guarded, mine } = row;
-    const join = () => (guarded ? askToJoin(client, { room: key }) : client.room.join({ room: key }));
+    const join = () =>
+      guarded ? askToJoin(client, { room: key }) : client.room.join({ room: key });
     const facts = [map, rating].filter(Boolean).join(" · ");
     return make(
       "li",

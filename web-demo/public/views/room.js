@@ -24,10 +24,8 @@ export function mountRoom({ client, seat }) {
   const name = find("room-name", HTMLElement);
   const lock = find("lock-room", HTMLButtonElement);
 
-  lock.onclick = () =>
-    client.room.update({ locked: !seat.room?.locked }).catch(showError);
-  find("leave-room", HTMLButtonElement).onclick = () =>
-    client.room.leave().catch(showError);
+  lock.onclick = () => client.room.update({ locked: !seat.room?.locked }).catch(showError);
+  find("leave-room", HTMLButtonElement).onclick = () => client.room.leave().catch(showError);
 
   seat.on("left", (reason) => {
     const why = WHY_SEAT_ENDED[reason];
