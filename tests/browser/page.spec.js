@@ -44,6 +44,7 @@ test("the list follows rooms as they fill, empty and change", async ({
   });
 
   await test.step("rows slide to their new places, and keep the keyboard's focus", async () => {
+    await cy.page.emulateMedia({ reducedMotion: "no-preference" });
     const motions = await recordMotions(cy);
     await cy.button("Join Party").focus();
     await ana.button("Lock").click();

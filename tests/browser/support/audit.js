@@ -8,11 +8,6 @@ import { expect } from "@playwright/test";
  * @param {Page} page
  */
 export async function audit(page) {
-  // A row that is fading in has less contrast than it will have.
-  await page.emulateMedia({ reducedMotion: "reduce" });
-  await page.locator("html").evaluate((html) => {
-    for (const motion of html.getAnimations({ subtree: true })) motion.finish();
-  });
   // Legacy mode opens no second page, which only a page with frames needs.
   const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
   const findings = (await axe.analyze()).violations

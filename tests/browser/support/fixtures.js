@@ -35,7 +35,9 @@ const fixtures = {
     /** @type {Player[]} */
     const players = [];
     await use(async (who, node, device) => {
-      const player = new Player(await browser.newPage(device), new Network());
+      // Playwright waits for a row to stand still before it clicks.
+      const page = await browser.newPage({ reducedMotion: "reduce", ...device });
+      const player = new Player(page, new Network());
       players.push(player);
       player.network.routeTo(node);
       await player.page.goto(await player.network.listen());

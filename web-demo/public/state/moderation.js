@@ -1,4 +1,4 @@
-/** @import { Client, Fields, Op, Sanction } from "../lobbyd.js" */
+/** @import { Client, Fields, Sanction } from "../lobbyd.js" */
 import { PagedList } from "./paged-list.js";
 import { poll } from "./poll.js";
 import { ignoreRefusal } from "./refusals.js";
@@ -39,51 +39,47 @@ export class Moderation {
 
   /** @param {Fields<"user.report">} report */
   report(report) {
-    return this.#act("user.report", report);
+    return this.#refreshAfter(this.#client.user.report(report));
   }
 
   /** @param {Fields<"mod.delete">} message */
   delete(message) {
-    return this.#act("mod.delete", message);
+    return this.#refreshAfter(this.#client.mod.delete(message));
   }
 
   /** @param {Fields<"mod.mute">} mute */
   mute(mute) {
-    return this.#act("mod.mute", mute);
+    return this.#refreshAfter(this.#client.mod.mute(mute));
   }
 
   /** @param {Sanction} mute */
   unmute({ user, channel }) {
-    return this.#act("mod.unmute", { user: user.id, channel: channel ?? undefined });
+    return this.#refreshAfter(this.#client.mod.unmute({ user: user.id, channel: channel ?? undefined }));
   }
 
   /** @param {Fields<"mod.ban">} ban */
   ban(ban) {
-    return this.#act("mod.ban", ban);
+    return this.#refreshAfter(this.#client.mod.ban(ban));
   }
 
   /** @param {Sanction} ban */
   unban({ user }) {
-    return this.#act("mod.unban", { user: user.id });
+    return this.#refreshAfter(this.#client.mod.unban({ user: user.id }));
   }
 
   /** @param {Fields<"mod.slow">} slowMode */
   slow(slowMode) {
-    return this.#act("mod.slow", slowMode);
+    return this.#refreshAfter(this.#client.mod.slow(slowMode));
   }
 
   /** @param {string} report */
   resolve(report) {
-    return this.#act("mod.resolve", { report });
+    return this.#refreshAfter(this.#client.mod.resolve({ report }));
   }
 
-  /**
-   * @template {Op} O
-   * @param {O} op
-   * @param {Fields<O>} fields
-   */
-  async #act(op, fields) {
-    await this.#client.call(op, fields);
+  /** @param {Promise<unknown>} action */
+  async #refreshAfter(action) {
+    await action;
     await this.refresh();
   }
 

@@ -68,7 +68,9 @@ export class Outage {
 
   async #return() {
     this.#missed.clear();
-    const arrived = (this.#undecided = []);
+    /** @type {Message[]} */
+    const arrived = [];
+    this.#undecided = arrived;
     this.#enter("over");
     this.#timer = setTimeout(() => this.#enter("none"), SHOW_RECOVERY_MS);
     try {

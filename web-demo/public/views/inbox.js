@@ -20,7 +20,7 @@ export function mountInbox(lobby) {
 
   /** @param {InboxItem} item */
   function toRow(item) {
-    const pending = item.type === "friend.request" && lobby.relationTo(item.from.id) === "incoming";
+    const pending = item.type === "friend.request" && lobby.relationTo(item.from?.id ?? "") === "incoming";
     return { key: `${item.type} ${item.cursor}`, item, pending };
   }
 
@@ -33,12 +33,13 @@ export function mountInbox(lobby) {
     const answer = (text, act, className = "") =>
       drawAction(text, () => act().then(() => inbox.dismiss(item)), { className });
 
+    const { type, from, room } = item;
     const answers = [];
-    if (item.type === "room.invite") {
-      answers.push(answer("Join room", () => client.room.join({ room: item.room.id }), "primary"));
-    } else if (item.type === "friend.request" && pending) {
-      answers.push(answer("Accept", () => client.friend.accept({ user: item.from.id }), "primary"));
-      answers.push(answer("Decline", () => client.friend.decline({ user: item.from.id })));
+    if (type === "room.invite" && room) {
+      answers.push(answer("Join room", () => client.room.join({ room: room.id }), "primary"));
+    } else if (pending && from) {
+      answers.push(answer("Accept", () => client.friend.accept({ user: from.id }), "primary"));
+      answers.push(answer("Decline", () => client.friend.decline({ user: from.id })));
     }
     return make(
       "li",
@@ -69,26 +70,14 @@ export function mountInbox(lobby) {
 }
 
 /** @param {InboxItem} item */
-function describe(item) {
-  switch (item.type) {
-    case "friend.request":
-      return [drawName(item.from), " asked to be your friend."];
-    case "friend.accepted":
-      return [drawName(item.from), " is now your friend."];
-    case "room.invite":
-      return [
-        drawName(item.from),
-        " invites you to ",
-        words("name", item.room.name),
-        ` until ${moment(item.expires)}.`,
-      ];
-    case "notice":
-      return [
-        make("span", { className: "tag" }, "notice"),
-        " ",
-        words("text", item.text ?? JSON.stringify(item.data ?? "")),
-      ];
-    default:
-      return ["An item that this page cannot show."];
+function describe({ type, from, room, expires, text, data }) {
+  if (type === "friend.request" && from) return [drawName(from), " asked to be your friend."];
+  if (type === "friend.accepted" && from) return [drawName(from), " is now your friend."];
+  if (type === "room.invite" && from && room) {
+    const until = expires ? ` until ${moment(expires)}.` : ".";
+    return [drawName(from), " invites you to ", words("name", room.name), until];
   }
+  if (type !== "notice") return ["An item that this page cannot show."];
+  const tag = make("span", { className: "tag" }, "notice");
+  return [tag, " ", words("text", text ?? JSON.stringify(data ?? ""))];
 }

@@ -1,10 +1,18 @@
-/** @import { LogEntry } from "../lobbyd.js" */
+/** @import { User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { mountShowMore } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { channelTitle, drawTime, duration } from "./format.js";
 import { drawName } from "./player.js";
 import { Rows } from "./rows.js";
+
+/**
+ * Besides its own fields, an entry has those that the action was given.
+ *
+ * @typedef {{ ts: number, by: User, action: string, unconfirmed?: boolean }
+ *   & { user?: string, channel?: string, reason?: string, address?: boolean }
+ *   & { duration_ms?: number, interval_ms?: number }} LogEntry
+ */
 
 /** @type {Record<string, string | undefined>} */
 const DEEDS = {
@@ -28,7 +36,7 @@ export function mountModerationLog({ moderation: { log }, presence }) {
   mountShowMore("more-log", log);
   log.changed.listen(() => {
     // An entry has no id of its own, and names its user by id alone.
-    const entries = (log.items ?? []).map((entry, key) => ({
+    const entries = /** @type {LogEntry[]} */ (log.items ?? []).map((entry, key) => ({
       key,
       entry,
       name: presence.nameOf(entry.user ?? ""),

@@ -1,7 +1,7 @@
 import { Rows } from "./rows.js";
 
 const MOVE = { duration: 450, easing: "cubic-bezier(0.2, 0.8, 0.2, 1)" };
-const GLOW = { duration: 1400, easing: "ease-out" };
+const GLOW = { duration: 1000, easing: "ease-out", pseudoElement: "::after" };
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
@@ -50,7 +50,7 @@ export class MovingRows extends Rows {
       else if (old.top !== top)
         element.animate({ translate: [`0 ${old.top - top}px`, "0 0"] }, { ...MOVE, id: "move" });
       if (old && pulses.get(key) !== this.#pulses.get(key))
-        element.animate([{ backgroundColor: "#4a4433", offset: 0 }], GLOW);
+        element.animate({ opacity: [1, 0] }, GLOW);
     }
     for (const [key, old] of before) if (!after.has(key)) this.#fadeOut(old);
   }
