@@ -1,10 +1,18 @@
-/** @import { LogEntry } from "../../protocol.js" */
-/** @import { Client } from "../client/client.js" */
+/** @import { User } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
 import { mountShowMore } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { channelTitle, drawTime, duration } from "./format.js";
 import { drawName } from "./player.js";
 import { Rows } from "./rows.js";
+
+/**
+ * Besides its own fields, an entry has those that the action was given.
+ *
+ * @typedef {{ ts: number, by: User, action: string, unconfirmed?: boolean }
+ *   & { user?: string, channel?: string, reason?: string, address?: boolean }
+ *   & { duration_ms?: number, interval_ms?: number }} LogEntry
+ */
 
 /** @type {Record<string, string | undefined>} */
 const DEEDS = {
@@ -21,17 +29,17 @@ const DEEDS = {
 /**
  * Who did what, newest first.
  *
- * @param {Client} client
+ * @param {Lobby} lobby
  */
 export function mountModerationLog({ moderation: { log }, presence }) {
   const rows = new Rows(find("moderation-log", HTMLElement), drawRow);
   mountShowMore("more-log", log);
   log.changed.listen(() => {
     // An entry has no id of its own, and names its user by id alone.
-    const entries = (log.items ?? []).map((entry, key) => ({
+    const entries = /** @type {LogEntry[]} */ (log.items ?? []).map((entry, key) => ({
       key,
       entry,
-      name: presence.people.get(entry.user ?? "")?.name,
+      name: presence.nameOf(entry.user ?? ""),
     }));
     rows.show(entries);
   });
