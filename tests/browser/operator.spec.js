@@ -1,0 +1,343 @@
+/** @import { Locator, Page } from "@playwright/test" */
+/** @import { AddressInfo, Server } from "node:net" */
+import { randomBytes } from "node:crypto";
+import { on, once } from "node:events";
+import { createServer } from "node:http";
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+import { WebSocket } from "ws";
+import { Meter } from "../../web-demo/public/operator/meter.js";
+import { Program } from "./support/program.js";
+import { redisPath } from "./support/programs.js";
+
+const DESKTOP = { width: 1280, height: 800 };
+const PHONE = { width: 360, height: 740 };
+const RUDE_NAME = "<b>Eve</b>\u202eWWWWWWWWWWWWWWWWWWWWW";
+const RUDE_TEXT = `<img src=x onerror=alert(1)>\u2069\u202e${"W".repeat(150)}`;
+
+/** @param {Server} server */
+async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return /** @type {AddressInfo} */ (server.address()).port;
+}
+
+/** Redis, nodes with the demo off, and a backend that refuses webhooks until it is mended. */
+class Site {
+  key = randomBytes(32).toString("hex");
+  backendWorks = false;
+  /** @type {string[]} The names of the rooms in the webhooks that it took. */
+  delivered = [];
+  /** @type {Program[]} */
+  #programs = [];
+  /** @type {Program | undefined} */
+  #redis;
+  #redisPort = 0;
+  #backend = createServer(async (request, response) => {
+    const event = JSON.parse(Buffer.concat(await request.toArray()).toString());
+    if (this.backendWorks) this.delivered.push(event.data.room.name);
+    response.writeHead(this.backendWorks ? 200 : 500).end();
+  });
+  #backendPort = listen(this.#backend);
+
+  async startRedis() {
+    if (!this.#redisPort) {
+      const placeholder = createServer();
+      this.#redisPort = await listen(placeholder);
+      await once(placeholder.close(), "close");
+    }
+    const args = ["--bind", "127.0.0.1", "--port", String(this.#redisPort), "--save", ""];
+    this.#redis = this.#run(redisPath(), args, {});
+    await this.#redis.prints(/Ready to accept connections/i);
+  }
+
+  async stopRedis() {
+    await this.#redis?.stop();
+  }
+
+  async startNode() {
+    const redisUrl = `redis://127.0.0.1:${this.#redisPort}`;
+    const args = ["serve", "--redis-url", redisUrl, "--listen", "127.0.0.1:0"];
+    const program = this.#run(process.env.SERVER_BINARY ?? "lobbyd", args, {
+      LOBBYD_API__KEY: this.key,
+      LOBBYD_API__WEBHOOK_URL: `http://127.0.0.1:${await this.#backendPort}/`,
+      LOBBYD_API__WEBHOOK_SECRET: `whsec_${randomBytes(32).toString("base64")}`,
+      LOBBYD_API__WEBHOOK_ATTEMPTS: "1",
+      LOBBYD_AUTH__GUESTS: "true",
+      LOBBYD_ROOMS__TICKET_SECRET: randomBytes(32).toString("hex"),
+      LOBBYD_HTTP__DEMO: "false",
+      LOBBYD_LOG__FORMAT: "json",
+    });
+    return String(JSON.parse(await program.prints(/"message":"listening"/)).address);
+  }
+
+  async stop() {
+    await Promise.all(this.#programs.map((program) => program.stop()));
+    this.#backend.close();
+  }
+
+  /**
+   * @param {string} file
+   * @param {string[]} args
+   * @param {Record<string, string>} env
+   */
+  #run(file, args, env) {
+    const program = new Program(file, args, { env });
+    this.#programs.push(program);
+    return program;
+  }
+}
+
+/**
+ * A guest on a bare socket.
+ *
+ * @param {string} node
+ * @param {string} name
+ */
+async function guest(node, name) {
+  const socket = new WebSocket(`ws://${node}/ws`);
+  /** @type {Record<string, any>[]} */
+  const events = [];
+  socket.on("message", (frame) => events.push(JSON.parse(String(frame))));
+  socket.on("error", () => {});
+  await once(socket, "open");
+  /**
+   * @param {string} op
+   * @param {object} fields
+   */
+  async function call(op, fields) {
+    socket.send(JSON.stringify({ id: op, op, ...fields }));
+    for await (const [frame] of on(socket, "message")) {
+      const reply = JSON.parse(String(frame));
+      if (reply.id === op) return reply.ok ?? reply.error;
+    }
+  }
+  const { user } = await call("hello", { guest: name });
+  return { id: String(user.id), call, events, closed: once(socket, "close") };
+}
+
+const test = base.extend(
+  /** @type {import("@playwright/test").Fixtures<{ site: Site }, {}, { page: Page }>} */ ({
+    async site({ page }, use) {
+      /** @type {string[]} */
+      const faults = [];
+      page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+      page.on("console", (line) => {
+        if (/Content.Security.Policy/.test(line.text())) faults.push(line.text());
+      });
+      const site = new Site();
+      page.on("request", (request) => {
+        if (request.url().includes(site.key)) faults.push("The key is in a URL");
+      });
+      try {
+        await site.startRedis();
+        await use(site);
+      } finally {
+        await site.stop();
+      }
+      expect(faults).toEqual([]);
+    },
+  }),
+);
+
+/**
+ * @param {Page} page
+ * @param {string} key
+ */
+async function signIn(page, key) {
+  await page.getByLabel("API key").fill(key);
+  await page.keyboard.press("Enter");
+}
+
+/**
+ * At both sizes: axe finds nothing serious, and nothing sticks out of its panel or the screen.
+ *
+ * @param {Page} page
+ */
+async function expectSound(page) {
+  for (const size of [PHONE, DESKTOP]) {
+    await page.setViewportSize(size);
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] })
+      .analyze();
+    expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
+    const overflowing = await page
+      .locator("html, .panel, dialog")
+      .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent));
+    expect(overflowing).toEqual([]);
+  }
+}
+
+test("the key opens live plots of both nodes, which outlast Redis", async ({ page, site }) => {
+  const [east, west] = await Promise.all([site.startNode(), site.startNode()]);
+  const [ana] = await Promise.all([guest(east, "Ana"), guest(west, "Bo")]);
+  const response = await page.goto(`http://${east}/operator/`);
+  expect(response?.headers()["content-security-policy"]).toContain("default-src 'self'");
+
+  await signIn(page, "not the key");
+  await expect(page.getByRole("alert")).toHaveText("That is not this server’s API key.");
+  await expectSound(page);
+  await signIn(page, site.key);
+  await expect(page.getByText("Live", { exact: true })).toBeVisible();
+  await page.reload();
+  expect(await page.evaluate(() => localStorage.length + document.cookie.length)).toBe(0);
+
+  const reading = (/** @type {string} */ name) => page.getByRole("region", { name }).locator(".reading b");
+  await expect(reading("Nodes")).toHaveText("2");
+  await ana.call("chat.join", { channel: "public:world" });
+  await ana.call("chat.send", { channel: "public:world", text: "gg" });
+  await expectSound(page);
+  await expect(reading("Players online")).toHaveText("2");
+  await expect(reading("Messages sent")).toHaveText(/[1-9]/);
+  await expect(reading("Deliveries")).toHaveText(/[1-9]/);
+  await expect(page.getByRole("row").filter({ has: page.getByText("Up", { exact: true }) })).toHaveCount(2);
+
+  await site.stopRedis();
+  await expect(page.getByRole("alert")).toContainText("Redis is away");
+  await expect(reading("Players online")).toHaveText("–");
+  await site.startRedis();
+  await expect(page.getByRole("alert")).toBeHidden();
+
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByLabel("API key")).toBeFocused();
+  expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+});
+
+test("an operator finds a rude player, deals with them and tidies up", async ({ page, site }) => {
+  const [east, west] = await Promise.all([site.startNode(), site.startNode()]);
+  const [ana, eve] = await Promise.all([guest(east, "Ana"), guest(west, RUDE_NAME)]);
+  const channel = "public:world";
+  await ana.call("room.create", { bucket: "ranked", name: "Dunes", capacity: 4 });
+  await eve.call("room.create", { bucket: "casual", name: RUDE_TEXT.slice(0, 64), capacity: 4 });
+  await ana.call("chat.join", { channel: "system:notices" });
+  for (const player of [ana, eve]) await player.call("chat.join", { channel });
+  const { cursor: target } = await eve.call("chat.send", { channel, text: RUDE_TEXT });
+  await ana.call("user.report", { channel, target, reason: RUDE_TEXT });
+
+  const dialog = page.getByRole("dialog");
+  const region = (/** @type {string} */ name) => page.getByRole("region", { name });
+  const visit = (/** @type {string} */ name) => page.getByRole("navigation").getByRole("link", { name }).press("Enter");
+  /**
+   * @param {Locator} within
+   * @param {string} name
+   */
+  const press = (within, name) => within.getByRole("button", { name, exact: true }).press("Enter");
+  /**
+   * @param {Locator} within
+   * @param {string} verb
+   */
+  async function confirm(within, verb) {
+    await press(within, verb);
+    await press(dialog, verb);
+    await expect(dialog).toBeHidden();
+  }
+  await page.goto(`http://${east}/operator/#rooms/ranked`);
+  await signIn(page, site.key);
+
+  await test.step("buckets, rooms and connections", async () => {
+    await expect(region("Rooms in ranked")).toContainText("Dunes");
+    await page.getByRole("link", { name: "casual 1 room, 1 joinable" }).press("Enter");
+    await expect(region("Rooms in casual")).toContainText(RUDE_TEXT.slice(0, 64));
+    await expectSound(page);
+    await page.getByRole("link", { name: "<b>Eve</b>" }).press("Enter");
+    await expect(region("<b>Eve</b>").getByRole("row").last()).toContainText(/127\.0\.0\.1.*casual\..*public:world/);
+    await expectSound(page);
+  });
+
+  await test.step("a notice to an inbox, and one whose answer is lost", async () => {
+    await page.getByRole("link", { name: "Send a notice" }).press("Enter");
+    await page.getByLabel("Text").fill("Last warning");
+    await press(region("Send a notice"), "Send notice");
+    await press(dialog, "Send");
+    await expect(dialog).toBeHidden();
+    await expect.poll(() => JSON.stringify(eve.events)).toContain("Last warning");
+
+    await page.getByLabel("A system channel").check();
+    await page.getByLabel("Text").fill("Restart at five");
+    await press(region("Send a notice"), "Send notice");
+    await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await press(dialog, "Send");
+    await expect(dialog.getByRole("alert")).toContainText("may or may not have been done");
+    await press(dialog, "Send");
+    await expect(region("Latest").getByRole("listitem")).toHaveText([/Restart at five/]);
+    await expectSound(page);
+    expect(ana.events.filter(({ text }) => text === "Restart at five")).toHaveLength(1);
+  });
+
+  await test.step("undelivered webhooks", async () => {
+    await visit("Webhooks");
+    const events = region("Undelivered").getByRole("listitem");
+    await expect(events).toHaveCount(2);
+    await expectSound(page);
+    site.backendWorks = true;
+    await confirm(events.filter({ hasText: "onerror" }), "Discard");
+    await press(events.filter({ hasText: "Dunes" }), "Replay");
+    await expect(page.getByText("Nothing undelivered")).toBeVisible();
+    await expect.poll(() => site.delivered).toEqual(["Dunes"]);
+  });
+
+  await test.step("a report", async () => {
+    await visit("Reports");
+    const reports = region("Open reports");
+    await expect(reports.getByText(RUDE_TEXT)).toHaveCount(2);
+    await expectSound(page);
+    await press(reports, "Ban");
+    await expectSound(page);
+    await page.keyboard.press("Escape");
+    await confirm(reports, "Delete");
+    await expect.poll(() => ana.events).toContainEqual(expect.objectContaining({ ev: "chat.deleted", target }));
+    await confirm(reports, "Mute");
+    await confirm(reports, "Ban");
+    expect((await eve.closed)[0]).toBe(4501);
+    await confirm(reports, "Resolve");
+    await expect(page.getByText("No open reports")).toBeVisible();
+  });
+
+  await test.step("lifting, and the log", async () => {
+    await visit("Sanctions");
+    await expect(region("Mutes")).toContainText(/Everywhere.*in 1 h/);
+    await expect(region("Bans")).toContainText(eve.id);
+    await expectSound(page);
+    await confirm(region("Mutes"), "Lift");
+    await confirm(region("Bans"), "Lift");
+    await expect(page.getByText(/Nobody is (muted|banned)/)).toHaveCount(2);
+    await visit("Log");
+    await expect(page.locator("td:first-child")).toHaveText([
+      "Lifted a ban",
+      "Lifted a mute",
+      "Resolved a report",
+      "Banned",
+      "Muted",
+      "Deleted a message",
+    ]);
+    await expectSound(page);
+  });
+});
+
+test("a node that joins, repeats a report, restarts or leaves makes no spike", () => {
+  /**
+   * A node that sends 10 messages a second.
+   *
+   * @param {string} id
+   * @param {number} started In seconds, as is `now`.
+   * @param {number} now
+   */
+  const report = (id, started, now) => {
+    const [messages, deliveries] = [10 * (now - started), 30 * (now - started)];
+    const times = { started: started * 1000, ts: now * 1000 };
+    return { id, host: id, version: "", connections: 0, messages, deliveries, ...times };
+  };
+  const meter = new Meter();
+  const censuses = [
+    [report("a", 0, 900)],
+    [report("a", 0, 901), report("b", 0, 901)],
+    [report("a", 0, 901), report("b", 0, 902)],
+    [report("a", 0, 903), report("b", 902, 903)],
+    [report("a", 0, 904), report("b", 902, 904)],
+    [report("a", 0, 909), report("b", 902, 904)],
+    [report("a", 0, 910)],
+  ];
+  censuses.forEach((nodes, index) => meter.record({ online: 0, nodes }, index * 1000));
+  expect(meter.samples.map(({ messages }) => messages)).toEqual([undefined, 10, 20, 10, 20, 10, 10]);
+  expect(meter.samples.map(({ nodes }) => nodes)).toEqual([1, 2, 2, 2, 2, 1, 1]);
+});

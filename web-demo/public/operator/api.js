@@ -1,0 +1,132 @@
+const ROOT = new URL("../api/v1", import.meta.url).href;
+/** A node answers within 5 s, even while Redis is away. */
+const TIMEOUT_MS = 8000;
+
+/** @typedef {string | number | null} Cursor */
+/** @typedef {(method: "POST" | "DELETE", route: string, body?: object) => Promise<void>} Write */
+
+export class ApiError extends Error {
+  /**
+   * @param {string} code The API's, or `unreachable` if the answer was not lobbyd's.
+   * @param {string} message
+   * @param {boolean} uncertain Whether a write may have taken effect all the same.
+   */
+  constructor(code, message, uncertain = false) {
+    super(message);
+    this.code = code;
+    this.uncertain = uncertain;
+  }
+}
+
+/**
+ * A template tag that makes each value one segment of the route.
+ *
+ * @param {TemplateStringsArray} parts
+ * @param {string[]} segments
+ */
+export function path(parts, ...segments) {
+  // Browsers resolve these however they are escaped, which would call another route.
+  if (segments.some((segment) => segment === "." || segment === "..")) {
+    throw new ApiError("bad_request", "A browser cannot ask for an id that is only dots.");
+  }
+  return String.raw(parts, ...segments.map(encodeURIComponent));
+}
+
+export class Api {
+  #key;
+  onKeyRefused = () => {};
+
+  /** @param {string} key */
+  constructor(key) {
+    this.#key = key;
+  }
+
+  /**
+   * @template T
+   * @param {string} route
+   * @param {Record<string, string | number | null>} query Nulls are left out.
+   * @returns {Promise<T>}
+   */
+  get(route, query = {}) {
+    const given = Object.entries(query).filter(([, value]) => value !== null);
+    const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+    return this.#call("GET", given.length ? `${route}?${search}` : route);
+  }
+
+  /**
+   * For one form or button. While a write's outcome is unknown, repeating it reuses its
+   * Idempotency-Key, so that it happens once.
+   *
+   * @returns {Write}
+   */
+  writer() {
+    /** @type {{ request: string, key: string } | null} */
+    let unsettled = null;
+    return async (method, route, body) => {
+      const request = JSON.stringify([method, route, body]);
+      if (unsettled?.request !== request) unsettled = { request, key: randomKey() };
+      try {
+        await this.#call(method, route, { "idempotency-key": unsettled.key }, body);
+        unsettled = null;
+      } catch (error) {
+        if (!(error instanceof ApiError && error.uncertain)) unsettled = null;
+        throw error;
+      }
+    };
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} route
+   * @param {Record<string, string>} [headers]
+   * @param {object} [body]
+   */
+  async #call(method, route, headers, body) {
+    let response, answer;
+    try {
+      response = await fetch(ROOT + route, {
+        method,
+        headers: { ...headers, authorization: `Bearer ${this.#key}` },
+        body: body && JSON.stringify(body),
+        cache: "no-store",
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      answer = await response.json();
+    } catch {
+      throw unreachable();
+    }
+    if (response.ok) return answer;
+    if (typeof answer?.error?.code !== "string") throw unreachable();
+    const { code, message } = answer.error;
+    if (code === "unauthorized") this.onKeyRefused();
+    const inProgress = response.status === 409 && response.headers.has("retry-after");
+    const cause = code === "unavailable" ? "Redis is away." : message;
+    throw new ApiError(code, cause, inProgress || response.status >= 500);
+  }
+}
+
+function unreachable() {
+  return new ApiError("unreachable", "lobbyd does not answer.", true);
+}
+
+/** `crypto.randomUUID` is missing on plain HTTP. */
+function randomKey() {
+  return `operator-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+}
+
+/**
+ * Passes on the API's errors, and throws the page's own.
+ *
+ * @param {unknown} error
+ */
+export function asApiError(error) {
+  if (error instanceof ApiError) return error;
+  throw error;
+}
+
+/** @param {unknown} error Of a write. */
+export function explainFailedWrite(error) {
+  const { message, uncertain } = asApiError(error);
+  if (!uncertain) return `Refused: ${message}`;
+  return `${message} This may or may not have been done. Try again: it will not be done twice.`;
+}

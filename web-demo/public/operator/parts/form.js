@@ -1,0 +1,63 @@
+/** @import { Child } from "./dom.js" */
+import { el, uniqueId } from "./dom.js";
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ * @param {string} [hint]
+ */
+export function field(label, control, hint) {
+  control.id = uniqueId();
+  const note = hint && el("p", { class: "aside", id: uniqueId() }, hint);
+  if (note) control.setAttribute("aria-describedby", note.id);
+  return el("div", { class: "field" }, el("label", { for: control.id }, label), control, note);
+}
+
+/** @param {[label: string, value: string][]} options */
+export function select(options) {
+  return el("select", {}, ...options.map(([label, value]) => el("option", { value }, label)));
+}
+
+/**
+ * Radio buttons, drawn as one switch.
+ *
+ * @template {string | number} Value
+ * @param {string} label
+ * @param {[label: string, value: Value][]} options The first is chosen.
+ * @param {(value: Value) => void} onChoice
+ */
+export function segments(label, options, onChoice) {
+  const name = uniqueId();
+  const radios = options.map(([text, value], index) => {
+    const input = el("input", { type: "radio", name, checked: index === 0 });
+    input.addEventListener("change", () => onChoice(value));
+    return { value, input, label: el("label", {}, input, text) };
+  });
+  const attributes = { class: "segments", role: "radiogroup", "aria-label": label };
+  return {
+    root: el("div", attributes, ...radios.map((radio) => radio.label)),
+    /** @param {Value} value */
+    choose(value) {
+      for (const radio of radios) radio.input.checked = radio.value === value;
+      onChoice(value);
+    },
+  };
+}
+
+/**
+ * Ignores a submission while one is under way. Disabling the button would drop the focus.
+ *
+ * @param {HTMLFormElement} form
+ * @param {() => Promise<unknown>} submit
+ */
+export function onSubmit(form, submit) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    submit().finally(() => (form.ariaBusy = null));
+  });
+}
+
+/** @param {Child[]} buttons */
+export const actions = (...buttons) => el("div", { class: "actions" }, ...buttons);

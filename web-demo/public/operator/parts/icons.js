@@ -1,0 +1,23 @@
+import { svg } from "./dom.js";
+
+const OUTLINES = {
+  overview: "M3 12h4l3-8 4 16 3-8h4",
+  rooms: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  players: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4 21c0-3.5 3.5-5.5 8-5.5s8 2 8 5.5",
+  reports: "M5 21V4h14l-3 4.5 3 4.5H5",
+  sanctions: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM5.7 5.7l12.6 12.6",
+  log: "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1",
+  webhooks: "M13 3 5 14h6l-1 7 9-11h-6z",
+  notice: "M4 9v6h4l9 5V4L8 9zM21 10v4",
+  leave: "M10 4H5v16h5M15 8l4 4-4 4M19 12H9",
+  done: "M5 12.5l5 5L19 7",
+  trouble: "M12 4 2.5 20h19zM12 10v4M12 17v.1",
+};
+
+/** @typedef {keyof typeof OUTLINES} IconName */
+
+/** @param {IconName} name */
+export function icon(name) {
+  const attributes = { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: OUTLINES[name] }));
+}

@@ -1,0 +1,144 @@
+/** @import { Api } from "./api.js" */
+/** @import { Census, View } from "./types.js" */
+import { asApiError } from "./api.js";
+import { Meter } from "./meter.js";
+import { button, el, setText } from "./parts/dom.js";
+import { icon } from "./parts/icons.js";
+import { updateRelativeTimes } from "./parts/labels.js";
+import { logView } from "./views/log.js";
+import { noticeView } from "./views/notice.js";
+import { overview } from "./views/overview.js";
+import { playersView } from "./views/players.js";
+import { reportsView } from "./views/reports.js";
+import { roomsView } from "./views/rooms.js";
+import { sanctionsView } from "./views/sanctions.js";
+import { webhooksView } from "./views/webhooks.js";
+
+const CENSUS_MS = 1000;
+const VIEW_MS = 3000;
+const BADGES_MS = 15_000;
+
+/**
+ * The page behind the key: navigation, the server's health, and one view at a time.
+ *
+ * @param {Api} api
+ * @param {AbortSignal} signal Ends its polling.
+ * @param {() => void} signOut
+ */
+export function shell(api, signal, signOut) {
+  const meter = new Meter();
+  const plots = overview(meter);
+  const badges = { reports: el("span", { class: "badge" }), hooks: el("span", { class: "badge" }) };
+  const reports = reportsView(api, (count) => setText(badges.reports, count));
+  const webhooks = webhooksView(api, (count) => setText(badges.hooks, count));
+  const home = section("overview", "Overview", plots);
+  const sections = [
+    home,
+    section("rooms", "Rooms", roomsView(api)),
+    section("players", "Players", playersView(api)),
+    section("reports", "Reports", reports, badges.reports),
+    section("sanctions", "Sanctions", sanctionsView(api)),
+    section("log", "Log", logView(api)),
+    section("webhooks", "Webhooks", webhooks, badges.hooks),
+    section("notice", "Notice", noticeView(api)),
+  ];
+  let current = home;
+
+  const heading = el("h1", { tabindex: -1 });
+  const stage = el("div", { class: "stage" });
+  const health = healthSigns();
+
+  function route() {
+    const [name, subject = ""] = location.hash.slice(1).split("/");
+    current = sections.find((each) => each.name === name) ?? home;
+    for (const { link } of sections) link.ariaCurrent = link === current.link ? "page" : null;
+    heading.textContent = current.title;
+    document.title = `${current.title} · lobbyd operator`;
+    current.view.open?.(decode(subject));
+    if (stage.firstChild !== current.view.root) stage.replaceChildren(current.view.root);
+  }
+
+  async function takeCensus() {
+    try {
+      meter.record(/** @type {Census} */ (await api.get("/nodes")), Date.now());
+      health.show(null);
+    } catch (error) {
+      meter.miss(Date.now());
+      health.show(asApiError(error));
+    }
+    plots.draw();
+    updateRelativeTimes(stage);
+  }
+
+  const navigate = () => {
+    route();
+    current.view.refresh?.();
+    heading.focus();
+  };
+  addEventListener("hashchange", navigate, { signal });
+  route();
+  every(CENSUS_MS, signal, takeCensus);
+  every(VIEW_MS, signal, async () => document.hidden || current.view.refresh?.());
+  every(BADGES_MS, signal, () => Promise.all([reports.refresh(), webhooks.refresh()]));
+
+  const logo = el("img", { src: "icon.svg", alt: "", width: 28, height: 28 });
+  return el(
+    "div",
+    { class: "shell" },
+    el(
+      "header",
+      { class: "sidebar" },
+      el("p", { class: "brand" }, logo, el("b", {}, "lobbyd"), "operator"),
+      el("nav", { "aria-label": "Sections" }, ...sections.map(({ link }) => link)),
+      button([icon("leave"), "Sign out"], signOut, { class: "sign-out" }),
+    ),
+    el("main", {}, el("div", { class: "headline" }, heading, health.pill), health.banner, stage),
+  );
+}
+
+/**
+ * @param {Parameters<typeof icon>[0]} name
+ * @param {string} title
+ * @param {View} view
+ * @param {HTMLElement} [badge]
+ */
+function section(name, title, view, badge) {
+  return { name, title, view, link: el("a", { href: `#${name}` }, icon(name), title, badge) };
+}
+
+function healthSigns() {
+  const pill = el("span", { class: "tag dotted" }, "Connecting");
+  const banner = el("p", { class: "banner", role: "alert" });
+  /** @param {import("./api.js").ApiError | null} error */
+  const show = (error) => {
+    pill.className = `tag dotted ${error ? "warn" : "good"}`;
+    setText(pill, error ? "Not live" : "Live");
+    const sockets = error?.code === "unavailable" ? " Players stay connected, but cannot act." : "";
+    const advice = "What you see may be out of date. The page catches up by itself.";
+    setText(banner, error ? `${error.message}${sockets} ${advice}` : "");
+  };
+  return { pill, banner, show };
+}
+
+/**
+ * Runs a task now and then again, never twice at once.
+ *
+ * @param {number} intervalMs
+ * @param {AbortSignal} signal
+ * @param {() => Promise<unknown>} task
+ */
+async function every(intervalMs, signal, task) {
+  while (!signal.aborted) {
+    const interval = new Promise((resolve) => setTimeout(resolve, intervalMs));
+    await Promise.all([task().catch(reportError), interval]);
+  }
+}
+
+/** @param {string} text From the address bar, where anything can be typed. */
+function decode(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,83 @@
+// What the page reads of the API's answers. /api/v1/openapi.json has the rest.
+
+/**
+ * @typedef {{ id: string, name: string }} User The id is empty for the backend.
+ *
+ * @typedef {object} NodeReport
+ * @property {string} id
+ * @property {string} host
+ * @property {string} version
+ * @property {number} started
+ * @property {number} ts When the node made this report.
+ * @property {number} connections
+ * @property {number} messages Since it started.
+ * @property {number} deliveries Since it started.
+ *
+ * @typedef {{ online: number, nodes: NodeReport[] }} Census
+ * @typedef {{ bucket: string, rooms: number, joinable: number }} Bucket
+ *
+ * @typedef {object} Room
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} host
+ * @property {number} players
+ * @property {number} capacity
+ * @property {number} created
+ * @property {"waiting" | "starting" | "playing"} state
+ * @property {"public" | "private"} visibility
+ * @property {boolean} locked
+ * @property {boolean} has_password
+ * @property {(User & { connected: boolean })[]} members
+ *
+ * @typedef {{ online: boolean, last_seen: number | null }} Presence
+ * @typedef {{ node: string, address: string, room: string | null, channels: string[] }} Connection
+ * @typedef {{ name: string | null, connections: Connection[], silent: string[] }} Whereabouts
+ * @typedef {{ channel: string, cursor: string, ts: number, from: User, text?: string }} Message
+ *
+ * @typedef {object} Report
+ * @property {string} id
+ * @property {number} ts
+ * @property {User} by
+ * @property {User} user
+ * @property {string | null} reason
+ * @property {string | null} channel
+ * @property {string | null} target
+ * @property {Message[]} messages
+ *
+ * @typedef {object} Sanction
+ * @property {User} user
+ * @property {User} by
+ * @property {string | null} channel
+ * @property {string | null} reason
+ * @property {number} since
+ * @property {number | null} until
+ * @property {boolean} address
+ *
+ * @typedef {object} LogEntry
+ * @property {number} ts
+ * @property {User} by
+ * @property {string} action
+ * @property {string} [user]
+ * @property {string} [channel]
+ * @property {string} [report]
+ * @property {string} [reason]
+ * @property {number} [duration_ms]
+ * @property {number} [interval_ms]
+ * @property {boolean} [address]
+ * @property {boolean} [unconfirmed]
+ *
+ * @typedef {object} FailedWebhook
+ * @property {string} id
+ * @property {number} failed
+ * @property {string} cause
+ * @property {{ type: string, data: { room: Room } }} event
+ */
+
+/**
+ * @typedef {object} View One entry of the navigation.
+ * @property {HTMLElement} root
+ * @property {(subject: string) => void} [open] Takes what follows the view's name in the URL.
+ * @property {() => Promise<unknown>} [refresh] Called every few seconds while it is on show.
+ */
+
+export {};

@@ -1,0 +1,64 @@
+/** @import { Meter, NodeState } from "../meter.js" */
+import { AVERAGE_MS, HISTORY_MS } from "../meter.js";
+import { el } from "../parts/dom.js";
+import { segments } from "../parts/form.js";
+import { formatCount, formatRate, formatSpan } from "../parts/format.js";
+import { aside, code, gauge, tag } from "../parts/labels.js";
+import { blank, panel } from "../parts/panel.js";
+import { plot } from "../parts/plot.js";
+import { table } from "../parts/rows.js";
+
+const MINUTE_MS = 60_000;
+
+/** @param {Meter} meter */
+export function overview(meter) {
+  let spanMs = MINUTE_MS;
+  const rate = { unit: "per second", format: formatRate };
+  const plots = /** @type {const} */ ([
+    ["online", plot({ title: "Players online", unit: "players", tone: "violet", format: formatCount })],
+    ["nodes", plot({ title: "Nodes", unit: "reporting", tone: "green", format: formatCount, stepped: true })],
+    ["messages", plot({ title: "Messages sent", tone: "blue", ...rate })],
+    ["deliveries", plot({ title: "Deliveries", tone: "amber", ...rate })],
+  ]);
+  const spans = segments(
+    "Time shown",
+    [MINUTE_MS, 5 * MINUTE_MS, HISTORY_MS].map((ms) => [formatSpan(ms), ms]),
+    (ms) => {
+      spanMs = ms;
+      draw();
+    },
+  );
+
+  const nodes = table((/** @type {NodeState & { share: number }} */ { report }) => report.id, {
+    Node: ({ report }) => [el("b", {}, report.host), aside(code(report.id))],
+    State: ({ silent }) => (silent ? tag("Silent", "warn") : tag("Up", "good")),
+    Version: ({ report }) => report.version,
+    Uptime: ({ report }) => formatSpan(report.ts - report.started),
+    Connections: ({ report, share }) => gauge(formatCount(report.connections), share),
+    "Messages/s": ({ rates }) => formatRate(rates?.messages),
+    "Deliveries/s": ({ rates }) => formatRate(rates?.deliveries),
+  });
+  const noNodes = blank("overview", "No node has reported yet", "Each does so once a second.");
+
+  function draw() {
+    for (const [name, { show }] of plots) {
+      show(meter.samples.map((sample) => ({ at: sample.at, value: sample[name] })), spanMs);
+    }
+    const states = [...(meter.nodes ?? [])].sort((a, b) => a.report.started - b.report.started);
+    const connections = states.reduce((sum, { report }) => sum + report.connections, 0) || 1;
+    nodes.show(states.map((node) => ({ ...node, share: node.report.connections / connections })));
+    nodes.root.hidden = !states.length;
+    noNodes.hidden = !nodes.root.hidden;
+  }
+
+  draw();
+  const note = `Since this page was opened. Rates are averages over ${formatSpan(AVERAGE_MS)}.`;
+  const root = el(
+    "div",
+    { class: "stack" },
+    el("div", { class: "toolbar" }, el("p", { class: "faint" }, note), spans.root),
+    el("div", { class: "plots" }, ...plots.map(([, each]) => each.root)),
+    panel("Each node", nodes.root, noNodes).root,
+  );
+  return { root, draw };
+}
