@@ -1,0 +1,205 @@
+// Generated from clients/schema.json by `node clients/generate`. Do not edit.
+
+import { Emitter } from "./emitter.js";
+import type { Fields, Op, Reply } from "./wire.js";
+
+/** The ops that take a nonce. */
+export const CHANGES: ReadonlySet<Op> = new Set([
+  "chat.send",
+  "dm.read",
+  "lobby.recommend",
+  "room.create",
+  "room.join",
+  "room.quick_join",
+  "room.leave",
+  "room.update",
+  "room.set_member",
+  "room.kick",
+  "room.transfer",
+  "room.start",
+  "room.finish",
+  "room.invite",
+  "friend.request",
+  "friend.accept",
+  "friend.decline",
+  "friend.remove",
+  "status.set",
+  "user.block",
+  "user.unblock",
+  "user.report",
+  "inbox.ack",
+  "mod.delete",
+  "mod.mute",
+  "mod.unmute",
+  "mod.ban",
+  "mod.unban",
+  "mod.slow",
+  "mod.resolve",
+]);
+
+export type CallableOp = Exclude<Op, "hello">;
+
+/** The fields may be left out where none is required. */
+export type Arguments<O extends Op> =
+  Record<never, never> extends Fields<O> ? [fields?: Fields<O>] : [fields: Fields<O>];
+
+export type Method<O extends Op> = (...fields: Arguments<O>) => Promise<Reply<O>>;
+
+/** A method for each op. */
+export abstract class Methods<Values> extends Emitter<Values> {
+  /** Gives Redis's time. */
+  readonly ping = this.#method("ping");
+
+  readonly auth = {
+    /** Replaces the connection's token with another of the same user. */
+    refresh: this.#method("auth.refresh"),
+  };
+
+  readonly presence = {
+    /** Replaces the set of users whose `presence.update` this connection gets. */
+    watch: this.#method("presence.watch"),
+    /** Counts the distinct users who are online, over all nodes. */
+    count: this.#method("presence.count"),
+  };
+
+  readonly chat = {
+    /** Starts a channel's events: after the cursor `after`, with the `recent` last, or from now. Joining again replaces the position. */
+    join: this.#method("chat.join"),
+    /** Ends a channel's events. */
+    leave: this.#method("chat.leave"),
+    /** Sends to a channel, joined or not. */
+    send: this.#method("chat.send"),
+    /** Reads the messages before the cursor `before`, or the latest; oldest first. */
+    history: this.#method("chat.history"),
+    /** Passes a signal, such as `typing`, to a channel's readers. It is not stored. */
+    signal: this.#method("chat.signal"),
+    /** Lists and counts the users who have joined a channel. */
+    members: this.#method("chat.members"),
+    /** Lists the busiest public channels. */
+    trending: this.#method("chat.trending"),
+    /** Names the channel between the caller and another user. */
+    dm: this.#method("chat.dm"),
+  };
+
+  readonly dm = {
+    /** Lists the caller's conversations, latest first. */
+    list: this.#method("dm.list"),
+    /** Marks a message, and all before it, as read on every device. */
+    read: this.#method("dm.read"),
+  };
+
+  readonly lobby = {
+    /** Lists a bucket's joinable rooms, best first. */
+    list: this.#method("lobby.list"),
+    /** Starts a bucket's snapshot and deltas, in place of any earlier watch of it. */
+    watch: this.#method("lobby.watch"),
+    /** Ends a bucket's deltas. */
+    unwatch: this.#method("lobby.unwatch"),
+    /** Ranks a bucket's rooms for the caller, and with `hold` keeps a seat in the best. */
+    recommend: this.#method("lobby.recommend"),
+    /** Lists the busiest buckets. */
+    trending: this.#method("lobby.trending"),
+  };
+
+  readonly room = {
+    /** Makes a room, with the caller as its host. */
+    create: this.#method("room.create"),
+    /** Takes a seat, by `room` or by `code`. Joining one's own room again is no error. */
+    join: this.#method("room.join"),
+    /** Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`. */
+    quickJoin: this.#method("room.quick_join"),
+    /** Reads the caller's room, with a fresh ticket while it is playing. */
+    get: this.#method("room.get"),
+    /** Gives up the seat. */
+    leave: this.#method("room.leave"),
+    /** The host replaces some of the room's fields. */
+    update: this.#method("room.update"),
+    /** Changes the caller's `ready`, `data` or `team`. The host may move another with `user` and `team`. */
+    setMember: this.#method("room.set_member"),
+    /** The host ends a member's seat, and bars them. */
+    kick: this.#method("room.kick"),
+    /** The host makes another member the host. */
+    transfer: this.#method("room.transfer"),
+    /** The host starts a match: at `address`, or on a server that the backend assigns. */
+    start: this.#method("room.start"),
+    /** The host ends a match that was started with `address`. */
+    finish: this.#method("room.finish"),
+    /** Invites a user to the caller's room. */
+    invite: this.#method("room.invite"),
+  };
+
+  readonly friend = {
+    /** Asks to be friends. Two requests that cross make a friendship. */
+    request: this.#method("friend.request"),
+    /** Accepts a pending request. */
+    accept: this.#method("friend.accept"),
+    /** Declines a pending request. */
+    decline: this.#method("friend.decline"),
+    /** Ends a friendship, or a request either way. */
+    remove: this.#method("friend.remove"),
+    /** Lists the caller's friends, by id. */
+    list: this.#method("friend.list"),
+    /** Lists the pending requests, both ways. */
+    requests: this.#method("friend.requests"),
+    /** Lists the friends whom the caller and another user both have. */
+    common: this.#method("friend.common"),
+    /** Starts `friend.update`, `friend.removed` and `friend.pending`, with how things stand. */
+    watch: this.#method("friend.watch"),
+  };
+
+  readonly status = {
+    /** Changes the caller's status, and who may approach them. */
+    set: this.#method("status.set"),
+    /** Reads the caller's status and privacy. */
+    get: this.#method("status.get"),
+  };
+
+  readonly user = {
+    /** Blocks a user, which ends a friendship and any request. */
+    block: this.#method("user.block"),
+    /** Ends a block. */
+    unblock: this.#method("user.unblock"),
+    /** Lists whom the caller blocks, by id. */
+    blocks: this.#method("user.blocks"),
+    /** Reports a `user`, or the message at `channel` and `target`. */
+    report: this.#method("user.report"),
+  };
+
+  readonly inbox = {
+    /** Starts `inbox.item`, with every item that is not acknowledged. */
+    watch: this.#method("inbox.watch"),
+    /** Drops an item, and all before it. */
+    ack: this.#method("inbox.ack"),
+  };
+
+  readonly mod = {
+    /** Deletes a message. */
+    delete: this.#method("mod.delete"),
+    /** Mutes a user in a channel, or everywhere. */
+    mute: this.#method("mod.mute"),
+    /** Lifts the mute that has this `channel`, or none. */
+    unmute: this.#method("mod.unmute"),
+    /** Bans a user. */
+    ban: this.#method("mod.ban"),
+    /** Lifts a ban. */
+    unban: this.#method("mod.unban"),
+    /** Sets or ends a channel's slow mode. */
+    slow: this.#method("mod.slow"),
+    /** Takes a report off the list. */
+    resolve: this.#method("mod.resolve"),
+    /** Lists the mutes in force, by user. */
+    mutes: this.#method("mod.mutes"),
+    /** Lists the bans in force, by user. */
+    bans: this.#method("mod.bans"),
+    /** Lists the open reports, oldest first. */
+    reports: this.#method("mod.reports"),
+    /** Reads who did what, newest first. */
+    log: this.#method("mod.log"),
+  };
+
+  abstract call<O extends CallableOp>(op: O, ...fields: Arguments<O>): Promise<Reply<O>>;
+
+  #method<O extends CallableOp>(op: O): Method<O> {
+    return (...fields) => this.call(op, ...fields);
+  }
+}

@@ -1,0 +1,814 @@
+// Generated from clients/schema.json by `node clients/generate`. Do not edit.
+
+export type Op = keyof Ops;
+export type Fields<O extends Op> = Ops[O]["fields"];
+export type Reply<O extends Op> = Ops[O]["reply"];
+export type ServerEvent = Events[keyof Events];
+
+export interface Ops {
+  /** Logs in, with one of `token` (a JWT), `guest` (a name) and `session`. */
+  hello: {
+    fields: { token?: string | null; guest?: string | null; session?: string | null };
+    reply: Welcome;
+  };
+  /** Replaces the connection's token with another of the same user. */
+  "auth.refresh": { fields: { token: string }; reply: Refreshed };
+  /** Gives Redis's time. */
+  ping: { fields: Record<string, never>; reply: Pong };
+  /** Replaces the set of users whose `presence.update` this connection gets. */
+  "presence.watch": { fields: { users: string[] }; reply: Watched };
+  /** Counts the distinct users who are online, over all nodes. */
+  "presence.count": { fields: Record<string, never>; reply: Count };
+  /** Starts a channel's events: after the cursor `after`, with the `recent` last, or from now. Joining again replaces the position. */
+  "chat.join": {
+    fields: { channel: string; after?: string | null; recent?: number | null };
+    reply: Joined;
+  };
+  /** Ends a channel's events. */
+  "chat.leave": { fields: { channel: string }; reply: Empty };
+  /** Sends to a channel, joined or not. */
+  "chat.send": {
+    fields: { channel: string; text: string; data?: unknown; nonce?: string | null };
+    reply: Sent;
+  };
+  /** Reads the messages before the cursor `before`, or the latest; oldest first. */
+  "chat.history": {
+    fields: { channel: string; before?: string | null; limit?: number | null };
+    reply: History;
+  };
+  /** Passes a signal, such as `typing`, to a channel's readers. It is not stored. */
+  "chat.signal": { fields: { channel: string; type: string; data?: unknown }; reply: Empty };
+  /** Lists and counts the users who have joined a channel. */
+  "chat.members": {
+    fields: {
+      channel: string;
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: Members;
+  };
+  /** Lists the busiest public channels. */
+  "chat.trending": { fields: { limit?: number | null }; reply: TrendingChannels };
+  /** Names the channel between the caller and another user. */
+  "chat.dm": { fields: { user: string }; reply: Opened };
+  /** Lists the caller's conversations, latest first. */
+  "dm.list": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: ConversationPage;
+  };
+  /** Marks a message, and all before it, as read on every device. */
+  "dm.read": {
+    fields: { channel: string; cursor: string; nonce?: string | null };
+    reply: InConversation;
+  };
+  /** Lists a bucket's joinable rooms, best first. */
+  "lobby.list": {
+    fields: {
+      bucket: string;
+      limit?: number | null;
+      cursor?: string | null;
+      filter?: Filter | null;
+    };
+    reply: Listings;
+  };
+  /** Starts a bucket's snapshot and deltas, in place of any earlier watch of it. */
+  "lobby.watch": {
+    fields: { bucket: string; limit?: number | null; filter?: Filter | null };
+    reply: Empty;
+  };
+  /** Ends a bucket's deltas. */
+  "lobby.unwatch": { fields: { bucket: string }; reply: Empty };
+  /** Ranks a bucket's rooms for the caller, and with `hold` keeps a seat in the best. */
+  "lobby.recommend": {
+    fields: {
+      bucket: string;
+      limit?: number | null;
+      filter?: Filter | null;
+      hold?: boolean | null;
+      nonce?: string | null;
+    };
+    reply: Recommended;
+  };
+  /** Lists the busiest buckets. */
+  "lobby.trending": { fields: { limit?: number | null }; reply: TrendingBuckets };
+  /** Makes a room, with the caller as its host. */
+  "room.create": {
+    fields: {
+      bucket: string;
+      name: string;
+      capacity: number;
+      /** At most 512 bytes, which listings show and filters search. */
+      meta?: Record<string, never> | null;
+      /** Any JSON of at most 2 KiB, which members see. */
+      data?: unknown;
+      visibility?: Visibility | null;
+      password?: string | null;
+      min_players?: number | null;
+      /** Sizes by name, which add up to the capacity. */
+      teams?: Record<string, number> | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** Takes a seat, by `room` or by `code`. Joining one's own room again is no error. */
+  "room.join": {
+    fields: {
+      room?: string | null;
+      code?: string | null;
+      password?: string | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`. */
+  "room.quick_join": {
+    fields: {
+      bucket: string;
+      filter?: Filter | null;
+      create?: NewRoom | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** Reads the caller's room, with a fresh ticket while it is playing. */
+  "room.get": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+    };
+    reply: Place;
+  };
+  /** Gives up the seat. */
+  "room.leave": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** The host replaces some of the room's fields. */
+  "room.update": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      name?: string | null;
+      capacity?: number | null;
+      meta?: Record<string, never> | null;
+      data?: unknown;
+      visibility?: Visibility | null;
+      locked?: boolean | null;
+      /** An empty one clears it. */
+      password?: string | null;
+      if_version?: number | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** Changes the caller's `ready`, `data` or `team`. The host may move another with `user` and `team`. */
+  "room.set_member": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      ready?: boolean | null;
+      data?: unknown;
+      team?: string | null;
+      user?: string | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** The host ends a member's seat, and bars them. */
+  "room.kick": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      user: string;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** The host makes another member the host. */
+  "room.transfer": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      user: string;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** The host starts a match: at `address`, or on a server that the backend assigns. */
+  "room.start": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      address?: string | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** The host ends a match that was started with `address`. */
+  "room.finish": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      nonce?: string | null;
+    };
+    reply: InRoom;
+  };
+  /** Invites a user to the caller's room. */
+  "room.invite": {
+    fields: {
+      /** The room that the caller believes they are in. */
+      room?: string | null;
+      user: string;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Asks to be friends. Two requests that cross make a friendship. */
+  "friend.request": { fields: { user: string; nonce?: string | null }; reply: Requested };
+  /** Accepts a pending request. */
+  "friend.accept": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Declines a pending request. */
+  "friend.decline": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Ends a friendship, or a request either way. */
+  "friend.remove": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Lists the caller's friends, by id. */
+  "friend.list": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: FriendPage;
+  };
+  /** Lists the pending requests, both ways. */
+  "friend.requests": { fields: Record<string, never>; reply: Requests };
+  /** Lists the friends whom the caller and another user both have. */
+  "friend.common": {
+    fields: {
+      user: string;
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: FriendPage;
+  };
+  /** Starts `friend.update`, `friend.removed` and `friend.pending`, with how things stand. */
+  "friend.watch": { fields: Record<string, never>; reply: Empty };
+  /** Changes the caller's status, and who may approach them. */
+  "status.set": {
+    fields: {
+      status?: OwnStatus | null;
+      /** An empty one clears it. */
+      text?: string | null;
+      whispers?: Who | null;
+      invitations?: Who | null;
+      requests?: Who | null;
+      presence?: Who | null;
+      nonce?: string | null;
+    };
+    reply: Profile;
+  };
+  /** Reads the caller's status and privacy. */
+  "status.get": { fields: Record<string, never>; reply: Profile };
+  /** Blocks a user, which ends a friendship and any request. */
+  "user.block": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Ends a block. */
+  "user.unblock": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Lists whom the caller blocks, by id. */
+  "user.blocks": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: BlockPage;
+  };
+  /** Reports a `user`, or the message at `channel` and `target`. */
+  "user.report": {
+    fields: {
+      user?: string | null;
+      channel?: string | null;
+      /** A message's cursor. */
+      target?: string | null;
+      reason?: string | null;
+      nonce?: string | null;
+    };
+    reply: Filed;
+  };
+  /** Starts `inbox.item`, with every item that is not acknowledged. */
+  "inbox.watch": { fields: Record<string, never>; reply: Empty };
+  /** Drops an item, and all before it. */
+  "inbox.ack": { fields: { cursor: string; nonce?: string | null }; reply: Empty };
+  /** Deletes a message. */
+  "mod.delete": {
+    fields: {
+      channel: string;
+      /** The message's cursor. */
+      target: string;
+      reason?: string | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Mutes a user in a channel, or everywhere. */
+  "mod.mute": {
+    fields: {
+      user: string;
+      /** With none, everywhere. */
+      channel?: string | null;
+      /** With none, for good. */
+      duration_ms?: number | null;
+      reason?: string | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Lifts the mute that has this `channel`, or none. */
+  "mod.unmute": {
+    fields: { user: string; channel?: string | null; nonce?: string | null };
+    reply: Empty;
+  };
+  /** Bans a user. */
+  "mod.ban": {
+    fields: {
+      user: string;
+      /** With none, for good. */
+      duration_ms?: number | null;
+      reason?: string | null;
+      /** Whether it covers this guest's address. */
+      address?: boolean | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Lifts a ban. */
+  "mod.unban": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Sets or ends a channel's slow mode. */
+  "mod.slow": {
+    fields: {
+      channel: string;
+      /** 0 ends it. */
+      interval_ms: number;
+      duration_ms?: number | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Takes a report off the list. */
+  "mod.resolve": {
+    fields: { report: string; reason?: string | null; nonce?: string | null };
+    reply: Empty;
+  };
+  /** Lists the mutes in force, by user. */
+  "mod.mutes": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: SanctionPage;
+  };
+  /** Lists the bans in force, by user. */
+  "mod.bans": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: SanctionPage;
+  };
+  /** Lists the open reports, oldest first. */
+  "mod.reports": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: ReportPage;
+  };
+  /** Reads who did what, newest first. */
+  "mod.log": {
+    fields: {
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: LogPage;
+  };
+}
+
+export interface Events {
+  /** A watched user came or went. A value never repeats. */
+  "presence.update": { ev: "presence.update"; user: string; online: boolean };
+  /** The next message of a joined channel. */
+  "chat.message": {
+    ev: "chat.message";
+    channel: string;
+    cursor: string;
+    /** Rises by exactly 1 in a channel. */
+    seq: number;
+    ts: number;
+    from: User;
+    /** Absent if the message is hidden or deleted. */
+    text?: string;
+    data?: unknown;
+    /** The reader blocks its sender. */
+    hidden?: boolean;
+    deleted?: boolean;
+  };
+  /** The message at the cursor `target` has lost its text and data. */
+  "chat.deleted": {
+    ev: "chat.deleted";
+    target: string;
+    channel: string;
+    cursor: string;
+    /** Rises by exactly 1 in a channel. */
+    seq: number;
+    ts: number;
+  };
+  /** Every earlier message of `user` has lost its text and data. */
+  "chat.erased": {
+    ev: "chat.erased";
+    user: string;
+    channel: string;
+    cursor: string;
+    /** Rises by exactly 1 in a channel. */
+    seq: number;
+    ts: number;
+  };
+  /** Events are missing. Delivery goes on from `cursor`; after a `reset`, drop the local copy. */
+  "chat.gap": { ev: "chat.gap"; channel: string; reason: GapReason; cursor: string };
+  /** Access to the channel has ended. */
+  "chat.left": { ev: "chat.left"; channel: string; reason: string };
+  /** A signal, which has no cursor and may be lost. */
+  "chat.signal": { ev: "chat.signal"; channel: string; from: User; type: string; data?: unknown };
+  /** A conversation has a new message or read marker, or something unread at `hello`. */
+  "dm.update": { ev: "dm.update"; conversation: Conversation };
+  /** Replaces the client's list of the bucket. */
+  "lobby.snapshot": { ev: "lobby.snapshot"; bucket: string; rooms: Listing[] };
+  /** Add or replace the listings in `upsert`, drop the ids in `remove`, and sort. */
+  "lobby.delta": { ev: "lobby.delta"; bucket: string; upsert: Listing[]; remove: string[] };
+  /** The user's room. Ignore one whose `version` is not the newest seen. */
+  "room.state": { ev: "room.state"; room: Room };
+  /** The user's seat in the room with this id has ended. */
+  "room.left": { ev: "room.left"; room: string; reason: LeaveReason };
+  /** The match has begun, and is played at `address`. */
+  "room.ticket": {
+    ev: "room.ticket";
+    room: string;
+    match: string;
+    address: string;
+    /** Null without `rooms.ticket_secret`. */
+    ticket: string | null;
+  };
+  /** A friend as they now are: each at first, and then each that changes or is new. */
+  "friend.update": { ev: "friend.update"; friend: Friend };
+  /** The user with this id is no longer a friend. */
+  "friend.removed": { ev: "friend.removed"; user: string };
+  /** All pending requests, at first and whenever they change. */
+  "friend.pending": {
+    ev: "friend.pending";
+    incoming: PendingRequest[];
+    outgoing: PendingRequest[];
+  };
+  /** The next item that is not acknowledged. */
+  "inbox.item": {
+    ev: "inbox.item";
+    cursor: string;
+    ts: number;
+    /** `friend.request`, `friend.accepted`, `room.invite` or `notice`. Later versions may add more. */
+    type: string;
+    from?: User;
+    room?: InvitedRoom;
+    expires?: number;
+    text?: string;
+    data?: unknown;
+  };
+  /** Items are missing. Acknowledge `cursor` like an item's. */
+  "inbox.gap": { ev: "inbox.gap"; reason: GapReason; cursor: string };
+}
+
+export type Availability = "online" | "away" | "offline";
+
+export type BlockPage = { users: User[]; next: string | null };
+
+export type BucketTrend = { bucket: string; activity: number };
+
+export type ChannelTrend = { channel: string; activity: number };
+
+/** Why a request was refused. */
+export type Code =
+  | "bad_request"
+  | "unknown_op"
+  | "unauthorized"
+  | "forbidden"
+  | "not_found"
+  | "too_large"
+  | "rate_limited"
+  | "room_full"
+  | "room_locked"
+  | "wrong_password"
+  | "already_in_room"
+  | "team_full"
+  | "not_ready"
+  | "conflict"
+  | "internal"
+  | "unavailable";
+
+export type Conversation = {
+  channel: string;
+  /** The other user. */
+  user: User;
+  unread: number;
+  /** The cursor up to which it has been read. */
+  read: string | null;
+  /** Shaped as a `chat.message` event. */
+  last: Message | null;
+};
+
+export type ConversationPage = { conversations: Conversation[]; next: string | null };
+
+export type Count = { online: number };
+
+/** An `ok` with no fields. */
+export type Empty = Record<string, never>;
+
+/** A refusal, as the caller reads it. */
+export type Failure = { code: Code; message: string; retry_after_ms?: number | null };
+
+export type Filed = { report: string };
+
+/** Which rooms to list. Every part is optional. */
+export type Filter = {
+  /** Each entry is a value to equal, `{"in":[…]}`, or `{"gte":n,"lte":n}`. */
+  meta?: Record<string, unknown> | null;
+  min_free?: number | null;
+  has_password?: boolean | null;
+  /** A substring, in any letter case. */
+  name?: string | null;
+};
+
+/** A user as their friend sees them. */
+export type Friend = {
+  id: string;
+  name: string;
+  online: boolean;
+  /** Null while they are online. */
+  last_seen: number | null;
+  status: Availability;
+  text: string;
+  /** The id of the room in which they can be joined. */
+  room: string | null;
+};
+
+export type FriendPage = {
+  friends: Friend[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+export type GapReason = "trimmed" | "reset";
+
+export type History = {
+  /** Each is shaped as a `chat.message` event. */
+  messages: Message[];
+  more: boolean;
+};
+
+export type InConversation = { conversation: Conversation };
+
+export type InRoom = { room: Room | null };
+
+export type InvitedRoom = { id: string; name: string };
+
+export type Joined = { cursor: string };
+
+/** Why a seat ended. */
+export type LeaveReason = "left" | "kicked" | "timeout" | "closed";
+
+/** A room as its bucket's list shows it. */
+export type Listing = {
+  id: string;
+  bucket: string;
+  name: string;
+  /** Null while a game server's room is empty. */
+  host: string | null;
+  players: number;
+  capacity: number;
+  score: number;
+  created: number;
+  has_password: boolean;
+  meta: Record<string, unknown>;
+};
+
+export type Listings = {
+  rooms: Listing[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+export type LogPage = {
+  /** Newest first. Each has `ts`, `by`, `action`, and the fields that the action was given. */
+  entries: Record<string, unknown>[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+export type Member = {
+  id: string;
+  name: string;
+  team: string | null;
+  ready: boolean;
+  connected: boolean;
+  data: unknown;
+};
+
+export type Members = { members: User[]; count: number; next: string | null };
+
+/** A message, live or from history. */
+export type Message = {
+  ev: "chat.message";
+  channel: string;
+  cursor: string;
+  /** Rises by exactly 1 in a channel. */
+  seq: number;
+  ts: number;
+  from: User;
+  /** Absent if the message is hidden or deleted. */
+  text?: string;
+  data?: unknown;
+  /** The reader blocks its sender. */
+  hidden?: boolean;
+  deleted?: boolean;
+};
+
+export type NewRoom = {
+  bucket?: string | null;
+  name: string;
+  capacity: number;
+  /** At most 512 bytes, which listings show and filters search. */
+  meta?: Record<string, never> | null;
+  /** Any JSON of at most 2 KiB, which members see. */
+  data?: unknown;
+  visibility?: Visibility | null;
+  password?: string | null;
+  min_players?: number | null;
+  /** Sizes by name, which add up to the capacity. */
+  teams?: Record<string, number> | null;
+  nonce?: string | null;
+};
+
+export type Opened = { channel: string };
+
+export type OwnStatus = "online" | "away" | "invisible";
+
+/** A user as others see them. */
+export type PendingRequest = {
+  /** Empty for the backend. */
+  id: string;
+  name: string;
+  expires: number;
+};
+
+export type Phase = "waiting" | "starting" | "playing";
+
+/** A user's room and ticket, as `hello` and `room.get` give them. */
+export type Place = { room: Room | null; ticket: Ticket | null };
+
+export type Pong = { ts: number };
+
+export type Presence = {
+  id: string;
+  online: boolean;
+  /** Null for a user who is unknown. */
+  last_seen: number | null;
+};
+
+export type Profile = {
+  status: OwnStatus;
+  text: string;
+  whispers: Who;
+  invitations: Who;
+  requests: Who;
+  presence: Who;
+};
+
+export type Recommended = { rooms: Listing[]; held: string | null };
+
+export type Refreshed = { expires: number };
+
+export type Report = {
+  id: string;
+  ts: number;
+  by: User;
+  user: User;
+  reason: string | null;
+  channel: string | null;
+  target: string | null;
+  /** The message and those around it, oldest first, each shaped as a `chat.message` event. */
+  messages: Message[];
+};
+
+export type ReportPage = {
+  reports: Report[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+export type Requested = {
+  /** True if they had asked too, or were friends already. */
+  friends: boolean;
+};
+
+export type Requests = { incoming: PendingRequest[]; outgoing: PendingRequest[] };
+
+/** A room as its bucket's list shows it. */
+export type Room = {
+  id: string;
+  bucket: string;
+  name: string;
+  /** Null while a game server's room is empty. */
+  host: string | null;
+  players: number;
+  capacity: number;
+  score: number;
+  created: number;
+  has_password: boolean;
+  meta: Record<string, unknown>;
+  version: number;
+  state: Phase;
+  visibility: Visibility;
+  locked: boolean;
+  code: string;
+  data: unknown;
+  min_players: number;
+  teams: Record<string, number> | null;
+  match: string | null;
+  members: Member[];
+};
+
+export type Sanction = {
+  user: User;
+  /** Null for a ban, and for a mute that holds everywhere. */
+  channel: string | null;
+  by: User;
+  reason: string | null;
+  since: number;
+  /** Null for good. */
+  until: number | null;
+  /** Whether it covers a guest's address. */
+  address: boolean;
+};
+
+export type SanctionPage = {
+  sanctions: Sanction[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+export type Sent = { cursor: string; seq: number };
+
+export type Ticket = {
+  room: string;
+  match: string;
+  address: string;
+  /** Null without `rooms.ticket_secret`. */
+  ticket: string | null;
+};
+
+export type TrendingBuckets = { buckets: BucketTrend[] };
+
+export type TrendingChannels = { channels: ChannelTrend[] };
+
+/** A user as others see them. */
+export type User = {
+  /** Empty for the backend. */
+  id: string;
+  name: string;
+};
+
+export type Visibility = "public" | "private";
+
+export type Watched = { users: Presence[] };
+
+/** A user's room and ticket, as `hello` and `room.get` give them. */
+export type Welcome = {
+  user: User;
+  session: string;
+  expires: number;
+  heartbeat_ms: number;
+  moderator?: boolean;
+  room: Room | null;
+  ticket: Ticket | null;
+};
+
+export type Who = "everyone" | "friends" | "nobody";

@@ -1,0 +1,1415 @@
+// Generated from clients/typescript by `node clients/generate`. Do not edit.
+/* eslint-disable */
+// @ts-nocheck
+
+// clients/typescript/src/emitter.ts
+var Emitter = class {
+  #handlers = /* @__PURE__ */ new Map();
+  #report;
+  /** @param report Takes what a handler throws or rejects with. */
+  constructor(report) {
+    this.#report = report;
+  }
+  /** Returns a function that removes the handler. */
+  on(name, handler) {
+    const handlers = this.#handlers.get(name) ?? /* @__PURE__ */ new Set();
+    this.#handlers.set(name, handlers.add(handler));
+    return () => void handlers.delete(handler);
+  }
+  /** @internal Says whether there was a handler. */
+  emit(name, value) {
+    const handlers = [...(this.#handlers.get(name) ?? [])];
+    const report = name === "error" ? console.error : this.#report;
+    for (const handler of handlers) {
+      try {
+        const result = handler(value);
+        if (result instanceof Promise) result.catch(report);
+      } catch (error) {
+        report(error);
+      }
+    }
+    return handlers.length > 0;
+  }
+};
+
+// clients/typescript/src/typists.ts
+var SHOW_FOR_MS = 5e3;
+var Typists = class {
+  users = [];
+  #timers = /* @__PURE__ */ new Map();
+  #changed;
+  constructor(changed) {
+    this.#changed = changed;
+  }
+  add(user) {
+    if (!this.#timers.has(user.id)) this.users = [...this.users, user];
+    clearTimeout(this.#timers.get(user.id));
+    const expire = () => {
+      this.remove(user.id);
+      this.#changed();
+    };
+    this.#timers.set(user.id, setTimeout(expire, SHOW_FOR_MS));
+  }
+  remove(id) {
+    clearTimeout(this.#timers.get(id));
+    if (this.#timers.delete(id)) this.users = this.users.filter((user) => user.id !== id);
+  }
+  clear() {
+    for (const { id } of this.users) this.remove(id);
+  }
+};
+
+// clients/typescript/src/channel.ts
+var DEFAULT_KEEP = 500;
+var LONGEST_PAGE = 200;
+var ANNOUNCE_TYPING_EVERY_MS = 3e3;
+var Channel = class extends Emitter {
+  /** @internal */
+  constructor(context, name, keep = DEFAULT_KEEP, onEnd) {
+    super(context.report);
+    this.name = name;
+    this.#context = context;
+    this.#keep = keep;
+    this.#onEnd = onEnd;
+  }
+  name;
+  /** Oldest first. */
+  messages = [];
+  /** What was given to `send`, until the server confirms or refuses it. */
+  unsent = [];
+  /** The position reached, from which a later `join` can go on with `after`. */
+  cursor;
+  /** Whether the join has taken effect, and not ended. It stays true while reconnecting. */
+  joined = false;
+  error = null;
+  /** The first join. */
+  ready;
+  #context;
+  #keep;
+  #onEnd;
+  #ended = false;
+  #seq = 0;
+  #gapIsNext = false;
+  #reachedOldest = false;
+  /** Rises whenever `messages` starts afresh, which makes a page under way worthless. */
+  #era = 0;
+  /** For each page under way, what has been deleted or hidden since it was asked for. */
+  #missedByPages = /* @__PURE__ */ new Set();
+  #loading;
+  #lastKey = 0;
+  #announcedAt = -Infinity;
+  #typists = new Typists(() => this.emit("change"));
+  /** The other users who are typing. */
+  get typing() {
+    return this.#typists.users;
+  }
+  /** Whether `loadOlder` may find something. */
+  get more() {
+    return !this.#reachedOldest && this.messages[0]?.seq !== 1;
+  }
+  /** Sends a message exactly once. It is in `unsent` meanwhile. */
+  async send(text, data) {
+    const draft = { key: ++this.#lastKey, text, data };
+    const sent = this.#context.call("chat.send", { channel: this.name, text, data });
+    this.#announcedAt = -Infinity;
+    this.unsent = [...this.unsent, draft];
+    this.emit("change");
+    try {
+      return await sent;
+    } finally {
+      this.unsent = this.unsent.filter((other) => other !== draft);
+      this.emit("change");
+    }
+  }
+  /** Call it on each keystroke. */
+  announceTyping() {
+    if (performance.now() - this.#announcedAt < ANNOUNCE_TYPING_EVERY_MS) return;
+    this.#announcedAt = performance.now();
+    this.#context.requests.sendOnce("chat.signal", { channel: this.name, type: "typing" });
+  }
+  /** Puts a page of earlier messages in front. A call during another shares its page. */
+  loadOlder(limit) {
+    const before = this.messages[0]?.cursor;
+    return (this.#loading ??= this.#readPage(before, limit, ({ messages, more }) => {
+      const first = this.messages[0];
+      if (before && first?.cursor !== before) return;
+      const older = messages.filter(({ seq }) => !first || seq < first.seq);
+      this.messages = [...older, ...this.messages];
+      this.#keep += older.length;
+      this.#reachedOldest = !more;
+    }).finally(() => (this.#loading = void 0)));
+  }
+  leave() {
+    if (this.#ended) return;
+    this.#context.call("chat.leave", { channel: this.name }).catch(this.#context.report);
+  }
+  /** @internal */
+  join(start) {
+    let started = false;
+    return this.#context.requests.add({
+      op: "chat.join",
+      topic: `chat ${this.name}`,
+      fields: () => (started ? { channel: this.name, after: this.cursor } : start),
+      accepted: ({ cursor }) => {
+        if (started || this.#ended) return;
+        started = this.joined = true;
+        this.cursor = start.after || cursor;
+        this.error = null;
+        this.#startAfresh();
+        this.emit("change");
+      },
+      refused: (error) => {
+        if (this.#ended || (this.joined && !started)) return;
+        this.error = error;
+        this.end(error.code);
+      },
+    });
+  }
+  /** @internal */
+  end(reason) {
+    this.#ended = true;
+    this.joined = false;
+    this.#typists.clear();
+    this.#onEnd();
+    if (reason) this.emit("left", reason);
+    this.emit("change");
+  }
+  /** @internal */
+  receive(event) {
+    if (!this.joined) return;
+    if ("seq" in event) {
+      if (event.seq <= this.#seq) return;
+      this.#seq = event.seq;
+    }
+    if ("cursor" in event) this.cursor = event.cursor;
+    switch (event.ev) {
+      case "chat.message":
+        this.#append(event);
+        break;
+      case "chat.deleted":
+        this.#blank("deleted", ({ cursor }) => cursor === event.target);
+        break;
+      case "chat.erased":
+        this.#blank("deleted", ({ from }) => from?.id === event.user);
+        break;
+      case "chat.signal":
+        if (event.type === "typing" && event.from.id !== this.#context.me()?.id) {
+          this.#typists.add(event.from);
+        }
+        this.emit("signal", event);
+        break;
+      case "chat.gap":
+        if (event.reason === "reset") this.#startAfresh();
+        this.#gapIsNext = true;
+        this.emit("gap", event.reason);
+        break;
+      case "chat.left":
+        return this.end(event.reason);
+      default:
+        return;
+    }
+    this.emit("change");
+  }
+  /** @internal The server hides only what it has yet to send. */
+  hide(user) {
+    this.#blank("hidden", ({ from }) => from?.id === user);
+    this.emit("change");
+  }
+  /** @internal Reads the hidden messages of somebody who is no longer blocked. */
+  async reveal(user) {
+    const isTheirs = (message) => message.hidden && message.from?.id === user;
+    const oldest = this.messages.find(isTheirs);
+    let before;
+    for (let more = !!oldest; more;) {
+      more = false;
+      await this.#readPage(before, LONGEST_PAGE, (page) => {
+        const read = new Map(page.messages.map((message) => [message.cursor, message]));
+        this.messages = this.messages.map((held) => {
+          const fresh = isTheirs(held) && read.get(held.cursor);
+          return fresh ? { ...fresh, gapBefore: held.gapBefore } : held;
+        });
+        const [first] = page.messages;
+        before = first?.cursor;
+        more = page.more && !!first && !!oldest && first.seq > oldest.seq;
+      });
+    }
+  }
+  async #readPage(before, limit, use) {
+    const era = this.#era;
+    const missed = [];
+    this.#missedByPages.add(missed);
+    try {
+      const page = await this.#context.call("chat.history", { channel: this.name, before, limit });
+      if (era !== this.#era) return;
+      use({ ...page, messages: missed.reduce((all, redact) => all.map(redact), page.messages) });
+      this.emit("change");
+    } finally {
+      this.#missedByPages.delete(missed);
+    }
+  }
+  #startAfresh() {
+    this.messages = [];
+    this.#seq = 0;
+    this.#era++;
+    this.#reachedOldest = this.#gapIsNext = false;
+  }
+  #append(received) {
+    const message = this.#gapIsNext ? { ...received, gapBefore: true } : received;
+    this.#gapIsNext = false;
+    if (message.from) this.#typists.remove(message.from.id);
+    if (message.seq > (this.messages.at(-1)?.seq ?? 0)) {
+      const surplus = Math.max(0, this.messages.length + 1 - this.#keep);
+      this.messages = [...this.messages, message].slice(surplus);
+      if (surplus) this.#reachedOldest = false;
+    }
+    this.emit("message", message);
+  }
+  #blank(why, applies) {
+    const redact = (message) =>
+      applies(message) ? { ...message, text: void 0, data: void 0, [why]: true } : message;
+    this.messages = this.messages.map(redact);
+    for (const missed of this.#missedByPages) missed.push(redact);
+  }
+};
+
+// clients/typescript/src/error.ts
+var LobbydError = class extends Error {
+  constructor(code, message, retry_after_ms) {
+    super(message);
+    this.code = code;
+    this.retry_after_ms = retry_after_ms;
+  }
+  code;
+  retry_after_ms;
+  name = "LobbydError";
+};
+
+// clients/typescript/src/link.ts
+var CLOSED_ABNORMALLY = 1006;
+var UNREADABLE = [1002, 1007, 1009];
+var Link = class {
+  #socket;
+  #owner;
+  #silenceMs;
+  #state = "opening";
+  #lastId = 0;
+  #waiting = /* @__PURE__ */ new Map();
+  #timer;
+  constructor(socket, silenceMs, owner) {
+    this.#socket = socket;
+    this.#silenceMs = silenceMs;
+    this.#owner = owner;
+    socket.addEventListener("open", () => {
+      if (this.#state === "closed") return;
+      this.#state = "open";
+      owner.opened();
+    });
+    socket.addEventListener("message", ({ data }) => this.#receive(String(data)));
+    socket.addEventListener("close", ({ code }) => this.close(code));
+    socket.addEventListener("error", () => this.#state === "opening" && this.close());
+    this.#expectLife();
+  }
+  get isOpen() {
+    return this.#state === "open";
+  }
+  send(op, fields, answer = () => {}) {
+    if (!this.isOpen) return;
+    const id = ++this.#lastId;
+    const text = JSON.stringify(Object.assign({ id, op }, fields, { id, op }));
+    this.#waiting.set(id, answer);
+    this.#socket.send(text);
+    this.#owner.frame({ direction: "out", text });
+  }
+  /** Ends the link at once: on a dead network the socket's own close event can take minutes. */
+  close(code = CLOSED_ABNORMALLY) {
+    if (this.#state === "closed") return;
+    this.#state = "closed";
+    clearTimeout(this.#timer);
+    this.#socket.close();
+    const [culprit] = this.#waiting.values();
+    if (UNREADABLE.includes(code)) {
+      culprit?.(new LobbydError("bad_request", `the server closed the socket with ${code}`));
+    }
+    this.#owner.closed(code);
+  }
+  #expectLife() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#timer = setTimeout(() => this.close(), this.#silenceMs);
+      this.send("ping", {});
+    }, this.#silenceMs);
+  }
+  #receive(text) {
+    if (this.isOpen) this.#owner.frame({ direction: "in", text });
+    if (!this.isOpen) return;
+    this.#expectLife();
+    const frame = parse(text);
+    if (!frame) return;
+    if (typeof frame.ev === "string") return this.#owner.event(frame);
+    const [oldest] = this.#waiting.keys();
+    const id = frame.id === null ? oldest : frame.id;
+    if (id === void 0) return;
+    const answer = this.#waiting.get(id);
+    this.#waiting.delete(id);
+    const { ok, error } = frame;
+    answer?.(error ? new LobbydError(error.code, error.message, error.retry_after_ms) : ok);
+  }
+};
+function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+// clients/typescript/src/timing.ts
+var FIRST_BACKOFF_MS = 250;
+var LONGEST_BACKOFF_MS = 5e3;
+function backoffMs(failures) {
+  const ceiling = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** failures);
+  return ceiling * (0.5 + Math.random() / 2);
+}
+
+// clients/typescript/src/connection.ts
+var DRAINING = 1012;
+var CREDENTIALS_EXPIRED = 4003;
+var TURNED_AWAY = [4500, 4501];
+var DEFAULT_SILENCE_MS = 1e4;
+var STABLE_AFTER_MS = 5e3;
+var REFRESH_AHEAD_MS = 6e4;
+var SOONEST_REFRESH_MS = 250;
+var LONGEST_TIMER_MS = 2 ** 31 - 1;
+var Connection = class {
+  session;
+  #url;
+  #options;
+  #owner;
+  #WebSocket;
+  #link;
+  #failures = 0;
+  #sessionWasLost = false;
+  #closed = false;
+  /** Rises whenever a token that is still being fetched stops being wanted. */
+  #attempt = 0;
+  /** The next dial while there is no link, and the next refresh while there is one. */
+  #timer;
+  constructor(url, options, owner) {
+    this.#url = url;
+    this.#options = options;
+    this.#owner = owner;
+    this.session = options.session || null;
+    this.#WebSocket = options.WebSocket ?? globalThis.WebSocket;
+    if (!this.#WebSocket) throw new TypeError("there is no global WebSocket: pass one in options");
+    if (!this.session && !options.token && options.guest === void 0) {
+      throw new TypeError("options need a guest, a token or a session");
+    }
+    this.#dialIn(0);
+  }
+  drop(forMs) {
+    this.#link?.close();
+    if (forMs !== void 0 && !this.#link) this.#dialIn(forMs);
+  }
+  reconnect() {
+    if (!this.#link) this.#dialIn(0);
+  }
+  close() {
+    this.#closed = true;
+    this.#cancel();
+    this.#link?.close();
+  }
+  /** Arranges for a new token before `expires`, by the server's clock: the player's may be wrong. */
+  refreshBefore(expires) {
+    const link = this.#link;
+    const { token } = this.#options;
+    if (!link || typeof token !== "function") return;
+    link.send("ping", {}, (pong) => {
+      const leftMs = expires - (pong instanceof LobbydError ? Date.now() : pong.ts);
+      const waitMs = Math.max(leftMs - REFRESH_AHEAD_MS, leftMs / 2, SOONEST_REFRESH_MS);
+      const failed = (error) => {
+        this.refreshBefore(expires);
+        this.#owner.report(error);
+      };
+      const refresh = (fresh) =>
+        link.send("auth.refresh", { token: fresh }, (reply) =>
+          reply instanceof LobbydError ? failed(reply) : this.refreshBefore(reply.expires),
+        );
+      this.#after(waitMs, async () => token(), refresh, failed);
+    });
+  }
+  #cancel() {
+    clearTimeout(this.#timer);
+    return ++this.#attempt;
+  }
+  /** Waits, fetches and uses the result, unless something else has been scheduled by then. */
+  #after(waitMs, fetch, use, failed) {
+    const attempt = this.#cancel();
+    if (this.#closed) return;
+    const run = () =>
+      fetch().then(
+        (fetched) => attempt === this.#attempt && use(fetched),
+        (error) => attempt === this.#attempt && failed(error),
+      );
+    this.#timer = setTimeout(run, Math.min(waitMs, LONGEST_TIMER_MS));
+  }
+  #dialIn(waitMs) {
+    this.#after(
+      waitMs,
+      () => this.#credentials(),
+      (credentials) => this.#dial(credentials),
+      (error) => {
+        this.#dialIn(backoffMs(this.#failures++));
+        this.#owner.report(error);
+      },
+    );
+  }
+  async #credentials() {
+    const { token, guest = "" } = this.#options;
+    if (this.session) return { session: this.session };
+    if (!token) return { guest };
+    return { token: typeof token === "string" ? token : await token() };
+  }
+  #dial(credentials) {
+    const owner = this.#owner;
+    let socket;
+    try {
+      socket = new this.#WebSocket(this.#url);
+    } catch (error) {
+      return owner.refused(new LobbydError("bad_request", String(error)));
+    }
+    let welcomedAt;
+    let refusal;
+    const link = new Link(socket, this.#options.silenceMs ?? DEFAULT_SILENCE_MS, {
+      frame: owner.frame,
+      event: owner.event,
+      opened: () =>
+        link.send("hello", credentials, (reply) => {
+          if (reply instanceof LobbydError) return void (refusal = reply);
+          const newGuest = this.#sessionWasLost && "guest" in credentials;
+          welcomedAt = Date.now();
+          this.session = reply.session;
+          this.#sessionWasLost = false;
+          this.refreshBefore(reply.expires);
+          if (this.#link === link) owner.welcomed(link, reply, newGuest);
+        }),
+      closed: (code) => {
+        this.#link = void 0;
+        if (this.#closed) return;
+        const expired = code === CREDENTIALS_EXPIRED;
+        if (TURNED_AWAY.includes(code) || (expired && !this.#canReplace(credentials))) {
+          const why = expired ? "the credentials have expired" : "the server ended this session";
+          return owner.refused(refusal ?? new LobbydError("unauthorized", why));
+        }
+        if (expired) [this.session, this.#sessionWasLost] = [null, true];
+        if (welcomedAt && Date.now() - welcomedAt > STABLE_AFTER_MS) this.#failures = 0;
+        this.#dialIn(code === DRAINING && welcomedAt ? 0 : backoffMs(this.#failures++));
+        owner.lost();
+      },
+    });
+    this.#link = link;
+  }
+  #canReplace(expired) {
+    const { token, guest } = this.#options;
+    if (!token) return guest !== void 0;
+    return typeof token === "function" || "session" in expired;
+  }
+};
+
+// clients/typescript/src/conversations.ts
+var Conversations = class extends Emitter {
+  /** Latest first. */
+  all = [];
+  #context;
+  #next = null;
+  /** Channels pushed since a page was asked for, and so no older than it. */
+  #pushed = /* @__PURE__ */ new Set();
+  /** By channel, the marker that is on its way. */
+  #marking = /* @__PURE__ */ new Map();
+  /** @internal */
+  constructor(context) {
+    super(context.report);
+    this.#context = context;
+  }
+  get unread() {
+    return this.all.reduce((sum, { unread }) => sum + unread, 0);
+  }
+  /** Whether `loadMore` has a page to add. */
+  get more() {
+    return !!this.#next;
+  }
+  get(channel) {
+    return this.all.find((conversation) => conversation.channel === channel);
+  }
+  /** Marks everything in it as read. Cheap enough to call whenever the channel is drawn. */
+  markRead(channel) {
+    const { unread, last } = this.get(channel) ?? {};
+    if (!unread || !last || this.#marking.get(channel) === last.cursor) return;
+    this.#marking.set(channel, last.cursor);
+    this.#context.call("dm.read", { channel, cursor: last.cursor }).catch((error) => {
+      this.#marking.delete(channel);
+      this.#context.report(error);
+    });
+  }
+  async loadMore() {
+    if (!this.#next) return;
+    const page = await this.#context.call("dm.list", { cursor: this.#next });
+    this.#add(page, this.all);
+  }
+  /** @internal Reads the first page, now and on each new socket. */
+  watch() {
+    const read = this.#context.requests.add({
+      op: "dm.list",
+      topic: "conversations",
+      starting: () => this.#pushed.clear(),
+      fields: () => ({}),
+      accepted: (page) => {
+        const pushed = this.all.filter(({ channel }) => this.#pushed.has(channel));
+        const beyond = page.next ? this.all.filter(({ unread }) => unread) : [];
+        this.#add(page, pushed, beyond);
+      },
+    });
+    read.catch(this.#context.report);
+  }
+  /** @internal */
+  clear() {
+    this.#next = null;
+    this.#marking.clear();
+    this.#show([]);
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev === "dm.update") {
+      this.#pushed.add(event.conversation.channel);
+      this.#show([...this.all, event.conversation]);
+    } else if (event.ev === "chat.deleted" || event.ev === "chat.erased") {
+      if (this.get(event.channel)) this.watch();
+    }
+  }
+  #add(page, newer, older = []) {
+    this.#next = page.next;
+    this.#show([...older, ...page.conversations, ...newer]);
+  }
+  /** Of two with one channel, the later counts. */
+  #show(conversations) {
+    const byChannel = new Map(conversations.map((each) => [each.channel, each]));
+    this.all = [...byChannel.values()].sort((a, b) => (b.last?.ts ?? 0) - (a.last?.ts ?? 0));
+    this.emit("change");
+  }
+};
+
+// clients/typescript/src/friends.ts
+var STATUS_ORDER = ["online", "away", "offline"];
+var Friends = class extends Emitter {
+  incoming = [];
+  outgoing = [];
+  #context;
+  #byId = /* @__PURE__ */ new Map();
+  #sorted;
+  /** @internal */
+  constructor(context) {
+    super(context.report);
+    this.#context = context;
+  }
+  /** Those who can play come first, then by name. */
+  get all() {
+    const rank = ({ status }) => STATUS_ORDER.indexOf(status);
+    return (this.#sorted ??= [...this.#byId.values()].sort(
+      (a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name),
+    ));
+  }
+  get(id) {
+    return this.#byId.get(id);
+  }
+  /** @internal */
+  watch() {
+    return this.#context.requests.add({
+      op: "friend.watch",
+      topic: "friends",
+      fields: () => ({}),
+      // Every friend now arrives again, but no word of one who was lost meanwhile.
+      accepted: () => {
+        this.#byId.clear();
+        this.#changed();
+      },
+    });
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev === "friend.update") {
+      this.#byId.set(event.friend.id, event.friend);
+    } else if (event.ev === "friend.removed") {
+      this.#byId.delete(event.user);
+    } else if (event.ev === "friend.pending") {
+      this.incoming = event.incoming;
+      this.outgoing = event.outgoing;
+    } else {
+      return;
+    }
+    this.#changed();
+  }
+  #changed() {
+    this.#sorted = void 0;
+    this.emit("change");
+  }
+};
+
+// clients/typescript/src/inbox.ts
+var Inbox = class extends Emitter {
+  /** Newest first. */
+  items = [];
+  #context;
+  /** The cursors of the unacknowledged items and gaps, oldest first. */
+  #pending = [];
+  #announced = /* @__PURE__ */ new Set();
+  #dismissed = /* @__PURE__ */ new Set();
+  /** @internal */
+  constructor(context) {
+    super(context.report);
+    this.#context = context;
+  }
+  /**
+   * Takes items off the list. The server forgets them only from the oldest on, so one dismissed
+   * out of turn comes back in a new client while an older one remains.
+   */
+  async dismiss(...items) {
+    for (const { cursor: cursor2 } of items) this.#dismissed.add(cursor2);
+    this.#show(this.items.filter(({ cursor: cursor2 }) => !this.#dismissed.has(cursor2)));
+    const firstKept = this.#pending.findIndex((cursor2) => !this.#dismissed.has(cursor2));
+    const cursor = this.#pending[(firstKept < 0 ? this.#pending.length : firstKept) - 1];
+    if (cursor) await this.#context.call("inbox.ack", { cursor });
+  }
+  /** @internal */
+  acknowledged(cursor) {
+    const done = this.#pending.splice(0, this.#pending.indexOf(cursor) + 1);
+    for (const each of done) {
+      this.#announced.delete(each);
+      this.#dismissed.delete(each);
+    }
+    this.#show(this.items.filter((item) => !done.includes(item.cursor)));
+  }
+  /** @internal */
+  watch() {
+    return this.#context.requests.add({
+      op: "inbox.watch",
+      topic: "inbox",
+      fields: () => ({}),
+      // Whatever is still unacknowledged now arrives again.
+      accepted: () => {
+        this.#pending = [];
+        this.#show([]);
+      },
+    });
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev !== "inbox.item" && event.ev !== "inbox.gap") return;
+    const { cursor } = event;
+    const isNew = !this.#announced.has(cursor);
+    this.#announced.add(cursor);
+    this.#pending.push(cursor);
+    if (event.ev === "inbox.gap") {
+      this.#dismissed.add(cursor);
+      if (isNew) this.emit("gap", event.reason);
+    } else if (!this.#dismissed.has(cursor)) {
+      this.#show([event, ...this.items]);
+      if (isNew) this.emit("item", event);
+    }
+  }
+  #show(items) {
+    this.items = items;
+    this.emit("change");
+  }
+};
+
+// clients/typescript/src/methods.ts
+var CHANGES = /* @__PURE__ */ new Set([
+  "chat.send",
+  "dm.read",
+  "lobby.recommend",
+  "room.create",
+  "room.join",
+  "room.quick_join",
+  "room.leave",
+  "room.update",
+  "room.set_member",
+  "room.kick",
+  "room.transfer",
+  "room.start",
+  "room.finish",
+  "room.invite",
+  "friend.request",
+  "friend.accept",
+  "friend.decline",
+  "friend.remove",
+  "status.set",
+  "user.block",
+  "user.unblock",
+  "user.report",
+  "inbox.ack",
+  "mod.delete",
+  "mod.mute",
+  "mod.unmute",
+  "mod.ban",
+  "mod.unban",
+  "mod.slow",
+  "mod.resolve",
+]);
+var Methods = class extends Emitter {
+  /** Gives Redis's time. */
+  ping = this.#method("ping");
+  auth = {
+    /** Replaces the connection's token with another of the same user. */
+    refresh: this.#method("auth.refresh"),
+  };
+  presence = {
+    /** Replaces the set of users whose `presence.update` this connection gets. */
+    watch: this.#method("presence.watch"),
+    /** Counts the distinct users who are online, over all nodes. */
+    count: this.#method("presence.count"),
+  };
+  chat = {
+    /** Starts a channel's events: after the cursor `after`, with the `recent` last, or from now. Joining again replaces the position. */
+    join: this.#method("chat.join"),
+    /** Ends a channel's events. */
+    leave: this.#method("chat.leave"),
+    /** Sends to a channel, joined or not. */
+    send: this.#method("chat.send"),
+    /** Reads the messages before the cursor `before`, or the latest; oldest first. */
+    history: this.#method("chat.history"),
+    /** Passes a signal, such as `typing`, to a channel's readers. It is not stored. */
+    signal: this.#method("chat.signal"),
+    /** Lists and counts the users who have joined a channel. */
+    members: this.#method("chat.members"),
+    /** Lists the busiest public channels. */
+    trending: this.#method("chat.trending"),
+    /** Names the channel between the caller and another user. */
+    dm: this.#method("chat.dm"),
+  };
+  dm = {
+    /** Lists the caller's conversations, latest first. */
+    list: this.#method("dm.list"),
+    /** Marks a message, and all before it, as read on every device. */
+    read: this.#method("dm.read"),
+  };
+  lobby = {
+    /** Lists a bucket's joinable rooms, best first. */
+    list: this.#method("lobby.list"),
+    /** Starts a bucket's snapshot and deltas, in place of any earlier watch of it. */
+    watch: this.#method("lobby.watch"),
+    /** Ends a bucket's deltas. */
+    unwatch: this.#method("lobby.unwatch"),
+    /** Ranks a bucket's rooms for the caller, and with `hold` keeps a seat in the best. */
+    recommend: this.#method("lobby.recommend"),
+    /** Lists the busiest buckets. */
+    trending: this.#method("lobby.trending"),
+  };
+  room = {
+    /** Makes a room, with the caller as its host. */
+    create: this.#method("room.create"),
+    /** Takes a seat, by `room` or by `code`. Joining one's own room again is no error. */
+    join: this.#method("room.join"),
+    /** Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`. */
+    quickJoin: this.#method("room.quick_join"),
+    /** Reads the caller's room, with a fresh ticket while it is playing. */
+    get: this.#method("room.get"),
+    /** Gives up the seat. */
+    leave: this.#method("room.leave"),
+    /** The host replaces some of the room's fields. */
+    update: this.#method("room.update"),
+    /** Changes the caller's `ready`, `data` or `team`. The host may move another with `user` and `team`. */
+    setMember: this.#method("room.set_member"),
+    /** The host ends a member's seat, and bars them. */
+    kick: this.#method("room.kick"),
+    /** The host makes another member the host. */
+    transfer: this.#method("room.transfer"),
+    /** The host starts a match: at `address`, or on a server that the backend assigns. */
+    start: this.#method("room.start"),
+    /** The host ends a match that was started with `address`. */
+    finish: this.#method("room.finish"),
+    /** Invites a user to the caller's room. */
+    invite: this.#method("room.invite"),
+  };
+  friend = {
+    /** Asks to be friends. Two requests that cross make a friendship. */
+    request: this.#method("friend.request"),
+    /** Accepts a pending request. */
+    accept: this.#method("friend.accept"),
+    /** Declines a pending request. */
+    decline: this.#method("friend.decline"),
+    /** Ends a friendship, or a request either way. */
+    remove: this.#method("friend.remove"),
+    /** Lists the caller's friends, by id. */
+    list: this.#method("friend.list"),
+    /** Lists the pending requests, both ways. */
+    requests: this.#method("friend.requests"),
+    /** Lists the friends whom the caller and another user both have. */
+    common: this.#method("friend.common"),
+    /** Starts `friend.update`, `friend.removed` and `friend.pending`, with how things stand. */
+    watch: this.#method("friend.watch"),
+  };
+  status = {
+    /** Changes the caller's status, and who may approach them. */
+    set: this.#method("status.set"),
+    /** Reads the caller's status and privacy. */
+    get: this.#method("status.get"),
+  };
+  user = {
+    /** Blocks a user, which ends a friendship and any request. */
+    block: this.#method("user.block"),
+    /** Ends a block. */
+    unblock: this.#method("user.unblock"),
+    /** Lists whom the caller blocks, by id. */
+    blocks: this.#method("user.blocks"),
+    /** Reports a `user`, or the message at `channel` and `target`. */
+    report: this.#method("user.report"),
+  };
+  inbox = {
+    /** Starts `inbox.item`, with every item that is not acknowledged. */
+    watch: this.#method("inbox.watch"),
+    /** Drops an item, and all before it. */
+    ack: this.#method("inbox.ack"),
+  };
+  mod = {
+    /** Deletes a message. */
+    delete: this.#method("mod.delete"),
+    /** Mutes a user in a channel, or everywhere. */
+    mute: this.#method("mod.mute"),
+    /** Lifts the mute that has this `channel`, or none. */
+    unmute: this.#method("mod.unmute"),
+    /** Bans a user. */
+    ban: this.#method("mod.ban"),
+    /** Lifts a ban. */
+    unban: this.#method("mod.unban"),
+    /** Sets or ends a channel's slow mode. */
+    slow: this.#method("mod.slow"),
+    /** Takes a report off the list. */
+    resolve: this.#method("mod.resolve"),
+    /** Lists the mutes in force, by user. */
+    mutes: this.#method("mod.mutes"),
+    /** Lists the bans in force, by user. */
+    bans: this.#method("mod.bans"),
+    /** Lists the open reports, oldest first. */
+    reports: this.#method("mod.reports"),
+    /** Reads who did what, newest first. */
+    log: this.#method("mod.log"),
+  };
+  #method(op) {
+    return (...fields) => this.call(op, ...fields);
+  }
+};
+
+// clients/typescript/src/online-users.ts
+var OnlineUsers = class extends Emitter {
+  /** Their ids. */
+  online = /* @__PURE__ */ new Set();
+  #context;
+  /** @internal */
+  constructor(context) {
+    super(context.report);
+    this.#context = context;
+  }
+  /** @internal `missed` takes each change that happened between two sockets. */
+  watch(fields, missed) {
+    let started = false;
+    return this.#context.requests.add({
+      op: "presence.watch",
+      topic: "presence",
+      fields: () => fields,
+      accepted: ({ users }) => {
+        if (started) {
+          const changed = users.filter(({ id, online }) => online !== this.online.has(id));
+          for (const { id, online } of changed) missed({ ev: "presence.update", user: id, online });
+        } else {
+          started = true;
+          this.#show(users.filter(({ online }) => online).map(({ id }) => id));
+        }
+      },
+    });
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev !== "presence.update") return;
+    const others = [...this.online].filter((id) => id !== event.user);
+    this.#show(event.online ? [...others, event.user] : others);
+  }
+  #show(online) {
+    this.online = new Set(online);
+    this.emit("change");
+  }
+};
+
+// clients/typescript/src/requests.ts
+var DEFAULT_RETRY_FOR_MS = 12e4;
+var LONGEST_RETRY_FOR_MS = 24e4;
+var MOST_IN_FLIGHT = 16;
+var LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
+function snapshot(fields) {
+  return JSON.parse(JSON.stringify(fields));
+}
+var Requests = class {
+  #queue = [];
+  /** By topic, the request that the server last accepted. */
+  #subscriptions = /* @__PURE__ */ new Map();
+  #link;
+  #retryForMs;
+  #closed;
+  constructor(retryForMs = DEFAULT_RETRY_FOR_MS) {
+    this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
+  }
+  add(request) {
+    return new Promise((resolve, reject) => {
+      const settle = (outcome) =>
+        outcome instanceof LobbydError ? reject(outcome) : resolve(outcome);
+      const job = { request, settle, status: "due", attempts: 0 };
+      const bytes = new TextEncoder().encode(JSON.stringify(request.fields())).length;
+      this.#queue.push(job);
+      if (this.#closed) return this.#finish(job, this.#closed);
+      if (bytes > LARGEST_FIELDS_BYTES) {
+        return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
+      }
+      if (CHANGES.has(request.op)) job.nonce = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      if (!request.topic) {
+        job.deadline = Date.now() + this.#retryForMs;
+        job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
+      }
+      this.#pump();
+    });
+  }
+  /** For what is worthless when late: it is sent now or never. */
+  sendOnce(op, fields) {
+    this.#link?.send(op, fields);
+  }
+  /** The server has ended this subscription. */
+  forget(topic) {
+    this.#subscriptions.delete(topic);
+  }
+  resume(link, sameUser) {
+    const doubtful = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    for (const job of doubtful) this.#giveUp(job);
+    const restorations = [...this.#subscriptions.values()].map((request) => ({
+      request,
+      settle() {},
+      status: "due",
+      attempts: 0,
+      restores: true,
+    }));
+    this.#queue.unshift(...restorations);
+    this.#link = link;
+    this.#pump();
+  }
+  pause() {
+    this.#link = void 0;
+    for (const job of this.#queue) {
+      clearTimeout(job.restTimer);
+      job.status = "due";
+    }
+    this.#queue = this.#queue.filter((job) => !job.restores);
+  }
+  close(error) {
+    this.#closed = error;
+    this.pause();
+    for (const job of this.#queue) this.#finish(job, error);
+  }
+  /**
+   * Reads are pipelined. A change goes alone, and a topic has one request under way, because the
+   * server may answer `unavailable` to one request and carry out the next.
+   */
+  #pump() {
+    const topics = /* @__PURE__ */ new Set();
+    for (const [place, job] of this.#queue.slice(0, MOST_IN_FLIGHT).entries()) {
+      const { topic } = job.request;
+      if (job.status === "resting" || (job.nonce && place > 0)) return;
+      if (topic && topics.has(topic)) return;
+      if (job.status === "due") this.#send(job);
+      if (job.nonce) return;
+      if (topic) topics.add(topic);
+    }
+  }
+  #send(job) {
+    if (!this.#link || !this.#queue.includes(job)) return;
+    if (job.deadline && Date.now() > job.deadline) return this.#giveUp(job);
+    const { op, fields, topic } = job.request;
+    job.status = "sent";
+    if (job.attempts++ === 0) job.request.starting?.();
+    this.#link.send(op, { nonce: job.nonce, ...fields() }, (outcome) => {
+      const error = outcome instanceof LobbydError ? outcome : void 0;
+      const passing = error?.code === "unavailable" || (topic && error?.code === "rate_limited");
+      if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
+      job.status = "resting";
+      const wake = () => {
+        job.status = "due";
+        this.#pump();
+      };
+      job.restTimer = setTimeout(wake, (error.retry_after_ms ?? 0) + backoffMs(job.attempts - 1));
+    });
+  }
+  #giveUp(job) {
+    this.#finish(job, new LobbydError("disconnected", `${job.request.op} got no answer`));
+  }
+  #finish(job, outcome) {
+    if (!this.#queue.includes(job)) return;
+    this.#queue = this.#queue.filter((other) => other !== job);
+    clearTimeout(job.deadlineTimer);
+    clearTimeout(job.restTimer);
+    const { request } = job;
+    const refused = outcome instanceof LobbydError;
+    if (request.topic) {
+      if (request.ends || (refused && job.restores)) this.forget(request.topic);
+      else if (!refused) this.#subscriptions.set(request.topic, request);
+    }
+    if (refused) request.refused?.(outcome);
+    else request.accepted?.(outcome);
+    job.settle(outcome);
+    this.#pump();
+  }
+};
+
+// clients/typescript/src/room-list.ts
+var RoomList = class extends Emitter {
+  /** @internal */
+  constructor(context, bucket) {
+    super(context.report);
+    this.bucket = bucket;
+    this.#context = context;
+  }
+  bucket;
+  /** Best first. */
+  rooms = [];
+  /** Whether a snapshot has arrived, which tells an empty list from one still loading. */
+  loaded = false;
+  /** Why the last watch was refused. */
+  error = null;
+  #context;
+  #accepted = false;
+  stop() {
+    this.#context.call("lobby.unwatch", { bucket: this.bucket }).catch(this.#context.report);
+  }
+  /** @internal */
+  watch(fields) {
+    return this.#context.requests.add({
+      op: "lobby.watch",
+      topic: `lobby ${this.bucket}`,
+      fields: () => fields,
+      accepted: () => {
+        this.#accepted = true;
+        this.error = null;
+      },
+      refused: (error) => {
+        this.error = error;
+        this.emit("change");
+      },
+    });
+  }
+  /** @internal */
+  receive(event) {
+    if (!this.#accepted) return;
+    if (event.ev === "lobby.snapshot") {
+      this.rooms = event.rooms;
+      this.loaded = true;
+    } else if (event.ev === "lobby.delta") {
+      const stale = /* @__PURE__ */ new Set([...event.remove, ...event.upsert.map(({ id }) => id)]);
+      this.rooms = [...this.rooms.filter(({ id }) => !stale.has(id)), ...event.upsert].sort(byRank);
+    } else {
+      return;
+    }
+    this.emit("change");
+  }
+};
+function byRank(a, b) {
+  return b.score - a.score || (a.id < b.id ? 1 : -1);
+}
+
+// clients/typescript/src/seat.ts
+var ENTERING = ["room.create", "room.join", "room.quick_join"];
+var Seat = class extends Emitter {
+  room = null;
+  #context;
+  #ticket = null;
+  /** @internal */
+  constructor(context) {
+    super(context.report);
+    this.#context = context;
+  }
+  /** The player's entry in `room.members`. */
+  get me() {
+    return this.room?.members.find(({ id }) => id === this.#context.me()?.id);
+  }
+  get isHost() {
+    return !!this.room && this.room.host === this.#context.me()?.id;
+  }
+  /** The way into the match being played. `client.room.get()` renews it. */
+  get ticket() {
+    const current = this.room?.state === "playing" && this.room.match === this.#ticket?.match;
+    return current ? this.#ticket : null;
+  }
+  /** @internal Makes a `room.*` request, and takes in its reply before the caller sees it. */
+  act(op, fields) {
+    const enters = ENTERING.includes(op);
+    const inOwnRoom = !enters && op !== "room.get";
+    let room;
+    return this.#context.requests.add({
+      op,
+      // The room is named so that a late retry cannot act on the player's next one.
+      starting: () => (room = inOwnRoom ? this.room?.id : void 0),
+      fields: () => ({ room, ...fields }),
+      accepted: (reply) => {
+        const place = reply;
+        if (op === "room.leave" && room === this.room?.id) this.#end("left");
+        if (place.room && (!inOwnRoom || place.room.id === this.room?.id)) this.#show(place.room);
+        if (place.ticket) this.#keep(place.ticket);
+      },
+    });
+  }
+  /** @internal */
+  welcome({ room, ticket }) {
+    if (room?.id !== this.room?.id) this.#end("away");
+    if (room) {
+      this.room = room;
+      this.emit("change");
+    }
+    if (ticket) this.#keep(ticket);
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev === "room.state" && event.room) this.#show(event.room);
+    else if (event.ev === "room.ticket") this.#keep(event);
+    else if (event.ev === "room.left" && event.room === this.room?.id) this.#end(event.reason);
+  }
+  #show(room) {
+    if (room.id === this.room?.id && room.version <= this.room.version) return;
+    this.room = room;
+    this.emit("change");
+  }
+  #keep(ticket) {
+    const isNew = ticket.match !== this.#ticket?.match;
+    this.#ticket = ticket;
+    if (isNew) this.emit("ticket", ticket);
+    this.emit("change");
+  }
+  #end(reason) {
+    if (!this.room) return;
+    this.room = null;
+    this.emit("left", reason);
+    this.emit("change");
+  }
+};
+
+// clients/typescript/src/client.ts
+var Client = class extends Methods {
+  /** `closed` is final. */
+  state = "connecting";
+  /** Who last logged in. */
+  me = null;
+  moderator = false;
+  /** Why the client closed, unless `close` did it. */
+  error = null;
+  seat;
+  #context;
+  #connection;
+  #requests;
+  #channels = /* @__PURE__ */ new Map();
+  #lists = /* @__PURE__ */ new Map();
+  #presence;
+  #friends;
+  #inbox;
+  #conversations;
+  /** @param url Such as `wss://example.com/ws`. */
+  constructor(url, options) {
+    const report = (error) => {
+      const expected = error instanceof LobbydError && error.code === "closed";
+      if (!expected && !this.emit("error", error)) console.error(error);
+    };
+    super(report);
+    this.#requests = new Requests(options.retryForMs);
+    this.#context = {
+      requests: this.#requests,
+      me: () => this.me,
+      call: (op, fields) => this.#call(op, fields),
+      report,
+    };
+    this.seat = new Seat(this.#context);
+    this.#presence = new OnlineUsers(this.#context);
+    this.#connection = new Connection(url, options, {
+      welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
+      lost: () => {
+        this.#requests.pause();
+        if (this.state === "online") this.#enter("reconnecting");
+      },
+      refused: (error) => {
+        this.error = error;
+        this.close();
+      },
+      frame: (frame) => this.emit("frame", frame),
+      event: (event) => this.#receive(event),
+      report,
+    });
+  }
+  /** Pass it to a later client as `session` to stay the same user. */
+  get session() {
+    return this.#connection.session;
+  }
+  /** Resolves once online, and rejects if the client closes first. */
+  ready() {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        if (this.state === "online" && this.me) resolve(this.me);
+        else if (this.state === "closed") reject(this.error ?? this.#closedError());
+        else return;
+        stop();
+      };
+      const stop = this.on("state", check);
+      check();
+    });
+  }
+  /** Any op by its name. It is repeated until answered, and takes effect once. */
+  call(op, ...[fields]) {
+    return this.#call(op, fields ?? {});
+  }
+  /** Joins a channel, or gives the one already joined. */
+  join(name, { keep, ...start } = {}) {
+    const known = this.#channels.get(name);
+    if (known) return known;
+    const channel = this.#addChannel(name, keep);
+    channel.ready = channel.join({ ...start, channel: name });
+    channel.ready.catch(this.#context.report);
+    return channel;
+  }
+  /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
+  watchRooms(bucket, options) {
+    const list = this.#list(bucket);
+    list.watch(snapshot({ ...options, bucket })).catch(this.#context.report);
+    return list;
+  }
+  /** Replaces the set of users whose presence is watched. */
+  watchUsers(users) {
+    this.presence.watch({ users }).catch(this.#context.report);
+    return this.#presence;
+  }
+  watchFriends() {
+    if (!this.#friends) {
+      this.#friends = new Friends(this.#context);
+      this.#friends.watch().catch(this.#context.report);
+    }
+    return this.#friends;
+  }
+  watchInbox() {
+    if (!this.#inbox) {
+      this.#inbox = new Inbox(this.#context);
+      this.#inbox.watch().catch(this.#context.report);
+    }
+    return this.#inbox;
+  }
+  watchConversations() {
+    if (!this.#conversations) {
+      this.#conversations = new Conversations(this.#context);
+      this.#conversations.watch();
+    }
+    return this.#conversations;
+  }
+  /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
+  drop(forMs) {
+    this.#connection.drop(forMs);
+  }
+  /** Ends the wait before the next attempt to connect. */
+  reconnect() {
+    this.#connection.reconnect();
+  }
+  /** Ends the client for good, and rejects what is pending. */
+  close() {
+    if (this.state === "closed") return;
+    this.state = "closed";
+    this.#connection.close();
+    for (const channel of [...this.#channels.values()]) channel.end();
+    this.#requests.close(this.#closedError());
+    this.emit("state", "closed");
+    if (this.error) this.#context.report(this.error);
+  }
+  #closedError() {
+    return new LobbydError("closed", this.error?.message ?? "the client is closed");
+  }
+  async #call(op, fields) {
+    return this.#route(op, snapshot(fields));
+  }
+  /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
+  #route(op, fields) {
+    const { channel, bucket, user, cursor } = fields;
+    const send = (more) => this.#requests.add({ op, fields: () => fields, ...more });
+    switch (op) {
+      case "chat.join": {
+        const joining = this.#channels.get(channel) ?? this.#addChannel(channel);
+        const joined = joining.join(fields);
+        joining.ready ??= joined;
+        return joined;
+      }
+      case "chat.leave": {
+        const left = send({ topic: `chat ${channel}`, ends: true });
+        this.#channels.get(channel)?.end();
+        return left;
+      }
+      case "lobby.watch":
+        return this.#list(bucket).watch(fields);
+      case "lobby.unwatch":
+        this.#lists.delete(bucket);
+        return send({ topic: `lobby ${bucket}`, ends: true });
+      case "presence.watch":
+        return this.#presence.watch(fields, (event) => this.#receive(event));
+      case "friend.watch":
+        return (this.#friends ??= new Friends(this.#context)).watch();
+      case "inbox.watch":
+        return (this.#inbox ??= new Inbox(this.#context)).watch();
+      case "inbox.ack":
+        return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "user.block":
+      case "user.unblock":
+        return send({ accepted: () => this.#applyBlock(user, op === "user.block") });
+      case "auth.refresh":
+        return send({
+          accepted: ({ expires }) => this.#connection.refreshBefore(expires),
+        });
+      default:
+        return op.startsWith("room.") ? this.seat.act(op, fields) : send();
+    }
+  }
+  #addChannel(name, keep) {
+    const channel = new Channel(this.#context, name, keep, () => this.#channels.delete(name));
+    this.#channels.set(name, channel);
+    return channel;
+  }
+  #list(bucket) {
+    const list = this.#lists.get(bucket) ?? new RoomList(this.#context, bucket);
+    this.#lists.set(bucket, list);
+    return list;
+  }
+  #applyBlock(user, blocked) {
+    for (const channel of this.#channels.values()) {
+      if (blocked) channel.hide(user);
+      else channel.reveal(user).catch(this.#context.report);
+    }
+    this.#conversations?.watch();
+  }
+  #welcome(link, welcome, newGuest) {
+    const userChanged = newGuest || (!!this.me && this.me.id !== welcome.user.id);
+    this.me = welcome.user;
+    this.moderator = !!welcome.moderator;
+    this.#requests.resume(link, !userChanged);
+    this.seat.welcome(welcome);
+    if (userChanged) {
+      this.#conversations?.clear();
+      this.emit("userChanged", welcome.user);
+    }
+    if (link.isOpen) this.#enter("online");
+  }
+  #enter(state) {
+    this.state = state;
+    this.emit("state", state);
+  }
+  #receive(event) {
+    if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
+    if ("channel" in event) this.#channels.get(event.channel)?.receive(event);
+    if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
+    const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
+    for (const keeper of keepers) keeper?.receive(event);
+    if (event.ev.includes(".")) this.emit(event.ev, event);
+  }
+};
+export { Client, LobbydError };
