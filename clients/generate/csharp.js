@@ -1,26 +1,12 @@
 // The C# library's wire types and op methods, and the .meta files of its Unity package.
 
+/** @import { Schema, Shape } from "./lib/schema.js" */
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import path from "node:path";
+import { nameOf, subscriptionsOf } from "./lib/schema.js";
 
 /**
- * @typedef {object} Shape The part of JSON Schema that the protocol uses.
- * @property {string} [$ref]
- * @property {string | string[]} [type]
- * @property {string} [description]
- * @property {unknown} [const]
- * @property {unknown[]} [enum]
- * @property {Shape[]} [anyOf]
- * @property {Shape[]} [oneOf]
- * @property {Shape} [items]
- * @property {Record<string, Shape>} [properties]
- * @property {Shape | boolean} [additionalProperties]
- * @property {string[]} [required]
- *
- * @typedef {{ description?: string, changes: boolean, request: Shape, reply: Shape }} Op
- * @typedef {{ ops: Record<string, Op>, events: Record<string, Shape>, $defs: Record<string, Shape> }} Schema
- *
  * @typedef {object} Type A C# type, with the expressions that convert it from and to a JToken.
  * @property {string} name
  * @property {(json: string) => string} read
@@ -54,9 +40,32 @@ export default function generate(schema) {
     "Runtime/Generated/Requests.cs": file(sources.written.values()),
     "Runtime/Generated/Received.cs": file(sources.read.values()),
     "Runtime/Generated/Constants.cs": file(sources.constants()),
+    "Runtime/Generated/Topics.cs": file([topics(schema)]),
   };
   const files = Object.entries({ ...generated, ...metaFiles(Object.keys(generated)) });
   return Object.fromEntries(files.map(([name, content]) => [`${PACKAGE}/${name}`, content]));
+}
+
+/** @param {Schema} schema */
+function topics(schema) {
+  const all = subscriptionsOf(schema);
+  const arms = all.map(({ op, undo, subject }) => {
+    const topic = subject ? `"${op} " + fields["${subject}"]` : `"${op}"`;
+    return `"${op}"${undo ? ` or "${undo}"` : ""} => ${topic},`;
+  });
+  const undoes = all.flatMap(({ undo }) => (undo ? [`"${undo}"`] : []));
+  const members = [
+    [
+      ...summary("What a request joins, watches or leaves; null for any other."),
+      ...block(
+        "public static string? Of(string op, JObject fields) => op switch",
+        [...arms, "_ => null,"],
+        ";",
+      ),
+    ],
+    [`public static bool Ends(string op) => op is ${undoes.join(" or ")};`],
+  ];
+  return block("internal static class Topics", spaced(members));
 }
 
 /** Declares each class when a method or an event first needs it. */
@@ -74,7 +83,7 @@ class Sources {
 
   methods() {
     const { hello, ...ops } = this.#schema.ops;
-    this.#typeOf(hello.reply, "read");
+    this.#typeOf(hello?.reply ?? {}, "read");
     const methods = Object.entries(ops).map(([op, { description, changes, request, reply }]) => {
       const fields = this.#fields(request, "write", "");
       const requestClass = `${pascal(op)}Request`;
@@ -211,7 +220,13 @@ class Sources {
         const property = RENAMED.get(`${owner}.${pascal(key)}`) ?? pascal(key);
         const known = type.constants && `One of \`${type.constants}\`.`;
         const docs = summary([field.description, known].filter(Boolean).join(" "));
-        return { key, property, type, docs, optional: !required.includes(key) || allowsNull(field) };
+        return {
+          key,
+          property,
+          type,
+          docs,
+          optional: !required.includes(key) || allowsNull(field),
+        };
       });
   }
 
@@ -221,15 +236,19 @@ class Sources {
    * @returns {Type}
    */
   #typeOf(shape, use) {
-    const choices = shape.anyOf?.filter(({ type }) => type !== "null");
-    if (choices?.length === 1) return this.#typeOf(choices[0], use);
+    const [choice, ...others] = shape.anyOf?.filter(({ type }) => type !== "null") ?? [];
+    if (choice && others.length === 0) return this.#typeOf(choice, use);
     if (shape.$ref) {
-      const [name, target] = [this.#className(path.basename(shape.$ref)), this.#resolve(shape)];
+      const [name, target] = [this.#className(nameOf(shape.$ref)), this.#resolve(shape)];
       if (valuesOf(target).length > 0) return { ...cast("string"), constants: name };
       if (!target.properties) return this.#typeOf(target, use);
       if (use === "read") this.#declareRead(name, target);
       else this.#declareWritten(name, target);
-      return { name, read: (json) => `new ${name}(${json})`, write: (value) => `${value}.ToJson()` };
+      return {
+        name,
+        read: (json) => `new ${name}(${json})`,
+        write: (value) => `${value}.ToJson()`,
+      };
     }
     const kind = [shape.type].flat().find((type) => type !== "null");
     const inner = kind === "array" ? shape.items : shape.additionalProperties;
@@ -250,7 +269,7 @@ class Sources {
 
   /** @param {Shape} shape */
   #resolve(shape) {
-    return shape.$ref ? this.#schema.$defs[path.basename(shape.$ref)] : shape;
+    return shape.$ref ? (this.#schema.$defs[nameOf(shape.$ref)] ?? {}) : shape;
   }
 
   /** @param {string} definition */

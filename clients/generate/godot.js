@@ -1,16 +1,7 @@
-// Writes the Godot add-on's method for each op, and its list of error codes.
+// Writes the Godot add-on's method for each op, its error codes, and the ops that subscribe.
 
-/**
- * @typedef {object} Shape
- * @property {string | string[]} [type]
- * @property {unknown} [const]
- * @property {unknown[]} [enum]
- * @property {Shape[]} [oneOf]
- * @property {Record<string, Shape>} [properties]
- * @property {string[]} [required]
- */
-
-/** @typedef {{ description: string, changes: boolean, request: Shape }} Op */
+/** @import { Op, Schema, Shape } from "./lib/schema.js" */
+import { alternativesOf, subscriptionsOf } from "./lib/schema.js";
 
 const FOLDER = "clients/godot/addons/lobbyd";
 const NOTICE = "# Generated from clients/schema.json by `node clients/generate`. Do not edit.";
@@ -26,6 +17,14 @@ const TYPES = {
   object: "Dictionary",
   string: "String",
 };
+
+/** Likely names of fields that a parameter cannot have. */
+const TAKEN = ["class", "match", "options", "pass", "self", "signal", "when"];
+
+/** @param {string} field */
+function parameterFor(field) {
+  return TAKEN.includes(field) ? `${field}_` : field;
+}
 
 /** @param {string} text */
 function docComment(text) {
@@ -44,9 +43,12 @@ function docComment(text) {
  * @param {string} closing
  */
 function bracketed(indent, opening, items, closing) {
-  const line = indent + opening + items.join(", ") + closing;
-  if (line.replaceAll("\t", "    ").length <= LINE_LENGTH) return line;
-  return `${indent}${opening}\n${indent}\t${items.join(", ")}\n${indent}${closing}`;
+  const fits = (/** @type {string} */ line) => line.replaceAll("\t", "    ").length <= LINE_LENGTH;
+  const whole = indent + opening + items.join(", ") + closing;
+  if (fits(whole)) return whole;
+  const inner = `${indent}\t`;
+  const body = inner + items.join(fits(inner + items.join(", ")) ? ", " : `,\n${inner}`);
+  return `${indent}${opening}\n${body}\n${indent}${closing}`;
 }
 
 /**
@@ -59,9 +61,9 @@ function method(op, { description, changes, request: { properties = {}, required
   const optional = names.filter((name) => !required.includes(name) && name !== "nonce");
 
   const parameters = needed.map(
-    (name) => `${name}: ${TYPES[String(properties[name]?.type)] ?? "Variant"}`,
+    (name) => `${parameterFor(name)}: ${TYPES[String(properties[name]?.type)] ?? "Variant"}`,
   );
-  let fields = `{${needed.map((name) => `"${name}": ${name}`).join(", ")}}`;
+  let fields = `{${needed.map((name) => `"${name}": ${parameterFor(name)}`).join(", ")}}`;
   const comment = docComment(description);
   if (optional.length > 0) {
     parameters.push("options: Dictionary = {}");
@@ -93,17 +95,11 @@ ${methods.join("\n\n\n")}
 `;
 }
 
-/**
- * @param {Shape} shape
- * @returns {string[]}
- */
-function valuesOf(shape) {
-  return shape.oneOf?.flatMap(valuesOf) ?? (shape.enum ?? [shape.const]).map(String);
-}
-
 /** @param {Shape} code */
 function codes(code) {
-  const constants = valuesOf(code).map((value) => `const ${value.toUpperCase()} := "${value}"`);
+  const constants = alternativesOf(code).map(
+    ({ const: value }) => `const ${String(value).toUpperCase()} := "${value}"`,
+  );
   return `${NOTICE}
 class_name LobbydCodes
 extends RefCounted
@@ -113,8 +109,31 @@ ${constants.join("\n")}
 `;
 }
 
-/** @param {{ ops: Record<string, Op>, $defs: Record<string, Shape> }} schema */
-export default function generate({ ops, $defs }) {
-  if (!$defs.Code) throw new Error("The schema has no Code.");
-  return { [`${FOLDER}/client.gd`]: client(ops), [`${FOLDER}/codes.gd`]: codes($defs.Code) };
+/** @param {Schema} schema */
+function topics(schema) {
+  const all = subscriptionsOf(schema);
+  const subjects = all.map(({ op, subject }) => `\t"${op}": "${subject}",`);
+  const undoes = all.flatMap(({ op, undo }) => (undo ? [`\t"${undo}": "${op}",`] : []));
+  return `${NOTICE}
+extends RefCounted
+
+## Each op that subscribes, with the field that tells its subscriptions apart.
+const SUBJECTS: Dictionary[String, String] = {
+${subjects.join("\n")}
+}
+## Each op that ends a subscription, with the op that began it.
+const UNDOES: Dictionary[String, String] = {
+${undoes.join("\n")}
+}
+`;
+}
+
+/** @param {Schema} schema */
+export default function generate(schema) {
+  if (!schema.$defs.Code) throw new Error("The schema has no Code.");
+  return {
+    [`${FOLDER}/client.gd`]: client(schema.ops),
+    [`${FOLDER}/codes.gd`]: codes(schema.$defs.Code),
+    [`${FOLDER}/internal/topics.gd`]: topics(schema),
+  };
 }

@@ -103,7 +103,9 @@ class Page {
    * @returns {string}
    */
   #type(shape, withoutNull = false) {
-    const alternatives = alternativesOf(shape).filter(({ type }) => !withoutNull || type !== "null");
+    const alternatives = alternativesOf(shape).filter(
+      ({ type }) => !withoutNull || type !== "null",
+    );
     const names = alternatives.map((one) => this.#singleType(one));
     const last = names.pop() ?? "";
     return names.length > 0 ? `${names.join(", ")} or ${last}` : last;

@@ -1,6 +1,6 @@
 /** @import { Schema, Shape } from "./lib/schema.js" */
 import { formatted } from "./lib/format.js";
-import { alternativesOf, fieldsOf, nameOf, oneLine } from "./lib/schema.js";
+import { alternativesOf, fieldsOf, nameOf, oneLine, subscriptionsOf } from "./lib/schema.js";
 
 const NOTICE = "// Generated from clients/schema.json by `node clients/generate`. Do not edit.";
 
@@ -42,7 +42,11 @@ function wire({ ops, events, $defs }) {
 }
 
 /** @param {Schema} schema */
-function methods({ ops }) {
+function methods(schema) {
+  const { ops } = schema;
+  const subjects = subscriptionsOf(schema).flatMap(({ op, undo, subject }) =>
+    (undo ? [op, undo] : [op]).map((name) => `"${name}": "${subject}"`),
+  );
   const changes = Object.keys(ops).filter((name) => ops[name]?.changes);
   /** @type {Map<string, string[]>} */
   const groups = new Map();
@@ -67,6 +71,9 @@ function methods({ ops }) {
 
     /** The ops that take a nonce. */
     export const CHANGES: ReadonlySet<Op> = new Set(${JSON.stringify(changes)});
+
+    /** The ops that begin or end a subscription, with the field, if any, that tells several apart. */
+    export const SUBJECTS: Partial<Record<Op, string>> = {\n${subjects.join(",")}};
 
     export type CallableOp = Exclude<Op, "hello">;
 
@@ -112,7 +119,8 @@ function singleType(shape) {
 
 /** @param {Shape} shape */
 function objectType(shape) {
-  const { additionalProperties: others, oneOf } = shape;
+  // An object that lists no fields, such as `meta`, may have any.
+  const { additionalProperties: others = !shape.properties, oneOf } = shape;
   const fields = fieldsOf(shape).map(
     (field) =>
       `${comment(field.shape)}${field.name}${field.optional ? "?" : ""}: ${typeOf(field.shape)};`,

@@ -13,20 +13,22 @@ const AT_ONCE = 6;
 
 build();
 const libraries = await chosenLibraries();
-await Promise.all(libraries.map((library) => library.prepare?.()));
 
 // The slowest come first.
-const scenarios = { ...credentials, ...requests, ...reconnecting, ...events, ...quickStart };
+const shared = { ...credentials, ...requests, ...reconnecting, ...events, ...quickStart };
 
 describe("client libraries", { concurrency: AT_ONCE }, () => {
-  for (const [title, scenario] of Object.entries(scenarios)) {
-    for (const library of libraries) {
-      it(`${library.name}: ${title}`, () => World.run(library, scenario));
-    }
-  }
+  // The others' scenarios run while a library is being built.
+  libraries.sort((one, other) => Number(!!one.build) - Number(!!other.build));
   for (const library of libraries) {
-    for (const [title, scenario] of Object.entries(library.scenarios ?? {})) {
-      it(`${library.name}: ${title}`, () => World.run(library, scenario));
+    const built = library.build?.();
+    // Its scenarios report a failure.
+    built?.catch(() => {});
+    for (const [title, scenario] of Object.entries({ ...shared, ...library.scenarios })) {
+      it(`${library.name}: ${title}`, async () => {
+        await built;
+        await World.run(library, scenario);
+      });
     }
   }
 });

@@ -13,7 +13,8 @@ import { examples } from "./typescript/readme.js";
 /** Vite 7 needs Node.js 20.19. */
 const VITE = "vite@6.3.5";
 
-const MISTAKES = `
+const TYPE_CHECKS = `
+  client.room.update({ meta: { map: "dunes" } });
   // @ts-expect-error A room needs a capacity.
   client.room.create({ bucket: "casual", name: "Dunes" });
   // @ts-expect-error There is no such event.
@@ -38,7 +39,7 @@ const PROJECT = {
     files: ["main.ts"],
   }),
   "index.html": '<script type="module" src="/main.ts"></script>',
-  "main.ts": examples().join("") + MISTAKES,
+  "main.ts": examples().join("") + TYPE_CHECKS,
 };
 
 it("the library is under 10 KiB, minified and gzipped", async (test) => {

@@ -194,7 +194,12 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
 
   for (const act of [chat, friends, rooms, moderation, gaps]) await act(cast);
 
-  for (const op of Object.keys(schema.ops)) await wire.carries(`ops/${op}/reply`);
-  for (const event of Object.keys(schema.events)) await wire.carries(`events/${event}`);
+  const expected = [
+    ...Object.keys(schema.ops).map((op) => `ops/${op}/reply`),
+    ...Object.keys(schema.events).map((event) => `events/${event}`),
+  ];
+  const found = await Promise.allSettled(expected.map((pointer) => wire.carries(pointer)));
+  const missing = expected.filter((_, index) => found[index]?.status === "rejected");
+  assert.deepEqual(missing, [], `no act here causes ${missing.join(", ")}`);
   assert.deepEqual(wire.misfits(), []);
 });

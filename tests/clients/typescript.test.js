@@ -169,27 +169,13 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     const errors = [];
     ana.on("error", (error) => errors.push(error));
 
-    const send = (/** @type {string} */ text, data = null) => ana.chat.send({ channel, text, data });
+    const send = (/** @type {string} */ text, data = null) =>
+      ana.chat.send({ channel, text, data });
     await assert.rejects(send("é".repeat(20_000)), { code: "too_large" });
     await assert.rejects(send("half an emoji: \ud83c"), { code: "bad_request" });
     await assert.rejects(send("deep", deep), { code: "bad_request" });
 
     assert.deepEqual([(await send("fine")).seq, errors], [1, []]);
-  });
-
-  it("gives a request up at its deadline, and never sends it later", async () => {
-    const ana = server.client({ guest: "Ana", retryForMs: 1000 });
-    const channel = ana.join("public:late");
-    await channel.ready;
-
-    ana.drop(FOR_GOOD);
-    await assert.rejects(channel.send("late"), { code: "disconnected" });
-    ana.reconnect();
-    await ana.ready();
-
-    await server.user("punctual").chat.send({ channel: channel.name, text: "on time" });
-    await until(channel, () => channel.messages.length);
-    assert.deepEqual(drawn(channel), ["on time"]);
   });
 
   it("resumes a saved session, and says when it is gone", async () => {

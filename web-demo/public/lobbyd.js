@@ -153,7 +153,7 @@ var Channel = class extends Emitter {
       accepted: ({ cursor }) => {
         if (started || this.#ended) return;
         started = this.joined = true;
-        this.cursor = start.after || cursor;
+        this.cursor = cursor;
         this.error = null;
         this.#startAfresh();
         this.emit("change");
@@ -352,7 +352,8 @@ var Link = class {
     const answer = this.#waiting.get(id);
     this.#waiting.delete(id);
     const { ok, error } = frame;
-    answer?.(error ? new LobbydError(error.code, error.message, error.retry_after_ms) : ok);
+    const waitMs = error?.retry_after_ms ?? void 0;
+    answer?.(error ? new LobbydError(error.code, error.message, waitMs) : ok);
   }
 };
 function parse(text) {
@@ -624,7 +625,7 @@ var Friends = class extends Emitter {
   watch() {
     return this.#context.requests.add({
       op: "friend.watch",
-      topic: "friends",
+      topic: "friend",
       fields: () => ({}),
       // Every friend now arrives again, but no word of one who was lost meanwhile.
       accepted: () => {
@@ -754,6 +755,15 @@ var CHANGES = /* @__PURE__ */ new Set([
   "mod.slow",
   "mod.resolve",
 ]);
+var SUBJECTS = {
+  "presence.watch": "",
+  "chat.join": "channel",
+  "chat.leave": "channel",
+  "lobby.watch": "bucket",
+  "lobby.unwatch": "bucket",
+  "friend.watch": "",
+  "inbox.watch": "",
+};
 var Methods = class extends Emitter {
   /** Gives Redis's time. */
   ping = this.#method("ping");
@@ -942,6 +952,7 @@ var OnlineUsers = class extends Emitter {
 var DEFAULT_RETRY_FOR_MS = 12e4;
 var LONGEST_RETRY_FOR_MS = 24e4;
 var MOST_IN_FLIGHT = 16;
+var LONGEST_HOLD_UP_MS = 5e3;
 var LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
 function snapshot(fields) {
   return JSON.parse(JSON.stringify(fields));
@@ -1033,14 +1044,16 @@ var Requests = class {
     if (job.attempts++ === 0) job.request.starting?.();
     this.#link.send(op, { nonce: job.nonce, ...fields() }, (outcome) => {
       const error = outcome instanceof LobbydError ? outcome : void 0;
-      const passing = error?.code === "unavailable" || (topic && error?.code === "rate_limited");
+      const waitMs = error?.retry_after_ms ?? 0;
+      const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
+      const passing = error?.code === "unavailable" || (topic && briefLimit);
       if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
       job.status = "resting";
       const wake = () => {
         job.status = "due";
         this.#pump();
       };
-      job.restTimer = setTimeout(wake, (error.retry_after_ms ?? 0) + backoffMs(job.attempts - 1));
+      job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
     });
   }
   #giveUp(job) {
@@ -1195,6 +1208,15 @@ var Seat = class extends Emitter {
 };
 
 // clients/typescript/src/client.ts
+function subscription(op, fields) {
+  const subject = SUBJECTS[op];
+  if (subject === void 0) return {};
+  const [group, verb] = op.split(".");
+  return {
+    topic: subject ? `${group} ${fields[subject]}` : group,
+    ends: verb === "leave" || verb === "unwatch",
+  };
+}
 var Client = class extends Methods {
   /** `closed` is final. */
   state = "connecting";
@@ -1333,7 +1355,8 @@ var Client = class extends Methods {
   /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
   #route(op, fields) {
     const { channel, bucket, user, cursor } = fields;
-    const send = (more) => this.#requests.add({ op, fields: () => fields, ...more });
+    const send = (more) =>
+      this.#requests.add({ op, fields: () => fields, ...subscription(op, fields), ...more });
     switch (op) {
       case "chat.join": {
         const joining = this.#channels.get(channel) ?? this.#addChannel(channel);
@@ -1342,7 +1365,7 @@ var Client = class extends Methods {
         return joined;
       }
       case "chat.leave": {
-        const left = send({ topic: `chat ${channel}`, ends: true });
+        const left = send();
         this.#channels.get(channel)?.end();
         return left;
       }
@@ -1350,7 +1373,7 @@ var Client = class extends Methods {
         return this.#list(bucket).watch(fields);
       case "lobby.unwatch":
         this.#lists.delete(bucket);
-        return send({ topic: `lobby ${bucket}`, ends: true });
+        return send();
       case "presence.watch":
         return this.#presence.watch(fields, (event) => this.#receive(event));
       case "friend.watch":

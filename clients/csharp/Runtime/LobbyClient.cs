@@ -42,6 +42,7 @@ namespace Lobbyd
             router = new EventRouter(subscriptions, seat, Events, dispatcher);
             subscriptions.PresenceRestored += router.RoutePresence;
             seat.Changed += room => dispatcher.Raise(RoomChanged, room);
+            seat.MatchStarted += ticket => dispatcher.Raise(MatchStarted, ticket);
         }
 
         /// <summary>Gives the new <see cref="State"/>.</summary>
@@ -49,6 +50,9 @@ namespace Lobbyd
 
         /// <summary>Gives the new <see cref="Room"/>.</summary>
         public event Action<Room?>? RoomChanged;
+
+        /// <summary>Gives the ticket once for each match, also for one that began while the client was away.</summary>
+        public event Action<Ticket>? MatchStarted;
 
         /// <summary>The player is now another user, as when a guest's session was gone. Gives the new one.</summary>
         public event Action<User>? UserReplaced;

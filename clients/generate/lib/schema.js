@@ -61,6 +61,22 @@ export function alternativesOf(shape) {
   return Array.isArray(type) ? type.map((one) => ({ ...shape, type: one })) : [shape];
 }
 
+/**
+ * The ops that the libraries repeat on each new socket: `chat.join`, and every `*.watch`.
+ * `undo` ends one, and the field that it requires, `subject`, tells several apart.
+ *
+ * @param {Schema} schema
+ */
+export function subscriptionsOf({ ops }) {
+  const names = Object.keys(ops).filter((op) => op === "chat.join" || op.endsWith(".watch"));
+  return names.map((op) => {
+    const undo = op.replace(/join$/, "leave").replace(/watch$/, "unwatch");
+    const [subject = "", ...others] = ops[undo]?.request.required ?? [];
+    if (others.length > 0) throw new Error(`${undo} must name its watch by one field at most.`);
+    return { op, undo: undo in ops ? undo : undefined, subject };
+  });
+}
+
 /** @param {string} [text] */
 export function oneLine(text = "") {
   return text.replace(/\s+/g, " ").trim();

@@ -145,8 +145,7 @@ export class Channel extends Emitter<ChannelEvents> {
       accepted: ({ cursor }) => {
         if (started || this.#ended) return;
         started = this.joined = true;
-        // The reply's cursor may lie beyond a gap that has yet to be announced.
-        this.cursor = start.after || cursor;
+        this.cursor = cursor;
         this.error = null;
         this.#startAfresh();
         this.emit("change");
@@ -220,7 +219,7 @@ export class Channel extends Emitter<ChannelEvents> {
     const isTheirs = (message: Message) => message.hidden && message.from?.id === user;
     const oldest = this.messages.find(isTheirs);
     let before: string | undefined;
-    for (let more = !!oldest; more; ) {
+    for (let more = !!oldest; more;) {
       more = false;
       await this.#readPage(before, LONGEST_PAGE, (page) => {
         const read = new Map(page.messages.map((message) => [message.cursor, message]));

@@ -6,7 +6,7 @@ import { LobbydError } from "./error.js";
 import { Friends } from "./friends.js";
 import { Inbox } from "./inbox.js";
 import type { Frame, Link } from "./link.js";
-import { type Arguments, type CallableOp, Methods } from "./methods.js";
+import { type Arguments, type CallableOp, Methods, SUBJECTS } from "./methods.js";
 import type { Options } from "./options.js";
 import { OnlineUsers } from "./online-users.js";
 import { type Request, Requests, snapshot } from "./requests.js";
@@ -24,6 +24,17 @@ export interface ClientEvents extends Events {
   frame: Frame;
   /** What had no caller to go to. With no handler, it is logged to the console. */
   error: unknown;
+}
+
+/** What makes a join or a watch outlive its socket, or ends that. Nothing for other ops. */
+function subscription(op: Op, fields: Record<string, unknown>): Partial<Request> {
+  const subject = SUBJECTS[op];
+  if (subject === undefined) return {};
+  const [group, verb] = op.split(".");
+  return {
+    topic: subject ? `${group} ${fields[subject]}` : group,
+    ends: verb === "leave" || verb === "unwatch",
+  };
 }
 
 /** One player's connection to lobbyd. It connects at once, and can be used before it is online. */
@@ -186,7 +197,7 @@ export class Client extends Methods<ClientEvents> {
       string
     >;
     const send = (more?: Partial<Request>) =>
-      this.#requests.add({ op, fields: () => fields, ...more });
+      this.#requests.add({ op, fields: () => fields, ...subscription(op, fields), ...more });
 
     switch (op) {
       case "chat.join": {
@@ -197,7 +208,7 @@ export class Client extends Methods<ClientEvents> {
       }
       case "chat.leave": {
         // First, so that it precedes a join made by a handler of the channel's end.
-        const left = send({ topic: `chat ${channel}`, ends: true });
+        const left = send();
         this.#channels.get(channel)?.end();
         return left;
       }
@@ -205,7 +216,7 @@ export class Client extends Methods<ClientEvents> {
         return this.#list(bucket).watch(fields);
       case "lobby.unwatch":
         this.#lists.delete(bucket);
-        return send({ topic: `lobby ${bucket}`, ends: true });
+        return send();
       case "presence.watch":
         return this.#presence.watch(fields, (event) => this.#receive(event));
       case "friend.watch":

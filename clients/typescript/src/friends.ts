@@ -35,7 +35,7 @@ export class Friends extends Emitter<{ change: void }> {
   watch(): Promise<Reply<"friend.watch">> {
     return this.#context.requests.add({
       op: "friend.watch",
-      topic: "friends",
+      topic: "friend",
       fields: () => ({}),
       // Every friend now arrives again, but no word of one who was lost meanwhile.
       accepted: () => {

@@ -106,7 +106,8 @@ export class Link {
     const answer = this.#waiting.get(id);
     this.#waiting.delete(id);
     const { ok, error } = frame;
-    answer?.(error ? new LobbydError(error.code, error.message, error.retry_after_ms) : ok);
+    const waitMs = error?.retry_after_ms ?? undefined;
+    answer?.(error ? new LobbydError(error.code, error.message, waitMs) : ok);
   }
 }
 

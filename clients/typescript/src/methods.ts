@@ -37,6 +37,17 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "mod.resolve",
 ]);
 
+/** The ops that begin or end a subscription, with the field, if any, that tells several apart. */
+export const SUBJECTS: Partial<Record<Op, string>> = {
+  "presence.watch": "",
+  "chat.join": "channel",
+  "chat.leave": "channel",
+  "lobby.watch": "bucket",
+  "lobby.unwatch": "bucket",
+  "friend.watch": "",
+  "inbox.watch": "",
+};
+
 export type CallableOp = Exclude<Op, "hello">;
 
 /** The fields may be left out where none is required. */

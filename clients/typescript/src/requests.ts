@@ -8,6 +8,8 @@ const DEFAULT_RETRY_FOR_MS = 120_000;
 /** The server remembers a nonce for five minutes. */
 const LONGEST_RETRY_FOR_MS = 240_000;
 const MOST_IN_FLIGHT = 16;
+/** Later requests wait behind a retry, and the limit on new channels can last an hour. */
+const LONGEST_HOLD_UP_MS = 5000;
 /** The server closes the socket at 32 KiB. The rest is for `id`, `op` and `nonce`. */
 const LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
 
@@ -91,9 +93,13 @@ export class Requests {
     // A nonce is one user's, so under another a retry could take effect twice.
     const doubtful = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
     for (const job of doubtful) this.#giveUp(job);
-    const restorations = [...this.#subscriptions.values()].map(
-      (request): Job => ({ request, settle() {}, status: "due", attempts: 0, restores: true }),
-    );
+    const restorations = [...this.#subscriptions.values()].map((request): Job => ({
+      request,
+      settle() {},
+      status: "due",
+      attempts: 0,
+      restores: true,
+    }));
     this.#queue.unshift(...restorations);
     this.#link = link;
     this.#pump();
@@ -139,14 +145,16 @@ export class Requests {
     if (job.attempts++ === 0) job.request.starting?.();
     this.#link.send(op, { nonce: job.nonce, ...fields() }, (outcome) => {
       const error = outcome instanceof LobbydError ? outcome : undefined;
-      const passing = error?.code === "unavailable" || (topic && error?.code === "rate_limited");
+      const waitMs = error?.retry_after_ms ?? 0;
+      const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
+      const passing = error?.code === "unavailable" || (topic && briefLimit);
       if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
       job.status = "resting";
       const wake = () => {
         job.status = "due";
         this.#pump();
       };
-      job.restTimer = setTimeout(wake, (error.retry_after_ms ?? 0) + backoffMs(job.attempts - 1));
+      job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
     });
   }
 

@@ -103,7 +103,7 @@ export interface Ops {
       name: string;
       capacity: number;
       /** At most 512 bytes, which listings show and filters search. */
-      meta?: Record<string, never> | null;
+      meta?: Record<string, unknown> | null;
       /** Any JSON of at most 2 KiB, which members see. */
       data?: unknown;
       visibility?: Visibility | null;
@@ -159,7 +159,7 @@ export interface Ops {
       room?: string | null;
       name?: string | null;
       capacity?: number | null;
-      meta?: Record<string, never> | null;
+      meta?: Record<string, unknown> | null;
       data?: unknown;
       visibility?: Visibility | null;
       locked?: boolean | null;
@@ -540,7 +540,7 @@ export type ConversationPage = { conversations: Conversation[]; next: string | n
 export type Count = { online: number };
 
 /** An `ok` with no fields. */
-export type Empty = Record<string, never>;
+export type Empty = Record<string, unknown>;
 
 /** A refusal, as the caller reads it. */
 export type Failure = { code: Code; message: string; retry_after_ms?: number | null };
@@ -656,7 +656,7 @@ export type NewRoom = {
   name: string;
   capacity: number;
   /** At most 512 bytes, which listings show and filters search. */
-  meta?: Record<string, never> | null;
+  meta?: Record<string, unknown> | null;
   /** Any JSON of at most 2 KiB, which members see. */
   data?: unknown;
   visibility?: Visibility | null;

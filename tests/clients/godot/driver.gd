@@ -13,6 +13,7 @@ func _ready() -> void:
 	add_child(_client)
 	_client.state_changed.connect(_on_state_changed)
 	_client.seat.changed.connect(_on_room_changed)
+	_client.seat.match_started.connect(func(ticket: Dictionary) -> void: _report("ticket", ticket))
 	_control.connect_to_host("127.0.0.1", OS.get_environment("CONTROL_PORT").to_int())
 
 
@@ -36,6 +37,7 @@ func _obey(order: Dictionary) -> void:
 	match order.do:
 		"connect":
 			_client.silence_ms = order.get("silence_ms", _client.silence_ms)
+			_client.retry_for_ms = order.get("deadline_ms", _client.retry_for_ms)
 			if order.has("tokens"):
 				_client.connect_with_tokens(order.url, _get_token)
 			else:
@@ -62,8 +64,9 @@ func _call(id: int, method: String, fields: Dictionary) -> void:
 	for known in _client.get_method_list():
 		if known.name == method:
 			for parameter: Dictionary in known.args:
-				arguments.append(fields if parameter.name == "options" else fields[parameter.name])
-				fields.erase(parameter.name)
+				var field: String = parameter.name.trim_suffix("_")
+				arguments.append(fields if parameter.name == "options" else fields[field])
+				fields.erase(field)
 	var result: LobbydResult = await _client.callv(method, arguments)
 	var error := result.error
 	if error:

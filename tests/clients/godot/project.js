@@ -28,7 +28,7 @@ export const examples = [
   ...readFileSync(path.join(SOURCE, "README.md"), "utf8").matchAll(/```gdscript\n(.*?)```/gs),
 ].map(([, code]) => code ?? "");
 
-export async function copyProject() {
+export function copyProject() {
   cpSync(SOURCE, project, { recursive: true, filter: (file) => path.basename(file) !== ".godot" });
   cpSync(SCRIPTS, project, { recursive: true });
   registerClasses();

@@ -61,22 +61,6 @@ export default {
     ]);
   },
 
-  async "a join waits out a short rate limit, and a long one holds nothing up"(world) {
-    const tap = await world.tap();
-    const ana = await world.player();
-    const waits = [10, 3_600_000];
-    tap.rewrite = ({ to }, text) => {
-      if (to?.op !== "chat.join") return [text];
-      const error = { code: "rate_limited", message: "", retry_after_ms: waits.shift() };
-      return [JSON.stringify({ id: to.id, error })];
-    };
-
-    const { error } = await ana.attempt("chat.join", { channel: CHANNEL });
-
-    assert.deepEqual([error.code, error.retry_after_ms], ["rate_limited", 3_600_000]);
-    await ana.call("ping");
-  },
-
   async "the README's request makes a room"(world) {
     const [quickStart, request = ""] = examples;
     const code = quickStart + request.replace(/^(?=.)/gm, "\t");

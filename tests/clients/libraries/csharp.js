@@ -39,7 +39,7 @@ function writeQuickStart() {
 /** @type {import("../support/libraries.js").Library} */
 export default {
   name: "csharp",
-  async prepare() {
+  async build() {
     writeQuickStart();
     const options = { cwd: path.join(PACKAGE, "DotNet~"), env: { ...process.env, ...env } };
     await promisify(execFile)("dotnet", ["build", "--disable-build-servers"], options).catch(
@@ -60,37 +60,6 @@ export default {
       await ana.call("chat.send", { channel: CHANNEL, text: when, data: "stand-in" });
 
       assert.equal((await ana.sees({ text: when })).data, data);
-    },
-
-    async "a request that the server cannot read fails, and holds up no other"(world) {
-      const ana = await world.player();
-      const send = (/** @type {object} */ fields) =>
-        ana.attempt("chat.send", { channel: CHANNEL, text: "gg", ...fields });
-
-      const [long, deep, plain] = await Promise.all([
-        send({ text: "二".repeat(11_000) }),
-        send({ data: JSON.parse("[".repeat(40) + "]".repeat(40)) }),
-        send({}),
-      ]);
-
-      assert.deepEqual([long.error.code, deep.error.code], ["too_large", "bad_request"]);
-      assert.equal(plain.ok.seq, 1);
-      assert.ok(!ana.hasReconnected);
-    },
-
-    async "a request past its deadline fails, and is never sent"(world) {
-      const login = { guest: "Ana", deadline_ms: 2000 };
-      const [ana, bo] = await Promise.all([world.player(login), world.peer()]);
-      world.network.cut();
-      await ana.sees({ state: "reconnecting" });
-
-      const { error } = await ana.attempt("chat.send", { channel: CHANNEL, text: "late" });
-      world.network.routeTo(world.node);
-      await ana.join(CHANNEL);
-      await ana.call("chat.send", { channel: CHANNEL, text: "in time" });
-
-      assert.equal(error.code, "timeout");
-      assert.deepEqual(await bo.history(CHANNEL), ["in time"]);
     },
   },
 };

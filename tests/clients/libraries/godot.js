@@ -1,10 +1,11 @@
 import { example, examples, copyProject, script } from "../godot/project.js";
 import scenarios from "../godot/scenarios.js";
 
+copyProject();
+
 /** @type {import("../support/libraries.js").Library} */
 export default {
   name: "godot",
-  prepare: copyProject,
   driver: script("driver"),
   quickStart: async (url) => example("quick_start", examples[0] ?? "", url),
   scenarios,

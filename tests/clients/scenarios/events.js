@@ -86,6 +86,36 @@ export default {
     await unseated;
   },
 
+  async "a match that began while it was away gives its ticket, once"(world) {
+    const [ana, bo] = await Promise.all([world.player(), world.peer()]);
+    const { room } = await bo.call("room.create", { bucket: BUCKET, name: "Dunes", capacity: 4 });
+    await ana.call("room.join", { code: room.code });
+    const start = async (/** @type {string} */ address) => {
+      await ana.call("room.set_member", { ready: true });
+      if (address === "missed") world.network.dropReplies();
+      await bo.call("room.start", { address });
+    };
+    const reconnect = () => {
+      const back = ana.next({ state: "online" });
+      world.network.cut();
+      world.network.routeTo(world.node);
+      return back;
+    };
+
+    await start("missed");
+    await reconnect();
+    await ana.sees({ saw: "ticket" });
+    await reconnect();
+    await bo.call("room.finish");
+    await start("live");
+
+    await ana.sees({ address: "live" });
+    assert.deepEqual(
+      ana.all("ticket").map(({ address }) => address),
+      ["missed", "live"],
+    );
+  },
+
   async "an unknown event is ignored, but its cursor is kept"(world) {
     const tap = await world.tap();
     const [ana, bo] = await Promise.all([world.player(), world.peer()]);

@@ -1,5 +1,7 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
+import { readSchema, subscriptionsOf } from "../../../clients/generate/lib/schema.js";
+import { sampleFields } from "../support/samples.js";
 import { BUCKET, CHANNEL } from "../support/world.js";
 
 /** @type {Record<string, Scenario>} */
@@ -89,34 +91,60 @@ export default {
     );
   },
 
-  async "the plain join and watch methods outlive a socket, until they are undone"(world) {
+  async "every join and watch outlives a socket, until it is undone"(world) {
     const tap = await world.tap();
     const ana = await world.player();
-    await ana.call("chat.join", { channel: "public:left" });
-    await ana.call("chat.leave", { channel: "public:left" });
-    await ana.call("lobby.watch", { bucket: "left" });
-    await ana.call("lobby.unwatch", { bucket: "left" });
-    const { cursor } = await ana.call("chat.join", { channel: CHANNEL });
-    await ana.call("lobby.watch", { bucket: BUCKET, limit: 7 });
-    await ana.call("presence.watch", { users: ["bo"] });
-    await ana.call("friend.watch");
-    await ana.call("inbox.watch");
+    const subscriptions = subscriptionsOf(readSchema());
+    const ops = subscriptions.map(({ op }) => op);
+    const repeatedAfterCut = async () => {
+      const before = tap.frames.entries.length;
+      const back = ana.next({ state: "online" });
+      tap.cut();
+      await back;
+      // Whatever goes out with the first is on the wire before the second.
+      await ana.call("ping");
+      await ana.call("ping");
+      const requests = tap.frames.entries.slice(before).map(({ request }) => request);
+      return requests.filter((request) => ops.includes(request?.op));
+    };
+    /** @type {Record<string, object>} */
+    const expected = {};
+    for (const op of ops) {
+      const fields = { ...sampleFields(op), ...(op === "lobby.watch" && { limit: 7 }) };
+      const { cursor } = await ana.call(op, fields);
+      expected[op] = op === "chat.join" ? { ...fields, after: cursor } : fields;
+    }
 
-    const before = tap.frames.entries.length;
+    const repeated = await repeatedAfterCut();
+
+    assert.deepEqual(repeated.map(({ op }) => op).sort(), [...ops].sort());
+    for (const request of repeated)
+      assert.deepEqual(request, { ...request, ...expected[request.op] });
+
+    for (const { undo } of subscriptions) if (undo) await ana.call(undo, sampleFields(undo));
+    const lasting = subscriptions.filter(({ undo }) => !undo).map(({ op }) => op);
+    assert.deepEqual((await repeatedAfterCut()).map(({ op }) => op).sort(), lasting.sort());
+  },
+
+  async "turned away, it waits longer each time, and stops if its login is invalid"(world) {
+    const tap = await world.tap();
+    const ana = await world.player();
+    const codes = [1013, 4004, 1013, 4500];
+    /** @type {number[]} */
+    const times = [];
+    tap.rewrite = ({ to }, text) => {
+      if (to?.op !== "hello") return [text];
+      times.push(performance.now());
+      return codes.shift() ?? [text];
+    };
+
+    const closed = ana.next({ state: "closed" });
     tap.cut();
+    await closed;
 
-    /** @param {string} op */
-    const repeated = async (op) =>
-      (await tap.frames.find(`${op} again`, ({ reply, to }) => reply && to?.op === op, before)).to;
-    const join = await repeated("chat.join");
-    assert.deepEqual([join.channel, join.after], [CHANNEL, cursor]);
-    const watch = await repeated("lobby.watch");
-    assert.deepEqual([watch.bucket, watch.limit], [BUCKET, 7]);
-    assert.deepEqual((await repeated("presence.watch")).users, ["bo"]);
-    await repeated("friend.watch");
-    await repeated("inbox.watch");
-    await ana.call("ping");
-    assert.equal(tap.requests("chat.join").length, 3);
-    assert.equal(tap.requests("lobby.watch").length, 3);
+    // The shortest waits that the jitter allows. A slow machine only lengthens them.
+    const waits = times.slice(1).map((time, index) => time - (times[index] ?? 0));
+    const longEnough = waits.map((wait, index) => wait > 240 * 2 ** index);
+    assert.deepEqual(longEnough, [true, true, true], `it waited ${waits} ms`);
   },
 };

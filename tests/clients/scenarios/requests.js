@@ -1,27 +1,9 @@
-/** @import { Entry } from "../support/journal.js" */
 /** @import { Tap } from "../support/tap.js" */
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { BUCKET, CHANNEL } from "../support/world.js";
-
-const SCHEMA = new URL("../../../clients/schema.json", import.meta.url);
-
-/** @type {Entry} A value for each field that some op requires. */
-const SAMPLES = {
-  bucket: BUCKET,
-  capacity: 4,
-  channel: CHANNEL,
-  cursor: "no such cursor",
-  interval_ms: 1000,
-  name: "Dunes",
-  report: "no such report",
-  target: "no such message",
-  text: "gg",
-  type: "typing",
-  user: "bo",
-  users: ["bo"],
-};
+import { readSchema } from "../../../clients/generate/lib/schema.js";
+import { sampleFields } from "../support/samples.js";
+import { CHANNEL } from "../support/world.js";
 
 /**
  * @param {Tap} tap
@@ -79,6 +61,59 @@ export default {
     assertRetriedWithOneNonce(tap, "one");
   },
 
+  async "a join waits out a short rate limit, and a long one holds nothing up"(world) {
+    const tap = await world.tap();
+    const ana = await world.player();
+    const waits = [10, 3_600_000];
+    tap.rewrite = ({ to }, text) => {
+      if (to?.op !== "chat.join") return [text];
+      const error = { code: "rate_limited", message: "", retry_after_ms: waits.shift() };
+      return [JSON.stringify({ id: to.id, error })];
+    };
+
+    const { error } = await ana.attempt("chat.join", { channel: CHANNEL });
+
+    assert.deepEqual([error.code, error.retry_after_ms], ["rate_limited", 3_600_000]);
+    await ana.call("ping");
+  },
+
+  async "a request that the server cannot read fails, and holds up no other"(world) {
+    const tap = await world.tap();
+    const ana = await world.player();
+    const error = { code: "bad_request", message: "malformed JSON" };
+    tap.rewrite = ({ to }, text) => [to?.text === "" ? JSON.stringify({ id: null, error }) : text];
+    const send = (/** @type {object} */ fields) =>
+      ana.attempt("chat.send", { channel: CHANNEL, text: "gg", ...fields });
+
+    const results = await Promise.all([
+      send({ text: "二".repeat(11_000) }),
+      send({ data: JSON.parse("[".repeat(40) + "]".repeat(40)) }),
+      send({ text: "" }),
+      send({}),
+    ]);
+
+    assert.deepEqual(
+      results.map((result) => result.error?.code ?? result.ok.seq),
+      ["too_large", "bad_request", "bad_request", 1],
+    );
+    assert.ok(!ana.hasReconnected);
+  },
+
+  async "a request past its deadline fails, and is never sent"(world) {
+    const tap = await world.tap();
+    const ana = await world.player({ guest: "Ana", deadline_ms: 300 });
+    world.network.cut();
+    await ana.sees({ state: "reconnecting" });
+
+    const { error } = await ana.attempt("chat.send", { channel: CHANNEL, text: "late" });
+    world.network.routeTo(tap.node);
+    // It has no deadline, and would go behind the send.
+    await ana.join(CHANNEL);
+
+    assert.match(error.code, /^(timeout|disconnected)$/);
+    assert.deepEqual(tap.requests("chat.send"), []);
+  },
+
   async "errors have their code, message and time to wait"(world) {
     const ana = await world.player();
 
@@ -99,25 +134,17 @@ export default {
   async "every op has a method, which adds a nonce if the op changes something"(world) {
     const tap = await world.tap();
     const ana = await world.player({ tokens: () => world.token() });
-    /** @type {Entry} */
-    const samples = { ...SAMPLES, token: world.token() };
-    /** @type {Record<string, Entry>} */
-    const ops = JSON.parse(readFileSync(SCHEMA, "utf8")).ops;
+    const { ops } = readSchema();
     delete ops.hello;
 
-    for (const [op, { request, changes }] of Object.entries(ops)) {
-      /** @type {string[]} */
-      const required = request.required ?? [];
-      const fields = Object.fromEntries(required.map((name) => [name, samples[name]]));
+    for (const [op, { changes }] of Object.entries(ops)) {
+      const fields = sampleFields(op, { token: world.token() });
       const before = tap.frames.entries.length;
 
       const { error } = await ana.attempt(op, fields);
 
       const { to, reply } = await tap.frames.find(op, (frame) => frame.to?.op === op, before);
-      for (const name of required) {
-        assert.ok(name in samples, `SAMPLES needs a value for ${name}`);
-        assert.deepEqual(to[name], samples[name], `${op}'s ${name}`);
-      }
+      assert.deepEqual(to, { ...to, ...fields });
       if (changes) assert.ok(to.nonce, `${op} has no nonce`);
       assert.equal(error?.code, reply.error?.code, op);
     }

@@ -6,7 +6,7 @@ import { readdirSync } from "node:fs";
 /**
  * @typedef {object} Library
  * @property {string} name
- * @property {() => Promise<void>} [prepare] Builds, once.
+ * @property {() => Promise<void>} [build] Called once, before its scenarios.
  * @property {Command} driver
  * @property {(url: string) => Promise<Command>} quickStart The README's example, aimed at `url`.
  * @property {Record<string, Scenario>} [scenarios] Those for this library alone.

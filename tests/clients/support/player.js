@@ -8,7 +8,13 @@ import { createInterface } from "node:readline";
 import { Game } from "./game.js";
 import { Journal } from "./journal.js";
 
-/** @typedef {{ guest?: string, tokens?: () => string | Promise<string>, silence_ms?: number }} Login */
+/**
+ * @typedef {object} Login
+ * @property {string} [guest]
+ * @property {() => string | Promise<string>} [tokens]
+ * @property {number} [silence_ms]
+ * @property {number} [deadline_ms]
+ */
 
 /** The library under test, worked through its driver. README.md has their protocol. */
 export class Player {

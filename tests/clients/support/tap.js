@@ -13,9 +13,9 @@ export class Tap {
   /** `{request}`, `{reply, to: request}` and `{event}`. */
   frames = new Journal();
   /**
-   * What the client gets in place of a frame: other text, or null to break the socket.
+   * What the client gets in place of a frame: other text, a close code, or null to break the socket.
    *
-   * @type {(frame: Entry, text: string) => string[] | null}
+   * @type {(frame: Entry, text: string) => string[] | number | null}
    */
   rewrite = (_frame, text) => [text];
 
@@ -30,9 +30,12 @@ export class Tap {
     this.#server.on("connection", (client) => this.#relay(client));
   }
 
-  /** @returns {Promise<Node>} Stands in for the node. */
   async listen() {
     await once(this.#server, "listening");
+  }
+
+  /** @returns {Node} Stands in for the node, after `listen`. */
+  get node() {
     return { ...this.#node, port: /** @type {AddressInfo} */ (this.#server.address()).port };
   }
 
@@ -80,7 +83,8 @@ export class Tap {
       const entry = frame.ev ? { event: frame } : { reply: frame, to: requests.get(frame.id) };
       const texts = this.rewrite(entry, String(bytes));
       if (!texts) client.terminate();
-      for (const text of texts ?? []) client.send(text);
+      else if (typeof texts === "number") client.close(texts);
+      else for (const text of texts) client.send(text);
       this.frames.add(entry);
     });
     this.#endTogether(client, node);

@@ -69,7 +69,8 @@ export class World {
   /** Routes the player's new sockets through a tap. */
   async tap() {
     const tap = this.#own(new Tap(this.node));
-    this.network.routeTo(await tap.listen());
+    await tap.listen();
+    this.network.routeTo(tap.node);
     return tap;
   }
 

@@ -35,13 +35,15 @@ function methodFor(op) {
 
 /** @type {Record<string, (order: Entry) => unknown>} */
 const orders = {
-  connect({ url, guest, tokens, silence_ms }) {
+  connect({ url, guest, tokens, silence_ms, deadline_ms }) {
     const token = tokens && askForToken;
-    client = new Client(url, { guest, token, silenceMs: silence_ms, WebSocket });
+    const timings = { silenceMs: silence_ms, retryForMs: deadline_ms };
+    client = new Client(url, { guest, token, ...timings, WebSocket });
     const sayState = () => say("state", { state: client.state, user: client.me?.id ?? null });
     sayState();
     client.on("state", sayState);
     client.seat.on("change", () => say("room", { room: client.seat.room }));
+    client.seat.on("ticket", ({ address }) => say("ticket", { address }));
   },
 
   token: ({ token }) => awaitingTokens.shift()?.(token),

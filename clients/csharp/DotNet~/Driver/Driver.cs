@@ -54,6 +54,7 @@ namespace Lobbyd.Testing
             client = new LobbyClient((string)order["url"]!, options);
             client.StateChanged += state => Say(new { saw = "state", state = state.ToString().ToLowerInvariant(), user = Client.User?.Id });
             client.RoomChanged += room => Say(new { saw = "room", room = Reflected.CheckedJson(room) });
+            client.MatchStarted += ticket => Say(new { saw = "ticket", address = ticket.Address });
             client.Events.ChatGap += gap => Say(new { saw = "gap", channel = gap.Channel, reason = gap.Reason });
             client.Events.ChatMessage += ShowMessage;
             client.Error += error =>

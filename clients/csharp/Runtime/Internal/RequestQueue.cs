@@ -8,6 +8,8 @@ namespace Lobbyd.Internal
     internal sealed class RequestQueue
     {
         private const int MostInFlight = 16;
+        // Later changes wait behind a retry, and the limit on new channels can last an hour.
+        private const int LongestHoldUpMs = 5000;
 
         private readonly List<Request> requests = new();
         private readonly Clock clock;
@@ -70,7 +72,9 @@ namespace Lobbyd.Internal
                 },
                 error =>
                 {
-                    if (error.IsOutcomeUnknown) request.Attempts.Fail(clock.Now);
+                    var isBriefLimit = error is { Code: ErrorCode.RateLimited, RetryAfterMs: <= LongestHoldUpMs };
+                    var isPassing = error.IsOutcomeUnknown || (request.Topic != null && isBriefLimit);
+                    if (isPassing) request.Attempts.Fail(clock.Now, error.RetryAfterMs);
                     else Fail(request, error);
                 });
         }

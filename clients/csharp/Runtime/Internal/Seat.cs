@@ -8,8 +8,11 @@ namespace Lobbyd.Internal
     internal sealed class Seat
     {
         private Ticket? ticket;
+        private string? announcedMatch;
 
         public event Action<Room?>? Changed;
+
+        public event Action<Ticket>? MatchStarted;
 
         public Room? Room { get; private set; }
 
@@ -19,6 +22,7 @@ namespace Lobbyd.Internal
         {
             ticket = newTicket;
             if (room != null || Room != null) Set(room);
+            if (newTicket != null) Keep(newTicket);
         }
 
         public void Show(Room room)
@@ -26,7 +30,13 @@ namespace Lobbyd.Internal
             if (room.Id != Room?.Id || room.Version > Room.Version) Set(room);
         }
 
-        public void Keep(Ticket newTicket) => ticket = newTicket;
+        public void Keep(Ticket newTicket)
+        {
+            ticket = newTicket;
+            if (newTicket.Match == announcedMatch) return;
+            announcedMatch = newTicket.Match;
+            MatchStarted?.Invoke(newTicket);
+        }
 
         public void Leave(string? room)
         {

@@ -1,7 +1,6 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using Newtonsoft.Json.Linq;
 
 namespace Lobbyd.Internal
@@ -21,15 +20,15 @@ namespace Lobbyd.Internal
 
         public event Action<JObject>? PresenceRestored;
 
-        public ChatChannel? Channel(string? name) => byTopic.GetValueOrDefault("channel " + name) as ChatChannel;
+        public ChatChannel? Channel(string? name) => byTopic.GetValueOrDefault("chat.join " + name) as ChatChannel;
 
-        public RoomList? List(string? bucket) => byTopic.GetValueOrDefault("bucket " + bucket) as RoomList;
+        public RoomList? List(string? bucket) => byTopic.GetValueOrDefault("lobby.watch " + bucket) as RoomList;
 
         public void Track(Request request)
         {
-            var topic = request.Topic = TopicOf(request);
+            var topic = request.Topic = Topics.Of(request.Op, request.Fields);
             if (topic == null) return;
-            if (request.Op is "chat.leave" or "lobby.unwatch")
+            if (Topics.Ends(request.Op))
             {
                 if (byTopic.Remove(topic, out var left)) left.IsLive = false;
                 return;
@@ -77,14 +76,6 @@ namespace Lobbyd.Internal
         {
             if (Channel(left.Channel) is { Accepted: { Topic: { } topic } } channel) End(topic, channel, left.Reason);
         }
-
-        private static string? TopicOf(Request request) => request.Op switch
-        {
-            "chat.join" or "chat.leave" => "channel " + (string?)request.Fields["channel"],
-            "lobby.watch" or "lobby.unwatch" => "bucket " + (string?)request.Fields["bucket"],
-            "presence.watch" or "friend.watch" or "inbox.watch" => request.Op,
-            _ => null,
-        };
 
         private Subscription Create(Request request) => request.Op switch
         {

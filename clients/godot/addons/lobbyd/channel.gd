@@ -15,7 +15,7 @@ var cursor := ""
 
 func _accept(fields: Dictionary, ok: Dictionary) -> void:
 	super(fields, ok)
-	cursor = fields.after if fields.get("after") else ok.cursor
+	cursor = ok.cursor
 
 
 func _renewal_fields() -> Dictionary:

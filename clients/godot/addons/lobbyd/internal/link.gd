@@ -67,9 +67,11 @@ func _receive(frame: Variant) -> void:
 		return
 	if frame.get("ev") is String:
 		event_received.emit(frame)
-	elif frame.get("id") is int:
-		var on_reply: Callable = _reply_handlers.get(frame.id, Callable())
-		_reply_handlers.erase(frame.id)
+	elif frame.has("id") and _reply_handlers:
+		# A request that the server cannot read is answered in its turn, with a null id.
+		var id: int = frame.id if frame.id is int else _reply_handlers.keys()[0]
+		var on_reply: Callable = _reply_handlers.get(id, Callable())
+		_reply_handlers.erase(id)
 		if on_reply.is_valid():
 			on_reply.call(LobbydResult.of_reply(frame))
 

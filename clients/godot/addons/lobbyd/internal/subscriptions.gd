@@ -5,25 +5,13 @@ extends RefCounted
 signal presence_renewed(users: Array)
 
 const Request := preload("request.gd")
-
-## Each op that subscribes, with the field that tells its subscriptions apart.
-const SUBJECTS: Dictionary[String, String] = {
-	"chat.join": "channel",
-	"lobby.watch": "bucket",
-	"presence.watch": "",
-	"friend.watch": "",
-	"inbox.watch": "",
-}
-const UNDOES: Dictionary[String, String] = {
-	"chat.leave": "chat.join",
-	"lobby.unwatch": "lobby.watch",
-}
+const Topics := preload("topics.gd")
 
 var _by_key: Dictionary[String, LobbydSubscription] = {}
 
 
 static func concerns(op: String) -> bool:
-	return op in SUBJECTS or op in UNDOES
+	return op in Topics.SUBJECTS or op in Topics.UNDOES
 
 
 func find(op: String, fields: Dictionary) -> LobbydSubscription:
@@ -32,8 +20,8 @@ func find(op: String, fields: Dictionary) -> LobbydSubscription:
 
 ## Null for a request that ends a subscription.
 func track(request: Request) -> LobbydSubscription:
-	request.lane = _key(UNDOES.get(request.op, request.op), request.fields)
-	if request.op in UNDOES:
+	request.lane = _key(Topics.UNDOES.get(request.op, request.op), request.fields)
+	if request.op in Topics.UNDOES:
 		_forget(request.lane)
 		return null
 	if request.lane not in _by_key:
@@ -80,7 +68,7 @@ func clear() -> void:
 
 
 static func _key(op: String, fields: Dictionary) -> String:
-	return "%s %s" % [op, fields.get(SUBJECTS[op], "")]
+	return "%s %s" % [op, fields.get(Topics.SUBJECTS[op], "")]
 
 
 static func _create(op: String) -> LobbydSubscription:
