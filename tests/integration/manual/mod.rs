@@ -12,6 +12,7 @@ use crate::support::*;
 
 const GUIDE: &str = include_str!("../../../docs/guide.md");
 const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
+const REFERENCE: &str = include_str!("../../../docs/reference.md");
 const SOCIAL: &str = include_str!("../../../docs/social.md");
 const MODERATION: &str = include_str!("../../../docs/moderation.md");
 const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
@@ -76,11 +77,11 @@ async fn the_protocols_examples_run_as_written() {
 }
 
 #[tokio::test]
-async fn every_op_on_the_protocol_page_exists() {
+async fn every_op_in_the_reference_exists() {
     let stack = Stack::start().await;
     let node = stack.node().await;
     let mut ana = node.user("ana").await;
-    let ops = [PROTOCOL, SOCIAL, MODERATION].map(|page| entries(page, "Op")).concat();
+    let ops = entries(REFERENCE, "Op");
     assert!(!ops.is_empty());
 
     for (op, _) in ops {
