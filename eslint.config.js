@@ -1,9 +1,11 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["target", "test-results"] },
+  { ignores: ["target", "test-results", "**/dist", "web-demo/public/lobbyd.*"] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   {
     rules: {
       eqeqeq: "error",
@@ -25,5 +27,8 @@ export default [
       ],
     },
   },
-  { files: ["{tests,examples,bench}/**/*.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["{tests,examples,bench,clients/generate}/**/*.js"],
+    languageOptions: { globals: globals.node },
+  },
 ];

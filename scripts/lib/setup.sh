@@ -194,13 +194,27 @@ need_wstest() {
 
 need_dotnet() {
   export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1
+  have dotnet && return
+  export DOTNET_ROOT=$TOOLS/dotnet/lib/dotnet
+  PATH=$PATH:$DOTNET_ROOT
+  have dotnet && return
+  have micromamba || die "install the .NET 8 SDK, or micromamba to fetch it, then try again"
+  micromamba create --yes --quiet --prefix "$TOOLS/dotnet" --channel conda-forge dotnet-sdk=8
 }
 
-# Builds the tests while it installs what they need.
+need_godot() {
+  use_tool godot && return
+  use_apt "Godot 4, as godot"
+  tests/clients/godot/fetch-godot "$TOOLS/godot"
+}
+
+# Builds the tests while it installs what they need, and exports the programs' paths. Running those without cargo
+# lets clippy hold cargo's lock meanwhile.
 prepare_tests() {
+  [[ -z ${UNIT_TESTS:-} ]] || return 0
   need_rust
   cargo test --locked --no-run &
-  local building=$!
+  local building=$! report
   need_redis
   need_balancers
   need_node
@@ -209,6 +223,20 @@ prepare_tests() {
   need_godot
   need_schemathesis
   wait "$building"
+  report=$(cargo test --locked --no-run --quiet --message-format json)
+  SERVER_BINARY=$(executable bin lobbyd false <<<"$report")
+  UNIT_TESTS=$(executable lib lobbyd true <<<"$report")
+  INTEGRATION_TESTS=$(executable test integration true <<<"$report")
+  FAULT_TESTS=$(executable test faults true <<<"$report")
+  export SERVER_BINARY UNIT_TESTS INTEGRATION_TESTS FAULT_TESTS
+}
+
+# executable KIND NAME IS_TEST: its path, from cargo's report on standard input.
+executable() {
+  node --print '
+    const builds = fs.readFileSync(0, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+    const wanted = process.argv.slice(1).join();
+    builds.find(({ target, profile }) => profile && [target.kind, target.name, profile.test].join() === wanted).executable' "$@"
 }
 
 need_schemathesis() {
