@@ -1,122 +1,17 @@
-/** @import { Locator, Page } from "@playwright/test" */
-/** @import { AddressInfo, Server } from "node:net" */
-import { randomBytes } from "node:crypto";
-import { on, once } from "node:events";
-import { createServer } from "node:http";
-import { AxeBuilder } from "@axe-core/playwright";
+/** @import { Fixtures, Locator, Page } from "@playwright/test" */
 import { test as base, expect } from "@playwright/test";
-import { WebSocket } from "ws";
 import { Meter } from "../../web-demo/public/operator/meter.js";
-import { Program } from "./support/program.js";
-import { redisPath } from "./support/programs.js";
+import { audit } from "./support/audit.js";
+import { guest } from "./support/guest.js";
+import { Site } from "./support/site.js";
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };
 const RUDE_NAME = "<b>Eve</b>\u202eWWWWWWWWWWWWWWWWWWWWW";
 const RUDE_TEXT = `<img src=x onerror=alert(1)>\u2069\u202e${"W".repeat(150)}`;
 
-/** @param {Server} server */
-async function listen(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return /** @type {AddressInfo} */ (server.address()).port;
-}
-
-/** Redis, nodes with the demo off, and a backend that refuses webhooks until it is mended. */
-class Site {
-  key = randomBytes(32).toString("hex");
-  backendWorks = false;
-  /** @type {string[]} The names of the rooms in the webhooks that it took. */
-  delivered = [];
-  /** @type {Program[]} */
-  #programs = [];
-  /** @type {Program | undefined} */
-  #redis;
-  #redisPort = 0;
-  #backend = createServer(async (request, response) => {
-    const event = JSON.parse(Buffer.concat(await request.toArray()).toString());
-    if (this.backendWorks) this.delivered.push(event.data.room.name);
-    response.writeHead(this.backendWorks ? 200 : 500).end();
-  });
-  #backendPort = listen(this.#backend);
-
-  async startRedis() {
-    if (!this.#redisPort) {
-      const placeholder = createServer();
-      this.#redisPort = await listen(placeholder);
-      await once(placeholder.close(), "close");
-    }
-    const args = ["--bind", "127.0.0.1", "--port", String(this.#redisPort), "--save", ""];
-    this.#redis = this.#run(redisPath(), args, {});
-    await this.#redis.prints(/Ready to accept connections/i);
-  }
-
-  async stopRedis() {
-    await this.#redis?.stop();
-  }
-
-  async startNode() {
-    const redisUrl = `redis://127.0.0.1:${this.#redisPort}`;
-    const args = ["serve", "--redis-url", redisUrl, "--listen", "127.0.0.1:0"];
-    const program = this.#run(process.env.SERVER_BINARY ?? "lobbyd", args, {
-      LOBBYD_API__KEY: this.key,
-      LOBBYD_API__WEBHOOK_URL: `http://127.0.0.1:${await this.#backendPort}/`,
-      LOBBYD_API__WEBHOOK_SECRET: `whsec_${randomBytes(32).toString("base64")}`,
-      LOBBYD_API__WEBHOOK_ATTEMPTS: "1",
-      LOBBYD_AUTH__GUESTS: "true",
-      LOBBYD_ROOMS__TICKET_SECRET: randomBytes(32).toString("hex"),
-      LOBBYD_HTTP__DEMO: "false",
-      LOBBYD_LOG__FORMAT: "json",
-    });
-    return String(JSON.parse(await program.prints(/"message":"listening"/)).address);
-  }
-
-  async stop() {
-    await Promise.all(this.#programs.map((program) => program.stop()));
-    this.#backend.close();
-  }
-
-  /**
-   * @param {string} file
-   * @param {string[]} args
-   * @param {Record<string, string>} env
-   */
-  #run(file, args, env) {
-    const program = new Program(file, args, { env });
-    this.#programs.push(program);
-    return program;
-  }
-}
-
-/**
- * A guest on a bare socket.
- *
- * @param {string} node
- * @param {string} name
- */
-async function guest(node, name) {
-  const socket = new WebSocket(`ws://${node}/ws`);
-  /** @type {Record<string, any>[]} */
-  const events = [];
-  socket.on("message", (frame) => events.push(JSON.parse(String(frame))));
-  socket.on("error", () => {});
-  await once(socket, "open");
-  /**
-   * @param {string} op
-   * @param {object} fields
-   */
-  async function call(op, fields) {
-    socket.send(JSON.stringify({ id: op, op, ...fields }));
-    for await (const [frame] of on(socket, "message")) {
-      const reply = JSON.parse(String(frame));
-      if (reply.id === op) return reply.ok ?? reply.error;
-    }
-  }
-  const { user } = await call("hello", { guest: name });
-  return { id: String(user.id), call, events, closed: once(socket, "close") };
-}
-
 const test = base.extend(
-  /** @type {import("@playwright/test").Fixtures<{ site: Site }, {}, { page: Page }>} */ ({
+  /** @type {Fixtures<{ site: Site }, {}, { page: Page }>} */ ({
     async site({ page }, use) {
       /** @type {string[]} */
       const faults = [];
@@ -126,6 +21,10 @@ const test = base.extend(
       });
       const site = new Site();
       page.on("request", (request) => {
+        const { origin } = new URL(request.url());
+        if (!request.isNavigationRequest() && origin !== new URL(page.url()).origin) {
+          faults.push(`An outside request for ${request.url()}`);
+        }
         if (request.url().includes(site.key)) faults.push("The key is in a URL");
       });
       try {
@@ -149,58 +48,78 @@ async function signIn(page, key) {
 }
 
 /**
- * At both sizes: axe finds nothing serious, and nothing sticks out of its panel or the screen.
+ * Audits a phone in the dark theme, and a desktop in the light one.
  *
  * @param {Page} page
  */
 async function expectSound(page) {
-  for (const size of [PHONE, DESKTOP]) {
-    await page.setViewportSize(size);
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ["violations"] })
-      .analyze();
-    expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
-    const overflowing = await page
-      .locator("html, .panel, dialog")
-      .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent));
-    expect(overflowing).toEqual([]);
-  }
+  await page.setViewportSize(PHONE);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await audit(page);
+  await page.setViewportSize(DESKTOP);
+  await page.emulateMedia({ colorScheme: "light" });
+  await audit(page);
 }
 
-test("the key opens live plots of both nodes, which outlast Redis", async ({ page, site }) => {
-  const [east, west] = await Promise.all([site.startNode(), site.startNode()]);
+test("the key opens live plots, which outlast a node and Redis", async ({ page, site }) => {
+  const [east, west] = await Promise.all([site.startNode({ HOSTNAME: "east" }), site.startNode()]);
   const [ana] = await Promise.all([guest(east, "Ana"), guest(west, "Bo")]);
-  const response = await page.goto(`http://${east}/operator/`);
+  const response = await page.goto(`http://127.0.0.1:${east.port}/operator`);
   expect(response?.headers()["content-security-policy"]).toContain("default-src 'self'");
+  const alert = page.getByRole("alert");
+  const plot = (/** @type {string} */ name) => page.getByRole("region", { name });
+  const reading = (/** @type {string} */ name) => plot(name).locator(".reading b");
+  const nodes = plot("Each node").locator("tbody tr");
 
-  await signIn(page, "not the key");
-  await expect(page.getByRole("alert")).toHaveText("That is not this server’s API key.");
-  await expectSound(page);
-  await signIn(page, site.key);
-  await expect(page.getByText("Live", { exact: true })).toBeVisible();
-  await page.reload();
-  expect(await page.evaluate(() => localStorage.length + document.cookie.length)).toBe(0);
+  await test.step("signing in", async () => {
+    for (const wrong of ["not the key", "ключ"]) {
+      await signIn(page, wrong);
+      await expect(alert).toHaveText("That is not this server’s API key.");
+    }
+    await expectSound(page);
+    await signIn(page, site.key);
+    await expect(page.getByText("Live", { exact: true })).toBeVisible();
+    await page.reload();
+    expect(await page.context().storageState()).toEqual({ cookies: [], origins: [] });
+  });
 
-  const reading = (/** @type {string} */ name) => page.getByRole("region", { name }).locator(".reading b");
-  await expect(reading("Nodes")).toHaveText("2");
-  await ana.call("chat.join", { channel: "public:world" });
-  await ana.call("chat.send", { channel: "public:world", text: "gg" });
-  await expectSound(page);
-  await expect(reading("Players online")).toHaveText("2");
-  await expect(reading("Messages sent")).toHaveText(/[1-9]/);
-  await expect(reading("Deliveries")).toHaveText(/[1-9]/);
-  await expect(page.getByRole("row").filter({ has: page.getByText("Up", { exact: true }) })).toHaveCount(2);
+  await test.step("nodes, players and rates", async () => {
+    await expect(reading("Nodes")).toHaveText("2");
+    await expect(nodes.filter({ hasText: "east" })).toHaveCount(1);
+    await expectSound(page);
+    await expect(reading("Players online")).toHaveText("2");
+    await ana.call("chat.join", { channel: "public:world" });
+    // A rate needs an earlier report, and fades in 5 s, so Ana talks until it shows.
+    await expect(async () => {
+      await ana.call("chat.send", { channel: "public:world", text: "gg" });
+      for (const name of ["Messages sent", "Deliveries"]) {
+        await expect(reading(name)).toHaveText(/[1-9]/, { timeout: 1000 });
+      }
+    }).toPass();
+    await expect(plot("Messages sent").locator(".line").last()).toHaveAttribute("d", /L.*L/);
+  });
 
-  await site.stopRedis();
-  await expect(page.getByRole("alert")).toContainText("Redis is away");
-  await expect(reading("Players online")).toHaveText("–");
-  await site.startRedis();
-  await expect(page.getByRole("alert")).toBeHidden();
+  await test.step("a node dies, and then Redis", async () => {
+    await west.program.stop();
+    await expect(reading("Nodes")).toHaveText("1");
+    await site.stopRedis();
+    await expect(alert).toContainText("Redis is away");
+    await expect(reading("Players online")).toHaveText("–");
+    await site.startRedis();
+    await expect(alert).toBeHidden();
+  });
 
-  await page.getByRole("button", { name: "Sign out" }).click();
-  await expect(page.getByLabel("API key")).toBeFocused();
-  expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+  await test.step("a new key, and signing out", async () => {
+    await east.program.stop();
+    await expect(alert).toContainText("lobbyd does not answer");
+    const key = [...site.key].reverse().join("");
+    await site.startNode({ LOBBYD_API__KEY: key }, east.port);
+    await expect(alert).toContainText("no longer accepts the key");
+    await signIn(page, key);
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await expect(page.getByLabel("API key")).toBeFocused();
+    expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+  });
 });
 
 test("an operator finds a rude player, deals with them and tidies up", async ({ page, site }) => {
@@ -216,7 +135,8 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
 
   const dialog = page.getByRole("dialog");
   const region = (/** @type {string} */ name) => page.getByRole("region", { name });
-  const visit = (/** @type {string} */ name) => page.getByRole("navigation").getByRole("link", { name }).press("Enter");
+  const visit = (/** @type {string} */ name) =>
+    page.getByRole("navigation").getByRole("link", { name }).press("Enter");
   /**
    * @param {Locator} within
    * @param {string} name
@@ -231,7 +151,7 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
     await press(dialog, verb);
     await expect(dialog).toBeHidden();
   }
-  await page.goto(`http://${east}/operator/#rooms/ranked`);
+  await page.goto(`http://127.0.0.1:${east.port}/operator/#rooms/ranked`);
   await signIn(page, site.key);
 
   await test.step("buckets, rooms and connections", async () => {
@@ -240,7 +160,9 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
     await expect(region("Rooms in casual")).toContainText(RUDE_TEXT.slice(0, 64));
     await expectSound(page);
     await page.getByRole("link", { name: "<b>Eve</b>" }).press("Enter");
-    await expect(region("<b>Eve</b>").getByRole("row").last()).toContainText(/127\.0\.0\.1.*casual\..*public:world/);
+    await expect(region("<b>Eve</b>").getByRole("row").last()).toContainText(
+      /127\.0\.0\.1.*casual\..*public:world/,
+    );
     await expectSound(page);
   });
 
@@ -255,13 +177,17 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
     await page.getByLabel("A system channel").check();
     await page.getByLabel("Text").fill("Restart at five");
     await press(region("Send a notice"), "Send notice");
-    await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), {
+      times: 1,
+    });
     await press(dialog, "Send");
     await expect(dialog.getByRole("alert")).toContainText("may or may not have been done");
     await press(dialog, "Send");
     await expect(region("Latest").getByRole("listitem")).toHaveText([/Restart at five/]);
     await expectSound(page);
-    expect(ana.events.filter(({ text }) => text === "Restart at five")).toHaveLength(1);
+    await expect
+      .poll(() => ana.events.filter(({ text }) => text === "Restart at five"))
+      .toHaveLength(1);
   });
 
   await test.step("undelivered webhooks", async () => {
@@ -285,10 +211,12 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
     await expectSound(page);
     await page.keyboard.press("Escape");
     await confirm(reports, "Delete");
-    await expect.poll(() => ana.events).toContainEqual(expect.objectContaining({ ev: "chat.deleted", target }));
+    await expect
+      .poll(() => ana.events)
+      .toContainEqual(expect.objectContaining({ ev: "chat.deleted", target }));
     await confirm(reports, "Mute");
     await confirm(reports, "Ban");
-    expect((await eve.closed)[0]).toBe(4501);
+    expect(await eve.closeCode).toBe(4501);
     await confirm(reports, "Resolve");
     await expect(page.getByText("No open reports")).toBeVisible();
   });
@@ -338,6 +266,14 @@ test("a node that joins, repeats a report, restarts or leaves makes no spike", (
     [report("a", 0, 910)],
   ];
   censuses.forEach((nodes, index) => meter.record({ online: 0, nodes }, index * 1000));
-  expect(meter.samples.map(({ messages }) => messages)).toEqual([undefined, 10, 20, 10, 20, 10, 10]);
+  expect(meter.samples.map(({ messages }) => messages)).toEqual([
+    undefined,
+    10,
+    20,
+    10,
+    20,
+    10,
+    10,
+  ]);
   expect(meter.samples.map(({ nodes }) => nodes)).toEqual([1, 2, 2, 2, 2, 1, 1]);
 });

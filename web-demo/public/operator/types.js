@@ -5,7 +5,7 @@
  *
  * @typedef {object} NodeReport
  * @property {string} id
- * @property {string} host
+ * @property {string | null} host
  * @property {string} version
  * @property {number} started
  * @property {number} ts When the node made this report.

@@ -42,7 +42,8 @@ export function plot({ title, unit, tone, format, stepped }) {
     const peak = Math.max(0, ...known.map(({ value }) => value));
     const ticks = ticksUpTo(peak);
     const [right, floor] = [width - MARGIN.right, height - MARGIN.bottom];
-    const x = (/** @type {number} */ at) => right - ((now.at - at) / spanMs) * (right - MARGIN.left);
+    const x = (/** @type {number} */ at) =>
+      right - ((now.at - at) / spanMs) * (right - MARGIN.left);
     const y = (/** @type {number} */ value) =>
       floor - (value / Math.max(...ticks)) * (floor - MARGIN.top);
 
@@ -57,7 +58,9 @@ export function plot({ title, unit, tone, format, stepped }) {
     });
     const curves = runs.flatMap((run) => {
       const start = x(run[0].at);
-      const steps = run.map(({ at, value }) => `${stepped ? "H" : "L"}${x(at)}${stepped ? "V" : " "}${y(value)}`);
+      const steps = run.map(
+        ({ at, value }) => `${stepped ? "H" : "L"}${x(at)}${stepped ? "V" : " "}${y(value)}`,
+      );
       const line = `M${start} ${y(run[0].value)}${steps.join("")}`;
       return [
         svg("path", { class: "area", d: `${line}V${floor}H${start}Z` }),

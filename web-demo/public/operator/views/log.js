@@ -27,13 +27,22 @@ export function logView(api) {
     title: "What moderators did, newest first",
     rows: table((/** @type {LogEntry} */ entry) => JSON.stringify(entry), {
       Action: ({ action, unconfirmed }) =>
-        el("div", { class: "tags" }, tag(...(ACTIONS[action] ?? [action])), unconfirmed && tag("Unconfirmed")),
+        el(
+          "div",
+          { class: "tags" },
+          tag(...(ACTIONS[action] ?? [action])),
+          unconfirmed && tag("Unconfirmed"),
+        ),
       Subject: subject,
       Reason: ({ reason }) => reason && written(reason),
       By: ({ by }) => userLink(by),
       When: ({ ts }) => relativeTime(ts),
     }),
-    empty: blank("log", "Nothing yet", "Each mute, ban, deletion and resolved report is recorded here."),
+    empty: blank(
+      "log",
+      "Nothing yet",
+      "Each mute, ban, deletion and resolved report is recorded here.",
+    ),
     async load(cursor) {
       /** @type {{ entries: LogEntry[], next: Cursor }} */
       const page = await api.get("/mod/log", { cursor, limit: 25 });

@@ -73,7 +73,12 @@ export function askToBan(api, user) {
   return ask({
     title: ["Ban ", written(user.name), "?"],
     effect: "They are disconnected, lose their seat and cannot log in.",
-    body: [identity(user), duration.root, reason.root, user.id.startsWith("guest:") && addressField],
+    body: [
+      identity(user),
+      duration.root,
+      reason.root,
+      user.id.startsWith("guest:") && addressField,
+    ],
     verb: "Ban",
     harmful: true,
     act: () =>

@@ -15,8 +15,20 @@ export function overview(meter) {
   let spanMs = MINUTE_MS;
   const rate = { unit: "per second", format: formatRate };
   const plots = /** @type {const} */ ([
-    ["online", plot({ title: "Players online", unit: "players", tone: "violet", format: formatCount })],
-    ["nodes", plot({ title: "Nodes", unit: "reporting", tone: "green", format: formatCount, stepped: true })],
+    [
+      "online",
+      plot({ title: "Players online", unit: "players", tone: "violet", format: formatCount }),
+    ],
+    [
+      "nodes",
+      plot({
+        title: "Nodes",
+        unit: "reporting",
+        tone: "green",
+        format: formatCount,
+        stepped: true,
+      }),
+    ],
     ["messages", plot({ title: "Messages sent", tone: "blue", ...rate })],
     ["deliveries", plot({ title: "Deliveries", tone: "amber", ...rate })],
   ]);
@@ -30,7 +42,7 @@ export function overview(meter) {
   );
 
   const nodes = table((/** @type {NodeState & { share: number }} */ { report }) => report.id, {
-    Node: ({ report }) => [el("b", {}, report.host), aside(code(report.id))],
+    Node: ({ report: { host, id } }) => (host ? [el("b", {}, host), aside(code(id))] : code(id)),
     State: ({ silent }) => (silent ? tag("Silent", "warn") : tag("Up", "good")),
     Version: ({ report }) => report.version,
     Uptime: ({ report }) => formatSpan(report.ts - report.started),
@@ -42,7 +54,10 @@ export function overview(meter) {
 
   function draw() {
     for (const [name, { show }] of plots) {
-      show(meter.samples.map((sample) => ({ at: sample.at, value: sample[name] })), spanMs);
+      show(
+        meter.samples.map((sample) => ({ at: sample.at, value: sample[name] })),
+        spanMs,
+      );
     }
     const states = [...(meter.nodes ?? [])].sort((a, b) => a.report.started - b.report.started);
     const connections = states.reduce((sum, { report }) => sum + report.connections, 0) || 1;

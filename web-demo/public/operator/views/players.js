@@ -80,7 +80,12 @@ function player(api, id) {
     button("Mute", () => askToMute(api, user)),
     button("Ban", () => askToBan(api, user).then(refresh), { class: "harmful" }),
   );
-  const summary = el("div", { class: "toolbar padded" }, el("div", {}, presence, aside(code(id))), buttons);
+  const summary = el(
+    "div",
+    { class: "toolbar padded" },
+    el("div", {}, presence, aside(code(id))),
+    buttons,
+  );
   const { root, heading } = panel("", summary, warning, connections.root, none);
   heading.append(name);
 

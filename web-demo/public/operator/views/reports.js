@@ -24,7 +24,11 @@ export function reportsView(api, onCount) {
   const reports = pagedPanel({
     title: "Open reports, oldest first",
     rows: list("reports", ({ id }) => id, drawReport),
-    empty: blank("done", "No open reports", "What players report shows here, with the chat around it."),
+    empty: blank(
+      "done",
+      "No open reports",
+      "What players report shows here, with the chat around it.",
+    ),
     onCount,
     async load(cursor) {
       /** @type {{ reports: Report[], next: Cursor }} */
@@ -74,7 +78,13 @@ export function reportsView(api, onCount) {
       el(
         "div",
         {},
-        aside(el("b", {}, written(from.name)), " ", formatClock(ts), " ", isTarget && tag("Reported", "bad")),
+        aside(
+          el("b", {}, written(from.name)),
+          " ",
+          formatClock(ts),
+          " ",
+          isTarget && tag("Reported", "bad"),
+        ),
         text !== undefined && el(gone ? "del" : "p", {}, written(text)),
       ),
       gone ? tag("Deleted") : button("Delete", () => askToDelete(message), { class: "quiet" }),
@@ -87,7 +97,8 @@ export function reportsView(api, onCount) {
     const { channel, cursor: target, from, text = "" } = message;
     await ask({
       title: ["Delete this message by ", written(from.name), "?"],
-      effect: "It disappears for every reader, and cannot be brought back. The report keeps its copy.",
+      effect:
+        "It disappears for every reader, and cannot be brought back. The report keeps its copy.",
       body: [el("p", { class: "quote" }, written(text)), reason.root],
       verb: "Delete",
       harmful: true,

@@ -2,7 +2,16 @@
 /** @import { Bucket, Room, View } from "../types.js" */
 import { el } from "../parts/dom.js";
 import { formatCount, plural } from "../parts/format.js";
-import { aside, code, gauge, hashOf, relativeTime, tag, userLink, written } from "../parts/labels.js";
+import {
+  aside,
+  code,
+  gauge,
+  hashOf,
+  relativeTime,
+  tag,
+  userLink,
+  written,
+} from "../parts/labels.js";
 import { blank, pagedPanel } from "../parts/panel.js";
 import { list, table } from "../parts/rows.js";
 
@@ -31,7 +40,10 @@ export function roomsView(api) {
         choose(page.buckets[0].bucket);
         rooms.refresh();
       }
-      return [page.buckets.map((each) => ({ ...each, current: each.bucket === chosen })), page.next];
+      return [
+        page.buckets.map((each) => ({ ...each, current: each.bucket === chosen })),
+        page.next,
+      ];
     },
   });
 

@@ -8,7 +8,11 @@ import { table } from "../parts/rows.js";
 import { identity } from "./moderate.js";
 
 const KINDS = {
-  mute: { title: "Mutes", empty: "Nobody is muted", effect: "This mute ends at once. Any other stays." },
+  mute: {
+    title: "Mutes",
+    empty: "Nobody is muted",
+    effect: "This mute ends at once. Any other stays.",
+  },
   ban: { title: "Bans", empty: "Nobody is banned", effect: "They can log in again at once." },
 };
 
@@ -35,7 +39,8 @@ function sanctions(api, kind) {
     rows: table((/** @type {Sanction} */ { user, channel }) => `${user.id}\n${channel}`, {
       Player: ({ user }) => [el("b", {}, userLink(user)), aside(code(user.id))],
       Covers: coverage,
-      Reason: ({ reason }) => (reason ? written(reason) : el("span", { class: "faint" }, "None given")),
+      Reason: ({ reason }) =>
+        reason ? written(reason) : el("span", { class: "faint" }, "None given"),
       By: ({ by, since }) => [userLink(by), aside(relativeTime(since))],
       Ends: ({ until }) => (until === null ? tag("Never", "bad") : relativeTime(until)),
       Actions: (sanction) => button("Lift", () => askToLift(sanction)),

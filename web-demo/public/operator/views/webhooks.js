@@ -17,7 +17,11 @@ export function webhooksView(api, onCount) {
   const failed = pagedPanel({
     title: "Undelivered events, oldest first",
     rows: list("events", ({ id }) => id, drawEvent),
-    empty: blank("done", "Nothing undelivered", "An event lands here once it has used up its attempts."),
+    empty: blank(
+      "done",
+      "Nothing undelivered",
+      "An event lands here once it has used up its attempts.",
+    ),
     onCount,
     async load(cursor) {
       /** @type {{ events: FailedWebhook[], next: Cursor }} */

@@ -1,0 +1,38 @@
+/** @import { Node } from "./cluster.js" */
+import { on, once } from "node:events";
+import { WebSocket } from "ws";
+
+/**
+ * A guest on a bare socket, for a test that needs players but not their page.
+ *
+ * @param {Node} node
+ * @param {string} name
+ */
+export async function guest(node, name) {
+  const socket = new WebSocket(`ws://127.0.0.1:${node.port}/ws`);
+  /** @type {Record<string, any>[]} */
+  const events = [];
+  socket.on("message", (frame) => events.push(JSON.parse(String(frame))));
+  // Tests kill nodes.
+  socket.on("error", () => {});
+  /** @type {Promise<number>} */
+  const closeCode = new Promise((resolve) => socket.on("close", resolve));
+  await once(socket, "open");
+
+  /**
+   * @param {string} op
+   * @param {object} fields
+   */
+  async function call(op, fields) {
+    socket.send(JSON.stringify({ id: op, op, ...fields }));
+    for await (const [frame] of on(socket, "message")) {
+      const { id, ok, error } = JSON.parse(String(frame));
+      if (id !== op) continue;
+      if (error) throw new Error(`${op} gave ${error.code}: ${error.message}`);
+      return ok;
+    }
+  }
+
+  const { user } = await call("hello", { guest: name });
+  return { id: String(user.id), call, events, closeCode };
+}
