@@ -23,7 +23,7 @@ const TAKEN = ["class", "match", "options", "pass", "self", "signal", "when"];
 
 /** @param {string} field */
 function parameterFor(field) {
-  return TAKEN.includes(field) ? `${field}_` : field;
+  return TAKEN.includes(field) ? `the_${field}` : field;
 }
 
 /** @param {string} text */
@@ -63,17 +63,18 @@ function method(op, { description, changes, request: { properties = {}, required
   const parameters = needed.map(
     (name) => `${parameterFor(name)}: ${TYPES[String(properties[name]?.type)] ?? "Variant"}`,
   );
-  let fields = `{${needed.map((name) => `"${name}": ${parameterFor(name)}`).join(", ")}}`;
+  const fields = `{${needed.map((name) => `"${name}": ${parameterFor(name)}`).join(", ")}}`;
+  const passed = [`"${op}"`, fields, String(changes)];
   const comment = docComment(description);
   if (optional.length > 0) {
     parameters.push("options: Dictionary = {}");
-    fields = needed.length > 0 ? `${fields}.merged(options)` : "options";
+    passed.push("options");
     comment.push(...docComment(`Options: ${optional.map((name) => `\`${name}\``).join(", ")}.`));
   }
   return [
     ...comment,
     bracketed("", `func ${op.replace(".", "_")}(`, parameters, ") -> LobbydResult:"),
-    bracketed("\t", "return await _request(", [`"${op}"`, fields, String(changes)], ")"),
+    bracketed("\t", "return await _request(", passed, ")"),
   ].join("\n");
 }
 

@@ -64,7 +64,7 @@ func _call(id: int, method: String, fields: Dictionary) -> void:
 	for known in _client.get_method_list():
 		if known.name == method:
 			for parameter: Dictionary in known.args:
-				var field: String = parameter.name.trim_suffix("_")
+				var field: String = parameter.name.trim_prefix("the_")
 				arguments.append(fields if parameter.name == "options" else fields[field])
 				fields.erase(field)
 	var result: LobbydResult = await _client.callv(method, arguments)

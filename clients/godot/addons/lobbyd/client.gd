@@ -31,7 +31,7 @@ func presence_count() -> LobbydResult:
 ## again replaces the position.
 ## Options: `after`, `recent`.
 func chat_join(channel: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("chat.join", {"channel": channel}.merged(options), false)
+	return await _request("chat.join", {"channel": channel}, false, options)
 
 
 ## Ends a channel's events.
@@ -42,31 +42,31 @@ func chat_leave(channel: String) -> LobbydResult:
 ## Sends to a channel, joined or not.
 ## Options: `data`.
 func chat_send(channel: String, text: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("chat.send", {"channel": channel, "text": text}.merged(options), true)
+	return await _request("chat.send", {"channel": channel, "text": text}, true, options)
 
 
 ## Reads the messages before the cursor `before`, or the latest; oldest first.
 ## Options: `before`, `limit`.
 func chat_history(channel: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("chat.history", {"channel": channel}.merged(options), false)
+	return await _request("chat.history", {"channel": channel}, false, options)
 
 
 ## Passes a signal, such as `typing`, to a channel's readers. It is not stored.
 ## Options: `data`.
 func chat_signal(channel: String, type: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("chat.signal", {"channel": channel, "type": type}.merged(options), false)
+	return await _request("chat.signal", {"channel": channel, "type": type}, false, options)
 
 
 ## Lists and counts the users who have joined a channel.
 ## Options: `cursor`, `limit`.
 func chat_members(channel: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("chat.members", {"channel": channel}.merged(options), false)
+	return await _request("chat.members", {"channel": channel}, false, options)
 
 
 ## Lists the busiest public channels.
 ## Options: `limit`.
 func chat_trending(options: Dictionary = {}) -> LobbydResult:
-	return await _request("chat.trending", options, false)
+	return await _request("chat.trending", {}, false, options)
 
 
 ## Names the channel between the caller and another user.
@@ -77,7 +77,7 @@ func chat_dm(user: String) -> LobbydResult:
 ## Lists the caller's conversations, latest first.
 ## Options: `cursor`, `limit`.
 func dm_list(options: Dictionary = {}) -> LobbydResult:
-	return await _request("dm.list", options, false)
+	return await _request("dm.list", {}, false, options)
 
 
 ## Marks a message, and all before it, as read on every device.
@@ -88,13 +88,13 @@ func dm_read(channel: String, cursor: String) -> LobbydResult:
 ## Lists a bucket's joinable rooms, best first.
 ## Options: `limit`, `cursor`, `filter`.
 func lobby_list(bucket: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("lobby.list", {"bucket": bucket}.merged(options), false)
+	return await _request("lobby.list", {"bucket": bucket}, false, options)
 
 
 ## Starts a bucket's snapshot and deltas, in place of any earlier watch of it.
 ## Options: `limit`, `filter`.
 func lobby_watch(bucket: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("lobby.watch", {"bucket": bucket}.merged(options), false)
+	return await _request("lobby.watch", {"bucket": bucket}, false, options)
 
 
 ## Ends a bucket's deltas.
@@ -105,13 +105,13 @@ func lobby_unwatch(bucket: String) -> LobbydResult:
 ## Ranks a bucket's rooms for the caller, and with `hold` keeps a seat in the best.
 ## Options: `limit`, `filter`, `hold`.
 func lobby_recommend(bucket: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("lobby.recommend", {"bucket": bucket}.merged(options), true)
+	return await _request("lobby.recommend", {"bucket": bucket}, true, options)
 
 
 ## Lists the busiest buckets.
 ## Options: `limit`.
 func lobby_trending(options: Dictionary = {}) -> LobbydResult:
-	return await _request("lobby.trending", options, false)
+	return await _request("lobby.trending", {}, false, options)
 
 
 ## Makes a room, with the caller as its host.
@@ -120,75 +120,75 @@ func room_create(
 	bucket: String, name: String, capacity: int, options: Dictionary = {}
 ) -> LobbydResult:
 	return await _request(
-		"room.create", {"bucket": bucket, "name": name, "capacity": capacity}.merged(options), true
+		"room.create", {"bucket": bucket, "name": name, "capacity": capacity}, true, options
 	)
 
 
 ## Takes a seat, by `room` or by `code`. Joining one's own room again is no error.
 ## Options: `room`, `code`, `password`.
 func room_join(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.join", options, true)
+	return await _request("room.join", {}, true, options)
 
 
 ## Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`.
 ## Options: `filter`, `create`.
 func room_quick_join(bucket: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.quick_join", {"bucket": bucket}.merged(options), true)
+	return await _request("room.quick_join", {"bucket": bucket}, true, options)
 
 
 ## Reads the caller's room, with a fresh ticket while it is playing.
 ## Options: `room`.
 func room_get(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.get", options, false)
+	return await _request("room.get", {}, false, options)
 
 
 ## Gives up the seat.
 ## Options: `room`.
 func room_leave(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.leave", options, true)
+	return await _request("room.leave", {}, true, options)
 
 
 ## The host replaces some of the room's fields.
 ## Options: `room`, `name`, `capacity`, `meta`, `data`, `visibility`, `locked`, `password`,
 ## `if_version`.
 func room_update(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.update", options, true)
+	return await _request("room.update", {}, true, options)
 
 
 ## Changes the caller's `ready`, `data` or `team`. The host may move another with `user` and `team`.
 ## Options: `room`, `ready`, `data`, `team`, `user`.
 func room_set_member(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.set_member", options, true)
+	return await _request("room.set_member", {}, true, options)
 
 
 ## The host ends a member's seat, and bars them.
 ## Options: `room`.
 func room_kick(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.kick", {"user": user}.merged(options), true)
+	return await _request("room.kick", {"user": user}, true, options)
 
 
 ## The host makes another member the host.
 ## Options: `room`.
 func room_transfer(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.transfer", {"user": user}.merged(options), true)
+	return await _request("room.transfer", {"user": user}, true, options)
 
 
 ## The host starts a match: at `address`, or on a server that the backend assigns.
 ## Options: `room`, `address`.
 func room_start(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.start", options, true)
+	return await _request("room.start", {}, true, options)
 
 
 ## The host ends a match that was started with `address`.
 ## Options: `room`.
 func room_finish(options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.finish", options, true)
+	return await _request("room.finish", {}, true, options)
 
 
 ## Invites a user to the caller's room.
 ## Options: `room`.
 func room_invite(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("room.invite", {"user": user}.merged(options), true)
+	return await _request("room.invite", {"user": user}, true, options)
 
 
 ## Asks to be friends. Two requests that cross make a friendship.
@@ -214,7 +214,7 @@ func friend_remove(user: String) -> LobbydResult:
 ## Lists the caller's friends, by id.
 ## Options: `cursor`, `limit`.
 func friend_list(options: Dictionary = {}) -> LobbydResult:
-	return await _request("friend.list", options, false)
+	return await _request("friend.list", {}, false, options)
 
 
 ## Lists the pending requests, both ways.
@@ -225,7 +225,7 @@ func friend_requests() -> LobbydResult:
 ## Lists the friends whom the caller and another user both have.
 ## Options: `cursor`, `limit`.
 func friend_common(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("friend.common", {"user": user}.merged(options), false)
+	return await _request("friend.common", {"user": user}, false, options)
 
 
 ## Starts `friend.update`, `friend.removed` and `friend.pending`, with how things stand.
@@ -236,7 +236,7 @@ func friend_watch() -> LobbydResult:
 ## Changes the caller's status, and who may approach them.
 ## Options: `status`, `text`, `whispers`, `invitations`, `requests`, `presence`.
 func status_set(options: Dictionary = {}) -> LobbydResult:
-	return await _request("status.set", options, true)
+	return await _request("status.set", {}, true, options)
 
 
 ## Reads the caller's status and privacy.
@@ -257,13 +257,13 @@ func user_unblock(user: String) -> LobbydResult:
 ## Lists whom the caller blocks, by id.
 ## Options: `cursor`, `limit`.
 func user_blocks(options: Dictionary = {}) -> LobbydResult:
-	return await _request("user.blocks", options, false)
+	return await _request("user.blocks", {}, false, options)
 
 
 ## Reports a `user`, or the message at `channel` and `target`.
 ## Options: `user`, `channel`, `target`, `reason`.
 func user_report(options: Dictionary = {}) -> LobbydResult:
-	return await _request("user.report", options, true)
+	return await _request("user.report", {}, true, options)
 
 
 ## Starts `inbox.item`, with every item that is not acknowledged.
@@ -279,27 +279,25 @@ func inbox_ack(cursor: String) -> LobbydResult:
 ## Deletes a message.
 ## Options: `reason`.
 func mod_delete(channel: String, target: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request(
-		"mod.delete", {"channel": channel, "target": target}.merged(options), true
-	)
+	return await _request("mod.delete", {"channel": channel, "target": target}, true, options)
 
 
 ## Mutes a user in a channel, or everywhere.
 ## Options: `channel`, `duration_ms`, `reason`.
 func mod_mute(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.mute", {"user": user}.merged(options), true)
+	return await _request("mod.mute", {"user": user}, true, options)
 
 
 ## Lifts the mute that has this `channel`, or none.
 ## Options: `channel`.
 func mod_unmute(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.unmute", {"user": user}.merged(options), true)
+	return await _request("mod.unmute", {"user": user}, true, options)
 
 
 ## Bans a user.
 ## Options: `duration_ms`, `reason`, `address`.
 func mod_ban(user: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.ban", {"user": user}.merged(options), true)
+	return await _request("mod.ban", {"user": user}, true, options)
 
 
 ## Lifts a ban.
@@ -311,35 +309,35 @@ func mod_unban(user: String) -> LobbydResult:
 ## Options: `duration_ms`.
 func mod_slow(channel: String, interval_ms: int, options: Dictionary = {}) -> LobbydResult:
 	return await _request(
-		"mod.slow", {"channel": channel, "interval_ms": interval_ms}.merged(options), true
+		"mod.slow", {"channel": channel, "interval_ms": interval_ms}, true, options
 	)
 
 
 ## Takes a report off the list.
 ## Options: `reason`.
 func mod_resolve(report: String, options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.resolve", {"report": report}.merged(options), true)
+	return await _request("mod.resolve", {"report": report}, true, options)
 
 
 ## Lists the mutes in force, by user.
 ## Options: `cursor`, `limit`.
 func mod_mutes(options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.mutes", options, false)
+	return await _request("mod.mutes", {}, false, options)
 
 
 ## Lists the bans in force, by user.
 ## Options: `cursor`, `limit`.
 func mod_bans(options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.bans", options, false)
+	return await _request("mod.bans", {}, false, options)
 
 
 ## Lists the open reports, oldest first.
 ## Options: `cursor`, `limit`.
 func mod_reports(options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.reports", options, false)
+	return await _request("mod.reports", {}, false, options)
 
 
 ## Reads who did what, newest first.
 ## Options: `cursor`, `limit`.
 func mod_log(options: Dictionary = {}) -> LobbydResult:
-	return await _request("mod.log", options, false)
+	return await _request("mod.log", {}, false, options)

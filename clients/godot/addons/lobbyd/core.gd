@@ -111,8 +111,8 @@ func _subscribe(op: String, fields: Dictionary) -> LobbydSubscription:
 	return subscription
 
 
-func _request(op: String, fields: Dictionary, changes: bool) -> LobbydResult:
-	var request := Request.new(op, fields)
+func _request(op: String, fields: Dictionary, changes: bool, options := {}) -> LobbydResult:
+	var request := Request.new(op, fields.merged(options))
 	if changes and not request.fields.get("nonce"):
 		request.fields["nonce"] = Crypto.new().generate_random_bytes(16).hex_encode()
 	if Subscriptions.concerns(op):
