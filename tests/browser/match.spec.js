@@ -2,34 +2,47 @@
 import { audit } from "./support/audit.js";
 import { expect, test, testUnderDev } from "./support/fixtures.js";
 
-test("quick join makes a room, and a recommendation holds its last seat", async ({
-  arrive,
-  east,
-  west,
-}) => {
+test("there are many ways into a room, and its host decides who gets in", async ({ arrive, east, west }) => {
   const ana = await arrive("Ana", east);
   const bo = await arrive("Bo", west);
   const cy = await arrive("Cy", east);
-  await ana.button("Quick join").click();
-  await ana.expectRoom("Quick match");
-  await bo.button("Quick join").click();
-  await expect(ana.members).toHaveText([/Ana/, /Bo/]);
-  for (const player of [bo, ana]) await player.button("Leave").click();
-  await ana.createRoom("Duel", { seats: 2 });
-  await expect(cy.listings).toHaveText([/1\/2/]);
 
-  await bo.button("Recommend").click();
-  await expect(bo.page.getByRole("dialog")).toContainText("A seat in Duel is held");
-  await cy.button("Join Duel").click();
-  await expect(cy.toast).toHaveText("That room is full.");
-  await bo.button("Take the seat").click();
-  await bo.expectRoom("Duel");
-  await expect(cy.listings).toHaveCount(0);
-});
+  await test.step("quick join makes a room or finds one, by keyboard alone", async () => {
+    await ana.pressByKeyboard("Quick join");
+    await ana.expectRoom("Quick match");
+    await bo.pressByKeyboard("Quick join");
+    await expect(ana.members).toHaveText([/Ana/, /Bo/]);
+    await bo.pressByKeyboard("Ready");
+    await expect(ana.member("Bo").getByRole("img")).toHaveAccessibleName("Ready");
+    for (const player of [bo, ana]) {
+      await player.pressByKeyboard("Leave");
+      await expect(player.button("Quick join")).toBeFocused();
+    }
+  });
 
-test("the host decides who gets in", async ({ arrive, east, west }) => {
-  const ana = await arrive("Ana", east);
-  const bo = await arrive("Bo", west);
+  await test.step("a recommendation holds the last seat", async () => {
+    await ana.createRoom("Duel", { seats: 2 });
+    await expect(cy.listings).toHaveText([/1\/2/]);
+    await bo.button("Recommend").click();
+    await expect(bo.dialog).toContainText("A seat in Duel is held");
+    await cy.button("Join Duel").click();
+    await expect(cy.toast).toHaveText("That room is full.");
+    await bo.button("Take the seat").click();
+    await bo.expectRoom("Duel");
+    await expect(cy.listings).toHaveCount(0);
+  });
+
+  await test.step("a link to a room that has closed says so", async () => {
+    const code = await ana.page.locator("#room-code").innerText();
+    for (const player of [bo, ana]) {
+      await player.button("Leave").click();
+      await expect(player.room).toBeHidden();
+    }
+    await cy.page.goto(`${cy.page.url()}#join=${code}`);
+    await expect(cy.toast).toHaveText("That invitation leads to no room any more.");
+    await cy.page.close();
+  });
+
   await ana.createRoom("Hideout", { password: "swordfish", ticked: ["Private"] });
   const code = await ana.page.locator("#room-code").innerText();
 

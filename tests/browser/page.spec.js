@@ -1,3 +1,4 @@
+/* global MutationObserver */
 /** @import { Player } from "./support/player.js" */
 import { audit, expectToFit } from "./support/audit.js";
 import { expect, test } from "./support/fixtures.js";
@@ -74,6 +75,7 @@ test("the list follows rooms as they fill, empty and change", async ({
 
 test("on a phone, bad input stays text and every screen is accessible", async ({
   arrive,
+  cluster,
   east,
 }) => {
   const markup = "<img src=x onerror=alert(1)>";
@@ -84,7 +86,9 @@ test("on a phone, bad input stays text and every screen is accessible", async ({
 
   await test.step("in rooms", async () => {
     await ana.createRoom(markup + "\u202e" + "W".repeat(30), { ticked: ["Two teams"] });
-    await expect(bo.listings).toContainText([markup]);
+    const map = markup + overridden.slice(0, 30);
+    await cluster.post(east, "/rooms", { bucket: "casual", name: "Odd map", capacity: 2, meta: { map } });
+    await expect(bo.listings).toContainText([markup, map]);
     await audit(bo.page);
     await bo.button("Quick join").click();
     await expect(ana.members).toContainText([markup, "BBB"]);
@@ -133,8 +137,8 @@ test("on a phone, bad input stays text and every screen is accessible", async ({
 test("chat scrolls back, counts what is unread, and catches up after a cut", async ({
   arrive,
   cluster,
-  east,
 }) => {
+  const east = await cluster.startNode('buckets = [{ name = "casual" }]');
   /** @param {string} text */
   const announce = (text) => cluster.post(east, "/channels/public:world/messages", { text });
   const history = Array.from({ length: 60 }, (_, n) => `line ${n}`);
@@ -154,6 +158,14 @@ test("chat scrolls back, counts what is unread, and catches up after a cut", asy
     await expect(ana.messages.last()).toBeInViewport();
   });
 
+  await test.step("a list that the server refuses says why", async () => {
+    await ana.button("Ranked").click();
+    await expect(ana.page.locator("#rooms-empty")).toContainText(/cannot be listed.*bucket/);
+    await expect(ana.button("Try again")).toBeVisible();
+    await ana.button("Casual").click();
+    await expect(ana.page.getByText("No open rooms")).toBeVisible();
+  });
+
   await test.step("what was said during a cut is marked and counted", async () => {
     await ana.createRoom("Den", { password: "swordfish" });
     await ana.openChat("Room");
@@ -161,6 +173,7 @@ test("chat scrolls back, counts what is unread, and catches up after a cut", asy
     await expect(ana.status).toHaveText("Reconnecting…");
     await announce("one");
     await announce("two");
+    await expect(ana.outage).toContainText("Connection cut.");
     await ana.button("Reconnect now").click();
     await expect(ana.outage).toHaveText("Back online. Caught up on 2 messages.");
     await ana.button("World 2").click();

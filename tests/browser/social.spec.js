@@ -33,7 +33,7 @@ test("players find a busy channel, see each other type, whisper and block", asyn
     await expect(ana.messages).toHaveCount(0);
     await ana.say("ten gold");
     await ana.say("nine, then");
-    bo.network.routeTo(west);
+    await bo.reconnectTo(west);
     await bo.tab("Whispers 2").click();
     await bo.rowsOf("Conversations").getByText("nine, then").click();
     await expect(bo.chatLines).toHaveText([/^New.*ten gold/, /nine, then/]);

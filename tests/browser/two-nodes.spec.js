@@ -35,7 +35,7 @@ test("two players on two nodes meet, chat, catch up and see a node die", async (
     for (const text of missed) await ana.say(text);
     await expect(bo.messages).toHaveText(["hi", "welcome"]);
 
-    bo.network.routeTo(west);
+    await bo.reconnectTo(west);
     await expect(ana.member("Bo")).not.toContainText("away");
     await ana.say("live again");
     await expect(bo.messages).toHaveText(["hi", "welcome", ...missed, "live again"]);
@@ -51,7 +51,7 @@ test("two players on two nodes meet, chat, catch up and see a node die", async (
   });
 
   await test.step("and comes back to the same seat on the other node", async () => {
-    bo.network.routeTo(east);
+    await bo.reconnectTo(east);
     await expect(ana.presenceOf("Bo")).toHaveAccessibleName("online");
     await bo.say("back");
     await expect(ana.messages.last()).toHaveText("back");

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -42,10 +42,15 @@ export class Cluster {
     rmSync(path.join(this.#folder, "appendonlydir"), { recursive: true });
   }
 
-  /** @returns {Promise<Node>} */
-  async startNode() {
+  /**
+   * @param {string} settings In TOML.
+   * @returns {Promise<Node>}
+   */
+  async startNode(settings = "") {
+    const config = path.join(this.#folder, `node-${this.#programs.length}.toml`);
+    writeFileSync(config, settings);
     const redisUrl = `redis://127.0.0.1:${this.#redisPort}`;
-    return this.#listen(["serve", "--redis-url", redisUrl], {
+    return this.#listen(["serve", "--config", config, "--redis-url", redisUrl], {
       LOBBYD_API__KEY: this.#apiKey,
       LOBBYD_AUTH__GUESTS: "true",
       LOBBYD_AUTH__JWT_SECRET: this.#jwtSecret,

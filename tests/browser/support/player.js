@@ -1,6 +1,9 @@
 /** @import { Page } from "@playwright/test" */
+/** @import { Node } from "./cluster.js" */
 /** @import { Network } from "./network.js" */
 import { expect } from "@playwright/test";
+
+const MOST_TABS = 20;
 
 /** One person at the demo, in a browser of their own. */
 export class Player {
@@ -53,6 +56,26 @@ export class Player {
   /** @param {string} name */
   button(name) {
     return this.page.getByRole("button", { name, exact: true });
+  }
+
+  /**
+   * Reaches a button with Tab, and presses it with Enter.
+   *
+   * @param {string} name
+   */
+  async pressByKeyboard(name) {
+    const button = this.button(name);
+    for (let presses = 0; presses < MOST_TABS; presses++) {
+      const key = await button.evaluate((target) => {
+        const focused = target.ownerDocument.activeElement ?? target.ownerDocument.body;
+        if (focused === target) return "Enter";
+        const place = focused.compareDocumentPosition(target);
+        return place & target.DOCUMENT_POSITION_FOLLOWING ? "Tab" : "Shift+Tab";
+      });
+      await this.page.keyboard.press(key);
+      if (key === "Enter") return;
+    }
+    throw new Error(`${MOST_TABS} presses of Tab did not reach ${name}`);
   }
 
   /** @param {string} name */
@@ -200,5 +223,16 @@ export class Player {
   async loseConnection() {
     this.network.cut();
     await expect(this.status).toHaveText("Reconnecting…");
+  }
+
+  /**
+   * Mends the network, and has the page try it at once.
+   *
+   * @param {Node} node
+   */
+  async reconnectTo(node) {
+    this.network.routeTo(node);
+    await this.page.evaluate("dispatchEvent(new Event('online'))");
+    await expect(this.status).toHaveText("Connected");
   }
 }

@@ -54,7 +54,9 @@ export class Moderation {
 
   /** @param {Sanction} mute */
   unmute({ user, channel }) {
-    return this.#refreshAfter(this.#client.mod.unmute({ user: user.id, channel: channel ?? undefined }));
+    return this.#refreshAfter(
+      this.#client.mod.unmute({ user: user.id, channel: channel ?? undefined }),
+    );
   }
 
   /** @param {Fields<"mod.ban">} ban */

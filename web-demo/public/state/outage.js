@@ -34,6 +34,8 @@ export class Outage {
       if (state === "reconnecting" && this.phase !== "cut") this.#enter("lost");
       if (state === "online" && this.isOffline) this.#return().catch(ignoreRefusal);
     });
+    // A phone that has found its network again need not sit out the backoff.
+    addEventListener("online", () => this.phase === "lost" && client.reconnect());
     client.on("chat.message", (message) => this.#judge(message));
     wire.passed.listen(({ kind, name, code }) => {
       if (code === "unavailable" && !this.isOffline) this.#enter("stalled");

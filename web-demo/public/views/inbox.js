@@ -20,7 +20,8 @@ export function mountInbox(lobby) {
 
   /** @param {InboxItem} item */
   function toRow(item) {
-    const pending = item.type === "friend.request" && lobby.relationTo(item.from?.id ?? "") === "incoming";
+    const pending =
+      item.type === "friend.request" && lobby.relationTo(item.from?.id ?? "") === "incoming";
     return { key: `${item.type} ${item.cursor}`, item, pending };
   }
 
