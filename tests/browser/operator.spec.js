@@ -129,6 +129,7 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
   await ana.call("room.create", { bucket: "ranked", name: "Dunes", capacity: 4 });
   await eve.call("room.create", { bucket: "casual", name: RUDE_TEXT.slice(0, 64), capacity: 4 });
   await ana.call("chat.join", { channel: "system:notices" });
+  await eve.call("inbox.watch", {});
   for (const player of [ana, eve]) await player.call("chat.join", { channel });
   const { cursor: target } = await eve.call("chat.send", { channel, text: RUDE_TEXT });
   await ana.call("user.report", { channel, target, reason: RUDE_TEXT });
