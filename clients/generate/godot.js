@@ -34,6 +34,11 @@ function docComment(text) {
   return (lines ?? []).map((line) => `## ${line}`);
 }
 
+/** @param {string} line */
+function fits(line) {
+  return line.replaceAll("\t", "    ").length <= LINE_LENGTH;
+}
+
 /**
  * On one line if it fits, and else broken as gdformat breaks it.
  *
@@ -43,7 +48,6 @@ function docComment(text) {
  * @param {string} closing
  */
 function bracketed(indent, opening, items, closing) {
-  const fits = (/** @type {string} */ line) => line.replaceAll("\t", "    ").length <= LINE_LENGTH;
   const whole = indent + opening + items.join(", ") + closing;
   if (fits(whole)) return whole;
   const inner = `${indent}\t`;
@@ -63,7 +67,9 @@ function method(op, { description, changes, request: { properties = {}, required
   const parameters = needed.map(
     (name) => `${parameterFor(name)}: ${TYPES[String(properties[name]?.type)] ?? "Variant"}`,
   );
-  const fields = `{${needed.map((name) => `"${name}": ${parameterFor(name)}`).join(", ")}}`;
+  const entries = needed.map((name) => `"${name}": ${parameterFor(name)}`);
+  const inline = `{${entries.join(", ")}}`;
+  const fields = fits(`\t\t${inline},`) ? inline : `{\n\t\t\t${entries.join(",\n\t\t\t")}\n\t\t}`;
   const passed = [`"${op}"`, fields, String(changes)];
   const comment = docComment(description);
   if (optional.length > 0) {
