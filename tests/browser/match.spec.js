@@ -2,7 +2,11 @@
 import { audit } from "./support/audit.js";
 import { expect, test, testUnderDev } from "./support/fixtures.js";
 
-test("there are many ways into a room, and its host decides who gets in", async ({ arrive, east, west }) => {
+test("there are many ways into a room, and its host decides who gets in", async ({
+  arrive,
+  east,
+  west,
+}) => {
   const ana = await arrive("Ana", east);
   const bo = await arrive("Bo", west);
   const cy = await arrive("Cy", east);

@@ -161,10 +161,25 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
     await expect(region("Rooms in casual")).toContainText(RUDE_TEXT.slice(0, 64));
     await expectSound(page);
     await page.getByRole("link", { name: "<b>Eve</b>" }).press("Enter");
+    await expect(region("Online now").getByRole("link")).toHaveText([/<b>Eve<\/b>/, /Ana/]);
     await expect(region("<b>Eve</b>").getByRole("row").last()).toContainText(
       /127\.0\.0\.1.*casual\..*public:world/,
     );
     await expectSound(page);
+  });
+
+  await test.step("looking up an id", async () => {
+    /** @type {[id: string, answer: string][]} */
+    const lookUps = [
+      ["a/b?c#d%", "no record of this id"],
+      ["..", "only dots"],
+      [eve.id, "1 connection"],
+    ];
+    for (const [id, answer] of lookUps) {
+      await page.getByLabel("User id").fill(id);
+      await page.keyboard.press("Enter");
+      await expect(page.locator(".detail")).toContainText(answer);
+    }
   });
 
   await test.step("a notice to an inbox, and one whose answer is lost", async () => {
@@ -224,7 +239,7 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
 
   await test.step("lifting, and the log", async () => {
     await visit("Sanctions");
-    await expect(region("Mutes")).toContainText(/Everywhere.*in 1 h/);
+    await expect(region("Mutes")).toContainText(/Everywhere.*in (1 h|\d+ min)/);
     await expect(region("Bans")).toContainText(eve.id);
     await expectSound(page);
     await confirm(region("Mutes"), "Lift");
@@ -240,6 +255,23 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
       "Deleted a message",
     ]);
     await expectSound(page);
+  });
+
+  await test.step("a list longer than its page", async () => {
+    for (let index = 0; index < 21; index++) {
+      await page.request.post(`http://127.0.0.1:${west.port}/api/v1/mod/mute`, {
+        headers: { authorization: `Bearer ${site.key}` },
+        data: { user: `spammer-${index}` },
+        failOnStatusCode: true,
+      });
+    }
+    await visit("Sanctions");
+    const mutes = region("Mutes").locator("tbody tr");
+    await expect(mutes).toHaveCount(20);
+    await press(region("Mutes"), "Next");
+    await expect(mutes).toHaveCount(1);
+    await press(region("Mutes"), "Previous");
+    await expect(mutes).toHaveCount(20);
   });
 });
 

@@ -87,11 +87,17 @@ test("on a phone, bad input stays text and every screen is accessible", async ({
   await test.step("in rooms", async () => {
     await ana.createRoom(markup + "\u202e" + "W".repeat(30), { ticked: ["Two teams"] });
     const map = markup + overridden.slice(0, 30);
-    await cluster.post(east, "/rooms", { bucket: "casual", name: "Odd map", capacity: 2, meta: { map } });
+    await cluster.post(east, "/rooms", {
+      bucket: "casual",
+      name: "Odd map",
+      capacity: 2,
+      meta: { map },
+    });
     await expect(bo.listings).toContainText([markup, map]);
     await audit(bo.page);
     await bo.button("Quick join").click();
     await expect(ana.members).toContainText([markup, "BBB"]);
+    await expect(bo.button("Ready")).toBeInViewport();
     await audit(ana.page);
   });
 

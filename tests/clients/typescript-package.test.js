@@ -1,19 +1,27 @@
+/** @import { AddressInfo } from "node:net" */
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { it } from "node:test";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
+import { chromium } from "@playwright/test";
 import { bundle } from "../../clients/generate/lib/bundle.js";
 import { ROOT } from "../../clients/generate/lib/format.js";
+import { chromiumPath } from "../browser/support/programs.js";
+import { Journal } from "./support/journal.js";
 import { examples } from "./typescript/readme.js";
+import { Server } from "./typescript/server.js";
 
 /** Vite 7 needs Node.js 20.19. */
 const VITE = "vite@6.3.5";
 
-const TYPE_CHECKS = `
+const TYPE_CHECKS = `export function neverCalled() {
   client.room.update({ meta: { map: "dunes" } });
   // @ts-expect-error A room needs a capacity.
   client.room.create({ bucket: "casual", name: "Dunes" });
@@ -23,7 +31,7 @@ const TYPE_CHECKS = `
   world.on("message", ({ seq }) => seq.length);
   // @ts-expect-error This is the library's own.
   world.emit("change");
-`;
+}`;
 
 const PROJECT = {
   "package.json": JSON.stringify({ private: true, type: "module" }),
@@ -39,8 +47,19 @@ const PROJECT = {
     files: ["main.ts"],
   }),
   "index.html": '<script type="module" src="/main.ts"></script>',
-  "main.ts": examples().join("") + TYPE_CHECKS,
+  // For the examples' top-level await.
+  "vite.config.js": 'export default { build: { target: "es2022" } };',
 };
+
+/** @param {string} folder Its pages and scripts are served on loopback. */
+async function serve(folder) {
+  const site = createServer(async ({ url = "" }, response) => {
+    response.setHeader("content-type", url.endsWith(".js") ? "text/javascript" : "text/html");
+    response.end(await readFile(path.join(folder, url)).catch(() => ""));
+  });
+  await once(site.listen(0, "127.0.0.1"), "listening");
+  return site;
+}
 
 it("the library is under 10 KiB, minified and gzipped", async (test) => {
   const { length } = gzipSync(await bundle({ minify: true }));
@@ -49,7 +68,9 @@ it("the library is under 10 KiB, minified and gzipped", async (test) => {
   assert.ok(length < 10 * 1024, `it has ${length} bytes`);
 });
 
-it("a fresh Vite project type-checks and builds the README's examples from the tarball", async (test) => {
+it("a fresh Vite project builds the README's examples from the tarball, and Chromium runs them", async (test) => {
+  const server = await Server.start();
+  test.after(() => server.stop());
   const project = mkdtempSync(path.join(tmpdir(), "lobbyd-vite-"));
   test.after(() => rmSync(project, { recursive: true }));
   /** @param {string[]} command */
@@ -57,7 +78,8 @@ it("a fresh Vite project type-checks and builds the README's examples from the t
     promisify(execFile)(file, args, { cwd: project }).catch((error) =>
       assert.fail(`${error.message}${error.stdout}`),
     );
-  for (const [name, content] of Object.entries(PROJECT)) {
+  const main = examples().join("").replace("ws://127.0.0.1:8080/ws", server.url) + TYPE_CHECKS;
+  for (const [name, content] of Object.entries({ ...PROJECT, "main.ts": main })) {
     writeFileSync(path.join(project, name), content);
   }
 
@@ -67,9 +89,21 @@ it("a fresh Vite project type-checks and builds the README's examples from the t
   await run(path.join(ROOT, "node_modules/.bin/tsc"));
   await run("node_modules/.bin/vite", "build");
 
-  /** @param {string[]} names */
-  const read = (...names) => readFileSync(path.join(project, ...names), "utf8");
-  const [script = ""] = readdirSync(path.join(project, "dist/assets"));
-  assert.match(read("dist/assets", script), /lobby\.delta/);
-  assert.equal(JSON.parse(read("node_modules/lobbyd/package.json")).dependencies, undefined);
+  const manifest = readFileSync(path.join(project, "node_modules/lobbyd/package.json"), "utf8");
+  assert.equal(JSON.parse(manifest).dependencies, undefined);
+
+  const browser = await chromium.launch({ executablePath: chromiumPath() });
+  test.after(() => browser.close());
+  const page = await browser.newPage();
+  const logged = new Journal();
+  page.on("console", (message) => logged.add({ line: message.text() }));
+  page.on("pageerror", (error) => logged.end(error.message));
+  const site = await serve(path.join(project, "dist"));
+  test.after(() => site.close());
+  await page.goto(
+    `http://127.0.0.1:${/** @type {AddressInfo} */ (site.address()).port}/index.html`,
+  );
+  for (const text of ["Ana: Hello!", "Dunes", "not_found"]) {
+    await logged.find(`the line "${text}"`, ({ line }) => line === text);
+  }
 });

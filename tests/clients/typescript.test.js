@@ -27,6 +27,12 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     await game.prints("Dunes");
   });
 
+  it("has its quick start in the project's README", () => {
+    const [quickStart] = examples();
+
+    assert.deepEqual(examples(new URL("../../README.md", import.meta.url)), [quickStart]);
+  });
+
   it("keeps the last messages, and scrolls back to the first", async () => {
     const channel = server.user("reader").join("public:scroll", { keep: 2 });
     const sends = ["a", "b", "c", "d", "e"].map((text) => channel.send(text));
@@ -45,8 +51,10 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     const [ana, mo] = [server.user("viewer"), server.user("mo", ["moderator"])];
     const channel = ana.join("public:blank");
     await channel.ready;
-    const say = (/** @type {string} */ text) =>
-      server.user(text).chat.send({ channel: channel.name, text });
+    const say = (/** @type {string} */ text) => {
+      const author = server.user(text);
+      return author.chat.send({ channel: channel.name, text }).finally(() => author.close());
+    };
     const { cursor } = await say("spam");
     await say("gone");
     await say("rude");

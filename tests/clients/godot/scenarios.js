@@ -19,19 +19,23 @@ async function assertPrintsOnly(game, lines) {
 
 /** @type {Record<string, Scenario>} */
 export default {
-  async "the lobby scene shows rooms, a room and chat, and its controls work"(world) {
+  async "the lobby scene shows players' text as it is, fits its window, and its controls work"(
+    world,
+  ) {
+    const name = "Dunes[b]\u202e".padEnd(64, "W");
+    const text = "[b]well met[/b]\u202e".padEnd(2000, "W");
     const bo = await world.peer();
-    await bo.call("room.create", { bucket: BUCKET, name: "Dunes", capacity: 4 });
-    await bo.say(CHANNEL, "[b]well met[/b]");
+    await bo.call("room.create", { bucket: BUCKET, name, capacity: 4 });
+    await bo.say(CHANNEL, text);
 
     const game = world.launch(script("visit", [`--url=${socketUrl(world.node)}`, "--name=Ana"]));
 
     await assertPrintsOnly(game, [
-      "Rooms: 1/4  Dunes",
-      "RoomTitle: Dunes",
+      `Rooms: 1/4  ${name}`,
+      `RoomTitle: ${name}`,
       "Members: Bo (host) | Ana (ready)",
-      "Chat: Bo: [b]well met[/b] | Ana: hello",
-      "Rooms: 1/4  Dunes",
+      `Chat: Bo: ${text} | Ana: hello`,
+      `Rooms: 1/4  ${name}`,
       "RoomTitle: Ana's room",
     ]);
   },

@@ -1,6 +1,9 @@
 extends Node
 ## Uses the example's controls as a player would, and prints what they show.
 
+## Whatever players write, the scene must fit in this.
+const WINDOW := Vector2(640, 360)
+
 var _lobby: Control = preload("res://example/lobby.tscn").instantiate()
 
 
@@ -29,6 +32,9 @@ func _shows(unique_name: String, part: String) -> void:
 	while not control.is_visible_in_tree() or part not in " | ".join(_lines(control)):
 		await get_tree().process_frame
 	print("%s: %s" % [unique_name, " | ".join(_lines(control))])
+	var needed := _lobby.get_combined_minimum_size()
+	if needed.max(WINDOW) != WINDOW:
+		print("The scene needs %s" % needed)
 
 
 func _lines(control: Control) -> PackedStringArray:

@@ -4,6 +4,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { bridgeSockets } from "../csharp/bridge.js";
+import { Player } from "../support/player.js";
 import { CHANNEL } from "../support/world.js";
 
 const PACKAGE = fileURLToPath(new URL("../../../clients/csharp", import.meta.url));
@@ -49,6 +51,25 @@ export default {
   driver: program("Driver"),
   quickStart: async (url) => program("QuickStart", url),
   scenarios: {
+    async "over the game's own socket, it chats, reconnects and catches up"(world) {
+      const ana = new Player();
+      bridgeSockets(ana);
+      const [bo] = await Promise.all([
+        world.peer(),
+        world.player({ guest: "Ana", bridged: true }, ana),
+      ]);
+      await ana.join(CHANNEL);
+      await ana.call("chat.send", { channel: CHANNEL, text: "one" });
+
+      world.network.cut();
+      await bo.say(CHANNEL, "two");
+      await ana.sees({ saw: "socket", disposed: true });
+      world.network.routeTo(world.node);
+
+      await ana.sees({ text: "two" });
+      assert.deepEqual(ana.texts, ["one", "two"]);
+    },
+
     async "64-bit integers and date-like strings stay as they were"(world) {
       const tap = await world.tap();
       const ana = await world.player();

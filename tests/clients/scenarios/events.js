@@ -116,6 +116,27 @@ export default {
     );
   },
 
+  async "markup, overrides and long words in names, fields and messages arrive as sent"(world) {
+    const name = "<b>[b]\u202eoB";
+    const fields = { name: name.padEnd(64, "W"), meta: { map: '"><img src=x>\u202e' } };
+    const text = name.padEnd(2000, "W");
+    const [ana, bo] = await Promise.all([world.player(), world.peer({ guest: name })]);
+    const { room } = await bo.call("room.create", { bucket: BUCKET, capacity: 4, ...fields });
+    await ana.join(CHANNEL);
+
+    const listed = nextList(ana, `${fields.name} 1`);
+    ana.tell({ do: "watch", bucket: BUCKET });
+    assert.deepEqual((await listed).rooms[0].meta, fields.meta);
+    const [seated] = await Promise.all([
+      nextRoom(ana, fields.name),
+      ana.call("room.join", { code: room.code }),
+    ]);
+    await ana.call("chat.send", { channel: CHANNEL, text });
+
+    assert.equal(seated.room.members[0].name, name);
+    assert.equal((await ana.sees({ saw: "message" })).text, text);
+  },
+
   async "an unknown event is ignored, but its cursor is kept"(world) {
     const tap = await world.tap();
     const [ana, bo] = await Promise.all([world.player(), world.peer()]);

@@ -126,6 +126,30 @@ export default {
     assert.deepEqual((await repeatedAfterCut()).map(({ op }) => op).sort(), lasting.sort());
   },
 
+  async "its wait before reconnecting is random"(world) {
+    const ana = await world.player();
+    const timeAway = async () => {
+      // Afresh, because a client that has just failed waits longer.
+      ana.tell({ do: "close" });
+      await ana.connect();
+      const [back, start] = [ana.next({ state: "online" }), performance.now()];
+      world.network.cut();
+      world.network.routeTo(world.node);
+      await back;
+      return performance.now() - start;
+    };
+    // The first also loads code.
+    await timeAway();
+
+    // Waits lie between 125 and 250 ms, so 40 of them this close are less likely than 1 in 10^10.
+    const waits = [await timeAway()];
+    while (Math.max(...waits) - Math.min(...waits) < 60) {
+      assert.ok(waits.length < 40, `it waited ${waits} ms`);
+      waits.push(await timeAway());
+    }
+    console.log("WAITS", waits.map(Math.round).join());
+  },
+
   async "turned away, it waits longer each time, and stops if its login is invalid"(world) {
     const tap = await world.tap();
     const ana = await world.player();

@@ -81,14 +81,16 @@ export default {
     const tap = await world.tap();
     const ana = await world.player();
     const error = { code: "bad_request", message: "malformed JSON" };
-    tap.rewrite = ({ to }, text) => [to?.text === "" ? JSON.stringify({ id: null, error }) : text];
+    // The server cannot name a request that it cannot parse.
+    const unnamed = JSON.stringify({ id: null, error });
+    tap.rewrite = ({ to }, text) => [to?.channel === "unreadable" ? unnamed : text];
     const send = (/** @type {object} */ fields) =>
       ana.attempt("chat.send", { channel: CHANNEL, text: "gg", ...fields });
 
     const results = await Promise.all([
       send({ text: "二".repeat(11_000) }),
       send({ data: JSON.parse("[".repeat(40) + "]".repeat(40)) }),
-      send({ text: "" }),
+      send({ channel: "unreadable" }),
       send({}),
     ]);
 
@@ -96,6 +98,7 @@ export default {
       results.map((result) => result.error?.code ?? result.ok.seq),
       ["too_large", "bad_request", "bad_request", 1],
     );
+    assert.equal(results[2]?.error.message, error.message);
     assert.ok(!ana.hasReconnected);
   },
 

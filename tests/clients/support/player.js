@@ -14,6 +14,7 @@ import { Journal } from "./journal.js";
  * @property {() => string | Promise<string>} [tokens]
  * @property {number} [silence_ms]
  * @property {number} [deadline_ms]
+ * @property {boolean} [bridged] For C#: the scenario holds the sockets.
  */
 
 /** The library under test, worked through its driver. README.md has their protocol. */
@@ -21,6 +22,8 @@ export class Player {
   seen = new Journal();
   /** The user's id at the first login. */
   id = "";
+  /** @type {(report: Entry) => void} */
+  onReport = () => {};
 
   #control = createServer((socket) => this.#adopt(socket));
   /** @type {Socket | undefined} */
@@ -29,6 +32,7 @@ export class Player {
   #game;
   /** @type {Login["tokens"]} */
   #tokens;
+  #connectOrder = {};
   #calls = 0;
 
   /**
@@ -43,8 +47,14 @@ export class Player {
     this.#game.ended.then(() => this.seen.end("the driver ended"));
     await this.sees({ saw: "driver" });
     this.#tokens = tokens;
-    this.tell({ do: "connect", url, ...login, ...(tokens && { tokens: true }) });
-    this.id = (await this.sees({ state: "online" })).user;
+    this.#connectOrder = { do: "connect", url, ...login, ...(tokens && { tokens: true }) };
+    await this.connect();
+  }
+
+  /** Again after `close`, as a client with no past. */
+  async connect() {
+    this.tell(this.#connectOrder);
+    this.id = (await this.next({ state: "online" })).user;
   }
 
   /** @param {Entry} order */
@@ -133,6 +143,7 @@ export class Player {
     lines.on("line", async (line) => {
       const report = JSON.parse(line);
       this.seen.add(report);
+      this.onReport(report);
       if (report.saw === "need_token") this.tell({ do: "token", token: await this.#tokens?.() });
     });
     this.seen.add({ saw: "driver" });

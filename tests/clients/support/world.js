@@ -52,10 +52,9 @@ export class World {
    *
    * @param {Login} login
    */
-  async player(login = { guest: "Ana" }) {
+  async player(login = { guest: "Ana" }, player = new Player()) {
     const port = Number(new URL(await this.network.listen()).port);
-    const player = this.#own(new Player());
-    await player.start(this.library.driver, socketUrl({ port }), login);
+    await this.#own(player).start(this.library.driver, socketUrl({ port }), login);
     return player;
   }
 

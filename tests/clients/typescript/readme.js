@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 const README = new URL("../../../clients/typescript/README.md", import.meta.url);
 const BUNDLE = new URL("../../../web-demo/public/lobbyd.js", import.meta.url);
 
-/** The README's examples, in order. Each goes on from the one before. */
-export function examples() {
-  const blocks = readFileSync(README, "utf8").matchAll(/^```js\n(.*?)^```/gms);
+/** A README's examples, in order. Each goes on from the one before. */
+export function examples(readme = README) {
+  const blocks = readFileSync(readme, "utf8").matchAll(/^```js\n(.*?)^```/gms);
   return [...blocks].map(([, code = ""]) => code);
 }
 

@@ -15,6 +15,7 @@ namespace Lobbyd.Testing
         private readonly Queue<TaskCompletionSource<string>> wantedTokens = new();
         private readonly TextWriter output;
         private LobbyClient? client;
+        private BridgedSocket? socket;
         private bool throwsOnNextMessage;
 
         public Driver(TextWriter output) => this.output = output;
@@ -36,6 +37,7 @@ namespace Lobbyd.Testing
                 case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
                 case "throw": throwsOnNextMessage = true; break;
                 case "close": Client.Close(); break;
+                case "socket": socket?.Obey(order); break;
                 default: throw new InvalidOperationException($"unknown order: {order}");
             }
         }
@@ -51,6 +53,7 @@ namespace Lobbyd.Testing
             var options = new LobbyOptions();
             if ((long?)order["silence_ms"] is { } silence) options.Silence = TimeSpan.FromMilliseconds(silence);
             if ((long?)order["deadline_ms"] is { } deadline) options.RequestDeadline = TimeSpan.FromMilliseconds(deadline);
+            if ((bool?)order["bridged"] == true) options.OpenSocket = url => socket = new BridgedSocket(url, Say);
             client = new LobbyClient((string)order["url"]!, options);
             client.StateChanged += state => Say(new { saw = "state", state = state.ToString().ToLowerInvariant(), user = Client.User?.Id });
             client.RoomChanged += room => Say(new { saw = "room", room = Reflected.CheckedJson(room) });

@@ -5,6 +5,8 @@ import { panel } from "./panel.js";
 const MARGIN = { top: 10, right: 8, bottom: 24, left: 40 };
 /** A longer wait between two points, as in a sleeping tab, is drawn as a gap. */
 const GAP_MS = 10_000;
+/** A narrower plot labels only the ends of its time axis. */
+const NARROW_PX = 320;
 
 /** @typedef {{ at: number, value: number | undefined }} Point */
 /** @typedef {{ at: number, value: number }} Known */
@@ -51,7 +53,7 @@ export function plot({ title, unit, tone, format, stepped }) {
       svg("path", { class: "grid", d: `M${MARGIN.left} ${Math.round(y(tick)) + 0.5}H${right}` }),
       svg("text", { x: MARGIN.left - 8, y: y(tick) + 4, "text-anchor": "end" }, formatTick(tick)),
     ]);
-    const timeAxis = timeTicks(spanMs).map((ago) => {
+    const timeAxis = timeTicks(spanMs, width).map((ago) => {
       const anchor = ago === 0 ? "end" : ago === spanMs ? "start" : "middle";
       const place = { x: x(now.at - ago), y: height - 5, "text-anchor": anchor };
       return svg("text", place, ago ? `−${formatSpan(ago)}` : "now");
@@ -134,8 +136,12 @@ function ticksUpTo(peak) {
   return Array.from({ length: Math.floor(peak / step) + 2 }, (_, index) => index * step);
 }
 
-/** @param {number} spanMs */
-function timeTicks(spanMs) {
+/**
+ * @param {number} spanMs
+ * @param {number} width
+ */
+function timeTicks(spanMs, width) {
+  if (width < NARROW_PX) return [0, spanMs];
   const parts = spanMs % (5 * 60_000) === 0 ? 5 : 4;
   return Array.from({ length: parts + 1 }, (_, index) => (index * spanMs) / parts);
 }

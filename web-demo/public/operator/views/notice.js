@@ -19,11 +19,7 @@ export function noticeView(api) {
   const channel = el("input", { ...plain, value: "system:notices", pattern });
   const user = el("input", { ...plain, maxlength: 64 });
   const text = el("textarea", { required: true, maxlength: 2000, rows: 5, dir: "auto" });
-  const channelField = field(
-    "Channel",
-    channel,
-    "Starts with system:. Players get it if their game joins it.",
-  );
+  const channelField = field("Channel", channel, "Any “system:” channel that the game joins.");
   const userField = field("User id", user, "It waits in their inbox, even while they are offline.");
 
   const recent = pagedPanel({

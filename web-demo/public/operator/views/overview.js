@@ -17,7 +17,7 @@ export function overview(meter) {
   const plots = /** @type {const} */ ([
     [
       "online",
-      plot({ title: "Players online", unit: "players", tone: "violet", format: formatCount }),
+      plot({ title: "Players online", unit: "connected", tone: "violet", format: formatCount }),
     ],
     [
       "nodes",

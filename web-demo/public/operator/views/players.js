@@ -26,15 +26,24 @@ export function playersView(api) {
   search.append(field("User id", input), el("button", { class: "primary" }, "Look up"));
   onSubmit(search, async () => (location.hash = hashOf("players", input.value.trim())));
 
+  /** @type {Map<string, string | null>} Of the page on show: each costs a question to the nodes. */
+  let names = new Map();
   const online = pagedPanel({
     title: "Online now",
     rows: list("choices", ({ id }) => id, playerLink),
     empty: blank("players", "Nobody is online"),
     async load(cursor) {
       /** @type {{ users: string[], next: Cursor }} */
-      const page = await api.get("/presence", { cursor, limit: 12 });
-      const ids = [...new Set(page.users)].sort();
-      return [ids.map((id) => ({ id, current: id === chosen?.id })), page.next];
+      const page = await api.get("/presence", { cursor, limit: 10 });
+      const users = await Promise.all(
+        [...new Set(page.users)].map(async (id) => ({
+          id,
+          name: names.get(id) ?? (await nameOf(api, id)),
+        })),
+      );
+      names = new Map(users.map(({ id, name }) => [id, name]));
+      users.sort((a, b) => (a.name ?? a.id).localeCompare(b.name ?? b.id));
+      return [users.map((user) => ({ ...user, current: user.id === chosen?.id })), page.next];
     },
   });
 
@@ -49,9 +58,24 @@ export function playersView(api) {
   };
 }
 
-/** @param {{ id: string, current: boolean }} user */
-function playerLink({ id, current }) {
-  return [el("a", { href: hashOf("players", id), "aria-current": current && "true" }, code(id))];
+/**
+ * @param {Api} api
+ * @param {string} id
+ * @returns {Promise<string | null>} Null if no node tells it.
+ */
+async function nameOf(api, id) {
+  try {
+    return /** @type {Whereabouts} */ (await api.get(path`/users/${id}/connections`)).name;
+  } catch (error) {
+    asApiError(error);
+    return null;
+  }
+}
+
+/** @param {{ id: string, name: string | null, current: boolean }} user */
+function playerLink({ id, name, current }) {
+  const attributes = { href: hashOf("players", id), "aria-current": current && "true" };
+  return [el("a", attributes, name && el("b", {}, written(name)), aside(code(id)))];
 }
 
 /**
@@ -64,8 +88,8 @@ function player(api, id) {
   const presence = el("span");
   const warning = el("p", { class: "banner" });
   const connections = table((/** @type {Connection & { key: string }} */ { key }) => key, {
-    Node: ({ node }) => code(node),
     Address: ({ address }) => code(address),
+    Node: ({ node }) => code(node),
     Room: ({ room }) => (room ? code(room) : el("span", { class: "faint" }, "None")),
     Channels: ({ channels }) =>
       channels.length
