@@ -147,7 +147,6 @@ export default {
       assert.ok(waits.length < 40, `it waited ${waits} ms`);
       waits.push(await timeAway());
     }
-    console.log("WAITS", waits.map(Math.round).join());
   },
 
   async "turned away, it waits longer each time, and stops if its login is invalid"(world) {
