@@ -48,6 +48,8 @@ pub struct Metrics {
     pub webhooks: Counters<1>,
     pub webhook_lag: Histogram,
     pub hooks: Counters<1>,
+    pub matcher_pass: Histogram,
+    pub queue_wait: Histogram,
 }
 
 impl Metrics {
@@ -84,6 +86,8 @@ impl Metrics {
             ),
             webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
             hooks: metric!("chat_hooks", "Calls of chat.hook_url, by outcome", from_zero("outcome", &["failed"])),
+            matcher_pass: metric!("matcher_pass_seconds", "One pass over a queue that has entries", seconds(0.001)),
+            queue_wait: metric!("queue_wait_seconds", "From joining a queue to a match or its offer", seconds(0.1)),
             registry,
         }
     }

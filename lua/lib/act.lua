@@ -1,5 +1,5 @@
 -- What every op on an existing room starts and ends with.
--- Request.user acts on their own room; with no user, the backend acts on Request.room.
+-- Request.user acts on their own room, or their entry in Request.queue; with no user, the backend on Request.room.
 
 local Act = {}
 
@@ -7,17 +7,23 @@ local Act = {}
 ---@return table? room
 ---@return table? refusal
 function Act.find(only_host)
-  if not Request.user then
-    local room = Room.load(Request.room)
-    return room, not room and Reply.refuse('not_found', 'there is no such room') or nil
+  local room, noun = nil, Request.queue and 'queue' or Request.rules.noun
+  if Request.user then
+    room = Room.of(Request.user)
+  else
+    room = Room.load(Request.room)
   end
-  local room = Room.of(Request.user)
-  if Request.room and Request.room ~= (room and room.id) then
-    return nil, Reply.refuse('conflict', 'room: you are not in that room')
+  if room and (room.entry and room.entry.queue) ~= Request.queue then
+    room = nil
+  end
+  if not Request.user then
+    return room, not room and Reply.refuse('not_found', 'there is no such ' .. noun) or nil
+  elseif Request.room and Request.room ~= (room and room.id) then
+    return nil, Reply.refuse('conflict', noun .. ': you are not in that ' .. noun)
   elseif not room then
-    return nil, Reply.refuse('not_found', 'you are not in a room')
+    return nil, Reply.refuse('not_found', Request.queue and 'you are not in that queue' or 'you are not in a ' .. noun)
   elseif only_host and room.host ~= Request.user then
-    return nil, Reply.refuse('forbidden', 'only the host may do this')
+    return nil, Reply.refuse('forbidden', 'only the ' .. Request.rules.chief .. ' may do this')
   end
   return room
 end

@@ -1,6 +1,17 @@
--- Getting into a room. The caller has claimed the user's pointer for this bucket until Request.deadline.
+-- Getting into a room. The caller has claimed the user's pointer for this bucket until Request.deadline, and those of
+-- Request.companions ({id, name, deadline}), who get seats on the same team or else nobody does.
 
-local Entry = {}
+local Entry = { companions = Request.companions or {} }
+
+---@param room table where the user sits
+---@return table
+function Entry.refuse_second_seat(room)
+  if room.entry then
+    return Reply.refuse('conflict', 'leave the queue that you are in first')
+  end
+  local noun = Request.rules.noun
+  return Reply.refuse(room.hidden and 'conflict' or 'already_in_room', 'leave the ' .. noun .. ' that you are in first')
+end
 
 --- The reply, if the request is settled before any room is looked at.
 ---@param wanted string? the room that was asked for
@@ -18,8 +29,18 @@ function Entry.precheck(wanted)
   elseif earlier then
     return Reply.refuse('conflict', 'nonce: this request succeeded before, and its seat has since ended')
   elseif room then
-    return Reply.refuse('already_in_room', 'leave the room that you are in first')
-  elseif Clock.ms > Request.deadline then
+    return Entry.refuse_second_seat(room)
+  end
+  local deadline = Request.deadline
+  for _, companion in ipairs(Entry.companions) do
+    local seat = Room.of(companion.id)
+    if seat then
+      local where = seat.entry and 'a queue' or 'a room'
+      return Reply.refuse(seat.entry and 'conflict' or 'already_in_room', companion.name .. ' is in ' .. where)
+    end
+    deadline = math.min(deadline, companion.deadline)
+  end
+  if Clock.ms > deadline then
     -- By now the pointer may have been claimed for another bucket.
     return Reply.refuse('unavailable', 'Redis was too slow to give the seat; retry with the same nonce')
   end
@@ -42,20 +63,28 @@ function Entry.free_seats(room, user)
   return math.max(free - held, room.holds[user] and math.min(free, 1) or 0)
 end
 
---- Why `user` cannot join, passwords aside.
+--- Why `user` and their companions cannot join, passwords aside.
 ---@param room table
 ---@param user string
 ---@return table?
 function Entry.obstacle(room, user)
+  local seats = 1 + #Entry.companions
   for _, kicked in ipairs(room.kicked) do
     if kicked == user then
       return Reply.refuse('forbidden', 'you were kicked from this room')
     end
+    for _, companion in ipairs(Entry.companions) do
+      if kicked == companion.id then
+        return Reply.refuse('forbidden', companion.name .. ' was kicked from this room')
+      end
+    end
   end
   if room.locked or room.state ~= 'waiting' then
     return Reply.refuse('room_locked', room.locked and 'the room is locked' or 'the room is in a match')
-  elseif Entry.free_seats(room, user) < 1 then
-    return Reply.refuse('room_full', 'every seat is taken or held')
+  elseif Entry.free_seats(room, user) < seats then
+    return Reply.refuse('room_full', seats == 1 and 'every seat is taken or held' or 'too few seats for your party')
+  elseif room.teams and not Seat.emptiest_team(room, seats) then
+    return Reply.refuse('team_full', 'no team has seats for your whole party')
   end
 end
 
@@ -82,24 +111,31 @@ function Entry.release_hold(user, keep)
   end
 end
 
---- A room from Request.create, not yet stored.
+--- A room from its blueprint, not yet stored.
+---@param room table
 ---@return table
-function Entry.new_room()
-  local room = Request.create
+function Entry.new_room(room)
   room.state, room.locked, room.created, room.version, room.joins = 'waiting', false, Clock.ms, 0, 0
   room.members, room.holds, room.kicked, room.departed, room.loaded = {}, {}, {}, {}, { fields = {} }
   room.lease_ends = room.lease_ms and Clock.ms + room.lease_ms
   return room
 end
 
---- Seats the user, if there is one, and commits.
+--- Seats the user, if there is one, and their companions, and commits.
 ---@param room table
 ---@return table
 function Entry.admit(room)
   local is_new = room.version == 0
   if Request.user then
+    local team = Seat.emptiest_team(room, 1 + #Entry.companions)
     Entry.release_hold(Request.user.id, room.id)
-    Seat.take(room, Request.user)
+    local member = Seat.take(room, Request.user, team)
+    member.traits = Request.traits
+    Seat.connect(member)
+    for _, companion in ipairs(Entry.companions) do
+      Entry.release_hold(companion.id, room.id)
+      Seat.take(room, companion, team)
+    end
   end
   Room.commit(room)
   Nonce.record(room.id)

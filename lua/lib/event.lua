@@ -6,7 +6,7 @@ local Event = { emitted = false }
 ---@param room table
 ---@param details table?
 function Event.emit(kind, room, details)
-  if Request.rules.webhook_backlog then
+  if Request.rules.webhook_backlog and not room.hidden then
     local data = details or {}
     data.room = Room.view(room)
     Queue.add(room.id, cjson.encode({ type = kind, timestamp = Clock.ms, data = data }))

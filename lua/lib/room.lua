@@ -4,6 +4,7 @@
 --   <bucket>:due          ZSet: room id -> when the sweeper must next look at it
 --   <bucket>:all          ZSet of every room id, in order of bytes
 -- A room's channel, named as its Hash, carries its snapshot after every change.
+-- A party and a queue's entry are `hidden` rooms, which have no listing, code or webhook events.
 
 local Room = { TTL_MS = 21600000, RESCORE_MS = 60000, due = KEYS[1] .. ':due', all = KEYS[1] .. ':all' }
 
@@ -117,7 +118,7 @@ end
 ---@param room table
 ---@return table
 function Room.snapshot(room)
-  local snapshot = { id = room.id, address = room.address, departed = Reply.list(room.departed) }
+  local snapshot = { id = room.id, address = room.address, departed = Reply.list(room.departed), entry = room.entry }
   if not room.ended then
     snapshot.room = Room.view(room)
   end
@@ -193,11 +194,15 @@ function Room.store(room)
 
   redis.call('PEXPIRE', key, Clock.jitter(Room.TTL_MS))
   redis.call('ZADD', Room.due, Room.next_due(room), room.id)
-  redis.call('ZADD', Room.all, 0, room.id)
-  if Room.is_listed(room) then
-    List.put(listing, changed)
-  else
-    List.remove(room.id)
+  if room.entry then
+    Line.place(room)
+  elseif not room.hidden then
+    redis.call('ZADD', Room.all, 0, room.id)
+    if Room.is_listed(room) then
+      List.put(listing, changed)
+    else
+      List.remove(room.id)
+    end
   end
 end
 

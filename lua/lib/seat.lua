@@ -25,14 +25,15 @@ function Seat.team_size(room, name)
   return size
 end
 
---- The team with the fewest members that has room; among equals, the one with the most room.
+--- The team with the fewest members that has `seats` free; among equals, the one with the most room.
 ---@param room table
+---@param seats integer
 ---@return string?
-function Seat.emptiest_team(room)
+function Seat.emptiest_team(room, seats)
   local best, fewest, largest = nil, math.huge, 0
   for _, team in ipairs(room.teams or {}) do
     local members = Seat.team_size(room, team.name)
-    if members < team.size and (members < fewest or members == fewest and team.size > largest) then
+    if members + seats <= team.size and (members < fewest or members == fewest and team.size > largest) then
       best, fewest, largest = team.name, members, team.size
     end
   end
@@ -50,28 +51,33 @@ function Seat.connect(member)
 end
 
 --- Starts the grace time if the member's last lease has gone.
+---@param room table
 ---@param member table
 ---@return boolean whether it did
-function Seat.check_leases(member)
+function Seat.check_leases(room, member)
   if not member.connected or next(member.leases) then
     return false
   end
-  member.connected, member.ready, member.grace_ends = false, false, Clock.ms + Request.rules.grace_ms
+  local grace_ms = room.entry and Request.rules.linger_ms or Request.rules.grace_ms
+  member.connected, member.ready, member.grace_ends = false, false, Clock.ms + grace_ms
   return true
 end
 
+--- The seat has no node's lease yet: the user's node takes one when it hears of the seat.
 ---@param room table
 ---@param user {id: string, name: string}
-function Seat.take(room, user)
+---@param team string?
+---@return table member
+function Seat.take(room, user, team)
   room.joins = room.joins + 1
   local member = {
-    id = user.id, name = user.name, team = Seat.emptiest_team(room), ready = false, order = room.joins,
-    since = Clock.ms, leases = {},
+    id = user.id, name = user.name, team = team, ready = false, connected = true, order = room.joins,
+    since = Clock.ms, leases = { [Seat.LINGERING] = Clock.ms + Request.rules.linger_ms },
   }
-  Seat.connect(member)
   room.members[#room.members + 1] = member
   room.host, room.holds[user.id] = room.host or user.id, nil
   redis.call('SET', Room.seat_key(user.id), room.id, 'PX', Clock.jitter(Room.TTL_MS))
+  return member
 end
 
 ---@param room table
@@ -126,10 +132,26 @@ function Seat.end_room(room, reason)
   redis.call('SPUBLISH', key, cjson.encode(Room.snapshot(room)))
 end
 
---- Commits a room that may have lost its last member. One that the backend renews stays, empty.
+---@param room table a queue's entry
+---@param outcome 'matched'|'left'|'timeout'|'kicked'|'unaccepted'
+function Seat.end_entry(room, outcome)
+  room.ended, room.entry.outcome = true, outcome
+  for _, member in ipairs(room.members) do
+    Seat.unpoint(room, member.id)
+  end
+  Line.remove(room)
+  redis.call('DEL', Room.key(room.id))
+  redis.call('ZREM', Room.due, room.id)
+  redis.call('SPUBLISH', Room.key(room.id), cjson.encode(Room.snapshot(room)))
+end
+
+--- Commits a room that has lost members. An entry ends with the first, and a room with the last, unless the backend
+--- renews it.
 ---@param room table
 function Seat.commit(room)
-  if #room.members == 0 and not room.lease_ends then
+  if room.entry and #room.members < room.capacity then
+    Seat.end_entry(room, room.departed[1].reason)
+  elseif #room.members == 0 and not room.lease_ends then
     Seat.end_room(room, 'empty')
   else
     Room.commit(room)

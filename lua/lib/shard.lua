@@ -1,6 +1,6 @@
 -- A shard of users:
 --   <shard>:online         ZSet: user -> when their last lease ends
---   <shard>:user:<id>      Hash: `node:<id>` -> when that node's lease ends; the pointer to their seat;
+--   <shard>:user:<id>      Hash: `node:<id>` -> when that node's lease ends; the pointers to their seat and party;
 --                          `seen`, `name`, a guest's `address`, the `room` that friends see, and when `ties` changed
 --   <shard>:sessions:<id>  Hash: digest of a session's secret -> its record
 --   <shard>:access:<id>    Hash: what the backend has said: `revoked`, and `group:<name>`

@@ -34,7 +34,8 @@ local function record(user, key)
       grants[#grants + 1] = cjson.decode(fields[index + 1])
     end
   end
-  local has_pointer = redis.call('HEXISTS', key, 'bucket') == 1
+  local pointers = redis.call('HMGET', key, 'bucket', 'party_bucket')
+  local has_pointer = (pointers[1] or pointers[2]) ~= false
   local standing = Standing.read(shard, user)
   return { user = user, revoked = revoked, grants = Reply.list(grants), has_pointer = has_pointer, standing = standing }
 end

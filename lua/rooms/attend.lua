@@ -23,7 +23,7 @@ for _, absence in ipairs(Request.absent) do
     if absence.linger_ms > 0 then
       member.leases[Seat.LINGERING] = Clock.ms + absence.linger_ms
     end
-    changed = Seat.check_leases(member) or changed
+    changed = Seat.check_leases(room, member) or changed
   end
 end
 if changed then

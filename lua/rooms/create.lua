@@ -2,8 +2,9 @@
 -- Key: the bucket. Request: rules, create, user?, deadline?, nonce?. Result: the room's snapshot.
 -- Publishes the room and its listing; emits room.created.
 
+local room = Entry.new_room(Request.create)
 if Request.user then
-  return Entry.precheck(nil) or Entry.admit(Entry.new_room())
+  return Entry.precheck(nil) or Entry.obstacle(room, Request.user.id) or Entry.admit(room)
 end
 local earlier = Nonce.recall()
-return earlier and Event.reply(Room.load(earlier)) or Entry.admit(Entry.new_room())
+return earlier and Event.reply(Room.load(earlier)) or Entry.admit(room)

@@ -1,11 +1,12 @@
 -- The room in this bucket where a user has a seat; with `connect`, this node also takes a lease on the seat.
--- Key: the bucket. Request: rules, user, connect, believed? (the room that this node has them in).
+-- Key: the bucket. Request: rules, user, connect, believed? (the room that this node has them in), traits?.
 -- Result: the room's snapshot, if any; now. Publishes the room if the user had been disconnected.
 
 local room, member = Room.of(Request.user)
 if not (room and member) then
   return Event.reply(nil)
 end
+member.traits = Request.traits or member.traits
 if Request.connect and Seat.connect(member) or room.version < (Request.known_version or 0) then
   Room.commit(room)
 elseif Request.connect then

@@ -4,12 +4,12 @@
 return Act.run(false, function(room)
   local key = Invitation.key(room)
   if Room.member(room, Request.target) then
-    return Reply.refuse('conflict', 'user: is in this room already')
+    return Reply.refuse('conflict', 'user: is in this ' .. Request.rules.noun .. ' already')
   end
   local own = #Invitation.sent_by(room, Request.user)
   local is_full = own >= Invitation.FROM_ONE_MEMBER or redis.call('HLEN', key) >= Invitation.MOST
   if is_full and redis.call('HEXISTS', key, Request.target) == 0 then
-    return Reply.refuse('conflict', 'too many invitations to this room are open')
+    return Reply.refuse('conflict', 'too many invitations to this ' .. Request.rules.noun .. ' are open')
   end
   redis.call('HSET', key, Request.target, Clock.digits(Clock.ms + Request.ttl_ms) .. ' ' .. Request.user)
   redis.call('PEXPIRE', key, Request.ttl_ms)

@@ -1,6 +1,7 @@
 -- A user's pointer names the one bucket in which they may have a seat. Only that bucket knows whether they do.
 -- Key: the user's shard.
--- Request: user, node, ttl_ms; believed?, the bucket to point at if the pointer has been lost; and at most one of
+-- Request: user, node, ttl_ms; prefix, of the pointer's fields, since a party has one too;
+-- believed?, the bucket to point at if the pointer has been lost; and at most one of
 --   claim {bucket, token, lease_ms, replaces?}: points at the bucket, unless another may still hold a seat;
 --   settle, a claim's token: its commit is over, whichever way;
 --   nonce {digest, ttl_ms} with reroute?: notes in which bucket a request is about to be tried.
@@ -9,19 +10,20 @@
 
 local shard, user, claim = KEYS[1], Request.user, Request.claim
 local key = shard .. ':user:' .. user
-local bucket, token, deadline = unpack(redis.call('HMGET', key, 'bucket', 'claim', 'deadline'))
+local BUCKET, CLAIM, DEADLINE = Request.prefix .. 'bucket', Request.prefix .. 'claim', Request.prefix .. 'deadline'
+local bucket, token, deadline = unpack(redis.call('HMGET', key, BUCKET, CLAIM, DEADLINE))
 
 if not bucket and Request.believed then
   bucket, token = Request.believed, ''
-  redis.call('HSET', key, 'bucket', bucket, 'claim', token)
+  redis.call('HSET', key, BUCKET, bucket, CLAIM, token)
 end
 if claim and (not bucket or token == claim.replaces or bucket == claim.bucket and not deadline) then
   bucket, token, deadline = claim.bucket, claim.token, Clock.ms + claim.lease_ms
-  redis.call('HSET', key, 'bucket', bucket, 'claim', token, 'deadline', deadline)
+  redis.call('HSET', key, BUCKET, bucket, CLAIM, token, DEADLINE, deadline)
   Shard.tell_others(shard, user, Request.node)
 elseif Request.settle == token then
   deadline = false
-  redis.call('HDEL', key, 'deadline')
+  redis.call('HDEL', key, DEADLINE)
   Shard.tell_others(shard, user, Request.node)
 end
 redis.call('PEXPIRE', key, Request.ttl_ms, 'NX')

@@ -34,7 +34,11 @@ if not Request.create then
   return Event.reply(nil)
 end
 
-local room = Entry.new_room()
+local room = Entry.new_room(Request.create)
+local obstacle = Entry.obstacle(room, user)
+if obstacle then
+  return obstacle
+end
 redis.call('RPUSH', latest, room.id)
 redis.call('LTRIM', latest, -REMEMBERED, -1)
 redis.call('PEXPIRE', latest, Room.RESCORE_MS)

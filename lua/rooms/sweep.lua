@@ -14,7 +14,7 @@ local function expire_seats(room)
     for node, ends in pairs(member.leases) do
       member.leases[node] = ends > Clock.ms and ends or nil
     end
-    changed = Seat.check_leases(member) or changed
+    changed = Seat.check_leases(room, member) or changed
     if room.state ~= 'playing' and member.grace_ends and member.grace_ends <= Clock.ms then
       expired[#expired + 1] = member.id
     end
@@ -41,12 +41,19 @@ local function sweep(room)
     Room.rescore(room)
   end
   if Clock.ms >= (room.renewed or room.created) + Room.RESCORE_MS then
-    room.renewed, codes[#codes + 1] = Clock.ms, { code = room.code, room = room.id }
+    room.renewed = Clock.ms
+    codes[#codes + 1] = not room.hidden and { code = room.code, room = room.id } or nil
     for _, member in ipairs(room.members) do
       redis.call('PEXPIRE', Room.seat_key(member.id), Room.TTL_MS)
     end
   end
-  if expire_seats(room) then
+  -- An offer that was lost, or that no matcher is left to end.
+  local offer = room.entry and room.entry.offer
+  local is_stranded = offer and Clock.ms > offer.ends + Line.OFFER_SLACK_MS
+  if is_stranded then
+    Line.withdraw_offer(room)
+  end
+  if expire_seats(room) or is_stranded then
     Seat.commit(room)
   else
     Room.store(room)

@@ -5,6 +5,7 @@ mod channels;
 mod document;
 mod extract;
 mod idempotency;
+mod matchmaking;
 mod moderation;
 mod overview;
 mod people;
@@ -43,6 +44,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
     }
     let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
     let operations = operations.merge(people::routes()).merge(moderation::routes()).merge(overview::routes());
+    let operations = operations.merge(matchmaking::routes());
     let (operations, paths) = operations.split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =

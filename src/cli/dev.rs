@@ -42,7 +42,7 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
     }
     let redis = PrivateRedis::start(&program, &folder.join("redis")).await?;
     (config.redis.url, config.redis.sentinels, config.redis.master) = (redis.url.clone(), Default::default(), None);
-    config.auth.guests = true;
+    (config.auth.guests, config.parties.enabled) = (true, true);
     config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
 
     let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;

@@ -8,7 +8,7 @@ use config::{ConfigError, Environment, File, FileFormat};
 use super::{Config, Secret};
 
 const ENV_PREFIX: &str = "LOBBYD";
-const SECTIONS: [&str; 13] = [
+const SECTIONS: &[&str] = &[
     "REDIS",
     "AUTH",
     "API",
@@ -17,6 +17,8 @@ const SECTIONS: [&str; 13] = [
     "MODERATION",
     "PRESENCE",
     "ROOMS",
+    "PARTIES",
+    "QUEUES",
     "LOBBY",
     "LIMITS",
     "HTTP",

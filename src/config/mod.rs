@@ -2,10 +2,12 @@
 
 mod buckets;
 mod load;
+mod queues;
 mod validate;
 mod values;
 
 use std::{
+    collections::BTreeMap,
     net::{IpAddr, SocketAddr},
     path::PathBuf,
     time::Duration,
@@ -14,8 +16,11 @@ use std::{
 pub use buckets::{Audience, BucketRule};
 use ipnet::IpNet;
 pub use load::read_text;
+pub use queues::Queue;
 use serde::{Deserialize, Serialize};
 pub use values::{List, Secret, Secrets};
+
+use crate::protocol::QueueName;
 
 const MINUTE_MS: u64 = 60_000;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
@@ -50,6 +55,8 @@ section!(
         moderation: Moderation = Moderation::default(),
         presence: Presence = Presence::default(),
         rooms: Rooms = Rooms::default(),
+        parties: Parties = Parties::default(),
+        queues: BTreeMap<QueueName, Queue> = BTreeMap::new(),
         lobby: Lobby = Lobby::default(),
         buckets: Vec<BucketRule> = Vec::new(),
         limits: Limits = Limits::default(),
@@ -136,6 +143,8 @@ section!(Rooms {
     ticket_secret_file: Option<PathBuf> = None,
     ticket_ttl_ms: u64 = 2 * MINUTE_MS,
 });
+
+section!(Parties { enabled: bool = false, max_size: u64 = 8, grace_ms: u64 = 10 * MINUTE_MS });
 
 section!(Lobby { tick_ms: u64 = 100, scan_depth: usize = 1000, score: Score = Score::default() });
 

@@ -10,7 +10,7 @@ const MIN_SIGNING_SECRET_BYTES: usize = 32;
 const LONGEST_MS: u64 = 3650 * DAY_MS;
 const MOST: u64 = 1_000_000_000;
 
-fn within<T: PartialOrd + Display>(key: &str, value: T, bounds: RangeInclusive<T>) -> Result<()> {
+pub(super) fn within<T: PartialOrd + Display>(key: &str, value: T, bounds: RangeInclusive<T>) -> Result<()> {
     ensure!(bounds.contains(&value), "{key} must be from {} to {}, not {value}", bounds.start(), bounds.end());
     Ok(())
 }
@@ -26,6 +26,7 @@ impl Config {
         self.check_bounds()?;
         self.check_secrets()?;
         self.check_buckets()?;
+        self.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
         self.check_origins()?;
         let Self { auth, redis, presence, chat, .. } = self;
         ensure!(
@@ -85,6 +86,9 @@ impl Config {
             rooms.match_max_ms in 1..=LONGEST_MS,
             rooms.invitation_ttl_ms in 1..=LONGEST_MS,
             rooms.ticket_ttl_ms in 1000..=LONGEST_MS,
+            parties.max_size in 2..=100,
+            // A user's record, which points to their party, lasts a day at least.
+            parties.grace_ms in 0..=DAY_MS,
             lobby.tick_ms in 1..=60_000,
             lobby.scan_depth in 1..=100_000,
             // These keep a score within the 14 digits that Redis's JSON encoder prints.

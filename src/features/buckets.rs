@@ -8,10 +8,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
-use super::{Client, Worklist};
+use super::{Client, Worklist, rooms::Kind};
 use crate::{
     config::{Audience, BucketRule, Config},
-    protocol::{Bucket, Code, Error, Result},
+    protocol::{Bucket, Code, Error, QueueName, Result},
     store::{Batcher, Scope, Script, Store, args, script, shard_of},
 };
 
@@ -25,7 +25,7 @@ static RELEASE: Script = script!("buckets/release", ["clock", "batch"], allow_oo
 macro_rules! room_script {
     ($name:literal $(, $library:literal)* $(; $flag:ident)?) => {
         $crate::store::script!(
-            $name, ["clock", "request", "nonce", "version", "list", "room", "queue", "event", "seat" $(, $library)*] $(, $flag)?
+            $name, ["clock", "request", "nonce", "version", "list", "line", "room", "queue", "event", "seat" $(, $library)*] $(, $flag)?
         )
     };
 }
@@ -40,7 +40,9 @@ pub struct Buckets {
     /// Buckets whose Stream holds events for the webhook.
     pub with_events: Worklist<Bucket>,
     store: Arc<Store>,
+    kind: Kind,
     studio_rules: Vec<(WildMatch, BucketRule)>,
+    queues: Vec<Bucket>,
     /// The settings that scripts read as `Request.rules`.
     script_rules: Value,
     directory: Vec<Scope>,
@@ -52,24 +54,33 @@ pub struct Buckets {
 }
 
 impl Buckets {
-    pub fn new(config: &Config, store: &Arc<Store>, node: &str) -> Self {
+    pub fn new(config: &Config, store: &Arc<Store>, node: &str, kind: Kind) -> Self {
         let Config { presence, rooms, api, .. } = config;
+        let (directory, chief, grace_ms) = match kind {
+            Kind::Room => ("d", "host", rooms.grace_ms),
+            Kind::Party => ("pd", "leader", config.parties.grace_ms),
+        };
         Self {
             with_events: Worklist::default(),
             store: store.clone(),
             studio_rules: config.buckets.iter().map(|rule| (WildMatch::new(&rule.name), rule.clone())).collect(),
+            kind,
+            queues: config.queues.keys().map(QueueName::bucket).collect(),
             script_rules: json!({
+                "noun": kind.noun(),
+                "chief": chief,
                 "node": node,
                 "timeout_ms": presence.timeout_ms,
                 "slack_ms": presence.slack_ms(),
-                "grace_ms": rooms.grace_ms,
+                "linger_ms": presence.linger_ms(),
+                "grace_ms": grace_ms,
                 "hold_ms": rooms.hold_ms,
                 "start_timeout_ms": rooms.start_timeout_ms,
                 "match_max_ms": rooms.match_max_ms,
                 "score": config.lobby.score,
                 "webhook_backlog": api.webhook_url.as_ref().map(|_| api.webhook_backlog),
             }),
-            directory: (0..DIRECTORY_SHARDS).map(|index| store.scope(&format!("d:{index}"))).collect(),
+            directory: (0..DIRECTORY_SHARDS).map(|index| store.scope(&format!("{directory}:{index}"))).collect(),
             in_use: Mutex::default(),
             touches: Batcher::new(store, &TOUCH),
             claims: Batcher::new(store, &CLAIM),
@@ -79,7 +90,7 @@ impl Buckets {
     }
 
     pub fn scope(&self, bucket: &Bucket) -> Scope {
-        self.store.scope(&format!("b:{bucket}"))
+        self.kind.scope(&self.store, bucket)
     }
 
     /// Runs a script in the bucket, with `rules` added to its request.
@@ -88,10 +99,10 @@ impl Buckets {
         self.store.ask(script, &self.scope(bucket), &request).await
     }
 
-    /// The first rule that fits. With no rules at all, every bucket exists and has none.
+    /// The first rule that fits. With no rules at all, every bucket exists and has none. A queue's always exists.
     pub fn rule(&self, bucket: &Bucket) -> Result<Option<&BucketRule>> {
         match self.studio_rules.iter().find(|(pattern, _)| pattern.matches(bucket)) {
-            None if !self.studio_rules.is_empty() => {
+            None if !self.studio_rules.is_empty() && !self.queues.contains(bucket) => {
                 Err(Code::NotFound.because("bucket: this game has no such bucket"))
             }
             found => Ok(found.map(|(_, rule)| rule)),
@@ -102,7 +113,16 @@ impl Buckets {
         self.rule(bucket)?.map_or(Ok(()), |rule| admit(&rule.enter, client, "enter"))
     }
 
+    /// The names of the rules that keep this client out.
+    pub fn barring(&self, client: &Client) -> Vec<String> {
+        let rules = self.studio_rules.iter().map(|(_, rule)| rule);
+        rules.filter(|rule| admit(&rule.enter, client, "enter").is_err()).map(|rule| rule.name.clone()).collect()
+    }
+
     pub fn check_creator(&self, bucket: &Bucket, client: &Client) -> Result<()> {
+        if self.queues.contains(bucket) {
+            return Err(Code::Forbidden.because("bucket: only its queue makes rooms here"));
+        }
         self.rule(bucket)?.map_or(Ok(()), |rule| admit(&rule.create, client, "create"))
     }
 

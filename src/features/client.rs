@@ -6,7 +6,7 @@ use parking_lot::{Mutex, MutexGuard};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Worklist, chat, presence::Watch, standing::Standing};
+use super::{Worklist, chat, presence::Watch, rooms::Kind, standing::Standing};
 use crate::{
     auth::{Claims, Identity},
     delivery::{
@@ -51,6 +51,7 @@ pub struct State {
 pub struct Extra {
     grants: Box<[Grant]>,
     standing: Option<Arc<Standing>>,
+    party: Option<Box<Seat>>,
     pub inbox: Option<Reading>,
     pub friends: Option<Box<FriendWatch>>,
     /// The version of the latest change to its conversations that it has been told of.
@@ -73,7 +74,7 @@ pub struct Grant {
     at: u64,
 }
 
-/// What this connection has been told of its user's room.
+/// What this connection has been told of its user's room, party or entry in a queue.
 pub struct Seat {
     pub room: RoomId,
     pub version: u64,
@@ -81,6 +82,7 @@ pub struct Seat {
     pub ticketed_match: Option<String>,
     /// Whether anybody could join the room.
     pub is_open: bool,
+    pub is_entry: bool,
     /// Keeps the room's feed running.
     pub _following: Box<dyn Any + Send>,
 }
@@ -110,7 +112,12 @@ impl Client {
     }
 
     pub fn room(&self) -> Option<RoomId> {
-        self.state().seat.as_ref().map(|seat| seat.room.clone())
+        self.state().seat.as_ref().filter(|seat| !seat.is_entry).map(|seat| seat.room.clone())
+    }
+
+    /// As [`Self::room`], but an entry in a queue counts too.
+    pub fn seated_in(&self, kind: Kind) -> Option<RoomId> {
+        self.state().seat(kind).map(|seat| seat.room.clone())
     }
 
     pub fn channels(&self) -> Vec<Channel> {
@@ -217,6 +224,20 @@ impl State {
         self.extra.get_or_insert_default()
     }
 
+    pub fn seat(&self, kind: Kind) -> Option<&Seat> {
+        match kind {
+            Kind::Room => self.seat.as_deref(),
+            Kind::Party => self.extra.as_ref()?.party.as_deref(),
+        }
+    }
+
+    pub fn seat_mut(&mut self, kind: Kind) -> &mut Option<Box<Seat>> {
+        match kind {
+            Kind::Room => &mut self.seat,
+            Kind::Party => &mut self.extra().party,
+        }
+    }
+
     pub fn is_in_group(&self, group: &str) -> bool {
         let (issued, mut grants) =
             (self.claims.issued_ms.unwrap_or(0), self.extra.iter().flat_map(|extra| &extra.grants));
@@ -229,12 +250,12 @@ impl State {
     }
 
     fn may_read(&self, user: &UserId, channel: &Channel) -> bool {
-        let seat = self.seat.as_ref().filter(|seat| Some(&seat.room) == channel.room());
+        let seat = self.seat(Kind::of(channel)).filter(|seat| Some(&seat.room) == channel.room() && !seat.is_entry);
         match channel {
             Channel::Public(_) | Channel::System(_) => true,
             Channel::Group(name) => self.is_in_group(name),
             Channel::Direct(users) => users.contains(user),
-            Channel::Room(_) => seat.is_some(),
+            Channel::Room(_) | Channel::Party(_) => seat.is_some(),
             Channel::Team(_, team) => seat.is_some_and(|seat| seat.team.as_ref() == Some(team)),
             Channel::Nobodys(_) => false,
         }

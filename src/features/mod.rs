@@ -11,9 +11,11 @@ pub mod lobby;
 pub mod moderation;
 mod once;
 pub mod paging;
+pub mod parties;
 pub mod personal_data;
 pub mod player;
 pub mod presence;
+pub mod queues;
 mod reply;
 pub mod rooms;
 pub mod sanctions;
@@ -34,9 +36,22 @@ pub use reply::Reply;
 pub use worklist::Worklist;
 
 use self::{
-    buckets::Buckets, chat::Chat, errands::Errands, filter::WordFilter, fleet::Fleet, lobby::Lobby,
-    moderation::Moderation, presence::Presence, rooms::Rooms, sanctions::Sanctions, sessions::Sessions, social::Social,
-    trending::Trending, webhooks::Webhooks,
+    buckets::Buckets,
+    chat::Chat,
+    errands::Errands,
+    filter::WordFilter,
+    fleet::Fleet,
+    lobby::Lobby,
+    moderation::Moderation,
+    parties::Parties,
+    presence::Presence,
+    queues::Queues,
+    rooms::{Kind, Rooms},
+    sanctions::Sanctions,
+    sessions::Sessions,
+    social::Social,
+    trending::Trending,
+    webhooks::Webhooks,
 };
 use crate::{
     config::Config,
@@ -48,6 +63,8 @@ pub struct Features {
     pub presence: Arc<Presence>,
     pub lobby: Arc<Lobby>,
     pub rooms: Arc<Rooms>,
+    pub parties: Parties,
+    pub queues: Arc<Queues>,
     pub chat: Arc<Chat>,
     pub social: Social,
     pub trending: Arc<Trending>,
@@ -67,9 +84,10 @@ impl Features {
         let filter = WordFilter::start(&config.chat)?;
         let trending = Trending::start(config, store, &filter);
         let presence = Presence::start(config, store);
-        let buckets = Arc::new(Buckets::new(config, store, &presence.node));
+        let buckets = Arc::new(Buckets::new(config, store, &presence.node, Kind::Room));
         let lobby = Arc::new(Lobby::new(config, store, &buckets));
         let rooms = Rooms::start(config, store, &quotas, &presence, &lobby, &filter, &trending);
+        let queues = Queues::start(config, store, &rooms);
         let chat = Chat::start(config, store, &quotas, &presence, &rooms, &filter, &trending)?;
         let features = Arc::new(Self {
             sessions: Sessions::new(config, store, &quotas, &sanctions, &filter)?,
@@ -78,6 +96,8 @@ impl Features {
             webhooks: Webhooks::start(config, store, &buckets)?,
             fleet: Fleet::start(config, store, &presence),
             errands: Errands::new(store),
+            parties: Parties::new(config, &rooms, &queues),
+            queues,
             presence,
             lobby,
             rooms,

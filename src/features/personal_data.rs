@@ -12,7 +12,9 @@ use super::{
     chat::{Conversation, ExportCursor},
     errands::Errand,
     moderation::Actor,
+    parties::InParty,
     presence::Status,
+    queues::InQueue,
     sanctions::Sanction,
     social::{List, Profile, Requests},
 };
@@ -36,6 +38,10 @@ pub struct Export {
     /// Each is shaped as an `inbox.item` event.
     #[schema(value_type = Vec<Object>)]
     inbox: Vec<Box<RawValue>>,
+    #[serde(flatten)]
+    party: InParty,
+    #[serde(flatten)]
+    entry: InQueue,
     mutes: Vec<Sanction>,
     #[schema(required)]
     ban: Option<Sanction>,
@@ -62,6 +68,8 @@ impl Features {
             blocks: ids(social.ties.list(user, List::Blocks).await?),
             conversations: chat.conversations.all(user).await?,
             inbox: social.inbox(user).await?,
+            party: self.parties.of(user).await?,
+            entry: self.queues.entry_of(user).await?,
             mutes: dossier.mutes,
             ban: dossier.ban,
             messages,

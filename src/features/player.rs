@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{
     Client, Features, Reply, lobby,
     presence::{self, Presence},
-    rooms::Place,
+    rooms::{Kind, Whereabouts},
     sessions::{Hello, Refresh, Refreshed, SessionSecret},
 };
 use crate::{
@@ -37,7 +37,7 @@ pub struct Welcome<'a> {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     moderator: bool,
     #[serde(flatten)]
-    place: Place<'a>,
+    whereabouts: Whereabouts<'a>,
 }
 
 impl Features {
@@ -68,8 +68,8 @@ impl Features {
         let may_have_seat = self.presence.arrive(&user.id).await?;
         let (session, heartbeat_ms) = (login.secret.token(&user.id), self.config.presence.heartbeat_ms);
         let moderator = player.client.is_moderator();
-        let welcome = |place: Place| {
-            drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, moderator, place }))
+        let welcome = |whereabouts: Whereabouts| {
+            drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, moderator, whereabouts }))
         };
         self.rooms.greet(&turn, &player.client, may_have_seat, welcome).await?;
         player.client.ask_for_news(&player.client.state());
@@ -79,6 +79,10 @@ impl Features {
     pub async fn refresh_token(&self, player: &mut Player, request: Refresh) -> Result<Refreshed> {
         let refreshed = self.sessions.refresh(&player.client, player.secret, request).await?;
         player.expires = Some(refreshed.expires);
+        // Their party must learn of the new rating and groups.
+        if player.client.seated_in(Kind::Party).is_some() {
+            self.presence.changed.add(player.client.user.id.clone());
+        }
         Ok(refreshed)
     }
 }

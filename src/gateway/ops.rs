@@ -11,8 +11,12 @@ use crate::{
         lobby,
         moderation::{self, Actor, reports},
         paging::Paging,
-        player, presence,
-        rooms::{self, InRoom, Own, acts},
+        parties::{self, InParty},
+        player, presence, queues,
+        rooms::{
+            self, Company, InRoom, Kind, Own,
+            acts::{self, Repeatable},
+        },
         sanctions::SanctionPage,
         sessions,
         social::{self, Target, Wish, friends},
@@ -128,12 +132,14 @@ ops! {
     "lobby.trending" (top: trending::TrendingRequest) -> trending::TrendingBuckets
         = features.trending.buckets(top).await?,
     /// Makes a room, with the caller as its host.
-    "room.create" changes (new: rooms::fields::NewRoom) -> InRoom => rooms.create(client, new, reply).await,
+    "room.create" changes (new: rooms::fields::NewRoom, company: Company) -> InRoom
+        => rooms.create(client, new, company, reply).await,
     /// Takes a seat, by `room` or by `code`. Joining one's own room again is no error.
-    "room.join" changes (join: rooms::entry::JoinRequest) -> InRoom => rooms.join(client, join, reply).await,
+    "room.join" changes (join: rooms::entry::JoinRequest, company: Company) -> InRoom
+        => rooms.join(client, join, company, reply).await,
     /// Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`.
-    "room.quick_join" changes (wish: rooms::entry::QuickJoinRequest) -> InRoom
-        => rooms.quick_join(client, wish, reply).await,
+    "room.quick_join" changes (wish: rooms::entry::QuickJoinRequest, company: Company) -> InRoom
+        => rooms.quick_join(client, wish, company, reply).await,
     /// Reads the caller's room, with a fresh ticket while it is playing.
     "room.get" (own: Own) -> rooms::Place => rooms.get(client, own, reply).await,
     /// Gives up the seat.
@@ -154,7 +160,37 @@ ops! {
     /// The host ends a match that was started with `address`.
     "room.finish" changes (own: Own) -> InRoom => rooms.finish_match(client, own, reply).await,
     /// Invites a user to the caller's room.
-    "room.invite" changes (own: Own, user: Target) -> Empty = social.invite(client, own, user, once()?).await?,
+    "room.invite" changes (own: Own, user: Target) -> Empty
+        = social.invite(client, Kind::Room, own, user, once()?).await?,
+    /// Makes a party, with the caller as its leader.
+    "party.create" changes () -> InParty => features.parties.create(client, once()?, reply).await,
+    /// Invites a user to the caller's party, through their inbox.
+    "party.invite" changes (own: Repeatable, user: Target) -> Empty
+        = social.invite(client, Kind::Party, Own::any(own), user, once()?).await?,
+    /// Joins a party that has invited the caller.
+    "party.join" changes (join: parties::JoinRequest) -> InParty
+        => features.parties.join(client, join, once()?, reply).await,
+    /// Reads the caller's party.
+    "party.get" () -> InParty = features.parties.get(client).await?,
+    /// Leaves the party, which ends its entry in a queue.
+    "party.leave" changes (own: Repeatable) -> Empty => features.parties.leave(client, Own::any(own), reply).await,
+    /// The leader removes a member.
+    "party.kick" changes (own: Repeatable, user: Target) -> InParty
+        => features.parties.kick(client, Own::any(own), user, reply).await,
+    /// The leader makes another member the leader.
+    "party.transfer" changes (own: Repeatable, user: Target) -> InParty
+        => features.parties.transfer(client, Own::any(own), user, reply).await,
+    /// Lists the game's queues.
+    "queue.list" () -> queues::QueueList = features.queues.list().await?,
+    /// Waits for a match, which arrives as `room.state`. Joining again with the same attributes is no error.
+    "queue.join" changes (join: queues::JoinRequest, company: Company) -> queues::InQueue
+        => features.queues.join(client, join, company, once()?, reply).await,
+    /// Accepts the match that is on offer.
+    "queue.accept" changes (own: Repeatable, queue: queues::OfQueue) -> Empty
+        => features.queues.accept(client, Own::any(own), queue, reply).await,
+    /// Ends the entry, for the whole party, and declines any match on offer.
+    "queue.leave" changes (own: Repeatable, queue: queues::OfQueue) -> Empty
+        => features.queues.leave(client, Own::any(own), queue, reply).await,
     /// Asks to be friends. Two requests that cross make a friendship.
     "friend.request" changes (user: Target) -> friends::Requested = social.request(client, user, once()?).await?,
     /// Accepts a pending request.

@@ -7,14 +7,14 @@ use super::ops;
 use crate::{
     features::{
         chat::{self, conversations, message},
-        client, lobby, presence, rooms,
+        client, lobby, parties, presence, queues, rooms,
         social::{friends, inbox},
     },
     protocol::Error,
 };
 
 /// Each event's meaning, in the order in which the reference lists them.
-const EVENTS: [(&str, &str); 18] = [
+const EVENTS: &[(&str, &str)] = &[
     ("presence.update", "A watched user came or went. A value never repeats."),
     ("chat.message", "The next message of a joined channel."),
     ("chat.deleted", "The message at the cursor `target` has lost its text and data."),
@@ -28,6 +28,10 @@ const EVENTS: [(&str, &str); 18] = [
     ("room.state", "The user's room. Ignore one whose `version` is not the newest seen."),
     ("room.left", "The user's seat in the room with this id has ended."),
     ("room.ticket", "The match has begun, and is played at `address`."),
+    ("party.state", "The user's party. Ignore one whose `version` is not the newest seen."),
+    ("party.left", "The user is no longer in the party with this id."),
+    ("queue.state", "The user's entry in a queue, and any match on offer."),
+    ("queue.left", "The entry has ended. After `matched`, `room.state` follows."),
     ("friend.update", "A friend as they now are: each at first, and then each that changes or is new."),
     ("friend.removed", "The user with this id is no longer a friend."),
     ("friend.pending", "All pending requests, at first and whenever they change."),
@@ -106,9 +110,15 @@ fn events(generator: &mut SchemaGenerator) -> Map<String, Value> {
     let position = of!(message::Position);
     events.extend(variants(of!(message::Redaction)).into_iter().map(|event| united(vec![event, position.clone()])));
     events.extend(
-        [of!(presence::watchers::Event), of!(lobby::view::Event), of!(rooms::seats::Event)]
-            .into_iter()
-            .flat_map(variants),
+        [
+            of!(presence::watchers::Event),
+            of!(lobby::view::Event),
+            of!(rooms::kind::Event),
+            of!(parties::Event),
+            of!(queues::Event),
+        ]
+        .into_iter()
+        .flat_map(variants),
     );
     let describe = |(name, meaning): (&str, &str)| {
         let fields =
@@ -119,7 +129,7 @@ fn events(generator: &mut SchemaGenerator) -> Map<String, Value> {
     };
     let is_listed = |event: &Value| EVENTS.iter().any(|(name, _)| event["properties"]["ev"]["const"] == *name);
     assert!(events.iter().all(is_listed), "every event has a meaning");
-    EVENTS.into_iter().map(describe).collect()
+    EVENTS.iter().copied().map(describe).collect()
 }
 
 /// One object with the fields of all.

@@ -14,9 +14,10 @@ pub enum Channel {
     Group(Arc<str>),
     Room(RoomId),
     Team(RoomId, TeamName),
+    Party(RoomId),
     /// Between two users, in order of id. Its name holds both, so that any node knows who may read it.
     Direct(Arc<[UserId; 2]>),
-    /// A room, team or direct channel whose id none can have. Ids are opaque, so this is not a malformed request.
+    /// A room, team, party or direct channel whose id none can have. Ids are opaque, so this is not a malformed request.
     Nobodys(Arc<str>),
 }
 
@@ -31,9 +32,10 @@ impl Channel {
         users.iter().find(|other| *other != user).filter(|_| users.contains(user))
     }
 
+    /// The room or party to whose members it belongs.
     pub fn room(&self) -> Option<&RoomId> {
         match self {
-            Self::Room(room) | Self::Team(room, _) => Some(room),
+            Self::Room(room) | Self::Team(room, _) | Self::Party(room) => Some(room),
             _ => None,
         }
     }
@@ -60,11 +62,12 @@ impl FromStr for Channel {
             Some(("system", name)) => named(name).map(Self::System),
             Some(("group", name)) => named(name).map(Self::Group),
             Some(("room", id)) if !id.is_empty() => id.parse().map(Self::Room).or_else(|_| nobodys()),
+            Some(("party", id)) if !id.is_empty() => id.parse().map(Self::Party).or_else(|_| nobodys()),
             Some(("team", rest)) if !rest.is_empty() => team(rest).map_or_else(nobodys, Ok),
             Some(("dm", rest)) if !rest.is_empty() => direct(rest).map_or_else(nobodys, Ok),
-            _ => {
-                Err("must be public:<name>, system:<name>, group:<name>, room:<id>, team:<id>:<team> or dm:<id>".into())
-            }
+            _ => Err("must be public:<name>, system:<name>, group:<name>, room:<id>, team:<id>:<team>, party:<id> \
+                      or dm:<id>"
+                .into()),
         }
     }
 }
@@ -85,6 +88,7 @@ impl fmt::Display for Channel {
             Self::Group(name) => write!(out, "group:{name}"),
             Self::Room(room) => write!(out, "room:{room}"),
             Self::Team(room, team) => write!(out, "team:{room}:{team}"),
+            Self::Party(party) => write!(out, "party:{party}"),
             Self::Direct(users) => write!(out, "dm:{}.{}", BASE64.encode(&*users[0]), BASE64.encode(&*users[1])),
             Self::Nobodys(text) => out.write_str(text),
         }

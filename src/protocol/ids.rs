@@ -10,6 +10,7 @@ use utoipa::{
 use super::input::{check_bytes, check_line, checked_string, too_large};
 
 const GUEST_PREFIX: &str = "guest:";
+const QUEUE_PREFIX: &str = "queue:";
 const MAX_NAME_CHARACTERS: usize = 32;
 const ROOM_SERIAL_DIGITS: usize = 12;
 
@@ -30,6 +31,8 @@ checked_string!(GroupName, |text| check_name(text, 64, "_.:-"));
 checked_string!(SignalType, |text| check_name(text, 32, "_.-"));
 checked_string!(ReportId, |text| check_bytes(text, 64).and(check_line(text)));
 checked_string!(TeamName, |text| check_name(text, 16, "_-"));
+checked_string!(QueueName, |text| check_name(text, 32, "_-"));
+checked_string!(AttributeName, |text| check_name(text, 16, "_-"));
 checked_string!(
     /// `<bucket>.<serial>`, so that the id alone leads to the room's keys.
     RoomId,
@@ -56,6 +59,24 @@ impl UserId {
 
     pub fn is_guest(&self) -> bool {
         self.starts_with(GUEST_PREFIX)
+    }
+}
+
+impl QueueName {
+    /// Where its entries wait and its matches are played.
+    pub fn bucket(&self) -> Bucket {
+        Bucket(format!("{QUEUE_PREFIX}{self}").into())
+    }
+}
+
+impl Bucket {
+    pub fn numbered(number: u8) -> Self {
+        Self(number.to_string().into())
+    }
+
+    /// The queue whose bucket this would be.
+    pub fn queue(&self) -> Option<QueueName> {
+        self.strip_prefix(QUEUE_PREFIX)?.parse().ok()
     }
 }
 

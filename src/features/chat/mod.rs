@@ -23,7 +23,12 @@ use wildmatch::WildMatch;
 
 use self::{authors::Authors, conversations::Conversations, hook::Hook, members::Attendance, message::Renderer};
 use super::{
-    Client, Reply, filter::WordFilter, once::NONCE_TTL_MS, presence::Presence, rooms::Rooms, trending::Trending,
+    Client, Reply,
+    filter::WordFilter,
+    once::NONCE_TTL_MS,
+    presence::Presence,
+    rooms::{Kind, Rooms},
+    trending::Trending,
 };
 use crate::{
     config::{self, Config},
@@ -193,7 +198,8 @@ impl Chat {
     pub async fn check_reader(&self, client: &Client, channel: &Channel) -> Result<()> {
         // The seat or the team may have been taken on another node a moment ago.
         if channel.room().is_some() && !client.may_read(channel) {
-            Box::pin(self.rooms.refresh(&self.rooms.turn(&client.user.id).await?)).await?;
+            let seating = self.rooms.of_kind(Kind::of(channel))?;
+            Box::pin(seating.refresh(&seating.turn(&client.user.id).await?)).await?;
         }
         if client.may_read(channel) { Ok(()) } else { Err(forbidden()) }
     }
@@ -208,13 +214,18 @@ impl Chat {
         }
     }
 
+    /// The Hash of the room or party that a channel belongs to.
+    fn home(&self, channel: &Channel) -> Option<Scope> {
+        channel.room().map(|room| Kind::of(channel).home(&self.store, room))
+    }
+
     /// A room's logs share its slot, so that a send checks membership in its own script.
     fn scope(&self, channel: &Channel) -> Result<Scope> {
-        match channel {
-            Channel::Room(room) => Ok(self.rooms.scope(room).child("chat")),
-            Channel::Team(room, team) => Ok(self.rooms.scope(room).child(format_args!("team:{team}"))),
-            Channel::Nobodys(_) => Err(forbidden()),
-            named => self.check_exists(named).map(|()| named_scope(&self.store, named)),
+        match (channel, self.home(channel)) {
+            (Channel::Team(_, team), Some(room)) => Ok(room.child(format_args!("team:{team}"))),
+            (_, Some(room)) => Ok(room.child("chat")),
+            (Channel::Nobodys(_), _) => Err(forbidden()),
+            (named, _) => self.check_exists(named).map(|()| named_scope(&self.store, named)),
         }
     }
 }

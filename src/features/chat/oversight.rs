@@ -62,7 +62,7 @@ impl Chat {
         duration_ms: Option<u64>,
         nonce: &Option<Once>,
     ) -> Result<Empty> {
-        let room = channel.room().map(|room| self.rooms.scope(room));
+        let room = self.home(channel);
         // A room can also end by its TTL, when no script is there to end this too.
         let duration_ms = duration_ms.or(room.as_ref().map(|_| DAY_MS));
         let room = room.as_ref().map(Scope::name);

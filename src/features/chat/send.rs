@@ -186,11 +186,8 @@ impl Chat {
 
     /// None after a trial, or if the channel would be a new one and `create` is false.
     async fn append(&self, draft: &Draft<'_>, create: bool) -> Result<Option<Sent>> {
-        let membership = match draft.channel {
-            Channel::Room(room) => Some(format!(" {}", self.rooms.scope(room).name())),
-            Channel::Team(room, team) => Some(format!("{team} {}", self.rooms.scope(room).name())),
-            _ => None,
-        };
+        let team = if let Channel::Team(_, team) = draft.channel { team } else { "" };
+        let membership = self.home(draft.channel).map(|room| format!("{team} {}", room.name()));
         let access = membership.as_deref().unwrap_or(if create { "create" } else { "open" });
         let extras = (draft.extras != Extras::default()).then(|| serde_json::json!(draft.extras).to_string());
         let (player, extras) = (draft.player.map_or("", |user| user), extras.unwrap_or_default());

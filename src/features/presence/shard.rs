@@ -23,7 +23,7 @@ use crate::{
         Inbox, Tap,
         chain::{Chain, IN_FLIGHT},
     },
-    features::{client::Grant, standing::Standing},
+    features::{Client, client::Grant, rooms::Kind, standing::Standing},
     protocol::{Result, UserId},
     store::{Scope, Script, decode, script},
 };
@@ -254,7 +254,8 @@ impl ShardFeed {
     fn apply(&mut self, record: Record) {
         let clients = self.roster.get(&record.user).map(|user| user.clients()).unwrap_or_default();
         clients.iter().for_each(|client| client.obey(record.revoked, &record.grants, &record.standing));
-        let may_have_seat = record.has_pointer || clients.iter().any(|client| client.room().is_some());
+        let is_seated = |client: &Arc<Client>| client.seated_in(Kind::Room).or(client.seated_in(Kind::Party)).is_some();
+        let may_have_seat = record.has_pointer || clients.iter().any(is_seated);
         match self.arrivals.remove(&record.user) {
             Some(replies) => replies.into_iter().for_each(|reply| drop(reply.send(Ok(may_have_seat)))),
             None if may_have_seat => self.shared.changed.add(record.user),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{InRoom, Rooms, fields::Changes, model::Snapshot, no_such_room, seats::state_frame};
+use super::{InRoom, Rooms, fields::Changes, model::Snapshot, no_such_room};
 use crate::{
     features::{Client, Once, Reply, buckets::room_script, stored::embed},
     protocol::{
@@ -16,12 +16,12 @@ use crate::{
     store::Script,
 };
 
-static LEAVE: Script = room_script!("rooms/leave", "act"; allow_oom);
+pub static LEAVE: Script = room_script!("rooms/leave", "act"; allow_oom);
 pub(super) static UPDATE: Script = room_script!("rooms/update", "act", "invitation");
 static SET_MEMBER: Script = room_script!("rooms/set_member", "act");
 static KICK: Script = room_script!("rooms/kick", "act");
 static INVITE: Script = room_script!("rooms/invite", "act", "invitation");
-static TRANSFER: Script = room_script!("rooms/transfer", "act");
+pub static TRANSFER: Script = room_script!("rooms/transfer", "act");
 static START: Script = room_script!("rooms/start", "act", "match");
 pub(super) static FINISH: Script = room_script!("rooms/finish", "act", "match"; allow_oom);
 
@@ -31,6 +31,12 @@ pub struct Own {
     /// The room that the caller believes they are in.
     #[serde(default, deserialize_with = "blank_is_none")]
     room: Option<String>,
+    #[serde(default, deserialize_with = "blank_is_none")]
+    nonce: Option<Nonce>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Repeatable {
     #[serde(default, deserialize_with = "blank_is_none")]
     nonce: Option<Nonce>,
 }
@@ -57,10 +63,15 @@ pub struct Start {
 }
 
 impl Own {
-    fn outside(&self) -> Error {
+    /// Whichever party or entry the caller has.
+    pub fn any(Repeatable { nonce }: Repeatable) -> Self {
+        Self { room: None, nonce }
+    }
+
+    fn outside(&self, noun: &str) -> Error {
         match self.room {
             Some(_) => Code::Conflict.because("room: you are not in that room"),
-            None => Code::NotFound.because("you are not in a room"),
+            None => Code::NotFound.because(format!("you are not in a {noun}")),
         }
     }
 }
@@ -70,7 +81,7 @@ impl Rooms {
         let turn = self.turn(&client.user.id).await?;
         let found = self.refresh(&turn).await?;
         if own.room.is_some() && own.room.as_deref() != found.as_ref().map(|found| &*found.id) {
-            return Err(own.outside());
+            return Err(own.outside("room"));
         }
         reply.ok(self.place(&turn.user, found.as_deref())?)
     }
@@ -91,7 +102,7 @@ impl Rooms {
         let known = own.room.as_ref().map_or_else(|| client.room(), |room| room.parse().ok());
         let room = match known {
             Some(room) if own.room.is_some() || changes.password.is_none() && changes.capacity.is_none() => room,
-            _ => self.refresh(&self.turn(&client.user.id).await?).await?.ok_or_else(|| own.outside())?.id.clone(),
+            _ => self.refresh(&self.turn(&client.user.id).await?).await?.ok_or_else(|| own.outside("room"))?.id.clone(),
         };
         if changes.password.is_some() || changes.capacity.is_some() {
             own.room.get_or_insert_with(|| room.to_string());
@@ -162,7 +173,8 @@ impl Rooms {
         self.act(client, own, script, request, answer).await
     }
 
-    async fn act(
+    /// Runs a script of `lua/lib/act.lua` on the caller's own seat.
+    pub async fn act(
         &self,
         client: &Client,
         own: Own,
@@ -171,13 +183,17 @@ impl Rooms {
         reply: impl FnOnce(&Snapshot) -> Result<()>,
     ) -> Result<()> {
         let mut turn = self.turn(&client.user.id).await?;
-        let nonce = Once::of(&turn.user, script.name, &own.nonce);
-        let bucket = self.route(&turn, &nonce).await?.ok_or_else(|| own.outside())?;
+        let noun = if request.get("queue").is_some() { "queue" } else { self.kind.noun() };
+        let op = if noun == "room" { script.name.into() } else { format!("{noun} {}", script.name) };
+        let nonce = Once::of(&turn.user, &op, &own.nonce);
+        let bucket = self.route(&turn, &nonce).await?.ok_or_else(|| own.outside(noun))?;
         let (believed, version) = turn.believed().unzip();
         (request["user"], request["room"], request["nonce"]) = (json!(turn.user), json!(own.room), json!(nonce));
         (request["believed"], request["known_version"]) = (json!(believed), json!(version));
-        let outcome =
-            self.run(script, &bucket, request).await.and_then(|answer| answer.snapshot.ok_or_else(|| own.outside()));
+        let outcome = self
+            .run(script, &bucket, request)
+            .await
+            .and_then(|answer| answer.snapshot.ok_or_else(|| own.outside(noun)));
         // Redis and this node disagree on the seat, if only because a publish is on its way.
         turn.unsure = match &outcome {
             Ok(snapshot) => believed.as_ref() != Some(&snapshot.id),
@@ -185,7 +201,7 @@ impl Rooms {
         };
         let snapshot = outcome?;
         reply(&snapshot)?;
-        self.show(client, &snapshot, &state_frame(&snapshot));
+        self.show(client, &snapshot, &self.kind.state_frame(&snapshot));
         turn.end_if_absent(&snapshot);
         Ok(())
     }

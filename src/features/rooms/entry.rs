@@ -7,11 +7,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, InRoom, Rooms,
+    Answer, Company, InRoom, Rooms, Snapshot, Way,
     fields::{NewRoom, password_digest},
     no_such_room,
-    pointer::Claim,
-    seats::Turn,
 };
 use crate::{
     features::{Client, Once, Reply, buckets::room_script, lobby::CANDIDATES_PER_CALL},
@@ -22,7 +20,7 @@ use crate::{
     store::Script,
 };
 
-pub(super) static CREATE: Script = room_script!("rooms/create", "entry");
+pub static CREATE: Script = room_script!("rooms/create", "entry");
 static JOIN: Script = room_script!("rooms/join", "entry", "invitation");
 static QUICK_JOIN: Script = room_script!("rooms/quick_join", "entry", "filter");
 
@@ -47,53 +45,49 @@ pub struct QuickJoinRequest {
     nonce: Option<Nonce>,
 }
 
-/// An attempt to take a seat, from its claim to its settling.
-struct Attempt<'a> {
-    turn: Turn,
-    claim: Claim,
-    client: &'a Client,
-    nonce: Option<Once>,
-}
-
-impl Attempt<'_> {
-    fn request(&self, mut fields: Value) -> Value {
-        fields["user"] = json!(self.client.user);
-        fields["deadline"] = json!(self.claim.deadline);
-        fields["nonce"] = json!(self.nonce);
-        fields["believed"] = json!(self.client.room());
-        fields
-    }
-}
-
 impl Rooms {
-    pub async fn create(self: &Arc<Self>, client: &Client, mut new: NewRoom, reply: &mut Reply<'_>) -> Result<()> {
+    pub async fn create(
+        self: &Arc<Self>,
+        client: &Client,
+        mut new: NewRoom,
+        company: Company,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
         self.filter.screen("name", &mut new.name)?;
         let bucket = new.bucket()?;
         let id = RoomId::random(bucket);
         let blueprint = new.blueprint(&id)?;
         self.buckets.check_entry(bucket, client)?;
         self.check_creation(client, bucket, &new).await?;
-        let attempt = self.begin(client, bucket, Once::of(&client.user.id, "room.create", &new.nonce)).await?;
-        let outcome = async {
-            self.buckets.touch(bucket).await?;
-            self.run(&CREATE, bucket, attempt.request(json!({"create": blueprint}))).await
-        };
-        let outcome = outcome.await;
-        self.conclude(attempt, outcome, Some(&id), reply).await
+        let nonce = Once::of(&client.user.id, "room.create", &new.nonce);
+        let way = Way { client, bucket, company, nonce, offered: Some(&id) };
+        self.enter(way, &CREATE, |_| Ok(json!({"create": blueprint})), answer(reply)).await
     }
 
-    pub async fn join(self: &Arc<Self>, client: &Client, request: JoinRequest, reply: &mut Reply<'_>) -> Result<()> {
+    pub async fn join(
+        self: &Arc<Self>,
+        client: &Client,
+        request: JoinRequest,
+        company: Company,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
         if request.room.is_none() && request.code.is_none() {
             return Err(Code::BadRequest.because("room: give a room's id, or a code"));
         } else if request.room.is_some() && request.code.is_some() {
             return Err(Code::BadRequest.because("code: give a room's id or a code, not both"));
         }
         let is_guess = request.code.is_some() || request.password.is_some();
-        let attempt = self.try_join(client, request, reply);
+        let attempt = self.try_join(client, request, company, reply);
         if is_guess { self.codes.guess(client, attempt).await } else { attempt.await }
     }
 
-    async fn try_join(self: &Arc<Self>, client: &Client, request: JoinRequest, reply: &mut Reply<'_>) -> Result<()> {
+    async fn try_join(
+        self: &Arc<Self>,
+        client: &Client,
+        request: JoinRequest,
+        company: Company,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
         let code: Option<JoinCode> = request.code.and_then(|code| code.parse().ok());
         let id = match &code {
             Some(code) => self.codes.look_up(code).await?,
@@ -104,16 +98,16 @@ impl Rooms {
         if client.room().as_ref() != Some(&id) {
             self.buckets.check_entry(&bucket, client)?;
         }
-        let attempt = self.begin(client, &bucket, Once::of(&client.user.id, "room.join", &request.nonce)).await?;
-        let outcome =
-            self.run(&JOIN, &bucket, attempt.request(json!({"room": id, "code": code, "password": password}))).await;
-        self.conclude(attempt, outcome, None, reply).await
+        let nonce = Once::of(&client.user.id, "room.join", &request.nonce);
+        let way = Way { client, bucket: &bucket, company, nonce, offered: None };
+        self.enter(way, &JOIN, |_| Ok(json!({"room": id, "code": code, "password": password})), answer(reply)).await
     }
 
     pub async fn quick_join(
         self: &Arc<Self>,
         client: &Client,
         mut request: QuickJoinRequest,
+        company: Company,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
         request.create.as_mut().map_or(Ok(()), |new| self.filter.screen("create.name", &mut new.name))?;
@@ -132,10 +126,15 @@ impl Rooms {
             }
             None => Err(Code::NotFound.because("no room that fits has a free seat")),
         };
-        let attempt = self.begin(client, bucket, Once::of(&client.user.id, "room.quick_join", &request.nonce)).await?;
-        let request = attempt.request(json!({"filter": filter.canonical(), "min_free": filter.min_free}));
-        let outcome = self.search(bucket, &filter, request, fallback).await;
-        self.conclude(attempt, outcome, Some(&id), reply).await
+        let nonce = Once::of(&client.user.id, "room.quick_join", &request.nonce);
+        let mut attempt = self.begin(Way { client, bucket, company, nonce, offered: Some(&id) }).await?;
+        let outcome = async {
+            self.gather(&mut attempt).await?;
+            let request = self.request(&attempt, json!({"filter": filter.canonical(), "min_free": filter.min_free}));
+            self.search(bucket, &filter, request, fallback).await
+        };
+        let outcome = outcome.await;
+        self.conclude(attempt, outcome, answer(reply)).await
     }
 
     /// Tries the rooms that fit, best first, and then makes the `fallback`.
@@ -170,50 +169,15 @@ impl Rooms {
     async fn check_creation(&self, client: &Client, bucket: &Bucket, new: &NewRoom) -> Result<()> {
         self.buckets.check_creator(bucket, client)?;
         self.buckets.check_capacity(bucket, new.capacity.0)?;
+        self.check_quota(client).await
+    }
+
+    /// Whether the user may make another room, party or entry.
+    pub async fn check_quota(&self, client: &Client) -> Result<()> {
         self.quotas.check(&self.new_rooms, &client.user.id).await
     }
+}
 
-    async fn begin<'a>(&self, client: &'a Client, bucket: &Bucket, nonce: Option<Once>) -> Result<Attempt<'a>> {
-        let mut turn = self.turn(&client.user.id).await?;
-        let claim = self.claim(&turn, bucket).await?;
-        turn.unsure = true;
-        Ok(Attempt { turn, claim, client, nonce })
-    }
-
-    /// `offered` is the id that a room made by this attempt would have.
-    async fn conclude(
-        self: &Arc<Self>,
-        Attempt { mut turn, claim, .. }: Attempt<'_>,
-        outcome: Result<Answer>,
-        offered: Option<&RoomId>,
-        reply: &mut Reply<'_>,
-    ) -> Result<()> {
-        let answer = match outcome {
-            Ok(answer) => answer,
-            Err(unknown) if unknown.is_uncertain() => return Err(unknown),
-            Err(refusal) => {
-                self.settle(&turn, claim).await;
-                turn.unsure = false;
-                return Err(refusal);
-            }
-        };
-        let snapshot = Arc::new(answer.snapshot.ok_or_else(no_such_room)?);
-        // A repeat registers the code too, as the first attempt may have been cut short here.
-        if let Some(room) =
-            snapshot.room.as_ref().filter(|room| offered.is_some() && room.listing.host.as_ref() == Some(&turn.user))
-        {
-            self.codes.register(&room.code, &snapshot.id).await?;
-        }
-        if turn.believed().is_none_or(|(room, _)| room != snapshot.id) {
-            self.trending.note_seat(&snapshot.id.bucket());
-        }
-        reply.ok(InRoom { room: snapshot.room.as_ref() })?;
-        self.adopt(&turn, Some(&snapshot), answer.now).await?;
-        turn.unsure = false;
-        self.settle(&turn, claim).await;
-        if offered == Some(&snapshot.id) {
-            self.quotas.take(&self.new_rooms, &turn.user).await.ok();
-        }
-        Ok(())
-    }
+fn answer(reply: &mut Reply<'_>) -> impl FnOnce(&Snapshot) -> Result<()> {
+    |snapshot| reply.ok(InRoom { room: snapshot.room.as_ref() })
 }

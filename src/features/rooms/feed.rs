@@ -9,7 +9,7 @@ use std::{
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::{Rooms, model::Snapshot, seats::state_frame};
+use super::{Rooms, model::Snapshot};
 use crate::{
     delivery::{Handle, Inbox},
     features::{Client, buckets::room_script, presence::Departure},
@@ -49,7 +49,7 @@ impl Drop for Following {
 impl Rooms {
     pub(super) fn follow(self: &Arc<Self>, client: &Arc<Client>, snapshot: &Arc<Snapshot>) -> Following {
         let start = |inbox| self.feeds.track_future(RoomFeed::new(self, snapshot).run(inbox));
-        let feed = self.hub.open(&snapshot.id, &self.scope(&snapshot.id), start);
+        let feed = self.hub.open(&snapshot.id, &self.kind.home(&self.store, &snapshot.id), start);
         feed.send(Command::Sit(client.user.id.clone(), snapshot.clone()));
         Following { feed, user: client.user.id.clone(), client: Arc::downgrade(client) }
     }
@@ -107,7 +107,7 @@ impl RoomFeed {
                 self.has_news = true;
             }
             Command::Rise { user, linger } => match self.rooms.presence.local(&user) {
-                Some(local) if local.clients().iter().any(|client| client.room().as_ref() == Some(&self.id)) => {}
+                Some(local) if local.clients().iter().any(|client| self.seats(client)) => {}
                 // They have left, or a new connection of theirs is about to take over the lease.
                 Some(_) => drop(self.present.remove(&user)),
                 None => {
@@ -117,6 +117,10 @@ impl RoomFeed {
                 }
             },
         }
+    }
+
+    fn seats(&self, client: &Client) -> bool {
+        client.seated_in(self.rooms.kind).as_ref() == Some(&self.id)
     }
 
     fn learn(&mut self, snapshot: Arc<Snapshot>) {
@@ -129,7 +133,7 @@ impl RoomFeed {
         if !std::mem::take(&mut self.has_news) {
             return;
         }
-        let frame = state_frame(&self.latest);
+        let frame = self.rooms.kind.state_frame(&self.latest);
         for user in &self.present {
             if self.latest.member(user).is_some() {
                 let clients = self.rooms.presence.local(user).map(|local| local.clients()).unwrap_or_default();

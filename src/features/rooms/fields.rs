@@ -1,5 +1,7 @@
 //! The fields with which a room is made or changed, and the form in which scripts take them.
 
+use std::collections::BTreeMap;
+
 use schemars::{JsonSchema, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -9,7 +11,7 @@ use super::model::{Team, Visibility};
 use crate::{
     features::{digest, stored::embed},
     protocol::{
-        Bucket, Code, Filter, JoinCode, Result, RoomId,
+        Bucket, Code, Filter, JoinCode, QueueName, Result, RoomId, TeamName,
         input::{Int, Json, Nonce, Object, Password, RoomName, blank_is_none},
         schemas::inline_schema,
     },
@@ -176,6 +178,24 @@ impl Changes {
             "if_version": self.if_version,
         })
     }
+}
+
+/// The `create` of a room that its members' nodes alone know of: a party, or an entry in a queue.
+pub fn hidden_blueprint(id: &RoomId, capacity: u64) -> Value {
+    json!({
+        "id": id, "bucket": id.bucket(), "code": JoinCode::random(), "name": "", "capacity": capacity,
+        "min_players": 1, "meta": "{}", "visibility": Visibility::Private, "hidden": true,
+    })
+}
+
+/// The `create` of the room in which a queue's match is played.
+pub fn match_blueprint(queue: &QueueName, teams: &BTreeMap<TeamName, u64>, attributes: &str) -> Value {
+    let (id, capacity) = (RoomId::random(&queue.bucket()), teams.values().sum::<u64>());
+    let teams: Vec<_> = teams.iter().map(|(name, &size)| Team { name: name.clone(), size }).collect();
+    json!({
+        "id": id, "bucket": id.bucket(), "code": JoinCode::random(), "name": queue, "capacity": capacity,
+        "min_players": capacity, "teams": teams, "meta": attributes, "visibility": Visibility::Private,
+    })
 }
 
 /// Salted with the room, so that equal passwords look different.

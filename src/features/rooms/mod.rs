@@ -1,36 +1,44 @@
 //! Rooms and their seats. `lua/lib/room.lua` has their layout.
 
 pub mod acts;
+mod attempt;
 pub mod backend;
 mod codes;
 pub mod entry;
 mod feed;
 pub mod fields;
+pub mod kind;
 mod model;
 mod pointer;
-pub mod seats;
+mod seats;
 mod sweeper;
 mod tickets;
+mod turn;
 
 use std::sync::Arc;
 
 pub use acts::Own;
-pub use model::Room;
+pub use attempt::{Companion, Company, Way};
+pub use kind::Kind;
+pub use model::{Reason, Room, Snapshot};
 use schemars::JsonSchema;
-pub use seats::Place;
+pub use seats::{Place, Whereabouts};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use tickets::Ticket;
 use tokio_util::task::TaskTracker;
 
-use self::{codes::Codes, model::Snapshot};
+use self::codes::Codes;
 use super::{buckets::Buckets, filter::WordFilter, lobby::Lobby, presence::Presence, trending::Trending};
 use crate::{
     config::Config,
     delivery::Hub,
     protocol::{Bucket, Code, Error, Result, RoomId},
-    store::{Batcher, Quota, Quotas, Scope, Script, Store},
+    store::{Batcher, Quota, Quotas, Script, Store},
 };
+
+const TOO_MANY_ROOMS: &str = "you have made too many rooms, parties and entries in queues";
+const TOO_MANY_STARTS: &str = "you have started too many matches";
 
 /// What a script that read or changed a room gives.
 #[derive(Deserialize)]
@@ -47,11 +55,14 @@ pub struct InRoom<'a> {
 }
 
 pub struct Rooms {
+    kind: Kind,
+    /// The same machinery over the parties' keys, if parties are on.
+    parties: Option<Arc<Rooms>>,
     config: Arc<Config>,
     store: Arc<Store>,
     presence: Arc<Presence>,
     lobby: Arc<Lobby>,
-    buckets: Arc<Buckets>,
+    pub buckets: Arc<Buckets>,
     filter: Arc<WordFilter>,
     trending: Arc<Trending>,
     codes: Codes,
@@ -75,36 +86,46 @@ impl Rooms {
         trending: &Arc<Trending>,
     ) -> Arc<Self> {
         let limit = config.limits.new_rooms_per_minute;
-        let rooms = Arc::new(Self {
-            config: config.clone(),
-            store: store.clone(),
-            presence: presence.clone(),
-            lobby: lobby.clone(),
-            buckets: lobby.source.buckets.clone(),
-            filter: filter.clone(),
-            trending: trending.clone(),
-            codes: Codes::new(&config.limits, store, quotas),
-            quotas: quotas.clone(),
-            new_rooms: Quota { name: "rooms", limit, window_ms: 60_000, exceeded: "you have made too many rooms" },
-            starts: Quota { name: "starts", limit, window_ms: 60_000, exceeded: "you have started too many matches" },
-            hub: Hub::new(store),
-            feeds: TaskTracker::new(),
-            peeks: Batcher::new(store, &feed::PEEK),
-        });
-        tokio::spawn(rooms.clone().sweep_forever());
+        let start = |kind, buckets, parties| {
+            let rooms = Arc::new(Self {
+                kind,
+                parties,
+                buckets,
+                config: config.clone(),
+                store: store.clone(),
+                presence: presence.clone(),
+                lobby: lobby.clone(),
+                filter: filter.clone(),
+                trending: trending.clone(),
+                codes: Codes::new(&config.limits, store, quotas),
+                quotas: quotas.clone(),
+                new_rooms: Quota { name: "rooms", limit, window_ms: 60_000, exceeded: TOO_MANY_ROOMS },
+                starts: Quota { name: "starts", limit, window_ms: 60_000, exceeded: TOO_MANY_STARTS },
+                hub: Hub::new(store),
+                feeds: TaskTracker::new(),
+                peeks: Batcher::new(store, &feed::PEEK),
+            });
+            tokio::spawn(rooms.clone().sweep_forever());
+            rooms
+        };
+        let shards = || Arc::new(Buckets::new(config, store, &presence.node, Kind::Party));
+        let parties = config.parties.enabled.then(|| start(Kind::Party, shards(), None));
+        let rooms = start(Kind::Room, lobby.source.buckets.clone(), parties);
         tokio::spawn(rooms.clone().refresh_changed());
         rooms
     }
 
-    /// The name of the room's Hash, which its chat logs are under.
-    pub fn scope(&self, room: &RoomId) -> Scope {
-        self.buckets.scope(&room.bucket()).child(format_args!("room:{room}"))
+    pub fn of_kind(self: &Arc<Self>, kind: Kind) -> Result<&Arc<Self>> {
+        let found = if kind == Kind::Party { self.parties.as_ref() } else { Some(self) };
+        found.ok_or_else(|| Code::NotFound.because("this game has no parties: set parties.enabled"))
     }
 
     /// Returns once every connection has gone and its lease has been given up, or could not be.
     pub async fn flush(&self) {
-        self.feeds.close();
-        self.feeds.wait().await;
+        for seating in std::iter::once(self).chain(self.parties.as_deref()) {
+            seating.feeds.close();
+            seating.feeds.wait().await;
+        }
     }
 
     async fn run(&self, script: &Script, bucket: &Bucket, request: Value) -> Result<Answer> {
@@ -113,7 +134,7 @@ impl Rooms {
         Ok(answer)
     }
 
-    fn note_events(&self, bucket: &Bucket, events: bool) {
+    pub fn note_events(&self, bucket: &Bucket, events: bool) {
         if events && self.config.api.webhook_url.is_some() {
             self.buckets.with_events.add(bucket.clone());
         }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    features::{lobby::Listing, stored::embedded},
+    features::{lobby::Listing, queues::StoredEntry, stored::embedded},
     protocol::{JoinCode, RoomId, TeamName, UserId},
 };
 
@@ -104,13 +104,15 @@ pub struct Snapshot {
     pub room: Option<Room>,
     /// Where its match is played.
     pub address: Option<String>,
+    /// Set if this is an entry in a queue.
+    pub entry: Option<StoredEntry>,
     #[serde(default)]
     departed: Vec<Departed>,
 }
 
 impl Snapshot {
     pub fn gone(id: &RoomId) -> Self {
-        Self { id: id.clone(), room: None, address: None, departed: Vec::new() }
+        Self { id: id.clone(), room: None, address: None, entry: None, departed: Vec::new() }
     }
 
     /// The end of a room is newer than all else.

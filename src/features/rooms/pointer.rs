@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Rooms, seats::Turn};
+use super::{Answer, Kind, Rooms, Snapshot, turn::Turn};
 use crate::{
     features::{Once, buckets::room_script},
-    protocol::{Bucket, Code, Result, UserId},
+    protocol::{Bucket, Code, Error, Result, UserId},
     store::{Script, script},
 };
 
@@ -41,25 +41,38 @@ pub struct Claim {
 impl Rooms {
     pub(super) async fn point(&self, turn: &Turn, mut request: Value) -> Result<Pointer> {
         request["user"] = json!(turn.user);
+        request["prefix"] = json!(self.kind.prefix());
         request["node"] = json!(self.presence.node);
         request["ttl_ms"] = json!(self.presence.record_ttl_ms(&turn.user));
         request["believed"] = json!(turn.believed().map(|(room, _)| room.bucket()));
         self.store.ask(&POINT, &self.store.shard(&turn.user), &request).await
     }
 
-    /// Ends the seat of a user who need not be connected here.
+    /// Runs a script on the seat of a user who need not be connected here. None if they have no seat.
+    pub async fn act_on(&self, user: &UserId, script: &Script, mut request: Value) -> Result<Option<Snapshot>> {
+        let Some(bucket) = self.point(&self.turn_from_afar(user), json!({})).await?.bucket else { return Ok(None) };
+        request["user"] = json!(user);
+        Ok(self.run(script, &bucket, request).await?.snapshot)
+    }
+
+    pub async fn seat_of(&self, user: &UserId) -> Result<Option<Snapshot>> {
+        self.act_on(user, &FIND, json!({})).await
+    }
+
+    /// Ends the user's seat or entry, and takes them out of their party.
     pub async fn expel(&self, user: &UserId) -> Result<()> {
-        let request = json!({"user": user, "node": self.presence.node, "ttl_ms": self.presence.record_ttl_ms(user)});
-        match self.store.ask::<Pointer>(&POINT, &self.store.shard(user), &request).await?.bucket {
-            Some(bucket) => self.run(&EXPEL, &bucket, json!({"user": user})).await.map(drop),
-            None => Ok(()),
+        for seating in std::iter::once(self).chain(self.parties.as_deref()) {
+            seating.act_on(user, &EXPEL, json!({})).await?;
         }
+        Ok(())
     }
 
     /// The user's room in this bucket. `connect` takes this node's lease on the seat too.
     pub(super) async fn find(&self, turn: &Turn, bucket: &Bucket, connect: bool) -> Result<Answer> {
         let (believed, version) = turn.believed().filter(|(room, _)| room.bucket() == *bucket).unzip();
-        let request = json!({"user": turn.user, "connect": connect, "believed": believed, "known_version": version});
+        let mut request =
+            json!({"user": turn.user, "connect": connect, "believed": believed, "known_version": version});
+        request["traits"] = json!(turn.clients().last().and_then(|client| self.traits_for_party(client)));
         self.run(&FIND, bucket, request).await
     }
 
@@ -77,12 +90,20 @@ impl Rooms {
             match found.snapshot {
                 // A deadline that has passed gives no seat, but lets the script recognise a repeat.
                 Some(_) if elsewhere == *bucket => return Ok(Claim { token, deadline: 0 }),
-                Some(_) => return Err(Code::AlreadyInRoom.because("leave the room that you are in first")),
+                Some(seat) => return Err(self.second_seat(&seat)),
                 None if pointer.deadline.is_some_and(|deadline| deadline >= found.now) => {
                     tokio::time::sleep(POLL_INTERVAL).await;
                 }
                 None => replaces = pointer.token,
             }
+        }
+    }
+
+    fn second_seat(&self, first: &Snapshot) -> Error {
+        match self.kind {
+            Kind::Party => Code::Conflict.because("leave the party that you are in first"),
+            Kind::Room if first.entry.is_some() => Code::Conflict.because("leave the queue that you are in first"),
+            Kind::Room => Code::AlreadyInRoom.because("leave the room that you are in first"),
         }
     }
 

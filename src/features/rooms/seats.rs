@@ -6,17 +6,24 @@ use futures::StreamExt;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
-use tokio::sync::OwnedMutexGuard;
 
 use super::{
     Rooms,
-    model::{Reason, Room, Snapshot},
+    kind::Event,
+    model::{Room, Snapshot},
     tickets::Ticket,
+    turn::Turn,
 };
 use crate::{
-    delivery::{Frame, text_frame},
-    features::{Client, Worklist, buckets::room_script, client::Seat, presence::LocalUser},
-    protocol::{Error, Result, RoomId, UserId},
+    delivery::Frame,
+    features::{
+        Client,
+        buckets::room_script,
+        client::Seat,
+        parties::Party,
+        queues::{Outcome, QueueEntry},
+    },
+    protocol::{Result, UserId},
     store::Script,
 };
 
@@ -25,20 +32,6 @@ static EVICT: Script = room_script!("rooms/evict"; allow_oom);
 const REFRESHES_AT_ONCE: usize = 256;
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
-#[derive(Serialize, JsonSchema)]
-#[serde(tag = "ev")]
-pub enum Event<'a> {
-    #[serde(rename = "room.state")]
-    State {
-        #[schemars(with = "Room")]
-        room: &'a Option<Room>,
-    },
-    #[serde(rename = "room.left")]
-    Left { room: &'a RoomId, reason: Reason },
-    #[serde(rename = "room.ticket")]
-    Ticket(&'a Ticket),
-}
-
 /// A user's room and ticket, as `hello` and `room.get` give them.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Place<'a> {
@@ -46,77 +39,36 @@ pub struct Place<'a> {
     ticket: Option<Ticket>,
 }
 
-/// The right to begin or end a user's seat on this node, so that no slow reply undoes a later change.
-pub struct Turn {
-    pub(super) user: UserId,
-    /// While set, dropping the turn has the seat read again: a request may be cut short at any await.
-    pub(super) unsure: bool,
-    local: Arc<LocalUser>,
-    changed: Arc<Worklist<UserId>>,
-    _guard: OwnedMutexGuard<()>,
-}
-
-impl Turn {
-    /// The room and version that the user's connections here were last told of.
-    pub(super) fn believed(&self) -> Option<(RoomId, u64)> {
-        let seat = |client: &Arc<Client>| client.state().seat.as_ref().map(|seat| (seat.room.clone(), seat.version));
-        self.local.clients().iter().find_map(seat)
-    }
-
-    /// Ends the seat if this snapshot of its room is newer than it and lacks the user.
-    pub(super) fn end_if_absent(&self, snapshot: &Snapshot) {
-        if self.believed().is_some_and(|(_, version)| version < snapshot.version())
-            && snapshot.member(&self.user).is_none()
-        {
-            self.end(snapshot);
-        }
-    }
-
-    fn end(&self, snapshot: &Snapshot) {
-        let reason = snapshot.reason_without(&self.user);
-        for client in self.local.clients() {
-            let mut state = client.state();
-            if state.seat.take_if(|seat| seat.room == snapshot.id).is_some() {
-                client.outbox.send(&Event::Left { room: &snapshot.id, reason });
-                client.leave_forbidden_channels(&mut state, reason.into());
-                client.ask_for_news(&state);
-            }
-        }
-    }
-}
-
-impl Drop for Turn {
-    fn drop(&mut self) {
-        if self.unsure {
-            self.changed.add(self.user.clone());
-        }
-    }
-}
-
-pub(super) fn state_frame(snapshot: &Snapshot) -> Frame {
-    text_frame(&Event::State { room: &snapshot.room })
+/// A user's seats, as `hello` gives them.
+#[derive(Serialize, JsonSchema)]
+pub struct Whereabouts<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    party: Option<Party>,
+    /// Their entry in a queue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry: Option<QueueEntry>,
 }
 
 impl Rooms {
-    /// Fails once the user has no connection here.
-    pub async fn turn(&self, user: &UserId) -> Result<Turn> {
-        let local = self.presence.local(user).ok_or_else(Error::unavailable)?;
-        let _guard = local.turn.clone().lock_owned().await;
-        Ok(Turn { user: user.clone(), unsure: false, local, changed: self.presence.changed.clone(), _guard })
-    }
-
-    /// Answers a `hello` through `reply`, from which moment the connection is told of its user's seat.
+    /// Answers a `hello` through `reply`, from which moment the connection is told of its user's seats.
     pub async fn greet(
         self: &Arc<Self>,
         turn: &Turn,
         client: &Arc<Client>,
         may_have_seat: bool,
-        reply: impl FnOnce(Place),
+        reply: impl FnOnce(Whereabouts),
     ) -> Result<()> {
+        let party = match self.parties.as_ref().filter(|_| may_have_seat) {
+            Some(parties) => Box::pin(parties.refresh(&parties.turn_within(turn))).await?,
+            None => None,
+        };
         let found = if may_have_seat { self.refresh(turn).await? } else { None };
         let place = self.place(&turn.user, found.as_deref())?;
         let ticketed_match = place.ticket.as_ref().map(|ticket| ticket.match_id.clone());
-        reply(place);
+        let entry = found.as_deref().and_then(QueueEntry::of);
+        reply(Whereabouts { place, party: party.as_deref().and_then(Party::of), entry });
         let mut state = client.state();
         state.welcomed = true;
         if let Some(snapshot) = &found {
@@ -126,11 +78,15 @@ impl Rooms {
                 Seat { version: snapshot.version(), team, ticketed_match, is_open, ..self.new_seat(client, snapshot) };
             state.seat = Some(Box::new(seat));
         }
+        if let Some((parties, snapshot)) = self.parties.as_ref().zip(party) {
+            let seat = Seat { version: snapshot.version(), ..parties.new_seat(client, &snapshot) };
+            *state.seat_mut(parties.kind) = Some(Box::new(seat));
+        }
         Ok(())
     }
 
     pub(super) fn place<'a>(&self, user: &UserId, snapshot: Option<&'a Snapshot>) -> Result<Place<'a>> {
-        let Some(snapshot) = snapshot else { return Ok(Place::default()) };
+        let Some(snapshot) = snapshot.filter(|snapshot| snapshot.entry.is_none()) else { return Ok(Place::default()) };
         Ok(Place { room: snapshot.room.as_ref(), ticket: self.ticket(snapshot, user)? })
     }
 
@@ -158,14 +114,15 @@ impl Rooms {
                 self.refresh_later(&turn.user);
                 return Ok(());
             }
-            turn.end(&last);
+            let is_matched = seat.is_some_and(|seat| seat.entry.is_none() && seat.id.bucket() == old.bucket());
+            turn.end(&last, Some(if is_matched { Outcome::Matched } else { Outcome::Timeout }));
         }
         let Some(snapshot) = seat else { return Ok(()) };
-        let frame = state_frame(snapshot);
-        for client in turn.local.clients() {
+        let frame = self.kind.state_frame(snapshot);
+        for client in turn.clients() {
             let mut state = client.state();
-            if state.welcomed && state.seat.is_none() {
-                state.seat = Some(Box::new(self.new_seat(&client, snapshot)));
+            if state.welcomed && state.seat(self.kind).is_none() {
+                *state.seat_mut(self.kind) = Some(Box::new(self.new_seat(&client, snapshot)));
             }
             drop(state);
             self.show(&client, snapshot, &frame);
@@ -176,7 +133,8 @@ impl Rooms {
     /// Tells a connection that sits in the room of a version that it has not seen.
     pub(super) fn show(&self, client: &Client, snapshot: &Snapshot, frame: &Frame) {
         let mut state = client.state();
-        let seat = state.seat.as_mut().filter(|seat| seat.room == snapshot.id && seat.version < snapshot.version());
+        let seat = state.seat_mut(self.kind).as_mut();
+        let seat = seat.filter(|seat| seat.room == snapshot.id && seat.version < snapshot.version());
         let (Some(seat), Some(member), Some(room)) = (seat, snapshot.member(&client.user.id), &snapshot.room) else {
             return;
         };
@@ -196,7 +154,8 @@ impl Rooms {
 
     fn new_seat(self: &Arc<Self>, client: &Arc<Client>, snapshot: &Arc<Snapshot>) -> Seat {
         let _following = Box::new(self.follow(client, snapshot));
-        Seat { room: snapshot.id.clone(), version: 0, team: None, ticketed_match: None, is_open: false, _following }
+        let (room, is_entry) = (snapshot.id.clone(), snapshot.entry.is_some());
+        Seat { room, version: 0, team: None, ticketed_match: None, is_open: false, is_entry, _following }
     }
 
     fn refresh_later(&self, user: &UserId) {
@@ -213,10 +172,12 @@ impl Rooms {
         let refresh = |user: UserId| {
             let rooms = self.clone();
             async move {
-                if let Ok(turn) = rooms.turn(&user).await
-                    && rooms.refresh(&turn).await.is_err()
-                {
-                    rooms.refresh_later(&user);
+                for seating in std::iter::once(&rooms).chain(&rooms.parties) {
+                    if let Ok(turn) = seating.turn(&user).await
+                        && seating.refresh(&turn).await.is_err()
+                    {
+                        rooms.refresh_later(&user);
+                    }
                 }
             }
         };

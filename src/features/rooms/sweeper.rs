@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::Rooms;
+use super::{Kind, Rooms};
 use crate::{
     features::buckets::room_script,
     protocol::{Bucket, JoinCode, Result, RoomId},
@@ -47,7 +47,8 @@ impl Rooms {
                     finished = Instant::now();
                 }
             }
-            self.store.metrics.sweeper_lag.get_or_create(&[("sweeper", "rooms")]).set(finished.elapsed().as_secs_f64());
+            let sweeper = if self.kind == Kind::Party { "parties" } else { "rooms" };
+            self.store.metrics.sweeper_lag.get_or_create(&[("sweeper", sweeper)]).set(finished.elapsed().as_secs_f64());
         }
     }
 

@@ -46,6 +46,8 @@ pub(super) enum Item<'a> {
     Notice(Notice),
     #[serde(rename = "room.invite")]
     Invitation { from: &'a User, room: InvitedRoom, expires: u64 },
+    #[serde(rename = "party.invite")]
+    PartyInvitation { from: &'a User, party: RoomId, expires: u64 },
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -80,7 +82,7 @@ pub struct InboxItem {
     ev: String,
     cursor: Cursor,
     ts: u64,
-    /// `friend.request`, `friend.accepted`, `room.invite` or `notice`. Later versions may add more.
+    /// `friend.request`, `friend.accepted`, `room.invite`, `party.invite` or `notice`. Later versions may add more.
     r#type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "User")]
@@ -88,6 +90,10 @@ pub struct InboxItem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "InvitedRoom")]
     room: Option<InvitedRoom>,
+    /// The id for `party.join`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    party: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "u64")]
     expires: Option<u64>,
@@ -148,7 +154,10 @@ impl Social {
     }
 
     pub(super) async fn put(&self, user: &UserId, item: Item<'_>, nonce: Option<Once>) -> Result<Notified> {
-        let sender = if let Item::Invitation { from, .. } = item { Some(&from.id) } else { None };
+        let sender = match item {
+            Item::Invitation { from, .. } | Item::PartyInvitation { from, .. } => Some(&from.id),
+            Item::Notice(_) => None,
+        };
         let body = serde_json::to_string(&item).map_err(Error::internal)?;
         self.shards.ask(&ADD, user, json!({"body": body, "sender": sender, "nonce": nonce})).await
     }

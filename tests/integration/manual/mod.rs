@@ -15,6 +15,7 @@ const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
 const REFERENCE: &str = include_str!("../../../docs/reference.md");
 const SOCIAL: &str = include_str!("../../../docs/social.md");
 const MODERATION: &str = include_str!("../../../docs/moderation.md");
+const MATCHMAKING: &str = include_str!("../../../docs/matchmaking.md");
 const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -74,6 +75,18 @@ async fn the_protocols_examples_run_as_written() {
 
         play(&stack.node().await, &blocks(page, "exchange").concat(), known).await;
     }
+}
+
+#[tokio::test]
+async fn the_matchmaking_page_runs_as_written_and_has_the_real_defaults() {
+    let stack = Stack::start().await;
+    let (node, _) = stack.nodes_with_parties(blocks(MATCHMAKING, "toml")[0], |node| node).await;
+    play(&node, &blocks(MATCHMAKING, "exchange").concat(), Placeholders::default()).await;
+
+    let least = "[queues.q]\nteams = { all = 2 }";
+    let stated = entries(MATCHMAKING, "Queue setting").into_iter().filter(|(_, default)| default.starts_with('`'));
+    let stated: String = stated.map(|(key, default)| [key, " = ", default.trim_matches('`'), "\n"].concat()).collect();
+    assert_eq!(format!("{:?}", load(&format!("{least}\n{stated}"))), format!("{:?}", load(least)));
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@ mod balancer;
 mod chat;
 mod client;
 mod key_server;
+mod matchmaking;
 mod metrics;
 mod node;
 mod port;

@@ -1,0 +1,39 @@
+-- A match that the matcher has chosen: {create (its room's blueprint), match, entries ({id, team, slip})}.
+
+local Lineup = {}
+
+--- Whether a node holds a lease on every seat of the entry. A sweep may not have noticed yet that one does not.
+---@param room table
+---@return boolean
+function Lineup.is_present(room)
+  for _, member in ipairs(room.members) do
+    local last = 0
+    for _, ends in pairs(member.leases) do
+      last = math.max(last, ends)
+    end
+    if last <= Clock.ms then
+      return false
+    end
+  end
+  return true
+end
+
+--- Ends the entries and seats their members in a new room, which starts. In one script, so that no crash comes between.
+---@param lineup table
+---@param entries table[] loaded, in the lineup's order
+function Lineup.seat(lineup, entries)
+  local room = Entry.new_room(lineup.create)
+  for index, entry in ipairs(entries) do
+    Seat.end_entry(entry, 'matched')
+    for _, member in ipairs(entry.members) do
+      Seat.take(room, member, lineup.entries[index].team).ready = true
+    end
+  end
+  -- The sweeper registers a room's code when it renews it.
+  room.renewed = Clock.ms - Room.RESCORE_MS
+  Room.commit(room)
+  Event.emit('room.created', room)
+  room.match, room.state, room.state_ends = lineup.match, 'starting', Clock.ms + Request.rules.start_timeout_ms
+  Room.commit(room)
+  Event.emit('room.starting', room, { match = room.match })
+end

@@ -1,0 +1,16 @@
+-- Whom a user takes into a room or a queue: the rest of the party that they lead.
+-- Key: the party's shard. Request: rules, user, believed. Result: companions ({id, name, traits}), if any.
+
+local party, companions = Room.of(Request.user), {}
+if party and #party.members > 1 and party.host ~= Request.user then
+  return Reply.refuse('forbidden', 'the leader chooses for the party; to go alone, set solo')
+end
+for _, member in ipairs(party and party.members or {}) do
+  if member.id ~= Request.user then
+    if not member.connected then
+      return Reply.refuse('not_ready', member.name .. ' is not connected')
+    end
+    companions[#companions + 1] = { id = member.id, name = member.name, traits = member.traits }
+  end
+end
+return Reply.ok({ companions = Reply.list(companions) })

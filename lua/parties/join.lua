@@ -1,0 +1,21 @@
+-- Lets an invited user into a party.
+-- Key: the party's shard. Request: rules, user, deadline, room (the party), traits, nonce?.
+-- Result: the party's snapshot. Publishes the party.
+
+local settled = Entry.precheck(Request.room)
+if settled then
+  return settled
+end
+
+local party, user = Room.load(Request.room), Request.user.id
+if party and Room.member(party, user) then
+  -- The seat was there all along, and only its key had been lost.
+  redis.call('SET', Room.seat_key(user), party.id, 'PX', Room.TTL_MS)
+  return Entry.precheck(party.id)
+elseif not (party and Invitation.admits(party, user)) then
+  return Reply.refuse('not_found', 'party: has ended, or has not invited you')
+elseif #party.members >= party.capacity then
+  return Reply.refuse('room_full', 'the party is full')
+end
+redis.call('HDEL', Invitation.key(party), user)
+return Entry.admit(party)

@@ -1,0 +1,15 @@
+-- The leader removes a member, and the invitations that they sent. A new invitation lets them in again.
+-- Key: the party's shard. Request: rules, user, nonce?, target. Result: the party's snapshot. Publishes the party.
+
+return Act.run(true, function(party)
+  if Request.target == Request.user then
+    return Reply.refuse('bad_request', 'user: to leave, use party.leave')
+  elseif not Room.member(party, Request.target) then
+    return Reply.refuse('not_found', 'user: is not in this party')
+  end
+  for _, invited in ipairs(Invitation.sent_by(party, Request.target)) do
+    redis.call('HDEL', Invitation.key(party), invited)
+  end
+  Seat.vacate(party, Request.target, 'kicked')
+  Room.commit(party)
+end)

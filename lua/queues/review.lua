@@ -1,0 +1,41 @@
+-- Begins a matcher's pass: takes or renews the queue's lease, and ends the offers that ran out or that somebody left.
+-- The lease only saves nodes from doing the same work. Key: the queue's bucket. Request: rules, lease_ms.
+-- Result, for the lease's holder: more, if other offers are due; waiting; now. Publishes the entries that change.
+
+local rules, lease = Request.rules, KEYS[1] .. ':matcher'
+if (redis.call('GET', lease) or rules.node) ~= rules.node then
+  return Reply.ok({})
+end
+redis.call('SET', lease, rules.node, 'PX', Request.lease_ms)
+
+--- Whoever lets the time pass loses their place; the others get theirs back.
+---@param entry table
+---@param has_run_out boolean
+local function release(entry, has_run_out)
+  for _, member in ipairs(entry.members) do
+    if has_run_out and not member.ready then
+      return Seat.end_entry(entry, 'unaccepted')
+    end
+  end
+  Line.withdraw_offer(entry)
+  Room.commit(entry)
+end
+
+local budget = 20
+while budget > 0 do
+  local id, due = unpack(redis.call('ZRANGEBYSCORE', Line.offers, '-inf', Clock.ms, 'WITHSCORES', 'LIMIT', 0, 1))
+  if not id then
+    break
+  end
+  redis.call('ZREM', Line.offers, id)
+  local stored = redis.call('GETDEL', Line.offer_key(id))
+  budget = budget - 1
+  for _, chosen in ipairs(stored and cjson.decode(stored).entries or {}) do
+    local entry = Room.load(chosen.id)
+    if entry and entry.entry.offer and entry.entry.offer.id == id then
+      release(entry, due ~= '0')
+    end
+    budget = budget - 1
+  end
+end
+return Reply.ok({ more = budget <= 0, waiting = redis.call('ZCARD', Line.waiting), now = Clock.ms })

@@ -1,0 +1,68 @@
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+use super::{List, validate::within};
+use crate::protocol::{AttributeName, QueueName, TeamName};
+
+const MAX_ATTRIBUTES: usize = 8;
+const WIDEST_WINDOW: f64 = 1e9;
+
+/// The rules by which a queue's entries are matched.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Queue {
+    pub teams: BTreeMap<TeamName, u64>,
+    /// The entries of a match agree on each of these.
+    pub attributes: List<AttributeName>,
+    pub rating_window: f64,
+    pub rating_window_per_s: f64,
+    pub max_rating_window: f64,
+    pub default_rating: f64,
+    /// 0 skips the accept step.
+    pub accept_ms: u64,
+    pub max_waiting: u64,
+}
+
+impl Default for Queue {
+    fn default() -> Self {
+        Self {
+            teams: BTreeMap::new(),
+            attributes: List::default(),
+            rating_window: WIDEST_WINDOW,
+            rating_window_per_s: 0.0,
+            max_rating_window: WIDEST_WINDOW,
+            default_rating: 1500.0,
+            accept_ms: 0,
+            max_waiting: 50_000,
+        }
+    }
+}
+
+impl Queue {
+    pub fn players(&self) -> u64 {
+        self.teams.values().sum()
+    }
+
+    /// The largest difference in rating that an entry takes after this wait.
+    pub fn window(&self, waited_ms: u64) -> f64 {
+        (self.rating_window + self.rating_window_per_s * waited_ms as f64 / 1000.0).min(self.max_rating_window)
+    }
+
+    pub(super) fn validate(&self, name: &QueueName) -> Result<()> {
+        let key = |setting: &str| format!("queues.{name}.{setting}");
+        within(&format!("the number of {}", key("teams")), self.teams.len(), 1..=25)?;
+        for (team, size) in &self.teams {
+            within(&key(&format!("teams.{team}")), *size, 1..=100)?;
+        }
+        within(&format!("the sum of {}", key("teams")), self.players(), 2..=100)?;
+        ensure!(self.attributes.len() <= MAX_ATTRIBUTES, "{} takes at most {MAX_ATTRIBUTES}", key("attributes"));
+        within(&key("rating_window"), self.rating_window, 0.0..=WIDEST_WINDOW)?;
+        within(&key("rating_window_per_s"), self.rating_window_per_s, 0.0..=WIDEST_WINDOW)?;
+        within(&key("max_rating_window"), self.max_rating_window, 0.0..=WIDEST_WINDOW)?;
+        within(&key("default_rating"), self.default_rating, -WIDEST_WINDOW..=WIDEST_WINDOW)?;
+        within(&key("accept_ms"), self.accept_ms, 0..=600_000)?;
+        within(&key("max_waiting"), self.max_waiting, 100..=1_000_000)
+    }
+}

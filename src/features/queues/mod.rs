@@ -1,0 +1,191 @@
+//! Matchmaking. An entry is a hidden room in its queue's bucket, so that a user's one pointer covers both it and the
+//! match's room, and one script turns entries into that room. `lua/lib/line.lua` has the layout.
+
+mod matcher;
+mod model;
+mod plan;
+mod teams;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use futures::future::try_join_all;
+pub use model::{Event, InQueue, Outcome, QueueEntry, StoredEntry};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use utoipa::ToSchema;
+
+use self::{matcher::Matcher, model::Slip};
+use super::{
+    Client, Once, Reply,
+    buckets::room_script,
+    rooms::{Companion, Company, Own, Rooms, Snapshot, Way, acts::LEAVE, fields::hidden_blueprint},
+};
+use crate::{
+    config::{Config, Queue},
+    protocol::{
+        Code, Empty, QueueName, Result, RoomId, UserId,
+        input::{Object, whole},
+    },
+    store::{Batcher, Script, Store, args, script},
+};
+
+static JOIN: Script = room_script!("queues/join", "entry");
+static ACCEPT: Script = room_script!("queues/accept", "entry", "act", "lineup");
+static COUNT: Script = script!("queues/count", ["batch"], allow_oom);
+
+/// With the limits on their names and number, this keeps a match's attributes within a room's `meta`.
+const MAX_ATTRIBUTE_BYTES: usize = 32;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct OfQueue {
+    queue: QueueName,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct JoinRequest {
+    queue: QueueName,
+    /// A value for each of the queue's attributes.
+    #[schemars(with = "Option<BTreeMap<String, String>>")]
+    attributes: Option<Object<Map<String, Value>>>,
+}
+
+#[derive(Serialize, ToSchema, JsonSchema)]
+pub struct QueueList {
+    queues: Vec<QueueInfo>,
+}
+
+#[derive(Serialize, ToSchema, JsonSchema)]
+struct QueueInfo {
+    name: String,
+    teams: BTreeMap<String, u64>,
+    attributes: Vec<String>,
+    /// 0 if a match needs no accepting.
+    accept_ms: u64,
+    /// The entries that can be matched now. A party is one.
+    waiting: u64,
+}
+
+pub struct Queues {
+    config: Arc<Config>,
+    rooms: Arc<Rooms>,
+    counts: Batcher,
+}
+
+impl Queues {
+    pub fn start(config: &Arc<Config>, store: &Arc<Store>, rooms: &Arc<Rooms>) -> Arc<Self> {
+        for (name, queue) in &config.queues {
+            tokio::spawn(Matcher::new(name, queue, store, rooms).run());
+        }
+        Arc::new(Self { config: config.clone(), rooms: rooms.clone(), counts: Batcher::new(store, &COUNT) })
+    }
+
+    pub async fn list(&self) -> Result<QueueList> {
+        let describe = async |(name, queue): (&QueueName, &Queue)| {
+            Ok(QueueInfo {
+                name: name.to_string(),
+                teams: queue.teams.iter().map(|(team, size)| (team.to_string(), *size)).collect(),
+                attributes: queue.attributes.iter().map(ToString::to_string).collect(),
+                accept_ms: queue.accept_ms,
+                waiting: self.counts.run(&self.rooms.buckets.scope(&name.bucket()), args![]).await?,
+            })
+        };
+        try_join_all(self.config.queues.iter().map(describe)).await.map(|queues| QueueList { queues })
+    }
+
+    pub async fn join(
+        &self,
+        client: &Client,
+        JoinRequest { queue: name, attributes }: JoinRequest,
+        company: Company,
+        nonce: Option<Once>,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        let (queue, bucket) = (self.settings(&name)?, &name.bucket());
+        let attributes = canonical(queue, attributes.unwrap_or_default().0)?;
+        self.rooms.buckets.check_entry(bucket, client)?;
+        self.rooms.check_quota(client).await?;
+        let (id, rating) = (RoomId::random(bucket), client.state().claims.rating);
+        let request = |companions: &[Companion]| {
+            let (size, most) = (1 + companions.len() as u64, queue.teams.values().copied().max().unwrap_or(0));
+            if size > most {
+                let cause = format!("queue: a party of {size} is too large for its teams of at most {most}");
+                return Err(Code::TooLarge.because(cause));
+            }
+            let others = companions.iter().map(|companion| (&companion.id, companion.traits.rating));
+            let members = std::iter::once((&client.user.id, rating)).chain(others);
+            let members = members.map(|(id, rating)| (id.clone(), rating.unwrap_or(queue.default_rating)));
+            let slip = json!(Slip(id.clone(), attributes.clone(), members.collect())).to_string();
+            let mut blueprint = hidden_blueprint(&id, size);
+            blueprint["entry"] = json!({"queue": name, "attributes": attributes, "slip": slip});
+            Ok(json!({"create": blueprint, "most": queue.max_waiting}))
+        };
+        let way = Way { client, bucket, company, nonce, offered: Some(&id) };
+        self.rooms.enter(way, &JOIN, request, |snapshot| reply.ok(InQueue { entry: QueueEntry::of(snapshot) })).await
+    }
+
+    pub async fn leave(&self, client: &Client, own: Own, of: OfQueue, reply: &mut Reply<'_>) -> Result<()> {
+        let left = self.rooms.act(client, own, &LEAVE, json!({"queue": of.queue}), |_| reply.ok(Empty {})).await;
+        // An entry can outlast its queue's settings, so those are looked at only to explain a refusal.
+        left.or_else(|refusal| self.settings(&of.queue).and(Err(refusal)))
+    }
+
+    pub async fn accept(&self, client: &Client, own: Own, of: OfQueue, reply: &mut Reply<'_>) -> Result<()> {
+        self.settings(&of.queue)?;
+        self.rooms.act(client, own, &ACCEPT, json!({"queue": of.queue}), |_| reply.ok(Empty {})).await
+    }
+
+    pub async fn entry_of(&self, user: &UserId) -> Result<InQueue> {
+        Ok(InQueue { entry: self.seat_of(user).await?.as_ref().and_then(QueueEntry::of) })
+    }
+
+    pub async fn remove(&self, user: &UserId, name: &QueueName, nonce: Option<Once>) -> Result<Empty> {
+        self.settings(name)?;
+        let removed = self.rooms.act_on(user, &LEAVE, json!({"queue": name, "nonce": nonce})).await?;
+        removed.map(|_| Empty {}).ok_or_else(|| Code::NotFound.because("the user is not in that queue"))
+    }
+
+    /// Ends the entry that a user shares with the party which they have just left.
+    pub async fn withdraw_party(&self, user: &UserId) -> Result<()> {
+        let Some(Snapshot { id, room: Some(room), entry: Some(entry), .. }) = self.seat_of(user).await? else {
+            return Ok(());
+        };
+        if room.members.len() == 1 {
+            return Ok(());
+        }
+        match self.rooms.act_on(user, &LEAVE, json!({"queue": entry.queue, "room": id})).await {
+            Err(unknown) if unknown.is_uncertain() => Err(unknown),
+            // A refusal means that it has ended meanwhile.
+            _ => Ok(()),
+        }
+    }
+
+    async fn seat_of(&self, user: &UserId) -> Result<Option<Snapshot>> {
+        if self.config.queues.is_empty() { Ok(None) } else { self.rooms.seat_of(user).await }
+    }
+
+    fn settings(&self, name: &QueueName) -> Result<&Queue> {
+        self.config.queues.get(name).ok_or_else(|| Code::NotFound.because("queue: this game has no such queue"))
+    }
+}
+
+/// The attributes as JSON in which equal ones are equal text: `2`, `2.0` and `"2"` agree.
+fn canonical(queue: &Queue, mut given: Map<String, Value>) -> Result<String> {
+    let mut values = BTreeMap::new();
+    for name in queue.attributes.iter() {
+        let value = match given.remove(&**name) {
+            Some(Value::String(text)) => text,
+            Some(Value::Bool(flag)) => flag.to_string(),
+            Some(Value::Number(number)) => whole(&number).map_or_else(|| number.to_string(), |whole| whole.to_string()),
+            _ => return Err(Code::BadRequest.because(format!("attributes.{name}: this queue needs a string for it"))),
+        };
+        if json!(value).to_string().len() > MAX_ATTRIBUTE_BYTES + 2 {
+            return Err(Code::TooLarge.because(format!("attributes.{name}: at most {MAX_ATTRIBUTE_BYTES} bytes")));
+        }
+        values.insert(&**name, value);
+    }
+    match given.keys().next() {
+        Some(name) => Err(Code::BadRequest.because(format!("attributes.{name:.16}: this queue has no such attribute"))),
+        None => Ok(json!(values).to_string()),
+    }
+}

@@ -1,0 +1,123 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+
+use super::*;
+use crate::protocol::RoomId;
+
+fn queue(sizes: &[u64], window: f64) -> Queue {
+    let teams = sizes.iter().enumerate().map(|(index, size)| (format!("t{index}").parse().unwrap(), *size)).collect();
+    Queue { teams, rating_window: window, rating_window_per_s: 10.0, ..Queue::default() }
+}
+
+fn user(entry: usize, member: usize) -> UserId {
+    format!("u{entry}.{member}").parse().unwrap()
+}
+
+/// Each entry's ratings; the last has waited no time, and each before it `step_ms` longer.
+fn line(queue: &Queue, entries: &[Vec<u32>], step_ms: u64) -> Vec<Waiting> {
+    let entry = |(position, ratings): (usize, &Vec<u32>)| {
+        let members = ratings.iter().enumerate().map(|(member, rating)| (user(position, member), f64::from(*rating)));
+        let slip = Slip(RoomId::random(&"queue:q".parse().unwrap()), "{}".into(), members.collect());
+        Waiting::new(slip, (entries.len() - 1 - position) as u64 * step_ms, queue)
+    };
+    entries.iter().enumerate().map(entry).collect()
+}
+
+fn solos(ratings: &[u32]) -> Vec<Vec<u32>> {
+    ratings.iter().map(|rating| vec![*rating]).collect()
+}
+
+fn matched(queue: &Queue, entries: &[Vec<u32>], step_ms: u64) -> Vec<Vec<usize>> {
+    let sorted = |lineup: Vec<Vec<usize>>| {
+        let mut positions = lineup.concat();
+        positions.sort_unstable();
+        positions
+    };
+    plan(queue, &line(queue, entries, step_ms), &Blocks::default(), usize::MAX).into_iter().map(sorted).collect()
+}
+
+#[test]
+fn the_longest_wait_goes_before_the_nearest_rating() {
+    assert_eq!(matched(&queue(&[1, 1], 100.0), &solos(&[1500, 1590, 1500]), 0), [[0, 1]]);
+}
+
+#[test]
+fn both_windows_must_fit() {
+    let duel = queue(&[1, 1], 100.0);
+    assert!(matched(&duel, &solos(&[1500, 1650]), 60_000).is_empty());
+    assert_eq!(matched(&duel, &solos(&[1500, 1650, 9000]), 5000), [[0, 1]]);
+}
+
+#[test]
+fn an_outlier_does_not_shut_out_a_match() {
+    assert_eq!(matched(&queue(&[2, 2], 100.0), &solos(&[1500, 1400, 1560, 1570, 1580]), 0), [[0, 2, 3, 4]]);
+}
+
+#[test]
+fn a_crowd_of_parties_hides_no_solo_that_they_need() {
+    let mut entries = vec![vec![1500, 1500]; 500];
+    entries.extend(solos(&[1590, 1590]));
+    assert_eq!(matched(&queue(&[3, 3], 100.0), &entries, 0), [[0, 1, 500, 501]]);
+}
+
+#[test]
+fn two_who_block_each_other_end_on_different_teams() {
+    let (pairs, mut blocks) = (queue(&[2, 2], 1000.0), Blocks::default());
+    blocks.add(&user(2, 0), &user(3, 0));
+    let lineup = &plan(&pairs, &line(&pairs, &solos(&[1500, 1500, 1000, 2000]), 0), &blocks, 4)[0];
+    assert!(lineup.iter().all(|team| team.contains(&2) != team.contains(&3)), "{lineup:?}");
+}
+
+fn gap(line: &[Waiting], lineup: &[Vec<usize>], sizes: &[u64]) -> f64 {
+    let mean =
+        |(team, size): (&Vec<usize>, &u64)| team.iter().map(|&at| line[at].total).sum::<i64>() as f64 / *size as f64;
+    let means: Vec<f64> = lineup.iter().zip(sizes).map(mean).collect();
+    means.iter().copied().fold(f64::MIN, f64::max) - means.iter().copied().fold(f64::MAX, f64::min)
+}
+
+fn entries() -> impl Strategy<Value = Vec<Vec<u32>>> {
+    let party = prop_oneof![3 => Just(1_usize), 1 => 2..4_usize];
+    prop::collection::vec(party.prop_flat_map(|size| prop::collection::vec(1000..2000_u32, size)), 0..60)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn every_match_keeps_every_rule(
+        sizes in prop::collection::vec(1..5_u64, 2..4),
+        entries in entries(),
+        blocked in prop::collection::vec((0..20_usize, 0..20_usize), 0..10),
+        window in 50.0..500.0,
+    ) {
+        let (queue, mut blocks) = (queue(&sizes, window), Blocks::default());
+        for &(one, other) in &blocked {
+            blocks.add(&user(one, 0), &user(other, 0));
+        }
+        let (line, mut seen) = (line(&queue, &entries, 300), HashSet::new());
+        let is_peaceful = |lineup: &[Vec<usize>]| {
+            lineup.iter().all(|team| !blocked.iter().any(|(one, other)| one != other && team.contains(one) && team.contains(other)))
+        };
+        for lineup in plan(&queue, &line, &blocks, usize::MAX) {
+            let all = lineup.concat();
+            prop_assert!(all.iter().all(|at| seen.insert(*at)));
+            prop_assert!(all.iter().all(|&one| all.iter().all(|&other| line[one].suits(&line[other]))));
+            let players = lineup.iter().map(|team| team.iter().map(|&at| line[at].size() as u64).sum::<u64>());
+            prop_assert_eq!(&players.collect::<Vec<_>>(), &sizes);
+            prop_assert!(is_peaceful(&lineup));
+            let solos = || all.iter().copied().filter(|&at| line[at].size() == 1);
+            for (one, other) in solos().flat_map(|one| solos().map(move |other| (one, other))) {
+                let swap = |&at: &usize| if at == one { other } else if at == other { one } else { at };
+                let swapped: Vec<Vec<usize>> = lineup.iter().map(|team| team.iter().map(swap).collect()).collect();
+                prop_assert!(!is_peaceful(&swapped) || gap(&line, &swapped, &sizes) >= gap(&line, &lineup, &sizes));
+            }
+        }
+    }
+
+    #[test]
+    fn no_match_is_left_among_solos_with_equal_windows(size in 1..4_u64, ratings in prop::collection::vec(1000..2000_u32, 0..80)) {
+        let taken = matched(&queue(&[size, size], 100.0), &solos(&ratings), 0).concat();
+        let mut left: Vec<u32> = (0..ratings.len()).filter(|at| !taken.contains(at)).map(|at| ratings[at]).collect();
+        left.sort_unstable();
+        prop_assert!(left.windows(2 * size as usize).all(|group| group[group.len() - 1] - group[0] > 100), "{left:?}");
+    }
+}
