@@ -4,6 +4,8 @@
 import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
 import { Game } from "./support/game.js";
+import { socketUrl } from "./support/peer.js";
+import { Tap } from "./support/tap.js";
 import { commandFor, examples } from "./typescript/readme.js";
 import { Server, until } from "./typescript/server.js";
 
@@ -45,6 +47,49 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     assert.deepEqual([drawn(channel), channel.more], [["b", "c", "d", "e"], true]);
     await channel.loadOlder();
     assert.deepEqual([drawn(channel), channel.more], [["a", "b", "c", "d", "e"], false]);
+  });
+
+  it("scrolls back in a channel that is still being joined", async () => {
+    const ana = server.user("early");
+    await ana.chat.send({ channel: "public:early", text: "before" });
+
+    const channel = ana.join("public:early");
+    await channel.loadOlder();
+
+    assert.deepEqual(drawn(channel), ["before"]);
+  });
+
+  it("lets a stopped list's successor be", async () => {
+    const ana = server.user("browser");
+    const old = ana.watchRooms("successors");
+    old.stop();
+    const list = ana.watchRooms("successors");
+
+    old.stop();
+
+    assert.equal(ana.watchRooms("successors"), list);
+    await ana.room.create({ bucket: "successors", name: "Dunes", capacity: 2 });
+    await until(list, () => list.rooms.length);
+  });
+
+  it("watches anew what it could not restore", async (test) => {
+    const tap = new Tap(server.node);
+    test.after(() => tap.stop());
+    await tap.listen();
+    const token = server.cluster.token({ sub: "anew", name: "Anew" });
+    const ana = server.client({ token }, socketUrl(tap.node));
+    test.after(() => ana.close());
+    const inbox = ana.watchInbox();
+    await ana.ping();
+    tap.refuse(({ op }) => op === "inbox.watch" && "forbidden");
+    ana.drop();
+    await new Promise((resolve) => ana.on("error", resolve));
+    tap.refuse(() => false);
+
+    assert.deepEqual([ana.watchInbox() === inbox, ana.watchInbox() === inbox], [true, true]);
+
+    await ana.ping();
+    assert.equal(tap.requests("inbox.watch").length, 3);
   });
 
   it("blanks what is deleted, erased or blocked, and shows what is unblocked", async () => {
@@ -194,6 +239,17 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     const stale = server.client({ guest: "Ana", session: "long gone" });
     const changed = new Promise((resolve) => stale.on("userChanged", resolve));
     assert.deepEqual(await changed, await stale.ready());
+  });
+
+  it("logs in as its token's user, whoever's session was saved", async () => {
+    const earlier = server.user("earlier");
+    await earlier.ready();
+    const token = server.cluster.token({ sub: "later", name: "Later" });
+
+    for (const given of [token, () => token]) {
+      const later = server.client({ token: given, session: earlier.session });
+      assert.equal((await later.ready()).id, "later");
+    }
   });
 
   it("asks again after the token callback fails, and closes if a fixed token has expired", async () => {

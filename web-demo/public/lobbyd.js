@@ -128,7 +128,8 @@ var Channel = class extends Emitter {
     this.#context.requests.sendOnce("chat.signal", { channel: this.name, type: "typing" });
   }
   /** Puts a page of earlier messages in front. A call during another shares its page. */
-  loadOlder(limit) {
+  async loadOlder(limit) {
+    if (!this.joined) await this.ready;
     const before = this.messages[0]?.cursor;
     return (this.#loading ??= this.#readPage(before, limit, ({ messages, more }) => {
       const first = this.messages[0];
@@ -143,16 +144,17 @@ var Channel = class extends Emitter {
     if (this.#ended) return;
     this.#context.call("chat.leave", { channel: this.name }).catch(this.#context.report);
   }
-  /** @internal */
+  /** @internal Only the first join chooses the position, so that no message comes twice. */
   join(start) {
     let started = false;
     return this.#context.requests.add({
       op: "chat.join",
       topic: `chat ${this.name}`,
-      fields: () => (started ? { channel: this.name, after: this.cursor } : start),
+      fields: () => (this.cursor ? { channel: this.name, after: this.cursor } : start),
       accepted: ({ cursor }) => {
-        if (started || this.#ended) return;
-        started = this.joined = true;
+        started = true;
+        if (this.joined || this.#ended) return;
+        this.joined = true;
         this.cursor = cursor;
         this.error = null;
         this.#startAfresh();
@@ -174,13 +176,14 @@ var Channel = class extends Emitter {
     if (reason) this.emit("left", reason);
     this.emit("change");
   }
+  /** @internal Joining again on a live socket replays what was in flight. */
+  hasSeen(event) {
+    return "seq" in event && event.seq <= this.#seq;
+  }
   /** @internal */
   receive(event) {
     if (!this.joined) return;
-    if ("seq" in event) {
-      if (event.seq <= this.#seq) return;
-      this.#seq = event.seq;
-    }
+    if ("seq" in event) this.#seq = event.seq;
     if ("cursor" in event) this.cursor = event.cursor;
     switch (event.ev) {
       case "chat.message":
@@ -379,6 +382,7 @@ var TURNED_AWAY = [4500, 4501];
 var DEFAULT_SILENCE_MS = 1e4;
 var STABLE_AFTER_MS = 5e3;
 var REFRESH_AHEAD_MS = 6e4;
+var DEFAULT_TOKEN_TIMEOUT_MS = REFRESH_AHEAD_MS / 2;
 var SOONEST_REFRESH_MS = 250;
 var LONGEST_TIMER_MS = 2 ** 31 - 1;
 var Connection = class {
@@ -393,13 +397,13 @@ var Connection = class {
   #closed = false;
   /** Rises whenever a token that is still being fetched stops being wanted. */
   #attempt = 0;
-  /** The next dial while there is no link, and the next refresh while there is one. */
+  /** The next dial or, while there is a link, the next refresh; then the end of its token's time. */
   #timer;
   constructor(url, options, owner) {
     this.#url = url;
     this.#options = options;
     this.#owner = owner;
-    this.session = options.session || null;
+    this.session = (!options.token && options.session) || null;
     this.#WebSocket = options.WebSocket ?? globalThis.WebSocket;
     if (!this.#WebSocket) throw new TypeError("there is no global WebSocket: pass one in options");
     if (!this.session && !options.token && options.guest === void 0) {
@@ -419,8 +423,13 @@ var Connection = class {
     this.#cancel();
     this.#link?.close();
   }
+  /** The server has accepted this token in place of the last. */
+  refreshed(token, { expires }) {
+    this.#owner.refreshed(token);
+    this.#refreshBefore(expires);
+  }
   /** Arranges for a new token before `expires`, by the server's clock: the player's may be wrong. */
-  refreshBefore(expires) {
+  #refreshBefore(expires) {
     const link = this.#link;
     const { token } = this.#options;
     if (!link || typeof token !== "function") return;
@@ -428,14 +437,14 @@ var Connection = class {
       const leftMs = expires - (pong instanceof LobbydError ? Date.now() : pong.ts);
       const waitMs = Math.max(leftMs - REFRESH_AHEAD_MS, leftMs / 2, SOONEST_REFRESH_MS);
       const failed = (error) => {
-        this.refreshBefore(expires);
+        this.#refreshBefore(expires);
         this.#owner.report(error);
       };
       const refresh = (fresh) =>
         link.send("auth.refresh", { token: fresh }, (reply) =>
-          reply instanceof LobbydError ? failed(reply) : this.refreshBefore(reply.expires),
+          reply instanceof LobbydError ? failed(reply) : this.refreshed(fresh, reply),
         );
-      this.#after(waitMs, async () => token(), refresh, failed);
+      this.#after(waitMs, () => this.#fetchToken(token), refresh, failed);
     });
   }
   #cancel() {
@@ -451,6 +460,9 @@ var Connection = class {
         (fetched) => attempt === this.#attempt && use(fetched),
         (error) => attempt === this.#attempt && failed(error),
       );
+    this.#setTimer(run, waitMs);
+  }
+  #setTimer(run, waitMs) {
     this.#timer = setTimeout(run, Math.min(waitMs, LONGEST_TIMER_MS));
   }
   #dialIn(waitMs) {
@@ -468,7 +480,14 @@ var Connection = class {
     const { token, guest = "" } = this.#options;
     if (this.session) return { session: this.session };
     if (!token) return { guest };
-    return { token: typeof token === "string" ? token : await token() };
+    return { token: typeof token === "string" ? token : await this.#fetchToken(token) };
+  }
+  async #fetchToken(callback) {
+    const { tokenTimeoutMs = DEFAULT_TOKEN_TIMEOUT_MS } = this.#options;
+    const timeUp = new Promise((end) => this.#setTimer(end, tokenTimeoutMs));
+    const token = await Promise.race([callback(), timeUp]);
+    if (token && typeof token === "string") return token;
+    throw new LobbydError("no_token", "the token callback gave no token in time");
   }
   #dial(credentials) {
     const owner = this.#owner;
@@ -490,7 +509,7 @@ var Connection = class {
           welcomedAt = Date.now();
           this.session = reply.session;
           this.#sessionWasLost = false;
-          this.refreshBefore(reply.expires);
+          this.#refreshBefore(reply.expires);
           if (this.#link === link) owner.welcomed(link, reply, newGuest);
         }),
       closed: (code) => {
@@ -505,6 +524,8 @@ var Connection = class {
         if (welcomedAt && Date.now() - welcomedAt > STABLE_AFTER_MS) this.#failures = 0;
         this.#dialIn(code === DRAINING && welcomedAt ? 0 : backoffMs(this.#failures++));
         owner.lost();
+        if (welcomedAt || (expired && "session" in credentials)) return;
+        owner.report(refusal ?? new LobbydError("disconnected", `could not connect (${code})`));
       },
     });
     this.#link = link;
@@ -964,7 +985,9 @@ var Requests = class {
   #link;
   #retryForMs;
   #closed;
-  constructor(retryForMs = DEFAULT_RETRY_FOR_MS) {
+  #report;
+  constructor(report, retryForMs = DEFAULT_RETRY_FOR_MS) {
+    this.#report = report;
     this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
   }
   add(request) {
@@ -990,6 +1013,10 @@ var Requests = class {
   sendOnce(op, fields) {
     this.#link?.send(op, fields);
   }
+  /** Whether this subscription is in effect or asked for. */
+  holds(topic) {
+    return this.#subscriptions.has(topic) || this.#queue.some((job) => job.request.topic === topic);
+  }
   /** The server has ended this subscription. */
   forget(topic) {
     this.#subscriptions.delete(topic);
@@ -999,7 +1026,11 @@ var Requests = class {
     for (const job of doubtful) this.#giveUp(job);
     const restorations = [...this.#subscriptions.values()].map((request) => ({
       request,
-      settle() {},
+      settle: (outcome) => {
+        if (!(outcome instanceof LobbydError)) return;
+        const message = `${request.topic} could not be restored: ${outcome.message}`;
+        this.#report(new LobbydError(outcome.code, message, outcome.retry_after_ms));
+      },
       status: "due",
       attempts: 0,
       restores: true,
@@ -1023,17 +1054,26 @@ var Requests = class {
   }
   /**
    * Reads are pipelined. A change goes alone, and a topic has one request under way, because the
-   * server may answer `unavailable` to one request and carry out the next.
+   * server may answer `unavailable` to one request and carry out the next. A stalled read, join or
+   * watch holds up only the requests for its own topic.
    */
   #pump() {
-    const topics = /* @__PURE__ */ new Set();
-    for (const [place, job] of this.#queue.slice(0, MOST_IN_FLIGHT).entries()) {
-      const { topic } = job.request;
-      if (job.status === "resting" || (job.nonce && place > 0)) return;
-      if (topic && topics.has(topic)) return;
-      if (job.status === "due") this.#send(job);
+    const busy = /* @__PURE__ */ new Set();
+    const stalled = /* @__PURE__ */ new Set();
+    let inFlight = this.#queue.filter((job) => job.status === "sent").length;
+    for (const job of this.#link ? [...this.#queue] : []) {
+      const { topic, fields } = job.request;
+      const { channel } = fields();
+      if (!stalled.has(topic ?? `chat ${channel}`)) {
+        if (job.nonce ? busy.size : topic && busy.has(topic)) return;
+        if (job.status === "due") {
+          if (inFlight++ >= MOST_IN_FLIGHT) return;
+          this.#send(job);
+        }
+        if (!job.stalled) busy.add(topic);
+        else if (topic) stalled.add(topic);
+      }
       if (job.nonce) return;
-      if (topic) topics.add(topic);
     }
   }
   #send(job) {
@@ -1046,14 +1086,17 @@ var Requests = class {
       const error = outcome instanceof LobbydError ? outcome : void 0;
       const waitMs = error?.retry_after_ms ?? 0;
       const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
-      const passing = error?.code === "unavailable" || (topic && briefLimit);
+      const fault = error?.code === "unavailable" || (job.restores && error?.code === "internal");
+      const passing = fault || (topic && briefLimit);
       if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
       job.status = "resting";
+      job.stalled = true;
       const wake = () => {
         job.status = "due";
         this.#pump();
       };
       job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
+      this.#pump();
     });
   }
   #giveUp(job) {
@@ -1080,10 +1123,11 @@ var Requests = class {
 // clients/typescript/src/room-list.ts
 var RoomList = class extends Emitter {
   /** @internal */
-  constructor(context, bucket) {
+  constructor(context, bucket, isCurrent) {
     super(context.report);
     this.bucket = bucket;
     this.#context = context;
+    this.#isCurrent = isCurrent;
   }
   bucket;
   /** Best first. */
@@ -1093,8 +1137,10 @@ var RoomList = class extends Emitter {
   /** Why the last watch was refused. */
   error = null;
   #context;
+  #isCurrent;
   #accepted = false;
   stop() {
+    if (!this.#isCurrent()) return;
     this.#context.call("lobby.unwatch", { bucket: this.bucket }).catch(this.#context.report);
   }
   /** @internal */
@@ -1138,6 +1184,8 @@ var Seat = class extends Emitter {
   room = null;
   #context;
   #ticket = null;
+  /** Whether a `room.leave` is sent and unanswered. */
+  #leaving = false;
   /** @internal */
   constructor(context) {
     super(context.report);
@@ -1159,23 +1207,29 @@ var Seat = class extends Emitter {
   act(op, fields) {
     const enters = ENTERING.includes(op);
     const inOwnRoom = !enters && op !== "room.get";
+    const leaves = op === "room.leave";
     let room;
     return this.#context.requests.add({
       op,
       // The room is named so that a late retry cannot act on the player's next one.
-      starting: () => (room = inOwnRoom ? this.room?.id : void 0),
+      starting: () => {
+        room = inOwnRoom ? this.room?.id : void 0;
+        if (leaves) this.#leaving = true;
+      },
       fields: () => ({ room, ...fields }),
       accepted: (reply) => {
         const place = reply;
-        if (op === "room.leave" && room === this.room?.id) this.#end("left");
+        if (leaves) this.#leaving = false;
+        if (leaves && room === this.room?.id) this.#end("left");
         if (place.room && (!inOwnRoom || place.room.id === this.room?.id)) this.#show(place.room);
         if (place.ticket) this.#keep(place.ticket);
       },
+      refused: () => leaves && (this.#leaving = false),
     });
   }
   /** @internal */
   welcome({ room, ticket }) {
-    if (room?.id !== this.room?.id) this.#end("away");
+    if (room?.id !== this.room?.id) this.#end(this.#leaving ? "left" : "away");
     if (room) {
       this.room = room;
       this.emit("change");
@@ -1206,6 +1260,16 @@ var Seat = class extends Emitter {
     this.emit("change");
   }
 };
+
+// clients/typescript/src/token.ts
+function isModerator(token) {
+  try {
+    const claims = token.split(".")[1]?.replace(/-/g, "+").replace(/_/g, "/");
+    return [JSON.parse(atob(claims ?? "")).roles].flat().includes("moderator");
+  } catch {
+    return false;
+  }
+}
 
 // clients/typescript/src/client.ts
 function subscription(op, fields) {
@@ -1242,7 +1306,7 @@ var Client = class extends Methods {
       if (!expected && !this.emit("error", error)) console.error(error);
     };
     super(report);
-    this.#requests = new Requests(options.retryForMs);
+    this.#requests = new Requests(report, options.retryForMs);
     this.#context = {
       requests: this.#requests,
       me: () => this.me,
@@ -1253,6 +1317,7 @@ var Client = class extends Methods {
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
+      refreshed: (token) => (this.moderator = isModerator(token)),
       lost: () => {
         this.#requests.pause();
         if (this.state === "online") this.#enter("reconnecting");
@@ -1308,25 +1373,13 @@ var Client = class extends Methods {
     return this.#presence;
   }
   watchFriends() {
-    if (!this.#friends) {
-      this.#friends = new Friends(this.#context);
-      this.#friends.watch().catch(this.#context.report);
-    }
-    return this.#friends;
+    return this.#watch("friend", (this.#friends ??= new Friends(this.#context)));
   }
   watchInbox() {
-    if (!this.#inbox) {
-      this.#inbox = new Inbox(this.#context);
-      this.#inbox.watch().catch(this.#context.report);
-    }
-    return this.#inbox;
+    return this.#watch("inbox", (this.#inbox ??= new Inbox(this.#context)));
   }
   watchConversations() {
-    if (!this.#conversations) {
-      this.#conversations = new Conversations(this.#context);
-      this.#conversations.watch();
-    }
-    return this.#conversations;
+    return this.#watch("conversations", (this.#conversations ??= new Conversations(this.#context)));
   }
   /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
   drop(forMs) {
@@ -1354,7 +1407,7 @@ var Client = class extends Methods {
   }
   /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
   #route(op, fields) {
-    const { channel, bucket, user, cursor } = fields;
+    const { channel, bucket, user, cursor, token } = fields;
     const send = (more) =>
       this.#requests.add({ op, fields: () => fields, ...subscription(op, fields), ...more });
     switch (op) {
@@ -1387,11 +1440,16 @@ var Client = class extends Methods {
         return send({ accepted: () => this.#applyBlock(user, op === "user.block") });
       case "auth.refresh":
         return send({
-          accepted: ({ expires }) => this.#connection.refreshBefore(expires),
+          accepted: (reply) => this.#connection.refreshed(token, reply),
         });
       default:
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
+  }
+  /** Begins the watch, also anew after a refusal. */
+  #watch(topic, keeper) {
+    if (!this.#requests.holds(topic)) keeper.watch()?.catch(this.#context.report);
+    return keeper;
   }
   #addChannel(name, keep) {
     const channel = new Channel(this.#context, name, keep, () => this.#channels.delete(name));
@@ -1399,7 +1457,8 @@ var Client = class extends Methods {
     return channel;
   }
   #list(bucket) {
-    const list = this.#lists.get(bucket) ?? new RoomList(this.#context, bucket);
+    const isCurrent = () => this.#lists.get(bucket) === list;
+    const list = this.#lists.get(bucket) ?? new RoomList(this.#context, bucket, isCurrent);
     this.#lists.set(bucket, list);
     return list;
   }
@@ -1428,7 +1487,9 @@ var Client = class extends Methods {
   }
   #receive(event) {
     if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
-    if ("channel" in event) this.#channels.get(event.channel)?.receive(event);
+    const channel = "channel" in event ? this.#channels.get(event.channel) : void 0;
+    if (channel?.hasSeen(event)) return;
+    channel?.receive(event);
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);

@@ -25,19 +25,18 @@ namespace Lobbyd
         /// <summary>The position up to which events have been delivered.</summary>
         public string? Cursor { get; private set; }
 
-        internal override JObject FieldsToSend(JObject fields, bool isRestoring) =>
-            Cursor != null && (isRestoring || !NamesPosition(fields))
-                ? new JObject { ["channel"] = Name, ["after"] = Cursor }
-                : fields;
+        // Only the first join chooses the position, so that no message comes twice.
+        internal override JObject FieldsToSend(JObject fields) =>
+            Cursor == null ? fields : new JObject { ["channel"] = Name, ["after"] = Cursor };
 
-        internal override void Accept(Request request, JObject reply, bool isRestoring)
+        internal override void Accept(Request request, JObject reply)
         {
-            if (Cursor == null || (!isRestoring && NamesPosition(request.Fields)))
+            if (Cursor == null)
             {
                 Cursor = (string?)reply["cursor"];
                 lastSeq = 0;
             }
-            base.Accept(request, reply, isRestoring);
+            base.Accept(request, reply);
         }
 
         internal override void End(string reason)
@@ -66,8 +65,5 @@ namespace Lobbyd
             lastSeq = 0;
             Dispatcher.Raise(Gap, gap);
         }
-
-        private static bool NamesPosition(JObject fields) =>
-            !string.IsNullOrEmpty((string?)fields["after"]) || (long?)fields["recent"] > 0;
     }
 }

@@ -13,6 +13,10 @@ namespace Lobbyd
         /// <summary>The request was made as a user whom the client no longer is.</summary>
         public const string UserReplaced = "user_replaced";
 
-        internal const string Disconnected = "disconnected";
+        /// <summary>An attempt to connect has failed, and another follows. No task fails with it.</summary>
+        public const string Disconnected = "disconnected";
+
+        /// <summary>The token callback gave nothing in time, and is asked again. No task fails with it.</summary>
+        public const string NoToken = "no_token";
     }
 }

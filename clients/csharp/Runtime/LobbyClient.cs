@@ -58,8 +58,8 @@ namespace Lobbyd
         public event Action<User>? UserReplaced;
 
         /// <summary>
-        /// What has no task to fail: an exception in a handler or the token callback, or a refused
-        /// login, join or watch. Without a handler it is logged.
+        /// What has no task to fail: an exception in a handler or the token callback, a failed attempt to
+        /// connect, or a refused login, refresh, join or watch. Without a handler it is logged.
         /// </summary>
         public event Action<Exception>? Error
         {
@@ -76,7 +76,7 @@ namespace Lobbyd
         /// <summary>Who the player is, also while reconnecting.</summary>
         public User? User { get; private set; }
 
-        /// <summary>Whether the login had the moderator's role.</summary>
+        /// <summary>Whether the latest token has the moderator's role.</summary>
         public bool IsModerator { get; private set; }
 
         /// <summary>A secret, with which <see cref="ConnectAsGuest"/> resumes a guest after a restart.</summary>
@@ -94,9 +94,9 @@ namespace Lobbyd
 
         /// <summary>Logs in with tokens. The callback is asked now, before each expiry, and if the session is lost.</summary>
         public void Connect(Func<Task<string>> getToken) =>
-            Connect(new Credentials(getToken ?? throw new ArgumentNullException(nameof(getToken))));
+            Connect(new Credentials(getToken ?? throw new ArgumentNullException(nameof(getToken)), options.TokenTimeout));
 
-        /// <summary>Joins a channel, starting with so many of its latest messages.</summary>
+        /// <summary>Joins a channel, starting with so many of its latest messages. One already joined goes on as it is.</summary>
         public ChatChannel Join(string channel, int recent = 0)
         {
             var request = new ChatJoinRequest(channel) { Recent = recent > 0 ? recent : (long?)null };
@@ -184,9 +184,16 @@ namespace Lobbyd
             User = welcome.User;
             IsModerator = welcome.Moderator;
             refresher = credentials.UsesTokens ? new TokenRefresher(credentials, welcome.Expires, clock, dispatcher) : null;
+            if (refresher != null) refresher.Accepted += Refreshed;
             requests.SkipBackoff();
             SetState(ConnectionState.Online);
             seat.Replace(welcome.Room, welcome.Ticket);
+        }
+
+        private void Refreshed(JObject fields, JObject reply)
+        {
+            IsModerator = Credentials.IsModerator((string?)fields["token"] ?? "");
+            refresher?.Refreshed(reply);
         }
 
         private bool ReadFrame()
@@ -217,7 +224,7 @@ namespace Lobbyd
             {
                 dispatcher.Post(() => Dispatcher.Try(() => result.SetResult(read(reply)), result.SetException));
                 seat.Receive(request, reply);
-                if (op == "auth.refresh") refresher?.Refreshed(reply);
+                if (op == "auth.refresh") Refreshed(fields, reply);
             };
             Submit(request);
             return result.Task;

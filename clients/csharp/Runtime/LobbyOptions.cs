@@ -12,6 +12,9 @@ namespace Lobbyd
         /// <summary>The time that one attempt to connect and log in may take.</summary>
         public TimeSpan ConnectTimeout { get; set; } = TimeSpan.FromSeconds(10);
 
+        /// <summary>The time that the token callback may take before it is called anew.</summary>
+        public TimeSpan TokenTimeout { get; set; } = TimeSpan.FromSeconds(30);
+
         /// <summary>How long a request is retried. At most 4 minutes, as a nonce lasts for 5.</summary>
         public TimeSpan RequestDeadline { get; set; } = TimeSpan.FromMinutes(2);
 
@@ -20,9 +23,9 @@ namespace Lobbyd
 
         internal LobbyOptions CheckedCopy()
         {
-            if (Silence <= TimeSpan.Zero || ConnectTimeout <= TimeSpan.Zero || RequestDeadline <= TimeSpan.Zero)
+            if (Silence <= TimeSpan.Zero || ConnectTimeout <= TimeSpan.Zero || TokenTimeout <= TimeSpan.Zero || RequestDeadline <= TimeSpan.Zero)
             {
-                throw new ArgumentException("Silence, ConnectTimeout and RequestDeadline must be positive.");
+                throw new ArgumentException("Silence, ConnectTimeout, TokenTimeout and RequestDeadline must be positive.");
             }
             if (RequestDeadline > TimeSpan.FromMinutes(4))
             {

@@ -29,9 +29,9 @@ namespace Lobbyd
 
         private protected Dispatcher Dispatcher { get; }
 
-        internal virtual JObject FieldsToSend(JObject fields, bool isRestoring) => fields;
+        internal virtual JObject FieldsToSend(JObject fields) => fields;
 
-        internal virtual void Accept(Request request, JObject reply, bool isRestoring)
+        internal virtual void Accept(Request request, JObject reply)
         {
             Accepted = request;
             IsLive = true;

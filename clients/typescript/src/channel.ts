@@ -117,7 +117,9 @@ export class Channel extends Emitter<ChannelEvents> {
   }
 
   /** Puts a page of earlier messages in front. A call during another shares its page. */
-  loadOlder(limit?: number): Promise<void> {
+  async loadOlder(limit?: number): Promise<void> {
+    // The join starts `messages` afresh.
+    if (!this.joined) await this.ready;
     const before = this.messages[0]?.cursor;
     return (this.#loading ??= this.#readPage(before, limit, ({ messages, more }) => {
       const first = this.messages[0];
@@ -135,16 +137,17 @@ export class Channel extends Emitter<ChannelEvents> {
     this.#context.call("chat.leave", { channel: this.name }).catch(this.#context.report);
   }
 
-  /** @internal */
+  /** @internal Only the first join chooses the position, so that no message comes twice. */
   join(start: Fields<"chat.join">): Promise<Reply<"chat.join">> {
     let started = false;
     return this.#context.requests.add({
       op: "chat.join",
       topic: `chat ${this.name}`,
-      fields: () => (started ? { channel: this.name, after: this.cursor } : start),
+      fields: () => (this.cursor ? { channel: this.name, after: this.cursor } : start),
       accepted: ({ cursor }) => {
-        if (started || this.#ended) return;
-        started = this.joined = true;
+        started = true;
+        if (this.joined || this.#ended) return;
+        this.joined = true;
         this.cursor = cursor;
         this.error = null;
         this.#startAfresh();
@@ -169,14 +172,16 @@ export class Channel extends Emitter<ChannelEvents> {
     this.emit("change");
   }
 
+  /** @internal Joining again on a live socket replays what was in flight. */
+  hasSeen(event: ServerEvent): boolean {
+    return "seq" in event && event.seq <= this.#seq;
+  }
+
   /** @internal */
   receive(event: ServerEvent): void {
     // Until the join is answered, events are those of an earlier one.
     if (!this.joined) return;
-    if ("seq" in event) {
-      if (event.seq <= this.#seq) return;
-      this.#seq = event.seq;
-    }
+    if ("seq" in event) this.#seq = event.seq;
     if ("cursor" in event) this.cursor = event.cursor;
 
     switch (event.ev) {

@@ -12,6 +12,7 @@ import { OnlineUsers } from "./online-users.js";
 import { type Request, Requests, snapshot } from "./requests.js";
 import { RoomList, type WatchOptions } from "./room-list.js";
 import { Seat } from "./seat.js";
+import { isModerator } from "./token.js";
 import type { Events, Op, Reply, ServerEvent, User } from "./wire.js";
 
 export type State = "connecting" | "online" | "reconnecting" | "closed";
@@ -65,7 +66,7 @@ export class Client extends Methods<ClientEvents> {
       if (!expected && !this.emit("error", error)) console.error(error);
     };
     super(report);
-    this.#requests = new Requests(options.retryForMs);
+    this.#requests = new Requests(report, options.retryForMs);
     this.#context = {
       requests: this.#requests,
       me: () => this.me,
@@ -76,6 +77,7 @@ export class Client extends Methods<ClientEvents> {
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
+      refreshed: (token) => (this.moderator = isModerator(token)),
       lost: () => {
         this.#requests.pause();
         if (this.state === "online") this.#enter("reconnecting");
@@ -138,27 +140,15 @@ export class Client extends Methods<ClientEvents> {
   }
 
   watchFriends(): Friends {
-    if (!this.#friends) {
-      this.#friends = new Friends(this.#context);
-      this.#friends.watch().catch(this.#context.report);
-    }
-    return this.#friends;
+    return this.#watch("friend", (this.#friends ??= new Friends(this.#context)));
   }
 
   watchInbox(): Inbox {
-    if (!this.#inbox) {
-      this.#inbox = new Inbox(this.#context);
-      this.#inbox.watch().catch(this.#context.report);
-    }
-    return this.#inbox;
+    return this.#watch("inbox", (this.#inbox ??= new Inbox(this.#context)));
   }
 
   watchConversations(): Conversations {
-    if (!this.#conversations) {
-      this.#conversations = new Conversations(this.#context);
-      this.#conversations.watch();
-    }
-    return this.#conversations;
+    return this.#watch("conversations", (this.#conversations ??= new Conversations(this.#context)));
   }
 
   /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
@@ -192,8 +182,8 @@ export class Client extends Methods<ClientEvents> {
 
   /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
   #route(op: Op, fields: never): Promise<unknown> {
-    const { channel, bucket, user, cursor } = fields as Record<
-      "channel" | "bucket" | "user" | "cursor",
+    const { channel, bucket, user, cursor, token } = fields as Record<
+      "channel" | "bucket" | "user" | "cursor" | "token",
       string
     >;
     const send = (more?: Partial<Request>) =>
@@ -230,11 +220,17 @@ export class Client extends Methods<ClientEvents> {
         return send({ accepted: () => this.#applyBlock(user, op === "user.block") });
       case "auth.refresh":
         return send({
-          accepted: ({ expires }: Reply<"auth.refresh">) => this.#connection.refreshBefore(expires),
+          accepted: (reply: Reply<"auth.refresh">) => this.#connection.refreshed(token, reply),
         });
       default:
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
+  }
+
+  /** Begins the watch, also anew after a refusal. */
+  #watch<Keeper extends { watch(): Promise<unknown> | void }>(topic: string, keeper: Keeper) {
+    if (!this.#requests.holds(topic)) keeper.watch()?.catch(this.#context.report);
+    return keeper;
   }
 
   #addChannel(name: string, keep?: number) {
@@ -244,7 +240,9 @@ export class Client extends Methods<ClientEvents> {
   }
 
   #list(bucket: string) {
-    const list = this.#lists.get(bucket) ?? new RoomList(this.#context, bucket);
+    const isCurrent = () => this.#lists.get(bucket) === list;
+    const list: RoomList =
+      this.#lists.get(bucket) ?? new RoomList(this.#context, bucket, isCurrent);
     this.#lists.set(bucket, list);
     return list;
   }
@@ -279,7 +277,9 @@ export class Client extends Methods<ClientEvents> {
 
   #receive(event: ServerEvent) {
     if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
-    if ("channel" in event) this.#channels.get(event.channel)?.receive(event);
+    const channel = "channel" in event ? this.#channels.get(event.channel) : undefined;
+    if (channel?.hasSeen(event)) return;
+    channel?.receive(event);
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);

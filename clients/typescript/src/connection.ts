@@ -12,6 +12,8 @@ const DEFAULT_SILENCE_MS = 10_000;
 /** A link that ends sooner, as for flooding, does not reset the backoff. */
 const STABLE_AFTER_MS = 5000;
 const REFRESH_AHEAD_MS = 60_000;
+/** A refresh that hangs thus gets a second try. */
+const DEFAULT_TOKEN_TIMEOUT_MS = REFRESH_AHEAD_MS / 2;
 const SOONEST_REFRESH_MS = 250;
 /** `setTimeout` fires at once when given more. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -21,6 +23,7 @@ type Credentials = { session: string } | { token: string } | { guest: string };
 export interface ConnectionOwner {
   /** @param newGuest Whether this login replaces a guest's session that was gone. */
   welcomed(link: Link, welcome: Reply<"hello">, newGuest: boolean): void;
+  refreshed(token: string): void;
   lost(): void;
   refused(error: LobbydError): void;
   frame(frame: Frame): void;
@@ -42,14 +45,15 @@ export class Connection {
   #closed = false;
   /** Rises whenever a token that is still being fetched stops being wanted. */
   #attempt = 0;
-  /** The next dial while there is no link, and the next refresh while there is one. */
+  /** The next dial or, while there is a link, the next refresh; then the end of its token's time. */
   #timer: Timer;
 
   constructor(url: string, options: Options, owner: ConnectionOwner) {
     this.#url = url;
     this.#options = options;
     this.#owner = owner;
-    this.session = options.session || null;
+    // A saved session may be that of whoever played here before.
+    this.session = (!options.token && options.session) || null;
     this.#WebSocket = options.WebSocket ?? globalThis.WebSocket;
     if (!this.#WebSocket) throw new TypeError("there is no global WebSocket: pass one in options");
     if (!this.session && !options.token && options.guest === undefined) {
@@ -74,8 +78,14 @@ export class Connection {
     this.#link?.close();
   }
 
+  /** The server has accepted this token in place of the last. */
+  refreshed(token: string, { expires }: Reply<"auth.refresh">): void {
+    this.#owner.refreshed(token);
+    this.#refreshBefore(expires);
+  }
+
   /** Arranges for a new token before `expires`, by the server's clock: the player's may be wrong. */
-  refreshBefore(expires: number): void {
+  #refreshBefore(expires: number): void {
     const link = this.#link;
     const { token } = this.#options;
     if (!link || typeof token !== "function") return;
@@ -83,14 +93,14 @@ export class Connection {
       const leftMs = expires - (pong instanceof LobbydError ? Date.now() : pong.ts);
       const waitMs = Math.max(leftMs - REFRESH_AHEAD_MS, leftMs / 2, SOONEST_REFRESH_MS);
       const failed = (error: unknown) => {
-        this.refreshBefore(expires);
+        this.#refreshBefore(expires);
         this.#owner.report(error);
       };
       const refresh = (fresh: string) =>
         link.send("auth.refresh", { token: fresh }, (reply) =>
-          reply instanceof LobbydError ? failed(reply) : this.refreshBefore(reply.expires),
+          reply instanceof LobbydError ? failed(reply) : this.refreshed(fresh, reply),
         );
-      this.#after(waitMs, async () => token(), refresh, failed);
+      this.#after(waitMs, () => this.#fetchToken(token), refresh, failed);
     });
   }
 
@@ -113,6 +123,10 @@ export class Connection {
         (fetched) => attempt === this.#attempt && use(fetched),
         (error) => attempt === this.#attempt && failed(error),
       );
+    this.#setTimer(run, waitMs);
+  }
+
+  #setTimer(run: (nothing?: never) => void, waitMs: number) {
     this.#timer = setTimeout(run, Math.min(waitMs, LONGEST_TIMER_MS));
   }
 
@@ -132,7 +146,15 @@ export class Connection {
     const { token, guest = "" } = this.#options;
     if (this.session) return { session: this.session };
     if (!token) return { guest };
-    return { token: typeof token === "string" ? token : await token() };
+    return { token: typeof token === "string" ? token : await this.#fetchToken(token) };
+  }
+
+  async #fetchToken(callback: () => unknown): Promise<string> {
+    const { tokenTimeoutMs = DEFAULT_TOKEN_TIMEOUT_MS } = this.#options;
+    const timeUp = new Promise((end) => this.#setTimer(end, tokenTimeoutMs));
+    const token = await Promise.race([callback(), timeUp]);
+    if (token && typeof token === "string") return token;
+    throw new LobbydError("no_token", "the token callback gave no token in time");
   }
 
   #dial(credentials: Credentials) {
@@ -157,7 +179,7 @@ export class Connection {
           welcomedAt = Date.now();
           this.session = reply.session;
           this.#sessionWasLost = false;
-          this.refreshBefore(reply.expires);
+          this.#refreshBefore(reply.expires);
           if (this.#link === link) owner.welcomed(link, reply, newGuest);
         }),
       closed: (code) => {
@@ -173,6 +195,9 @@ export class Connection {
         // A draining node has already spread its closes over time.
         this.#dialIn(code === DRAINING && welcomedAt ? 0 : backoffMs(this.#failures++));
         owner.lost();
+        // A session that has run out is routine, and the next attempt replaces it.
+        if (welcomedAt || (expired && "session" in credentials)) return;
+        owner.report(refusal ?? new LobbydError("disconnected", `could not connect (${code})`));
       },
     });
     this.#link = link;

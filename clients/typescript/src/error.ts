@@ -1,7 +1,7 @@
 import type { Failure } from "./wire.js";
 
-/** The server's codes, and the library's own two. */
-export type LobbydErrorCode = Failure["code"] | "disconnected" | "closed";
+/** The server's codes, and the library's own. */
+export type LobbydErrorCode = Failure["code"] | "disconnected" | "closed" | "no_token";
 
 /** A request that was refused or never answered. Branch on `code`. */
 export class LobbydError extends Error {

@@ -5,7 +5,9 @@ export interface Options {
   guest?: string;
   /** A JWT, or a function that gives one. A function is called again before each token expires. */
   token?: string | (() => string | Promise<string>);
-  /** An earlier `client.session`, which is tried first. */
+  /** How long that function may take before it is called anew; 30,000 by default. */
+  tokenTimeoutMs?: number;
+  /** An earlier `client.session`, which is tried before `guest`. It is ignored beside a `token`. */
   session?: string | null;
   /** The class to connect with; the global one by default. */
   WebSocket?: new (url: string) => Socket;

@@ -8,7 +8,7 @@ const DEFAULT_RETRY_FOR_MS = 120_000;
 /** The server remembers a nonce for five minutes. */
 const LONGEST_RETRY_FOR_MS = 240_000;
 const MOST_IN_FLIGHT = 16;
-/** Later requests wait behind a retry, and the limit on new channels can last an hour. */
+/** A channel's requests wait behind its join, and the limit on new channels can last an hour. */
 const LONGEST_HOLD_UP_MS = 5000;
 /** The server closes the socket at 32 KiB. The rest is for `id`, `op` and `nonce`. */
 const LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
@@ -36,6 +36,8 @@ interface Job {
   deadline?: number;
   /** Whether it only brings a subscription back on a new socket. */
   restores?: boolean;
+  /** Whether the server has put it off. */
+  stalled?: boolean;
   deadlineTimer?: Timer;
   restTimer?: Timer;
 }
@@ -53,8 +55,10 @@ export class Requests {
   #link: Link | undefined;
   #retryForMs: number;
   #closed: LobbydError | undefined;
+  #report: (error: unknown) => void;
 
-  constructor(retryForMs = DEFAULT_RETRY_FOR_MS) {
+  constructor(report: (error: unknown) => void, retryForMs = DEFAULT_RETRY_FOR_MS) {
+    this.#report = report;
     this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
   }
 
@@ -84,6 +88,11 @@ export class Requests {
     this.#link?.send(op, fields);
   }
 
+  /** Whether this subscription is in effect or asked for. */
+  holds(topic: string): boolean {
+    return this.#subscriptions.has(topic) || this.#queue.some((job) => job.request.topic === topic);
+  }
+
   /** The server has ended this subscription. */
   forget(topic: string): void {
     this.#subscriptions.delete(topic);
@@ -95,7 +104,11 @@ export class Requests {
     for (const job of doubtful) this.#giveUp(job);
     const restorations = [...this.#subscriptions.values()].map((request): Job => ({
       request,
-      settle() {},
+      settle: (outcome) => {
+        if (!(outcome instanceof LobbydError)) return;
+        const message = `${request.topic} could not be restored: ${outcome.message}`;
+        this.#report(new LobbydError(outcome.code, message, outcome.retry_after_ms));
+      },
       status: "due",
       attempts: 0,
       restores: true,
@@ -122,17 +135,26 @@ export class Requests {
 
   /**
    * Reads are pipelined. A change goes alone, and a topic has one request under way, because the
-   * server may answer `unavailable` to one request and carry out the next.
+   * server may answer `unavailable` to one request and carry out the next. A stalled read, join or
+   * watch holds up only the requests for its own topic.
    */
   #pump() {
-    const topics = new Set<string>();
-    for (const [place, job] of this.#queue.slice(0, MOST_IN_FLIGHT).entries()) {
-      const { topic } = job.request;
-      if (job.status === "resting" || (job.nonce && place > 0)) return;
-      if (topic && topics.has(topic)) return;
-      if (job.status === "due") this.#send(job);
+    const busy = new Set<string | undefined>();
+    const stalled = new Set<string>();
+    let inFlight = this.#queue.filter((job) => job.status === "sent").length;
+    for (const job of this.#link ? [...this.#queue] : []) {
+      const { topic, fields } = job.request;
+      const { channel } = fields() as { channel?: string };
+      if (!stalled.has(topic ?? `chat ${channel}`)) {
+        if (job.nonce ? busy.size : topic && busy.has(topic)) return;
+        if (job.status === "due") {
+          if (inFlight++ >= MOST_IN_FLIGHT) return;
+          this.#send(job);
+        }
+        if (!job.stalled) busy.add(topic);
+        else if (topic) stalled.add(topic);
+      }
       if (job.nonce) return;
-      if (topic) topics.add(topic);
     }
   }
 
@@ -147,14 +169,17 @@ export class Requests {
       const error = outcome instanceof LobbydError ? outcome : undefined;
       const waitMs = error?.retry_after_ms ?? 0;
       const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
-      const passing = error?.code === "unavailable" || (topic && briefLimit);
+      const fault = error?.code === "unavailable" || (job.restores && error?.code === "internal");
+      const passing = fault || (topic && briefLimit);
       if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
       job.status = "resting";
+      job.stalled = true;
       const wake = () => {
         job.status = "due";
         this.#pump();
       };
       job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
+      this.#pump();
     });
   }
 

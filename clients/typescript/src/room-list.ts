@@ -15,18 +15,22 @@ export class RoomList extends Emitter<{ change: void }> {
   error: LobbydError | null = null;
 
   #context: Context;
+  #isCurrent: () => boolean;
   #accepted = false;
 
   /** @internal */
   constructor(
     context: Context,
     readonly bucket: string,
+    isCurrent: () => boolean,
   ) {
     super(context.report);
     this.#context = context;
+    this.#isCurrent = isCurrent;
   }
 
   stop(): void {
+    if (!this.#isCurrent()) return;
     this.#context.call("lobby.unwatch", { bucket: this.bucket }).catch(this.#context.report);
   }
 

@@ -18,6 +18,8 @@ export class Seat extends Emitter<SeatEvents> {
 
   #context: Context;
   #ticket: Ticket | null = null;
+  /** Whether a `room.leave` is sent and unanswered. */
+  #leaving = false;
 
   /** @internal */
   constructor(context: Context) {
@@ -44,24 +46,30 @@ export class Seat extends Emitter<SeatEvents> {
   act<O extends Op>(op: O, fields: object): Promise<Reply<O>> {
     const enters = ENTERING.includes(op);
     const inOwnRoom = !enters && op !== "room.get";
+    const leaves = op === "room.leave";
     let room: string | undefined;
     return this.#context.requests.add({
       op,
       // The room is named so that a late retry cannot act on the player's next one.
-      starting: () => (room = inOwnRoom ? this.room?.id : undefined),
+      starting: () => {
+        room = inOwnRoom ? this.room?.id : undefined;
+        if (leaves) this.#leaving = true;
+      },
       fields: () => ({ room, ...fields }),
       accepted: (reply) => {
         const place = reply as Partial<Reply<"room.get">>;
-        if (op === "room.leave" && room === this.room?.id) this.#end("left");
+        if (leaves) this.#leaving = false;
+        if (leaves && room === this.room?.id) this.#end("left");
         if (place.room && (!inOwnRoom || place.room.id === this.room?.id)) this.#show(place.room);
         if (place.ticket) this.#keep(place.ticket);
       },
+      refused: () => leaves && (this.#leaving = false),
     });
   }
 
   /** @internal */
   welcome({ room, ticket }: Reply<"hello">): void {
-    if (room?.id !== this.room?.id) this.#end("away");
+    if (room?.id !== this.room?.id) this.#end(this.#leaving ? "left" : "away");
     if (room) {
       this.room = room;
       this.emit("change");

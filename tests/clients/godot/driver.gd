@@ -1,17 +1,23 @@
 extends Node
 ## Works the add-on for the scenarios, as tests/clients/README.md describes.
 
-signal token_given(token: String)
+
+class Question:
+	signal answered(token: Variant)
+
 
 var _client := LobbydClient.new()
 var _control := StreamPeerTCP.new()
 var _unread := PackedByteArray()
 var _should_throw := false
+var _questions: Array[Question] = []
 
 
 func _ready() -> void:
 	add_child(_client)
 	_client.state_changed.connect(_on_state_changed)
+	_client.failed.connect(_on_failed)
+	_client.seat.lost.connect(_on_unseated)
 	_client.seat.changed.connect(_on_room_changed)
 	_client.seat.match_started.connect(func(ticket: Dictionary) -> void: _report("ticket", ticket))
 	_control.connect_to_host("127.0.0.1", OS.get_environment("CONTROL_PORT").to_int())
@@ -38,12 +44,13 @@ func _obey(order: Dictionary) -> void:
 		"connect":
 			_client.silence_ms = order.get("silence_ms", _client.silence_ms)
 			_client.retry_for_ms = order.get("deadline_ms", _client.retry_for_ms)
+			_client.token_timeout_ms = order.get("token_ms", _client.token_timeout_ms)
 			if order.has("tokens"):
 				_client.connect_with_tokens(order.url, _get_token)
 			else:
 				_client.connect_as_guest(order.url, order.guest)
 		"token":
-			token_given.emit(order.token)
+			_questions.pop_back().answered.emit(order.get("token"))
 		"join":
 			var channel := _client.join(order.channel)
 			channel.started.connect(_report.bind("joined", {"channel": order.channel}))
@@ -75,12 +82,13 @@ func _call(id: int, method: String, fields: Dictionary) -> void:
 		}
 		_report("result", {"id": id, "error": details})
 	else:
-		_report("result", {"id": id, "ok": result.ok})
+		_report("result", {"id": id, "ok": result.ok, "moderator": _client.is_moderator})
 
 
-func _get_token() -> String:
+func _get_token() -> Variant:
+	_questions.append(Question.new())
 	_report("need_token", {})
-	return await token_given
+	return await _questions.back().answered
 
 
 func _report(kind: String, details: Dictionary) -> void:
@@ -90,6 +98,14 @@ func _report(kind: String, details: Dictionary) -> void:
 func _on_state_changed(state: LobbydClient.State) -> void:
 	var state_name: String = LobbydClient.State.find_key(state)
 	_report("state", {"state": state_name.to_lower(), "user": _client.user.get("id")})
+
+
+func _on_failed(error: LobbydError) -> void:
+	_report("error", {"code": error.code, "message": error.message})
+
+
+func _on_unseated(reason: String) -> void:
+	_report("unseated", {"reason": reason})
 
 
 func _on_room_changed(room: Dictionary) -> void:

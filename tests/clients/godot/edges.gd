@@ -76,5 +76,6 @@ func _resume_session() -> void:
 
 func _be_refused() -> void:
 	var tokens := ["", "not a token"]
+	_client.failed.connect(func(error: LobbydError) -> void: print("failed: ", error.code))
 	_client.connect_with_tokens(_url, tokens.pop_front)
 	print("bad token: ", (await _client.refused).code)

@@ -61,6 +61,7 @@ export default {
       "same guest: true",
       "replaced",
       "same guest: false",
+      "failed: no_token",
       "bad token: unauthorized",
     ]);
   },

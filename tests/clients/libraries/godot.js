@@ -1,5 +1,6 @@
 import { example, examples, copyProject, script } from "../godot/project.js";
 import scenarios from "../godot/scenarios.js";
+import leaving from "../scenarios/leaving.js";
 
 copyProject();
 
@@ -8,5 +9,5 @@ export default {
   name: "godot",
   driver: script("driver"),
   quickStart: async (url) => example("quick_start", examples[0] ?? "", url),
-  scenarios,
+  scenarios: { ...scenarios, ...leaving },
 };

@@ -41,6 +41,39 @@ export default {
     assert.equal(ana.all("state").at(-1)?.user, "ana");
   },
 
+  async "a token callback that hangs or gives nothing is reported, and asked again"(world) {
+    const answers = [new Promise(() => {}), undefined];
+    const ana = await world.player({
+      tokens: () => (answers.length ? answers.shift() : world.token()),
+      token_ms: 500,
+    });
+
+    assert.equal(ana.id, "ana");
+    const codes = ana.all("error").map(({ code }) => code);
+    assert.deepEqual(codes.slice(0, 2), ["no_token", "no_token"]);
+  },
+
+  async "a refresh outlasts a callback that hangs, and each brings the token's role"(world) {
+    const tap = await world.tap();
+    // By this clock the first token is about to expire, and yet no slow machine can let it.
+    tap.rewrite = ({ to, reply }, text) =>
+      to?.op === "hello" ? [JSON.stringify({ ...reply, ok: { ...reply.ok, expires: 0 } })] : [text];
+    const answers = [world.token(), new Promise(() => {})];
+    const ana = await world.player({
+      tokens: () => answers.shift() ?? world.token({ roles: ["émigré???>>>", "moderator"] }),
+      token_ms: 1000,
+    });
+
+    await tap.frames.find("a refresh", ({ to, reply }) => to?.op === "auth.refresh" && reply.ok);
+    const promoted = await ana.attempt("ping");
+    await ana.call("auth.refresh", { token: world.token() });
+    const demoted = await ana.attempt("ping");
+
+    assert.deepEqual([promoted.moderator, demoted.moderator], [true, false]);
+    assert.equal(ana.all("error")[0]?.code, "no_token");
+    assert.ok(!ana.hasReconnected);
+  },
+
   async "a guest whose session is gone becomes a new guest"(world) {
     const ana = await world.player();
 

@@ -164,6 +164,32 @@ export default {
     assert.deepEqual(ana.all("gap"), []);
   },
 
+  async "joining a channel again repeats no message, and loses none"(world) {
+    const tap = await world.tap();
+    const [ana, bo] = await Promise.all([world.player(), world.peer()]);
+    await ana.join(CHANNEL);
+    await bo.say(CHANNEL, "one");
+    await ana.sees({ text: "one" });
+
+    for (const [text, start] of Object.entries({ two: { recent: 10 }, three: {} })) {
+      // The message is in flight while the join goes out.
+      /** @type {string[]} */
+      const held = [];
+      tap.rewrite = ({ event, to }, frame) => {
+        if (to?.op !== "chat.join") return event?.text === text && held.push(frame) ? [] : [frame];
+        tap.rewrite = (_, later) => [later];
+        return [...held, frame];
+      };
+      await bo.say(CHANNEL, text);
+      await tap.frames.find(text, ({ event }) => event?.text === text);
+      await ana.call("chat.join", { channel: CHANNEL, ...start });
+    }
+
+    await bo.say(CHANNEL, "four");
+    await ana.sees({ text: "four" });
+    assert.deepEqual(ana.texts, ["one", "two", "three", "four"]);
+  },
+
   async "a handler that throws stops nothing, and gets no message twice"(world) {
     const [ana, bo] = await Promise.all([world.player(), world.peer()]);
     ana.tell({ do: "throw" });

@@ -126,6 +126,40 @@ export default {
     assert.deepEqual((await repeatedAfterCut()).map(({ op }) => op).sort(), lasting.sort());
   },
 
+  async "a restored watch outlasts a fault, and its refusal is reported"(world) {
+    const tap = await world.tap();
+    const ana = await world.player();
+    const ops = subscriptionsOf(readSchema()).map(({ op }) => op);
+    for (const op of ops) await ana.call(op, sampleFields(op));
+    const faulty = new Set(ops);
+    tap.refuse(({ op }) => ops.includes(op) && (faulty.delete(op) ? "internal" : "forbidden"));
+
+    tap.cut();
+
+    for (const op of ops) {
+      const [group] = op.split(".");
+      await ana.seen.find(
+        `the refusal of ${op}`,
+        ({ code, message }) => code === "forbidden" && message.startsWith(group),
+      );
+    }
+  },
+
+  async "a failed attempt to connect is reported, with the server's reason if it gave one"(world) {
+    const tap = await world.tap();
+    const ana = await world.player();
+    assert.deepEqual(ana.all("error"), []);
+
+    world.network.cut();
+    await ana.sees({ saw: "error", code: "disconnected" });
+    tap.refuse(({ op }) => op === "hello" && "unavailable");
+    world.network.routeTo(tap.node);
+    await tap.frames.find("a login", ({ to }) => to?.op === "hello", tap.frames.entries.length);
+    tap.close(1013);
+
+    await ana.sees({ saw: "error", code: "unavailable" });
+  },
+
   async "its wait before reconnecting is random"(world) {
     const ana = await world.player();
     const timeAway = async () => {

@@ -1,3 +1,4 @@
+/** @import { Entry } from "../support/journal.js" */
 /** @import { Tap } from "../support/tap.js" */
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
@@ -75,6 +76,31 @@ export default {
 
     assert.deepEqual([error.code, error.retry_after_ms], ["rate_limited", 3_600_000]);
     await ana.call("ping");
+  },
+
+  async "joins and reads that stay unavailable hold up only their own channel"(world) {
+    const tap = await world.tap();
+    const ana = await world.player();
+    // More than may be in flight.
+    const channels = Array.from({ length: 17 }, (_, index) => `public:away-${index}`);
+    const [channel = ""] = channels;
+    tap.refuse((request) => channels.includes(request.channel) && "unavailable");
+
+    const stalled = [
+      ana.call("chat.history", { channel }),
+      ...channels.map((channel) => ana.call("chat.join", { channel })),
+      ana.call("chat.leave", { channel: channels.at(-1) }),
+    ];
+    await ana.join(CHANNEL);
+    await ana.call("chat.send", { channel: CHANNEL, text: "elsewhere" });
+
+    stalled.push(ana.call("chat.send", { channel, text: "behind its join" }));
+    const isRetry = (/** @type {Entry} */ { to }) =>
+      to?.op === "chat.join" && to.channel === channel;
+    await tap.frames.find("another try", isRetry, tap.frames.entries.length);
+    assert.deepEqual([tap.requests("chat.send").length, tap.requests("chat.leave")], [1, []]);
+    tap.refuse(() => false);
+    await Promise.all(stalled);
   },
 
   async "a request that the server cannot read fails, and holds up no other"(world) {

@@ -11,9 +11,10 @@ import { Journal } from "./journal.js";
 /**
  * @typedef {object} Login
  * @property {string} [guest]
- * @property {() => string | Promise<string>} [tokens]
+ * @property {() => string | undefined | Promise<string>} [tokens]
  * @property {number} [silence_ms]
  * @property {number} [deadline_ms]
+ * @property {number} [token_ms]
  * @property {boolean} [bridged] For C#: the scenario holds the sockets.
  */
 

@@ -47,9 +47,26 @@ export class Tap {
     return this.frames.entries.flatMap(({ request }) => (request?.op === op ? [request] : []));
   }
 
+  /**
+   * Answers requests with the code that `choose` gives, if any, in place of the node's reply.
+   *
+   * @param {(request: Entry) => string | false | undefined} choose
+   */
+  refuse(choose) {
+    this.rewrite = ({ to }, text) => {
+      const code = to && choose(to);
+      return [code ? JSON.stringify({ id: to.id, error: { code, message: "refused" } }) : text];
+    };
+  }
+
   /** The open sockets carry nothing more, not even a close. New ones work. */
   freeze() {
     for (const socket of this.#sockets) socket.removeAllListeners("close").pause();
+  }
+
+  /** @param {number} code Follows what the open sockets have sent. */
+  close(code) {
+    for (const socket of this.#sockets) socket.close(code);
   }
 
   cut() {

@@ -35,18 +35,24 @@ function methodFor(op) {
 
 /** @type {Record<string, (order: Entry) => unknown>} */
 const orders = {
-  connect({ url, guest, tokens, silence_ms, deadline_ms }) {
+  connect({ url, guest, tokens, silence_ms, deadline_ms, token_ms }) {
     const token = tokens && askForToken;
-    const timings = { silenceMs: silence_ms, retryForMs: deadline_ms };
+    const timings = { silenceMs: silence_ms, retryForMs: deadline_ms, tokenTimeoutMs: token_ms };
     client = new Client(url, { guest, token, ...timings, WebSocket });
     const sayState = () => say("state", { state: client.state, user: client.me?.id ?? null });
     sayState();
     client.on("state", sayState);
+    client.on("error", (error) =>
+      error instanceof LobbydError
+        ? say("error", { code: error.code, message: error.message })
+        : console.error(error),
+    );
+    client.seat.on("left", (reason) => say("unseated", { reason }));
     client.seat.on("change", () => say("room", { room: client.seat.room }));
     client.seat.on("ticket", ({ address }) => say("ticket", { address }));
   },
 
-  token: ({ token }) => awaitingTokens.shift()?.(token),
+  token: ({ token }) => awaitingTokens.pop()?.(token),
 
   async join({ channel: name }) {
     const channel = client.join(name);
@@ -69,7 +75,7 @@ const orders = {
   async call({ id, op, fields }) {
     try {
       const method = /** @type {(fields: Entry) => Promise<Entry>} */ (methodFor(op));
-      say("result", { id, ok: await method(fields) });
+      say("result", { id, ok: await method(fields), moderator: client.moderator });
     } catch (error) {
       if (!(error instanceof LobbydError)) throw error;
       const { code, message, retry_after_ms } = error;

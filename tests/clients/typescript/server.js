@@ -34,8 +34,8 @@ export class Server {
   }
 
   /** @param {Options} options */
-  client(options) {
-    const client = new Client(this.url, { WebSocket, ...options });
+  client(options, url = this.url) {
+    const client = new Client(url, { WebSocket, ...options });
     this.#clients.push(client);
     return client;
   }

@@ -12,7 +12,7 @@ namespace Lobbyd.Testing
     internal sealed class Driver : IDisposable
     {
         private readonly int gameThread = Environment.CurrentManagedThreadId;
-        private readonly Queue<TaskCompletionSource<string>> wantedTokens = new();
+        private readonly Stack<TaskCompletionSource<string>> wantedTokens = new();
         private readonly TextWriter output;
         private LobbyClient? client;
         private BridgedSocket? socket;
@@ -53,6 +53,7 @@ namespace Lobbyd.Testing
             var options = new LobbyOptions();
             if ((long?)order["silence_ms"] is { } silence) options.Silence = TimeSpan.FromMilliseconds(silence);
             if ((long?)order["deadline_ms"] is { } deadline) options.RequestDeadline = TimeSpan.FromMilliseconds(deadline);
+            if ((long?)order["token_ms"] is { } wait) options.TokenTimeout = TimeSpan.FromMilliseconds(wait);
             if ((bool?)order["bridged"] == true) options.OpenSocket = url => socket = new BridgedSocket(url, Say);
             client = new LobbyClient((string)order["url"]!, options);
             client.StateChanged += state => Say(new { saw = "state", state = state.ToString().ToLowerInvariant(), user = Client.User?.Id });
@@ -62,7 +63,8 @@ namespace Lobbyd.Testing
             client.Events.ChatMessage += ShowMessage;
             client.Error += error =>
             {
-                if (error is not (LobbyException or NotImplementedException)) Fail(error);
+                if (error is LobbyException known) Say(new { saw = "error", code = known.Code, message = known.Message });
+                else if (error is not NotImplementedException) Fail(error);
             };
             if ((string?)order["guest"] is { } name) client.ConnectAsGuest(name);
             else client.Connect(AskForToken);
@@ -71,7 +73,7 @@ namespace Lobbyd.Testing
         private Task<string> AskForToken()
         {
             var token = new TaskCompletionSource<string>();
-            wantedTokens.Enqueue(token);
+            wantedTokens.Push(token);
             Say(new { saw = "need_token" });
             return token.Task;
         }
@@ -79,7 +81,7 @@ namespace Lobbyd.Testing
         // On another thread, as an HTTP client would.
         private void GiveToken(string token)
         {
-            var wanted = wantedTokens.Dequeue();
+            var wanted = wantedTokens.Pop();
             _ = Task.Run(() => wanted.SetResult(token));
         }
 
@@ -113,7 +115,7 @@ namespace Lobbyd.Testing
         {
             try
             {
-                Say(new { saw = "result", id, ok = await Reflected.CallAsync(Client, op, fields) });
+                Say(new { saw = "result", id, ok = await Reflected.CallAsync(Client, op, fields), moderator = Client.IsModerator });
             }
             catch (LobbyException error)
             {

@@ -12,11 +12,12 @@ namespace Lobbyd.Internal
 
         private int ceilingMs = FirstMs;
         private TimeSpan notBefore;
-        private bool isUnderWay;
 
-        public bool IsDue(TimeSpan now) => !isUnderWay && now >= notBefore;
+        public bool IsUnderWay { get; private set; }
 
-        public void Begin() => isUnderWay = true;
+        public bool IsDue(TimeSpan now) => !IsUnderWay && now >= notBefore;
+
+        public void Begin() => IsUnderWay = true;
 
         public void Fail(TimeSpan now, long? retryAfterMs = null)
         {
@@ -24,14 +25,14 @@ namespace Lobbyd.Internal
             var jitteredMs = RandomNumberGenerator.GetInt32(ceilingMs / 2, ceilingMs);
             notBefore = now + TimeSpan.FromMilliseconds(jitteredMs + (retryAfterMs ?? 0));
             ceilingMs = Math.Min(LongestMs, ceilingMs * 2);
-            isUnderWay = false;
+            IsUnderWay = false;
         }
 
         public void Reset()
         {
             ceilingMs = FirstMs;
             notBefore = TimeSpan.Zero;
-            isUnderWay = false;
+            IsUnderWay = false;
         }
     }
 }

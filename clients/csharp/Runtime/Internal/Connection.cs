@@ -107,6 +107,11 @@ namespace Lobbyd.Internal
                 TurnedAway?.Invoke(why ?? new LobbyException(ErrorCode.Unauthorized, $"the server closed with {code}"));
                 return;
             }
+            // A session that has run out is routine, and the next attempt replaces it.
+            if (onlineFor == null && (code != CloseCodes.CredentialsExpired || Credentials.Session == null))
+            {
+                dispatcher.Report(why ?? new LobbyException(ClientErrorCode.Disconnected, $"could not connect ({code})"));
+            }
             if (code == CloseCodes.CredentialsExpired) Credentials.Session = null;
             // A draining node has already spread its closes over time.
             var atOnce = code == CloseCodes.Draining && onlineFor != null;

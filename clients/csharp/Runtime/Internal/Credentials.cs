@@ -1,6 +1,9 @@
 #nullable enable
 using System;
+using System.Linq;
+using System.Text;
 using System.Threading.Tasks;
+using Newtonsoft.Json;
 using Newtonsoft.Json.Linq;
 
 namespace Lobbyd.Internal
@@ -8,10 +11,9 @@ namespace Lobbyd.Internal
     /// <summary>What the next hello presents: the session while it lasts, else a guest's name or a token.</summary>
     internal sealed class Credentials
     {
-        private static readonly TimeSpan LongestFetch = TimeSpan.FromMinutes(1);
-
         private readonly string? guest;
         private readonly Func<Task<string>>? getToken;
+        private readonly TimeSpan longestFetch;
         private Task<string>? fetch;
         private TimeSpan fetchedSince;
 
@@ -21,11 +23,31 @@ namespace Lobbyd.Internal
             Session = string.IsNullOrEmpty(session) ? null : session;
         }
 
-        public Credentials(Func<Task<string>> getToken) => this.getToken = getToken;
+        public Credentials(Func<Task<string>> getToken, TimeSpan longestFetch)
+        {
+            this.getToken = getToken;
+            this.longestFetch = longestFetch;
+        }
 
         public string? Session { get; set; }
 
         public bool UsesTokens => getToken != null;
+
+        /// <summary>Reads a token that the server has accepted: the reply to a refresh does not name the role.</summary>
+        public static bool IsModerator(string token)
+        {
+            try
+            {
+                var claims = token.Split('.').ElementAtOrDefault(1)?.Replace('-', '+').Replace('_', '/') ?? "";
+                var bytes = Convert.FromBase64String(claims.PadRight((claims.Length + 3) / 4 * 4, '='));
+                var roles = Wire.Parse(Encoding.UTF8.GetString(bytes))["roles"];
+                return (roles as JArray ?? new JArray(roles ?? "")).Any(role => role is JValue { Value: "moderator" });
+            }
+            catch (Exception error) when (error is FormatException or JsonException)
+            {
+                return false;
+            }
+        }
 
         /// <summary>Null while the game is fetching a token.</summary>
         public JObject? PollHello(TimeSpan now)
@@ -46,10 +68,11 @@ namespace Lobbyd.Internal
                 fetch = getToken!();
             }
             var task = fetch;
-            if (!task.IsCompleted && now - fetchedSince < LongestFetch) return null;
+            if (task is { IsCompleted: false } && now - fetchedSince < longestFetch) return null;
             fetch = null;
-            if (!task.IsCompleted) throw new TimeoutException("The token callback did not finish within a minute.");
-            return new JObject { ["token"] = task.GetAwaiter().GetResult() };
+            var token = task is { IsCompleted: true } ? task.GetAwaiter().GetResult() : null;
+            if (string.IsNullOrEmpty(token)) throw new LobbyException(ClientErrorCode.NoToken, "the token callback gave no token in time");
+            return new JObject { ["token"] = token };
         }
     }
 }

@@ -36,6 +36,9 @@ namespace Lobbyd.Internal
 
         public int TimesSent { get; set; }
 
+        /// <summary>Whether the server has put it off.</summary>
+        public bool IsStalled { get; set; }
+
         public void Succeed(JObject reply) => Succeeded?.Invoke(reply);
 
         public void Fail(LobbyException error) => Failed?.Invoke(error);

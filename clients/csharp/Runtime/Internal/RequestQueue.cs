@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Lobbyd.Internal
 {
@@ -8,10 +9,13 @@ namespace Lobbyd.Internal
     internal sealed class RequestQueue
     {
         private const int MostInFlight = 16;
-        // Later changes wait behind a retry, and the limit on new channels can last an hour.
+        // A channel's requests wait behind its join, and the limit on new channels can last an hour.
         private const int LongestHoldUpMs = 5000;
 
         private readonly List<Request> requests = new();
+        // Topics. They are kept between ticks only to spare the garbage collector.
+        private readonly HashSet<string?> busy = new();
+        private readonly HashSet<string?> stalled = new();
         private readonly Clock clock;
         private readonly TimeSpan patience;
 
@@ -36,10 +40,7 @@ namespace Lobbyd.Internal
                 if (now >= requests[i].Deadline) Fail(requests[i], new(ClientErrorCode.Timeout, "no answer came in time"));
                 else i++;
             }
-            for (var i = 0; link != null && i < Math.Min(requests.Count, MostInFlight) && !MustWait(i); i++)
-            {
-                if (requests[i].Attempts.IsDue(now)) Send(link, requests[i]);
-            }
+            if (link != null && requests.Count > 0) SendDue(link, now);
         }
 
         public void SkipBackoff() => requests.ForEach(request => request.Attempts.Reset());
@@ -47,16 +48,29 @@ namespace Lobbyd.Internal
         public void FailAll(Predicate<Request> applies, LobbyException error) =>
             requests.FindAll(applies).ForEach(request => Fail(request, error));
 
-        // Any request in flight may come back `unavailable`, and its retry would land behind those sent since.
-        private bool MustWait(int index)
+        // Reads are pipelined. A change goes alone, and a topic has one request under way, because any request may
+        // come back `unavailable`. A stalled read, join or watch holds up only the requests for its own topic.
+        private void SendDue(Link link, TimeSpan now)
         {
-            var request = requests[index];
-            for (var i = 0; i < index; i++)
+            busy.Clear();
+            stalled.Clear();
+            var inFlight = requests.Count(request => request.Attempts.IsUnderWay);
+            foreach (var request in requests)
             {
-                if (request.Changes || requests[i].Changes) return true;
-                if (request.Topic != null && request.Topic == requests[i].Topic) return true;
+                var topic = request.Topic;
+                if (stalled.Count == 0 || !stalled.Contains(topic ?? Topics.Of("chat.join", request.Fields)))
+                {
+                    if (request.Changes ? busy.Count > 0 : topic != null && busy.Contains(topic)) return;
+                    if (request.Attempts.IsDue(now))
+                    {
+                        if (inFlight++ >= MostInFlight) return;
+                        Send(link, request);
+                    }
+                    if (!request.IsStalled) busy.Add(topic);
+                    else if (topic != null) stalled.Add(topic);
+                }
+                if (request.Changes) return;
             }
-            return false;
         }
 
         private void Send(Link link, Request request)
@@ -65,7 +79,7 @@ namespace Lobbyd.Internal
             request.TimesSent++;
             link.Send(
                 request.Op,
-                request.Subscription?.FieldsToSend(request.Fields, isRestoring: false) ?? request.Fields,
+                request.Subscription?.FieldsToSend(request.Fields) ?? request.Fields,
                 reply =>
                 {
                     if (requests.Remove(request)) request.Succeed(reply);
@@ -74,6 +88,7 @@ namespace Lobbyd.Internal
                 {
                     var isBriefLimit = error is { Code: ErrorCode.RateLimited, RetryAfterMs: <= LongestHoldUpMs };
                     var isPassing = error.IsOutcomeUnknown || (request.Topic != null && isBriefLimit);
+                    request.IsStalled |= error.Code != ClientErrorCode.Disconnected;
                     if (isPassing) request.Attempts.Fail(clock.Now, error.RetryAfterMs);
                     else Fail(request, error);
                 });

@@ -38,7 +38,7 @@ namespace Lobbyd.Internal
             request.Succeeded += reply =>
             {
                 subscription.Unanswered--;
-                if (Holds(topic, subscription)) subscription.Accept(request, reply, isRestoring: false);
+                if (Holds(topic, subscription)) subscription.Accept(request, reply);
             };
             request.Failed += error =>
             {
@@ -89,12 +89,12 @@ namespace Lobbyd.Internal
             subscription.Restoring.Begin();
             link.Send(
                 request.Op,
-                subscription.FieldsToSend(request.Fields, isRestoring: true),
+                subscription.FieldsToSend(request.Fields),
                 reply =>
                 {
                     subscription.Restoring.Reset();
                     if (!Holds(topic, subscription)) return;
-                    subscription.Accept(request, reply, isRestoring: true);
+                    subscription.Accept(request, reply);
                     if (request.Op == "presence.watch") PresenceRestored?.Invoke(reply);
                 },
                 error =>

@@ -26,6 +26,9 @@ namespace Lobbyd.Internal
             this.dispatcher = dispatcher;
         }
 
+        /// <summary>Gives the fields and the reply of a refresh.</summary>
+        public event Action<JObject, JObject>? Accepted;
+
         public void Tick(Link link)
         {
             if (!attempts.IsDue(clock.Now)) return;
@@ -48,7 +51,8 @@ namespace Lobbyd.Internal
 
         private void Refresh(Link link)
         {
-            if (credentials.PollToken(clock.Now) is { } token) Send(link, "auth.refresh", token, Refreshed);
+            if (credentials.PollToken(clock.Now) is not { } fields) return;
+            Send(link, "auth.refresh", fields, reply => Accepted?.Invoke(fields, reply));
         }
 
         private void Send(Link link, string op, JObject fields, Action<JObject> ok)

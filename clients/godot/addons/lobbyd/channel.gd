@@ -12,22 +12,35 @@ signal event_received(event: Dictionary)
 ## The position reached. Join with it as `after` to go on from here in a later run.
 var cursor := ""
 
+var _last_seq := 0
+
 
 func _accept(fields: Dictionary, ok: Dictionary) -> void:
+	if _fields == null:
+		cursor = ok.cursor
+		_last_seq = 0
 	super(fields, ok)
-	cursor = ok.cursor
 
 
-func _renewal_fields() -> Dictionary:
-	return {"channel": _fields.channel, "after": cursor}
+# Only the first join chooses the position, so that no message comes twice.
+func _fields_to_send(fields: Dictionary) -> Dictionary:
+	return fields if _fields == null else {"channel": fields.channel, "after": cursor}
+
+
+# Joining again on a live socket replays what was in flight.
+func _has_seen(event: Dictionary) -> bool:
+	return event.get("seq") is int and event.seq <= _last_seq
 
 
 func _receive(event: Dictionary) -> void:
+	if event.get("seq") is int:
+		_last_seq = event.seq
 	if event.get("cursor") is String:
 		cursor = event.cursor
 	match event.ev:
 		"chat.message":
 			message_received.emit(event)
 		"chat.gap":
+			_last_seq = 0
 			gap_found.emit(event.reason)
 	event_received.emit(event)

@@ -7,6 +7,9 @@ signal state_changed(state: State)
 signal user_replaced
 ## The server has turned the player away for good, and the client is closed.
 signal refused(error: LobbydError)
+## What has no caller to go to: an attempt to connect, a token or a restored join or watch has
+## failed. With nothing connected, it is a warning.
+signal failed(error: LobbydError)
 ## Every event, such as `friend.update` or `inbox.item`. Ignore those that you do not know.
 signal event_received(event: Dictionary)
 
@@ -16,6 +19,7 @@ const Connection := preload("internal/connection.gd")
 const Outbox := preload("internal/outbox.gd")
 const Request := preload("internal/request.gd")
 const Subscriptions := preload("internal/subscriptions.gd")
+const TokenSource := preload("internal/token_source.gd")
 
 ## The server's limit, less room for the id and the op. It closes the socket on a larger request.
 const _LARGEST_FIELDS_BYTES := 32 * 1024 - 128
@@ -24,6 +28,8 @@ const _LONGEST_RETRY_MS := 240_000
 
 ## The silence after which the client pings, and then the wait for the answer. Read on connecting.
 @export var silence_ms := 15_000
+## How long the token callback may take before it is called anew. Read on connecting.
+@export var token_timeout_ms := 30_000
 ## How long a request is repeated before it fails with [constant LobbydError.TIMEOUT].
 @export_range(1000, _LONGEST_RETRY_MS) var retry_for_ms := 120_000
 
@@ -47,6 +53,7 @@ func _init() -> void:
 	# The server drops a socket that is not read, so pausing the game must not pause this.
 	process_mode = Node.PROCESS_MODE_ALWAYS
 	_subscriptions.presence_renewed.connect(_on_presence_renewed)
+	_subscriptions.renewal_refused.connect(_report)
 
 
 func _process(_delta: float) -> void:
@@ -67,7 +74,7 @@ func connect_as_guest(url: String, guest_name: String, earlier_session := "") ->
 ## [param get_token] returns a fresh token, or "" to be asked again later. It may `await`.
 func connect_with_tokens(url: String, get_token: Callable) -> void:
 	var connection := Connection.new()
-	connection.get_token = get_token
+	connection.tokens = TokenSource.new(get_token, token_timeout_ms)
 	_open(connection, url)
 
 
@@ -119,12 +126,13 @@ func _request(op: String, fields: Dictionary, changes: bool, options := {}) -> L
 		_subscriptions.track(request)
 	else:
 		request.lane = Outbox.CHANGES_LANE if changes else ""
+		request.channel_lane = Subscriptions.key_of("chat.join", request.fields)
 		var retry_s := mini(retry_for_ms, _LONGEST_RETRY_MS) / 1000.0
 		request.deadline = Time.get_unix_time_from_system() + retry_s
 	_submit(request)
 	var result: LobbydResult = await request.finished
 	if op == "auth.refresh" and not result.error:
-		_connection.refresh_before(result.ok.expires)
+		_connection.refreshed(request.fields.token, result.ok.expires)
 	return result
 
 
@@ -154,6 +162,8 @@ func _open(connection: Connection, url: String) -> void:
 	connection.event_received.connect(_on_event)
 	connection.interrupted.connect(_on_interrupted)
 	connection.refused.connect(_on_refused)
+	connection.failed.connect(_report)
+	connection.token_replaced.connect(_on_token_replaced)
 	_enter(State.CONNECTING)
 
 
@@ -175,8 +185,9 @@ func _on_welcomed(welcome: Dictionary) -> void:
 		_outbox.fail(LobbydError.USER_REPLACED, "the session was lost", Outbox.CHANGES_LANE)
 	# A handler of any of these steps may close the client.
 	if connection == _connection:
+		var was_leaving := _outbox.has_tried("room.leave")
 		_outbox.resume(connection.link, _subscriptions.renewals())
-		seat._welcome(welcome)
+		seat._welcome(welcome, was_leaving)
 	if connection == _connection and is_replaced:
 		user_replaced.emit()
 	if connection == _connection:
@@ -188,6 +199,8 @@ func _is_new_session(welcome: Dictionary) -> bool:
 
 
 func _on_event(event: Dictionary) -> void:
+	if _subscriptions.has_seen(event):
+		return
 	_subscriptions.receive(event)
 	seat._receive(event)
 	event_received.emit(event)
@@ -203,6 +216,17 @@ func _on_interrupted() -> void:
 	_subscriptions.suspend()
 	if state == State.ONLINE:
 		_enter(State.RECONNECTING)
+
+
+func _on_token_replaced(token: String) -> void:
+	is_moderator = TokenSource.is_moderator(token)
+
+
+func _report(error: LobbydError) -> void:
+	if failed.has_connections():
+		failed.emit(error)
+	else:
+		push_warning("lobbyd: %s" % error)
 
 
 func _on_refused(error: LobbydError) -> void:

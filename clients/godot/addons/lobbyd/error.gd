@@ -4,6 +4,10 @@ extends RefCounted
 
 ## The client is closed.
 const CLOSED := "closed"
+## An attempt to connect has failed, and another follows.
+const DISCONNECTED := "disconnected"
+## The token callback gave nothing in time, and is asked again.
+const NO_TOKEN := "no_token"
 ## No answer came in time. A change may or may not have been made.
 const TIMEOUT := "timeout"
 ## The session was lost, and the player is now somebody else.

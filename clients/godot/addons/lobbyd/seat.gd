@@ -14,9 +14,9 @@ var room: Dictionary = {}
 var _announced_match: Variant
 
 
-func _welcome(welcome: Dictionary) -> void:
+func _welcome(welcome: Dictionary, was_leaving: bool) -> void:
 	if room and (not welcome.room or welcome.room.id != room.id):
-		_end("unknown")
+		_end("left" if was_leaving else "unknown")
 	if welcome.room:
 		_show(welcome.room)
 	if welcome.ticket:

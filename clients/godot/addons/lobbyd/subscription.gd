@@ -23,8 +23,12 @@ func _accept(fields: Dictionary, _ok: Dictionary) -> void:
 	_fields = fields
 
 
-func _renewal_fields() -> Dictionary:
-	return _fields
+func _fields_to_send(fields: Dictionary) -> Dictionary:
+	return fields
+
+
+func _has_seen(_event: Dictionary) -> bool:
+	return false
 
 
 func _receive(_event: Dictionary) -> void:

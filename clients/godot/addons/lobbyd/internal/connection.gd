@@ -5,9 +5,12 @@ signal welcomed(welcome: Dictionary)
 signal event_received(event: Dictionary)
 signal interrupted
 signal refused(error: LobbydError)
+signal failed(error: LobbydError)
+signal token_replaced(token: String)
 
 const Backoff := preload("backoff.gd")
 const Link := preload("link.gd")
+const TokenSource := preload("token_source.gd")
 
 const DRAINING := 1012
 const SESSION_ENDED := 4003
@@ -22,12 +25,13 @@ var url: String
 var tls: TLSOptions
 var silence_ms: int
 var guest := ""
-var get_token := Callable()
+## Null for a guest.
+var tokens: TokenSource
 var session := ""
 var link: Link
 
 var _token := ""
-var _is_closed := false
+var _refusal: LobbydError
 var _failures := 0
 var _refresh_failures := 0
 var _dial_at := 0
@@ -36,10 +40,13 @@ var _welcomed_at := NEVER
 
 
 func poll() -> void:
+	if tokens:
+		tokens.poll()
 	if Time.get_ticks_msec() >= _dial_at:
 		_dial()
 	if Time.get_ticks_msec() >= _refresh_at:
-		_refresh()
+		_refresh_at = NEVER
+		tokens.ask(_refresh)
 	# Held here, because a handler may drop it.
 	var polled := link
 	if polled:
@@ -47,7 +54,8 @@ func poll() -> void:
 
 
 func close() -> void:
-	_is_closed = true
+	if tokens:
+		tokens.cancel()
 	_dial_at = NEVER
 	_refresh_at = NEVER
 	if link:
@@ -55,31 +63,42 @@ func close() -> void:
 	link = null
 
 
+## The server has accepted this token in place of the last.
+func refreshed(token: String, expires: int) -> void:
+	_refresh_failures = 0
+	_refresh_before(expires)
+	token_replaced.emit(token)
+
+
 ## Asks the server's clock, as the device's may be wrong by more than a token lives.
-func refresh_before(expires: int) -> void:
-	if link and get_token.is_valid():
+func _refresh_before(expires: int) -> void:
+	if link and tokens:
 		link.send("ping", {}, _schedule_refresh.bind(expires))
 
 
 func _dial() -> void:
 	_dial_at = NEVER
-	if get_token.is_valid() and not session and not _token:
-		_token = await _ask_for_token()
-		if _is_closed:
-			return
-		if not _token:
-			_redial(Backoff.delay_ms(_failures))
-			return
+	if tokens and not session and not _token:
+		tokens.ask(_dial_with)
+		return
+	_refusal = null
 	link = Link.new(url, tls, silence_ms)
 	link.opened.connect(_greet)
 	link.event_received.connect(event_received.emit)
 	link.ended.connect(_on_ended)
 
 
-## Empty if the callback failed, which after a script error gives null.
-func _ask_for_token() -> String:
-	var token: Variant = await get_token.call()
-	return token if token is String else ""
+func _dial_with(token: String) -> void:
+	_token = token
+	if token:
+		_dial()
+	else:
+		_redial(Backoff.delay_ms(_failures))
+		failed.emit(_no_token())
+
+
+func _no_token() -> LobbydError:
+	return LobbydError.new(LobbydError.NO_TOKEN, "the token callback gave no token in time")
 
 
 func _greet() -> void:
@@ -94,11 +113,12 @@ func _greet() -> void:
 func _on_hello(result: LobbydResult) -> void:
 	# After a refusal, the close code says what to do.
 	if result.error:
+		_refusal = result.error
 		return
 	session = result.ok.session
 	_token = ""
 	_welcomed_at = Time.get_ticks_msec()
-	refresh_before(result.ok.expires)
+	_refresh_before(result.ok.expires)
 	welcomed.emit(result.ok)
 
 
@@ -109,13 +129,20 @@ func _on_ended(code: int, reason: String) -> void:
 	link = null
 	_welcomed_at = NEVER
 	_refresh_at = NEVER
+	if tokens:
+		tokens.cancel()
 	if code in FINAL_CODES:
 		refused.emit(LobbydError.new(LobbydCodes.UNAUTHORIZED, "%s (%d)" % [reason, code]))
 		return
+	# A session that has run out is routine, and the next attempt replaces it.
+	var is_routine := was_welcomed or (code == SESSION_ENDED and session != "")
 	if code == SESSION_ENDED:
 		session = ""
 		_token = ""
 	_redial(0 if code == DRAINING and was_welcomed else Backoff.delay_ms(_failures))
+	if not is_routine:
+		var lost := LobbydError.new(LobbydError.DISCONNECTED, "could not connect (%d)" % code)
+		failed.emit(_refusal if _refusal else lost)
 
 
 func _redial(delay_ms: int) -> void:
@@ -130,26 +157,21 @@ func _schedule_refresh(pong: LobbydResult, expires: int) -> void:
 	_refresh_at = Time.get_ticks_msec() + maxi(int(wait_ms), SOONEST_REFRESH_MS)
 
 
-func _refresh() -> void:
-	_refresh_at = NEVER
-	var asked_on := link
-	var token := await _ask_for_token()
-	if link != asked_on:
-		return
+func _refresh(token: String) -> void:
 	if token:
-		link.send("auth.refresh", {"token": token}, _on_refresh)
+		link.send("auth.refresh", {"token": token}, _on_refresh.bind(token))
 	else:
-		_refresh_later()
+		_refresh_later(_no_token())
 
 
-func _on_refresh(result: LobbydResult) -> void:
+func _on_refresh(result: LobbydResult, token: String) -> void:
 	if result.error:
-		_refresh_later()
-		return
-	_refresh_failures = 0
-	refresh_before(result.ok.expires)
+		_refresh_later(result.error)
+	else:
+		refreshed(token, result.ok.expires)
 
 
-func _refresh_later() -> void:
+func _refresh_later(error: LobbydError) -> void:
 	_refresh_at = Time.get_ticks_msec() + Backoff.delay_ms(_refresh_failures)
 	_refresh_failures += 1
+	failed.emit(error)

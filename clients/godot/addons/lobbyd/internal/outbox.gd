@@ -8,7 +8,7 @@ const Request := preload("request.gd")
 const CHANGES_LANE := "changes"
 ## So many of the largest requests fit the socket's buffer.
 const MOST_IN_FLIGHT := 16
-## Later requests wait behind a retry, and the limit on new channels can last an hour.
+## A channel's requests wait behind its join, and the limit on new channels can last an hour.
 const LONGEST_HOLD_UP_MS := 5000
 
 var _queue: Array[Request] = []
@@ -50,18 +50,40 @@ func fail(code: String, message: String, lane := "") -> void:
 			_finish(request, LobbydResult.failure(code, message))
 
 
+func has_tried(op: String) -> bool:
+	return _queue.any(func(each: Request) -> bool: return each.op == op and each.was_ever_sent)
+
+
+## Reads are pipelined. A change goes alone, and a lane has one request under way, because any may
+## come back `unavailable`. A stalled read, join or watch holds up only those for its own subject.
 func _send_due() -> void:
 	if not _link:
 		return
-	var busy_lanes: Array[String] = []
-	for request: Request in _queue.slice(0, MOST_IN_FLIGHT):
-		if not request.is_sent:
-			if request.lane in busy_lanes or not _is_due(request):
+	var busy: Array[String] = []
+	var stalled: Array[String] = []
+	var in_flight := _queue.filter(func(each: Request) -> bool: return each.is_sent).size()
+	for request in _queue:
+		var is_change := request.lane == CHANGES_LANE
+		if request.lane not in stalled and request.channel_lane not in stalled:
+			if (is_change and busy) or (request.lane and request.lane in busy):
 				return
-			request.is_sent = true
-			_link.send(request.op, request.fields, _on_reply.bind(request))
-		if request.lane:
-			busy_lanes.append(request.lane)
+			if not request.is_sent and _is_due(request):
+				if in_flight >= MOST_IN_FLIGHT:
+					return
+				in_flight += 1
+				_send(request)
+			if request.failures == 0:
+				busy.append(request.lane)
+			elif request.lane:
+				stalled.append(request.lane)
+		if is_change:
+			return
+
+
+func _send(request: Request) -> void:
+	request.is_sent = true
+	request.was_ever_sent = true
+	_link.send(request.op, request.fields_to_send(), _on_reply.bind(request))
 
 
 func _is_due(request: Request) -> bool:
@@ -86,6 +108,8 @@ func _on_reply(result: LobbydResult, request: Request) -> void:
 func _is_worth_repeating(request: Request, error: LobbydError) -> bool:
 	if error.code == LobbydCodes.RATE_LIMITED:
 		return request.deadline == INF and error.retry_after_ms <= LONGEST_HOLD_UP_MS
+	if error.code == LobbydCodes.INTERNAL:
+		return request.is_renewal
 	return error.code == LobbydCodes.UNAVAILABLE
 
 

@@ -3,6 +3,7 @@ extends RefCounted
 
 ## A renewed watch has told who is online now, which may have changed while the client was away.
 signal presence_renewed(users: Array)
+signal renewal_refused(error: LobbydError)
 
 const Request := preload("request.gd")
 const Topics := preload("topics.gd")
@@ -14,13 +15,17 @@ static func concerns(op: String) -> bool:
 	return op in Topics.SUBJECTS or op in Topics.UNDOES
 
 
+static func key_of(op: String, fields: Dictionary) -> String:
+	return "%s %s" % [op, fields.get(Topics.SUBJECTS[op], "")]
+
+
 func find(op: String, fields: Dictionary) -> LobbydSubscription:
-	return _by_key.get(_key(op, fields))
+	return _by_key.get(key_of(op, fields))
 
 
 ## Null for a request that ends a subscription.
 func track(request: Request) -> LobbydSubscription:
-	request.lane = _key(Topics.UNDOES.get(request.op, request.op), request.fields)
+	request.lane = key_of(Topics.UNDOES.get(request.op, request.op), request.fields)
 	if request.op in Topics.UNDOES:
 		_forget(request.lane)
 		return null
@@ -44,12 +49,17 @@ func renewals() -> Array[Request]:
 		var subscription := _by_key[key]
 		if subscription._fields == null:
 			continue
-		var request := Request.new(subscription._op, subscription._renewal_fields())
+		var request := Request.new(subscription._op, subscription._fields)
 		request.lane = key
 		request.is_renewal = true
 		_follow(request, subscription)
 		requests.append(request)
 	return requests
+
+
+func has_seen(event: Dictionary) -> bool:
+	var channel := find("chat.join", event)
+	return channel != null and channel._has_seen(event)
 
 
 func receive(event: Dictionary) -> void:
@@ -59,16 +69,12 @@ func receive(event: Dictionary) -> void:
 		return
 	subscription._receive(event)
 	if event.ev == "chat.left":
-		_end(_key(op, event), subscription, event.reason)
+		_end(key_of(op, event), subscription, event.reason)
 
 
 func clear() -> void:
 	suspend()
 	_by_key.clear()
-
-
-static func _key(op: String, fields: Dictionary) -> String:
-	return "%s %s" % [op, fields.get(Topics.SUBJECTS[op], "")]
 
 
 static func _create(op: String) -> LobbydSubscription:
@@ -81,6 +87,7 @@ static func _create(op: String) -> LobbydSubscription:
 
 
 func _follow(request: Request, subscription: LobbydSubscription) -> void:
+	request.subscription = subscription
 	# Not the request itself, which would then keep itself alive.
 	var context := [request.lane, request.fields, request.is_renewal, subscription]
 	request.finished.connect(_on_finished.bindv(context))
@@ -105,6 +112,9 @@ func _on_finished(
 			presence_renewed.emit(result.ok.users)
 	elif not subscription.is_live:
 		_end(key, subscription, result.error.code)
+		if is_renewal:
+			var message := "%s could not be restored: %s" % [key.strip_edges(), result.error.message]
+			renewal_refused.emit(LobbydError.new(result.error.code, message))
 
 
 func _end(key: String, subscription: LobbydSubscription, reason: String) -> void:
