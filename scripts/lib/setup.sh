@@ -2,7 +2,7 @@
 # Each need_* function installs what is missing on Debian and Ubuntu, and names it elsewhere.
 
 readonly OLDEST_REDIS=7.0.1
-readonly OLDEST_NODE=18.18.0
+readonly OLDEST_NODE=20.19.0
 readonly TOOLS=$PWD/target/tools
 
 die() {
@@ -92,14 +92,27 @@ disable_service() {
   fi
 }
 
-need_node() {
+have_node() {
+  have node && have npm && at_least "$(node --print process.versions.node)" "$OLDEST_NODE"
+}
+
+install_node() {
   local wanted="Node.js $OLDEST_NODE or newer, with npm"
-  if ! have node || ! have npm; then
+  if ! have micromamba; then
     use_apt "$wanted (macOS: brew install node; Fedora: dnf install nodejs npm)"
-    apt_install nodejs npm ca-certificates
+    # Debian 12 and Ubuntu 24.04 package Node.js 18.
+    at_least "$(apt_version nodejs)" "$OLDEST_NODE" && apt_install nodejs npm ca-certificates
+  else
+    # The release that bench/run keeps in the same place.
+    micromamba create --yes --quiet --prefix "$TOOLS/node" --channel conda-forge nodejs=24
   fi
-  at_least "$(node --print process.versions.node)" "$OLDEST_NODE" ||
-    die "install $wanted, then try again"
+  hash -r
+  have_node || die "install $wanted, or micromamba to fetch it, then try again"
+}
+
+need_node() {
+  have_node || PATH=$TOOLS/node/bin:$PATH
+  have_node || install_node
   # npm writes this file last, so it dates the last complete install.
   [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
 }

@@ -64,9 +64,9 @@ export class Tap {
     for (const socket of this.#sockets) socket.removeAllListeners("close").pause();
   }
 
-  /** @param {number} code Follows what the open sockets have sent. */
+  /** @param {number} code Waits for a pong, as Godot drops what arrives together with a close. */
   close(code) {
-    for (const socket of this.#sockets) socket.close(code);
+    for (const socket of this.#server.clients) socket.once("pong", () => socket.close(code)).ping();
   }
 
   cut() {

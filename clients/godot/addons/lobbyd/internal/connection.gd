@@ -12,7 +12,8 @@ const Backoff := preload("backoff.gd")
 const Link := preload("link.gd")
 const TokenSource := preload("token_source.gd")
 
-const DRAINING := 1012
+## Godot takes 1012 for a protocol error, and gives 1002 in its place.
+const DRAINING: Array[int] = [1012, 1002]
 const SESSION_ENDED := 4003
 const FINAL_CODES: Array[int] = [4500, 4501]
 ## A link that ends sooner, as for flooding, does not reset the backoff.
@@ -139,10 +140,10 @@ func _on_ended(code: int, reason: String) -> void:
 	if code == SESSION_ENDED:
 		session = ""
 		_token = ""
-	_redial(0 if code == DRAINING and was_welcomed else Backoff.delay_ms(_failures))
+	_redial(0 if code in DRAINING and was_welcomed else Backoff.delay_ms(_failures))
 	if not is_routine:
-		var lost := LobbydError.new(LobbydError.DISCONNECTED, "could not connect (%d)" % code)
-		failed.emit(_refusal if _refusal else lost)
+		var message := "could not connect (%d)" % code
+		failed.emit(_refusal if _refusal else LobbydError.new(LobbydError.DISCONNECTED, message))
 
 
 func _redial(delay_ms: int) -> void:

@@ -113,7 +113,9 @@ func _on_finished(
 	elif not subscription.is_live:
 		_end(key, subscription, result.error.code)
 		if is_renewal:
-			var message := "%s could not be restored: %s" % [key.strip_edges(), result.error.message]
+			var message := (
+				"%s could not be restored: %s" % [key.strip_edges(), result.error.message]
+			)
 			renewal_refused.emit(LobbydError.new(result.error.code, message))
 
 
