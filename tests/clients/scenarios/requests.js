@@ -88,7 +88,7 @@ export default {
 
     const stalled = [
       ana.call("chat.history", { channel }),
-      ...channels.map((channel) => ana.call("chat.join", { channel })),
+      ...channels.map((each) => ana.call("chat.join", { channel: each })),
       ana.call("chat.leave", { channel: channels.at(-1) }),
     ];
     await ana.join(CHANNEL);
