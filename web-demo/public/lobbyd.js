@@ -759,6 +759,15 @@ var CHANGES = /* @__PURE__ */ new Set([
   "room.start",
   "room.finish",
   "room.invite",
+  "party.create",
+  "party.invite",
+  "party.join",
+  "party.leave",
+  "party.kick",
+  "party.transfer",
+  "queue.join",
+  "queue.accept",
+  "queue.leave",
   "friend.request",
   "friend.accept",
   "friend.decline",
@@ -859,6 +868,32 @@ var Methods = class extends Emitter {
     finish: this.#method("room.finish"),
     /** Invites a user to the caller's room. */
     invite: this.#method("room.invite"),
+  };
+  party = {
+    /** Makes a party, with the caller as its leader. */
+    create: this.#method("party.create"),
+    /** Invites a user to the caller's party, through their inbox. */
+    invite: this.#method("party.invite"),
+    /** Joins a party that has invited the caller. */
+    join: this.#method("party.join"),
+    /** Reads the caller's party. */
+    get: this.#method("party.get"),
+    /** Leaves the party, which ends its entry in a queue. */
+    leave: this.#method("party.leave"),
+    /** The leader removes a member. */
+    kick: this.#method("party.kick"),
+    /** The leader makes another member the leader. */
+    transfer: this.#method("party.transfer"),
+  };
+  queue = {
+    /** Lists the game's queues. */
+    list: this.#method("queue.list"),
+    /** Waits for a match, which arrives as `room.state`. Joining again with the same attributes is no error. */
+    join: this.#method("queue.join"),
+    /** Accepts the match that is on offer. */
+    accept: this.#method("queue.accept"),
+    /** Ends the entry, for the whole party, and declines any match on offer. */
+    leave: this.#method("queue.leave"),
   };
   friend = {
     /** Asks to be friends. Two requests that cross make a friendship. */

@@ -111,6 +111,8 @@ export interface Ops {
       min_players?: number | null;
       /** Sizes by name, which add up to the capacity. */
       teams?: Record<string, number> | null;
+      /** Leaves the caller's party behind. */
+      solo?: boolean | null;
       nonce?: string | null;
     };
     reply: InRoom;
@@ -121,6 +123,8 @@ export interface Ops {
       room?: string | null;
       code?: string | null;
       password?: string | null;
+      /** Leaves the caller's party behind. */
+      solo?: boolean | null;
       nonce?: string | null;
     };
     reply: InRoom;
@@ -131,6 +135,8 @@ export interface Ops {
       bucket: string;
       filter?: Filter | null;
       create?: NewRoom | null;
+      /** Leaves the caller's party behind. */
+      solo?: boolean | null;
       nonce?: string | null;
     };
     reply: InRoom;
@@ -232,6 +238,45 @@ export interface Ops {
     };
     reply: Empty;
   };
+  /** Makes a party, with the caller as its leader. */
+  "party.create": { fields: { nonce?: string | null }; reply: InParty };
+  /** Invites a user to the caller's party, through their inbox. */
+  "party.invite": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Joins a party that has invited the caller. */
+  "party.join": {
+    fields: {
+      /** From the `party.invite` item. */
+      party: string;
+      nonce?: string | null;
+    };
+    reply: InParty;
+  };
+  /** Reads the caller's party. */
+  "party.get": { fields: Record<string, never>; reply: InParty };
+  /** Leaves the party, which ends its entry in a queue. */
+  "party.leave": { fields: { nonce?: string | null }; reply: Empty };
+  /** The leader removes a member. */
+  "party.kick": { fields: { user: string; nonce?: string | null }; reply: InParty };
+  /** The leader makes another member the leader. */
+  "party.transfer": { fields: { user: string; nonce?: string | null }; reply: InParty };
+  /** Lists the game's queues. */
+  "queue.list": { fields: Record<string, never>; reply: QueueList };
+  /** Waits for a match, which arrives as `room.state`. Joining again with the same attributes is no error. */
+  "queue.join": {
+    fields: {
+      queue: string;
+      /** A value for each of the queue's attributes. */
+      attributes?: Record<string, string> | null;
+      /** Leaves the caller's party behind. */
+      solo?: boolean | null;
+      nonce?: string | null;
+    };
+    reply: InQueue;
+  };
+  /** Accepts the match that is on offer. */
+  "queue.accept": { fields: { queue: string; nonce?: string | null }; reply: Empty };
+  /** Ends the entry, for the whole party, and declines any match on offer. */
+  "queue.leave": { fields: { queue: string; nonce?: string | null }; reply: Empty };
   /** Asks to be friends. Two requests that cross make a friendship. */
   "friend.request": { fields: { user: string; nonce?: string | null }; reply: Requested };
   /** Accepts a pending request. */
@@ -470,6 +515,14 @@ export interface Events {
     /** Null without `rooms.ticket_secret`. */
     ticket: string | null;
   };
+  /** The user's party. Ignore one whose `version` is not the newest seen. */
+  "party.state": { ev: "party.state"; party: Party };
+  /** The user is no longer in the party with this id. */
+  "party.left": { ev: "party.left"; party: string; reason: LeaveReason };
+  /** The user's entry in a queue, and any match on offer. */
+  "queue.state": { ev: "queue.state"; entry: QueueEntry };
+  /** The entry has ended. After `matched`, `room.state` follows. */
+  "queue.left": { ev: "queue.left"; queue: string; reason: QueueOutcome };
   /** A friend as they now are: each at first, and then each that changes or is new. */
   "friend.update": { ev: "friend.update"; friend: Friend };
   /** The user with this id is no longer a friend. */
@@ -485,10 +538,12 @@ export interface Events {
     ev: "inbox.item";
     cursor: string;
     ts: number;
-    /** `friend.request`, `friend.accepted`, `room.invite` or `notice`. Later versions may add more. */
+    /** `friend.request`, `friend.accepted`, `room.invite`, `party.invite` or `notice`. Later versions may add more. */
     type: string;
     from?: User;
     room?: InvitedRoom;
+    /** The id for `party.join`. */
+    party?: string;
     expires?: number;
     text?: string;
     data?: unknown;
@@ -586,6 +641,10 @@ export type History = {
 
 export type InConversation = { conversation: Conversation };
 
+export type InParty = { party: Party | null };
+
+export type InQueue = { entry: QueueEntry | null };
+
 export type InRoom = { room: Room | null };
 
 export type InvitedRoom = { id: string; name: string };
@@ -671,6 +730,18 @@ export type Opened = { channel: string };
 
 export type OwnStatus = "online" | "away" | "invisible";
 
+export type Party = {
+  /** Its chat is the channel `party:<id>`. */
+  id: string;
+  version: number;
+  leader: string;
+  capacity: number;
+  /** In order of joining. */
+  members: PartyMember[];
+};
+
+export type PartyMember = { id: string; name: string; connected: boolean };
+
 /** A user as others see them. */
 export type PendingRequest = {
   /** Empty for the backend. */
@@ -701,6 +772,34 @@ export type Profile = {
   requests: Who;
   presence: Who;
 };
+
+export type QueueEntry = {
+  queue: string;
+  version: number;
+  /** When it joined the queue. */
+  since: number;
+  attributes: Record<string, string>;
+  members: QueueMember[];
+  /** While a match is on offer, the time by which every member must accept it. */
+  accept_by: number | null;
+};
+
+export type QueueInfo = {
+  name: string;
+  teams: Record<string, number>;
+  attributes: string[];
+  /** 0 if a match needs no accepting. */
+  accept_ms: number;
+  /** The entries that can be matched now. A party is one. */
+  waiting: number;
+};
+
+export type QueueList = { queues: QueueInfo[] };
+
+export type QueueMember = { id: string; name: string; connected: boolean; accepted: boolean };
+
+/** Why an entry ended. What one member of a party does ends it for all. */
+export type QueueOutcome = "matched" | "left" | "timeout" | "kicked" | "unaccepted";
 
 export type Recommended = { rooms: Listing[]; held: string | null };
 
@@ -800,7 +899,7 @@ export type Visibility = "public" | "private";
 
 export type Watched = { users: Presence[] };
 
-/** A user's room and ticket, as `hello` and `room.get` give them. */
+/** A user's seats, as `hello` gives them. */
 export type Welcome = {
   user: User;
   session: string;
@@ -809,6 +908,9 @@ export type Welcome = {
   moderator?: boolean;
   room: Room | null;
   ticket: Ticket | null;
+  party?: Party | null;
+  /** Their entry in a queue. */
+  entry?: QueueEntry | null;
 };
 
 export type Who = "everyone" | "friends" | "nobody";

@@ -70,6 +70,16 @@ namespace Lobbyd
         public const string Playing = "playing";
     }
 
+    /// <summary>Why an entry ended. What one member of a party does ends it for all.</summary>
+    public static class QueueOutcome
+    {
+        public const string Matched = "matched";
+        public const string Left = "left";
+        public const string Timeout = "timeout";
+        public const string Kicked = "kicked";
+        public const string Unaccepted = "unaccepted";
+    }
+
     /// <summary>The known values of a field.</summary>
     public static class RoomVisibility
     {

@@ -135,6 +135,50 @@ namespace Lobbyd
         public Task RoomInviteAsync(RoomInviteRequest request) =>
             Call("room.invite", request.ToJson(), changes: true, reply => reply);
 
+        /// <summary><c>party.create</c>: Makes a party, with the caller as its leader.</summary>
+        public Task<InPartyReply> PartyCreateAsync(PartyCreateRequest? request = null) =>
+            Call("party.create", request?.ToJson() ?? new JObject(), changes: true, reply => new InPartyReply(reply));
+
+        /// <summary><c>party.invite</c>: Invites a user to the caller's party, through their inbox.</summary>
+        public Task PartyInviteAsync(PartyInviteRequest request) =>
+            Call("party.invite", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>party.join</c>: Joins a party that has invited the caller.</summary>
+        public Task<InPartyReply> PartyJoinAsync(PartyJoinRequest request) =>
+            Call("party.join", request.ToJson(), changes: true, reply => new InPartyReply(reply));
+
+        /// <summary><c>party.get</c>: Reads the caller's party.</summary>
+        public Task<InPartyReply> PartyGetAsync() =>
+            Call("party.get", new JObject(), changes: false, reply => new InPartyReply(reply));
+
+        /// <summary><c>party.leave</c>: Leaves the party, which ends its entry in a queue.</summary>
+        public Task PartyLeaveAsync(PartyLeaveRequest? request = null) =>
+            Call("party.leave", request?.ToJson() ?? new JObject(), changes: true, reply => reply);
+
+        /// <summary><c>party.kick</c>: The leader removes a member.</summary>
+        public Task<InPartyReply> PartyKickAsync(PartyKickRequest request) =>
+            Call("party.kick", request.ToJson(), changes: true, reply => new InPartyReply(reply));
+
+        /// <summary><c>party.transfer</c>: The leader makes another member the leader.</summary>
+        public Task<InPartyReply> PartyTransferAsync(PartyTransferRequest request) =>
+            Call("party.transfer", request.ToJson(), changes: true, reply => new InPartyReply(reply));
+
+        /// <summary><c>queue.list</c>: Lists the game's queues.</summary>
+        public Task<QueueListReply> QueueListAsync() =>
+            Call("queue.list", new JObject(), changes: false, reply => new QueueListReply(reply));
+
+        /// <summary><c>queue.join</c>: Waits for a match, which arrives as <c>room.state</c>. Joining again with the same attributes is no error.</summary>
+        public Task<InQueueReply> QueueJoinAsync(QueueJoinRequest request) =>
+            Call("queue.join", request.ToJson(), changes: true, reply => new InQueueReply(reply));
+
+        /// <summary><c>queue.accept</c>: Accepts the match that is on offer.</summary>
+        public Task QueueAcceptAsync(QueueAcceptRequest request) =>
+            Call("queue.accept", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>queue.leave</c>: Ends the entry, for the whole party, and declines any match on offer.</summary>
+        public Task QueueLeaveAsync(QueueLeaveRequest request) =>
+            Call("queue.leave", request.ToJson(), changes: true, reply => reply);
+
         /// <summary><c>friend.request</c>: Asks to be friends. Two requests that cross make a friendship.</summary>
         public Task<RequestedReply> FriendRequestAsync(FriendRequestRequest request) =>
             Call("friend.request", request.ToJson(), changes: true, reply => new RequestedReply(reply));

@@ -51,6 +51,18 @@ namespace Lobbyd
         /// <summary><c>room.ticket</c>: The match has begun, and is played at <c>address</c>.</summary>
         public event Action<RoomTicketEvent>? RoomTicket;
 
+        /// <summary><c>party.state</c>: The user's party. Ignore one whose <c>version</c> is not the newest seen.</summary>
+        public event Action<PartyStateEvent>? PartyState;
+
+        /// <summary><c>party.left</c>: The user is no longer in the party with this id.</summary>
+        public event Action<PartyLeftEvent>? PartyLeft;
+
+        /// <summary><c>queue.state</c>: The user's entry in a queue, and any match on offer.</summary>
+        public event Action<QueueStateEvent>? QueueState;
+
+        /// <summary><c>queue.left</c>: The entry has ended. After <c>matched</c>, <c>room.state</c> follows.</summary>
+        public event Action<QueueLeftEvent>? QueueLeft;
+
         /// <summary><c>friend.update</c>: A friend as they now are: each at first, and then each that changes or is new.</summary>
         public event Action<FriendUpdateEvent>? FriendUpdate;
 
@@ -81,6 +93,10 @@ namespace Lobbyd
             "room.state" => new RoomStateEvent(frame),
             "room.left" => new RoomLeftEvent(frame),
             "room.ticket" => new RoomTicketEvent(frame),
+            "party.state" => new PartyStateEvent(frame),
+            "party.left" => new PartyLeftEvent(frame),
+            "queue.state" => new QueueStateEvent(frame),
+            "queue.left" => new QueueLeftEvent(frame),
             "friend.update" => new FriendUpdateEvent(frame),
             "friend.removed" => new FriendRemovedEvent(frame),
             "friend.pending" => new FriendPendingEvent(frame),
@@ -106,6 +122,10 @@ namespace Lobbyd
                 case RoomStateEvent value: dispatcher.Raise(RoomState, value); break;
                 case RoomLeftEvent value: dispatcher.Raise(RoomLeft, value); break;
                 case RoomTicketEvent value: dispatcher.Raise(RoomTicket, value); break;
+                case PartyStateEvent value: dispatcher.Raise(PartyState, value); break;
+                case PartyLeftEvent value: dispatcher.Raise(PartyLeft, value); break;
+                case QueueStateEvent value: dispatcher.Raise(QueueState, value); break;
+                case QueueLeftEvent value: dispatcher.Raise(QueueLeft, value); break;
                 case FriendUpdateEvent value: dispatcher.Raise(FriendUpdate, value); break;
                 case FriendRemovedEvent value: dispatcher.Raise(FriendRemoved, value); break;
                 case FriendPendingEvent value: dispatcher.Raise(FriendPending, value); break;

@@ -140,7 +140,93 @@ namespace Lobbyd
         public string? Jwt { get; }
     }
 
-    /// <summary>A user's room and ticket, as <c>hello</c> and <c>room.get</c> give them.</summary>
+    public sealed class PartyMember : Received
+    {
+        internal PartyMember(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Connected = (bool)json["connected"]!;
+        }
+
+        public string Id { get; }
+
+        public string Name { get; }
+
+        public bool Connected { get; }
+    }
+
+    public sealed class Party : Received
+    {
+        internal Party(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Version = (long)json["version"]!;
+            Leader = ((string)json["leader"]!)!;
+            Capacity = (long)json["capacity"]!;
+            Members = Wire.ReadList(json["members"]!, item => new PartyMember(item));
+        }
+
+        /// <summary>Its chat is the channel <c>party:&lt;id&gt;</c>.</summary>
+        public string Id { get; }
+
+        public long Version { get; }
+
+        public string Leader { get; }
+
+        public long Capacity { get; }
+
+        /// <summary>In order of joining.</summary>
+        public IReadOnlyList<PartyMember> Members { get; }
+    }
+
+    public sealed class QueueMember : Received
+    {
+        internal QueueMember(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Connected = (bool)json["connected"]!;
+            Accepted = (bool)json["accepted"]!;
+        }
+
+        public string Id { get; }
+
+        public string Name { get; }
+
+        public bool Connected { get; }
+
+        public bool Accepted { get; }
+    }
+
+    public sealed class QueueEntry : Received
+    {
+        internal QueueEntry(JToken json) : base(json)
+        {
+            Queue = ((string)json["queue"]!)!;
+            Version = (long)json["version"]!;
+            Since = (long)json["since"]!;
+            Attributes = Wire.ReadMap(json["attributes"]!, item => ((string)item)!);
+            Members = Wire.ReadList(json["members"]!, item => new QueueMember(item));
+            AcceptBy = json.Field("accept_by") is { } @acceptBy ? (long)@acceptBy : default(long?);
+        }
+
+        public string Queue { get; }
+
+        public long Version { get; }
+
+        /// <summary>When it joined the queue.</summary>
+        public long Since { get; }
+
+        public IReadOnlyDictionary<string, string> Attributes { get; }
+
+        public IReadOnlyList<QueueMember> Members { get; }
+
+        /// <summary>While a match is on offer, the time by which every member must accept it.</summary>
+        public long? AcceptBy { get; }
+    }
+
+    /// <summary>A user's seats, as <c>hello</c> gives them.</summary>
     public sealed class WelcomeReply : Received
     {
         internal WelcomeReply(JToken json) : base(json)
@@ -152,6 +238,8 @@ namespace Lobbyd
             Moderator = json.Field("moderator") is { } @moderator ? (bool)@moderator : default(bool);
             Room = json.Field("room") is { } @room ? new Room(@room) : default(Room?);
             Ticket = json.Field("ticket") is { } @ticket ? new Ticket(@ticket) : default(Ticket?);
+            Party = json.Field("party") is { } @party ? new Party(@party) : default(Party?);
+            Entry = json.Field("entry") is { } @entry ? new QueueEntry(@entry) : default(QueueEntry?);
         }
 
         public User User { get; }
@@ -167,6 +255,11 @@ namespace Lobbyd
         public Room? Room { get; }
 
         public Ticket? Ticket { get; }
+
+        public Party? Party { get; }
+
+        /// <summary>Their entry in a queue.</summary>
+        public QueueEntry? Entry { get; }
     }
 
     public sealed class RefreshedReply : Received
@@ -509,6 +602,60 @@ namespace Lobbyd
         public Room? Room { get; }
 
         public Ticket? Ticket { get; }
+    }
+
+    public sealed class InPartyReply : Received
+    {
+        internal InPartyReply(JToken json) : base(json)
+        {
+            Party = json.Field("party") is { } @party ? new Party(@party) : default(Party?);
+        }
+
+        public Party? Party { get; }
+    }
+
+    public sealed class QueueInfo : Received
+    {
+        internal QueueInfo(JToken json) : base(json)
+        {
+            Name = ((string)json["name"]!)!;
+            Teams = Wire.ReadMap(json["teams"]!, item => (long)item);
+            Attributes = Wire.ReadList(json["attributes"]!, item => ((string)item)!);
+            AcceptMs = (long)json["accept_ms"]!;
+            Waiting = (long)json["waiting"]!;
+        }
+
+        public string Name { get; }
+
+        public IReadOnlyDictionary<string, long> Teams { get; }
+
+        public IReadOnlyList<string> Attributes { get; }
+
+        /// <summary>0 if a match needs no accepting.</summary>
+        public long AcceptMs { get; }
+
+        /// <summary>The entries that can be matched now. A party is one.</summary>
+        public long Waiting { get; }
+    }
+
+    public sealed class QueueListReply : Received
+    {
+        internal QueueListReply(JToken json) : base(json)
+        {
+            Queues = Wire.ReadList(json["queues"]!, item => new QueueInfo(item));
+        }
+
+        public IReadOnlyList<QueueInfo> Queues { get; }
+    }
+
+    public sealed class InQueueReply : Received
+    {
+        internal InQueueReply(JToken json) : base(json)
+        {
+            Entry = json.Field("entry") is { } @entry ? new QueueEntry(@entry) : default(QueueEntry?);
+        }
+
+        public QueueEntry? Entry { get; }
     }
 
     public sealed class RequestedReply : Received
@@ -961,6 +1108,58 @@ namespace Lobbyd
         public string? Ticket { get; }
     }
 
+    /// <summary>The user's party. Ignore one whose <c>version</c> is not the newest seen.</summary>
+    public sealed class PartyStateEvent : Received
+    {
+        internal PartyStateEvent(JToken json) : base(json)
+        {
+            Party = new Party(json["party"]!);
+        }
+
+        public Party Party { get; }
+    }
+
+    /// <summary>The user is no longer in the party with this id.</summary>
+    public sealed class PartyLeftEvent : Received
+    {
+        internal PartyLeftEvent(JToken json) : base(json)
+        {
+            Party = ((string)json["party"]!)!;
+            Reason = ((string)json["reason"]!)!;
+        }
+
+        public string Party { get; }
+
+        /// <summary>One of <c>LeaveReason</c>.</summary>
+        public string Reason { get; }
+    }
+
+    /// <summary>The user's entry in a queue, and any match on offer.</summary>
+    public sealed class QueueStateEvent : Received
+    {
+        internal QueueStateEvent(JToken json) : base(json)
+        {
+            Entry = new QueueEntry(json["entry"]!);
+        }
+
+        public QueueEntry Entry { get; }
+    }
+
+    /// <summary>The entry has ended. After <c>matched</c>, <c>room.state</c> follows.</summary>
+    public sealed class QueueLeftEvent : Received
+    {
+        internal QueueLeftEvent(JToken json) : base(json)
+        {
+            Queue = ((string)json["queue"]!)!;
+            Reason = ((string)json["reason"]!)!;
+        }
+
+        public string Queue { get; }
+
+        /// <summary>One of <c>QueueOutcome</c>.</summary>
+        public string Reason { get; }
+    }
+
     /// <summary>A friend as they now are: each at first, and then each that changes or is new.</summary>
     public sealed class FriendUpdateEvent : Received
     {
@@ -1020,6 +1219,7 @@ namespace Lobbyd
             Type = ((string)json["type"]!)!;
             From = json.Field("from") is { } @from ? new User(@from) : default(User?);
             Room = json.Field("room") is { } @room ? new InvitedRoom(@room) : default(InvitedRoom?);
+            Party = json.Field("party") is { } @party ? ((string)@party)! : default(string?);
             Expires = json.Field("expires") is { } @expires ? (long)@expires : default(long?);
             Text = json.Field("text") is { } @text ? ((string)@text)! : default(string?);
             Data = json.Field("data") is { } @data ? (JToken)@data : default(JToken?);
@@ -1029,12 +1229,15 @@ namespace Lobbyd
 
         public long Ts { get; }
 
-        /// <summary><c>friend.request</c>, <c>friend.accepted</c>, <c>room.invite</c> or <c>notice</c>. Later versions may add more.</summary>
+        /// <summary><c>friend.request</c>, <c>friend.accepted</c>, <c>room.invite</c>, <c>party.invite</c> or <c>notice</c>. Later versions may add more.</summary>
         public string Type { get; }
 
         public User? From { get; }
 
         public InvitedRoom? Room { get; }
+
+        /// <summary>The id for <c>party.join</c>.</summary>
+        public string? Party { get; }
 
         public long? Expires { get; }
 

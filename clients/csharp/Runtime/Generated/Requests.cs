@@ -446,6 +446,9 @@ namespace Lobbyd
         /// <summary>Sizes by name, which add up to the capacity.</summary>
         public IReadOnlyDictionary<string, long>? Teams { get; set; }
 
+        /// <summary>Leaves the caller's party behind.</summary>
+        public bool? Solo { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
@@ -460,6 +463,7 @@ namespace Lobbyd
             if (Password is { } @password) json["password"] = @password;
             if (MinPlayers is { } @minPlayers) json["min_players"] = @minPlayers;
             if (Teams is { } @teams) json["teams"] = Wire.WriteMap(@teams, item => item);
+            if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -478,6 +482,9 @@ namespace Lobbyd
 
         public string? Password { get; set; }
 
+        /// <summary>Leaves the caller's party behind.</summary>
+        public bool? Solo { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
@@ -486,6 +493,7 @@ namespace Lobbyd
             if (Room is { } @room) json["room"] = @room;
             if (Code is { } @code) json["code"] = @code;
             if (Password is { } @password) json["password"] = @password;
+            if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -554,6 +562,9 @@ namespace Lobbyd
 
         public NewRoom? Create { get; set; }
 
+        /// <summary>Leaves the caller's party behind.</summary>
+        public bool? Solo { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
@@ -562,6 +573,7 @@ namespace Lobbyd
             json["bucket"] = Bucket;
             if (Filter is { } @filter) json["filter"] = @filter.ToJson();
             if (Create is { } @create) json["create"] = @create.ToJson();
+            if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -801,6 +813,196 @@ namespace Lobbyd
             var json = new JObject();
             if (Room is { } @room) json["room"] = @room;
             json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.create</c>.</summary>
+    public sealed class PartyCreateRequest
+    {
+        public PartyCreateRequest()
+        {
+        }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.invite</c>.</summary>
+    public sealed class PartyInviteRequest
+    {
+        public PartyInviteRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.join</c>.</summary>
+    public sealed class PartyJoinRequest
+    {
+        public PartyJoinRequest(string @party)
+        {
+            Party = @party;
+        }
+
+        /// <summary>From the <c>party.invite</c> item.</summary>
+        public string Party { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["party"] = Party;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.leave</c>.</summary>
+    public sealed class PartyLeaveRequest
+    {
+        public PartyLeaveRequest()
+        {
+        }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.kick</c>.</summary>
+    public sealed class PartyKickRequest
+    {
+        public PartyKickRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.transfer</c>.</summary>
+    public sealed class PartyTransferRequest
+    {
+        public PartyTransferRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>queue.join</c>.</summary>
+    public sealed class QueueJoinRequest
+    {
+        public QueueJoinRequest(string @queue)
+        {
+            Queue = @queue;
+        }
+
+        public string Queue { get; set; }
+
+        /// <summary>A value for each of the queue's attributes.</summary>
+        public IReadOnlyDictionary<string, string>? Attributes { get; set; }
+
+        /// <summary>Leaves the caller's party behind.</summary>
+        public bool? Solo { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["queue"] = Queue;
+            if (Attributes is { } @attributes) json["attributes"] = Wire.WriteMap(@attributes, item => item);
+            if (Solo is { } @solo) json["solo"] = @solo;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>queue.accept</c>.</summary>
+    public sealed class QueueAcceptRequest
+    {
+        public QueueAcceptRequest(string @queue)
+        {
+            Queue = @queue;
+        }
+
+        public string Queue { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["queue"] = Queue;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>queue.leave</c>.</summary>
+    public sealed class QueueLeaveRequest
+    {
+        public QueueLeaveRequest(string @queue)
+        {
+            Queue = @queue;
+        }
+
+        public string Queue { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["queue"] = Queue;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }

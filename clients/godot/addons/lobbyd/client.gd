@@ -115,7 +115,7 @@ func lobby_trending(options: Dictionary = {}) -> LobbydResult:
 
 
 ## Makes a room, with the caller as its host.
-## Options: `meta`, `data`, `visibility`, `password`, `min_players`, `teams`.
+## Options: `meta`, `data`, `visibility`, `password`, `min_players`, `teams`, `solo`.
 func room_create(
 	bucket: String, name: String, capacity: int, options: Dictionary = {}
 ) -> LobbydResult:
@@ -125,13 +125,13 @@ func room_create(
 
 
 ## Takes a seat, by `room` or by `code`. Joining one's own room again is no error.
-## Options: `room`, `code`, `password`.
+## Options: `room`, `code`, `password`, `solo`.
 func room_join(options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.join", {}, true, options)
 
 
 ## Takes a seat in the best room that fits; failing that makes `create`, or gives `not_found`.
-## Options: `filter`, `create`.
+## Options: `filter`, `create`, `solo`.
 func room_quick_join(bucket: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.quick_join", {"bucket": bucket}, true, options)
 
@@ -189,6 +189,63 @@ func room_finish(options: Dictionary = {}) -> LobbydResult:
 ## Options: `room`.
 func room_invite(user: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.invite", {"user": user}, true, options)
+
+
+## Makes a party, with the caller as its leader.
+func party_create() -> LobbydResult:
+	return await _request("party.create", {}, true)
+
+
+## Invites a user to the caller's party, through their inbox.
+func party_invite(user: String) -> LobbydResult:
+	return await _request("party.invite", {"user": user}, true)
+
+
+## Joins a party that has invited the caller.
+func party_join(party: String) -> LobbydResult:
+	return await _request("party.join", {"party": party}, true)
+
+
+## Reads the caller's party.
+func party_get() -> LobbydResult:
+	return await _request("party.get", {}, false)
+
+
+## Leaves the party, which ends its entry in a queue.
+func party_leave() -> LobbydResult:
+	return await _request("party.leave", {}, true)
+
+
+## The leader removes a member.
+func party_kick(user: String) -> LobbydResult:
+	return await _request("party.kick", {"user": user}, true)
+
+
+## The leader makes another member the leader.
+func party_transfer(user: String) -> LobbydResult:
+	return await _request("party.transfer", {"user": user}, true)
+
+
+## Lists the game's queues.
+func queue_list() -> LobbydResult:
+	return await _request("queue.list", {}, false)
+
+
+## Waits for a match, which arrives as `room.state`. Joining again with the same attributes is no
+## error.
+## Options: `attributes`, `solo`.
+func queue_join(queue: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("queue.join", {"queue": queue}, true, options)
+
+
+## Accepts the match that is on offer.
+func queue_accept(queue: String) -> LobbydResult:
+	return await _request("queue.accept", {"queue": queue}, true)
+
+
+## Ends the entry, for the whole party, and declines any match on offer.
+func queue_leave(queue: String) -> LobbydResult:
+	return await _request("queue.leave", {"queue": queue}, true)
 
 
 ## Asks to be friends. Two requests that cross make a friendship.
