@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 use super::{
     PREFIX,
     line::Line,
-    words::{self, any},
+    words::{self, Deck, any},
 };
 
 const WORLD: &str = "public:world";
 /// No game is played, so the address leads nowhere.
 const ADDRESS: &str = "bots.invalid:7777";
+/// Below this, bots mostly make rooms, so that a visitor has a choice.
+const ENOUGH_ROOMS: usize = 6;
 
 pub struct Player {
     pub line: Line,
@@ -33,8 +35,8 @@ impl Player {
             while let Some(approach) = self.line.approaches.pop_front() {
                 self.answer(&approach).await?;
             }
-            if random_bool(0.5 / f64::from(self.crowd + 1)) {
-                self.say(WORLD.into(), words::IN_PUBLIC).await?;
+            if random_bool(0.9 / f64::from(self.crowd + 1)) {
+                self.say(WORLD.into(), &words::IN_PUBLIC).await?;
             }
             match self.line.room.clone() {
                 Value::Null if random_bool(0.5) => self.find_a_room().await?,
@@ -48,12 +50,11 @@ impl Player {
         let bucket = any(words::BUCKETS);
         let list = self.line.ask("lobby.list", json!({"bucket": bucket, "filter": {"has_password": false}})).await?;
         let rooms: Vec<_> = list["rooms"].as_array().into_iter().flatten().map(|room| room["id"].as_str()).collect();
-        // Enough new rooms that a visitor always has a choice.
-        if rooms.len() >= 2 && random_bool(0.75) {
+        if rooms.len() >= 2 && random_bool(if rooms.len() < ENOUGH_ROOMS { 0.4 } else { 0.9 }) {
             return self.line.ask("room.join", json!({"room": any(&rooms)})).await.map(drop);
         }
-        let (team, meta) = (any(&[1, 2, 2, 3, 4]), json!({"map": any(words::MAPS), "rating": self.rating}));
-        let mut room = json!({"bucket": bucket, "name": any(words::ROOMS), "capacity": 2 * team, "meta": meta});
+        let (team, meta) = (any(&[1, 2, 2, 3, 3, 4]), json!({"map": words::MAPS.deal(), "rating": self.rating}));
+        let mut room = json!({"bucket": bucket, "name": words::ROOMS.deal(), "capacity": 2 * team, "meta": meta});
         (room["teams"], room["min_players"]) = (json!({"red": team, "blue": team}), 2.into());
         self.line.ask("room.create", room).await.map(drop)
     }
@@ -72,7 +73,7 @@ impl Player {
         };
         self.line.ask(op, fields).await?;
         if has_visitor && random_bool(0.08) {
-            self.say(format!("room:{}", room["id"].as_str().unwrap_or_default()).into(), words::IN_A_ROOM).await?;
+            self.say(format!("room:{}", room["id"].as_str().unwrap_or_default()).into(), &words::IN_A_ROOM).await?;
         } else if !has_visitor && random_bool(0.12) {
             self.line.ask("room.leave", json!({})).await?;
         }
@@ -84,7 +85,7 @@ impl Player {
         if conversation["unread"].as_u64() > Some(0) {
             let marker = json!({"channel": conversation["channel"], "cursor": conversation["last"]["cursor"]});
             self.line.ask("dm.read", marker).await?;
-            return self.say(conversation["channel"].clone(), words::IN_PRIVATE).await;
+            return self.say(conversation["channel"].clone(), &words::IN_PRIVATE).await;
         } else if event["type"] == "friend.request" {
             self.line.ask("friend.accept", json!({"user": event["from"]["id"]})).await?;
         } else if event["type"] == "room.invite" {
@@ -97,10 +98,10 @@ impl Player {
         Ok(())
     }
 
-    async fn say(&mut self, channel: Value, lines: &[&str]) -> Result<()> {
+    async fn say(&mut self, channel: Value, lines: &Deck) -> Result<()> {
         self.line.ask("chat.signal", json!({"channel": channel, "type": "typing"})).await?;
         self.line.listen(Duration::from_millis(random_range(600..1500))).await?;
-        self.line.ask("chat.send", json!({"channel": channel, "text": any(lines)})).await.map(drop)
+        self.line.ask("chat.send", json!({"channel": channel, "text": lines.deal()})).await.map(drop)
     }
 }
 

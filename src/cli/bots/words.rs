@@ -1,11 +1,13 @@
 //! What bots are called, and what they say.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rand::seq::IndexedRandom;
 
 /// The demo's.
 pub const BUCKETS: &[&str] = &["casual", "casual", "ranked"];
-pub const MAPS: &[&str] = &["Harbour", "Dunes", "Glacier", "Foundry"];
-pub const ROOMS: &[&str] = &[
+pub static MAPS: Deck = Deck::of(&["Harbour", "Dunes", "Glacier", "Foundry"]);
+pub static ROOMS: Deck = Deck::of(&[
     "Newcomers welcome",
     "One more round",
     "No snipers",
@@ -18,8 +20,16 @@ pub const ROOMS: &[&str] = &[
     "Bring a shield",
     "Last one standing",
     "Slow and steady",
-];
-pub const IN_PUBLIC: &[&str] = &[
+    "Hold the bridge",
+    "Sandstorm league",
+    "Early birds",
+    "No mercy",
+    "Mages only",
+    "Practice makes perfect",
+    "King of the hill",
+    "After work",
+]);
+pub static IN_PUBLIC: Deck = Deck::of(&[
     "Anyone up for Harbour?",
     "gg, that was close",
     "Need one more for doubles",
@@ -32,16 +42,47 @@ pub const IN_PUBLIC: &[&str] = &[
     "Good evening, all",
     "That last round was wild",
     "Rematch, anyone?",
-];
-pub const IN_A_ROOM: &[&str] =
-    &["Hi all", "Ready when you are", "I'll take the left side", "glhf", "One moment", "Let's go!"];
-pub const IN_PRIVATE: &[&str] =
-    &["Hello! I'm only a bot, but I do listen.", "Invite me and I'll join your room.", "Send me a friend request!"];
+    "Count me in",
+    "Is the ranger any good now?",
+    "Only if you can aim",
+    "Two wins from 1600",
+    "The sunset on Harbour never gets old",
+    "Blue team, you were brilliant",
+    "First day here. Where do I start?",
+    "Press Quick join, we're friendly",
+    "I fell off the same ledge twice",
+    "Mage and knight is the best pair",
+    "Making a room, come along",
+    "Nice shot, whoever that was",
+]);
+pub static IN_A_ROOM: Deck =
+    Deck::of(&["Hi all", "Ready when you are", "I'll take the left side", "glhf", "One moment", "Let's go!"]);
+pub static IN_PRIVATE: Deck = Deck::of(&[
+    "Hello! I'm only a bot, but I do listen.",
+    "Invite me and I'll join your room.",
+    "Send me a friend request!",
+]);
 
 const NAMES: [&str; 20] = [
     "Ember", "Quill", "Nimbus", "Juniper", "Rook", "Pixel", "Marlin", "Sable", "Tundra", "Wren", "Comet", "Basalt",
     "Fable", "Lynx", "Moss", "Orbit", "Pepper", "Saffron", "Thistle", "Vesper",
 ];
+
+/// Dealt in turn to all bots, so that no card comes again while it is still on a visitor's screen.
+pub struct Deck {
+    cards: &'static [&'static str],
+    dealt: AtomicUsize,
+}
+
+impl Deck {
+    const fn of(cards: &'static [&'static str]) -> Self {
+        Self { cards, dealt: AtomicUsize::new(0) }
+    }
+
+    pub fn deal(&self) -> &'static str {
+        self.cards[self.dealt.fetch_add(1, Ordering::Relaxed) % self.cards.len()]
+    }
+}
 
 pub fn name(number: u16) -> String {
     let number = usize::from(number);
