@@ -9,6 +9,8 @@ test("bots fill the lobby, and only they wear the badge", async ({ arrive, clust
     await expect(people.filter({ has: impostor.page.locator(".tag") })).toHaveCount(12);
     await expect(people.filter({ hasText: "(bot)" })).toHaveText(["Eve (bot)"]);
     await expect(impostor.listings.first().locator(".tag").last()).toHaveText("bot");
+    // So that no row changes under the audit.
+    await impostor.loseConnection();
     await audit(impostor.page);
   } finally {
     // Gently, so that its Redis stops too.

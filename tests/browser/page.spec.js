@@ -71,6 +71,16 @@ test("the list follows rooms as they fill, empty and change", async ({
     await cy.button("Start").click();
     await expect(cy.room).toContainText("connect to game.example:7777");
   });
+
+  await test.step("the operator's notices get a tab, where nobody can write", async () => {
+    await expect(ana.rowsOf("Channels")).toHaveText(["World", "Room"]);
+    await cluster.post(west, "/channels/system:notices/messages", { text: "Restart at five" });
+    await ana.button("Notices 1").click();
+    await expect(ana.messages).toHaveText(["Restart at five"]);
+    await expect(ana.messageBox).toBeHidden();
+    await ana.openChat("World");
+    await ana.say("noted");
+  });
 });
 
 test("on a phone, bad input stays text and every screen is accessible", async ({
@@ -190,7 +200,7 @@ test("chat scrolls back, counts what is unread, and catches up after a cut", asy
 
   await test.step("the frames show the catch-up, and no secret", async () => {
     const rejoin = ana.frames.getByRole("listitem").filter({ hasText: /chat\.join.*"after"/ });
-    await expect(rejoin).toHaveCount(2);
+    await expect(rejoin).toHaveText([/public:world/, /system:notices/, /room:/]);
     const hellos = ana.frames.locator("summary", { hasText: "hello" });
     await expect(hellos).toHaveCount(4);
     await hellos.last().click();

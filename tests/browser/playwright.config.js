@@ -8,7 +8,8 @@ export default defineConfig({
   outputDir: "../../test-results",
   forbidOnly: true,
   reporter: "list",
-  workers: 1,
+  // Each test has its own servers, and spends about half of its time waiting for them.
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   use: {

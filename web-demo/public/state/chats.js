@@ -2,18 +2,19 @@
 import { Signal } from "./signal.js";
 
 const WORLD = "public:world";
+const NOTICES = "system:notices";
 const RECENT = 50;
 
 /**
  * @typedef {object} Chat
- * @property {"world" | "room" | "team" | "public" | "whisper"} kind
+ * @property {"world" | "notices" | "room" | "team" | "public" | "whisper"} kind
  * @property {Channel} channel
  * @property {number} unseen Others' messages since the end of the log was last on show.
  * @property {boolean} endsInGap Messages are missing, and none has come since.
  * @property {User} [partner] The other side of a whisper.
  */
 
-/** The chat tabs: the world's, those of the player's seat, and those that they opened. */
+/** The chat tabs: the world's, the operator's, those of the player's seat, and those that they opened. */
 export class Chats {
   /** @type {Chat[]} */
   all = [];
@@ -31,6 +32,7 @@ export class Chats {
     this.#conversations = client.watchConversations();
     this.#world = this.#add("world", WORLD);
     this.selected = this.#world;
+    this.#add("notices", NOTICES);
     this.#followSeat();
     client.seat.on("change", () => this.#followSeat());
     this.#conversations.on("change", () => this.changed.emit());

@@ -10,7 +10,7 @@ import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
 
 /** @type {Partial<Record<Chat["kind"], string>>} The chats that come and go by themselves. */
-const FIXED_TITLES = { world: "World", room: "Room", team: "Team" };
+const FIXED_TITLES = { world: "World", notices: "Notices", room: "Room", team: "Team" };
 
 /**
  * A tab for each open chat, and the buttons that open, close and slow one.
@@ -49,9 +49,9 @@ export function mountChatTabs({ chats, moderation }) {
 
   function render() {
     const { kind } = chats.selected;
-    tabs.show(chats.all.map(toTab));
+    tabs.show(chats.all.filter(deservesTab).map(toTab));
     close.hidden = kind in FIXED_TITLES;
-    slow.hidden = !moderation.allowed || kind === "whisper";
+    slow.hidden = !moderation.allowed || kind === "whisper" || kind === "notices";
   }
 
   find("join-channel", HTMLElement).onclick = () => {
@@ -81,4 +81,13 @@ export function mountChatTabs({ chats, moderation }) {
     render();
     tabs.elements.get(channel.name)?.scrollIntoView({ block: "nearest", inline: "nearest" });
   });
+}
+
+/**
+ * The operator's notices take no room until there is one.
+ *
+ * @param {Chat} chat
+ */
+function deservesTab({ kind, channel }) {
+  return kind !== "notices" || channel.messages.length > 0;
 }

@@ -12,6 +12,7 @@ import { showError } from "./toast.js";
  */
 export function mountComposer({ chats }) {
   const input = find("chat-text", HTMLInputElement);
+  const form = find("chat-form", HTMLFormElement);
   const typing = find("typing", HTMLElement);
   /** @type {WeakMap<Chat, string>} Kept apart, so that half a whisper never goes to the world. */
   const drafts = new WeakMap();
@@ -19,7 +20,7 @@ export function mountComposer({ chats }) {
 
   input.oninput = () => input.value && shown.channel.announceTyping();
 
-  onSubmit(find("chat-form", HTMLFormElement), () => {
+  onSubmit(form, () => {
     const chat = shown;
     const text = input.value.trim();
     if (!text) return;
@@ -38,6 +39,7 @@ export function mountComposer({ chats }) {
       shown = chats.selected;
       input.value = drafts.get(shown) ?? "";
       input.placeholder = shown.partner ? "Whisper" : "Say something";
+      form.hidden = shown.kind === "notices";
     }
     typing.replaceChildren(...describeTyping(shown.channel.typing));
   });

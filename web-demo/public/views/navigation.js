@@ -42,10 +42,10 @@ export function mountNavigation({ client, chats, seat, conversations, inbox, blo
   );
   redrawOn([chats.changed], () => {
     // A public channel always has something new, and whispers count under Social.
-    const ownParty = chats.all.filter(({ kind }) => kind === "room" || kind === "team");
+    const pressing = chats.all.filter(({ kind }) => ["notices", "room", "team"].includes(kind));
     setBadge(
       "chat-badge",
-      ownParty.reduce((sum, chat) => sum + chats.unreadIn(chat), 0),
+      pressing.reduce((sum, chat) => sum + chats.unreadIn(chat), 0),
     );
   });
 
