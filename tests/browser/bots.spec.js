@@ -1,14 +1,16 @@
 import { audit } from "./support/audit.js";
 import { expect, test } from "./support/fixtures.js";
 
-test("bots fill the lobby, and only they wear the badge", async ({ arrive, cluster }) => {
-  const node = await cluster.startDev("--bots", "12");
+test("bots fill the lobby, join a visitor, and alone wear the badge", async ({ arrive, cluster }) => {
+  const node = await cluster.startDev("--bots", "20");
   try {
     const impostor = await arrive("Eve (bot)", node);
     const people = impostor.page.locator("#people li");
-    await expect(people.filter({ has: impostor.page.locator(".tag") })).toHaveCount(12);
+    await expect(people.filter({ has: impostor.page.locator(".tag") })).toHaveCount(20);
     await expect(people.filter({ hasText: "(bot)" })).toHaveText(["Eve (bot)"]);
     await expect(impostor.listings.first().locator(".tag").last()).toHaveText("bot");
+    await impostor.createRoom("Open house", { seats: 8 });
+    await expect(impostor.members.nth(1)).toContainText("bot");
     // So that no row changes under the audit.
     await impostor.loseConnection();
     await audit(impostor.page);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use rand::{random_bool, random_range};
+use rand::{random_bool, random_range, seq::IndexedRandom};
 use serde_json::{Value, json};
 
 use super::{
@@ -49,9 +49,8 @@ impl Player {
     async fn find_a_room(&mut self) -> Result<()> {
         let bucket = any(words::BUCKETS);
         let list = self.line.ask("lobby.list", json!({"bucket": bucket, "filter": {"has_password": false}})).await?;
-        let rooms: Vec<_> = list["rooms"].as_array().into_iter().flatten().map(|room| room["id"].as_str()).collect();
-        if rooms.len() >= 2 && random_bool(if rooms.len() < ENOUGH_ROOMS { 0.4 } else { 0.9 }) {
-            return self.line.ask("room.join", json!({"room": any(&rooms)})).await.map(drop);
+        if let Some(room) = choose(list["rooms"].as_array().map_or(&[], Vec::as_slice)) {
+            return self.line.ask("room.join", json!({"room": room["id"]})).await.map(drop);
         }
         let (team, meta) = (any(&[1, 2, 2, 3, 3, 4]), json!({"map": words::MAPS.deal(), "rating": self.rating}));
         let mut room = json!({"bucket": bucket, "name": words::ROOMS.deal(), "capacity": 2 * team, "meta": meta});
@@ -103,6 +102,18 @@ impl Player {
         self.line.listen(Duration::from_millis(random_range(600..1500))).await?;
         self.line.ask("chat.send", json!({"channel": channel, "text": lines.deal()})).await.map(drop)
     }
+}
+
+/// The listed room to join, or none, to make a new one.
+fn choose(rooms: &[Value]) -> Option<&Value> {
+    // A visitor soon has company. Nobody hurries for their last seat, which a friend may want.
+    let wants_company = |room: &&Value| {
+        let free =
+            room["capacity"].as_u64().zip(room["players"].as_u64()).map(|(seats, taken)| seats.saturating_sub(taken));
+        room["host"].is_string() && !is_bot(&room["host"]) && free > Some(1)
+    };
+    let joins = rooms.len() >= 2 && random_bool(if rooms.len() < ENOUGH_ROOMS { 0.25 } else { 0.9 });
+    rooms.iter().find(wants_company).or_else(|| rooms.choose(&mut rand::rng()).filter(|_| joins))
 }
 
 fn is_bot(id: &Value) -> bool {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rand::seq::IndexedRandom;
 
 /// The demo's.
-pub const BUCKETS: &[&str] = &["casual", "casual", "ranked"];
+pub const BUCKETS: &[&str] = &["casual", "casual", "casual", "ranked"];
 pub static MAPS: Deck = Deck::of(&["Harbour", "Dunes", "Glacier", "Foundry"]);
 pub static ROOMS: Deck = Deck::of(&[
     "Newcomers welcome",
