@@ -1,7 +1,7 @@
 import { audit } from "./support/audit.js";
 import { expect, test } from "./support/fixtures.js";
 
-test("bots fill the lobby, join a visitor, and alone wear the badge", async ({ arrive, cluster }) => {
+test("bots fill the lobby, join a visitor and alone wear a badge", async ({ arrive, cluster }) => {
   const node = await cluster.startDev("--bots", "20");
   try {
     const impostor = await arrive("Eve (bot)", node);

@@ -59,6 +59,8 @@ export class Cluster {
       LOBBYD_PRESENCE__HEARTBEAT_MS: "1000",
       LOBBYD_PRESENCE__TIMEOUT_MS: "4000",
       LOBBYD_HTTP__DRAIN_MS: "200",
+      // Long, so that a slow machine does not lose a held seat.
+      LOBBYD_ROOMS__HOLD_MS: "60000",
     });
   }
 
