@@ -12,7 +12,8 @@ test("no message is lost to a lost reply, Redis away, a drain or a reload", asyn
   await ana.say("first");
 
   await test.step("a message whose reply was lost is sent once", async () => {
-    ana.network.dropReplies();
+    // Both the reply and the event of the second message have this.
+    ana.network.dropRepliesFrom(/"seq":2\b/);
     await ana.type("second");
     await expect(bo.messages).toHaveText(["first", "second"]);
     await ana.loseConnection();

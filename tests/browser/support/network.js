@@ -12,6 +12,8 @@ export class Network {
   #node = null;
   /** @type {Set<Socket>} */
   #sockets = new Set();
+  /** @type {RegExp | null} */
+  #firstToDrop = null;
   #droppingReplies = false;
   #server = createServer((browser) => this.#relay(browser));
 
@@ -29,12 +31,18 @@ export class Network {
    */
   routeTo(node) {
     this.#node = node;
+    this.#firstToDrop = null;
     this.#droppingReplies = false;
   }
 
-  /** Requests still arrive, but nothing comes back. */
-  dropReplies() {
-    this.#droppingReplies = true;
+  /**
+   * From the first frame that matches, requests still arrive, but nothing comes back. Starting at
+   * once could drop the answer to one of the page's polls, behind which a message would wait.
+   *
+   * @param {RegExp} pattern
+   */
+  dropRepliesFrom(pattern) {
+    this.#firstToDrop = pattern;
   }
 
   /** Breaks every connection, and refuses new ones until the next `routeTo`. */
@@ -56,7 +64,10 @@ export class Network {
     }
     const node = connect(this.#node.port, "127.0.0.1");
     browser.pipe(node);
-    node.on("data", (bytes) => this.#droppingReplies || browser.write(bytes));
+    node.on("data", (bytes) => {
+      if (this.#firstToDrop?.test(String(bytes))) this.#droppingReplies = true;
+      if (!this.#droppingReplies) browser.write(bytes);
+    });
     this.#endTogether(browser, node);
     this.#endTogether(node, browser);
   }
