@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::future::join4;
+use futures::future::join5;
 use tokio::{net::TcpListener, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -44,8 +44,9 @@ async fn drain(node: &Node, gateway: &Gateway) {
     })
     .await
     .ok();
-    let Features { presence, rooms, chat, webhooks, .. } = &*node.features;
-    timeout(FAREWELL_TIMEOUT, join4(presence.flush(), rooms.flush(), chat.flush(), webhooks.flush())).await.ok();
+    let Features { presence, rooms, chat, webhooks, jobs, .. } = &*node.features;
+    let farewells = join5(presence.flush(), rooms.flush(), chat.flush(), webhooks.flush(), jobs.flush());
+    timeout(FAREWELL_TIMEOUT, farewells).await.ok();
     node.store.close();
     tracing::info!("stopped");
 }

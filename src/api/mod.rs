@@ -1,10 +1,12 @@
 //! `/api/v1`: the game's backend calls the same functions as players' sockets do.
 
 mod answer;
+mod boards;
 mod channels;
 mod document;
 mod extract;
 mod idempotency;
+mod jobs;
 mod moderation;
 mod overview;
 mod people;
@@ -43,6 +45,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
     }
     let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
     let operations = operations.merge(people::routes()).merge(moderation::routes()).merge(overview::routes());
+    let operations = operations.merge(boards::routes()).merge(jobs::routes());
     let (operations, paths) = operations.split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =

@@ -14,8 +14,9 @@ use super::{
 };
 use crate::{
     features::{
+        boards::results::MatchResult,
         lobby::{ListRequest, Listings},
-        rooms::backend::{Assignment, Outcome, RoomAnswer, RoomPage, ServerChanges, ServerRoom},
+        rooms::backend::{Assignment, RoomAnswer, RoomPage, ServerChanges, ServerRoom},
     },
     node::Node,
     protocol::{
@@ -143,8 +144,8 @@ async fn assign_server(
     node.features.rooms.assign(&room.id()?, body.fields()?, key).await.map(Json)
 }
 
-/// End a match, and return its room to waiting
-#[utoipa::path(post, path = "/rooms/{id}/finish", tag = "rooms", params(InRoom), request_body = Outcome,
+/// End a match, post its scores, and return its room to waiting
+#[utoipa::path(post, path = "/rooms/{id}/finish", tag = "rooms", params(InRoom), request_body = MatchResult,
     responses((status = OK, description = "The room", body = RoomAnswer)))]
 async fn finish_match(
     node: State<Arc<Node>>,
@@ -152,5 +153,6 @@ async fn finish_match(
     Key(key): Key,
     body: Payload,
 ) -> Answer<RoomAnswer> {
-    node.features.rooms.finish(&room.id()?, body.fields()?, key).await.map(Json)
+    let (room, result) = (room.id()?, MatchResult { outcome: body.fields()?, scores: body.fields()? });
+    node.features.finish_match(room, result, key).await.map(Json)
 }

@@ -1,17 +1,22 @@
 //! Settings: their names, defaults and bounds. docs/configuration.md describes each.
 
+mod boards;
 mod buckets;
+mod calendar;
 mod load;
 mod validate;
 mod values;
 
 use std::{
+    collections::BTreeMap,
     net::{IpAddr, SocketAddr},
     path::PathBuf,
     time::Duration,
 };
 
+pub use boards::{Board, Keep, Order};
 pub use buckets::{Audience, BucketRule};
+pub use calendar::{Calendar, Period};
 use ipnet::IpNet;
 pub use load::read_text;
 use serde::{Deserialize, Serialize};
@@ -52,6 +57,7 @@ section!(
         rooms: Rooms = Rooms::default(),
         lobby: Lobby = Lobby::default(),
         buckets: Vec<BucketRule> = Vec::new(),
+        boards: BTreeMap<String, Board> = BTreeMap::new(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
         log: Log = Log::default(),

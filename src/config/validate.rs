@@ -10,7 +10,7 @@ const MIN_SIGNING_SECRET_BYTES: usize = 32;
 const LONGEST_MS: u64 = 3650 * DAY_MS;
 const MOST: u64 = 1_000_000_000;
 
-fn within<T: PartialOrd + Display>(key: &str, value: T, bounds: RangeInclusive<T>) -> Result<()> {
+pub(super) fn within<T: PartialOrd + Display>(key: &str, value: T, bounds: RangeInclusive<T>) -> Result<()> {
     ensure!(bounds.contains(&value), "{key} must be from {} to {}, not {value}", bounds.start(), bounds.end());
     Ok(())
 }
@@ -27,6 +27,7 @@ impl Config {
         self.check_secrets()?;
         self.check_buckets()?;
         self.check_origins()?;
+        super::boards::check(&self.boards)?;
         let Self { auth, redis, presence, chat, .. } = self;
         ensure!(
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),

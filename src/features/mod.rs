@@ -1,5 +1,6 @@
 //! What lobbyd does. Each feature has its requests, its handlers and its scripts, and touches no socket.
 
+pub mod boards;
 pub mod buckets;
 pub mod chat;
 mod chores;
@@ -7,6 +8,7 @@ pub mod client;
 mod errands;
 pub mod filter;
 pub mod fleet;
+pub mod jobs;
 pub mod lobby;
 pub mod moderation;
 mod once;
@@ -23,6 +25,7 @@ mod standing;
 mod stored;
 pub mod trending;
 pub mod webhooks;
+mod window;
 mod worklist;
 
 use std::sync::Arc;
@@ -34,9 +37,9 @@ pub use reply::Reply;
 pub use worklist::Worklist;
 
 use self::{
-    buckets::Buckets, chat::Chat, errands::Errands, filter::WordFilter, fleet::Fleet, lobby::Lobby,
-    moderation::Moderation, presence::Presence, rooms::Rooms, sanctions::Sanctions, sessions::Sessions, social::Social,
-    trending::Trending, webhooks::Webhooks,
+    boards::Boards, buckets::Buckets, chat::Chat, errands::Errands, filter::WordFilter, fleet::Fleet, jobs::Jobs,
+    lobby::Lobby, moderation::Moderation, presence::Presence, rooms::Rooms, sanctions::Sanctions, sessions::Sessions,
+    social::Social, trending::Trending, webhooks::Webhooks,
 };
 use crate::{
     config::Config,
@@ -55,6 +58,8 @@ pub struct Features {
     pub moderation: Moderation,
     pub webhooks: Webhooks,
     pub fleet: Arc<Fleet>,
+    pub jobs: Arc<Jobs>,
+    pub boards: Boards,
     errands: Errands,
     config: Arc<Config>,
     store: Arc<Store>,
@@ -71,13 +76,16 @@ impl Features {
         let lobby = Arc::new(Lobby::new(config, store, &buckets));
         let rooms = Rooms::start(config, store, &quotas, &presence, &lobby, &filter, &trending);
         let chat = Chat::start(config, store, &quotas, &presence, &rooms, &filter, &trending)?;
+        let jobs = Jobs::new(config, store);
         let features = Arc::new(Self {
             sessions: Sessions::new(config, store, &quotas, &sanctions, &filter)?,
             social: Social::new(config, store, &quotas, &presence, &rooms, &filter),
             moderation: Moderation::new(config, store, &quotas, &presence, &sanctions, &rooms, &chat),
-            webhooks: Webhooks::start(config, store, &buckets)?,
+            webhooks: Webhooks::start(config, store, &buckets, &jobs)?,
             fleet: Fleet::start(config, store, &presence),
+            boards: Boards::new(config, store, &presence)?,
             errands: Errands::new(store),
+            jobs,
             presence,
             lobby,
             rooms,
@@ -89,6 +97,10 @@ impl Features {
         });
         tokio::spawn(features.clone().run_errands());
         tokio::spawn(features.clone().bring_news());
+        if !config.api.key.is_empty() || !config.boards.is_empty() {
+            tokio::spawn(features.clone().run_jobs());
+            tokio::spawn(features.clone().plan_turnovers());
+        }
         Ok(features)
     }
 }

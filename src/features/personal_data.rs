@@ -9,8 +9,10 @@ use utoipa::ToSchema;
 
 use super::{
     Features, Once,
+    boards::ExportedScore,
     chat::{Conversation, ExportCursor},
     errands::Errand,
+    jobs::orders::Job,
     moderation::Actor,
     presence::Status,
     sanctions::Sanction,
@@ -39,6 +41,9 @@ pub struct Export {
     mutes: Vec<Sanction>,
     #[schema(required)]
     ban: Option<Sanction>,
+    scores: Vec<ExportedScore>,
+    /// The notices that are scheduled for them.
+    jobs: Vec<Job>,
     /// A page of their messages, each shaped as a `chat.message` event.
     #[schema(value_type = Vec<Object>)]
     messages: Vec<Box<RawValue>>,
@@ -64,6 +69,8 @@ impl Features {
             inbox: social.inbox(user).await?,
             mutes: dossier.mutes,
             ban: dossier.ban,
+            scores: self.boards.export(user).await?,
+            jobs: self.jobs.export(user).await?,
             messages,
             next,
         })
@@ -98,12 +105,15 @@ impl Features {
         let is_last = timeout(LONGEST_DEPARTURE, departure).await.is_ok() || is_last;
         self.rooms.expel(user).await?;
         self.chat.erase(user).await?;
+        self.boards.erase(user).await?;
+        self.jobs.erase(user).await?;
         let erasure = json!({"mark_ms": self.config.moderation.retention_ms, "is_last": is_last, "nonce": nonce});
         self.social.forget(user, erasure).await.map(|_| is_last)
     }
 
     pub(super) async fn forget_guest(&self, guest: &UserId) -> Result<()> {
         self.sanctions.lift_all(guest).await?;
+        self.boards.erase(guest).await?;
         self.social.forget(guest, json!({})).await.map(drop)
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Client, Features, Reply, lobby,
+    Client, Features, Reply, boards, lobby,
     presence::{self, Presence},
     rooms::Place,
     sessions::{Hello, Refresh, Refreshed, SessionSecret},
@@ -22,6 +22,7 @@ pub struct Player {
     pub client: Arc<Client>,
     pub watched_users: Option<Box<presence::Watch>>,
     pub watched_buckets: lobby::Watches,
+    pub watched_boards: boards::feed::Watches,
     /// When the token expires. A guest's session lasts while it is used.
     pub expires: Option<u64>,
     secret: SessionSecret,
@@ -57,6 +58,7 @@ impl Features {
             client,
             watched_users,
             watched_buckets,
+            watched_boards: Default::default(),
             expires,
             secret: login.secret,
             presence: self.presence.clone(),

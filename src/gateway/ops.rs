@@ -7,6 +7,10 @@ use super::schema::Description;
 use crate::{
     features::{
         Once, Player, Reply,
+        boards::{
+            self,
+            read::{InGuild, InPeriod},
+        },
         chat::{self, conversations},
         lobby,
         moderation::{self, Actor, reports},
@@ -190,6 +194,25 @@ ops! {
     "inbox.watch" () -> Empty => social.watch_inbox(client, reply).await,
     /// Drops an item, and all before it.
     "inbox.ack" changes (item: social::inbox::AckRequest) -> Empty = social.acknowledge(client, item).await?,
+    /// Lists the leaderboards, each with its current period.
+    "board.list" () -> boards::BoardList = features.boards.list()?,
+    /// Reads a board from the top.
+    "board.top" (board: InPeriod, guild: InGuild, paging: Paging) -> boards::read::BoardPage
+        = features.boards.top(board, guild, paging).await?,
+    /// Reads the rank of the caller, or of `user`, and `limit` entries with theirs in the middle.
+    "board.around" (board: InPeriod, guild: InGuild, around: boards::read::Around) -> boards::read::Neighbours
+        = features.boards.around(&client.user.id, board, guild, around).await?,
+    /// Ranks the caller and their friends among themselves.
+    "board.friends" (board: InPeriod, paging: Paging) -> boards::read::BoardPage
+        = features.rank_friends(&client.user.id, board, paging).await?,
+    /// Counts the scores from `min` to `max`, both included.
+    "board.count" (board: InPeriod, guild: InGuild, range: boards::read::Range) -> boards::read::ScoreCount
+        = features.boards.count(board, guild, range).await?,
+    /// Starts the snapshot and deltas of a board's top, in place of any earlier watch of it.
+    "board.watch" (window: boards::feed::WatchRequest) -> Empty
+        => features.boards.watch(client, &mut player.watched_boards, window, reply).await,
+    /// Ends a board's deltas.
+    "board.unwatch" (board: boards::feed::UnwatchRequest) -> Empty = player.watched_boards.end(board),
     /// Deletes a message.
     "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
     /// Mutes a user in a channel, or everywhere.

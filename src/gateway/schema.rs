@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use super::ops;
 use crate::{
     features::{
+        boards,
         chat::{self, conversations, message},
         client, lobby, presence, rooms,
         social::{friends, inbox},
@@ -14,7 +15,7 @@ use crate::{
 };
 
 /// Each event's meaning, in the order in which the reference lists them.
-const EVENTS: [(&str, &str); 18] = [
+const EVENTS: [(&str, &str); 20] = [
     ("presence.update", "A watched user came or went. A value never repeats."),
     ("chat.message", "The next message of a joined channel."),
     ("chat.deleted", "The message at the cursor `target` has lost its text and data."),
@@ -33,6 +34,8 @@ const EVENTS: [(&str, &str); 18] = [
     ("friend.pending", "All pending requests, at first and whenever they change."),
     ("inbox.item", "The next item that is not acknowledged."),
     ("inbox.gap", "Items are missing. Acknowledge `cursor` like an item's."),
+    ("board.snapshot", "Replaces the client's top of the board: at first, and when a new period begins."),
+    ("board.delta", "Add or replace the entries in `upsert`, drop the users in `remove`, and sort by `rank`."),
 ];
 
 pub struct Description {
@@ -110,6 +113,7 @@ fn events(generator: &mut SchemaGenerator) -> Map<String, Value> {
             .into_iter()
             .flat_map(variants),
     );
+    events.extend(variants(of!(boards::feed::Event)));
     let describe = |(name, meaning): (&str, &str)| {
         let fields =
             events.iter().find(|event| event["properties"]["ev"]["const"] == name).expect("every event has a type");

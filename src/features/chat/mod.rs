@@ -198,7 +198,7 @@ impl Chat {
         if client.may_read(channel) { Ok(()) } else { Err(forbidden()) }
     }
 
-    fn check_exists(&self, channel: &Channel) -> Result<()> {
+    pub fn check_exists(&self, channel: &Channel) -> Result<()> {
         let is_named = |name| self.public_channels.iter().any(|pattern| pattern.matches(name));
         match channel {
             Channel::Public(name) if !self.public_channels.is_empty() && !is_named(name) => {

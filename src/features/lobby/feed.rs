@@ -72,7 +72,7 @@ impl BucketFeed {
             self.receive(&mail.published);
             for Watcher { filter, limit, tap } in mail.commands {
                 let key = (limit, serde_json::to_string(&filter).unwrap_or_default());
-                self.views.entry(key).or_insert_with(|| View::new(filter, limit)).newcomers.push(tap);
+                self.views.entry(key).or_insert_with(|| View::new(filter, limit)).watchers.newcomers.push(tap);
                 self.has_newcomers = true;
             }
             wake_at = match self.work().await {
@@ -120,7 +120,7 @@ impl BucketFeed {
     }
 
     async fn look(&mut self) -> Result<()> {
-        self.views.retain(|_, view| view.prune());
+        self.views.retain(|_, view| view.watchers.prune());
         let (version, length) = self.source.peek(&self.bucket).await?;
         self.look_at = Instant::now() + if self.chain.check(version) { IN_FLIGHT } else { LOOK_INTERVAL };
         let miscounted = length != self.length || self.mirror.is_whole() && self.mirror.len() != length;
@@ -136,7 +136,7 @@ impl BucketFeed {
     /// Sends newcomers their snapshot and, on a tick, the rest their delta. Returns how deep any view looked.
     async fn show(&mut self, ticks: bool) -> Result<usize> {
         let mut deepest = 0;
-        for view in self.views.values_mut().filter(|view| ticks || !view.newcomers.is_empty()) {
+        for view in self.views.values_mut().filter(|view| ticks || !view.watchers.newcomers.is_empty()) {
             let (window, looked) = loop {
                 if let Some(found) = self.mirror.window(&view.filter, view.limit, self.source.scan_depth) {
                     break found;

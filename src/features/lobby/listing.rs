@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::{
-    features::stored::embedded,
+    features::{stored::embedded, window::Row},
     protocol::{Bucket, Filter, Filterable, PageCursor, RoomId, UserId},
 };
 
@@ -28,6 +28,12 @@ pub struct Listing {
     #[serde(deserialize_with = "embedded")]
     #[schema(value_type = Object)]
     pub meta: Map<String, Value>,
+}
+
+impl Row for Listing {
+    fn id(&self) -> &str {
+        &self.id
+    }
 }
 
 impl Listing {

@@ -1,12 +1,9 @@
-//! A node's copy of the top of a list, and the difference between two windows on it. Nothing here does I/O.
+//! A node's copy of the top of a list. Nothing here does I/O.
 
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Arc,
 };
-
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use super::Listing;
 use crate::protocol::{Filter, PageCursor, RoomId};
@@ -91,22 +88,6 @@ impl Mirror {
         }
         self.is_whole().then_some((window, looked))
     }
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Delta<'a> {
-    upsert: Vec<&'a Listing>,
-    remove: Vec<&'a RoomId>,
-}
-
-/// What turns `shown` into `wanted`, unless they are the same.
-pub fn diff<'a>(shown: &'a Window, wanted: &'a Window) -> Option<Delta<'a>> {
-    let mut unmatched: HashMap<&RoomId, &Arc<Listing>> = shown.iter().map(|room| (&room.id, room)).collect();
-    let is_news =
-        |room: &&Arc<Listing>| unmatched.remove(&room.id).is_none_or(|old| !Arc::ptr_eq(old, room) && old != *room);
-    let upsert: Vec<&Listing> = wanted.iter().filter(is_news).map(|room| &**room).collect();
-    let remove: Vec<_> = shown.iter().map(|room| &room.id).filter(|id| unmatched.contains_key(id)).collect();
-    (!upsert.is_empty() || !remove.is_empty()).then_some(Delta { upsert, remove })
 }
 
 #[cfg(test)]

@@ -67,10 +67,10 @@ pub struct Assignment {
     address: Address,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct Outcome {
     #[serde(rename = "match")]
-    match_id: String,
+    pub match_id: String,
     /// Any JSON of at most 16 KiB, for the webhook.
     #[schema(value_type = Option<Value>)]
     result: Option<Json<16_384>>,

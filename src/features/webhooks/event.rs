@@ -1,29 +1,37 @@
-//! An event as a script stores it, and as the backend gets it.
+//! An event as it is stored, and as the backend gets it.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    features::{digest, rooms::Room, stored::embedded},
-    protocol::Result,
+    features::{boards::FinalStandings, digest, rooms::Room, stored::embedded},
+    protocol::{Result, RoomId},
     store::decode,
 };
 
 /// The body of a webhook request.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Event {
-    /// `room.created`, `room.starting`, `room.started`, `room.finished` or `room.ended`.
+    /// `room.created`, `room.starting`, `room.started`, `room.finished`, `room.ended`, `board.ended` or `job.due`.
     #[serde(rename = "type")]
     pub kind: String,
-    /// When the change was made, in Unix milliseconds.
+    /// When the change was made or fell due, in Unix milliseconds.
     pub timestamp: u64,
-    pub data: EventData,
+    data: EventData,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub struct EventData {
-    pub room: Room,
+#[serde(untagged)]
+enum EventData {
+    Room(Box<RoomChange>),
+    Board(FinalStandings),
+    Job(DueJob),
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+struct RoomChange {
+    room: Room,
     #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
     match_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,14 +42,38 @@ pub struct EventData {
     result: Option<Value>,
 }
 
+#[derive(Serialize, Deserialize, ToSchema)]
+struct DueJob {
+    /// Its id.
+    job: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Value>,
+}
+
 impl Event {
     pub fn read(stored: &str) -> Result<Self> {
         decode(stored.as_bytes())
     }
 
-    /// The same on every attempt and replay, since no two changes of a room share a version.
+    pub fn board_ended(timestamp: u64, standings: FinalStandings) -> Self {
+        Self { kind: "board.ended".into(), timestamp, data: EventData::Board(standings) }
+    }
+
+    pub fn job_due(job: &str, timestamp: u64, data: Option<Value>) -> Self {
+        Self { kind: "job.due".into(), timestamp, data: EventData::Job(DueJob { job: job.into(), data }) }
+    }
+
+    /// The same on every attempt and replay. No two changes of a room share a version.
     pub fn id(&self) -> String {
-        let room = &self.data.room;
-        format!("evt_{}", digest(&[&self.kind, &room.listing.id, &room.version.to_string()]))
+        let subject: [&str; 2] = match &self.data {
+            EventData::Room(change) => [&change.room.listing.id, &change.room.version.to_string()],
+            EventData::Board(standings) => [&standings.board, &standings.period.id],
+            EventData::Job(due) => [&due.job, ""],
+        };
+        format!("evt_{}", digest(&[&self.kind, subject[0], subject[1]]))
+    }
+
+    pub fn room(&self) -> Option<&RoomId> {
+        if let EventData::Room(change) = &self.data { Some(&change.room.listing.id) } else { None }
     }
 }

@@ -2,6 +2,7 @@
 
 mod backend;
 mod balancer;
+mod boards;
 mod chat;
 mod client;
 mod key_server;
@@ -23,6 +24,7 @@ pub use serde_json::{Value, json};
 
 pub use self::backend::{API_KEY, Answer, WEBHOOK_SECRET, Webhook};
 pub use self::balancer::{Balancer, deploy_file};
+pub use self::boards::{TopList, rows};
 pub use self::chat::{WORLD, numbered, texts};
 pub use self::client::{Client, open_socket};
 pub use self::key_server::{KeyServer, SigningKey};

@@ -3,6 +3,7 @@ use std::collections::VecDeque;
 use proptest::prelude::*;
 
 use super::*;
+use crate::features::window::{Delta, diff};
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -95,7 +96,7 @@ impl World {
         };
         if let Some(Delta { upsert, remove }) = diff(&self.shown, &window) {
             for room in remove {
-                assert!(self.client.remove(room).is_some(), "removed a room that was not shown");
+                assert!(self.client.remove(&room.parse().unwrap()).is_some(), "removed a room that was not shown");
             }
             for room in upsert {
                 assert_ne!(self.client.insert(room.id.clone(), room.clone()).as_ref(), Some(room), "a needless upsert");

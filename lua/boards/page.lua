@@ -1,0 +1,47 @@
+-- A run of entries: from the top, after a position, or around a user.
+-- Key: the board. Request: descending, period, named, guild?, count; after ({score, stamp}) or around (a user).
+-- Result: version, total, rows, more; with `around`, their rank if they have one.
+
+local refusal = Board.unless_kept()
+if refusal then
+  return refusal
+end
+local ranking = Board.ranking(Request.period, Request.guild)
+
+--- How many come no later than the position, whose own entry may have moved since. It halves the run of equal scores.
+---@param score string
+---@param stamp number
+---@return number
+local function count_through(score, stamp)
+  local low = Request.descending and redis.call('ZCOUNT', ranking, '(' .. score, '+inf')
+    or redis.call('ZCOUNT', ranking, '-inf', '(' .. score)
+  local high = low + redis.call('ZCOUNT', ranking, score, score)
+  while low < high do
+    local middle = math.ceil((low + high) / 2)
+    local other = tonumber((Board.split(Board.range(ranking, middle, middle)[1])))
+    if other == stamp or (other > stamp) == Request.descending then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  return low
+end
+
+local first, count, rank = 1, Request.count, nil
+if Request.after then
+  first = count_through(Request.after.score, Request.after.stamp) + 1
+elseif Request.around then
+  local entry = Board.entry(Request.period, Request.around, '')
+  rank = entry and Board.rank(ranking, entry.stamp .. entry.user)
+  if rank then
+    first = math.max(1, math.min(rank - math.floor(count / 2), redis.call('ZCARD', ranking) - count + 1))
+  else
+    count = 0
+  end
+end
+
+local rows = Board.rows(Request.period, ranking, first, count)
+local total = redis.call('ZCARD', ranking)
+local more = first + #rows <= total
+return Reply.ok({ version = Version.of(KEYS[1]), total = total, rows = Reply.list(rows), more = more, rank = rank })

@@ -1,0 +1,110 @@
+-- Takes scores into the current period.
+-- Key: the board. Request: descending, keep, most, period ({id, starts, ends?}), nonce?,
+--   scores ({user, score, name, guild?}, one for each user; a guild of '' is none),
+--   mode: `strict` refuses a sum that would not be exact, `trial` does only that, and `lenient` leaves it out.
+-- Result: entry (the first user's) and skipped (users); or only `now`, if the period is not the current one.
+-- Publishes if the top has changed.
+
+local MAX_EXACT = 9007199254740991
+-- Stamps count down from here on a board that is read backwards.
+local LAST_STAMP = 9000000000000000
+
+if not Board.is_current(Request.period) then
+  return Reply.ok({ now = Clock.ms })
+end
+local period, ranking, skipped = Request.period.id, Board.ranking(Request.period.id), {}
+
+local function answer()
+  return Reply.ok({ entry = Board.ranked_entry(period, Request.scores[1].user), skipped = Reply.list(skipped) })
+end
+
+if Nonce.recall() then
+  return answer()
+end
+
+---@param old number?
+---@param new number
+---@return number
+local function kept(old, new)
+  if not old or Request.keep == 'latest' then
+    return new
+  elseif Request.keep == 'sum' then
+    return old + new
+  end
+  return Request.descending and math.max(old, new) or math.min(old, new)
+end
+
+local changes = {}
+for _, given in ipairs(Request.scores) do
+  local old = Board.entry(period, given.user) or {}
+  local score = kept(tonumber(old.score), given.score)
+  if math.abs(score) <= MAX_EXACT then
+    changes[#changes + 1] = { given = given, old = old, score = score }
+  elseif Request.mode == 'lenient' then
+    skipped[#skipped + 1] = given.user
+  else
+    return Reply.refuse('conflict', 'score: the sum of ' .. given.user .. ' would be too large to rank exactly')
+  end
+end
+if Request.mode == 'trial' then
+  return answer()
+end
+
+local time = math.max(Clock.us, tonumber(redis.call('GET', KEYS[1] .. ':stamp')) or 0)
+
+---@return string
+local function next_stamp()
+  time = time + 1
+  return string.format('%016d', Request.descending and LAST_STAMP - time or time)
+end
+
+--- True if watchers could see the change.
+---@param given table
+---@param old table
+---@param score number
+---@return boolean
+local function put(given, old, score)
+  local stamp = tonumber(old.score) == score and old.stamp or next_stamp()
+  local name, guild = given.name ~= '' and given.name or old.name or '', given.guild or old.guild or ''
+  if stamp == old.stamp and name == old.name and guild == (old.guild or '') then
+    return false
+  end
+  local member, was_seen = stamp .. given.user, Board.remove(period, given.user)
+  redis.call('HSET', Board.key(period, 'entries'), given.user, cjson.encode({ stamp, name, guild }))
+  redis.call('ZADD', ranking, Clock.digits(score), member)
+  if guild ~= '' then
+    redis.call('ZADD', Board.ranking(period, guild), Clock.digits(score), member)
+    redis.call('ZADD', Board.key(period, 'guilds'), 0, guild)
+  end
+  return was_seen or Board.rank(ranking, member) <= Board.WATCHED_RANKS
+end
+
+--- True if watchers could see it.
+---@return boolean
+local function drop_last_if_full()
+  local count = redis.call('ZCARD', ranking)
+  if count <= Request.most then
+    return false
+  end
+  local member = Board.range(ranking, count, count)[1]
+  local was_seen = Board.remove(period, (select(2, Board.split(member))))
+  redis.call('ZREM', ranking, member)
+  return was_seen
+end
+
+if redis.call('EXISTS', Board.key(period, 'entries')) == 0 then
+  -- If the entries were lost, their users would otherwise be ranked twice.
+  redis.call('UNLINK', ranking)
+end
+Board.register(Request.period)
+local is_news = false
+for _, change in ipairs(changes) do
+  is_news = put(change.given, change.old, change.score) or is_news
+  is_news = drop_last_if_full() or is_news
+end
+redis.call('SET', KEYS[1] .. ':stamp', Clock.digits(time))
+Nonce.record('')
+if is_news then
+  Version.publish(KEYS[1], {})
+end
+return answer()

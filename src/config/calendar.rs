@@ -1,0 +1,145 @@
+//! When a board turns over. Nothing here does I/O or reads a clock.
+
+use anyhow::{Context, Result, ensure};
+use jiff::{
+    Span, Timestamp,
+    civil::{Date, DateTime, Time, Weekday},
+    tz::TimeZone,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::boards::{Board, Rhythm};
+
+const FIRST: &str = "first";
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// A day, week, month or season of a board.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema)]
+pub struct Period {
+    // Part of the stored format.
+    pub id: String,
+    /// 0 for the first season, and on a board that never turns over.
+    pub starts: u64,
+    /// Null while no end is set.
+    #[schema(required)]
+    pub ends: Option<u64>,
+}
+
+pub enum Calendar {
+    Regular {
+        unit: Unit,
+        zone: TimeZone,
+        turn_at: Time,
+    },
+    /// The id and the start of each after the first, in order.
+    Seasons(Vec<(String, u64)>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Unit {
+    Day,
+    Week(Weekday),
+    Month,
+}
+
+impl Calendar {
+    /// An error starts with the name of the setting.
+    pub fn new(board: &Board) -> Result<Self> {
+        let Board { period, time_zone, turn_at, week_starts, season_ends, .. } = board;
+        let zone = TimeZone::get(time_zone).ok().filter(|zone| !zone.is_unknown());
+        let zone =
+            zone.with_context(|| format!("time_zone: {time_zone:?} is no IANA time zone, such as Asia/Seoul"))?;
+        let is_seasonal = *period == Some(Rhythm::Seasonal);
+        ensure!(season_ends.is_empty() != is_seasonal, "season_ends goes together with period = \"seasonal\"");
+        ensure!(week_starts.is_none() || *period == Some(Rhythm::Weekly), "week_starts needs period = \"weekly\"");
+        let unit = match period {
+            Some(Rhythm::Daily) => Unit::Day,
+            Some(Rhythm::Weekly) => Unit::Week(week_starts.as_deref().map_or(Ok(Weekday::Monday), weekday)?),
+            Some(Rhythm::Monthly) => Unit::Month,
+            Some(Rhythm::Seasonal) | None => {
+                ensure!(turn_at.is_none(), "turn_at needs a period that is daily, weekly or monthly");
+                let seasons = season_ends.iter().map(|end| season_from(end, &zone)).collect::<Result<Vec<_>>>()?;
+                ensure!(seasons.is_sorted_by(|a, b| a.1 < b.1), "season_ends must each be later than the one before");
+                return Ok(Self::Seasons(seasons));
+            }
+        };
+        let turn_at = turn_at.as_deref().map_or(Ok(Time::midnight()), str::parse);
+        Ok(Self::Regular { unit, zone, turn_at: turn_at.ok().context("turn_at must be a time of day, such as 04:00")? })
+    }
+
+    /// Fails only for a time beyond the year 9999.
+    pub fn period_at(&self, now: u64) -> Result<Period> {
+        match self {
+            Self::Seasons(seasons) => {
+                let (begun, to_come) = seasons.split_at(seasons.partition_point(|(_, starts)| *starts <= now));
+                let (id, starts) = begun.last().cloned().unwrap_or_else(|| (FIRST.into(), 0));
+                Ok(Period { id, starts, ends: to_come.first().map(|(_, starts)| *starts) })
+            }
+            Self::Regular { unit, zone, turn_at } => {
+                // A time that the clocks skip moves on by the jump, and one that they repeat counts the first time.
+                let turn = |day: Date| zone.to_timestamp(day.to_datetime(*turn_at)).map(unix_ms);
+                let today = zone.to_datetime(Timestamp::from_millisecond(now.try_into()?)?).date();
+                let mut day = unit.first_day(today)?.checked_add(unit.length())?;
+                let mut ends = turn(day.checked_add(unit.length())?)?;
+                while turn(day)? > now {
+                    (ends, day) = (turn(day)?, day.checked_sub(unit.length())?);
+                }
+                Ok(Period { id: unit.id(day), starts: turn(day)?, ends: Some(ends) })
+            }
+        }
+    }
+}
+
+impl Unit {
+    fn length(self) -> Span {
+        match self {
+            Self::Day => Span::new().days(1),
+            Self::Week(_) => Span::new().weeks(1),
+            Self::Month => Span::new().months(1),
+        }
+    }
+
+    fn first_day(self, within: Date) -> Result<Date, jiff::Error> {
+        match self {
+            Self::Day => Ok(within),
+            Self::Week(first) => within.checked_sub(Span::new().days(within.weekday().since(first))),
+            Self::Month => Ok(within.first_of_month()),
+        }
+    }
+
+    fn id(self, first_day: Date) -> String {
+        match self {
+            Self::Day => format!("day-{first_day}"),
+            Self::Week(_) => format!("week-{first_day}"),
+            Self::Month => format!("month-{}", first_day.strftime("%Y-%m")),
+        }
+    }
+}
+
+fn weekday(name: &str) -> Result<Weekday> {
+    let index = WEEKDAYS.iter().position(|day| day.eq_ignore_ascii_case(name));
+    let index = index.with_context(|| format!("week_starts: {name:?} is no day of the week, such as monday"))?;
+    Ok(Weekday::from_monday_zero_offset(index as i8)?)
+}
+
+/// The id leaves the time zone out, so that changing that keeps the scores.
+fn season_from(start: &str, zone: &TimeZone) -> Result<(String, u64)> {
+    let local = || {
+        let local: DateTime = start.parse().ok()?;
+        Some((local.to_string().replace("T00:00:00", ""), zone.to_timestamp(local).ok()?))
+    };
+    let read = start.parse().ok().map(|instant: Timestamp| (instant.to_string(), instant)).or_else(local);
+    let (name, instant) = read
+        .filter(|(_, instant)| unix_ms(*instant) > 0)
+        .with_context(|| format!("season_ends: {start:?} is no date after 1970, such as 2027-04-01T10:00"))?;
+    Ok((format!("season-{name}"), unix_ms(instant)))
+}
+
+fn unix_ms(instant: Timestamp) -> u64 {
+    instant.as_millisecond().try_into().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,151 @@
+//! A board's rows, their scores and their positions.
+
+use std::{fmt, str::FromStr};
+
+use schemars::{JsonSchema, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde_json::value::RawValue;
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{ObjectBuilder, RefOr, Schema, Type},
+};
+
+use crate::{
+    features::window::Row,
+    protocol::{UserId, input::MAX_SAFE_INTEGER, schemas::inline_schema},
+};
+
+const MAX: i64 = MAX_SAFE_INTEGER as i64;
+
+/// An integer that a ZSet holds exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Score(i64);
+
+impl FromStr for Score {
+    type Err = String;
+
+    /// Judges the digits, because a double would round `4503599627370496.5` to an integer.
+    fn from_str(number: &str) -> Result<Self, String> {
+        let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let places = format!("{whole}{fraction}").trim_end_matches('0').len() as i64 - whole.len() as i64;
+        let is_whole = exponent.parse().is_ok_and(|exponent: i64| places <= exponent);
+        let exact = number.parse().ok().filter(|value: &f64| is_whole && value.abs() <= MAX as f64);
+        exact.map(|value| Self(value as i64)).ok_or_else(|| format!("must be an integer from -{MAX} to {MAX}"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Score {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Box::<RawValue>::deserialize(input)?.get().parse().map_err(D::Error::custom)
+    }
+}
+
+impl From<Score> for i64 {
+    fn from(score: Score) -> Self {
+        score.0
+    }
+}
+
+inline_schema!(for Score = json_schema!({"type": "integer", "minimum": -MAX, "maximum": MAX}));
+
+impl PartialSchema for Score {
+    fn schema() -> RefOr<Schema> {
+        ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(-MAX)).maximum(Some(MAX)).into()
+    }
+}
+
+impl ToSchema for Score {}
+
+// The limits on its fields make 100 of these fit in one message.
+/// A user's place on a board.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema, JsonSchema)]
+#[schema(as = BoardEntry)]
+#[schemars(rename = "BoardEntry")]
+pub struct Entry {
+    pub user: UserId,
+    pub name: String,
+    pub score: i64,
+    /// From 1, within the guild or among the friends where those were asked for.
+    pub rank: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub guild: Option<String>,
+}
+
+impl Row for Entry {
+    fn id(&self) -> &str {
+        &self.user
+    }
+}
+
+/// An entry as scripts give it.
+#[derive(Deserialize)]
+pub struct Stored {
+    pub user: UserId,
+    /// Empty if it was not known.
+    pub name: String,
+    #[serde(deserialize_with = "digits")]
+    pub score: i64,
+    #[serde(deserialize_with = "digits")]
+    stamp: i64,
+    #[serde(default)]
+    pub rank: u64,
+    pub guild: Option<String>,
+    #[serde(default)]
+    pub period: String,
+}
+
+impl Stored {
+    pub fn position(&self) -> Position {
+        Position { score: self.score, stamp: self.stamp }
+    }
+}
+
+/// Some servers write a large score with an exponent.
+fn digits<'de, D: Deserializer<'de>>(input: D) -> Result<i64, D::Error> {
+    String::deserialize(input)?.parse::<Score>().map(i64::from).map_err(D::Error::custom)
+}
+
+/// A place in a ranking, in the order of its ZSet. It is a page's cursor.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub score: i64,
+    pub stamp: i64,
+}
+
+impl FromStr for Position {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let (score, stamp) = text.split_once(':').ok_or(())?;
+        let number = |text: &str| text.parse::<Score>().map(i64::from).map_err(drop);
+        Ok(Self { score: number(score)?, stamp: number(stamp)? })
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.score, self.stamp)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_is_read_exactly_or_refused() {
+        let read = |json| serde_json::from_str::<Score>(json).ok().map(i64::from);
+        for (json, score) in
+            [("0", 0), ("-0.0", 0), ("4.0", 4), ("1.5e3", 1500), ("1200E-2", 12), ("1e+15", 10_i64.pow(15))]
+        {
+            assert_eq!(read(json), Some(score), "{json}");
+        }
+        assert_eq!((read("9007199254740991"), read("-9007199254740991.0")), (Some(MAX), Some(-MAX)));
+        let inexact = ["1.5", "9007199254740992", "-9007199254740993", "4503599627370496.5", "1.00000000000000001"];
+        for json in inexact.into_iter().chain(["1e-400", "1e400", "\"5\"", "null", "[1]"]) {
+            assert_eq!(read(json), None, "{json}");
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! A board's live top: one task on each node reads it at most once a tick, for all of its watchers there.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{
+    Board, Boards, Entry, Selected,
+    read::{DEFAULT_LIMIT, MAX_LIMIT, Page},
+};
+use crate::{
+    config::Period,
+    delivery::{Handle, Inbox, Tap, TapGuard, text_frame},
+    features::{
+        Client, Reply,
+        window::{Delta, Watchers, Window},
+    },
+    protocol::{
+        BoardName, Code, Empty, Result,
+        input::{Int, page_size},
+    },
+};
+
+const MAX_WATCHES: usize = 8;
+/// Short enough that a lost publish, or the end of a period, shows within a second.
+const LOOK_INTERVAL: Duration = Duration::from_millis(400);
+const RETRY_INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Deserialize, JsonSchema)]
+pub struct WatchRequest {
+    board: BoardName,
+    limit: Option<Int<1>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct UnwatchRequest {
+    board: BoardName,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "ev")]
+pub enum Event<'a> {
+    #[serde(rename = "board.snapshot")]
+    Snapshot { board: &'a str, period: &'a Period, entries: &'a [Arc<Entry>] },
+    #[serde(rename = "board.delta")]
+    Delta {
+        board: &'a str,
+        #[serde(flatten)]
+        delta: Delta<'a, Entry>,
+    },
+}
+
+pub struct Watcher {
+    limit: usize,
+    tap: Arc<Tap>,
+}
+
+/// One connection's watches. Events flow until it is dropped.
+#[derive(Default)]
+pub struct Watches(Vec<(BoardName, TapGuard, Handle<Watcher>)>);
+
+impl Watches {
+    pub fn end(&mut self, UnwatchRequest { board }: UnwatchRequest) -> Empty {
+        self.0.retain(|(watched, ..)| *watched != board);
+        Empty {}
+    }
+}
+
+impl Boards {
+    pub async fn watch(
+        &self,
+        client: &Client,
+        Watches(watches): &mut Watches,
+        WatchRequest { board: name, limit }: WatchRequest,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        let board = self.board(&name)?;
+        if watches.iter().filter(|(watched, ..)| *watched != name).count() >= MAX_WATCHES {
+            return Err(Code::BadRequest.because(format!("board: at most {MAX_WATCHES} can be watched")));
+        }
+        // An `ok` promises a snapshot, so Redis must be there.
+        board.first(&board.current()?, 0).await?;
+        let feed = self.hub.open(&name, &board.scope, |inbox| Feed::new(board, self.tick).run(inbox));
+        watches.retain(|(watched, ..)| *watched != name);
+        reply.ok(Empty {})?;
+        let (tap, guard) = Tap::open(&client.outbox);
+        feed.send(Watcher { limit: page_size(limit, DEFAULT_LIMIT, MAX_LIMIT), tap });
+        watches.push((name, guard, feed));
+        Ok(())
+    }
+}
+
+impl Board {
+    async fn first(&self, period: &Period, count: usize) -> Result<Page> {
+        self.page(&Selected { period: period.id.clone(), named: false }, json!({"count": count})).await
+    }
+}
+
+/// The top as it was last read.
+struct Top {
+    period: Period,
+    version: u64,
+    depth: usize,
+    entries: Window<Entry>,
+}
+
+struct Feed {
+    board: Arc<Board>,
+    tick: Duration,
+    /// By limit.
+    views: BTreeMap<usize, Watchers<Entry>>,
+    top: Option<Top>,
+    is_stale: bool,
+    tick_at: Instant,
+    look_at: Instant,
+}
+
+impl Feed {
+    fn new(board: &Arc<Board>, tick: Duration) -> Self {
+        let (board, now) = (board.clone(), Instant::now());
+        Self { board, tick, views: BTreeMap::new(), top: None, is_stale: true, tick_at: now, look_at: now }
+    }
+
+    async fn run(mut self, inbox: Inbox<Watcher>) {
+        let mut wake_at = self.look_at;
+        while let Some(mail) = inbox.next(wake_at).await {
+            self.is_stale |= mail.doubt || !mail.published.is_empty();
+            for Watcher { limit, tap } in mail.commands {
+                self.views.entry(limit).or_default().newcomers.push(tap);
+                self.is_stale |= self.top.as_ref().is_none_or(|top| top.depth < limit);
+            }
+            wake_at = match self.work().await {
+                Err(_) => Instant::now() + RETRY_INTERVAL,
+                Ok(()) if self.is_stale => self.tick_at.min(self.look_at),
+                Ok(()) => self.look_at,
+            };
+        }
+    }
+
+    async fn work(&mut self) -> Result<()> {
+        if Instant::now() >= self.look_at {
+            self.look().await?;
+        }
+        let has_newcomers = self.views.values().any(|watchers| !watchers.newcomers.is_empty());
+        let ticks = self.is_stale && Instant::now() >= self.tick_at;
+        if ticks || self.is_stale && has_newcomers {
+            self.read().await?;
+        }
+        if ticks {
+            (self.is_stale, self.tick_at) = (false, Instant::now() + self.tick);
+        }
+        let Some(Top { period, entries, .. }) = &self.top else { return Ok(()) };
+        let board = &*self.board.name;
+        for (&limit, watchers) in &mut self.views {
+            let entries = &entries[..limit.min(entries.len())];
+            if ticks {
+                watchers.update(entries, |delta| text_frame(&Event::Delta { board, delta }));
+            }
+            watchers.welcome(entries, || text_frame(&Event::Snapshot { board, period, entries }));
+        }
+        Ok(())
+    }
+
+    async fn look(&mut self) -> Result<()> {
+        self.views.retain(|_, watchers| watchers.prune());
+        if let Some(top) = self.top.as_ref().filter(|_| !self.is_stale) {
+            let period = self.board.current()?;
+            let Page { version, total, .. } = self.board.first(&period, 0).await?;
+            let is_miscounted = top.entries.len() != top.depth.min(total as usize);
+            self.is_stale = period != top.period || version != top.version || is_miscounted;
+        }
+        self.look_at = Instant::now() + LOOK_INTERVAL;
+        Ok(())
+    }
+
+    async fn read(&mut self) -> Result<()> {
+        let (period, depth) = (self.board.current()?, self.views.keys().last().copied().unwrap_or(0));
+        let Page { version, rows, .. } = self.board.first(&period, depth).await?;
+        let entries = self.board.entries(rows).await?.into_iter().map(Arc::new).collect();
+        if self.top.as_ref().is_some_and(|top| top.period != period) {
+            self.views.values_mut().for_each(Watchers::start_over);
+        }
+        self.top = Some(Top { period, version, depth, entries });
+        Ok(())
+    }
+}

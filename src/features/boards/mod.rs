@@ -1,0 +1,211 @@
+//! Leaderboards. `lua/lib/board.lua` has their layout.
+
+mod entry;
+pub mod feed;
+pub mod read;
+pub mod results;
+pub mod submit;
+mod turnover;
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+pub use entry::{Entry, Score};
+use futures::future::try_join_all;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+pub use turnover::FinalStandings;
+use utoipa::ToSchema;
+
+use self::entry::Stored;
+use super::{Once, errands::Errands, presence::Presence};
+use crate::{
+    config::{self, Calendar, Config, Keep, Order, Period},
+    delivery::Hub,
+    protocol::{BoardName, Code, Empty, Error, Result, UserId},
+    store::{Scope, Script, Store},
+};
+
+/// A script in a board's slot, with the libraries that all such need.
+macro_rules! board_script {
+    ($name:literal $(; $flag:ident)?) => {
+        $crate::store::script!($name, ["clock", "request", "nonce", "version", "board"] $(, $flag)?)
+    };
+}
+use board_script;
+
+static REMOVE: Script = board_script!("boards/remove"; allow_oom);
+static OF_USER: Script = board_script!("boards/of_user"; allow_oom);
+
+/// A board, as its settings make it.
+#[derive(Serialize, ToSchema, JsonSchema)]
+pub struct BoardSummary {
+    board: String,
+    keep: Keep,
+    order: Order,
+    /// The current one.
+    period: Period,
+}
+
+#[derive(Serialize, ToSchema, JsonSchema)]
+pub struct BoardList {
+    boards: Vec<BoardSummary>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ExportedScore {
+    board: String,
+    period: String,
+    #[serde(flatten)]
+    entry: Entry,
+}
+
+#[derive(Deserialize)]
+struct Rows {
+    #[serde(default)]
+    rows: Vec<Stored>,
+}
+
+/// A period, as a script is told it.
+#[derive(Serialize)]
+struct Selected {
+    period: String,
+    /// Whether the caller gave its id, which then must be that of a period that is kept.
+    named: bool,
+}
+
+/// What a script gives that must be told the current period.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Timely<T> {
+    Mistimed { now: u64 },
+    Done(T),
+}
+
+struct Board {
+    name: String,
+    settings: config::Board,
+    calendar: Calendar,
+    scope: Scope,
+    store: Arc<Store>,
+    presence: Arc<Presence>,
+}
+
+pub struct Boards {
+    boards: BTreeMap<String, Arc<Board>>,
+    /// None while there is no board.
+    errands: Option<Errands>,
+    hub: Hub<BoardName, feed::Watcher>,
+    tick: Duration,
+}
+
+impl Boards {
+    pub fn new(config: &Config, store: &Arc<Store>, presence: &Arc<Presence>) -> anyhow::Result<Self> {
+        let mut boards = BTreeMap::new();
+        for (name, settings) in config.boards.clone() {
+            let (calendar, scope) = (Calendar::new(&settings)?, store.scope(&format!("l:{name}")));
+            let (store, presence) = (store.clone(), presence.clone());
+            boards.insert(name.clone(), Arc::new(Board { name, settings, calendar, scope, store, presence }));
+        }
+        let errands = (!boards.is_empty()).then(|| Errands::new(store));
+        Ok(Self { boards, errands, hub: Hub::new(store), tick: Duration::from_millis(config.lobby.tick_ms) })
+    }
+
+    pub fn list(&self) -> Result<BoardList> {
+        let summary = |board: &Arc<Board>| {
+            let config::Board { keep, order, .. } = board.settings;
+            Ok(BoardSummary { board: board.name.clone(), keep, order, period: board.current()? })
+        };
+        Ok(BoardList { boards: self.boards.values().map(summary).collect::<Result<_>>()? })
+    }
+
+    pub async fn remove(&self, board: &str, user: &UserId, period: Option<&str>, nonce: Option<Once>) -> Result<Empty> {
+        let board = self.board(board)?;
+        board.ask_in(&board.select(period)?, &REMOVE, json!({"user": user, "nonce": nonce})).await
+    }
+
+    pub async fn export(&self, user: &UserId) -> Result<Vec<ExportedScore>> {
+        let found = try_join_all(self.boards.values().map(|board| board.export(user))).await?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    pub async fn erase(&self, user: &UserId) -> Result<()> {
+        let removals = self.boards.values().map(|board| board.ask::<Empty>(&REMOVE, json!({"user": user})));
+        try_join_all(removals).await.map(drop)
+    }
+
+    fn board(&self, name: &str) -> Result<&Arc<Board>> {
+        let unknown = || Code::NotFound.because(format!("board: this game has no board named {name:.64}"));
+        self.boards.get(name).ok_or_else(unknown)
+    }
+}
+
+impl Board {
+    fn is_descending(&self) -> bool {
+        self.settings.order == Order::Highest
+    }
+
+    fn period_at(&self, time: u64) -> Result<Period> {
+        self.calendar.period_at(time).map_err(Error::internal)
+    }
+
+    fn current(&self) -> Result<Period> {
+        self.period_at(self.store.now_ms())
+    }
+
+    fn select(&self, period: Option<&str>) -> Result<Selected> {
+        let period = match period {
+            None | Some("current") => self.current()?,
+            Some("previous") => {
+                let none = || Code::NotFound.because("period: this board has not turned over yet");
+                self.period_at(self.current()?.starts.checked_sub(1).ok_or_else(none)?)?
+            }
+            Some(id) => return Ok(Selected { period: id.into(), named: id != self.current()?.id }),
+        };
+        Ok(Selected { period: period.id, named: false })
+    }
+
+    async fn ask<T: DeserializeOwned>(&self, script: &Script, mut request: Value) -> Result<T> {
+        request["descending"] = self.is_descending().into();
+        self.store.ask(script, &self.scope, &request).await
+    }
+
+    async fn ask_in<T: DeserializeOwned>(&self, within: &Selected, script: &Script, mut request: Value) -> Result<T> {
+        (request["period"], request["named"]) = (json!(within.period), json!(within.named));
+        self.ask(script, request).await
+    }
+
+    /// Runs a script in the period that the board's own Redis finds current.
+    async fn ask_now<T: DeserializeOwned>(&self, script: &Script, mut request: Value) -> Result<(Period, T)> {
+        let mut period = self.current()?;
+        // This node's idea of the time may be off, and the period may then end between two calls.
+        for _ in 0..3 {
+            request["period"] = json!(period);
+            match self.ask(script, request.clone()).await? {
+                Timely::Mistimed { now } => period = self.period_at(now)?,
+                Timely::Done(answer) => return Ok((period, answer)),
+            }
+        }
+        Err(Error::unavailable())
+    }
+
+    /// Fills in the names of those who were unknown when they scored.
+    async fn entries(&self, rows: Vec<Stored>) -> Result<Vec<Entry>> {
+        try_join_all(rows.into_iter().map(|row| self.entry(row))).await
+    }
+
+    async fn entry(&self, row: Stored) -> Result<Entry> {
+        let Stored { user, mut name, score, rank, guild, .. } = row;
+        if name.is_empty() {
+            name = self.presence.user(&user).await?.name.to_string();
+        }
+        Ok(Entry { user, name, score, rank, guild })
+    }
+
+    async fn export(&self, user: &UserId) -> Result<Vec<ExportedScore>> {
+        let Rows { rows } = self.ask(&OF_USER, json!({"user": user})).await?;
+        let periods: Vec<_> = rows.iter().map(|row| row.period.clone()).collect();
+        let exported = |(entry, period)| ExportedScore { board: self.name.clone(), period, entry };
+        Ok(self.entries(rows).await?.into_iter().zip(periods).map(exported).collect())
+    }
+}

@@ -1,0 +1,141 @@
+//! The scores in a match's result.
+//!
+//! The room and each board are in different slots. So the whole result is first left as a job, which the same node carries
+//! out and acknowledges within the request. Every step has the match as its nonce, and any node can repeat them all.
+
+use std::collections::{BTreeMap, HashSet};
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{
+    Score,
+    submit::{Mode, Submission, guild_or_blank},
+};
+use crate::{
+    config::{DAY_MS, Keep},
+    features::{
+        Features, Once,
+        jobs::Task,
+        rooms::backend::{Outcome, RoomAnswer},
+    },
+    protocol::{BoardName, Code, Error, Result, RoomId, UserId},
+    store::decode,
+};
+
+/// A room's largest capacity.
+const MOST_PER_BOARD: usize = 100;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct MatchScore {
+    #[schema(value_type = String, pattern = "^[A-Za-z0-9_.:-]{1,64}$")]
+    board: BoardName,
+    user: UserId,
+    #[schema(inline)]
+    score: Score,
+    name: Option<String>,
+    #[serde(default, deserialize_with = "guild_or_blank")]
+    #[schema(max_length = 64, pattern = "^[^\\x00-\\x1f\\x7f-\\x9f]*$")]
+    guild: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct MatchScores {
+    /// Posted if the match finishes, and once only. At most 100 for a board, and one for each user.
+    scores: Option<Vec<MatchScore>>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct MatchResult {
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(flatten)]
+    pub scores: MatchScores,
+}
+
+/// Its JSON is part of the stored format.
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    room: RoomId,
+    outcome: Outcome,
+    scores: Vec<MatchScore>,
+}
+
+impl Pending {
+    fn nonce(&self) -> Once {
+        Once::new(&["result", &self.room, &self.outcome.match_id], DAY_MS)
+    }
+
+    fn by_board(&self) -> BTreeMap<&str, Vec<Submission>> {
+        let mut boards = BTreeMap::<_, Vec<_>>::new();
+        for MatchScore { board, user, score, name, guild } in &self.scores {
+            let (user, name, guild) = (user.clone(), name.clone(), guild.clone());
+            boards.entry(&**board).or_default().push(Submission { user, score: *score, name, guild, nonce: None });
+        }
+        boards
+    }
+}
+
+impl Features {
+    pub async fn finish_match(&self, room: RoomId, result: MatchResult, key: Option<Once>) -> Result<RoomAnswer> {
+        let MatchResult { outcome, scores: MatchScores { scores } } = result;
+        let Some(scores) = scores.filter(|scores| !scores.is_empty()) else {
+            return self.rooms.finish(&room, outcome, key).await;
+        };
+        let pending = Pending { room, outcome, scores };
+        self.check_scores(&pending).await?;
+        let id = format!("result_{}", hex::encode(rand::random::<[u8; 12]>()));
+        let task = Task::Finish(serde_json::to_string(&pending).map_err(Error::internal)?);
+        self.jobs.ensure(&id, &task, self.jobs.lease_ms, None).await?;
+        let answer = self.carry_out(pending).await?;
+        // If this is lost, the job runs and changes nothing.
+        self.jobs.acknowledge(&id).await.ok();
+        answer
+    }
+
+    pub(in crate::features) async fn take_over_result(&self, stored: &str) -> Result<()> {
+        self.carry_out(decode(stored.as_bytes())?).await.map(drop)
+    }
+
+    async fn check_scores(&self, pending: &Pending) -> Result<()> {
+        let (boards, nonce, mut trials) = (pending.by_board(), pending.nonce(), Vec::new());
+        for (name, scores) in &boards {
+            let board = self.boards.board(name)?;
+            if scores.len() > MOST_PER_BOARD {
+                return Err(Code::BadRequest.because(format!("scores: at most {MOST_PER_BOARD} for one board")));
+            } else if scores.iter().map(|score| &score.user).collect::<HashSet<_>>().len() < scores.len() {
+                return Err(Code::BadRequest.because(format!("scores: a user comes twice for the board {name}")));
+            } else if board.settings.keep == Keep::Sum {
+                trials.push(self.boards.take(board, scores, Mode::Trial, Some(&nonce)));
+            }
+        }
+        try_join_all(trials).await.map(drop)
+    }
+
+    /// The outer error leaves work undone. The inner one is the room's refusal, which is final: no match comes back.
+    async fn carry_out(&self, pending: Pending) -> Result<Result<RoomAnswer>> {
+        let (Pending { room, outcome, .. }, nonce) = (&pending, Some(pending.nonce()));
+        let answer = self.rooms.finish(room, outcome.clone(), nonce.clone()).await;
+        let bucket = self.lobby.source.buckets.scope(&room.bucket());
+        match &answer {
+            Err(error) if error.is_uncertain() => return Err(error.clone()),
+            // The room may have ended since an earlier attempt finished the match.
+            Err(_) if !Once::was_used(&nonce, &self.store, &bucket).await? => return Ok(answer),
+            _ => {}
+        }
+        let boards = pending.by_board();
+        let posts: Vec<_> = boards.iter().map(|(board, scores)| self.post(board, scores, nonce.as_ref())).collect();
+        try_join_all(posts).await?;
+        Ok(answer)
+    }
+
+    async fn post(&self, name: &str, scores: &[Submission], nonce: Option<&Once>) -> Result<()> {
+        // Settings differ between nodes during a deploy, so this leaves it to another.
+        let board = self.boards.board(name).map_err(Error::internal)?;
+        for user in self.boards.take(board, scores, Mode::Lenient, nonce).await?.1.skipped {
+            tracing::error!(board = name, %user, "a match's score left out: the sum would be too large to rank exactly");
+        }
+        Ok(())
+    }
+}

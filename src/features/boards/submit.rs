@@ -1,0 +1,113 @@
+//! Taking scores, which come only from the backend.
+
+use futures::future::try_join_all;
+use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+
+use super::{Board, Boards, Entry, Score, board_script, entry::Stored};
+use crate::{
+    config::{DAY_MS, Period},
+    features::{Once, errands::Errand},
+    protocol::{
+        GuildName, Result, User, UserId,
+        input::{Nonce, blank_is_none},
+    },
+    store::Script,
+};
+
+static SUBMIT: Script = board_script!("boards/submit");
+
+#[derive(Deserialize, ToSchema)]
+#[schema(as = ScoreSubmission)]
+pub struct Submission {
+    pub(super) user: UserId,
+    #[schema(inline)]
+    pub(super) score: Score,
+    /// What the board shows; by default, the name under which the user last connected.
+    pub(super) name: Option<String>,
+    /// Moves the user to this guild; `""` to none. By default they stay where they are.
+    #[serde(default, deserialize_with = "guild_or_blank")]
+    #[schema(max_length = 64, pattern = "^[^\\x00-\\x1f\\x7f-\\x9f]*$")]
+    pub(super) guild: Option<String>,
+    /// For a day, another score for this user and board with the same nonce changes nothing.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    #[schema(value_type = Option<String>, max_length = 64)]
+    pub(super) nonce: Option<Nonce>,
+}
+
+pub(super) fn guild_or_blank<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    let guild = Option::<String>::deserialize(input)?;
+    if let Some(name) = guild.as_ref().filter(|name| !name.is_empty()) {
+        name.parse::<GuildName>().map_err(D::Error::custom)?;
+    }
+    Ok(guild)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Submitted {
+    /// The id of the current period.
+    period: String,
+    /// The user's, as it now stands. Null if the board is full of better ones.
+    #[schema(required)]
+    entry: Option<Entry>,
+}
+
+/// What becomes of a sum that would be too large to rank exactly.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Mode {
+    /// It is refused, and nothing changes.
+    Strict,
+    /// It is refused, and nothing changes either way.
+    Trial,
+    /// It is left out.
+    Lenient,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Taken {
+    entry: Option<Stored>,
+    #[serde(default)]
+    pub skipped: Vec<UserId>,
+}
+
+impl Boards {
+    pub async fn submit(&self, board: &str, submission: Submission, key: Option<Once>) -> Result<Submitted> {
+        let board = self.board(board)?;
+        let nonce = submission.nonce.as_ref().map(|nonce| Once::new(&[&submission.user, "score", nonce], DAY_MS));
+        let (period, taken) = self.take(board, &[submission], Mode::Strict, nonce.or(key).as_ref()).await?;
+        Ok(Submitted { period: period.id, entry: board.entries(Vec::from_iter(taken.entry)).await?.pop() })
+    }
+
+    /// There must be at least one, and no user may come twice.
+    pub(super) async fn take(
+        &self,
+        board: &Board,
+        submissions: &[Submission],
+        mode: Mode,
+        nonce: Option<&Once>,
+    ) -> Result<(Period, Taken)> {
+        let scores = try_join_all(submissions.iter().map(|submission| self.prepare(board, submission))).await?;
+        let (keep, most) = (board.settings.keep, board.settings.max_entries);
+        board
+            .ask_now(&SUBMIT, json!({"scores": scores, "keep": keep, "most": most, "mode": mode, "nonce": nonce}))
+            .await
+    }
+
+    /// The entry keeps the name, which outlasts the user's own record.
+    async fn prepare(&self, board: &Board, Submission { user, score, name, guild, .. }: &Submission) -> Result<Value> {
+        if let Some(errands) = self.errands.as_ref().filter(|_| user.is_guest()) {
+            errands.add(board.store.shard(user), Errand::Guest(user.clone()).name(), DAY_MS).await?;
+        }
+        let name = match name.as_ref().filter(|name| !name.is_empty()) {
+            Some(name) => Some(User::new(user.clone(), name).name),
+            None => {
+                let card = board.presence.card(user, None).await?;
+                let is_known = card.truth().last_seen.is_some() || card.user.name != User::new(user.clone(), "").name;
+                is_known.then_some(card.user.name)
+            }
+        };
+        Ok(json!({"user": user, "score": score, "name": name.unwrap_or_default(), "guild": guild}))
+    }
+}
