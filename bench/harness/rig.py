@@ -78,8 +78,9 @@ class Load:
 class Rig(contextlib.ExitStack):
     """Servers and Redis share the first core, unless told otherwise, and generators have the second."""
 
-    def __init__(self) -> None:
+    def __init__(self, lobbyd: Path = ROOT / "target/release/lobbyd") -> None:
         super().__init__()
+        self.lobbyd = lobbyd
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.redis_server = self._start("redis", FIRST_CORE, port := free_port(), self._redis_command(port))
         self.redis = self.enter_context(Redis(port=port, decode_responses=True, socket_timeout=60))
@@ -92,7 +93,7 @@ class Rig(contextlib.ExitStack):
         commands: dict[str, list[object]] = {
             "lobbyd": [
                 *["env", *(f"LOBBYD_{key.upper()}={value}" for key, value in settings.items())],
-                *[ROOT / "target/release/lobbyd", "serve", "--config", ROOT / "bench/lobbyd.toml"],
+                *[self.lobbyd, "serve", "--config", ROOT / "bench/lobbyd.toml"],
                 *["--listen", f"127.0.0.1:{port}", "--redis-url", f"redis://127.0.0.1:{redis_port}"],
             ],
             "bun": [PEERS / "node_modules/.bin/bun", PEERS / "bun.js", port, redis_port],

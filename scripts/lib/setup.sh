@@ -174,8 +174,12 @@ need_python_tool() {
 }
 
 # The benchmark's Python and JavaScript packages, with their linters.
-need_bench_packages() {
+need_bench_harness() {
   [[ -x $TOOLS/bench/bin/mypy ]] || make_python_environment bench --requirement bench/requirements.txt
+}
+
+need_bench_packages() {
+  need_bench_harness
   need_node
   [[ bench/peers/node_modules/.package-lock.json -nt bench/peers/package-lock.json ]] ||
     npm ci --prefix bench/peers --no-audit --no-fund

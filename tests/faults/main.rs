@@ -5,6 +5,7 @@
 #[path = "../integration/support/mod.rs"]
 mod support;
 
+mod backend;
 mod check;
 mod inject;
 mod line;
@@ -42,6 +43,7 @@ async fn seeded_faults_break_no_promise() {
     println!("{topology}, seed {seed}\n{report}");
     assert!(report.violations.is_empty());
     let lobby = ["messages delivered", "seats audited", "lists compared", "presence values compared"];
+    assert!(report.counts.contains_key("jobs run") && report.counts.contains_key("jobs cancelled in good time"));
     for figure in lobby.into_iter().chain(["unread counts compared", "invitations traced", "pairs of friends compared"])
     {
         assert!(report.counts.contains_key(figure), "no {figure}");

@@ -55,13 +55,13 @@ async fn inbox_items_and_news_of_whispers_that_a_proxy_loses_are_caught() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn history_that_vanishes_with_no_fault_to_excuse_it_is_caught() {
+async fn history_and_jobs_that_vanish_with_no_fault_to_excuse_it_are_caught() {
     let mut run = playing("history").await;
 
     run.stack.redis.run(&["FLUSHALL"]).await;
     run.fall_still().await;
 
-    expect_caught(run, &[AcknowledgedButLost, NeedlessGap]).await;
+    expect_caught(run, &[AcknowledgedButLost, NeedlessGap, JobNeverRan]).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]

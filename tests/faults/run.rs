@@ -13,6 +13,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use crate::backend::{Backend, Scheduler};
 use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
 use crate::inject::{Host, Links, strike_link, strike_node, strike_redis};
 use crate::line::Journal;
@@ -36,6 +37,7 @@ const LEEWAY_MS: Time = 700;
 
 pub struct Run {
     _players: JoinSet<()>,
+    scheduler: Scheduler,
     pub stack: Stack,
     pub links: Vec<Links>,
     hosts: Vec<Host>,
@@ -57,10 +59,12 @@ impl Run {
     pub async fn start(topology: Topology, seed: u64, name: &str) -> Self {
         let setup = Setup { replicas: topology != Topology::Single, ..Setup::plain(topology) };
         let (stack, ports) = (Stack::on(setup, SETTINGS).await, [(); NODES].map(|()| Port::reserve()));
+        let backend = Backend::start().await;
         let start_node = async |port: &Port| {
             let links =
                 Links { to_redis: stack.redis.proxy().await.0, from_clients: Proxy::start(port.address()).await };
             let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&links.to_redis));
+            let launch = backend.attach(launch);
             (Host { node: launch.clone().ready().await, launch }, links)
         };
         let (hosts, links): (Vec<_>, Vec<_>) = join_all(ports.iter().map(start_node)).await.into_iter().unzip();
@@ -83,6 +87,7 @@ impl Run {
         fs::create_dir_all(&folder).unwrap();
         Self {
             _players: (0..PLAYERS).map(|client| player(client).live()).collect(),
+            scheduler: backend.work(player(0).doors, phase.subscribe(), seed),
             file: BufWriter::new(File::create(folder.join(format!("{name}.jsonl"))).unwrap()),
             surveyor: journal(PLAYERS),
             notes: Default::default(),
@@ -155,14 +160,16 @@ impl Run {
         self.surveyor.note(Seen::Closed(format!("{surveyed:?}")));
 
         let records: Vec<_> = self.records.try_iter().collect();
+        let of_jobs: Vec<_> = self.scheduler.records.try_iter().collect();
         for line in self.notes.take().into_iter().chain([json!({"at": weather.cleared, "weather": weather})]) {
             writeln!(self.file, "{line}").unwrap();
         }
-        for record in &records {
+        for record in records.iter().chain(&of_jobs) {
             writeln!(self.file, "{record}").unwrap();
         }
         self.file.flush().unwrap();
         self.checker.judge(&records, weather);
+        self.checker.jobs.judge(&of_jobs, weather, now(), &mut self.checker.report);
         self.round += 1;
     }
 

@@ -4,6 +4,7 @@ mod bystanders;
 mod chat;
 mod friends;
 mod inboxes;
+mod jobs;
 mod lists;
 mod presence;
 mod report;
@@ -34,6 +35,7 @@ impl Losses {
 #[derive(Default)]
 pub struct Checker {
     pub report: Report,
+    pub jobs: jobs::Jobs,
     chat: chat::Chat,
     losses: Losses,
     whispers: whispers::Whispers,

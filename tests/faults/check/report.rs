@@ -31,6 +31,9 @@ pub enum Violation {
     Unaudited,
     SlowRecovery,
     InternalError,
+    JobNeverRan,
+    JobRanEarly,
+    CancelledJobRan,
 }
 
 #[derive(Default)]

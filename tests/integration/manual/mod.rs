@@ -15,6 +15,7 @@ const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
 const REFERENCE: &str = include_str!("../../../docs/reference.md");
 const SOCIAL: &str = include_str!("../../../docs/social.md");
 const MODERATION: &str = include_str!("../../../docs/moderation.md");
+const BOARDS: &str = include_str!("../../../docs/boards.md");
 const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -77,6 +78,20 @@ async fn the_protocols_examples_run_as_written() {
 }
 
 #[tokio::test]
+async fn the_examples_of_boards_and_jobs_run_as_written() {
+    let (stack, hook, settings) = (Stack::start().await, Webhook::start().await, NamedTempFile::new().unwrap());
+    std::fs::write(&settings, blocks(BOARDS, "toml").concat()).unwrap();
+    let node = hook.attach(stack.serve()).args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+
+    for call in blocks(BOARDS, "sh").concat().lines().filter_map(|line| line.strip_prefix("api ")) {
+        let (path, body) = call.split_once(" -d ").unwrap();
+        node.api(&format!("POST {path}"), serde_json::from_str(body.trim_matches('\'')).unwrap()).await.ok();
+    }
+
+    play(&node, &blocks(BOARDS, "exchange").concat(), Placeholders::default()).await;
+}
+
+#[tokio::test]
 async fn every_op_in_the_reference_exists() {
     let stack = Stack::start().await;
     let node = stack.node().await;
@@ -101,10 +116,10 @@ fn the_configuration_page_has_every_setting_and_no_other() {
     let conditions = entries(CONFIGURATION, "Condition");
     let documented = entries(CONFIGURATION, "Key").into_iter().flat_map(|(key, _)| match key {
         "buckets.enter" | "buckets.create" => conditions.iter().map(|(name, _)| format!("{key}.{name}")).collect(),
-        _ => vec![key.to_owned()],
+        _ => vec![key.replace("<name>", "\"any\"")],
     });
 
-    let (documented, actual) = (documented.collect(), settings_of(&load("[[buckets]]\nname = \"any\"")));
+    let (documented, actual) = (documented.collect(), settings_of(&load("[[buckets]]\nname = \"any\"\n[boards.any]")));
 
     let differences: Vec<_> = actual.symmetric_difference(&documented).collect();
     assert!(differences.is_empty(), "only in the code, or only in docs/configuration.md: {differences:?}");
@@ -112,9 +127,9 @@ fn the_configuration_page_has_every_setting_and_no_other() {
 
 #[test]
 fn the_defaults_on_the_configuration_page_are_the_real_ones() {
-    let defaults = format!("{:#?}", load(""));
-
     for (key, default) in entries(CONFIGURATION, "Key") {
+        let table = key.split_once("<name>").map(|(table, _)| format!("[{table}any]"));
+        let (defaults, key) = (format!("{:#?}", load(&table.unwrap_or_default())), key.replace("<name>", "any"));
         if let Some(value) = default.strip_prefix('`') {
             let stated = load(&format!("{key} = {}", value.trim_end_matches('`')));
             assert!(format!("{stated:#?}") == defaults, "the default of {key} is not {default}");

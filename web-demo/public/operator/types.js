@@ -70,7 +70,7 @@
  * @property {string} id
  * @property {number} failed
  * @property {string} cause
- * @property {{ type: string, data: { room: Room } }} event
+ * @property {{ type: string, data: { room?: Room, board?: string, job?: string } }} event
  */
 
 /**

@@ -9,6 +9,11 @@ import { blank, pagedPanel } from "../parts/panel.js";
 import { list } from "../parts/rows.js";
 import { toast } from "../parts/toast.js";
 
+/** @param {FailedWebhook["event"]} event */
+function subject({ data }) {
+  return written(data.room?.name ?? data.board ?? data.job ?? "");
+}
+
 /**
  * @param {Api} api
  * @param {(count: string) => void} onCount
@@ -36,7 +41,7 @@ export function webhooksView(api, onCount) {
     const summary = el(
       "div",
       {},
-      el("h3", {}, tag(event.type, "accent"), " ", written(event.data.room.name)),
+      el("h3", {}, tag(event.type, "accent"), " ", subject(event)),
       aside("Given up ", relativeTime(webhook.failed), ": ", written(cause)),
     );
     const discard = button("Discard", () => askToDiscard(webhook), { class: "harmful" });
@@ -69,7 +74,7 @@ export function webhooksView(api, onCount) {
     await ask({
       title: ["Discard this event?"],
       effect: "The backend will never get it.",
-      body: [el("p", { class: "quote" }, code(event.type), " of ", written(event.data.room.name))],
+      body: [el("p", { class: "quote" }, code(event.type), " of ", subject(event))],
       verb: "Discard",
       harmful: true,
       act: () => write("DELETE", path`/webhooks/failed/${id}`),
