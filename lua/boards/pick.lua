@@ -1,9 +1,13 @@
 -- The entries of some users, unranked.
 -- Key: the board. Request: period, named, users. Result: rows.
 
+local refusal = Board.unless_kept()
+if refusal then
+  return refusal
+end
 local rows = {}
 for _, user in ipairs(Request.users) do
   local entry = Board.entry(Request.period, user)
   rows[#rows + 1] = entry and entry.score and entry or nil
 end
-return Board.unless_kept() or Reply.ok({ rows = Reply.list(rows) })
+return Reply.ok({ rows = Reply.list(rows) })

@@ -16,7 +16,7 @@ use crate::{
     features::{
         boards::{
             BoardList, Score,
-            read::{Around, BoardPage, InGuild, InPeriod, Neighbours, Range, ScoreCount},
+            read::{Around, BoardNeighbours, BoardPage, InGuild, InPeriod, Range, ScoreCount},
             submit::{Submission, Submitted},
         },
         paging::Paging,
@@ -148,14 +148,14 @@ async fn list_scores(
 
 /// Read a user's rank, and those around it
 #[utoipa::path(get, path = "/boards/{board}/scores/{user}", tag = "boards", params(UserOnBoard, Period, Guild, Span),
-    responses((status = OK, description = "As from `board.around`", body = Neighbours)))]
+    responses((status = OK, description = "As from `board.around`", body = BoardNeighbours)))]
 async fn read_score(
     node: State<Arc<Node>>,
     Path(UserOnBoard { board, user }): Path<UserOnBoard>,
     period: Query<Period>,
     Query(Guild { guild }): Query<Guild>,
     Query(Span { limit }): Query<Span>,
-) -> Answer<Neighbours> {
+) -> Answer<BoardNeighbours> {
     let around = Around { user: None, limit: limit.or(Some(Int(1))) };
     node.features.boards.around(&user, period.of(board), InGuild { guild }, around).await.map(Json)
 }

@@ -46,6 +46,8 @@ impl Default for Board {
 /// What a board makes of a user's scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schema(as = BoardKeep)]
+#[schemars(rename = "BoardKeep")]
 pub enum Keep {
     Best,
     Latest,
@@ -55,6 +57,8 @@ pub enum Keep {
 /// Which score ranks first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schema(as = BoardOrder)]
+#[schemars(rename = "BoardOrder")]
 pub enum Order {
     Highest,
     Lowest,

@@ -17,6 +17,8 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 
 /// A day, week, month or season of a board.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, JsonSchema)]
+#[schema(as = BoardPeriod)]
+#[schemars(rename = "BoardPeriod")]
 pub struct Period {
     // Part of the stored format.
     pub id: String,

@@ -200,7 +200,7 @@ ops! {
     "board.top" (board: InPeriod, guild: InGuild, paging: Paging) -> boards::read::BoardPage
         = features.boards.top(board, guild, paging).await?,
     /// Reads the rank of the caller, or of `user`, and `limit` entries with theirs in the middle.
-    "board.around" (board: InPeriod, guild: InGuild, around: boards::read::Around) -> boards::read::Neighbours
+    "board.around" (board: InPeriod, guild: InGuild, around: boards::read::Around) -> boards::read::BoardNeighbours
         = features.boards.around(&client.user.id, board, guild, around).await?,
     /// Ranks the caller and their friends among themselves.
     "board.friends" (board: InPeriod, paging: Paging) -> boards::read::BoardPage

@@ -70,7 +70,7 @@ pub struct BoardPage {
 }
 
 #[derive(Serialize, ToSchema, JsonSchema)]
-pub struct Neighbours {
+pub struct BoardNeighbours {
     /// Its id.
     period: String,
     /// On the whole board, or in the guild.
@@ -121,11 +121,11 @@ impl Boards {
         of: InPeriod,
         InGuild { guild }: InGuild,
         Around { user, limit }: Around,
-    ) -> Result<Neighbours> {
+    ) -> Result<BoardNeighbours> {
         let ((board, within), count) = (self.open(&of)?, page_size(limit, DEFAULT_LIMIT, MAX_LIMIT));
         let request = json!({"guild": guild, "around": user.as_ref().unwrap_or(caller), "count": count});
         let Page { total, rows, rank, .. } = board.page(&within, request).await?;
-        Ok(Neighbours { period: within.period, total, rank, entries: board.entries(rows).await? })
+        Ok(BoardNeighbours { period: within.period, total, rank, entries: board.entries(rows).await? })
     }
 
     pub async fn count(&self, of: InPeriod, InGuild { guild }: InGuild, range: Range) -> Result<ScoreCount> {

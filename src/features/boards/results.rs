@@ -26,6 +26,8 @@ use crate::{
 
 /// A room's largest capacity.
 const MOST_PER_BOARD: usize = 100;
+/// How long a node that lacks one of a result's boards leaves it to those with other settings.
+const DEPLOY_MS: u64 = 10 * 60_000;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct MatchScore {
@@ -88,14 +90,14 @@ impl Features {
         let id = format!("result_{}", hex::encode(rand::random::<[u8; 12]>()));
         let task = Task::Finish(serde_json::to_string(&pending).map_err(Error::internal)?);
         self.jobs.ensure(&id, &task, self.jobs.lease_ms, None).await?;
-        let answer = self.carry_out(pending).await?;
+        let answer = self.carry_out(pending, true).await?;
         // If this is lost, the job runs and changes nothing.
         self.jobs.acknowledge(&id).await.ok();
         answer
     }
 
-    pub(in crate::features) async fn take_over_result(&self, stored: &str) -> Result<()> {
-        self.carry_out(decode(stored.as_bytes())?).await.map(drop)
+    pub(in crate::features) async fn take_over_result(&self, stored: &str, due: u64) -> Result<()> {
+        self.carry_out(decode(stored.as_bytes())?, self.store.now_ms() < due + DEPLOY_MS).await.map(drop)
     }
 
     async fn check_scores(&self, pending: &Pending) -> Result<()> {
@@ -114,7 +116,7 @@ impl Features {
     }
 
     /// The outer error leaves work undone. The inner one is the room's refusal, which is final: no match comes back.
-    async fn carry_out(&self, pending: Pending) -> Result<Result<RoomAnswer>> {
+    async fn carry_out(&self, pending: Pending, needs_every_board: bool) -> Result<Result<RoomAnswer>> {
         let (Pending { room, outcome, .. }, nonce) = (&pending, Some(pending.nonce()));
         let answer = self.rooms.finish(room, outcome.clone(), nonce.clone()).await;
         let bucket = self.lobby.source.buckets.scope(&room.bucket());
@@ -124,14 +126,20 @@ impl Features {
             Err(_) if !Once::was_used(&nonce, &self.store, &bucket).await? => return Ok(answer),
             _ => {}
         }
-        let boards = pending.by_board();
+        let mut boards = pending.by_board();
+        boards.retain(|&board, _| {
+            let stays = needs_every_board || self.boards.board(board).is_ok();
+            if !stays {
+                tracing::error!(board, "a match's scores left out: the settings no longer have their board");
+            }
+            stays
+        });
         let posts: Vec<_> = boards.iter().map(|(board, scores)| self.post(board, scores, nonce.as_ref())).collect();
         try_join_all(posts).await?;
         Ok(answer)
     }
 
     async fn post(&self, name: &str, scores: &[Submission], nonce: Option<&Once>) -> Result<()> {
-        // Settings differ between nodes during a deploy, so this leaves it to another.
         let board = self.boards.board(name).map_err(Error::internal)?;
         for user in self.boards.take(board, scores, Mode::Lenient, nonce).await?.1.skipped {
             tracing::error!(board = name, %user, "a match's score left out: the sum would be too large to rank exactly");

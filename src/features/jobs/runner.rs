@@ -64,7 +64,7 @@ impl Features {
             Task::Order(notice) => self.send_notice(job, &notice).await?,
             Task::Deliver(event) => self.webhooks.attempt(&event, job.attempts).await?,
             Task::Turn(board) => self.turn_board(&board).await?,
-            Task::Finish(result) => self.take_over_result(&result).await.map(|()| None)?,
+            Task::Finish(result) => self.take_over_result(&result, job.at).await.map(|()| None)?,
         };
         match again_ms {
             Some(again_ms) => self.jobs.postpone(claim, again_ms).await.map(drop),
