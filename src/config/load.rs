@@ -20,6 +20,7 @@ const SECTIONS: &[&str] = &[
     "PARTIES",
     "QUEUES",
     "LOBBY",
+    "BOARDS",
     "LIMITS",
     "HTTP",
     "LOG",

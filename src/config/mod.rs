@@ -1,6 +1,8 @@
 //! Settings: their names, defaults and bounds. docs/configuration.md describes each.
 
+mod boards;
 mod buckets;
+mod calendar;
 mod load;
 mod queues;
 mod validate;
@@ -13,7 +15,9 @@ use std::{
     time::Duration,
 };
 
+pub use boards::{Board, Keep, Order};
 pub use buckets::{Audience, BucketRule};
+pub use calendar::{Calendar, Period};
 use ipnet::IpNet;
 pub use load::read_text;
 pub use queues::Queue;
@@ -59,6 +63,7 @@ section!(
         queues: BTreeMap<QueueName, Queue> = BTreeMap::new(),
         lobby: Lobby = Lobby::default(),
         buckets: Vec<BucketRule> = Vec::new(),
+        boards: BTreeMap<String, Board> = BTreeMap::new(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
         log: Log = Log::default(),

@@ -28,6 +28,7 @@ impl Config {
         self.check_buckets()?;
         self.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
         self.check_origins()?;
+        super::boards::check(&self.boards)?;
         let Self { auth, redis, presence, chat, .. } = self;
         ensure!(
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use super::ops;
 use crate::{
     features::{
+        boards,
         chat::{self, conversations, message},
         client, lobby, parties, presence, queues, rooms,
         social::{friends, inbox},
@@ -37,6 +38,8 @@ const EVENTS: &[(&str, &str)] = &[
     ("friend.pending", "All pending requests, at first and whenever they change."),
     ("inbox.item", "The next item that is not acknowledged."),
     ("inbox.gap", "Items are missing. Acknowledge `cursor` like an item's."),
+    ("board.snapshot", "Replaces the client's top of the board: at first, and when a new period begins."),
+    ("board.delta", "Add or replace the entries in `upsert`, drop the users in `remove`, and sort by `rank`."),
 ];
 
 pub struct Description {
@@ -120,6 +123,7 @@ fn events(generator: &mut SchemaGenerator) -> Map<String, Value> {
         .into_iter()
         .flat_map(variants),
     );
+    events.extend(variants(of!(boards::feed::Event)));
     let describe = |(name, meaning): (&str, &str)| {
         let fields =
             events.iter().find(|event| event["properties"]["ev"]["const"] == name).expect("every event has a type");

@@ -19,7 +19,8 @@ pub use envelope::{Request, RequestId, parse_body};
 pub use error::{Code, Error, Result};
 pub use filter::{Filter, Filterable};
 pub use ids::{
-    AttributeName, Bucket, GroupName, JoinCode, QueueName, ReportId, RoomId, SignalType, TeamName, User, UserId,
+    AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, QueueName, ReportId, RoomId, SignalType,
+    TeamName, User, UserId,
 };
 
 /// The largest message that a client may send.
