@@ -1,0 +1,8 @@
+-- A shard's counts.
+-- Key: the shard. Arguments: days. Result: for each, its figures' names and values.
+
+local counts = {}
+for nth, day in ipairs(ARGV) do
+  counts[nth] = redis.call('HGETALL', Days.key(KEYS[1], tonumber(day) or 0, 'counts'))
+end
+return counts

@@ -1,0 +1,5 @@
+-- The days on which a user is known to have been active.
+-- Key: the user's shard. Argument: user. Result: the days.
+
+local number = Index.find(KEYS[1], ARGV[1])
+return number and Days.having(KEYS[1], number, 'active') or {}

@@ -1,0 +1,43 @@
+-- Counts a user as active, once however often it is told. Batched.
+-- Key: the user's shard. Arguments: user; when they were seen; the first day of that month; days to keep the counts.
+
+return Batch.each(function(shard, user, seen_ms, month, keep_days)
+  -- A note that was on its way during an erasure must not bring the user back.
+  if (tonumber(redis.call('GET', shard .. ':erased:' .. user)) or 0) >= tonumber(seen_ms) then
+    return
+  end
+  local today, number = math.floor(seen_ms / Days.MS), Index.find(shard, user) or Index.add(shard, user)
+
+  local function keep(key, day, days)
+    redis.call('PEXPIRE', key, Clock.digits((day + days) * Days.MS - Clock.ms))
+  end
+
+  local function count(day, figure)
+    local counts = Days.key(shard, day, 'counts')
+    redis.call('HINCRBY', counts, figure, 1)
+    keep(counts, day, keep_days)
+  end
+
+  local function mark(day, bitmap)
+    local key = Days.key(shard, day, bitmap)
+    local is_first = redis.call('SETBIT', key, number, 1) == 0
+    if is_first then
+      keep(key, day, Days.BITMAPS_KEPT)
+      count(day, bitmap)
+    end
+    return is_first
+  end
+
+  if not mark(today, 'active') then
+    return
+  end
+  mark(month, 'month')
+  if redis.call('SETBIT', shard .. ':seen', number, 1) == 0 then
+    mark(today, 'new')
+  end
+  for _, days in ipairs(Days.RETURNS) do
+    if redis.call('GETBIT', Days.key(shard, today - days, 'new'), number) == 1 then
+      count(today - days, 'back:' .. days)
+    end
+  end
+end)

@@ -1,0 +1,167 @@
+//! Profiles, read through from the studio's endpoint. `lua/profiles/read.lua` has the layout of the copies in Redis.
+
+mod fetch;
+mod memory;
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use futures::future::try_join_all;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio::time::timeout;
+use utoipa::ToSchema;
+
+use self::{fetch::Fetcher, memory::Memory};
+use super::{Once, lookup::Lookup, webhooks::Receiver};
+use crate::{
+    config::Config,
+    protocol::{Code, Empty, Result, UserId},
+    store::{Batcher, Quota, Quotas, Scope, Script, Store, args, decode, script},
+};
+
+static READ: Script = script!("profiles/read", ["clock", "batch"], allow_oom);
+static INVALIDATE: Script = script!("profiles/invalidate", ["request", "nonce"], allow_oom);
+
+/// Leaves time, within a request's deadline, to answer with what there is.
+const LONGEST_WAIT: Duration = Duration::from_millis(3500);
+
+/// Whatever the studio keeps of a user, such as an avatar and a title.
+#[derive(Clone, Serialize, Deserialize, ToSchema, JsonSchema)]
+#[schema(value_type = Object)]
+pub struct StudioProfile(Arc<Map<String, Value>>);
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct StudioProfiles {
+    /// By user id; null for a user whom the studio does not know.
+    profiles: BTreeMap<String, Option<StudioProfile>>,
+    /// The users of whom there is no copy while the studio does not answer.
+    unavailable: Vec<UserId>,
+}
+
+/// The studio's answer, which is none for a user whom it does not know.
+type Known = Option<StudioProfile>;
+
+/// What Redis holds of a user.
+struct Stored {
+    known: Option<Known>,
+    is_fresh: bool,
+    is_due: bool,
+    has_failed: bool,
+}
+
+pub struct Profiles {
+    store: Arc<Store>,
+    quotas: Quotas,
+    misses: Quota,
+    reads: Batcher,
+    memory: Memory,
+    fetcher: Arc<Fetcher>,
+}
+
+fn scope_of(shard: &Scope) -> Scope {
+    shard.child("studio")
+}
+
+impl Profiles {
+    /// None without `profiles.url`.
+    pub fn start(config: &Config, store: &Arc<Store>, quotas: &Quotas) -> anyhow::Result<Option<Self>> {
+        let profiles = |receiver| Self {
+            store: store.clone(),
+            quotas: quotas.clone(),
+            misses: Quota {
+                name: "profiles",
+                limit: config.profiles.misses_per_minute,
+                window_ms: 60_000,
+                exceeded: "users: too many profiles had to be fetched",
+            },
+            reads: Batcher::new(store, &READ),
+            memory: Memory::new(store),
+            fetcher: Fetcher::new(&config.profiles, store, receiver),
+        };
+        Ok(Receiver::of_profiles(config)?.map(profiles))
+    }
+
+    pub async fn get(&self, asker: &UserId, lookup: Lookup) -> Result<StudioProfiles> {
+        let find = async |user: UserId| self.find(&user, Some(asker)).await.map(|found| (user, found));
+        let mut answer = StudioProfiles::default();
+        for (user, found) in try_join_all(lookup.users()?.into_iter().map(find)).await? {
+            match found {
+                Some(known) => drop(answer.profiles.insert(user.to_string(), known)),
+                None => answer.unavailable.push(user),
+            }
+        }
+        Ok(answer)
+    }
+
+    pub async fn profile(&self, user: &UserId) -> Result<StudioProfile> {
+        let known = self.find(user, None).await?;
+        let known = known.ok_or_else(|| Code::Unavailable.because("profiles.url did not answer"))?;
+        known.ok_or_else(|| Code::NotFound.because("id: the studio has no profile of this user"))
+    }
+
+    /// The copy alone: the studio has the rest.
+    pub async fn export(&self, user: &UserId) -> Result<Option<StudioProfile>> {
+        Ok(self.read(user).await?.known.flatten())
+    }
+
+    pub async fn invalidate(&self, user: &UserId, nonce: Option<Once>) -> Result<Empty> {
+        let scope = scope_of(&self.store.shard(user));
+        let outcome = self.store.ask(&INVALIDATE, &scope, &json!({"user": user, "nonce": nonce})).await;
+        self.memory.forget(user);
+        outcome
+    }
+
+    /// None if there is no copy and the studio does not answer.
+    async fn find(&self, user: &UserId, asker: Option<&UserId>) -> Result<Option<Known>> {
+        if let Some(known) = self.memory.get(user) {
+            return Ok(Some(known));
+        }
+        let stored = self.read(user).await?;
+        // Once the studio has failed, nobody waits for it who can be given a stale copy.
+        let serves = stored.is_fresh || stored.has_failed && (stored.known.is_some() || !stored.is_due);
+        if serves {
+            if stored.is_due {
+                drop(self.fetcher.refresh(user));
+            }
+            return Ok(stored.known);
+        }
+        if let Some(asker) = asker
+            && let Err(refusal) = self.quotas.take(&self.misses, asker).await
+        {
+            return stored.known.map(Some).ok_or(refusal);
+        }
+        match timeout(LONGEST_WAIT, self.read_through(user)).await {
+            Ok(found) => found,
+            Err(_) => Ok(self.read(user).await?.known),
+        }
+    }
+
+    /// Takes the answer from Redis and not from the fetch, which an invalidation may have overtaken.
+    async fn read_through(&self, user: &UserId) -> Result<Option<Known>> {
+        loop {
+            self.fetcher.refresh(user).await?;
+            let stored = self.read(user).await?;
+            if stored.known.is_some() || stored.has_failed {
+                return Ok(stored.known);
+            }
+        }
+    }
+
+    async fn read(&self, user: &UserId) -> Result<Stored> {
+        let (scope, began) = (scope_of(&self.store.shard(user)), self.memory.begin_read(user));
+        let (body, fresh_ms, due_ms, has_failed): (Option<String>, u64, u64, bool) =
+            self.reads.run(&scope, args![&**user]).await?;
+        let known: Option<Known> = body.map(|body| decode(body.as_bytes())).transpose()?;
+        if let Some(known) = known.as_ref().filter(|_| due_ms > 0) {
+            self.memory.keep(user, known, began, Duration::from_millis(due_ms));
+        }
+        Ok(Stored { known, is_fresh: fresh_ms > 0, is_due: due_ms == 0, has_failed })
+    }
+}
+
+impl super::Features {
+    pub fn profiles(&self) -> Result<&Profiles> {
+        self.profiles.as_ref().ok_or_else(|| Code::NotFound.because("profiles are off: set profiles.url"))
+    }
+}
