@@ -32,6 +32,6 @@ impl Node {
     }
 
     pub fn is_ready(&self) -> bool {
-        !self.is_draining() && self.store.is_ready()
+        !self.is_draining() && self.store.is_ready() && self.features.cards.is_checked()
     }
 }

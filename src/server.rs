@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures::future::join4;
+use futures::future::{OptionFuture, join, join4};
 use tokio::{net::TcpListener, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -29,6 +29,7 @@ pub async fn serve(config: Config, listener: TcpListener, shutdown: impl Future<
     let outcome = tokio::select! {
         () = shutdown => Ok(()),
         Err(foreign_format) = node.store.guard_format() => Err(foreign_format),
+        Err(misfit) = node.features.cards.check_stored() => Err(misfit),
     };
     drain(&node, &gateway).await;
     outcome
@@ -45,7 +46,9 @@ async fn drain(node: &Node, gateway: &Gateway) {
     .await
     .ok();
     let Features { presence, rooms, chat, webhooks, .. } = &*node.features;
-    timeout(FAREWELL_TIMEOUT, join4(presence.flush(), rooms.flush(), chat.flush(), webhooks.flush())).await.ok();
+    let farewells = join4(presence.flush(), rooms.flush(), chat.flush(), webhooks.flush());
+    let last_notes = OptionFuture::from(node.features.activity().ok().map(|activity| activity.flush()));
+    timeout(FAREWELL_TIMEOUT, join(farewells, last_notes)).await.ok();
     node.store.close();
     tracing::info!("stopped");
 }

@@ -48,6 +48,7 @@ pub struct Metrics {
     pub webhooks: Counters<1>,
     pub webhook_lag: Histogram,
     pub hooks: Counters<1>,
+    pub profile_fetches: Counters<1>,
 }
 
 impl Metrics {
@@ -84,6 +85,11 @@ impl Metrics {
             ),
             webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
             hooks: metric!("chat_hooks", "Calls of chat.hook_url, by outcome", from_zero("outcome", &["failed"])),
+            profile_fetches: metric!(
+                "profile_fetches",
+                "Calls of profiles.url, by outcome",
+                from_zero("outcome", &["failed"])
+            ),
             registry,
         }
     }

@@ -8,6 +8,12 @@ for _, kind in ipairs({ 'user', 'profile', 'friends', 'blocks', 'incoming', 'out
 end
 local inbox = shard .. ':inbox:' .. user .. ':box'
 redis.call('UNLINK', inbox .. ':log', inbox .. ':head', inbox .. ':acked')
+local number = Index.find(shard, user)
+if number then
+  Card.clear(shard, number)
+  Days.clear(shard, number)
+  Index.remove(shard, user, number)
+end
 if Request.is_last then
   redis.call('UNLINK', shard .. ':spoke:' .. user, shard .. ':spoke-in-rooms:' .. user)
 end

@@ -40,3 +40,6 @@ function redis.sha1hex(text) end
 
 ---@type { null: lightuserdata, encode: (fun(value: any): string), decode: (fun(json: string): any) }
 cjson = ...
+
+---@type { pack: (fun(format: string, ...: any): string), unpack: (fun(format: string, bytes: string): any) }
+struct = ...

@@ -1,6 +1,8 @@
 //! `/api/v1`: the game's backend calls the same functions as players' sockets do.
 
+mod activity;
 mod answer;
+mod cards;
 mod channels;
 mod document;
 mod extract;
@@ -8,6 +10,7 @@ mod idempotency;
 mod moderation;
 mod overview;
 mod people;
+mod profiles;
 mod rooms;
 mod users;
 mod webhooks;
@@ -43,6 +46,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
     }
     let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
     let operations = operations.merge(people::routes()).merge(moderation::routes()).merge(overview::routes());
+    let operations = operations.merge(cards::routes()).merge(profiles::routes()).merge(activity::routes());
     let (operations, paths) = operations.split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =

@@ -63,9 +63,8 @@ pub async fn run(config: &Config) -> Result<()> {
 fn settings(config: &Config) -> Finding {
     let api = &config.api;
     let webhook = api.webhook_url.as_ref().map(|url| Receiver::new(url, api)).transpose();
-    if let Err(error) =
-        config.require_a_login().and(webhook).and(Receiver::of_hook(config)).and(read_lists(&config.chat))
-    {
+    let hooks = Receiver::of_hook(config).and(Receiver::of_profiles(config));
+    if let Err(error) = config.require_a_login().and(webhook).and(hooks).and(read_lists(&config.chat)) {
         finding!(Fail, "{error:#}")
     } else if api.webhook_url.is_some() && api.key.is_empty() {
         finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key")

@@ -8,7 +8,7 @@ use config::{ConfigError, Environment, File, FileFormat};
 use super::{Config, Secret};
 
 const ENV_PREFIX: &str = "LOBBYD";
-const SECTIONS: [&str; 13] = [
+const SECTIONS: [&str; 16] = [
     "REDIS",
     "AUTH",
     "API",
@@ -18,6 +18,9 @@ const SECTIONS: [&str; 13] = [
     "PRESENCE",
     "ROOMS",
     "LOBBY",
+    "CARDS",
+    "PROFILES",
+    "ACTIVITY",
     "LIMITS",
     "HTTP",
     "LOG",

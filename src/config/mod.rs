@@ -1,19 +1,24 @@
 //! Settings: their names, defaults and bounds. docs/configuration.md describes each.
 
 mod buckets;
+mod cards;
 mod load;
 mod validate;
 mod values;
 
 use std::{
+    collections::BTreeMap,
     net::{IpAddr, SocketAddr},
     path::PathBuf,
     time::Duration,
 };
 
+pub use activity::Activity;
 pub use buckets::{Audience, BucketRule};
+pub use cards::CardField;
 use ipnet::IpNet;
 pub use load::read_text;
+pub use profiles::Profiles;
 use serde::{Deserialize, Serialize};
 pub use values::{List, Secret, Secrets};
 
@@ -39,6 +44,10 @@ macro_rules! section {
     };
 }
 
+// Below the macro, which they use.
+mod activity;
+mod profiles;
+
 section!(
     /// Every setting of a node.
     Config {
@@ -52,6 +61,9 @@ section!(
         rooms: Rooms = Rooms::default(),
         lobby: Lobby = Lobby::default(),
         buckets: Vec<BucketRule> = Vec::new(),
+        cards: BTreeMap<String, CardField> = BTreeMap::new(),
+        profiles: Profiles = Profiles::default(),
+        activity: Activity = Activity::default(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
         log: Log = Log::default(),

@@ -27,6 +27,7 @@ impl Config {
         self.check_secrets()?;
         self.check_buckets()?;
         self.check_origins()?;
+        super::cards::check(&self.cards)?;
         let Self { auth, redis, presence, chat, .. } = self;
         ensure!(
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),
@@ -91,6 +92,14 @@ impl Config {
             lobby.score.fill_weight in 0.0..=1e6,
             lobby.score.decay_s in 1.0..=1e9,
             lobby.score.freshness_s in 0.001..=10_000.0,
+            profiles.timeout_ms in 10..=3000,
+            profiles.ttl_ms in 100..=LONGEST_MS,
+            profiles.unknown_ttl_ms in 100..=LONGEST_MS,
+            profiles.stale_ms in 0..=LONGEST_MS,
+            profiles.retry_ms in 100..=DAY_MS,
+            profiles.misses_per_minute in 1..=MOST,
+            activity.sample_ms in 100..=60_000,
+            activity.keep_days in 31..=3650,
             limits.requests_per_second in 1..=MOST,
             limits.connections_per_ip in 1..=MOST as usize,
             limits.connections_per_user in 1..=MOST as usize,

@@ -1,6 +1,8 @@
 //! What lobbyd does. Each feature has its requests, its handlers and its scripts, and touches no socket.
 
+pub mod activity;
 pub mod buckets;
+pub mod cards;
 pub mod chat;
 mod chores;
 pub mod client;
@@ -8,12 +10,14 @@ mod errands;
 pub mod filter;
 pub mod fleet;
 pub mod lobby;
+pub mod lookup;
 pub mod moderation;
 mod once;
 pub mod paging;
 pub mod personal_data;
 pub mod player;
 pub mod presence;
+pub mod profiles;
 mod reply;
 pub mod rooms;
 pub mod sanctions;
@@ -55,6 +59,9 @@ pub struct Features {
     pub moderation: Moderation,
     pub webhooks: Webhooks,
     pub fleet: Arc<Fleet>,
+    pub cards: cards::Cards,
+    profiles: Option<profiles::Profiles>,
+    activity: Option<Arc<activity::Activity>>,
     errands: Errands,
     config: Arc<Config>,
     store: Arc<Store>,
@@ -65,8 +72,9 @@ impl Features {
     pub fn start(config: &Arc<Config>, store: &Arc<Store>) -> anyhow::Result<Arc<Self>> {
         let (quotas, sanctions) = (Quotas::new(store), Arc::new(Sanctions::new(store)));
         let filter = WordFilter::start(&config.chat)?;
-        let trending = Trending::start(config, store, &filter);
         let presence = Presence::start(config, store);
+        let activity = activity::Activity::start(config, store, &presence);
+        let trending = Trending::start(config, store, &filter, &activity);
         let buckets = Arc::new(Buckets::new(config, store, &presence.node));
         let lobby = Arc::new(Lobby::new(config, store, &buckets));
         let rooms = Rooms::start(config, store, &quotas, &presence, &lobby, &filter, &trending);
@@ -77,7 +85,10 @@ impl Features {
             moderation: Moderation::new(config, store, &quotas, &presence, &sanctions, &rooms, &chat),
             webhooks: Webhooks::start(config, store, &buckets)?,
             fleet: Fleet::start(config, store, &presence),
+            cards: cards::Cards::new(config, store),
+            profiles: profiles::Profiles::start(config, store, &quotas)?,
             errands: Errands::new(store),
+            activity,
             presence,
             lobby,
             rooms,

@@ -9,10 +9,13 @@ use utoipa::ToSchema;
 
 use super::{
     Features, Once,
+    activity::active_days,
+    cards::PlayerCard,
     chat::{Conversation, ExportCursor},
     errands::Errand,
     moderation::Actor,
     presence::Status,
+    profiles::StudioProfile,
     sanctions::Sanction,
     social::{List, Profile, Requests},
 };
@@ -39,6 +42,12 @@ pub struct Export {
     mutes: Vec<Sanction>,
     #[schema(required)]
     ban: Option<Sanction>,
+    card: PlayerCard,
+    /// lobbyd's copy, if it has one.
+    #[schema(required)]
+    studio_profile: Option<StudioProfile>,
+    /// The dates, in UTC, of the last 33 days on which they were active.
+    active_days: Vec<String>,
     /// A page of their messages, each shaped as a `chat.message` event.
     #[schema(value_type = Vec<Object>)]
     messages: Vec<Box<RawValue>>,
@@ -64,6 +73,12 @@ impl Features {
             inbox: social.inbox(user).await?,
             mutes: dossier.mutes,
             ban: dossier.ban,
+            card: self.cards.export(user).await?,
+            studio_profile: match &self.profiles {
+                Some(profiles) => profiles.export(user).await?,
+                None => None,
+            },
+            active_days: active_days(&self.store, user).await?,
             messages,
             next,
         })
@@ -98,6 +113,9 @@ impl Features {
         let is_last = timeout(LONGEST_DEPARTURE, departure).await.is_ok() || is_last;
         self.rooms.expel(user).await?;
         self.chat.erase(user).await?;
+        if let Some(profiles) = &self.profiles {
+            profiles.invalidate(user, None).await?;
+        }
         let erasure = json!({"mark_ms": self.config.moderation.retention_ms, "is_last": is_last, "nonce": nonce});
         self.social.forget(user, erasure).await.map(|_| is_last)
     }

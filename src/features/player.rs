@@ -73,6 +73,9 @@ impl Features {
         };
         self.rooms.greet(&turn, &player.client, may_have_seat, welcome).await?;
         player.client.ask_for_news(&player.client.state());
+        if let Some(activity) = &self.activity {
+            activity.note_user(&user.id);
+        }
         Ok(player)
     }
 

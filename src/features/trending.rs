@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-use super::filter::WordFilter;
+use super::{activity::Activity, filter::WordFilter};
 use crate::{
     config::Config,
     protocol::{
-        Bucket, Channel, Result,
+        Bucket, Channel, Result, UserId,
         input::{Int, page_size},
     },
     store::{Batcher, Scope, Script, Store, args, script, shard_of},
@@ -65,6 +65,7 @@ struct List {
 
 pub struct Trending {
     filter: Arc<WordFilter>,
+    activity: Option<Arc<Activity>>,
     shards: Vec<Scope>,
     half_life_ms: u64,
     adds: Batcher,
@@ -74,10 +75,16 @@ pub struct Trending {
 }
 
 impl Trending {
-    pub fn start(config: &Config, store: &Arc<Store>, filter: &Arc<WordFilter>) -> Arc<Self> {
+    pub fn start(
+        config: &Config,
+        store: &Arc<Store>,
+        filter: &Arc<WordFilter>,
+        activity: &Option<Arc<Activity>>,
+    ) -> Arc<Self> {
         let list = |name| List { name, counts: Mutex::default(), top: Default::default() };
         let trending = Arc::new(Self {
             filter: filter.clone(),
+            activity: activity.clone(),
             shards: (0..SHARDS).map(|index| store.scope(&format!("t:{index}"))).collect(),
             half_life_ms: config.social.trending_half_life_ms,
             adds: Batcher::new(store, &ADD),
@@ -95,7 +102,10 @@ impl Trending {
         }
     }
 
-    pub fn note_seat(&self, bucket: &Bucket) {
+    pub fn note_seat(&self, bucket: &Bucket, user: &UserId) {
+        if let Some(activity) = &self.activity {
+            activity.note_seat(bucket, user);
+        }
         *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
     }
 

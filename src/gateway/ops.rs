@@ -6,12 +6,13 @@ use serde::Serialize;
 use super::schema::Description;
 use crate::{
     features::{
-        Once, Player, Reply,
+        Once, Player, Reply, cards,
         chat::{self, conversations},
         lobby,
+        lookup::Lookup,
         moderation::{self, Actor, reports},
         paging::Paging,
-        player, presence,
+        player, presence, profiles,
         rooms::{self, InRoom, Own, acts},
         sanctions::SanctionPage,
         sessions,
@@ -190,6 +191,10 @@ ops! {
     "inbox.watch" () -> Empty => social.watch_inbox(client, reply).await,
     /// Drops an item, and all before it.
     "inbox.ack" changes (item: social::inbox::AckRequest) -> Empty = social.acknowledge(client, item).await?,
+    /// Reads the cards of up to 100 users. A private field shows only to its owner.
+    "card.get" (users: Lookup) -> cards::PlayerCards = features.cards.get(&client.user.id, users).await?,
+    /// Reads the studio's profiles of up to 100 users.
+    "profile.get" (users: Lookup) -> profiles::StudioProfiles = features.profiles()?.get(&client.user.id, users).await?,
     /// Deletes a message.
     "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
     /// Mutes a user in a channel, or everywhere.

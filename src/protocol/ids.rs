@@ -27,6 +27,7 @@ pub(super) fn check_name(text: &str, max: usize, punctuation: &str) -> Result<()
 checked_string!(UserId, |text| check_bytes(text, 64).and(check_line(text)));
 checked_string!(Bucket, |text| check_name(text, 64, "_.:-"));
 checked_string!(GroupName, |text| check_name(text, 64, "_.:-"));
+checked_string!(ActivityName, |text| check_name(text, 64, "_.:-"));
 checked_string!(SignalType, |text| check_name(text, 32, "_.-"));
 checked_string!(ReportId, |text| check_bytes(text, 64).and(check_line(text)));
 checked_string!(TeamName, |text| check_name(text, 16, "_-"));

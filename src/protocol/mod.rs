@@ -18,7 +18,7 @@ pub use cursor::{Cursor, PageCursor};
 pub use envelope::{Request, RequestId, parse_body};
 pub use error::{Code, Error, Result};
 pub use filter::{Filter, Filterable};
-pub use ids::{Bucket, GroupName, JoinCode, ReportId, RoomId, SignalType, TeamName, User, UserId};
+pub use ids::{ActivityName, Bucket, GroupName, JoinCode, ReportId, RoomId, SignalType, TeamName, User, UserId};
 
 /// The largest message that a client may send.
 pub const MAX_REQUEST_BYTES: usize = 32 * 1024;

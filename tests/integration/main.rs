@@ -7,11 +7,13 @@
 #[allow(dead_code, unused_imports, reason = "the fault runner uses the rest")]
 mod support;
 
+mod activity;
 mod api;
 mod api_rooms;
 mod bad_input;
 mod balancers;
 mod bucket_rules;
+mod cards;
 mod channel_life;
 mod chat;
 mod chat_recovery;
@@ -44,6 +46,7 @@ mod personal_data;
 mod presence;
 mod private_rooms;
 mod process;
+mod profiles;
 mod quick_join;
 mod recommend;
 mod redis_security;

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::Semaphore;
@@ -12,7 +12,7 @@ use crate::{
     config::{Config, HookFailure},
     features::webhooks::Receiver,
     protocol::{
-        Code, MAX_REQUEST_BYTES, Result, User,
+        Code, Result, User,
         input::{ChatText, Json},
         parse_body,
     },
@@ -80,13 +80,7 @@ impl Hook {
         let _place = self.places.acquire().await?;
         let data = json!({"channel": channel, "from": from, "text": text, "data": data});
         let event = json!({"type": "chat.send", "timestamp": self.store.now_ms(), "data": data});
-        let mut response =
-            self.receiver.post(&hex::encode(rand::random::<[u8; 16]>()), event.to_string(), self.timeout).await?;
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
-            body.extend(chunk);
-            ensure!(body.len() <= MAX_REQUEST_BYTES, "its answer is over {MAX_REQUEST_BYTES} bytes");
-        }
+        let body = self.receiver.ask(&hex::encode(rand::random::<[u8; 16]>()), event.to_string(), self.timeout).await?;
         Ok(if body.trim_ascii().is_empty() { Verdict::Allow } else { parse_body(&body)? })
     }
 }

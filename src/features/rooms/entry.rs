@@ -205,7 +205,7 @@ impl Rooms {
             self.codes.register(&room.code, &snapshot.id).await?;
         }
         if turn.believed().is_none_or(|(room, _)| room != snapshot.id) {
-            self.trending.note_seat(&snapshot.id.bucket());
+            self.trending.note_seat(&snapshot.id.bucket(), &turn.user);
         }
         reply.ok(InRoom { room: snapshot.room.as_ref() })?;
         self.adopt(&turn, Some(&snapshot), answer.now).await?;

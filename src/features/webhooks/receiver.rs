@@ -11,6 +11,7 @@ use sha2::Sha256;
 use crate::{
     clock,
     config::{Api, Config, Secret},
+    protocol::MAX_REQUEST_BYTES,
 };
 
 pub struct Receiver {
@@ -27,6 +28,10 @@ impl Receiver {
 
     pub fn of_hook(config: &Config) -> Result<Option<Self>> {
         config.chat.hook_url.as_ref().map(|url| Self::at("chat.hook_url", url, &config.api)).transpose()
+    }
+
+    pub fn of_profiles(config: &Config) -> Result<Option<Self>> {
+        config.profiles.url.as_ref().map(|url| Self::at("profiles.url", url, &config.api)).transpose()
     }
 
     fn at(key: &'static str, url: &Secret, settings: &Api) -> Result<Self> {
@@ -58,6 +63,16 @@ impl Receiver {
         let response = request.body(body).send().await.map_err(reqwest::Error::without_url)?;
         ensure!(response.status().is_success(), "the receiver answered {}", response.status());
         Ok(response)
+    }
+
+    /// Posts, and reads the answer's body.
+    pub async fn ask(&self, id: &str, body: String, timeout: Duration) -> Result<Vec<u8>> {
+        let (mut response, mut answer) = (self.post(id, body, timeout).await?, Vec::new());
+        while let Some(chunk) = response.chunk().await.map_err(reqwest::Error::without_url)? {
+            answer.extend(chunk);
+            ensure!(answer.len() <= MAX_REQUEST_BYTES, "its answer is over {MAX_REQUEST_BYTES} bytes");
+        }
+        Ok(answer)
     }
 }
 

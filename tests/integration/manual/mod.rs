@@ -15,6 +15,7 @@ const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
 const REFERENCE: &str = include_str!("../../../docs/reference.md");
 const SOCIAL: &str = include_str!("../../../docs/social.md");
 const MODERATION: &str = include_str!("../../../docs/moderation.md");
+const PLAYERS: &str = include_str!("../../../docs/players.md");
 const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -74,6 +75,21 @@ async fn the_protocols_examples_run_as_written() {
 
         play(&stack.node().await, &blocks(page, "exchange").concat(), known).await;
     }
+}
+
+#[tokio::test]
+async fn the_examples_of_cards_and_activity_run_as_written() {
+    let (stack, settings) = (Stack::with(&[("api.key", API_KEY)]).await, NamedTempFile::new().unwrap());
+    std::fs::write(&settings, blocks(PLAYERS, "toml")[0]).unwrap();
+    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let api = blocks(include_str!("../../../docs/api.md"), "sh")[0].lines().next().unwrap();
+    let mut shell = Process::command("sh");
+    shell.args(["-ec", &format!("{api}\n{}", blocks(PLAYERS, "sh").concat())]).env("no_proxy", "*");
+    shell.env("API_KEY", API_KEY).env("LOBBY_URL", format!("http://{}", node.address));
+
+    assert!(Process::spawn("the examples", &mut shell).exited().await.success());
+
+    play(&node, &blocks(PLAYERS, "exchange").concat(), Placeholders::default()).await;
 }
 
 #[tokio::test]

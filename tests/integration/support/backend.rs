@@ -117,6 +117,15 @@ impl Webhook {
         launch.set("chat.hook_url", &self.url).set("api.webhook_secret", WEBHOOK_SECRET)
     }
 
+    pub fn attach_as_profiles(&self, launch: Launch) -> Launch {
+        launch.set("profiles.url", &self.url).set("api.webhook_secret", WEBHOOK_SECRET)
+    }
+
+    /// Whether every request so far has been taken.
+    pub fn is_idle(&self) -> bool {
+        self.arriving.is_empty()
+    }
+
     pub async fn next(&mut self) -> Delivery {
         within("a request arrives", self.arriving.recv()).await.unwrap()
     }

@@ -12,6 +12,12 @@ impl Node {
     }
 }
 
+/// Ids of users whose data is kept side by side.
+pub fn in_one_shard(count: usize) -> Vec<String> {
+    let ids = (0..).map(|n| format!("u{n}"));
+    ids.filter(|id| crc16::State::<crc16::XMODEM>::calculate(id.as_bytes()).is_multiple_of(64)).take(count).collect()
+}
+
 pub async fn befriend(one: &mut Client, other: &mut Client) {
     one.toward("friend.request", other.id()).await;
     other.toward("friend.accept", one.id()).await;
