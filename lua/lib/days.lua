@@ -1,7 +1,7 @@
 -- Who of a shard was active when. A day is counted from 1970 in UTC, and a bit is a number of lua/lib/index.lua.
 --   <shard>:seen              Bitmap: ever active
 --   <shard>:day:<day>:active  Bitmap: active on that day; :new, for the first time; :month, in the month that it begins
---   <shard>:day:<day>:counts  Hash: how many bits those three were given, and `back:<n>`, how many of :new came n days on
+--   <shard>:day:<day>:counts  Hash: the bits set in those three, and `back:<n>`, how many of :new came n days later
 -- The counts rise as bits are set, so no script reads a whole bitmap, and they outlast the bitmaps and erasures.
 
 -- Bitmaps cover the longest month and the longest retention, and a note that comes a day late.

@@ -7,6 +7,7 @@
 -- Argument: user. Result: the body or nil; milliseconds until `fresh` and until `due`; whether it failed.
 
 return Batch.each(function(profiles, user)
-  local body, fresh, due, failed = unpack(redis.call('HMGET', profiles .. ':' .. user, 'body', 'fresh', 'due', 'failed'))
+  local key = profiles .. ':' .. user
+  local body, fresh, due, failed = unpack(redis.call('HMGET', key, 'body', 'fresh', 'due', 'failed'))
   return { body, math.max((fresh or 0) - Clock.ms, 0), math.max((due or 0) - Clock.ms, 0), failed and 1 or 0 }
 end)

@@ -79,7 +79,7 @@ async fn hello_does_not_wait_for_the_figures_and_neither_a_lost_link_nor_a_drain
     let stack = stack().await;
     let ((mut a, link), b) = tokio::join!(stack.node_behind_proxy(), stack.node());
     // Only the script that counts is given the days to keep.
-    link.trap(Hold::Request, &["ana", "\r\n431\r\n"]);
+    link.trap(Hold::Request, &["ana", "$3\r\n431"]);
 
     let _ana = a.user("ana").await;
     link.trap_sprung().await;

@@ -91,7 +91,7 @@ async fn an_unknown_id_is_remembered_briefly_and_lifetimes_differ() {
 
     let unknown = fetched(&mut ana, "nobody", &mut studio, 200, r#"{"profile":null}"#).await;
 
-    assert_eq!(unknown["profiles"], json!({"nobody": null}));
+    assert_eq!(unknown, json!({"profiles": {}, "unavailable": []}));
     b.api("GET /users/nobody/profile", Value::Null).await.refused(404, "not_found");
     assert!((1..=10_000).contains(&stack.redis.query::<i64>(&["PTTL", &key_of(&stack, "nobody").await]).await));
     for user in ["bo", "cy", "di", "ed"] {

@@ -39,7 +39,7 @@ pub enum Subject {
 #[derive(Deserialize, ToSchema)]
 pub struct Participants {
     #[serde(deserialize_with = "list")]
-    #[schema(max_items = 1000)]
+    #[schema(min_items = 1, max_items = 1000)]
     users: Vec<UserId>,
 }
 
@@ -63,9 +63,8 @@ pub struct Reach {
 impl Activity {
     pub async fn record_event(&self, event: &str, request: Participants, nonce: Option<Once>) -> Result<Empty> {
         match request.users.len() {
-            0 => Ok(Empty {}),
             1..=MAX_USERS => self.add(Subject::Events, self.today(), event, &request.users, nonce).await,
-            _ => Err(Code::BadRequest.because(format!("users: at most {MAX_USERS}"))),
+            _ => Err(Code::BadRequest.because(format!("users: from 1 to {MAX_USERS}"))),
         }
     }
 

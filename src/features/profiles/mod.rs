@@ -33,8 +33,8 @@ pub struct StudioProfile(Arc<Map<String, Value>>);
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct StudioProfiles {
-    /// By user id; null for a user whom the studio does not know.
-    profiles: BTreeMap<String, Option<StudioProfile>>,
+    /// By user id. A user whom the studio does not know is left out.
+    profiles: BTreeMap<String, StudioProfile>,
     /// The users of whom there is no copy while the studio does not answer.
     unavailable: Vec<UserId>,
 }
@@ -87,7 +87,7 @@ impl Profiles {
         let mut answer = StudioProfiles::default();
         for (user, found) in try_join_all(lookup.users()?.into_iter().map(find)).await? {
             match found {
-                Some(known) => drop(answer.profiles.insert(user.to_string(), known)),
+                Some(known) => answer.profiles.extend(known.map(|profile| (user.to_string(), profile))),
                 None => answer.unavailable.push(user),
             }
         }
