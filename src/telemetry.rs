@@ -50,6 +50,7 @@ pub struct Metrics {
     pub hooks: Counters<1>,
     pub matcher_pass: Histogram,
     pub queue_wait: Histogram,
+    pub profile_fetches: Counters<1>,
 }
 
 impl Metrics {
@@ -88,6 +89,11 @@ impl Metrics {
             hooks: metric!("chat_hooks", "Calls of chat.hook_url, by outcome", from_zero("outcome", &["failed"])),
             matcher_pass: metric!("matcher_pass_seconds", "One pass over a queue that has entries", seconds(0.001)),
             queue_wait: metric!("queue_wait_seconds", "From joining a queue to a match or its offer", seconds(0.1)),
+            profile_fetches: metric!(
+                "profile_fetches",
+                "Calls of profiles.url, by outcome",
+                from_zero("outcome", &["failed"])
+            ),
             registry,
         }
     }

@@ -1,7 +1,9 @@
 //! `/api/v1`: the game's backend calls the same functions as players' sockets do.
 
+mod activity;
 mod answer;
 mod boards;
+mod cards;
 mod channels;
 mod document;
 mod extract;
@@ -11,6 +13,7 @@ mod matchmaking;
 mod moderation;
 mod overview;
 mod people;
+mod profiles;
 mod rooms;
 mod users;
 mod webhooks;
@@ -48,6 +51,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
     let operations = operations.merge(people::routes()).merge(moderation::routes()).merge(overview::routes());
     let operations = operations.merge(matchmaking::routes());
     let operations = operations.merge(boards::routes()).merge(jobs::routes());
+    let operations = operations.merge(cards::routes()).merge(profiles::routes()).merge(activity::routes());
     let (operations, paths) = operations.split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =

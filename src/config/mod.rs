@@ -3,6 +3,7 @@
 mod boards;
 mod buckets;
 mod calendar;
+mod cards;
 mod load;
 mod queues;
 mod validate;
@@ -15,11 +16,14 @@ use std::{
     time::Duration,
 };
 
+pub use activity::Activity;
 pub use boards::{Board, Keep, Order};
 pub use buckets::{Audience, BucketRule};
 pub use calendar::{Calendar, Period};
+pub use cards::CardField;
 use ipnet::IpNet;
 pub use load::read_text;
+pub use profiles::Profiles;
 pub use queues::Queue;
 use serde::{Deserialize, Serialize};
 pub use values::{List, Secret, Secrets};
@@ -48,6 +52,10 @@ macro_rules! section {
     };
 }
 
+// Below the macro, which they use.
+mod activity;
+mod profiles;
+
 section!(
     /// Every setting of a node.
     Config {
@@ -64,6 +72,9 @@ section!(
         lobby: Lobby = Lobby::default(),
         buckets: Vec<BucketRule> = Vec::new(),
         boards: BTreeMap<String, Board> = BTreeMap::new(),
+        cards: BTreeMap<String, CardField> = BTreeMap::new(),
+        profiles: Profiles = Profiles::default(),
+        activity: Activity = Activity::default(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
         log: Log = Log::default(),

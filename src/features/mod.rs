@@ -1,7 +1,9 @@
 //! What lobbyd does. Each feature has its requests, its handlers and its scripts, and touches no socket.
 
+pub mod activity;
 pub mod boards;
 pub mod buckets;
+pub mod cards;
 pub mod chat;
 mod chores;
 pub mod client;
@@ -10,6 +12,7 @@ pub mod filter;
 pub mod fleet;
 pub mod jobs;
 pub mod lobby;
+pub mod lookup;
 pub mod moderation;
 mod once;
 pub mod paging;
@@ -17,6 +20,7 @@ pub mod parties;
 pub mod personal_data;
 pub mod player;
 pub mod presence;
+pub mod profiles;
 pub mod queues;
 mod reply;
 pub mod rooms;
@@ -79,6 +83,9 @@ pub struct Features {
     pub fleet: Arc<Fleet>,
     pub jobs: Arc<Jobs>,
     pub boards: Boards,
+    pub cards: cards::Cards,
+    profiles: Option<profiles::Profiles>,
+    activity: Option<Arc<activity::Activity>>,
     errands: Errands,
     config: Arc<Config>,
     store: Arc<Store>,
@@ -89,8 +96,9 @@ impl Features {
     pub fn start(config: &Arc<Config>, store: &Arc<Store>) -> anyhow::Result<Arc<Self>> {
         let (quotas, sanctions) = (Quotas::new(store), Arc::new(Sanctions::new(store)));
         let filter = WordFilter::start(&config.chat)?;
-        let trending = Trending::start(config, store, &filter);
         let presence = Presence::start(config, store);
+        let activity = activity::Activity::start(config, store, &presence);
+        let trending = Trending::start(config, store, &filter, &activity);
         let buckets = Arc::new(Buckets::new(config, store, &presence.node, Kind::Room));
         let lobby = Arc::new(Lobby::new(config, store, &buckets));
         let rooms = Rooms::start(config, store, &quotas, &presence, &lobby, &filter, &trending);
@@ -108,6 +116,9 @@ impl Features {
             parties: Parties::new(config, &rooms, &queues),
             queues,
             jobs,
+            cards: cards::Cards::new(config, store),
+            profiles: profiles::Profiles::start(config, store, &quotas)?,
+            activity,
             presence,
             lobby,
             rooms,

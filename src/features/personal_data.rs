@@ -9,13 +9,16 @@ use utoipa::ToSchema;
 
 use super::{
     Features, Once,
+    activity::active_days,
     boards::ExportedScore,
+    cards::PlayerCard,
     chat::{Conversation, ExportCursor},
     errands::Errand,
     jobs::orders::Job,
     moderation::Actor,
     parties::InParty,
     presence::Status,
+    profiles::StudioProfile,
     queues::InQueue,
     sanctions::Sanction,
     social::{List, Profile, Requests},
@@ -50,6 +53,12 @@ pub struct Export {
     scores: Vec<ExportedScore>,
     /// The notices that are scheduled for them.
     jobs: Vec<Job>,
+    card: PlayerCard,
+    /// lobbyd's copy, if it has one.
+    #[schema(required)]
+    studio_profile: Option<StudioProfile>,
+    /// The dates, in UTC, of the last 33 days on which they were active.
+    active_days: Vec<String>,
     /// A page of their messages, each shaped as a `chat.message` event.
     #[schema(value_type = Vec<Object>)]
     messages: Vec<Box<RawValue>>,
@@ -79,6 +88,12 @@ impl Features {
             ban: dossier.ban,
             scores: self.boards.export(user).await?,
             jobs: self.jobs.export(user).await?,
+            card: self.cards.export(user).await?,
+            studio_profile: match &self.profiles {
+                Some(profiles) => profiles.export(user).await?,
+                None => None,
+            },
+            active_days: active_days(&self.store, user).await?,
             messages,
             next,
         })
@@ -115,6 +130,9 @@ impl Features {
         self.chat.erase(user).await?;
         self.boards.erase(user).await?;
         self.jobs.erase(user).await?;
+        if let Some(profiles) = &self.profiles {
+            profiles.invalidate(user, None).await?;
+        }
         let erasure = json!({"mark_ms": self.config.moderation.retention_ms, "is_last": is_last, "nonce": nonce});
         self.social.forget(user, erasure).await.map(|_| is_last)
     }

@@ -11,12 +11,14 @@ use crate::{
             self,
             read::{InGuild, InPeriod},
         },
+        cards,
         chat::{self, conversations},
         lobby,
+        lookup::Lookup,
         moderation::{self, Actor, reports},
         paging::Paging,
         parties::{self, InParty},
-        player, presence, queues,
+        player, presence, profiles, queues,
         rooms::{
             self, Company, InRoom, Kind, Own,
             acts::{self, Repeatable},
@@ -249,6 +251,10 @@ ops! {
         => features.boards.watch(client, &mut player.watched_boards, window, reply).await,
     /// Ends a board's deltas.
     "board.unwatch" (board: boards::feed::UnwatchRequest) -> Empty = player.watched_boards.end(board),
+    /// Reads the cards of up to 100 users. A private field shows only to its owner.
+    "card.get" (users: Lookup) -> cards::PlayerCards = features.cards.get(&client.user.id, users).await?,
+    /// Reads the studio's profiles of up to 100 users.
+    "profile.get" (users: Lookup) -> profiles::StudioProfiles = features.profiles()?.get(&client.user.id, users).await?,
     /// Deletes a message.
     "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
     /// Mutes a user in a channel, or everywhere.

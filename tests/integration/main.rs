@@ -7,6 +7,7 @@
 #[allow(dead_code, unused_imports, reason = "the fault runner uses the rest")]
 mod support;
 
+mod activity;
 mod api;
 mod api_rooms;
 mod bad_input;
@@ -15,6 +16,7 @@ mod board_periods;
 mod board_results;
 mod boards;
 mod bucket_rules;
+mod cards;
 mod channel_life;
 mod chat;
 mod chat_recovery;
@@ -49,6 +51,7 @@ mod personal_data;
 mod presence;
 mod private_rooms;
 mod process;
+mod profiles;
 mod queue_entries;
 mod queues;
 mod quick_join;

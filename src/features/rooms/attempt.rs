@@ -156,10 +156,11 @@ impl Rooms {
 
     pub(super) async fn conclude(
         self: &Arc<Self>,
-        Attempt { way, mut turn, claim, their_claims, .. }: Attempt<'_>,
+        Attempt { way, mut turn, claim, companions, their_claims }: Attempt<'_>,
         outcome: Result<Answer>,
         reply: impl FnOnce(&Snapshot) -> Result<()>,
     ) -> Result<()> {
+        let seated: Vec<_> = companions.into_iter().map(|companion| companion.id).chain([turn.user.clone()]).collect();
         let settle_theirs =
             join_all(their_claims.into_iter().map(async |(turn, claim)| self.settle(&turn, claim).await));
         let answer = match outcome {
@@ -178,7 +179,7 @@ impl Rooms {
                 self.codes.register(&room.code, &snapshot.id).await?;
             }
             if turn.believed().is_none_or(|(room, _)| room != snapshot.id) {
-                self.trending.note_seat(&snapshot.id.bucket());
+                seated.iter().for_each(|user| self.trending.note_seat(&snapshot.id.bucket(), user));
             }
         }
         reply(&snapshot)?;

@@ -17,6 +17,7 @@ const SOCIAL: &str = include_str!("../../../docs/social.md");
 const MODERATION: &str = include_str!("../../../docs/moderation.md");
 const MATCHMAKING: &str = include_str!("../../../docs/matchmaking.md");
 const BOARDS: &str = include_str!("../../../docs/boards.md");
+const PLAYERS: &str = include_str!("../../../docs/players.md");
 const CONFIGURATION: &str = include_str!("../../../docs/configuration.md");
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
@@ -102,6 +103,21 @@ async fn the_examples_of_boards_and_jobs_run_as_written() {
     }
 
     play(&node, &blocks(BOARDS, "exchange").concat(), Placeholders::default()).await;
+}
+
+#[tokio::test]
+async fn the_examples_of_cards_and_activity_run_as_written() {
+    let (stack, settings) = (Stack::with(&[("api.key", API_KEY)]).await, NamedTempFile::new().unwrap());
+    std::fs::write(&settings, blocks(PLAYERS, "toml")[0]).unwrap();
+    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let api = blocks(include_str!("../../../docs/api.md"), "sh")[0].lines().next().unwrap();
+    let mut shell = Process::command("sh");
+    shell.args(["-ec", &format!("{api}\n{}", blocks(PLAYERS, "sh").concat())]).env("no_proxy", "*");
+    shell.env("API_KEY", API_KEY).env("LOBBY_URL", format!("http://{}", node.address));
+
+    assert!(Process::spawn("the examples", &mut shell).exited().await.success());
+
+    play(&node, &blocks(PLAYERS, "exchange").concat(), Placeholders::default()).await;
 }
 
 #[tokio::test]
