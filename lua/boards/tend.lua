@@ -1,6 +1,7 @@
 -- One step of a turnover: names a period that is over and unreported, or else deletes part of one that is too old.
--- Key: the board. Request: period (the current one), past_periods, reported? (a period whose standings are on their way).
--- Result: over ({id, starts}); or more, if there is more to delete; or only `now`, if the period is not the current one.
+-- Key: the board. Request: period (the current one), past_periods, reported? (one whose standings have been sent).
+-- Result: over ({id, starts}); or more, if there is more to delete;
+--   or only `now`, if the period is not the current one.
 
 local GUILDS_PER_CALL = 200
 

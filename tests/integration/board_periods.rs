@@ -54,7 +54,7 @@ async fn an_end_that_no_node_saw_is_reported_and_can_be_replayed_and_the_oldest_
         json!([{"user": "ana", "name": "ana", "score": 7, "rank": 1, "guild": "owls"}])
     );
     assert_eq!(hook.next().await.answer(500), event);
-    let failed = async || node.api_get("/webhooks/failed").await["events"][0].take();
+    let failed = async || node.api_get("/webhooks/failed").await["events"][0].clone();
     eventually("it is given up", async || failed().await["id"] == event["id"]).await;
     assert_eq!(failed().await["event"]["data"], event["data"]);
     node.api(&format!("POST /webhooks/failed/{}/replay", event["id"].as_str().unwrap()), Value::Null).await.ok();

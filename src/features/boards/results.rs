@@ -1,7 +1,7 @@
 //! The scores in a match's result.
 //!
-//! The room and each board are in different slots. So the whole result is first left as a job, which the same node carries
-//! out and acknowledges within the request. Every step has the match as its nonce, and any node can repeat them all.
+//! The room and each board are in different slots. So the whole result is first left as a job, which the same node
+//! carries out and acknowledges within the request. Every step has the match as its nonce, so any node can repeat it.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -142,7 +142,7 @@ impl Features {
     async fn post(&self, name: &str, scores: &[Submission], nonce: Option<&Once>) -> Result<()> {
         let board = self.boards.board(name).map_err(Error::internal)?;
         for user in self.boards.take(board, scores, Mode::Lenient, nonce).await?.1.skipped {
-            tracing::error!(board = name, %user, "a match's score left out: the sum would be too large to rank exactly");
+            tracing::error!(board = name, %user, "a match's score left out: the sum is too large to rank exactly");
         }
         Ok(())
     }
