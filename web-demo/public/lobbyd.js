@@ -793,6 +793,8 @@ var SUBJECTS = {
   "lobby.unwatch": "bucket",
   "friend.watch": "",
   "inbox.watch": "",
+  "board.watch": "board",
+  "board.unwatch": "board",
 };
 var Methods = class extends Emitter {
   /** Gives Redis's time. */
@@ -934,6 +936,30 @@ var Methods = class extends Emitter {
     watch: this.#method("inbox.watch"),
     /** Drops an item, and all before it. */
     ack: this.#method("inbox.ack"),
+  };
+  board = {
+    /** Lists the leaderboards, each with its current period. */
+    list: this.#method("board.list"),
+    /** Reads a board from the top. */
+    top: this.#method("board.top"),
+    /** Reads the rank of the caller, or of `user`, and `limit` entries with theirs in the middle. */
+    around: this.#method("board.around"),
+    /** Ranks the caller and their friends among themselves. */
+    friends: this.#method("board.friends"),
+    /** Counts the scores from `min` to `max`, both included. */
+    count: this.#method("board.count"),
+    /** Starts the snapshot and deltas of a board's top, in place of any earlier watch of it. */
+    watch: this.#method("board.watch"),
+    /** Ends a board's deltas. */
+    unwatch: this.#method("board.unwatch"),
+  };
+  card = {
+    /** Reads the cards of up to 100 users. A private field shows only to its owner. */
+    get: this.#method("card.get"),
+  };
+  profile = {
+    /** Reads the studio's profiles of up to 100 users. */
+    get: this.#method("profile.get"),
   };
   mod = {
     /** Deletes a message. */

@@ -353,6 +353,69 @@ export interface Ops {
   "inbox.watch": { fields: Record<string, never>; reply: Empty };
   /** Drops an item, and all before it. */
   "inbox.ack": { fields: { cursor: string; nonce?: string | null }; reply: Empty };
+  /** Lists the leaderboards, each with its current period. */
+  "board.list": { fields: Record<string, never>; reply: BoardList };
+  /** Reads a board from the top. */
+  "board.top": {
+    fields: {
+      board: string;
+      /** `previous`, or a period's id. The current one by default. */
+      period?: string | null;
+      /** Ranks only those whose scores name this guild. */
+      guild?: string | null;
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: BoardPage;
+  };
+  /** Reads the rank of the caller, or of `user`, and `limit` entries with theirs in the middle. */
+  "board.around": {
+    fields: {
+      board: string;
+      /** `previous`, or a period's id. The current one by default. */
+      period?: string | null;
+      /** Ranks only those whose scores name this guild. */
+      guild?: string | null;
+      /** The caller by default. */
+      user?: string | null;
+      limit?: number | null;
+    };
+    reply: BoardNeighbours;
+  };
+  /** Ranks the caller and their friends among themselves. */
+  "board.friends": {
+    fields: {
+      board: string;
+      /** `previous`, or a period's id. The current one by default. */
+      period?: string | null;
+      /** The `next` of the page before. */
+      cursor?: string | null;
+      limit?: number | null;
+    };
+    reply: BoardPage;
+  };
+  /** Counts the scores from `min` to `max`, both included. */
+  "board.count": {
+    fields: {
+      board: string;
+      /** `previous`, or a period's id. The current one by default. */
+      period?: string | null;
+      /** Ranks only those whose scores name this guild. */
+      guild?: string | null;
+      min?: number | null;
+      max?: number | null;
+    };
+    reply: ScoreCount;
+  };
+  /** Starts the snapshot and deltas of a board's top, in place of any earlier watch of it. */
+  "board.watch": { fields: { board: string; limit?: number | null }; reply: Empty };
+  /** Ends a board's deltas. */
+  "board.unwatch": { fields: { board: string }; reply: Empty };
+  /** Reads the cards of up to 100 users. A private field shows only to its owner. */
+  "card.get": { fields: { users: string[] }; reply: PlayerCards };
+  /** Reads the studio's profiles of up to 100 users. */
+  "profile.get": { fields: { users: string[] }; reply: StudioProfiles };
   /** Deletes a message. */
   "mod.delete": {
     fields: {
@@ -550,11 +613,76 @@ export interface Events {
   };
   /** Items are missing. Acknowledge `cursor` like an item's. */
   "inbox.gap": { ev: "inbox.gap"; reason: GapReason; cursor: string };
+  /** Replaces the client's top of the board: at first, and when a new period begins. */
+  "board.snapshot": {
+    ev: "board.snapshot";
+    board: string;
+    period: BoardPeriod;
+    entries: BoardEntry[];
+  };
+  /** Add or replace the entries in `upsert`, drop the users in `remove`, and sort by `rank`. */
+  "board.delta": { ev: "board.delta"; board: string; upsert: BoardEntry[]; remove: string[] };
 }
 
 export type Availability = "online" | "away" | "offline";
 
 export type BlockPage = { users: User[]; next: string | null };
+
+/** A user's place on a board. */
+export type BoardEntry = {
+  user: string;
+  name: string;
+  score: number;
+  /** From 1, within the guild or among the friends where those were asked for. */
+  rank: number;
+  guild?: string;
+};
+
+/** What a board makes of a user's scores. */
+export type BoardKeep = "best" | "latest" | "sum";
+
+export type BoardList = { boards: BoardSummary[] };
+
+export type BoardNeighbours = {
+  /** Its id. */
+  period: string;
+  /** On the whole board, or in the guild. */
+  total: number;
+  /** Null if the user has no score, and then there are no entries. */
+  rank: number | null;
+  entries: BoardEntry[];
+};
+
+/** Which score ranks first. */
+export type BoardOrder = "highest" | "lowest";
+
+export type BoardPage = {
+  /** Its id. */
+  period: string;
+  /** On all pages together. */
+  total: number;
+  entries: BoardEntry[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A day, week, month or season of a board. */
+export type BoardPeriod = {
+  id: string;
+  /** 0 for the first season, and on a board that never turns over. */
+  starts: number;
+  /** Null while no end is set. */
+  ends: number | null;
+};
+
+/** A board, as its settings make it. */
+export type BoardSummary = {
+  board: string;
+  keep: BoardKeep;
+  order: BoardOrder;
+  /** The current one. */
+  period: BoardPeriod;
+};
 
 export type BucketTrend = { bucket: string; activity: number };
 
@@ -755,6 +883,14 @@ export type Phase = "waiting" | "starting" | "playing";
 /** A user's room and ticket, as `hello` and `room.get` give them. */
 export type Place = { room: Room | null; ticket: Ticket | null };
 
+/** Each field's value. */
+export type PlayerCard = Record<string, number>;
+
+export type PlayerCards = {
+  /** By user id. */
+  cards: Record<string, PlayerCard>;
+};
+
 export type Pong = { ts: number };
 
 export type Presence = {
@@ -874,7 +1010,23 @@ export type SanctionPage = {
   next: string | null;
 };
 
+export type ScoreCount = {
+  /** Its id. */
+  period: string;
+  count: number;
+};
+
 export type Sent = { cursor: string; seq: number };
+
+/** Whatever the studio keeps of a user, such as an avatar and a title. */
+export type StudioProfile = Record<string, unknown>;
+
+export type StudioProfiles = {
+  /** By user id. A user whom the studio does not know is left out. */
+  profiles: Record<string, StudioProfile>;
+  /** The users of whom there is no copy while the studio does not answer. */
+  unavailable: string[];
+};
 
 export type Ticket = {
   room: string;

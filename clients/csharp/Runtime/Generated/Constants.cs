@@ -17,6 +17,21 @@ namespace Lobbyd
         public const string Offline = "offline";
     }
 
+    /// <summary>What a board makes of a user's scores.</summary>
+    public static class BoardKeep
+    {
+        public const string Best = "best";
+        public const string Latest = "latest";
+        public const string Sum = "sum";
+    }
+
+    /// <summary>Which score ranks first.</summary>
+    public static class BoardOrder
+    {
+        public const string Highest = "highest";
+        public const string Lowest = "lowest";
+    }
+
     /// <summary>Why a request was refused.</summary>
     public static class ErrorCode
     {

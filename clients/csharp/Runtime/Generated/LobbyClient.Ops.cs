@@ -243,6 +243,42 @@ namespace Lobbyd
         public Task InboxAckAsync(InboxAckRequest request) =>
             Call("inbox.ack", request.ToJson(), changes: true, reply => reply);
 
+        /// <summary><c>board.list</c>: Lists the leaderboards, each with its current period.</summary>
+        public Task<BoardListReply> BoardListAsync() =>
+            Call("board.list", new JObject(), changes: false, reply => new BoardListReply(reply));
+
+        /// <summary><c>board.top</c>: Reads a board from the top.</summary>
+        public Task<BoardPageReply> BoardTopAsync(BoardTopRequest request) =>
+            Call("board.top", request.ToJson(), changes: false, reply => new BoardPageReply(reply));
+
+        /// <summary><c>board.around</c>: Reads the rank of the caller, or of <c>user</c>, and <c>limit</c> entries with theirs in the middle.</summary>
+        public Task<BoardNeighboursReply> BoardAroundAsync(BoardAroundRequest request) =>
+            Call("board.around", request.ToJson(), changes: false, reply => new BoardNeighboursReply(reply));
+
+        /// <summary><c>board.friends</c>: Ranks the caller and their friends among themselves.</summary>
+        public Task<BoardPageReply> BoardFriendsAsync(BoardFriendsRequest request) =>
+            Call("board.friends", request.ToJson(), changes: false, reply => new BoardPageReply(reply));
+
+        /// <summary><c>board.count</c>: Counts the scores from <c>min</c> to <c>max</c>, both included.</summary>
+        public Task<ScoreCountReply> BoardCountAsync(BoardCountRequest request) =>
+            Call("board.count", request.ToJson(), changes: false, reply => new ScoreCountReply(reply));
+
+        /// <summary><c>board.watch</c>: Starts the snapshot and deltas of a board's top, in place of any earlier watch of it.</summary>
+        public Task BoardWatchAsync(BoardWatchRequest request) =>
+            Call("board.watch", request.ToJson(), changes: false, reply => reply);
+
+        /// <summary><c>board.unwatch</c>: Ends a board's deltas.</summary>
+        public Task BoardUnwatchAsync(BoardUnwatchRequest request) =>
+            Call("board.unwatch", request.ToJson(), changes: false, reply => reply);
+
+        /// <summary><c>card.get</c>: Reads the cards of up to 100 users. A private field shows only to its owner.</summary>
+        public Task<PlayerCardsReply> CardGetAsync(CardGetRequest request) =>
+            Call("card.get", request.ToJson(), changes: false, reply => new PlayerCardsReply(reply));
+
+        /// <summary><c>profile.get</c>: Reads the studio's profiles of up to 100 users.</summary>
+        public Task<StudioProfilesReply> ProfileGetAsync(ProfileGetRequest request) =>
+            Call("profile.get", request.ToJson(), changes: false, reply => new StudioProfilesReply(reply));
+
         /// <summary><c>mod.delete</c>: Deletes a message.</summary>
         public Task ModDeleteAsync(ModDeleteRequest request) =>
             Call("mod.delete", request.ToJson(), changes: true, reply => reply);

@@ -78,6 +78,12 @@ namespace Lobbyd
         /// <summary><c>inbox.gap</c>: Items are missing. Acknowledge <c>cursor</c> like an item's.</summary>
         public event Action<InboxGapEvent>? InboxGap;
 
+        /// <summary><c>board.snapshot</c>: Replaces the client's top of the board: at first, and when a new period begins.</summary>
+        public event Action<BoardSnapshotEvent>? BoardSnapshot;
+
+        /// <summary><c>board.delta</c>: Add or replace the entries in <c>upsert</c>, drop the users in <c>remove</c>, and sort by <c>rank</c>.</summary>
+        public event Action<BoardDeltaEvent>? BoardDelta;
+
         internal static Received? Read(JObject frame) => (string?)frame["ev"] switch
         {
             "presence.update" => new PresenceUpdateEvent(frame),
@@ -102,6 +108,8 @@ namespace Lobbyd
             "friend.pending" => new FriendPendingEvent(frame),
             "inbox.item" => new InboxItemEvent(frame),
             "inbox.gap" => new InboxGapEvent(frame),
+            "board.snapshot" => new BoardSnapshotEvent(frame),
+            "board.delta" => new BoardDeltaEvent(frame),
             _ => null,
         };
 
@@ -131,6 +139,8 @@ namespace Lobbyd
                 case FriendPendingEvent value: dispatcher.Raise(FriendPending, value); break;
                 case InboxItemEvent value: dispatcher.Raise(InboxItem, value); break;
                 case InboxGapEvent value: dispatcher.Raise(InboxGap, value); break;
+                case BoardSnapshotEvent value: dispatcher.Raise(BoardSnapshot, value); break;
+                case BoardDeltaEvent value: dispatcher.Raise(BoardDelta, value); break;
             }
         }
     }

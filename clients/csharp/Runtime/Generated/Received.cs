@@ -799,6 +799,166 @@ namespace Lobbyd
         public string Report { get; }
     }
 
+    /// <summary>A day, week, month or season of a board.</summary>
+    public sealed class BoardPeriod : Received
+    {
+        internal BoardPeriod(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Starts = (long)json["starts"]!;
+            Ends = json.Field("ends") is { } @ends ? (long)@ends : default(long?);
+        }
+
+        public string Id { get; }
+
+        /// <summary>0 for the first season, and on a board that never turns over.</summary>
+        public long Starts { get; }
+
+        /// <summary>Null while no end is set.</summary>
+        public long? Ends { get; }
+    }
+
+    /// <summary>A board, as its settings make it.</summary>
+    public sealed class BoardSummary : Received
+    {
+        internal BoardSummary(JToken json) : base(json)
+        {
+            Board = ((string)json["board"]!)!;
+            Keep = ((string)json["keep"]!)!;
+            Order = ((string)json["order"]!)!;
+            Period = new BoardPeriod(json["period"]!);
+        }
+
+        public string Board { get; }
+
+        /// <summary>One of <c>BoardKeep</c>.</summary>
+        public string Keep { get; }
+
+        /// <summary>One of <c>BoardOrder</c>.</summary>
+        public string Order { get; }
+
+        /// <summary>The current one.</summary>
+        public BoardPeriod Period { get; }
+    }
+
+    public sealed class BoardListReply : Received
+    {
+        internal BoardListReply(JToken json) : base(json)
+        {
+            Boards = Wire.ReadList(json["boards"]!, item => new BoardSummary(item));
+        }
+
+        public IReadOnlyList<BoardSummary> Boards { get; }
+    }
+
+    /// <summary>A user's place on a board.</summary>
+    public sealed class BoardEntry : Received
+    {
+        internal BoardEntry(JToken json) : base(json)
+        {
+            User = ((string)json["user"]!)!;
+            Name = ((string)json["name"]!)!;
+            Score = (long)json["score"]!;
+            Rank = (long)json["rank"]!;
+            Guild = json.Field("guild") is { } @guild ? ((string)@guild)! : default(string?);
+        }
+
+        public string User { get; }
+
+        public string Name { get; }
+
+        public long Score { get; }
+
+        /// <summary>From 1, within the guild or among the friends where those were asked for.</summary>
+        public long Rank { get; }
+
+        public string? Guild { get; }
+    }
+
+    public sealed class BoardPageReply : Received
+    {
+        internal BoardPageReply(JToken json) : base(json)
+        {
+            Period = ((string)json["period"]!)!;
+            Total = (long)json["total"]!;
+            Entries = Wire.ReadList(json["entries"]!, item => new BoardEntry(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>Its id.</summary>
+        public string Period { get; }
+
+        /// <summary>On all pages together.</summary>
+        public long Total { get; }
+
+        public IReadOnlyList<BoardEntry> Entries { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    public sealed class BoardNeighboursReply : Received
+    {
+        internal BoardNeighboursReply(JToken json) : base(json)
+        {
+            Period = ((string)json["period"]!)!;
+            Total = (long)json["total"]!;
+            Rank = json.Field("rank") is { } @rank ? (long)@rank : default(long?);
+            Entries = Wire.ReadList(json["entries"]!, item => new BoardEntry(item));
+        }
+
+        /// <summary>Its id.</summary>
+        public string Period { get; }
+
+        /// <summary>On the whole board, or in the guild.</summary>
+        public long Total { get; }
+
+        /// <summary>Null if the user has no score, and then there are no entries.</summary>
+        public long? Rank { get; }
+
+        public IReadOnlyList<BoardEntry> Entries { get; }
+    }
+
+    public sealed class ScoreCountReply : Received
+    {
+        internal ScoreCountReply(JToken json) : base(json)
+        {
+            Period = ((string)json["period"]!)!;
+            Count = (long)json["count"]!;
+        }
+
+        /// <summary>Its id.</summary>
+        public string Period { get; }
+
+        public long Count { get; }
+    }
+
+    public sealed class PlayerCardsReply : Received
+    {
+        internal PlayerCardsReply(JToken json) : base(json)
+        {
+            Cards = Wire.ReadMap(json["cards"]!, item => Wire.ReadMap(item, item => (long)item));
+        }
+
+        /// <summary>By user id.</summary>
+        public IReadOnlyDictionary<string, IReadOnlyDictionary<string, long>> Cards { get; }
+    }
+
+    public sealed class StudioProfilesReply : Received
+    {
+        internal StudioProfilesReply(JToken json) : base(json)
+        {
+            Profiles = Wire.ReadMap(json["profiles"]!, item => (JObject)item);
+            Unavailable = Wire.ReadList(json["unavailable"]!, item => ((string)item)!);
+        }
+
+        /// <summary>By user id. A user whom the studio does not know is left out.</summary>
+        public IReadOnlyDictionary<string, JObject> Profiles { get; }
+
+        /// <summary>The users of whom there is no copy while the studio does not answer.</summary>
+        public IReadOnlyList<string> Unavailable { get; }
+    }
+
     public sealed class Sanction : Received
     {
         internal Sanction(JToken json) : base(json)
@@ -1259,5 +1419,39 @@ namespace Lobbyd
         public string Reason { get; }
 
         public string Cursor { get; }
+    }
+
+    /// <summary>Replaces the client's top of the board: at first, and when a new period begins.</summary>
+    public sealed class BoardSnapshotEvent : Received
+    {
+        internal BoardSnapshotEvent(JToken json) : base(json)
+        {
+            Board = ((string)json["board"]!)!;
+            Period = new BoardPeriod(json["period"]!);
+            Entries = Wire.ReadList(json["entries"]!, item => new BoardEntry(item));
+        }
+
+        public string Board { get; }
+
+        public BoardPeriod Period { get; }
+
+        public IReadOnlyList<BoardEntry> Entries { get; }
+    }
+
+    /// <summary>Add or replace the entries in <c>upsert</c>, drop the users in <c>remove</c>, and sort by <c>rank</c>.</summary>
+    public sealed class BoardDeltaEvent : Received
+    {
+        internal BoardDeltaEvent(JToken json) : base(json)
+        {
+            Board = ((string)json["board"]!)!;
+            Upsert = Wire.ReadList(json["upsert"]!, item => new BoardEntry(item));
+            Remove = Wire.ReadList(json["remove"]!, item => ((string)item)!);
+        }
+
+        public string Board { get; }
+
+        public IReadOnlyList<BoardEntry> Upsert { get; }
+
+        public IReadOnlyList<string> Remove { get; }
     }
 }

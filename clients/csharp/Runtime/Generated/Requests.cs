@@ -1293,6 +1293,208 @@ namespace Lobbyd
         }
     }
 
+    /// <summary>The fields of <c>board.top</c>.</summary>
+    public sealed class BoardTopRequest
+    {
+        public BoardTopRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
+        public string? Period { get; set; }
+
+        /// <summary>Ranks only those whose scores name this guild.</summary>
+        public string? Guild { get; set; }
+
+        /// <summary>The <c>next</c> of the page before.</summary>
+        public string? Cursor { get; set; }
+
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            if (Period is { } @period) json["period"] = @period;
+            if (Guild is { } @guild) json["guild"] = @guild;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>board.around</c>.</summary>
+    public sealed class BoardAroundRequest
+    {
+        public BoardAroundRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
+        public string? Period { get; set; }
+
+        /// <summary>Ranks only those whose scores name this guild.</summary>
+        public string? Guild { get; set; }
+
+        /// <summary>The caller by default.</summary>
+        public string? User { get; set; }
+
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            if (Period is { } @period) json["period"] = @period;
+            if (Guild is { } @guild) json["guild"] = @guild;
+            if (User is { } @user) json["user"] = @user;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>board.friends</c>.</summary>
+    public sealed class BoardFriendsRequest
+    {
+        public BoardFriendsRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
+        public string? Period { get; set; }
+
+        /// <summary>The <c>next</c> of the page before.</summary>
+        public string? Cursor { get; set; }
+
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            if (Period is { } @period) json["period"] = @period;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>board.count</c>.</summary>
+    public sealed class BoardCountRequest
+    {
+        public BoardCountRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
+        public string? Period { get; set; }
+
+        /// <summary>Ranks only those whose scores name this guild.</summary>
+        public string? Guild { get; set; }
+
+        public long? Min { get; set; }
+
+        public long? Max { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            if (Period is { } @period) json["period"] = @period;
+            if (Guild is { } @guild) json["guild"] = @guild;
+            if (Min is { } @min) json["min"] = @min;
+            if (Max is { } @max) json["max"] = @max;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>board.watch</c>.</summary>
+    public sealed class BoardWatchRequest
+    {
+        public BoardWatchRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>board.unwatch</c>.</summary>
+    public sealed class BoardUnwatchRequest
+    {
+        public BoardUnwatchRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>card.get</c>.</summary>
+    public sealed class CardGetRequest
+    {
+        public CardGetRequest(IReadOnlyList<string> @users)
+        {
+            Users = @users;
+        }
+
+        public IReadOnlyList<string> Users { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["users"] = Wire.WriteList(Users, item => item);
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>profile.get</c>.</summary>
+    public sealed class ProfileGetRequest
+    {
+        public ProfileGetRequest(IReadOnlyList<string> @users)
+        {
+            Users = @users;
+        }
+
+        public IReadOnlyList<string> Users { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["users"] = Wire.WriteList(Users, item => item);
+            return json;
+        }
+    }
+
     /// <summary>The fields of <c>mod.delete</c>.</summary>
     public sealed class ModDeleteRequest
     {

@@ -19,9 +19,10 @@ namespace Lobbyd
             "lobby.watch" or "lobby.unwatch" => "lobby.watch " + fields["bucket"],
             "friend.watch" => "friend.watch",
             "inbox.watch" => "inbox.watch",
+            "board.watch" or "board.unwatch" => "board.watch " + fields["board"],
             _ => null,
         };
 
-        public static bool Ends(string op) => op is "chat.leave" or "lobby.unwatch";
+        public static bool Ends(string op) => op is "chat.leave" or "lobby.unwatch" or "board.unwatch";
     }
 }

@@ -333,6 +333,56 @@ func inbox_ack(cursor: String) -> LobbydResult:
 	return await _request("inbox.ack", {"cursor": cursor}, true)
 
 
+## Lists the leaderboards, each with its current period.
+func board_list() -> LobbydResult:
+	return await _request("board.list", {}, false)
+
+
+## Reads a board from the top.
+## Options: `period`, `guild`, `cursor`, `limit`.
+func board_top(board: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("board.top", {"board": board}, false, options)
+
+
+## Reads the rank of the caller, or of `user`, and `limit` entries with theirs in the middle.
+## Options: `period`, `guild`, `user`, `limit`.
+func board_around(board: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("board.around", {"board": board}, false, options)
+
+
+## Ranks the caller and their friends among themselves.
+## Options: `period`, `cursor`, `limit`.
+func board_friends(board: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("board.friends", {"board": board}, false, options)
+
+
+## Counts the scores from `min` to `max`, both included.
+## Options: `period`, `guild`, `min`, `max`.
+func board_count(board: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("board.count", {"board": board}, false, options)
+
+
+## Starts the snapshot and deltas of a board's top, in place of any earlier watch of it.
+## Options: `limit`.
+func board_watch(board: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("board.watch", {"board": board}, false, options)
+
+
+## Ends a board's deltas.
+func board_unwatch(board: String) -> LobbydResult:
+	return await _request("board.unwatch", {"board": board}, false)
+
+
+## Reads the cards of up to 100 users. A private field shows only to its owner.
+func card_get(users: Array) -> LobbydResult:
+	return await _request("card.get", {"users": users}, false)
+
+
+## Reads the studio's profiles of up to 100 users.
+func profile_get(users: Array) -> LobbydResult:
+	return await _request("profile.get", {"users": users}, false)
+
+
 ## Deletes a message.
 ## Options: `reason`.
 func mod_delete(channel: String, target: String, options: Dictionary = {}) -> LobbydResult:

@@ -8,9 +8,11 @@ const SUBJECTS: Dictionary[String, String] = {
 	"lobby.watch": "bucket",
 	"friend.watch": "",
 	"inbox.watch": "",
+	"board.watch": "board",
 }
 ## Each op that ends a subscription, with the op that began it.
 const UNDOES: Dictionary[String, String] = {
 	"chat.leave": "chat.join",
 	"lobby.unwatch": "lobby.watch",
+	"board.unwatch": "board.watch",
 }
