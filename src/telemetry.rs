@@ -87,7 +87,11 @@ impl Metrics {
             ),
             webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
             hooks: metric!("chat_hooks", "Calls of chat.hook_url, by outcome", from_zero("outcome", &["failed"])),
-            matcher_pass: metric!("matcher_pass_seconds", "One pass over a queue that has entries", seconds(0.001)),
+            matcher_pass: metric!(
+                "matcher_pass_seconds",
+                "One pass over a queue that has entries",
+                seconds(0.2 / 256.0)
+            ),
             queue_wait: metric!("queue_wait_seconds", "From joining a queue to a match or its offer", seconds(0.1)),
             profile_fetches: metric!(
                 "profile_fetches",

@@ -45,6 +45,10 @@ pub struct Memory {
     /// The fields with which to mark the latest whisper as read, and the latest item as seen.
     pub to_read: Option<Value>,
     pub to_ack: Option<Value>,
+    /// Their entry in a queue, or null.
+    pub entry: Value,
+    /// The party that has last invited them.
+    pub to_join: Option<Value>,
 }
 
 impl Memory {
@@ -57,7 +61,11 @@ impl Memory {
                 let last = &event["conversation"]["last"];
                 self.to_read = Some(json!({"channel": last["channel"], "cursor": last["cursor"]}));
             }
-            "inbox.item" => self.to_ack = Some(json!({"cursor": event["cursor"]})),
+            "inbox.item" => {
+                self.to_ack = Some(json!({"cursor": event["cursor"]}));
+                self.to_join = event.get("party").cloned().or(self.to_join.take());
+            }
+            "queue.state" | "queue.left" => self.entry = event["entry"].clone(),
             "room.state" => self.seated = true,
             "room.left" => self.seated = false,
             "lobby.delta" => {

@@ -1,4 +1,5 @@
-//! What the clients do: chat, whisper, befriend, change rooms, watch lists and one another, and resume wherever they can.
+//! What the clients do: chat, whisper, befriend, change rooms, form parties, queue, watch lists and one another, and
+//! resume wherever they can.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -10,12 +11,12 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
 use crate::line::{Journal, Line, Memory};
-use crate::record::{LEFT, Seen};
+use crate::record::{LEFT, Seen, items};
 use crate::support::token;
 
 pub const PLAYERS: usize = 18;
 /// Fewer than the players, so that some users have two tabs that race for seats.
-const USERS: usize = 14;
+pub const USERS: usize = 14;
 /// With their shares of the traffic. The first outruns its history, and the last is mostly silent.
 const CHANNELS: [(&str, u32); 6] =
     [("public:a", 100), ("public:b", 30), ("public:c", 30), ("public:d", 15), ("public:e", 15), ("public:f", 3)];
@@ -50,6 +51,20 @@ pub struct Player {
 
 pub fn user(index: usize) -> String {
     format!("u{}", index % USERS)
+}
+
+/// The one user with whom this client's forms parties.
+pub fn partner(client: usize) -> String {
+    user(client ^ 1)
+}
+
+fn party_move(client: usize, memory: &Memory, rng: &mut StdRng) -> (&'static str, Value) {
+    match (rng.random_range(0..8), client.is_multiple_of(2), &memory.to_join) {
+        (0, ..) => ("party.leave", json!({})),
+        (1..4, true, _) => ("party.create", json!({})),
+        (_, false, Some(party)) => ("party.join", json!({"party": party})),
+        _ => ("party.invite", json!({"user": partner(client)})),
+    }
 }
 
 impl Player {
@@ -92,7 +107,7 @@ impl Player {
             } else if self.take_audit() {
                 self.journal.note(Seen::Audit(()));
                 line.ask("presence.count", json!({})).await?;
-                for op in ["room.get", "friend.list", "friend.requests", "dm.list"] {
+                for op in ["room.get", "party.get", "queue.list", "friend.list", "friend.requests", "dm.list"] {
                     line.ask(op, json!({})).await?;
                 }
                 for channel in line.memory.conversations.clone().values() {
@@ -122,6 +137,7 @@ impl Player {
         let welcome = line.ask("hello", credentials).await?["ok"].take();
         ensure!(welcome.is_object(), "turned away");
         (line.memory.session, line.memory.seated) = (Some(welcome["session"].clone()), welcome["room"].is_object());
+        line.memory.entry = welcome["entry"].clone();
         for (channel, _) in CHANNELS {
             let after = line.memory.cursors.get(channel).cloned();
             let joined = line.insist("chat.join", json!({"channel": channel, "after": after})).await?;
@@ -153,7 +169,15 @@ impl Player {
         let channel = CHANNELS.choose_weighted(rng, |(_, share)| *share).unwrap().0;
         let (neighbour, conversation) = memory.conversations.iter().choose(rng).unwrap();
         let room = json!({"bucket": BUCKETS.choose(rng), "name": nonce, "capacity": rng.random_range(2..5)});
-        let (op, mut request) = match (rng.random_range(0..28), memory.seated, memory.rooms.choose(rng)) {
+        let (queue, me) = (&memory.entry["queue"], user(self.journal.client));
+        let has_accepted = |member: &Value| member["id"] == me && member["accepted"] == true;
+        let is_asked = memory.entry["accept_by"].is_u64() && !items(&memory.entry["members"]).iter().any(has_accepted);
+        let (op, mut request) = match (rng.random_range(0..35), memory.seated, memory.rooms.choose(rng)) {
+            (..30, ..) if is_asked => ("queue.accept", json!({"queue": queue})),
+            (28, ..) if queue.is_string() => ("queue.leave", json!({"queue": queue})),
+            (28..30, true, _) => ("room.leave", json!({})),
+            (28..33, ..) => ("queue.join", json!({"queue": (["duel", "asked"].choose(rng))})),
+            (33.., ..) => party_move(self.journal.client, memory, rng),
             (20..23, ..) => ("chat.send", json!({"channel": conversation, "text": nonce})),
             (23, ..) if memory.to_read.is_some() => ("dm.read", json!(memory.to_read)),
             (24, ..) if memory.to_ack.is_some() => ("inbox.ack", json!(memory.to_ack)),
@@ -170,7 +194,7 @@ impl Player {
             (16, ..) | (.., None) => ("room.quick_join", json!({"bucket": room["bucket"], "create": room})),
             (.., Some(id)) => ("room.join", json!({"room": id})),
         };
-        request["nonce"] = nonce.into();
+        (request["nonce"], request["solo"]) = (nonce.into(), rng.random::<bool>().into());
         (op, request)
     }
 }

@@ -31,6 +31,13 @@ const SETTINGS: &[(&str, &str)] = &[
     ("chat.history_len", "30"),
     ("limits.approaches_per_hour", "100000"),
     ("http.drain_ms", "1000"),
+    ("rooms.start_timeout_ms", "500"),
+    ("parties.enabled", "true"),
+    ("parties.grace_ms", "1000"),
+    ("queues.duel.teams.red", "1"),
+    ("queues.duel.teams.blue", "1"),
+    ("queues.asked.teams.all", "3"),
+    ("queues.asked.accept_ms", "1000"),
 ];
 /// For the players to notice a change of phase.
 const LEEWAY_MS: Time = 700;

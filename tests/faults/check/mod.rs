@@ -7,6 +7,7 @@ mod inboxes;
 mod jobs;
 mod lists;
 mod presence;
+mod queues;
 mod report;
 mod rooms;
 mod service;
@@ -42,6 +43,7 @@ pub struct Checker {
     inboxes: inboxes::Inboxes,
     friends: friends::Friends,
     rooms: rooms::Rooms,
+    queues: queues::Queues,
     lists: lists::Lists,
     presence: presence::Presence,
     bystanders: bystanders::Bystanders,
@@ -57,6 +59,7 @@ impl Checker {
         self.inboxes.judge(records, &self.losses, &mut self.report);
         self.friends.judge(records, &self.losses, &mut self.report);
         self.rooms.judge(records, &mut self.report);
+        self.queues.judge(records, weather, &self.losses, &mut self.report);
         self.lists.judge(records, &mut self.report);
         self.presence.judge(records, &mut self.report);
         self.bystanders.judge(records, weather, &mut self.report);

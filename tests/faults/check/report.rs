@@ -23,6 +23,10 @@ pub enum Violation {
     /// A seat whose user does not have it.
     GhostSeat,
     StaleRoom,
+    /// A match for a user who had been matched already, or had left the queue.
+    MatchedUnasked,
+    StaleEntry,
+    Unmatched,
     StaleList,
     WrongPresence,
     BystanderEvicted,
