@@ -6,7 +6,7 @@ import os
 import statistics
 from collections.abc import Callable
 
-from . import chat, growth, lobby, plots
+from . import cards, chat, growth, lobby, plots
 from .processes import SECOND_CORE
 from .rig import OUTPUT, Figures, Rig
 
@@ -32,6 +32,8 @@ WORKLOADS: dict[str, tuple[Callable[[Rig, str], Figures], list[str]]] = {
     "rooms-100000": (growth.grown(rooms=100_000), ALONE),
     "users-100000": (growth.grown(users=100_000), ALONE),
     "users-1000000": (growth.grown(users=1_000_000), ALONE),
+    "cards-steam": (cards.memory(cards.steam_id), ALONE),
+    "cards-uuid": (cards.memory(cards.uuid_id), ALONE),
 }
 
 
