@@ -1,4 +1,4 @@
-"""Matchmaking, with a real socket for every player. Arguments: the lobbyd to run, and `passes` or `waits` for one part."""
+"""Matchmaking, with a socket for every player. Arguments: the lobbyd to run, and `passes` or `waits` for one part."""
 
 import asyncio
 import json
