@@ -1,5 +1,5 @@
 -- Who waits in a queue, whose bucket is KEYS[1]. An entry is a hidden room, whose `entry` has queue, attributes,
--- slip, order, and an `offer` ({id, ends}) while a match awaits its acceptance.
+-- slip, order, the `party` that it was made for, and an `offer` ({id, ends}) while a match awaits its acceptance.
 --   <bucket>:waiting     ZSet: the slip of each entry that can be matched -> its order, in microseconds
 --   <bucket>:offers      ZSet: offer -> when the matcher must look at it
 --   <bucket>:offer:<id>  JSON: the match

@@ -35,5 +35,5 @@ function Lineup.seat(lineup, entries)
   Event.emit('room.created', room)
   room.match, room.state, room.state_ends = lineup.match, 'starting', Clock.ms + Request.rules.start_timeout_ms
   Room.commit(room)
-  Event.emit('room.starting', room, { match = room.match })
+  Event.emit('room.starting', room, { match = room.match, queue = entries[1].entry.queue })
 end

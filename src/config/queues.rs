@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -58,9 +58,11 @@ impl Queue {
         }
         within(&format!("the sum of {}", key("teams")), self.players(), 2..=100)?;
         ensure!(self.attributes.len() <= MAX_ATTRIBUTES, "{} takes at most {MAX_ATTRIBUTES}", key("attributes"));
+        let distinct: BTreeSet<_> = self.attributes.iter().collect();
+        ensure!(distinct.len() == self.attributes.len(), "{} has a name twice", key("attributes"));
         within(&key("rating_window"), self.rating_window, 0.0..=WIDEST_WINDOW)?;
         within(&key("rating_window_per_s"), self.rating_window_per_s, 0.0..=WIDEST_WINDOW)?;
-        within(&key("max_rating_window"), self.max_rating_window, 0.0..=WIDEST_WINDOW)?;
+        within(&key("max_rating_window"), self.max_rating_window, self.rating_window..=WIDEST_WINDOW)?;
         within(&key("default_rating"), self.default_rating, -WIDEST_WINDOW..=WIDEST_WINDOW)?;
         within(&key("accept_ms"), self.accept_ms, 0..=600_000)?;
         within(&key("max_waiting"), self.max_waiting, 100..=1_000_000)

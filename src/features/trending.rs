@@ -106,7 +106,10 @@ impl Trending {
         if let Some(activity) = &self.activity {
             activity.note_seat(bucket, user);
         }
-        *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
+        // A queue's bucket lists no rooms, so it is no place to send a player to.
+        if bucket.queue().is_none() {
+            *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
+        }
     }
 
     pub async fn channels(&self, request: TrendingRequest) -> Result<TrendingChannels> {

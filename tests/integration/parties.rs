@@ -115,6 +115,22 @@ async fn a_quick_join_passes_over_rooms_too_small_for_the_party_and_rules_hold_f
 }
 
 #[tokio::test]
+async fn a_leaders_repeat_succeeds_whatever_the_members_have_done_since() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    ana.lead(&mut [&mut bo]).await;
+    let create = json!({"bucket": BUCKET, "name": "Ours", "capacity": 4, "nonce": "n"});
+    let room = ana.ok("room.create", create.clone()).await["room"]["id"].take();
+
+    assert_eq!(bo.ok("room.join", json!({"room": room})).await["room"]["id"], room);
+    bo.leave_room().await;
+    bo.create_room(json!({"bucket": "elsewhere", "solo": true})).await;
+
+    assert_eq!(ana.ok("room.create", create).await["room"]["id"], room);
+}
+
+#[tokio::test]
 async fn a_party_outlasts_a_node_and_waits_for_a_member_until_the_grace_time_is_over() {
     let stack = Stack::with(BRISK).await;
     let (a, mut b) = stack.nodes_with_parties("parties.grace_ms = 2000", |node| node).await;

@@ -62,6 +62,10 @@ async fn bad_input_names_its_cause_and_enters_nobody() {
     {
         assert!(stack.serve().set(&format!("queues.q.{setting}"), value).failure().await.contains(cause));
     }
+    for (setting, value) in [("attributes", "mode,mode"), ("max_rating_window", "50")] {
+        let (key, node) = (format!("queues.q.{setting}"), stack.serve().set("queues.q.teams.all", "2"));
+        assert!(node.set("queues.q.rating_window", "100").set(&key, value).failure().await.contains(&key));
+    }
 }
 
 #[tokio::test]
@@ -126,6 +130,7 @@ async fn a_partys_entry_ends_when_any_member_leaves_it_or_the_party_or_is_remove
     bo.refused("queue.join", json!({"queue": "pairs"}), "forbidden").await;
     enter(&mut ana, &mut bo).await;
     assert_eq!(waiting(&a, "pairs").await, 1);
+    assert_eq!(ids(&bo.queue("pairs").await["members"]), ["ana", "bo"]);
     bo.ok("queue.leave", json!({"queue": "pairs"})).await;
     ana.expect_dequeued("left").await;
 
@@ -144,6 +149,45 @@ async fn a_partys_entry_ends_when_any_member_leaves_it_or_the_party_or_is_remove
     a.api("DELETE /users/bo", Value::Null).await.ok();
     ana.expect_dequeued("kicked").await;
     assert_eq!(waiting(&a, "pairs").await, 0);
+}
+
+#[tokio::test]
+async fn a_partys_entry_ends_when_somebody_joins_it_but_not_for_a_repeated_kick_or_leave() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut bo, mut cy, mut di) =
+        (a.user("ana").await, b.user("bo").await, a.user("cy").await, b.user("di").await);
+    ana.lead(&mut [&mut bo, &mut cy]).await;
+    ana.ok("party.kick", json!({"user": "bo", "nonce": "n"})).await;
+    cy.ok("party.leave", json!({"nonce": "n"})).await;
+    let party = cy.lead(&mut [&mut di]).await;
+    cy.queue("pairs").await;
+
+    ana.ok("party.kick", json!({"user": "di", "nonce": "n"})).await;
+    cy.ok("party.leave", json!({"nonce": "n"})).await;
+    // A connection's requests take turns, so these come after all that the repeats do.
+    ana.ok("party.get", json!({})).await;
+    cy.toward("party.invite", "bo").await;
+
+    assert_eq!(waiting(&a, "pairs").await, 1);
+    bo.ok("party.join", json!({"party": party})).await;
+    di.expect_dequeued("left").await;
+}
+
+#[tokio::test]
+async fn a_member_who_leaves_as_the_leader_queues_does_not_stay_queued() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    for round in 0..10 {
+        let (mut ana, mut bo) = (a.user(&format!("ana{round}")).await, b.user(&format!("bo{round}")).await);
+        ana.lead(&mut [&mut bo]).await;
+
+        tokio::join!(ana.queue("pairs"), bo.ok("party.leave", json!({})));
+
+        let path = format!("/users/{}/entry", bo.id());
+        eventually("he has no entry", async || a.api_get(&path).await["entry"].is_null()).await;
+        ana.request("queue.leave", json!({"queue": "pairs"})).await;
+    }
 }
 
 #[tokio::test]

@@ -62,8 +62,9 @@ async fn a_match_is_a_private_room_that_starts_and_follows_the_hand_off() {
     assert!(!are_teammates(&room, "ana", bo.id()));
     let id = room["id"].as_str().unwrap();
     // Entries themselves are no news for the backend.
-    for kind in ["room.created", "room.starting"] {
+    for (kind, queue) in [("room.created", Value::Null), ("room.starting", json!("duel"))] {
         let event = webhook.next().await.answer(200);
+        assert_eq!(event["data"]["queue"], queue);
         assert_eq!((&event["type"], &event["data"]["room"]["id"]), (&json!(kind), &room["id"]));
     }
     b.api(&format!("POST /rooms/{id}/assign"), json!({"match": room["match"], "address": "192.0.2.1:7777"})).await.ok();
@@ -82,8 +83,8 @@ async fn ratings_must_fit_both_windows_which_widen_and_the_longest_wait_goes_fir
     let _third = rated(&b, "third", 1500, "duel").await;
     assert_eq!(ids(&first.expect_match().await["members"]), ["first", "third"]);
 
-    let (mut low, mut high) = (rated(&a, "low", 1000, "widening").await, rated(&b, "high", 1200, "widening").await);
-    let (since, room) = (high.expect_entry(|_| true).await["since"].as_u64().unwrap(), low.expect_match().await);
+    let (mut low, _high) = (rated(&a, "low", 1000, "widening").await, rated(&b, "high", 1200, "widening").await);
+    let (since, room) = (low.expect_entry(|_| true).await["since"].as_u64().unwrap(), low.expect_match().await);
     assert!(room["created"].as_u64().unwrap() >= since + 1000, "{room} came too soon after {since}");
 }
 

@@ -70,7 +70,13 @@ impl Parties {
         let seating = self.seating()?;
         let id: RoomId = party.parse().map_err(|_| Code::NotFound.because("party: there is no such party"))?;
         let way = Way { client, bucket: &id.bucket(), company: Company::NONE, nonce, offered: None };
-        seating.enter(way, &JOIN, |_| Ok(json!({"room": id})), answer(client, reply)).await
+        let mut leader = None;
+        let answer = |snapshot: &Snapshot| {
+            leader = snapshot.room.as_ref().and_then(|party| party.listing.host.clone());
+            answer(client, reply)(snapshot)
+        };
+        seating.enter(way, &JOIN, |_| Ok(json!({"room": id})), answer).await?;
+        self.queues.end_if_party_changed(leader.as_ref().unwrap_or(&client.user.id)).await
     }
 
     pub async fn get(&self, client: &Client) -> Result<InParty> {
@@ -81,12 +87,12 @@ impl Parties {
 
     pub async fn leave(&self, client: &Client, own: Own, reply: &mut Reply<'_>) -> Result<()> {
         self.seating()?.act(client, own, &LEAVE, json!({}), |_| reply.ok(Empty {})).await?;
-        self.queues.withdraw_party(&client.user.id).await
+        self.queues.end_if_party_changed(&client.user.id).await
     }
 
     pub async fn kick(&self, client: &Client, own: Own, target: Target, reply: &mut Reply<'_>) -> Result<()> {
         self.seating()?.act(client, own, &KICK, json!({"target": target.user}), answer(client, reply)).await?;
-        self.queues.withdraw_party(&target.user).await
+        self.queues.end_if_party_changed(&target.user).await
     }
 
     pub async fn transfer(&self, client: &Client, own: Own, target: Target, reply: &mut Reply<'_>) -> Result<()> {
@@ -100,9 +106,8 @@ impl Parties {
     }
 
     pub async fn remove(&self, user: &UserId, nonce: Option<Once>) -> Result<Empty> {
-        let removed = self.seating()?.act_on(user, &LEAVE, json!({"nonce": nonce})).await?;
-        removed.ok_or_else(|| Code::NotFound.because("the user is not in a party"))?;
-        self.queues.withdraw_party(user).await.map(|()| Empty {})
+        self.seating()?.remove(user, json!({"nonce": nonce}), "the user is not in a party").await?;
+        self.queues.end_if_party_changed(user).await.map(|()| Empty {})
     }
 
     fn seating(&self) -> Result<&Arc<Rooms>> {

@@ -6,7 +6,10 @@ mod model;
 mod plan;
 mod teams;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use futures::future::try_join_all;
 pub use model::{Event, InQueue, Outcome, QueueEntry, StoredEntry};
@@ -19,7 +22,7 @@ use self::{matcher::Matcher, model::Slip};
 use super::{
     Client, Once, Reply,
     buckets::room_script,
-    rooms::{Companion, Company, Own, Rooms, Snapshot, Way, acts::LEAVE, fields::hidden_blueprint},
+    rooms::{Companion, Company, Kind, Own, Room, Rooms, Snapshot, Way, acts::LEAVE, fields::hidden_blueprint},
 };
 use crate::{
     config::{Config, Queue},
@@ -105,7 +108,8 @@ impl Queues {
         let attributes = canonical(queue, attributes.unwrap_or_default().0)?;
         self.rooms.buckets.check_entry(bucket, client)?;
         self.rooms.check_quota(client).await?;
-        let (id, rating) = (RoomId::random(bucket), client.state().claims.rating);
+        let (id, party) = (RoomId::random(bucket), company.party(client));
+        let rating = client.state().claims.rating;
         let request = |companions: &[Companion]| {
             let (size, most) = (1 + companions.len() as u64, queue.teams.values().copied().max().unwrap_or(0));
             if size > most {
@@ -117,11 +121,13 @@ impl Queues {
             let members = members.map(|(id, rating)| (id.clone(), rating.unwrap_or(queue.default_rating)));
             let slip = json!(Slip(id.clone(), attributes.clone(), members.collect())).to_string();
             let mut blueprint = hidden_blueprint(&id, size);
-            blueprint["entry"] = json!({"queue": name, "attributes": attributes, "slip": slip});
+            blueprint["entry"] = json!({"queue": name, "attributes": attributes, "slip": slip, "party": party});
             Ok(json!({"create": blueprint, "most": queue.max_waiting}))
         };
         let way = Way { client, bucket, company, nonce, offered: Some(&id) };
-        self.rooms.enter(way, &JOIN, request, |snapshot| reply.ok(InQueue { entry: QueueEntry::of(snapshot) })).await
+        self.rooms.enter(way, &JOIN, request, |snapshot| reply.ok(InQueue { entry: QueueEntry::of(snapshot) })).await?;
+        // Whoever joined or left the party meanwhile found no entry to end.
+        if party.is_some() { self.end_if_party_changed(&client.user.id).await } else { Ok(()) }
     }
 
     pub async fn leave(&self, client: &Client, own: Own, of: OfQueue, reply: &mut Reply<'_>) -> Result<()> {
@@ -141,16 +147,18 @@ impl Queues {
 
     pub async fn remove(&self, user: &UserId, name: &QueueName, nonce: Option<Once>) -> Result<Empty> {
         self.settings(name)?;
-        let removed = self.rooms.act_on(user, &LEAVE, json!({"queue": name, "nonce": nonce})).await?;
-        removed.map(|_| Empty {}).ok_or_else(|| Code::NotFound.because("the user is not in that queue"))
+        self.rooms.remove(user, json!({"queue": name, "nonce": nonce}), "the user is not in that queue").await
     }
 
-    /// Ends the entry that a user shares with the party which they have just left.
-    pub async fn withdraw_party(&self, user: &UserId) -> Result<()> {
+    /// Ends the user's entry if it was made for a party whose members are no longer its own.
+    pub async fn end_if_party_changed(&self, user: &UserId) -> Result<()> {
         let Some(Snapshot { id, room: Some(room), entry: Some(entry), .. }) = self.seat_of(user).await? else {
             return Ok(());
         };
-        if room.members.len() == 1 {
+        let Some(entered_as) = entry.party else { return Ok(()) };
+        let party = self.rooms.of_kind(Kind::Party)?.seat_of(user).await?.filter(|party| party.id == entered_as);
+        let users = |room: &Room| room.members.iter().map(|member| member.id.clone()).collect::<HashSet<_>>();
+        if party.and_then(|party| party.room).map_or(room.members.len() == 1, |party| users(&party) == users(&room)) {
             return Ok(());
         }
         match self.rooms.act_on(user, &LEAVE, json!({"queue": entry.queue, "room": id})).await {

@@ -21,6 +21,7 @@ pub struct StoredEntry {
     pub queue: QueueName,
     #[serde(deserialize_with = "embedded")]
     attributes: BTreeMap<String, String>,
+    pub party: Option<RoomId>,
     offer: Option<Offer>,
     pub outcome: Option<Outcome>,
 }

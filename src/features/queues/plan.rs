@@ -1,6 +1,6 @@
 //! Chooses matches among the entries of a queue. It does no I/O.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{
     model::Slip,
@@ -36,10 +36,6 @@ impl Waiting {
 
     pub fn users(&self) -> impl Iterator<Item = &UserId> + Clone {
         self.slip.2.iter().map(|(user, _)| user)
-    }
-
-    fn suits(&self, other: &Self) -> bool {
-        (self.rating - other.rating).abs() <= self.window.min(other.window)
     }
 }
 
@@ -83,7 +79,7 @@ struct Pool {
 }
 
 impl Pool {
-    /// Those that suit the anchor, among the longest waiting and the nearest in rating; longest wait first.
+    /// Those in the anchor's window, among the longest waiting and the nearest in rating; longest wait first.
     fn candidates(&mut self, line: &[Waiting], anchor: usize, taken: &[bool], reach: usize) -> Vec<usize> {
         self.served += self.by_wait[self.served..].iter().take_while(|&&position| taken[position]).count();
         let (entry, is_free) = (&line[anchor], |position: &usize| *position != anchor && !taken[*position]);
@@ -95,23 +91,23 @@ impl Pool {
             found.extend(below.iter().rev().map_while(within).filter(is_free).take(reach / size));
             found.extend(above.iter().map_while(within).filter(is_free).take(reach / size));
         }
-        found.retain(|&position| entry.suits(&line[position]));
+        found.retain(|&position| (line[position].rating - entry.rating).abs() <= entry.window);
         found.sort_unstable();
         found.dedup();
         found
     }
 }
 
-/// Teams around the anchor in which every two entries suit each other.
+/// Teams around the anchor, whose ratings span no more than its window.
 fn complete(teams: &Teams, anchor: usize, mut candidates: Vec<usize>) -> Option<Vec<Vec<usize>>> {
     let (line, rating) = (teams.line, teams.line[anchor].rating);
     let lineup = teams.fill(anchor, &candidates)?;
-    let chosen: HashSet<usize> = lineup.iter().flatten().copied().collect();
-    if chosen.iter().all(|&one| chosen.iter().all(|&other| line[one].suits(&line[other]))) {
+    let chosen = lineup.concat();
+    if agreeing(line, anchor, &chosen).len() == chosen.len() {
         return Some(lineup);
     }
     // An outlier who has waited long can shut out all the rest; then the nearest go first, and then those above.
-    let attempt = |candidates: &[usize]| teams.fill(anchor, &agreeing(line, candidates));
+    let attempt = |candidates: &[usize]| teams.fill(anchor, &agreeing(line, anchor, candidates));
     attempt(&candidates)
         .or_else(|| {
             candidates.sort_by_key(|&position| (line[position].rating - rating).abs());
@@ -123,15 +119,13 @@ fn complete(teams: &Teams, anchor: usize, mut candidates: Vec<usize>) -> Option<
         })
 }
 
-/// Keeps each that suits all kept before it, and gives them with the longest wait first.
-fn agreeing(line: &[Waiting], candidates: &[usize]) -> Vec<usize> {
-    let (mut kept, mut floor, mut ceiling) = (Vec::new(), i64::MIN, i64::MAX);
-    let (mut lowest, mut highest) = (i64::MAX, i64::MIN);
+/// Keeps each that fits the anchor's window with all kept before it, and gives them with the longest wait first.
+fn agreeing(line: &[Waiting], anchor: usize, candidates: &[usize]) -> Vec<usize> {
+    let (mut kept, mut lowest, mut highest) = (Vec::new(), line[anchor].rating, line[anchor].rating);
     for &position in candidates {
-        let Waiting { rating, window, .. } = line[position];
-        if (floor..=ceiling).contains(&rating) && rating - window <= lowest && rating + window >= highest {
-            (floor, ceiling) = (floor.max(rating - window), ceiling.min(rating + window));
-            (lowest, highest) = (lowest.min(rating), highest.max(rating));
+        let (low, high) = (lowest.min(line[position].rating), highest.max(line[position].rating));
+        if high - low <= line[anchor].window {
+            (lowest, highest) = (low, high);
             kept.push(position);
         }
     }

@@ -1,6 +1,9 @@
 //! Divides entries into teams, and evens the teams out.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use super::plan::Waiting;
 use crate::protocol::UserId;
@@ -44,12 +47,25 @@ struct Search<'a> {
 impl Teams<'_> {
     /// Fills every team exactly, with the anchor and the earliest candidates that fit.
     pub fn fill(&self, anchor: usize, candidates: &[usize]) -> Option<Vec<Vec<usize>>> {
-        let (own, players) = (self.line[anchor].size(), self.sizes.iter().sum::<usize>());
-        if own + candidates.iter().map(|&position| self.line[position].size()).sum::<usize>() < players {
+        let size = |&position: &usize| self.line[position].size();
+        if size(&anchor) + candidates.iter().map(size).sum::<usize>() < self.sizes.iter().sum() {
             return None;
         }
-        let has_block = |&position: &usize| self.line[position].users().any(|user| self.blocks.0.contains_key(user));
-        let has_blocks = !self.blocks.0.is_empty() && candidates.iter().any(has_block);
+        self.search(anchor, candidates).or_else(|| {
+            // The search is bounded, and finds its way sooner with those who are hard to place first.
+            let mut reordered = candidates.to_vec();
+            reordered.sort_by_key(|position| Reverse((self.has_block(*position), size(position))));
+            (reordered != candidates).then(|| self.search(anchor, &reordered))?
+        })
+    }
+
+    fn has_block(&self, position: usize) -> bool {
+        !self.blocks.0.is_empty() && self.line[position].users().any(|user| self.blocks.0.contains_key(user))
+    }
+
+    fn search(&self, anchor: usize, candidates: &[usize]) -> Option<Vec<Vec<usize>>> {
+        let (own, players) = (self.line[anchor].size(), self.sizes.iter().sum::<usize>());
+        let has_blocks = candidates.iter().any(|&position| self.has_block(position));
         let is_first_of_its_size = |team: &usize| !self.sizes[..*team].contains(&self.sizes[*team]);
         (0..self.sizes.len()).filter(|&team| self.sizes[team] >= own).filter(is_first_of_its_size).find_map(|team| {
             let (used, lineup) = (vec![false; candidates.len()], vec![Vec::new(); self.sizes.len()]);

@@ -28,6 +28,11 @@ pub struct Company {
 
 impl Company {
     pub const NONE: Self = Self { solo: Some(true) };
+
+    /// The party that comes along.
+    pub fn party(self, client: &Client) -> Option<RoomId> {
+        client.seated_in(Kind::Party).filter(|_| self.solo != Some(true))
+    }
 }
 
 /// Who goes where.
@@ -104,12 +109,18 @@ impl Rooms {
 
     /// Finds the caller's companions, and claims their pointers too.
     pub(super) async fn gather(&self, attempt: &mut Attempt<'_>) -> Result<()> {
+        let Err(refusal) = self.claim_companions(attempt).await else { return Ok(()) };
+        // Somebody who has a seat here already may be repeating a request, which only the script can tell.
+        let seat = self.find(&attempt.turn, attempt.way.bucket, false).await?.snapshot;
+        seat.filter(|seat| seat.member(&attempt.turn.user).is_some()).ok_or(refusal)?;
+        attempt.companions.clear();
+        attempt.claim.deadline = 0;
+        Ok(())
+    }
+
+    async fn claim_companions(&self, attempt: &mut Attempt<'_>) -> Result<()> {
         let Way { client, bucket, company, .. } = attempt.way;
-        let party = client.seated_in(Kind::Party).filter(|_| company.solo != Some(true));
-        // Somebody who has a seat here already is repeating a request, or will be refused.
-        let Some((parties, party)) = self.parties.as_ref().zip(party).filter(|_| attempt.claim.deadline > 0) else {
-            return Ok(());
-        };
+        let Some((parties, party)) = self.parties.as_ref().zip(company.party(client)) else { return Ok(()) };
         let request = json!({"user": client.user.id, "believed": party});
         let Companions { companions } = parties.buckets.ask(&COMPANIONS, &party.bucket(), request).await?;
         if let Some(rule) = self.buckets.rule(bucket)?
@@ -173,9 +184,9 @@ impl Rooms {
             }
         };
         let snapshot = Arc::new(answer.snapshot.ok_or_else(no_such_room)?);
-        if let Some(room) = snapshot.room.as_ref().filter(|_| self.kind == Kind::Room && snapshot.entry.is_none()) {
+        if let Some(room) = snapshot.room.as_ref().filter(|_| self.kind == Kind::Room) {
             // A repeat registers the code too, as the first attempt may have been cut short here.
-            if way.offered.is_some() && room.listing.host.as_ref() == Some(&turn.user) {
+            if way.offered.is_some() && snapshot.entry.is_none() && room.listing.host.as_ref() == Some(&turn.user) {
                 self.codes.register(&room.code, &snapshot.id).await?;
             }
             if turn.believed().is_none_or(|(room, _)| room != snapshot.id) {

@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Kind, Rooms, Snapshot, turn::Turn};
+use super::{Answer, Kind, Rooms, Snapshot, acts::LEAVE, turn::Turn};
 use crate::{
     features::{Once, buckets::room_script},
-    protocol::{Bucket, Code, Error, Result, UserId},
+    protocol::{Bucket, Code, Empty, Error, Result, UserId},
     store::{Script, script},
 };
 
@@ -57,6 +57,15 @@ impl Rooms {
 
     pub async fn seat_of(&self, user: &UserId) -> Result<Option<Snapshot>> {
         self.act_on(user, &FIND, json!({})).await
+    }
+
+    /// Ends the user's seat for the backend, which is told `absence` if they have none.
+    pub async fn remove(&self, user: &UserId, request: Value, absence: &'static str) -> Result<Empty> {
+        match self.act_on(user, &LEAVE, request).await {
+            Ok(Some(_)) => Ok(Empty {}),
+            Err(error) if error.code != Code::NotFound => Err(error),
+            _ => Err(Code::NotFound.because(absence)),
+        }
     }
 
     /// Ends the user's seat or entry, and takes them out of their party.

@@ -34,6 +34,9 @@ struct RoomChange {
     room: Room,
     #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
     match_id: Option<String>,
+    /// On the `room.starting` of a match that a queue made, and not on that of a rematch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queue: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     address: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
@@ -41,10 +43,11 @@ fn the_longest_wait_goes_before_the_nearest_rating() {
 }
 
 #[test]
-fn both_windows_must_fit() {
+fn the_window_of_the_longest_wait_counts() {
     let duel = queue(&[1, 1], 100.0);
-    assert!(matched(&duel, &solos(&[1500, 1650]), 60_000).is_empty());
-    assert_eq!(matched(&duel, &solos(&[1500, 1650, 9000]), 5000), [[0, 1]]);
+    assert!(matched(&duel, &solos(&[1500, 1650]), 4000).is_empty());
+    assert_eq!(matched(&duel, &solos(&[1500, 1650]), 5000), [[0, 1]]);
+    assert_eq!(matched(&duel, &solos(&[2000, 1500, 1500]), 20_000), [[0, 1]]);
 }
 
 #[test]
@@ -65,6 +68,20 @@ fn two_who_block_each_other_end_on_different_teams() {
     blocks.add(&user(2, 0), &user(3, 0));
     let lineup = &plan(&pairs, &line(&pairs, &solos(&[1500, 1500, 1000, 2000]), 0), &blocks, 4)[0];
     assert!(lineup.iter().all(|team| team.contains(&2) != team.contains(&3)), "{lineup:?}");
+}
+
+#[test]
+fn blocks_among_the_last_to_come_do_not_hide_the_only_match() {
+    let (tens, mut blocks) = (queue(&[10, 10], 100.0), Blocks::default());
+    blocks.add(&user(16, 0), &user(17, 0));
+    blocks.add(&user(18, 0), &user(19, 0));
+    assert_eq!(plan(&tens, &line(&tens, &solos(&[1500; 20]), 0), &blocks, 20).len(), 1);
+}
+
+#[test]
+fn many_teams_are_filled_when_the_parties_come_last() {
+    let entries = [solos(&[1500; 25]), vec![vec![1500; 3]; 25]].concat();
+    assert_eq!(matched(&queue(&[4; 25], 100.0), &entries, 0), [Vec::from_iter(0..50)]);
 }
 
 fn gap(line: &[Waiting], lineup: &[Vec<usize>], sizes: &[u64]) -> f64 {
@@ -100,7 +117,8 @@ proptest! {
         for lineup in plan(&queue, &line, &blocks, usize::MAX) {
             let all = lineup.concat();
             prop_assert!(all.iter().all(|at| seen.insert(*at)));
-            prop_assert!(all.iter().all(|&one| all.iter().all(|&other| line[one].suits(&line[other]))));
+            let window = line[*all.iter().min().unwrap()].window;
+            prop_assert!(all.iter().all(|&one| all.iter().all(|&other| line[one].rating - line[other].rating <= window)));
             let players = lineup.iter().map(|team| team.iter().map(|&at| line[at].size() as u64).sum::<u64>());
             prop_assert_eq!(&players.collect::<Vec<_>>(), &sizes);
             prop_assert!(is_peaceful(&lineup));
