@@ -990,6 +990,139 @@ var Methods = class extends Emitter {
   }
 };
 
+// clients/typescript/src/live-list.ts
+var LiveList = class extends Emitter {
+  /** Best first. */
+  rows = [];
+  /** Whether a snapshot has arrived, which tells an empty list from one still loading. */
+  loaded = false;
+  /** Why the last watch was refused. */
+  error = null;
+  #context;
+  #group;
+  #subject;
+  #isCurrent;
+  #accepted = false;
+  /** @internal */
+  constructor(context, group, subject, isCurrent) {
+    super(context.report);
+    this.#context = context;
+    this.#group = group;
+    this.#subject = subject;
+    this.#isCurrent = isCurrent;
+  }
+  stop() {
+    if (!this.#isCurrent()) return;
+    const op = `${this.#group}.unwatch`;
+    this.#context.call(op, { [SUBJECTS[op]]: this.#subject }).catch(this.#context.report);
+  }
+  /** @internal */
+  watch(fields) {
+    return this.#context.requests.add({
+      op: `${this.#group}.watch`,
+      topic: `${this.#group} ${this.#subject}`,
+      fields: () => fields,
+      accepted: () => {
+        this.#accepted = true;
+        this.error = null;
+      },
+      refused: (error) => {
+        this.error = error;
+        this.emit("change");
+      },
+    });
+  }
+  /** @internal */
+  receive(event) {
+    const rows = this.#accepted && this.after(event);
+    if (!rows) return;
+    this.rows = rows;
+    this.loaded = true;
+    this.emit("change");
+  }
+};
+function patched(rows, { upsert, remove }, key) {
+  const stale = /* @__PURE__ */ new Set([...remove, ...upsert.map((row) => row[key])]);
+  return [...rows.filter((row) => !stale.has(row[key])), ...upsert];
+}
+
+// clients/typescript/src/leaderboard.ts
+var Leaderboard = class extends LiveList {
+  /** @internal */
+  constructor(context, board, isCurrent) {
+    super(context, "board", board, isCurrent);
+    this.board = board;
+  }
+  board;
+  /** The period that `rows` are of, or null until they are loaded. */
+  period = null;
+  /** @internal */
+  after(event) {
+    if (event.ev === "board.delta") {
+      return patched(this.rows, event, "user").sort((a, b) => a.rank - b.rank);
+    }
+    if (event.ev !== "board.snapshot") return void 0;
+    this.period = event.period;
+    return event.entries;
+  }
+};
+
+// clients/typescript/src/membership.ts
+var Membership = class {
+  current = null;
+  #context;
+  #idOf;
+  #changed;
+  #ended;
+  /** Whether a request to leave is sent and unanswered. */
+  #leaving = false;
+  constructor(context, idOf, changed, ended) {
+    this.#context = context;
+    this.#idOf = idOf;
+    this.#changed = changed;
+    this.#ended = ended;
+  }
+  /** Makes a request, and takes in its reply before the caller sees it. */
+  act(op, fields) {
+    const leaves = op.endsWith(".leave");
+    const enters = /create|join/.test(op);
+    let left;
+    return this.#context.requests.add({
+      op,
+      fields: () => fields,
+      starting: () => {
+        left = this.current;
+        if (leaves) this.#leaving = true;
+      },
+      accepted: (reply) => {
+        const { party, entry: value = party } = reply;
+        if (leaves) this.#leaving = false;
+        if (leaves && this.#holds(left)) this.end("left");
+        if (value && (enters || this.#holds(value))) this.show(value);
+      },
+      refused: () => leaves && (this.#leaving = false),
+    });
+  }
+  /** `known` is why the one before has ended, where the welcome shows that. */
+  welcome(value = null, known) {
+    if (!this.#holds(value)) this.end(known ?? (this.#leaving ? "left" : "away"));
+    if (value) this.#changed((this.current = value));
+  }
+  show(value) {
+    if (this.#holds(value) && value.version <= this.current.version) return;
+    this.#changed((this.current = value));
+  }
+  end(reason) {
+    if (!this.current) return;
+    this.current = null;
+    this.#ended(reason);
+    this.#changed(null);
+  }
+  #holds(value) {
+    return value && this.current && this.#idOf(value) === this.#idOf(this.current);
+  }
+};
+
 // clients/typescript/src/online-users.ts
 var OnlineUsers = class extends Emitter {
   /** Their ids. */
@@ -1182,57 +1315,21 @@ var Requests = class {
 };
 
 // clients/typescript/src/room-list.ts
-var RoomList = class extends Emitter {
+var RoomList = class extends LiveList {
   /** @internal */
   constructor(context, bucket, isCurrent) {
-    super(context.report);
+    super(context, "lobby", bucket, isCurrent);
     this.bucket = bucket;
-    this.#context = context;
-    this.#isCurrent = isCurrent;
   }
   bucket;
-  /** Best first. */
-  rooms = [];
-  /** Whether a snapshot has arrived, which tells an empty list from one still loading. */
-  loaded = false;
-  /** Why the last watch was refused. */
-  error = null;
-  #context;
-  #isCurrent;
-  #accepted = false;
-  stop() {
-    if (!this.#isCurrent()) return;
-    this.#context.call("lobby.unwatch", { bucket: this.bucket }).catch(this.#context.report);
+  /** The same as `rows`. */
+  get rooms() {
+    return this.rows;
   }
   /** @internal */
-  watch(fields) {
-    return this.#context.requests.add({
-      op: "lobby.watch",
-      topic: `lobby ${this.bucket}`,
-      fields: () => fields,
-      accepted: () => {
-        this.#accepted = true;
-        this.error = null;
-      },
-      refused: (error) => {
-        this.error = error;
-        this.emit("change");
-      },
-    });
-  }
-  /** @internal */
-  receive(event) {
-    if (!this.#accepted) return;
-    if (event.ev === "lobby.snapshot") {
-      this.rooms = event.rooms;
-      this.loaded = true;
-    } else if (event.ev === "lobby.delta") {
-      const stale = /* @__PURE__ */ new Set([...event.remove, ...event.upsert.map(({ id }) => id)]);
-      this.rooms = [...this.rooms.filter(({ id }) => !stale.has(id)), ...event.upsert].sort(byRank);
-    } else {
-      return;
-    }
-    this.emit("change");
+  after(event) {
+    if (event.ev === "lobby.delta") return patched(this.rows, event, "id").sort(byRank);
+    return event.ev === "lobby.snapshot" ? event.rooms : void 0;
   }
 };
 function byRank(a, b) {
@@ -1356,6 +1453,9 @@ var Client = class extends Methods {
   #requests;
   #channels = /* @__PURE__ */ new Map();
   #lists = /* @__PURE__ */ new Map();
+  #boards = /* @__PURE__ */ new Map();
+  #party;
+  #entry;
   #presence;
   #friends;
   #inbox;
@@ -1375,6 +1475,18 @@ var Client = class extends Methods {
       report,
     };
     this.seat = new Seat(this.#context);
+    this.#party = new Membership(
+      this.#context,
+      ({ id }) => id,
+      (party) => this.emit("party", party),
+      (reason) => this.emit("partyLeft", reason),
+    );
+    this.#entry = new Membership(
+      this.#context,
+      ({ queue, since }) => `${queue} ${since}`,
+      (entry) => this.emit("entry", entry),
+      (reason) => this.emit("queueLeft", reason),
+    );
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
@@ -1395,6 +1507,14 @@ var Client = class extends Methods {
   /** Pass it to a later client as `session` to stay the same user. */
   get session() {
     return this.#connection.session;
+  }
+  /** The party that the player is in. `party` has its ops. */
+  get myParty() {
+    return this.#party.current;
+  }
+  /** The player's entry in a queue, with any match on offer. */
+  get entry() {
+    return this.#entry.current;
   }
   /** Resolves once online, and rejects if the client closes first. */
   ready() {
@@ -1424,8 +1544,14 @@ var Client = class extends Methods {
   }
   /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
   watchRooms(bucket, options) {
-    const list = this.#list(bucket);
+    const list = this.#list(this.#lists, RoomList, bucket);
     list.watch(snapshot({ ...options, bucket })).catch(this.#context.report);
+    return list;
+  }
+  /** Watches a board's top. Calling it again replaces the options of the same list. */
+  watchBoard(board, options) {
+    const list = this.#list(this.#boards, Leaderboard, board);
+    list.watch(snapshot({ ...options, board })).catch(this.#context.report);
     return list;
   }
   /** Replaces the set of users whose presence is watched. */
@@ -1468,7 +1594,7 @@ var Client = class extends Methods {
   }
   /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
   #route(op, fields) {
-    const { channel, bucket, user, cursor, token } = fields;
+    const { channel, bucket, board, user, cursor, token } = fields;
     const send = (more) =>
       this.#requests.add({ op, fields: () => fields, ...subscription(op, fields), ...more });
     switch (op) {
@@ -1484,9 +1610,14 @@ var Client = class extends Methods {
         return left;
       }
       case "lobby.watch":
-        return this.#list(bucket).watch(fields);
+        return this.#list(this.#lists, RoomList, bucket).watch(fields);
       case "lobby.unwatch":
         this.#lists.delete(bucket);
+        return send();
+      case "board.watch":
+        return this.#list(this.#boards, Leaderboard, board).watch(fields);
+      case "board.unwatch":
+        this.#boards.delete(board);
         return send();
       case "presence.watch":
         return this.#presence.watch(fields, (event) => this.#receive(event));
@@ -1504,6 +1635,8 @@ var Client = class extends Methods {
           accepted: (reply) => this.#connection.refreshed(token, reply),
         });
       default:
+        if (op.startsWith("party.")) return this.#party.act(op, fields);
+        if (op.startsWith("queue.")) return this.#entry.act(op, fields);
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
   }
@@ -1517,10 +1650,10 @@ var Client = class extends Methods {
     this.#channels.set(name, channel);
     return channel;
   }
-  #list(bucket) {
-    const isCurrent = () => this.#lists.get(bucket) === list;
-    const list = this.#lists.get(bucket) ?? new RoomList(this.#context, bucket, isCurrent);
-    this.#lists.set(bucket, list);
+  #list(lists, Kind, name) {
+    const isCurrent = () => lists.get(name) === list;
+    const list = lists.get(name) ?? new Kind(this.#context, name, isCurrent);
+    lists.set(name, list);
     return list;
   }
   #applyBlock(user, blocked) {
@@ -1535,6 +1668,9 @@ var Client = class extends Methods {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#requests.resume(link, !userChanged);
+    const matched = welcome.room?.bucket === `queue:${this.entry?.queue}`;
+    this.#party.welcome(welcome.party);
+    this.#entry.welcome(welcome.entry, matched ? "matched" : void 0);
     this.seat.welcome(welcome);
     if (userChanged) {
       this.#conversations?.clear();
@@ -1552,6 +1688,13 @@ var Client = class extends Methods {
     if (channel?.hasSeen(event)) return;
     channel?.receive(event);
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
+    if ("board" in event) this.#boards.get(event.board)?.receive(event);
+    if (event.ev === "party.state") this.#party.show(event.party);
+    if (event.ev === "party.left" && event.party === this.myParty?.id)
+      this.#party.end(event.reason);
+    if (event.ev === "queue.state") this.#entry.show(event.entry);
+    if (event.ev === "queue.left" && event.queue === this.entry?.queue)
+      this.#entry.end(event.reason);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     if (event.ev.includes(".")) this.emit(event.ev, event);

@@ -5,7 +5,9 @@ import { Conversations } from "./conversations.js";
 import { LobbydError } from "./error.js";
 import { Friends } from "./friends.js";
 import { Inbox } from "./inbox.js";
+import { type BoardOptions, Leaderboard } from "./leaderboard.js";
 import type { Frame, Link } from "./link.js";
+import { Membership } from "./membership.js";
 import { type Arguments, type CallableOp, Methods, SUBJECTS } from "./methods.js";
 import type { Options } from "./options.js";
 import { OnlineUsers } from "./online-users.js";
@@ -13,7 +15,17 @@ import { type Request, Requests, snapshot } from "./requests.js";
 import { RoomList, type WatchOptions } from "./room-list.js";
 import { Seat } from "./seat.js";
 import { isModerator } from "./token.js";
-import type { Events, Op, Reply, ServerEvent, User } from "./wire.js";
+import type {
+  Events,
+  LeaveReason,
+  Op,
+  Party,
+  QueueEntry,
+  QueueOutcome,
+  Reply,
+  ServerEvent,
+  User,
+} from "./wire.js";
 
 export type State = "connecting" | "online" | "reconnecting" | "closed";
 
@@ -21,6 +33,14 @@ export interface ClientEvents extends Events {
   state: State;
   /** The player is now somebody else: a guest's session was gone, or a token named another user. */
   userChanged: User;
+  /** The new `myParty`. */
+  party: Party | null;
+  /** The server's reason, or `away` if the player's place ended while the client was offline. */
+  partyLeft: LeaveReason | "away";
+  /** The new `entry`. */
+  entry: QueueEntry | null;
+  /** The server's reason, or `away` if the entry ended with no match while the client was offline. */
+  queueLeft: QueueOutcome | "away";
   /** Every frame on the wire, credentials included. */
   frame: Frame;
   /** What had no caller to go to. With no handler, it is logged to the console. */
@@ -54,6 +74,9 @@ export class Client extends Methods<ClientEvents> {
   #requests: Requests;
   #channels = new Map<string, Channel>();
   #lists = new Map<string, RoomList>();
+  #boards = new Map<string, Leaderboard>();
+  #party: Membership<Party, LeaveReason>;
+  #entry: Membership<QueueEntry, QueueOutcome>;
   #presence: OnlineUsers;
   #friends: Friends | undefined;
   #inbox: Inbox | undefined;
@@ -74,6 +97,18 @@ export class Client extends Methods<ClientEvents> {
       report,
     };
     this.seat = new Seat(this.#context);
+    this.#party = new Membership(
+      this.#context,
+      ({ id }) => id,
+      (party) => this.emit("party", party),
+      (reason) => this.emit("partyLeft", reason),
+    );
+    this.#entry = new Membership(
+      this.#context,
+      ({ queue, since }) => `${queue} ${since}`,
+      (entry) => this.emit("entry", entry),
+      (reason) => this.emit("queueLeft", reason),
+    );
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
@@ -95,6 +130,16 @@ export class Client extends Methods<ClientEvents> {
   /** Pass it to a later client as `session` to stay the same user. */
   get session(): string | null {
     return this.#connection.session;
+  }
+
+  /** The party that the player is in. `party` has its ops. */
+  get myParty(): Party | null {
+    return this.#party.current;
+  }
+
+  /** The player's entry in a queue, with any match on offer. */
+  get entry(): QueueEntry | null {
+    return this.#entry.current;
   }
 
   /** Resolves once online, and rejects if the client closes first. */
@@ -128,8 +173,15 @@ export class Client extends Methods<ClientEvents> {
 
   /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
   watchRooms(bucket: string, options?: WatchOptions): RoomList {
-    const list = this.#list(bucket);
+    const list = this.#list(this.#lists, RoomList, bucket);
     list.watch(snapshot({ ...options, bucket })).catch(this.#context.report);
+    return list;
+  }
+
+  /** Watches a board's top. Calling it again replaces the options of the same list. */
+  watchBoard(board: string, options?: BoardOptions): Leaderboard {
+    const list = this.#list(this.#boards, Leaderboard, board);
+    list.watch(snapshot({ ...options, board })).catch(this.#context.report);
     return list;
   }
 
@@ -182,8 +234,8 @@ export class Client extends Methods<ClientEvents> {
 
   /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
   #route(op: Op, fields: never): Promise<unknown> {
-    const { channel, bucket, user, cursor, token } = fields as Record<
-      "channel" | "bucket" | "user" | "cursor" | "token",
+    const { channel, bucket, board, user, cursor, token } = fields as Record<
+      "channel" | "bucket" | "board" | "user" | "cursor" | "token",
       string
     >;
     const send = (more?: Partial<Request>) =>
@@ -203,9 +255,14 @@ export class Client extends Methods<ClientEvents> {
         return left;
       }
       case "lobby.watch":
-        return this.#list(bucket).watch(fields);
+        return this.#list(this.#lists, RoomList, bucket).watch(fields);
       case "lobby.unwatch":
         this.#lists.delete(bucket);
+        return send();
+      case "board.watch":
+        return this.#list(this.#boards, Leaderboard, board).watch(fields);
+      case "board.unwatch":
+        this.#boards.delete(board);
         return send();
       case "presence.watch":
         return this.#presence.watch(fields, (event) => this.#receive(event));
@@ -223,6 +280,8 @@ export class Client extends Methods<ClientEvents> {
           accepted: (reply: Reply<"auth.refresh">) => this.#connection.refreshed(token, reply),
         });
       default:
+        if (op.startsWith("party.")) return this.#party.act(op, fields);
+        if (op.startsWith("queue.")) return this.#entry.act(op, fields);
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
   }
@@ -239,11 +298,14 @@ export class Client extends Methods<ClientEvents> {
     return channel;
   }
 
-  #list(bucket: string) {
-    const isCurrent = () => this.#lists.get(bucket) === list;
-    const list: RoomList =
-      this.#lists.get(bucket) ?? new RoomList(this.#context, bucket, isCurrent);
-    this.#lists.set(bucket, list);
+  #list<List>(
+    lists: Map<string, List>,
+    Kind: new (context: Context, name: string, isCurrent: () => boolean) => List,
+    name: string,
+  ) {
+    const isCurrent = () => lists.get(name) === list;
+    const list: List = lists.get(name) ?? new Kind(this.#context, name, isCurrent);
+    lists.set(name, list);
     return list;
   }
 
@@ -261,6 +323,9 @@ export class Client extends Methods<ClientEvents> {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#requests.resume(link, !userChanged);
+    const matched = welcome.room?.bucket === `queue:${this.entry?.queue}`;
+    this.#party.welcome(welcome.party);
+    this.#entry.welcome(welcome.entry, matched ? "matched" : undefined);
     this.seat.welcome(welcome);
     if (userChanged) {
       this.#conversations?.clear();
@@ -281,6 +346,13 @@ export class Client extends Methods<ClientEvents> {
     if (channel?.hasSeen(event)) return;
     channel?.receive(event);
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
+    if ("board" in event) this.#boards.get(event.board)?.receive(event);
+    if (event.ev === "party.state") this.#party.show(event.party);
+    if (event.ev === "party.left" && event.party === this.myParty?.id)
+      this.#party.end(event.reason);
+    if (event.ev === "queue.state") this.#entry.show(event.entry);
+    if (event.ev === "queue.left" && event.queue === this.entry?.queue)
+      this.#entry.end(event.reason);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     // The protocol's names have a dot, so that none can pass for one of the client's own.

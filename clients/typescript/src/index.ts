@@ -5,6 +5,8 @@ export type { Channel, ChannelEvents, ChannelMessage, JoinOptions, Unsent } from
 export type { Conversations } from "./conversations.js";
 export type { Friends } from "./friends.js";
 export type { Inbox, InboxEvents, InboxItem } from "./inbox.js";
+export type { BoardOptions, Leaderboard } from "./leaderboard.js";
+export type { LiveList } from "./live-list.js";
 export type { Frame, Socket } from "./link.js";
 export type { Options } from "./options.js";
 export type { OnlineUsers } from "./online-users.js";
