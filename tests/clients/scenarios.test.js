@@ -2,6 +2,7 @@ import { describe, it } from "node:test";
 import build from "../browser/support/build.js";
 import credentials from "./scenarios/credentials.js";
 import events from "./scenarios/events.js";
+import matchmaking from "./scenarios/matchmaking.js";
 import quickStart from "./scenarios/quick-start.js";
 import reconnecting from "./scenarios/reconnecting.js";
 import requests from "./scenarios/requests.js";
@@ -15,7 +16,14 @@ build();
 const libraries = await chosenLibraries();
 
 // The slowest come first.
-const shared = { ...credentials, ...requests, ...reconnecting, ...events, ...quickStart };
+const shared = {
+  ...credentials,
+  ...requests,
+  ...reconnecting,
+  ...matchmaking,
+  ...events,
+  ...quickStart,
+};
 
 describe("client libraries", { concurrency: AT_ONCE }, () => {
   // The others' scenarios run while a library is being built.

@@ -1,7 +1,11 @@
 // Takes a real server through every op and every event, and holds each frame against the schema.
 
+/** @import { AddressInfo } from "node:net" */
 /** @import { Client } from "../../web-demo/public/lobbyd.js" */
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { it } from "node:test";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { readSchema } from "../../clients/generate/lib/schema.js";
@@ -149,6 +153,57 @@ async function rooms({ wire, ana, bo, mo }) {
 }
 
 /** @param {Cast} cast */
+async function matchmaking({ server, wire }) {
+  const [ed, flo] = [wire.record(server.user("ed")), wire.record(server.user("flo"))];
+  await flo.inbox.watch();
+  const { party } = await ed.party.create();
+  await ed.party.invite({ user: "flo" });
+  await flo.party.join({ party: String(party?.id) });
+  await ed.party.transfer({ user: "flo" });
+  await ed.party.get();
+  await flo.party.kick({ user: "ed" });
+
+  const queue = { queue: "duel" };
+  const entry = { ...queue, attributes: { region: "eu" } };
+  await flo.queue.join(entry);
+  flo.drop();
+  await flo.ready();
+  await flo.queue.list();
+  await flo.queue.leave(queue);
+  await flo.party.leave();
+  const play = async (/** @type {Client} */ player) => {
+    const offered = new Promise((resolve) =>
+      player.on("entry", (now) => now?.accept_by && resolve(now)),
+    );
+    await player.queue.join(entry);
+    await offered;
+    await player.queue.accept(queue);
+    await until(player.seat, () => player.seat.room);
+    assert.equal(player.entry, null);
+  };
+  await Promise.all([play(ed), play(flo)]);
+}
+
+/** @param {Cast} cast */
+async function players({ server, ana }) {
+  const board = "wins";
+  const top = ana.watchBoard(board, { limit: 5 });
+  await until(top, () => top.loaded);
+  const score = { user: "ana", score: 3, guild: "owls" };
+  await server.cluster.post(server.node, `/boards/${board}/scores`, score);
+  await until(top, () => top.rows.length);
+  top.stop();
+  await ana.board.list();
+  await ana.board.top({ board, guild: "owls" });
+  await ana.board.around({ board });
+  await ana.board.friends({ board });
+  await ana.board.count({ board, min: 1 });
+  await server.cluster.post(server.node, "/users/ana/card", { set: { level: 7 } });
+  await ana.card.get({ users: ["ana", "bo"] });
+  await ana.profile.get({ users: ["bo"] });
+}
+
+/** @param {Cast} cast */
 async function moderation({ server, wire, ana, bo, mo }) {
   const { cursor: target } = await bo.chat.send({ channel, text: "cheap gold" });
   const { report } = await ana.user.report({ channel, target, reason: "Spam" });
@@ -181,7 +236,16 @@ async function gaps({ server, wire, ana }) {
 }
 
 it("every op and event on the wire fits the schema", { timeout: 90_000 }, async (test) => {
-  const server = await Server.start();
+  const studio = createServer((_, response) => response.end('{"profile":{"title":"Champion"}}'));
+  await once(studio.listen(0, "127.0.0.1"), "listening");
+  test.after(() => studio.close());
+  const server = await Server.start(`
+    parties.enabled = true
+    queues.duel = { teams = { red = 1, blue = 1 }, attributes = ["region"], accept_ms = 60000 }
+    boards.wins.period = "weekly"
+    cards.level.max = 99
+    profiles.url = "http://127.0.0.1:${/** @type {AddressInfo} */ (studio.address()).port}/"
+    api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"`);
   test.after(() => server.stop());
   const wire = new Wire();
   const cast = {
@@ -192,7 +256,7 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     mo: wire.record(server.user("mo", ["moderator"])),
   };
 
-  for (const act of [chat, friends, rooms, moderation, gaps]) await act(cast);
+  for (const act of [chat, friends, rooms, matchmaking, players, moderation, gaps]) await act(cast);
 
   const expected = [
     ...Object.keys(schema.ops).map((op) => `ops/${op}/reply`),

@@ -39,10 +39,11 @@ namespace Lobbyd
             this.options = (options ?? new LobbyOptions()).CheckedCopy();
             requests = new RequestQueue(clock, this.options.RequestDeadline);
             subscriptions = new Subscriptions(clock, dispatcher);
-            router = new EventRouter(subscriptions, seat, Events, dispatcher);
+            router = new EventRouter(subscriptions, seat, matchmaking, Events, dispatcher);
             subscriptions.PresenceRestored += router.RoutePresence;
             seat.Changed += room => dispatcher.Raise(RoomChanged, room);
             seat.MatchStarted += ticket => dispatcher.Raise(MatchStarted, ticket);
+            RelayMatchmaking();
         }
 
         /// <summary>Gives the new <see cref="State"/>.</summary>
@@ -107,11 +108,18 @@ namespace Lobbyd
         public RoomList Watch(string bucket, RoomFilter? filter = null, int? limit = null) =>
             (RoomList)Subscribe("lobby.watch", new LobbyWatchRequest(bucket) { Filter = filter, Limit = limit }.ToJson());
 
+        /// <summary>Keeps a board's top. Watching it again changes the same list's limit.</summary>
+        public Leaderboard WatchBoard(string board, int? limit = null) =>
+            (Leaderboard)Subscribe("board.watch", new BoardWatchRequest(board) { Limit = limit }.ToJson());
+
         /// <summary>A channel joined by <see cref="Join"/> or <see cref="ChatJoinAsync"/>.</summary>
         public ChatChannel? FindChannel(string channel) => subscriptions.Channel(channel);
 
         /// <summary>A list kept by <see cref="Watch"/> or <see cref="LobbyWatchAsync"/>.</summary>
         public RoomList? FindRoomList(string bucket) => subscriptions.List(bucket);
+
+        /// <summary>A top kept by <see cref="WatchBoard"/> or <see cref="BoardWatchAsync"/>.</summary>
+        public Leaderboard? FindBoard(string board) => subscriptions.Board(board);
 
         /// <summary>Does all of the client's work, and never blocks.</summary>
         public void Poll()
@@ -142,6 +150,7 @@ namespace Lobbyd
             IsModerator = false;
             subscriptions.Clear();
             requests.FailAll(_ => true, ClosedError());
+            matchmaking.Clear();
             seat.Replace(null, null);
             SetState(ConnectionState.Closed);
             dispatcher.Run();
@@ -187,6 +196,7 @@ namespace Lobbyd
             if (refresher != null) refresher.Accepted += Refreshed;
             requests.SkipBackoff();
             SetState(ConnectionState.Online);
+            matchmaking.Welcome(welcome, requests.HasTried);
             seat.Replace(welcome.Room, welcome.Ticket);
         }
 
@@ -224,6 +234,7 @@ namespace Lobbyd
             {
                 dispatcher.Post(() => Dispatcher.Try(() => result.SetResult(read(reply)), result.SetException));
                 seat.Receive(request, reply);
+                matchmaking.Receive(request, reply);
                 if (op == "auth.refresh") Refreshed(fields, reply);
             };
             Submit(request);

@@ -23,16 +23,11 @@ namespace Lobbyd
 
         internal void Receive(LobbySnapshotEvent snapshot) => Show(snapshot.Rooms);
 
-        internal void Receive(LobbyDeltaEvent delta)
-        {
-            var stale = new HashSet<string>(delta.Remove.Concat(delta.Upsert.Select(room => room.Id)));
-            Show(Rooms
-                .Where(room => !stale.Contains(room.Id))
-                .Concat(delta.Upsert)
+        internal void Receive(LobbyDeltaEvent delta) =>
+            Show(Window.Patch(Rooms, delta.Upsert, delta.Remove, room => room.Id)
                 .OrderByDescending(room => room.Score)
                 .ThenByDescending(room => room.Id, StringComparer.Ordinal)
                 .ToArray());
-        }
 
         private void Show(IReadOnlyList<Listing> rooms)
         {

@@ -9,6 +9,7 @@ class Question:
 var _client := LobbydClient.new()
 var _control := StreamPeerTCP.new()
 var _unread := PackedByteArray()
+var _boards: Dictionary[String, LobbydLeaderboard] = {}
 var _should_throw := false
 var _questions: Array[Question] = []
 
@@ -17,9 +18,13 @@ func _ready() -> void:
 	add_child(_client)
 	_client.state_changed.connect(_on_state_changed)
 	_client.failed.connect(_on_failed)
-	_client.seat.lost.connect(_on_unseated)
-	_client.seat.changed.connect(_on_room_changed)
+	_client.seat.lost.connect(_on_ended.bind("unseated"))
+	_client.seat.changed.connect(_on_changed.bind("room"))
 	_client.seat.match_started.connect(func(ticket: Dictionary) -> void: _report("ticket", ticket))
+	_client.party.changed.connect(_on_changed.bind("party"))
+	_client.party.lost.connect(_on_ended.bind("party_left"))
+	_client.entry.changed.connect(_on_changed.bind("entry"))
+	_client.entry.lost.connect(_on_ended.bind("queue_left"))
 	_control.connect_to_host("127.0.0.1", OS.get_environment("CONTROL_PORT").to_int())
 
 
@@ -56,8 +61,12 @@ func _obey(order: Dictionary) -> void:
 			channel.started.connect(_report.bind("joined", {"channel": order.channel}))
 			channel.message_received.connect(_on_message)
 			channel.gap_found.connect(_on_gap.bind(order.channel))
+			channel.ended.connect(_on_ended.bind("channel_left", {"channel": order.channel}))
 		"watch":
 			_client.watch(order.bucket).changed.connect(_on_list_changed.bind(order.bucket))
+		"watch_board":
+			_boards[order.board] = _client.watch_board(order.board, {"limit": order.limit})
+			_boards[order.board].changed.connect(_on_board_changed.bind(order.board))
 		"call":
 			_call(order.id, order.op.replace(".", "_"), order.fields)
 		"throw":
@@ -104,12 +113,16 @@ func _on_failed(error: LobbydError) -> void:
 	_report("error", {"code": error.code, "message": error.message})
 
 
-func _on_unseated(reason: String) -> void:
-	_report("unseated", {"reason": reason})
+func _on_ended(reason: String, kind: String, details := {}) -> void:
+	_report(kind, details.merged({"reason": reason}))
 
 
-func _on_room_changed(room: Dictionary) -> void:
-	_report("room", {"room": room} if room else {"room": null})
+func _on_changed(value: Dictionary, kind: String) -> void:
+	_report(kind, {kind: value} if value else {kind: null})
+
+
+func _on_board_changed(rows: Array[Dictionary], board: String) -> void:
+	_report("board", {"board": board, "period": _boards[board].period.id, "rows": rows})
 
 
 func _on_list_changed(rooms: Array[Dictionary], bucket: String) -> void:

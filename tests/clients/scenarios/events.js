@@ -92,7 +92,7 @@ export default {
     await ana.call("room.join", { code: room.code });
     const start = async (/** @type {string} */ address) => {
       await ana.call("room.set_member", { ready: true });
-      if (address === "missed") world.network.dropReplies();
+      if (address === "missed") world.network.dropRepliesFrom(/"playing"/);
       await bo.call("room.start", { address });
     };
     const reconnect = () => {

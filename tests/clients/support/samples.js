@@ -6,12 +6,12 @@ import {
   nameOf,
   readSchema,
 } from "../../../clients/generate/lib/schema.js";
-import { BUCKET, CHANNEL } from "./world.js";
+import { BOARD, BUCKET, CHANNEL } from "./world.js";
 
 const { ops, $defs } = readSchema();
 
 /** @type {Entry} By field, where a value must mean something. */
-const BY_NAME = { bucket: BUCKET, channel: CHANNEL };
+const BY_NAME = { board: BOARD, bucket: BUCKET, channel: CHANNEL };
 
 /** @type {Entry} */
 const BY_TYPE = { boolean: true, integer: 4, number: 0.5 };

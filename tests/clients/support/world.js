@@ -13,6 +13,13 @@ import { Tap } from "./tap.js";
 
 export const CHANNEL = "public:world";
 export const BUCKET = "casual";
+export const BOARD = "wins";
+export const QUEUE = "pairs";
+
+const SETTINGS = `
+  parties.enabled = true
+  queues.${QUEUE}.teams = { red = 2, blue = 2 }
+  boards.${BOARD}.keep = "best"`;
 
 /** One scenario's own Redis, node and players. */
 export class World {
@@ -41,7 +48,7 @@ export class World {
     const cluster = new Cluster();
     try {
       await cluster.startRedis();
-      await new World(library, cluster, await cluster.startNode()).#play(scenario);
+      await new World(library, cluster, await cluster.startNode(SETTINGS)).#play(scenario);
     } finally {
       await cluster.stop();
     }

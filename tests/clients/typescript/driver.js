@@ -49,6 +49,10 @@ const orders = {
     );
     client.seat.on("left", (reason) => say("unseated", { reason }));
     client.seat.on("change", () => say("room", { room: client.seat.room }));
+    client.on("party", () => say("party", { party: client.myParty }));
+    client.on("partyLeft", (reason) => say("party_left", { reason }));
+    client.on("entry", () => say("entry", { entry: client.entry }));
+    client.on("queueLeft", (reason) => say("queue_left", { reason }));
     client.seat.on("ticket", ({ address }) => say("ticket", { address }));
   },
 
@@ -57,6 +61,7 @@ const orders = {
   async join({ channel: name }) {
     const channel = client.join(name);
     channel.on("gap", (reason) => say("gap", { channel: name, reason }));
+    channel.on("left", (reason) => say("channel_left", { channel: name, reason }));
     channel.on("message", ({ seq, text }) => {
       say("message", { channel: name, seq, text });
       if (!throwsNext) return;
@@ -70,6 +75,11 @@ const orders = {
   watch({ bucket }) {
     const list = client.watchRooms(bucket);
     list.on("change", () => say("list", { bucket, rooms: list.rooms }));
+  },
+
+  watch_board({ board, limit }) {
+    const top = client.watchBoard(board, { limit });
+    top.on("change", () => say("board", { board, period: top.period?.id, rows: top.rows }));
   },
 
   async call({ id, op, fields }) {

@@ -21,12 +21,13 @@ export class Server {
     this.url = socketUrl(node);
   }
 
-  static async start() {
+  /** @param {string} settings In TOML. */
+  static async start(settings = "") {
     build();
     const cluster = new Cluster();
     try {
       await cluster.startRedis();
-      return new Server(cluster, await cluster.startNode());
+      return new Server(cluster, await cluster.startNode(settings));
     } catch (error) {
       await cluster.stop();
       throw error;

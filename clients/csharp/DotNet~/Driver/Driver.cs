@@ -34,6 +34,7 @@ namespace Lobbyd.Testing
                 case "token": GiveToken((string)order["token"]!); break;
                 case "join": Join((string)order["channel"]!); break;
                 case "watch": Watch((string)order["bucket"]!); break;
+                case "watch_board": WatchBoard((string)order["board"]!, (int?)order["limit"]); break;
                 case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
                 case "throw": throwsOnNextMessage = true; break;
                 case "close": Client.Close(); break;
@@ -58,6 +59,10 @@ namespace Lobbyd.Testing
             client = new LobbyClient((string)order["url"]!, options);
             client.StateChanged += state => Say(new { saw = "state", state = state.ToString().ToLowerInvariant(), user = Client.User?.Id });
             client.RoomChanged += room => Say(new { saw = "room", room = Reflected.CheckedJson(room) });
+            client.PartyChanged += party => Say(new { saw = "party", party = Reflected.CheckedJson(party) });
+            client.PartyLeft += reason => Say(new { saw = "party_left", reason });
+            client.EntryChanged += entry => Say(new { saw = "entry", entry = Reflected.CheckedJson(entry) });
+            client.QueueLeft += reason => Say(new { saw = "queue_left", reason });
             client.MatchStarted += ticket => Say(new { saw = "ticket", address = ticket.Address });
             client.Events.ChatGap += gap => Say(new { saw = "gap", channel = gap.Channel, reason = gap.Reason });
             client.Events.ChatMessage += ShowMessage;
@@ -89,6 +94,7 @@ namespace Lobbyd.Testing
         {
             var channel = Client.Join(name);
             channel.Subscribed += SayJoined;
+            channel.Ended += reason => Say(new { saw = "channel_left", channel = name, reason });
 
             void SayJoined()
             {
@@ -99,6 +105,12 @@ namespace Lobbyd.Testing
 
         private void Watch(string bucket) =>
             Client.Watch(bucket).Changed += rooms => Say(new { saw = "list", bucket, rooms = rooms.Select(Reflected.CheckedJson) });
+
+        private void WatchBoard(string board, int? limit)
+        {
+            var top = Client.WatchBoard(board, limit);
+            top.Changed += rows => Say(new { saw = "board", board, period = top.Period?.Id, rows = rows.Select(Reflected.CheckedJson) });
+        }
 
         private void ShowMessage(ChatMessage message)
         {

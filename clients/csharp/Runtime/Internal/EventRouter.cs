@@ -8,13 +8,15 @@ namespace Lobbyd.Internal
     {
         private readonly Subscriptions subscriptions;
         private readonly Seat seat;
+        private readonly Matchmaking matchmaking;
         private readonly LobbyEvents events;
         private readonly Dispatcher dispatcher;
 
-        public EventRouter(Subscriptions subscriptions, Seat seat, LobbyEvents events, Dispatcher dispatcher)
+        public EventRouter(Subscriptions subscriptions, Seat seat, Matchmaking matchmaking, LobbyEvents events, Dispatcher dispatcher)
         {
             this.subscriptions = subscriptions;
             this.seat = seat;
+            this.matchmaking = matchmaking;
             this.events = events;
             this.dispatcher = dispatcher;
         }
@@ -32,9 +34,12 @@ namespace Lobbyd.Internal
                 case ChatLeftEvent left: subscriptions.Receive(left); break;
                 case LobbySnapshotEvent snapshot: LiveList(snapshot.Bucket)?.Receive(snapshot); break;
                 case LobbyDeltaEvent delta: LiveList(delta.Bucket)?.Receive(delta); break;
+                case BoardSnapshotEvent snapshot: LiveBoard(snapshot.Board)?.Receive(snapshot); break;
+                case BoardDeltaEvent delta: LiveBoard(delta.Board)?.Receive(delta); break;
                 case RoomStateEvent state: seat.Show(state.Room); break;
                 case RoomLeftEvent left: seat.Leave(left.Room); break;
                 case RoomTicketEvent: seat.Keep(new Ticket(frame)); break;
+                default: matchmaking.Receive(received); break;
             }
             events.Raise(received, dispatcher);
         }
@@ -49,5 +54,7 @@ namespace Lobbyd.Internal
         }
 
         private RoomList? LiveList(string bucket) => subscriptions.List(bucket) is { IsLive: true } list ? list : null;
+
+        private Leaderboard? LiveBoard(string name) => subscriptions.Board(name) is { IsLive: true } board ? board : null;
     }
 }

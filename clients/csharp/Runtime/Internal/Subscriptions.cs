@@ -24,6 +24,8 @@ namespace Lobbyd.Internal
 
         public RoomList? List(string? bucket) => byTopic.GetValueOrDefault("lobby.watch " + bucket) as RoomList;
 
+        public Leaderboard? Board(string? board) => byTopic.GetValueOrDefault("board.watch " + board) as Leaderboard;
+
         public void Track(Request request)
         {
             var topic = request.Topic = Topics.Of(request.Op, request.Fields);
@@ -81,6 +83,7 @@ namespace Lobbyd.Internal
         {
             "chat.join" => new ChatChannel(dispatcher, (string?)request.Fields["channel"] ?? ""),
             "lobby.watch" => new RoomList(dispatcher, (string?)request.Fields["bucket"] ?? ""),
+            "board.watch" => new Leaderboard(dispatcher, (string?)request.Fields["board"] ?? ""),
             _ => new Subscription(dispatcher),
         };
 

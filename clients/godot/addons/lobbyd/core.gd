@@ -42,6 +42,10 @@ var is_moderator := false
 ## Pass it to [method connect_as_guest] in a later run, to be the same guest. Keep it secret.
 var session := ""
 var seat := LobbydSeat.new()
+## The party that the player is in.
+var party := LobbydMembership.new(["id"])
+## The player's entry in a queue, with any match on offer.
+var entry := LobbydMembership.new(["queue", "since"])
 
 var _connection: Connection
 var _outbox := Outbox.new()
@@ -93,6 +97,8 @@ func close() -> void:
 	_outbox = Outbox.new()
 	abandoned.suspend()
 	abandoned.fail(LobbydError.CLOSED, "the client was closed")
+	party._clear()
+	entry._clear()
 	seat._clear()
 	# Unless a handler has connected again.
 	if not _connection:
@@ -109,6 +115,11 @@ func join(channel: String, options: Dictionary = {}) -> LobbydChannel:
 ## Watches a bucket's room list, or changes the options of its watch: `limit` and `filter`.
 func watch(bucket: String, options: Dictionary = {}) -> LobbydRoomList:
 	return _subscribe("lobby.watch", options.merged({"bucket": bucket}, true))
+
+
+## Watches a board's top, or changes the option of its watch: `limit`.
+func watch_board(board: String, options: Dictionary = {}) -> LobbydLeaderboard:
+	return _subscribe("board.watch", options.merged({"board": board}, true))
 
 
 func _subscribe(op: String, fields: Dictionary) -> LobbydSubscription:
@@ -184,14 +195,28 @@ func _on_welcomed(welcome: Dictionary) -> void:
 		# A nonce protects only the user who sent it.
 		_outbox.fail(LobbydError.USER_REPLACED, "the session was lost", Outbox.CHANGES_LANE)
 	# A handler of any of these steps may close the client.
+	var was_leaving := _outbox.has_tried("room.leave")
+	var party_reason := _why_ended("party.leave")
+	var entry_reason := "matched" if _is_matched(welcome) else _why_ended("queue.leave")
 	if connection == _connection:
-		var was_leaving := _outbox.has_tried("room.leave")
 		_outbox.resume(connection.link, _subscriptions.renewals())
+		party._welcome(welcome.get("party"), party_reason)
+	if connection == _connection:
+		entry._welcome(welcome.get("entry"), entry_reason)
+	if connection == _connection:
 		seat._welcome(welcome, was_leaving)
 	if connection == _connection and is_replaced:
 		user_replaced.emit()
 	if connection == _connection:
 		_enter(State.ONLINE)
+
+
+func _why_ended(leaving_op: String) -> String:
+	return "left" if _outbox.has_tried(leaving_op) else "unknown"
+
+
+func _is_matched(welcome: Dictionary) -> bool:
+	return welcome.room and welcome.room.bucket == "queue:%s" % entry.current.get("queue")
 
 
 func _is_new_session(welcome: Dictionary) -> bool:
@@ -203,6 +228,15 @@ func _on_event(event: Dictionary) -> void:
 		return
 	_subscriptions.receive(event)
 	seat._receive(event)
+	match event.ev:
+		"party.state":
+			party._show(event.party)
+		"party.left" when event.party == party.current.get("id"):
+			party._end(event.reason)
+		"queue.state":
+			entry._show(event.entry)
+		"queue.left" when event.queue == entry.current.get("queue"):
+			entry._end(event.reason)
 	event_received.emit(event)
 
 

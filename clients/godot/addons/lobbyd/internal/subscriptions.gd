@@ -63,7 +63,9 @@ func has_seen(event: Dictionary) -> bool:
 
 
 func receive(event: Dictionary) -> void:
-	var op := "chat.join" if event.has("channel") else "lobby.watch"
+	var op: String = "chat.join" if event.has("channel") else event.ev.get_slice(".", 0) + ".watch"
+	if op not in Topics.SUBJECTS:
+		return
 	var subscription := find(op, event)
 	if not subscription or not subscription.is_live:
 		return
@@ -83,6 +85,8 @@ static func _create(op: String) -> LobbydSubscription:
 			return LobbydChannel.new()
 		"lobby.watch":
 			return LobbydRoomList.new()
+		"board.watch":
+			return LobbydLeaderboard.new()
 	return LobbydSubscription.new()
 
 

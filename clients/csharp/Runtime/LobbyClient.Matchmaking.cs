@@ -1,0 +1,40 @@
+#nullable enable
+using System;
+using Lobbyd.Internal;
+
+namespace Lobbyd
+{
+    public sealed partial class LobbyClient
+    {
+        /// <summary>The reason for a party or an entry that ended while the client was offline.</summary>
+        public const string Away = "away";
+
+        private readonly Matchmaking matchmaking = new();
+
+        /// <summary>Gives the new <see cref="Party"/>.</summary>
+        public event Action<Party?>? PartyChanged;
+
+        /// <summary>Gives a <see cref="LeaveReason"/>, or <see cref="Away"/>.</summary>
+        public event Action<string>? PartyLeft;
+
+        /// <summary>Gives the new <see cref="Entry"/>.</summary>
+        public event Action<QueueEntry?>? EntryChanged;
+
+        /// <summary>Gives a <see cref="QueueOutcome"/>, or <see cref="Away"/>.</summary>
+        public event Action<string>? QueueLeft;
+
+        /// <summary>The party that the player is in.</summary>
+        public Party? Party => matchmaking.Party.Current;
+
+        /// <summary>The player's entry in a queue, with any match on offer.</summary>
+        public QueueEntry? Entry => matchmaking.Entry.Current;
+
+        private void RelayMatchmaking()
+        {
+            matchmaking.Party.Changed += party => dispatcher.Raise(PartyChanged, party);
+            matchmaking.Party.Ended += reason => dispatcher.Raise(PartyLeft, reason);
+            matchmaking.Entry.Changed += entry => dispatcher.Raise(EntryChanged, entry);
+            matchmaking.Entry.Ended += reason => dispatcher.Raise(QueueLeft, reason);
+        }
+    }
+}
