@@ -1123,6 +1123,39 @@ var Membership = class {
   }
 };
 
+// clients/typescript/src/matchmaking.ts
+var Matchmaking = class {
+  party;
+  entry;
+  /** @internal */
+  constructor(context, client) {
+    this.party = new Membership(
+      context,
+      ({ id }) => id,
+      (party) => client.emit("party", party),
+      (reason) => client.emit("partyLeft", reason),
+    );
+    this.entry = new Membership(
+      context,
+      ({ queue, since }) => `${queue} ${since}`,
+      (entry) => client.emit("entry", entry),
+      (reason) => client.emit("queueLeft", reason),
+    );
+  }
+  welcome({ party, entry, room }) {
+    const matched = room?.bucket === `queue:${this.entry.current?.queue}`;
+    this.party.welcome(party);
+    this.entry.welcome(entry, matched ? "matched" : void 0);
+  }
+  receive(event) {
+    const { party, entry } = this;
+    if (event.ev === "party.state") party.show(event.party);
+    if (event.ev === "party.left" && event.party === party.current?.id) party.end(event.reason);
+    if (event.ev === "queue.state") entry.show(event.entry);
+    if (event.ev === "queue.left" && event.queue === entry.current?.queue) entry.end(event.reason);
+  }
+};
+
 // clients/typescript/src/online-users.ts
 var OnlineUsers = class extends Emitter {
   /** Their ids. */
@@ -1454,8 +1487,7 @@ var Client = class extends Methods {
   #channels = /* @__PURE__ */ new Map();
   #lists = /* @__PURE__ */ new Map();
   #boards = /* @__PURE__ */ new Map();
-  #party;
-  #entry;
+  #matchmaking;
   #presence;
   #friends;
   #inbox;
@@ -1475,18 +1507,7 @@ var Client = class extends Methods {
       report,
     };
     this.seat = new Seat(this.#context);
-    this.#party = new Membership(
-      this.#context,
-      ({ id }) => id,
-      (party) => this.emit("party", party),
-      (reason) => this.emit("partyLeft", reason),
-    );
-    this.#entry = new Membership(
-      this.#context,
-      ({ queue, since }) => `${queue} ${since}`,
-      (entry) => this.emit("entry", entry),
-      (reason) => this.emit("queueLeft", reason),
-    );
+    this.#matchmaking = new Matchmaking(this.#context, this);
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
@@ -1510,11 +1531,11 @@ var Client = class extends Methods {
   }
   /** The party that the player is in. `party` has its ops. */
   get myParty() {
-    return this.#party.current;
+    return this.#matchmaking.party.current;
   }
   /** The player's entry in a queue, with any match on offer. */
   get entry() {
-    return this.#entry.current;
+    return this.#matchmaking.entry.current;
   }
   /** Resolves once online, and rejects if the client closes first. */
   ready() {
@@ -1635,8 +1656,8 @@ var Client = class extends Methods {
           accepted: (reply) => this.#connection.refreshed(token, reply),
         });
       default:
-        if (op.startsWith("party.")) return this.#party.act(op, fields);
-        if (op.startsWith("queue.")) return this.#entry.act(op, fields);
+        if (op.startsWith("party.")) return this.#matchmaking.party.act(op, fields);
+        if (op.startsWith("queue.")) return this.#matchmaking.entry.act(op, fields);
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
   }
@@ -1668,9 +1689,7 @@ var Client = class extends Methods {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#requests.resume(link, !userChanged);
-    const matched = welcome.room?.bucket === `queue:${this.entry?.queue}`;
-    this.#party.welcome(welcome.party);
-    this.#entry.welcome(welcome.entry, matched ? "matched" : void 0);
+    this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     if (userChanged) {
       this.#conversations?.clear();
@@ -1689,12 +1708,7 @@ var Client = class extends Methods {
     channel?.receive(event);
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     if ("board" in event) this.#boards.get(event.board)?.receive(event);
-    if (event.ev === "party.state") this.#party.show(event.party);
-    if (event.ev === "party.left" && event.party === this.myParty?.id)
-      this.#party.end(event.reason);
-    if (event.ev === "queue.state") this.#entry.show(event.entry);
-    if (event.ev === "queue.left" && event.queue === this.entry?.queue)
-      this.#entry.end(event.reason);
+    this.#matchmaking.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     if (event.ev.includes(".")) this.emit(event.ev, event);

@@ -7,7 +7,7 @@ import { Friends } from "./friends.js";
 import { Inbox } from "./inbox.js";
 import { type BoardOptions, Leaderboard } from "./leaderboard.js";
 import type { Frame, Link } from "./link.js";
-import { Membership } from "./membership.js";
+import { Matchmaking, type MatchmakingEvents } from "./matchmaking.js";
 import { type Arguments, type CallableOp, Methods, SUBJECTS } from "./methods.js";
 import type { Options } from "./options.js";
 import { OnlineUsers } from "./online-users.js";
@@ -15,32 +15,14 @@ import { type Request, Requests, snapshot } from "./requests.js";
 import { RoomList, type WatchOptions } from "./room-list.js";
 import { Seat } from "./seat.js";
 import { isModerator } from "./token.js";
-import type {
-  Events,
-  LeaveReason,
-  Op,
-  Party,
-  QueueEntry,
-  QueueOutcome,
-  Reply,
-  ServerEvent,
-  User,
-} from "./wire.js";
+import type { Events, Op, Party, QueueEntry, Reply, ServerEvent, User } from "./wire.js";
 
 export type State = "connecting" | "online" | "reconnecting" | "closed";
 
-export interface ClientEvents extends Events {
+export interface ClientEvents extends Events, MatchmakingEvents {
   state: State;
   /** The player is now somebody else: a guest's session was gone, or a token named another user. */
   userChanged: User;
-  /** The new `myParty`. */
-  party: Party | null;
-  /** The server's reason, or `away` if the player's place ended while the client was offline. */
-  partyLeft: LeaveReason | "away";
-  /** The new `entry`. */
-  entry: QueueEntry | null;
-  /** The server's reason, or `away` if the entry ended with no match while the client was offline. */
-  queueLeft: QueueOutcome | "away";
   /** Every frame on the wire, credentials included. */
   frame: Frame;
   /** What had no caller to go to. With no handler, it is logged to the console. */
@@ -75,8 +57,7 @@ export class Client extends Methods<ClientEvents> {
   #channels = new Map<string, Channel>();
   #lists = new Map<string, RoomList>();
   #boards = new Map<string, Leaderboard>();
-  #party: Membership<Party, LeaveReason>;
-  #entry: Membership<QueueEntry, QueueOutcome>;
+  #matchmaking: Matchmaking;
   #presence: OnlineUsers;
   #friends: Friends | undefined;
   #inbox: Inbox | undefined;
@@ -97,18 +78,7 @@ export class Client extends Methods<ClientEvents> {
       report,
     };
     this.seat = new Seat(this.#context);
-    this.#party = new Membership(
-      this.#context,
-      ({ id }) => id,
-      (party) => this.emit("party", party),
-      (reason) => this.emit("partyLeft", reason),
-    );
-    this.#entry = new Membership(
-      this.#context,
-      ({ queue, since }) => `${queue} ${since}`,
-      (entry) => this.emit("entry", entry),
-      (reason) => this.emit("queueLeft", reason),
-    );
+    this.#matchmaking = new Matchmaking(this.#context, this);
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
@@ -134,12 +104,12 @@ export class Client extends Methods<ClientEvents> {
 
   /** The party that the player is in. `party` has its ops. */
   get myParty(): Party | null {
-    return this.#party.current;
+    return this.#matchmaking.party.current;
   }
 
   /** The player's entry in a queue, with any match on offer. */
   get entry(): QueueEntry | null {
-    return this.#entry.current;
+    return this.#matchmaking.entry.current;
   }
 
   /** Resolves once online, and rejects if the client closes first. */
@@ -280,8 +250,8 @@ export class Client extends Methods<ClientEvents> {
           accepted: (reply: Reply<"auth.refresh">) => this.#connection.refreshed(token, reply),
         });
       default:
-        if (op.startsWith("party.")) return this.#party.act(op, fields);
-        if (op.startsWith("queue.")) return this.#entry.act(op, fields);
+        if (op.startsWith("party.")) return this.#matchmaking.party.act(op, fields);
+        if (op.startsWith("queue.")) return this.#matchmaking.entry.act(op, fields);
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
   }
@@ -323,9 +293,7 @@ export class Client extends Methods<ClientEvents> {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#requests.resume(link, !userChanged);
-    const matched = welcome.room?.bucket === `queue:${this.entry?.queue}`;
-    this.#party.welcome(welcome.party);
-    this.#entry.welcome(welcome.entry, matched ? "matched" : undefined);
+    this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     if (userChanged) {
       this.#conversations?.clear();
@@ -347,12 +315,7 @@ export class Client extends Methods<ClientEvents> {
     channel?.receive(event);
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     if ("board" in event) this.#boards.get(event.board)?.receive(event);
-    if (event.ev === "party.state") this.#party.show(event.party);
-    if (event.ev === "party.left" && event.party === this.myParty?.id)
-      this.#party.end(event.reason);
-    if (event.ev === "queue.state") this.#entry.show(event.entry);
-    if (event.ev === "queue.left" && event.queue === this.entry?.queue)
-      this.#entry.end(event.reason);
+    this.#matchmaking.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     // The protocol's names have a dot, so that none can pass for one of the client's own.

@@ -73,8 +73,8 @@ export default {
     assert.deepEqual(reasons(ana, "party_left"), ["left", "kicked"]);
     await joinParty();
 
-    const room = { bucket: BUCKET, name: "Dunes", capacity: 4 };
-    await Promise.all([next(ana, "room"), bo.call("room.create", room)]);
+    const dunes = { bucket: BUCKET, name: "Dunes", capacity: 4 };
+    await Promise.all([next(ana, "room"), bo.call("room.create", dunes)]);
     await Promise.all([ana.call("room.leave"), bo.call("room.leave")]);
     await Promise.all([next(ana, "entry"), bo.call("queue.join", queue)]);
     await Promise.all([ana.next({ saw: "entry", entry: null }), bo.call("queue.leave", queue)]);
@@ -112,7 +112,7 @@ export default {
 
   async "a board's top stays sorted and current, across a reconnect too"(world) {
     const ana = await world.player();
-    const score = (/** @type {string} */ user, /** @type {number} */ score) =>
+    const submit = (/** @type {string} */ user, /** @type {number} */ score) =>
       world.cluster.post(world.node, `/boards/${BOARD}/scores`, { user, score });
     const drawn = (/** @type {Entry[]} */ rows) =>
       rows.map(({ rank, user, score }) => `${rank} ${user} ${score}`).join(", ");
@@ -123,17 +123,17 @@ export default {
         ana.seen.entries.length,
       );
 
-    await score("bo", 5);
+    await submit("bo", 5);
     ana.tell({ do: "watch_board", board: BOARD, limit: 2 });
     assert.equal((await nextTop("1 bo 5")).period, "first");
-    await Promise.all([nextTop("1 cy 7, 2 bo 5"), score("cy", 7)]);
-    await Promise.all([nextTop("1 cy 7, 2 di 6"), score("di", 6)]);
+    await Promise.all([nextTop("1 cy 7, 2 bo 5"), submit("cy", 7)]);
+    await Promise.all([nextTop("1 cy 7, 2 di 6"), submit("di", 6)]);
 
     world.network.cut();
-    await score("bo", 8);
+    await submit("bo", 8);
     world.network.routeTo(world.node);
     await nextTop("1 bo 8, 2 cy 7");
     // Only the first row is sent, which must not end up behind the other.
-    await Promise.all([nextTop("1 bo 9, 2 cy 7"), score("bo", 9)]);
+    await Promise.all([nextTop("1 bo 9, 2 cy 7"), submit("bo", 9)]);
   },
 };
