@@ -1,5 +1,6 @@
 -- Notes how a node is doing, and gives the nodes that have done so lately.
--- Key: the fleet; <fleet>:nodes is a Hash of node -> `<time> <report>`. Arguments: node, report ('' to only read), ttl_ms.
+-- Key: the fleet; <fleet>:nodes is a Hash of node -> `<time> <report>`.
+-- Arguments: node, report ('' to only read), ttl_ms.
 -- Result: each node's time and report.
 
 local key, node, report, ttl_ms = KEYS[1] .. ':nodes', unpack(ARGV)

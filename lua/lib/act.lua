@@ -7,7 +7,8 @@ local Act = {}
 ---@return table? room
 ---@return table? refusal
 function Act.find(only_host)
-  local room, noun = nil, Request.queue and 'queue' or Request.rules.noun
+  local noun = Request.queue and 'queue' or Request.rules.noun
+  local room
   if Request.user then
     room = Room.of(Request.user)
   else

@@ -16,7 +16,8 @@ end
 if Request.accept_ms == 0 then
   Lineup.seat(lineup, entries)
 else
-  local offer, ttl_ms = { id = lineup.match, ends = Clock.ms + Request.accept_ms }, Request.accept_ms + Line.OFFER_SLACK_MS
+  local offer = { id = lineup.match, ends = Clock.ms + Request.accept_ms }
+  local ttl_ms = Request.accept_ms + Line.OFFER_SLACK_MS
   redis.call('SET', Line.offer_key(offer.id), cjson.encode(lineup), 'PX', ttl_ms)
   redis.call('ZADD', Line.offers, offer.ends, offer.id)
   redis.call('PEXPIRE', Line.offers, Line.TTL_MS)

@@ -4,7 +4,8 @@
 
 return Act.run(true, function(room)
   local refusal = Act.unless_waiting(room)
-    or not Room.member(room, Request.target) and Reply.refuse('not_found', 'user: is not in this ' .. Request.rules.noun)
+    or not Room.member(room, Request.target)
+      and Reply.refuse('not_found', 'user: is not in this ' .. Request.rules.noun)
   if refusal then
     return refusal
   end

@@ -37,7 +37,8 @@ impl Journal {
 pub struct Memory {
     pub cursors: HashMap<String, Value>,
     pub session: Option<Value>,
-    pub seated: bool,
+    /// The id of its room.
+    pub seat: Option<String>,
     /// The latest rooms to appear in any list.
     pub rooms: Vec<Value>,
     /// The channels of their conversations, by the other user.
@@ -66,8 +67,8 @@ impl Memory {
                 self.to_join = event.get("party").cloned().or(self.to_join.take());
             }
             "queue.state" | "queue.left" => self.entry = event["entry"].clone(),
-            "room.state" => self.seated = true,
-            "room.left" => self.seated = false,
+            "room.state" => self.seat = Some(text(&event["room"]["id"]).into()),
+            "room.left" => self.seat = None,
             "lobby.delta" => {
                 self.rooms.splice(..0, items(&event["upsert"]).iter().map(|room| room["id"].clone()));
                 self.rooms.truncate(4);

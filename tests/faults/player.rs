@@ -136,7 +136,8 @@ impl Player {
         };
         let welcome = line.ask("hello", credentials).await?["ok"].take();
         ensure!(welcome.is_object(), "turned away");
-        (line.memory.session, line.memory.seated) = (Some(welcome["session"].clone()), welcome["room"].is_object());
+        line.memory.session = Some(welcome["session"].clone());
+        line.memory.seat = welcome["room"]["id"].as_str().map(Into::into);
         line.memory.entry = welcome["entry"].clone();
         for (channel, _) in CHANNELS {
             let after = line.memory.cursors.get(channel).cloned();
@@ -172,10 +173,10 @@ impl Player {
         let (queue, me) = (&memory.entry["queue"], user(self.journal.client));
         let has_accepted = |member: &Value| member["id"] == me && member["accepted"] == true;
         let is_asked = memory.entry["accept_by"].is_u64() && !items(&memory.entry["members"]).iter().any(has_accepted);
-        let (op, mut request) = match (rng.random_range(0..35), memory.seated, memory.rooms.choose(rng)) {
+        let (op, mut request) = match (rng.random_range(0..35), memory.seat.as_ref(), memory.rooms.choose(rng)) {
             (..30, ..) if is_asked => ("queue.accept", json!({"queue": queue})),
             (28, ..) if queue.is_string() => ("queue.leave", json!({"queue": queue})),
-            (28..30, true, _) => ("room.leave", json!({})),
+            (28..30, Some(_), _) => ("room.leave", json!({})),
             (28..33, ..) => ("queue.join", json!({"queue": (["duel", "asked"].choose(rng))})),
             (33.., ..) => party_move(self.journal.client, memory, rng),
             (20..23, ..) => ("chat.send", json!({"channel": conversation, "text": nonce})),
@@ -187,9 +188,12 @@ impl Player {
             ),
             (23.., ..) => ("room.invite", json!({"user": neighbour})),
             (..14, ..) => ("chat.send", json!({"channel": channel, "text": nonce})),
-            (14, true, _) => ("room.leave", json!({})),
-            (15, true, _) => ("room.update", json!({"name": nonce, "capacity": room["capacity"]})),
-            (16..=18, true, _) => ("room.set_member", json!({"ready": rng.random::<bool>()})),
+            (14, Some(_), _) => ("room.leave", json!({})),
+            // A match's teams fix its capacity.
+            (15, Some(id), _) if !id.starts_with("queue:") => {
+                ("room.update", json!({"room": id, "name": nonce, "capacity": room["capacity"]}))
+            }
+            (16..=18, Some(_), _) => ("room.set_member", json!({"ready": rng.random::<bool>()})),
             (14..16, ..) => ("room.create", room),
             (16, ..) | (.., None) => ("room.quick_join", json!({"bucket": room["bucket"], "create": room})),
             (.., Some(id)) => ("room.join", json!({"room": id})),
