@@ -3,6 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { connect } from "node:net";
 import { Program } from "./program.js";
 import { redisPath } from "./programs.js";
 
@@ -39,6 +40,12 @@ export class Site {
     const args = ["--bind", "127.0.0.1", "--port", String(this.#redisPort), "--save", ""];
     this.#redis = this.#run(redisPath(), args, {});
     await this.#redis.prints(/Ready to accept connections/i);
+  }
+
+  /** @param {string} command Inline, with a reply of one line. */
+  async tellRedis(command) {
+    const replies = await connect(this.#redisPort, "127.0.0.1").end(`${command}\r\n`).toArray();
+    if (!/^[+:]/.test(replies.join(""))) throw new Error(`${command} gave ${replies.join("")}`);
   }
 
   async stopRedis() {

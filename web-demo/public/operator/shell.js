@@ -5,6 +5,7 @@ import { Meter } from "./meter.js";
 import { button, el, setText } from "./parts/dom.js";
 import { icon } from "./parts/icons.js";
 import { updateRelativeTimes } from "./parts/labels.js";
+import { activityView } from "./views/activity.js";
 import { logView } from "./views/log.js";
 import { noticeView } from "./views/notice.js";
 import { overview } from "./views/overview.js";
@@ -34,6 +35,7 @@ export function shell(api, signal, signOut) {
   const home = section("overview", "Overview", plots);
   const sections = [
     home,
+    section("activity", "Activity", activityView(api)),
     section("rooms", "Rooms", roomsView(api)),
     section("players", "Players", playersView(api)),
     section("reports", "Reports", reports, badges.reports),

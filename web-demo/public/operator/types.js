@@ -71,6 +71,17 @@
  * @property {number} failed
  * @property {string} cause
  * @property {{ type: string, data: { room?: Room, board?: string, job?: string } }} event
+ *
+ * @typedef {object} DailyActives
+ * @property {string} date
+ * @property {number} active
+ * @property {number} new
+ * @property {Record<`day_${1 | 7 | 30}`, number | null>} retained
+ *
+ * @typedef {{ days: DailyActives[], months: { month: string, active: number }[] }} Actives
+ * @typedef {{ step_ms: number, points: { ts: number, online: number }[] }} OnlineSeries
+ * @typedef {{ name: string, players: number, daily: number[] }} Reach
+ * @typedef {{ dates: string[], names: Reach[] }} Reaches
  */
 
 /**

@@ -23,13 +23,14 @@ export function select(options) {
  *
  * @template {string | number} Value
  * @param {string} label
- * @param {[label: string, value: Value][]} options The first is chosen.
+ * @param {[label: string, value: Value][]} options
  * @param {(value: Value) => void} onChoice
+ * @param {Value} [chosen] The first by default.
  */
-export function segments(label, options, onChoice) {
+export function segments(label, options, onChoice, chosen = options[0]?.[1]) {
   const name = uniqueId();
-  const radios = options.map(([text, value], index) => {
-    const input = el("input", { type: "radio", name, checked: index === 0 });
+  const radios = options.map(([text, value]) => {
+    const input = el("input", { type: "radio", name, checked: value === chosen });
     input.addEventListener("change", () => onChoice(value));
     return { value, input, label: el("label", {}, input, text) };
   });

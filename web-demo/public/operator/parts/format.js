@@ -1,5 +1,7 @@
+export const DAY_MS = 86_400_000;
+
 const UNITS = /** @type {const} */ ([
-  ["d", 86_400_000],
+  ["d", DAY_MS],
   ["h", 3_600_000],
   ["min", 60_000],
 ]);
@@ -7,6 +9,7 @@ const UNITS = /** @type {const} */ ([
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const tenths = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const monthName = new Intl.DateTimeFormat("en", { month: "short", timeZone: "UTC" });
 
 /** @param {number | undefined} value */
 export const formatCount = (value) => (value === undefined ? "–" : whole.format(value));
@@ -18,6 +21,12 @@ export const formatRate = (value) =>
 /** @param {number} value */
 export const formatTick = (value) => compact.format(value);
 
+/**
+ * @param {number} part
+ * @param {number} all
+ */
+export const formatShare = (part, all) => (all ? `${tenths.format((100 * part) / all)}%` : "–");
+
 /** @param {number} ms */
 export function formatSpan(ms) {
   const [unit, size] = UNITS.find(([, each]) => ms >= each * 0.995) ?? ["s", 1000];
@@ -26,6 +35,18 @@ export function formatSpan(ms) {
 
 /** @param {number} ts */
 export const formatClock = (ts) => new Date(ts).toLocaleTimeString("en-GB");
+
+/** @param {string} date Such as 2027-01, or a day in it. */
+export const formatMonth = (date) => monthName.format(new Date(date));
+
+/** @param {string} date Such as 2027-01-31. */
+export const formatDay = (date) => `${new Date(date).getUTCDate()} ${formatMonth(date)}`;
+
+/** @param {number} ts Given in UTC. */
+export function formatMoment(ts) {
+  const moment = new Date(ts).toISOString();
+  return `${moment.slice(11, 16)} on ${formatDay(moment)}`;
+}
 
 /** @param {number} ts */
 export function formatRelative(ts) {

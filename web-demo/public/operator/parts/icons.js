@@ -2,6 +2,7 @@ import { svg } from "./dom.js";
 
 const OUTLINES = {
   overview: "M3 12h4l3-8 4 16 3-8h4",
+  activity: "M5 20v-6M10 20V9M15 20v-8M20 20V4",
   rooms: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   players: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4 21c0-3.5 3.5-5.5 8-5.5s8 2 8 5.5",
   reports: "M5 21V4h14l-3 4.5 3 4.5H5",

@@ -2,7 +2,7 @@
 import { AVERAGE_MS, HISTORY_MS } from "../meter.js";
 import { el } from "../parts/dom.js";
 import { segments } from "../parts/form.js";
-import { formatCount, formatRate, formatSpan } from "../parts/format.js";
+import { formatClock, formatCount, formatRate, formatSpan } from "../parts/format.js";
 import { aside, code, gauge, tag } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { plot } from "../parts/plot.js";
@@ -10,20 +10,28 @@ import { table } from "../parts/rows.js";
 
 const MINUTE_MS = 60_000;
 
+/** @type {(name: string) => (at: number | null) => string} */
+const unit = (name) => (at) => (at === null ? name : `${name} at ${formatClock(at)}`);
+
 /** @param {Meter} meter */
 export function overview(meter) {
   let spanMs = MINUTE_MS;
-  const rate = { unit: "per second", format: formatRate };
+  const rate = { caption: unit("per second"), format: formatRate };
   const plots = /** @type {const} */ ([
     [
       "online",
-      plot({ title: "Players online", unit: "connected", tone: "violet", format: formatCount }),
+      plot({
+        title: "Players online",
+        caption: unit("connected"),
+        tone: "violet",
+        format: formatCount,
+      }),
     ],
     [
       "nodes",
       plot({
         title: "Nodes",
-        unit: "reporting",
+        caption: unit("reporting"),
         tone: "green",
         format: formatCount,
         stepped: true,
