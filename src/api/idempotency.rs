@@ -55,7 +55,8 @@ pub async fn once_per_key(State(node): State<Arc<Node>>, request: Request, next:
     let key = read_key(key)?;
     let (mut parts, body) = request.into_parts();
     let Payload(body) = Payload::read(body).await?;
-    let fingerprint = digest(&[parts.method.as_str(), parts.uri.path(), &canonical(&body)]);
+    let route = parts.uri.path_and_query().map_or("", |route| route.as_str());
+    let fingerprint = digest(&[parts.method.as_str(), route, &canonical(&body)]);
     let (scope, attempt) = (node.store.scope(&format!("i:{key}")), hex::encode(rand::random::<[u8; 8]>()));
     let lease_ms = REQUEST_DEADLINE.as_millis() as u64;
     let claim = json!({"fingerprint": fingerprint, "attempt": attempt, "lease_ms": lease_ms, "ttl_ms": KEY_TTL_MS});
