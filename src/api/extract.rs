@@ -46,7 +46,8 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 /// A query's numbers are text.
 pub fn integer<'de, D: Deserializer<'de>, const MIN: u64>(text: D) -> Result<Option<Int<MIN>>, D::Error> {
     let read = |text: String| serde_json::from_str(&text).map(|safe: Int<MIN, MAX_SAFE_INTEGER>| Int(safe.0));
-    Option::deserialize(text)?.map(read).transpose().map_err(de::Error::custom)
+    let refusal = |_| de::Error::custom(format!("must be an integer from {MIN} to {MAX_SAFE_INTEGER}"));
+    Option::deserialize(text)?.map(read).transpose().map_err(refusal)
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]

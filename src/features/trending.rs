@@ -103,10 +103,15 @@ impl Trending {
     }
 
     pub fn note_seat(&self, bucket: &Bucket, user: &UserId) {
+        self.note_player(bucket, user);
+        *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
+    }
+
+    /// For the activity figures alone, where a repeat changes nothing.
+    pub fn note_player(&self, bucket: &Bucket, user: &UserId) {
         if let Some(activity) = &self.activity {
             activity.note_seat(bucket, user);
         }
-        *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
     }
 
     pub async fn channels(&self, request: TrendingRequest) -> Result<TrendingChannels> {

@@ -114,6 +114,23 @@ async fn buckets_count_the_distinct_players_who_took_a_seat() {
 }
 
 #[tokio::test]
+async fn a_queues_bucket_counts_those_who_were_matched_and_not_those_who_wait() {
+    let stack = stack().await;
+    let (a, b) = stack.nodes_with_parties("[queues.duel]\nteams = { red = 1, blue = 1 }", |node| node).await;
+    let (mut ana, mut bo, mut cy) = (a.user("ana").await, b.user("bo").await, a.user("cy").await);
+
+    for player in [&mut ana, &mut bo, &mut cy] {
+        player.queue("duel").await;
+    }
+    // A node reports its notes together, so this one shows that Cy's would have come.
+    a.user("di").await.create_room(json!({})).await;
+
+    let expected =
+        json!([{"name": "queue:duel", "players": 2, "daily": [2]}, {"name": BUCKET, "players": 1, "daily": [1]}]);
+    eventually("the match is counted", async || b.api_get("/activity/buckets?days=1").await["names"] == expected).await;
+}
+
+#[tokio::test]
 async fn an_event_counts_each_player_once_over_nodes_and_days() {
     let stack = stack().await;
     let (a, b) = stack.two_nodes().await;
@@ -146,7 +163,7 @@ async fn bad_input_is_named_and_a_day_has_only_so_many_events() {
         ("POST /activity/events/x", json!({"users": vec!["u"; 1001]}), "users"),
         ("POST /activity/events/x", json!({"users": [""]}), "users"),
         ("GET /activity/actives?days=0", Value::Null, "days"),
-        ("GET /activity/online?hours=soon", Value::Null, "hours"),
+        ("GET /activity/online?hours=soon", Value::Null, "hours: must be an integer"),
     ] {
         assert!(node.api(route, body).await.refused(400, "bad_request").contains(cause));
     }

@@ -118,6 +118,10 @@ impl Rooms {
             turn.end(&last, Some(if is_matched { Outcome::Matched } else { Outcome::Timeout }));
         }
         let Some(snapshot) = seat else { return Ok(()) };
+        // A match seats its players with no request of theirs.
+        if snapshot.entry.is_none() && snapshot.id.bucket().queue().is_some() {
+            self.trending.note_player(&snapshot.id.bucket(), &turn.user);
+        }
         let frame = self.kind.state_frame(snapshot);
         for client in turn.clients() {
             let mut state = client.state();
