@@ -19,6 +19,10 @@ for _, change in ipairs(Request.changes) do
   if column and (column.min ~= min or column.bits ~= change.bits) then
     return Reply.refuse('conflict', name .. ': a node with other settings for this field has stored it')
   end
+  if not change.set then
+    -- During a deploy, a node with a higher max may have stored more. Saturating must not take that away.
+    max = math.max(max, values[name] or min)
+  end
   -- BITFIELD's own OVERFLOW knows only the limits of the bits.
   local before = change.set or values[name] or min
   local start = change.set and math.max(min, math.min(before, max)) or before

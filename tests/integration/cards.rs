@@ -96,11 +96,12 @@ async fn bad_input_is_named_and_stores_nothing() {
         (json!({"set": {"level": 1.5}}), "level"),
         (json!({"add": {"coins": "5"}}), "coins"),
         (json!({"set": 4}), "set"),
+        (json!({"level": 7}), "set or add"),
     ] {
         assert!(change(&node, "ana", body).await.refused(400, "bad_request").contains(cause));
     }
     change(&node, "ana", json!({"add": {"coins": -1}})).await.refused(409, "conflict");
-    change(&node, "ana", json!({"set": []})).await.ok();
+    change(&node, "ana", json!({"set": [], "add": {"coins": null}})).await.ok();
     node.user("bo").await.refused("card.get", json!({"users": vec!["ana"; 101]}), "bad_request").await;
 
     assert_eq!([stack.redis.keys("*:card*").await, stack.redis.keys("*:index:*").await].concat(), [""; 0]);
@@ -139,6 +140,10 @@ async fn new_fields_keep_stored_cards_and_a_change_that_would_misread_them_stops
     let changed = change(&later, "ana", json!({"add": {"badge": 2, "level": 30}})).await.ok();
     assert_eq!(changed, json!({"badge": 2, "level": 110}));
     assert_eq!(later.api_get("/users/ana/export").await["card"], json!({"badge": 2, "coins": 9, "level": 110}));
+
+    // A node that still has the lower max takes none of it away.
+    assert_eq!(change(&first, "ana", json!({"add": {"level": 1}, "saturate": true})).await.ok()["level"], 110);
+    assert_eq!(change(&first, "ana", json!({"add": {"level": -1}})).await.ok()["level"], 109);
 }
 
 #[tokio::test]

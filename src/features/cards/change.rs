@@ -31,15 +31,15 @@ impl<'de> Deserialize<'de> for Amount {
     }
 }
 
-type Amounts = BTreeMap<String, Amount>;
+type Amounts = BTreeMap<String, Option<Amount>>;
 
 #[derive(Deserialize, ToSchema)]
 pub struct CardChanges {
     /// New values, by field.
-    #[schema(value_type = Option<BTreeMap<String, i64>>)]
+    #[schema(value_type = Option<BTreeMap<String, Option<i64>>>)]
     set: Option<Object<Amounts>>,
     /// What to add, after `set`. It may be negative.
-    #[schema(value_type = Option<BTreeMap<String, i64>>)]
+    #[schema(value_type = Option<BTreeMap<String, Option<i64>>>)]
     add: Option<Object<Amounts>>,
     /// Stop at the end of a field's range, where the request would be refused.
     saturate: Option<bool>,
@@ -47,11 +47,16 @@ pub struct CardChanges {
 
 impl Cards {
     pub async fn change(&self, user: &UserId, request: CardChanges, nonce: Option<Once>) -> Result<PlayerCard> {
+        // Fields given bare would be ignored, and the caller would take that for success.
+        if request.set.is_none() && request.add.is_none() {
+            return Err(Code::BadRequest.because("set: a change needs set or add"));
+        }
         let mut changes = BTreeMap::new();
         for (verb, amounts) in [("set", request.set), ("add", request.add)] {
-            for (name, Amount(amount)) in amounts.unwrap_or_default().0 {
+            for (name, amount) in amounts.unwrap_or_default().0 {
                 let unknown = || Code::BadRequest.because(format!("{verb}: cards have no field `{name:.64}`"));
                 let field = self.fields.get(&name).ok_or_else(unknown)?;
+                let Some(Amount(amount)) = amount else { continue };
                 let described = json!({"name": name, "min": field.min, "max": field.max, "bits": field.bits()});
                 changes.entry(name).or_insert(described)[verb] = amount.into();
             }
