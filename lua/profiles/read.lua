@@ -2,12 +2,12 @@
 -- Key: the profiles of the user's shard. <key>:<id> is a Hash:
 --   body               what the studio last answered, as JSON, which is null for an unknown user
 --   fresh, due         until when that serves as it is; from when the studio may be asked again
---   failed             set if the last attempt failed
+--   failed             the cause, if the last attempt failed
 --   lease, lease_ends  who is asking the studio, and until when nobody else may
--- Argument: user. Result: the body or nil; milliseconds until `fresh` and until `due`; whether it failed.
+-- Argument: user. Result: the body or nil; milliseconds until `fresh` and until `due`; `failed` or nil.
 
 return Batch.each(function(profiles, user)
   local key = profiles .. ':' .. user
   local body, fresh, due, failed = unpack(redis.call('HMGET', key, 'body', 'fresh', 'due', 'failed'))
-  return { body, math.max((fresh or 0) - Clock.ms, 0), math.max((due or 0) - Clock.ms, 0), failed and 1 or 0 }
+  return { body, math.max((fresh or 0) - Clock.ms, 0), math.max((due or 0) - Clock.ms, 0), failed }
 end)

@@ -1,7 +1,7 @@
 -- Stores what the studio answered, and releases the lease. Does nothing if the lease has passed to another, or an
 -- invalidation has deleted it: the answer may then be older than what the studio has now.
 -- Key: the profiles of the user's shard.
--- Request: user, lease, due_ms, and unless the attempt failed: body, fresh_ms, keep_ms. Result: nothing.
+-- Request: user, lease, due_ms, and body, fresh_ms and keep_ms, or the cause of a failure. Result: nothing.
 
 local key = KEYS[1] .. ':' .. Request.user
 if redis.call('HGET', key, 'lease') ~= Request.lease then
@@ -14,7 +14,7 @@ if Request.body then
   redis.call('HSET', key, 'body', Request.body, 'fresh', Clock.ms + Request.fresh_ms)
   redis.call('PEXPIRE', key, Request.keep_ms)
 else
-  redis.call('HSET', key, 'failed', 1)
+  redis.call('HSET', key, 'failed', Request.cause)
   redis.call('PEXPIRE', key, Request.due_ms, 'GT')
 end
 return Reply.ok({})

@@ -136,6 +136,10 @@ async fn a_stale_profile_serves_while_the_endpoint_is_down_and_is_replaced_after
 
     let reply = ana.ok("profile.get", json!({"users": ["star", "cy"]})).await;
     assert_eq!(reply, json!({"profiles": {"star": {"title": "old"}}, "unavailable": ["cy"]}));
+    for (user, cause) in [("cy", "missing field `profile`"), ("di", "JSON object"), ("ed", "over 512 bytes")] {
+        let message = a.api(&format!("GET /users/{user}/profile"), Value::Null).await.refused(503, "unavailable");
+        assert!(message.contains(cause), "{message}");
+    }
     assert!(studio.is_idle());
     assert_eq!(b.metric(r#"lobbyd_profile_fetches_total{outcome="failed"}"#).await, 4.0);
     stack.redis.run(&["HSET", &key, "due", "0"]).await;

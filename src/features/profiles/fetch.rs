@@ -120,8 +120,9 @@ impl Fetcher {
                 ("unknown", json!({"body": "null", "fresh_ms": ms, "due_ms": ms, "keep_ms": ms}))
             }
             Err(error) => {
-                tracing::debug!(cause = ?format!("{error:#}"), "profiles.url failed");
-                ("failed", json!({"due_ms": jittered(retry_ms)}))
+                let cause = format!("{error:#}");
+                tracing::debug!(?cause, "profiles.url failed");
+                ("failed", json!({"cause": cause, "due_ms": jittered(retry_ms)}))
             }
         }
     }

@@ -47,7 +47,8 @@ struct Stored {
     known: Option<Known>,
     is_fresh: bool,
     is_due: bool,
-    has_failed: bool,
+    /// Why the last attempt failed, if it did.
+    failure: Option<String>,
 }
 
 pub struct Profiles {
@@ -95,8 +96,10 @@ impl Profiles {
     }
 
     pub async fn profile(&self, user: &UserId) -> Result<StudioProfile> {
-        let known = self.find(user, None).await?;
-        let known = known.ok_or_else(|| Code::Unavailable.because("profiles.url did not answer"))?;
+        let Some(known) = self.find(user, None).await? else {
+            let cause = self.read(user).await?.failure.unwrap_or_else(|| "no answer in time".into());
+            return Err(Code::Unavailable.because(format!("profiles.url failed: {cause}")));
+        };
         known.ok_or_else(|| Code::NotFound.because("id: the studio has no profile of this user"))
     }
 
@@ -119,7 +122,7 @@ impl Profiles {
         }
         let stored = self.read(user).await?;
         // Once the studio has failed, nobody waits for it who can be given a stale copy.
-        let serves = stored.is_fresh || stored.has_failed && (stored.known.is_some() || !stored.is_due);
+        let serves = stored.is_fresh || stored.failure.is_some() && (stored.known.is_some() || !stored.is_due);
         if serves {
             if stored.is_due {
                 drop(self.fetcher.refresh(user));
@@ -142,7 +145,7 @@ impl Profiles {
         loop {
             self.fetcher.refresh(user).await?;
             let stored = self.read(user).await?;
-            if stored.known.is_some() || stored.has_failed {
+            if stored.known.is_some() || stored.failure.is_some() {
                 return Ok(stored.known);
             }
         }
@@ -150,13 +153,13 @@ impl Profiles {
 
     async fn read(&self, user: &UserId) -> Result<Stored> {
         let (scope, began) = (scope_of(&self.store.shard(user)), self.memory.begin_read(user));
-        let (body, fresh_ms, due_ms, has_failed): (Option<String>, u64, u64, bool) =
+        let (body, fresh_ms, due_ms, failure): (Option<String>, u64, u64, Option<String>) =
             self.reads.run(&scope, args![&**user]).await?;
         let known: Option<Known> = body.map(|body| decode(body.as_bytes())).transpose()?;
         if let Some(known) = known.as_ref().filter(|_| due_ms > 0) {
             self.memory.keep(user, known, began, Duration::from_millis(due_ms));
         }
-        Ok(Stored { known, is_fresh: fresh_ms > 0, is_due: due_ms == 0, has_failed })
+        Ok(Stored { known, is_fresh: fresh_ms > 0, is_due: due_ms == 0, failure })
     }
 }
 
