@@ -140,6 +140,9 @@ impl Features {
     pub(super) async fn forget_guest(&self, guest: &UserId) -> Result<()> {
         self.sanctions.lift_all(guest).await?;
         self.boards.erase(guest).await?;
+        if !self.config.api.key.is_empty() {
+            self.jobs.erase(guest).await?;
+        }
         self.social.forget(guest, json!({})).await.map(drop)
     }
 }

@@ -152,6 +152,18 @@ async fn a_job_runs_though_redis_has_lost_the_schedule() {
 }
 
 #[tokio::test]
+async fn a_guests_notices_end_with_the_guest() {
+    let stack = Stack::with(WITH_API).await;
+    let node = stack.node().await;
+    schedule(&node, merged(notice("Come back", HOUR_MS), json!({"user": "guest:gone"}))).await;
+
+    let errands = &stack.redis.keys("*:errands").await[0];
+    stack.redis.run(&["ZADD", errands, "XX", "0", r#"{"guest":"guest:gone"}"#]).await;
+
+    all_are_done(&node).await;
+}
+
+#[tokio::test]
 async fn a_bad_job_is_refused_with_its_cause() {
     let stack = Stack::with(WITH_API).await;
     let node = stack.node().await;
