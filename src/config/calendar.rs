@@ -67,8 +67,7 @@ impl Calendar {
                 return Ok(Self::Seasons(seasons));
             }
         };
-        let turn_at = turn_at.as_deref().map_or(Ok(Time::midnight()), str::parse);
-        Ok(Self::Regular { unit, zone, turn_at: turn_at.ok().context("turn_at must be a time of day, such as 04:00")? })
+        Ok(Self::Regular { unit, zone, turn_at: turn_at.as_deref().map_or(Ok(Time::midnight()), time_of_day)? })
     }
 
     /// Fails only for a time beyond the year 9999.
@@ -126,8 +125,17 @@ fn weekday(name: &str) -> Result<Weekday> {
     Ok(Weekday::from_monday_zero_offset(index as i8)?)
 }
 
+/// jiff would take a date, an offset or a time zone with it, and ignore them.
+fn time_of_day(text: &str) -> Result<Time> {
+    let is_bare = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
+    let time = text.parse().ok().filter(|_| is_bare);
+    time.with_context(|| format!("turn_at: {text:?} is no time of day, such as 04:00; its zone is time_zone"))
+}
+
 /// The id leaves the time zone out, so that changing that keeps the scores.
 fn season_from(start: &str, zone: &TimeZone) -> Result<(String, u64)> {
+    // jiff would ignore it.
+    ensure!(!start.contains('['), "season_ends: {start:?} names a time zone, which belongs in time_zone");
     let local = || {
         let local: DateTime = start.parse().ok()?;
         Some((local.to_string().replace("T00:00:00", ""), zone.to_timestamp(local).ok()?))

@@ -1,10 +1,10 @@
 //! Field types that check their limits and read JSON as game engines write it.
 
-use std::{fmt, ops::Deref, str::FromStr};
+use std::{fmt, marker::PhantomData, ops::Deref, str::FromStr};
 
 use serde::{
     Deserialize, Deserializer, Serialize,
-    de::{DeserializeOwned, Error as _},
+    de::{DeserializeOwned, Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
 use serde_json::{Map, Number, Value};
 
@@ -139,10 +139,34 @@ where
 
 /// Reads `{}` as an empty list, which is how Lua writes one.
 pub fn list<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Vec<T>, D::Error> {
-    match Value::deserialize(input)? {
-        Value::Object(object) if object.is_empty() => Ok(Vec::new()),
-        value => Vec::deserialize(value).map_err(D::Error::custom),
+    // Not by way of a `Value`, which would round a score before it is judged.
+    struct Items<T>(PhantomData<T>);
+
+    impl<'de, T: DeserializeOwned> Visitor<'de> for Items<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+            out.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
+            Vec::deserialize(SeqAccessDeserializer::new(items))
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Vec<T>, A::Error> {
+            fields.next_key()?.map_or(Ok(Vec::new()), |IgnoredAny| Err(A::Error::custom("must be a list")))
+        }
     }
+
+    input.deserialize_any(Items(PhantomData))
+}
+
+pub fn optional_list<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Option<Vec<T>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(bound = "T: DeserializeOwned")]
+    struct Given<T>(#[serde(deserialize_with = "list")] Vec<T>);
+
+    Ok(Option::deserialize(input)?.map(|Given(items)| items))
 }
 
 /// Any JSON value of at most `MAX` bytes once the sender's spacing and escapes are undone.

@@ -71,6 +71,20 @@ async fn an_end_that_no_node_saw_is_reported_and_can_be_replayed_and_the_oldest_
 }
 
 #[tokio::test]
+async fn a_board_that_is_given_a_period_reports_its_old_scores_as_ending_where_that_begins() {
+    let (stack, mut hook) = (Stack::start().await, Webhook::start().await);
+    let launch = hook.attach(stack.serve()).set("boards.cup.keep", "sum");
+    launch.clone().ready().await.score("cup", "ana", 7).await;
+
+    let node = launch.set("boards.cup.period", "monthly").ready().await;
+
+    let (event, boards) = (hook.next().await.answer(200), node.api_get("/boards").await);
+    let ends = &boards["boards"][0]["period"]["starts"];
+    assert_eq!(event["data"]["period"], json!({"id": "first", "starts": 0, "ends": ends}));
+    assert_eq!(rows(&event["data"]), ["1 ana 7"]);
+}
+
+#[tokio::test]
 async fn a_daily_board_lists_its_local_day() {
     let settings = &[("boards.day.period", "daily"), ("boards.day.time_zone", "Asia/Kathmandu")];
     let stack = Stack::with(settings).await;

@@ -61,6 +61,21 @@ async fn a_refused_result_changes_neither_the_room_nor_a_board() {
 }
 
 #[tokio::test]
+async fn a_results_scores_are_read_as_engines_write_them_and_never_rounded() {
+    let stack = Stack::with(BOARDS).await;
+    let node = stack.node().await;
+    let (finish, result) = start_match(&mut node.user("ana").await).await;
+
+    let inexact = result.to_string().replace(":70", ":4503599627370496.5");
+    let refusal = node.api_request(&finish, &result).body(inexact).send().await.unwrap().text().await.unwrap();
+    assert!(refusal.contains("scores[2].score"), "{refusal}");
+    let not_a_list = merged(result.clone(), json!({"scores": {"ana": 1}}));
+    assert!(node.api(&finish, not_a_list).await.refused(400, "bad_request").starts_with("scores"));
+
+    assert_eq!(node.api(&finish, merged(result, json!({"scores": {}}))).await.ok()["room"]["state"], "waiting");
+}
+
+#[tokio::test]
 async fn a_player_host_cannot_post_scores() {
     let stack = Stack::with(BOARDS).await;
     let node = stack.node().await;

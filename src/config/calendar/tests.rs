@@ -57,6 +57,8 @@ fn a_bad_setting_is_named() {
         ("period = 'hourly'", "boards.b.period"),
         ("keep = 'most'", "boards.b.keep"),
         ("period = 'daily'\nturn_at = '25:00'", "boards.b.turn_at"),
+        ("period = 'daily'\nturn_at = '04:00+09:00'", "boards.b.turn_at"),
+        ("period = 'seasonal'\nseason_ends = ['2027-02-01T10:00[Asia/Seoul]']", "boards.b.season_ends"),
         ("turn_at = '04:00'", "boards.b.turn_at"),
         ("period = 'weekly'\nweek_starts = 'payday'", "boards.b.week_starts"),
         ("period = 'seasonal'", "boards.b.season_ends"),

@@ -28,8 +28,10 @@ impl FromStr for Score {
     fn from_str(number: &str) -> Result<Self, String> {
         let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
         let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let places = format!("{whole}{fraction}").trim_end_matches('0').len() as i64 - whole.len() as i64;
-        let is_whole = exponent.parse().is_ok_and(|exponent: i64| places <= exponent);
+        let digits = format!("{whole}{fraction}");
+        let digits = digits.trim_end_matches('0');
+        let (is_zero, places) = (matches!(digits, "" | "-"), digits.len() as i64 - whole.len() as i64);
+        let is_whole = is_zero || exponent.parse().is_ok_and(|exponent: i64| places <= exponent);
         let exact = number.parse().ok().filter(|value: &f64| is_whole && value.abs() <= MAX as f64);
         exact.map(|value| Self(value as i64)).ok_or_else(|| format!("must be an integer from -{MAX} to {MAX}"))
     }
@@ -142,6 +144,8 @@ mod tests {
         {
             assert_eq!(read(json), Some(score), "{json}");
         }
+        // As Java and Python write the zero of a decimal column.
+        assert_eq!(read("0E-8"), Some(0));
         assert_eq!((read("9007199254740991"), read("-9007199254740991.0")), (Some(MAX), Some(-MAX)));
         let inexact = ["1.5", "9007199254740992", "-9007199254740993", "4503599627370496.5", "1.00000000000000001"];
         for json in inexact.into_iter().chain(["1e-400", "1e400", "\"5\"", "null", "[1]"]) {

@@ -20,7 +20,7 @@ use crate::{
         jobs::Task,
         rooms::backend::{Outcome, RoomAnswer},
     },
-    protocol::{BoardName, Code, Error, Result, RoomId, UserId},
+    protocol::{BoardName, Code, Error, Result, RoomId, UserId, input::optional_list},
     store::decode,
 };
 
@@ -45,6 +45,7 @@ pub struct MatchScore {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct MatchScores {
     /// Posted if the match finishes, and once only. At most 100 for a board, and one for each user.
+    #[serde(default, deserialize_with = "optional_list")]
     scores: Option<Vec<MatchScore>>,
 }
 

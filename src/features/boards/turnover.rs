@@ -72,7 +72,9 @@ impl Features {
             let request = json!({"past_periods": board.settings.past_periods, "reported": reported.take()});
             let (current, Step { over, more }) = board.ask_now(&TEND, request).await?;
             if let Some(Over { id, starts }) = over {
-                let ends = board.period_at(starts)?.ends.map_or(current.starts, |ends| ends.min(current.starts));
+                // The calendar knows nothing of a period that began under other settings.
+                let planned = Some(board.period_at(starts)?).filter(|period| period.id == id);
+                let ends = planned.and_then(|period| period.ends).unwrap_or(u64::MAX).min(current.starts);
                 let standings = board.final_standings(Period { id: id.clone(), starts, ends: Some(ends) }).await?;
                 self.webhooks.send(&Event::board_ended(ends, standings)).await?;
                 reported = Some(id);
