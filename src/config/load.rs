@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use config::{ConfigError, Environment, File, FileFormat};
+use config::{ConfigError, Environment, File, FileFormat, Value, ValueKind};
 
 use super::{Config, Secret};
 
@@ -48,11 +48,12 @@ impl Config {
 
     pub(super) fn from_sources(toml: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {
         let environment = Environment::with_prefix(ENV_PREFIX).prefix_separator("_").separator("__").ignore_empty(true);
-        let layers = config::Config::builder()
+        let mut layers = config::Config::builder()
             .add_source(File::from_str(toml, FileFormat::Toml))
             .add_source(environment.source(Some(settings_among(variables)?)))
             .build()
             .map_err(without_source_line)?;
+        keep_fractions(&mut layers.cache);
 
         let mut unknown = Vec::new();
         let mut config: Self = serde_ignored::deserialize(layers, |key| unknown.push(key.to_string()))?;
@@ -100,6 +101,16 @@ fn settings_among(variables: impl Iterator<Item = (String, String)>) -> Result<c
         }
     }
     Ok(settings)
+}
+
+/// The library rounds a fraction where an integer is wanted, but refuses one that is text.
+fn keep_fractions(value: &mut Value) {
+    match &mut value.kind {
+        ValueKind::Float(number) if number.fract() != 0.0 => value.kind = number.to_string().into(),
+        ValueKind::Table(table) => table.values_mut().for_each(keep_fractions),
+        ValueKind::Array(items) => items.iter_mut().for_each(keep_fractions),
+        _ => {}
+    }
 }
 
 /// A TOML error quotes the line at fault, which may hold a secret.
@@ -159,6 +170,15 @@ mod tests {
         assert!(refusal("", &[("LOBBYD_CHAT__HISTROY_LEN", "5")]).contains("chat.histroy_len"));
         assert!(refusal("", &[("LOBBYD_CHAT_HISTORY_LEN", "5")]).contains("LOBBYD_CHAT__HISTORY_LEN"));
         assert!(refusal("[[buckets]]\nname = \"a\"\nenter.guest = false", &[]).contains("enter.guest"));
+    }
+
+    #[test]
+    fn a_fraction_is_kept_or_refused_and_never_rounded() {
+        assert!(refusal("[cards.level]\nmin = 0.5\nmax = 9", &[]).contains("cards.level.min"));
+        let toml =
+            "[queues.q]\nteams.all = 2.0\nrating_window = 0.5\n[[buckets]]\nname = \"*\"\nenter.min_rating = 1.5";
+        let queue = load(toml, &[]).unwrap().queues.into_values().next().unwrap();
+        assert_eq!((queue.players(), queue.rating_window), (2, 0.5));
     }
 
     #[test]

@@ -103,12 +103,14 @@ impl Trending {
     }
 
     pub fn note_seat(&self, bucket: &Bucket, user: &UserId) {
+        self.note_player(bucket, user);
+        *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
+    }
+
+    /// For the activity figures alone, where a repeat changes nothing.
+    pub fn note_player(&self, bucket: &Bucket, user: &UserId) {
         if let Some(activity) = &self.activity {
             activity.note_seat(bucket, user);
-        }
-        // A queue's bucket lists no rooms, so it is no place to send a player to.
-        if bucket.queue().is_none() {
-            *self.buckets.counts.lock().entry((**bucket).into()).or_default() += 1;
         }
     }
 

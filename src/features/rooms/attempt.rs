@@ -184,9 +184,9 @@ impl Rooms {
             }
         };
         let snapshot = Arc::new(answer.snapshot.ok_or_else(no_such_room)?);
-        if let Some(room) = snapshot.room.as_ref().filter(|_| self.kind == Kind::Room) {
+        if let Some(room) = snapshot.room.as_ref().filter(|_| self.kind == Kind::Room && snapshot.entry.is_none()) {
             // A repeat registers the code too, as the first attempt may have been cut short here.
-            if way.offered.is_some() && snapshot.entry.is_none() && room.listing.host.as_ref() == Some(&turn.user) {
+            if way.offered.is_some() && room.listing.host.as_ref() == Some(&turn.user) {
                 self.codes.register(&room.code, &snapshot.id).await?;
             }
             if turn.believed().is_none_or(|(room, _)| room != snapshot.id) {
