@@ -15,6 +15,7 @@ use tokio::net::TcpListener;
 use super::{
     bots,
     dev_redis::{POLL_INTERVAL, PrivateRedis},
+    studio::Studio,
 };
 use crate::Config;
 
@@ -46,9 +47,14 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
     config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
 
     let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
-    let (address, settings) = (reachable(listener.local_addr()?), config.clone());
+    let address = reachable(listener.local_addr()?);
+    let studio = if bots > 0 { Some(Studio::open(&mut config, &http, address).await?) } else { None };
+    let settings = config.clone();
     tokio::spawn(async move {
         announce(http, format!("http://{address}/"), secrets).await;
+        if let Some(studio) = studio {
+            studio.give_a_past(bots).await;
+        }
         bots::play(&settings, address, bots).await;
     });
     let outcome = crate::serve(config, listener, stop).await;

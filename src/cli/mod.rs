@@ -5,6 +5,7 @@ mod check;
 mod dev;
 mod dev_redis;
 mod runtime;
+mod studio;
 mod token;
 
 use std::{io::Write, net::SocketAddr, path::PathBuf, process::ExitCode};
@@ -39,7 +40,7 @@ enum Command {
         /// [default: 127.0.0.1:8080]
         #[arg(long, value_name = "ADDR")]
         listen: Option<SocketAddr>,
-        /// Simulated players, who make rooms, join, chat and leave
+        /// Simulated players, who make rooms, chat and queue, with a backend that scores their matches
         #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=500))]
         bots: u16,
     },
@@ -77,7 +78,8 @@ pub fn main() -> ExitCode {
 }
 
 async fn run(Arguments { config, command }: Arguments) -> Result<()> {
-    let mut config = Config::load(config.as_deref())?;
+    let defaults = if matches!(command, Command::Dev { bots: 1.., .. }) { studio::SETTINGS } else { &[] };
+    let mut config = Config::load_over(defaults, config.as_deref())?;
     telemetry::start_logging(&config.log)?;
     match command {
         Command::Dev { listen, bots } => {

@@ -33,11 +33,16 @@ const SECTIONS: &[&str] = &[
 impl Config {
     /// Reads the TOML `file`, if any, and then the `LOBBYD_SECTION__KEY` environment variables.
     pub fn load(file: Option<&Path>) -> Result<Self> {
+        Self::load_over(&[], file)
+    }
+
+    /// As `load`, with more defaults: keys with TOML values, of which each is taken whole or not at all.
+    pub(crate) fn load_over(defaults: &[(&str, &str)], file: Option<&Path>) -> Result<Self> {
         let read = |path: &Path| read_text(path).with_context(|| format!("cannot read {}", path.display()));
         let toml = file.map(read).transpose()?.unwrap_or_default();
         let variables =
             std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        Self::from_sources(&toml, variables)
+        Self::from_layers(defaults, &toml, variables)
     }
 
     /// The file alone, whatever the environment says.
@@ -47,12 +52,22 @@ impl Config {
     }
 
     pub(super) fn from_sources(toml: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {
+        Self::from_layers(&[], toml, variables)
+    }
+
+    fn from_layers(
+        defaults: &[(&str, &str)],
+        toml: &str,
+        variables: impl Iterator<Item = (String, String)>,
+    ) -> Result<Self> {
         let environment = Environment::with_prefix(ENV_PREFIX).prefix_separator("_").separator("__").ignore_empty(true);
-        let layers = config::Config::builder()
+        let given = config::Config::builder()
             .add_source(File::from_str(toml, FileFormat::Toml))
-            .add_source(environment.source(Some(settings_among(variables)?)))
-            .build()
-            .map_err(without_source_line)?;
+            .add_source(environment.source(Some(settings_among(variables)?)));
+        let alone = given.build_cloned().map_err(without_source_line)?;
+        let unset = defaults.iter().filter(|(key, _)| alone.get::<config::Value>(key).is_err());
+        let unset: String = unset.map(|(key, value)| format!("{key} = {value}\n")).collect();
+        let layers = given.add_source(File::from_str(&unset, FileFormat::Toml)).build()?;
 
         let mut unknown = Vec::new();
         let mut config: Self = serde_ignored::deserialize(layers, |key| unknown.push(key.to_string()))?;
@@ -149,6 +164,16 @@ mod tests {
         assert_eq!((config.chat.history_len, config.chat.rate_limit), (7, 3));
         assert_eq!(config.api.key[0].expose(), "00123456789012345678");
         assert_eq!(config.http.proxies().count(), 2);
+    }
+
+    #[test]
+    fn an_added_default_gives_way_whole() {
+        let defaults =
+            [("queues.a.teams", "{ red = 2, blue = 2 }"), ("queues.a.accept_ms", "5"), ("activity.enabled", "true")];
+        let variables = [("LOBBYD_ACTIVITY__ENABLED".into(), "false".into())];
+        let config = Config::from_layers(&defaults, "queues.a.teams = { all = 3 }", variables.into_iter()).unwrap();
+        let queue = config.queues.values().next().unwrap();
+        assert_eq!((queue.players(), queue.accept_ms, config.activity.enabled), (3, 5, false));
     }
 
     #[test]

@@ -105,6 +105,50 @@ async fn bots_make_rooms_join_them_and_answer_a_visitor() {
 }
 
 #[tokio::test]
+async fn a_bot_joins_a_party_whose_match_raises_the_board_and_the_cards() {
+    let home = TempDir::new().unwrap();
+    let node = announced(dev(&home).args(&["--bots", "20"])).await;
+    let mut visitor = node.guest("Vi").await;
+    visitor.online_count_becomes(21).await;
+    visitor.ok("party.create", json!({})).await;
+    visitor.toward("party.invite", "bot:0").await;
+    visitor.expect_party(|party| party["members"][1]["id"] == "bot:0").await;
+
+    visitor.queue("doubles").await;
+
+    assert_eq!(visitor.expect_event("room.ticket").await["address"], "bots.invalid:7777");
+    let over = |frame: &Value| frame["room"]["state"] == "waiting" && frame["room"]["data"]["result"].is_object();
+    let result = visitor.expect("the result", over).await["room"]["data"]["result"].take();
+    let id = visitor.id().to_owned();
+    let own = result["players"].as_array().unwrap().iter().find(|player| player["id"] == *id).unwrap();
+    eventually("the points are on the board", async || {
+        let around = visitor.ok("board.around", json!({"board": "points", "limit": 1})).await;
+        around["entries"][0]["score"] == own["points"]
+    })
+    .await;
+    let (level, title) = if own["team"] == result["winner"] { (2, "Contender") } else { (1, "Newcomer") };
+    assert_eq!(
+        visitor.ok("card.get", json!({"users": [id]})).await["cards"][&id],
+        json!({"level": level, "matches": 1})
+    );
+    assert_eq!(visitor.ok("profile.get", json!({"users": [id]})).await["profiles"][&id]["title"], title);
+}
+
+#[tokio::test]
+async fn bots_leave_the_users_own_webhook_and_settings_in_place() {
+    let (home, mut webhook) = (TempDir::new().unwrap(), Webhook::start().await);
+    let launch = webhook.attach(dev(&home).args(&["--bots", "1"]));
+    let node = announced(launch.set("queues.doubles.accept_ms", "7000")).await;
+    let mut visitor = node.guest("Vi").await;
+
+    let room = visitor.ok("room.create", json!({"name": "Mine", "capacity": 2})).await["room"].take();
+
+    webhook.take(room["id"].as_str().unwrap(), "room.created").await;
+    let doubles = visitor.ok("queue.list", json!({})).await["queues"][0].take();
+    assert_eq!((&doubles["accept_ms"], &doubles["teams"]), (&json!(7000), &json!({"blue": 2, "red": 2})));
+}
+
+#[tokio::test]
 async fn the_clients_schema_is_the_one_that_the_types_give() {
     let schema = Launch::new(&["schema"]).output().await;
 

@@ -16,6 +16,10 @@ const MAX_APPROACHES: usize = 32;
 pub struct Line {
     /// Null while the bot has no seat.
     pub room: Value,
+    /// Null while it is in no party.
+    pub party: Value,
+    /// Null while it is in no queue.
+    pub entry: Value,
     /// Inbox items and whispers that are yet to be answered.
     pub approaches: VecDeque<Value>,
     socket: WebSocketStream<TcpStream>,
@@ -25,10 +29,12 @@ impl Line {
     pub async fn open(address: SocketAddr, token: &str) -> Result<Self> {
         let (stream, config) = (TcpStream::connect(address).await?, WebSocketConfig::default().read_buffer_size(4096));
         let (socket, _) = client_async_with_config(format!("ws://{address}/ws"), stream, Some(config)).await?;
-        let mut line = Self { room: Value::Null, approaches: VecDeque::new(), socket };
+        let mut line =
+            Self { room: Value::Null, party: Value::Null, entry: Value::Null, approaches: VecDeque::new(), socket };
         let mut welcome = line.ask("hello", json!({"token": token})).await?;
         ensure!(welcome.is_object(), "it was turned away");
-        line.room = welcome["room"].take();
+        (line.room, line.party, line.entry) =
+            (welcome["room"].take(), welcome["party"].take(), welcome["entry"].take());
         Ok(line)
     }
 
@@ -51,6 +57,10 @@ impl Line {
                 None => return Ok(frame),
                 Some("room.state") => self.room = frame["room"].take(),
                 Some("room.left") => self.room = Value::Null,
+                Some("party.state") => self.party = frame["party"].take(),
+                Some("party.left") => self.party = Value::Null,
+                Some("queue.state") => self.entry = frame["entry"].take(),
+                Some("queue.left") => self.entry = Value::Null,
                 Some("inbox.item" | "dm.update") if self.approaches.len() < MAX_APPROACHES => {
                     self.approaches.push_back(frame)
                 }

@@ -7,14 +7,13 @@ use rand::{random_bool, random_range, seq::IndexedRandom};
 use serde_json::{Value, json};
 
 use super::{
-    PREFIX,
+    ADDRESS, has_visitor, is_bot, items,
     line::Line,
+    queue_of,
     words::{self, Deck, any},
 };
 
 const WORLD: &str = "public:world";
-/// No game is played, so the address leads nowhere.
-const ADDRESS: &str = "bots.invalid:7777";
 /// Below this, bots mostly make rooms, so that a visitor has a choice.
 const ENOUGH_ROOMS: usize = 6;
 
@@ -31,25 +30,41 @@ impl Player {
         self.line.ask("inbox.watch", json!({})).await?;
         self.line.ask("chat.join", json!({"channel": WORLD})).await?;
         loop {
-            self.line.listen(Duration::from_millis(random_range(500..4000))).await?;
+            let is_awaited = !(self.line.entry.is_null() && self.line.party.is_null());
+            let pause_ms = if is_awaited { 400..1200 } else { 500..4000 };
+            self.line.listen(Duration::from_millis(random_range(pause_ms))).await?;
             while let Some(approach) = self.line.approaches.pop_front() {
                 self.answer(&approach).await?;
             }
-            if random_bool(0.9 / f64::from(self.crowd + 1)) {
+            if !is_awaited && random_bool(0.9 / f64::from(self.crowd + 1)) {
                 self.say(WORLD.into(), &words::IN_PUBLIC).await?;
             }
-            match self.line.room.clone() {
-                Value::Null if random_bool(0.5) => self.find_a_room().await?,
-                Value::Null => {}
-                room => self.act_in(&room).await?,
-            }
+            self.make_a_move().await?;
+        }
+    }
+
+    async fn make_a_move(&mut self) -> Result<()> {
+        if !self.line.party.is_null() {
+            self.follow_the_leader().await?;
+        }
+        if !self.line.entry.is_null() {
+            return self.wait_in_the_queue().await;
+        } else if queue_of(&self.line.room).is_some() {
+            return self.play_the_match().await;
+        } else if self.is_free() && self.try_a_queue().await? {
+            return Ok(());
+        }
+        match self.line.room.clone() {
+            Value::Null if self.line.party.is_null() && random_bool(0.5) => self.find_a_room().await,
+            Value::Null => Ok(()),
+            room => self.act_in(&room).await,
         }
     }
 
     async fn find_a_room(&mut self) -> Result<()> {
         let bucket = any(words::BUCKETS);
         let list = self.line.ask("lobby.list", json!({"bucket": bucket, "filter": {"has_password": false}})).await?;
-        if let Some(room) = choose(list["rooms"].as_array().map_or(&[], Vec::as_slice)) {
+        if let Some(room) = choose(items(&list["rooms"])) {
             return self.line.ask("room.join", json!({"room": room["id"]})).await.map(drop);
         }
         let (team, meta) = (any(&[1, 2, 2, 3, 3, 4]), json!({"map": words::MAPS.deal(), "rating": self.rating}));
@@ -59,8 +74,7 @@ impl Player {
     }
 
     async fn act_in(&mut self, room: &Value) -> Result<()> {
-        let members = room["members"].as_array().map_or(&[][..], Vec::as_slice);
-        let has_visitor = members.iter().any(|member| member["connected"] == true && !is_bot(&member["id"]));
+        let (members, has_visitor) = (items(&room["members"]), has_visitor(room));
         let is_ready = members.iter().any(|member| member["id"] == self.id && member["ready"] == true);
         let (op, fields) = match (room["state"] == "waiting", room["host"] == self.id) {
             (false, true) if random_bool(0.3) => ("room.finish", json!({})),
@@ -71,7 +85,7 @@ impl Player {
             _ => ("ping", json!({})),
         };
         self.line.ask(op, fields).await?;
-        if has_visitor && random_bool(0.08) {
+        if has_visitor && self.line.party.is_null() && random_bool(0.08) {
             self.say(format!("room:{}", room["id"].as_str().unwrap_or_default()).into(), &words::IN_A_ROOM).await?;
         } else if !has_visitor && random_bool(0.12) {
             self.line.ask("room.leave", json!({})).await?;
@@ -88,8 +102,10 @@ impl Player {
         } else if event["type"] == "friend.request" {
             self.line.ask("friend.accept", json!({"user": event["from"]["id"]})).await?;
         } else if event["type"] == "room.invite" {
-            self.line.ask("room.leave", json!({})).await?;
-            self.line.ask("room.join", json!({"room": event["room"]["id"]})).await?;
+            self.stand_up().await?;
+            self.line.ask("room.join", json!({"room": event["room"]["id"], "solo": true})).await?;
+        } else if event["type"] == "party.invite" {
+            self.join_party(&event["party"]).await?;
         }
         if event["ev"] == "inbox.item" {
             self.line.ask("inbox.ack", json!({"cursor": event["cursor"]})).await?;
@@ -97,7 +113,7 @@ impl Player {
         Ok(())
     }
 
-    async fn say(&mut self, channel: Value, lines: &Deck) -> Result<()> {
+    pub(super) async fn say(&mut self, channel: Value, lines: &Deck) -> Result<()> {
         self.line.ask("chat.signal", json!({"channel": channel, "type": "typing"})).await?;
         self.line.listen(Duration::from_millis(random_range(600..1500))).await?;
         self.line.ask("chat.send", json!({"channel": channel, "text": lines.deal()})).await.map(drop)
@@ -114,8 +130,4 @@ fn choose(rooms: &[Value]) -> Option<&Value> {
     };
     let joins = rooms.len() >= 2 && random_bool(if rooms.len() < ENOUGH_ROOMS { 0.25 } else { 0.9 });
     rooms.iter().find(wants_company).or_else(|| rooms.choose(&mut rand::rng()).filter(|_| joins))
-}
-
-fn is_bot(id: &Value) -> bool {
-    id.as_str().is_some_and(|id| id.starts_with(PREFIX))
 }

@@ -57,9 +57,10 @@ pub static IN_PUBLIC: Deck = Deck::of(&[
 ]);
 pub static IN_A_ROOM: Deck =
     Deck::of(&["Hi all", "Ready when you are", "I'll take the left side", "glhf", "One moment", "Let's go!"]);
+pub static IN_A_PARTY: Deck = Deck::of(&["Thanks for having me", "Lead the way!", "Queue up when you like"]);
 pub static IN_PRIVATE: Deck = Deck::of(&[
     "Hello! I'm only a bot, but I do listen.",
-    "Invite me and I'll join your room.",
+    "Invite me and I'll join your room or your party.",
     "Send me a friend request!",
 ]);
 

@@ -1,6 +1,6 @@
 //! One HTTP request to the backend, signed as the Standard Webhooks specification says.
 
-use std::time::Duration;
+use std::{net::Ipv4Addr, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD as BASE64};
@@ -44,6 +44,9 @@ impl Receiver {
         let http = reqwest::Client::builder()
             .redirect(Policy::none())
             .user_agent(concat!("lobbyd/", env!("CARGO_PKG_VERSION")));
+        // A proxy's loopback is not this machine's.
+        let is_local = url.host_str().and_then(|host| host.parse::<Ipv4Addr>().ok()).is_some_and(|ip| ip.is_loopback());
+        let http = if is_local { http.no_proxy() } else { http };
         Ok(Self { http: http.build().context(key)?, url, keys })
     }
 

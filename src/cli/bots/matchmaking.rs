@@ -1,0 +1,103 @@
+//! What a bot does in a party, in a queue and in the match that follows.
+
+use anyhow::Result;
+use rand::{random_bool, seq::IndexedRandom};
+use serde_json::{Value, json};
+
+use super::{has_visitor, items, player::Player, words};
+use crate::clock;
+
+/// How many bots look at the queues in each round of moves, however many there are.
+const LOOKERS: f64 = 5.0;
+/// The chance that one of them enters an empty queue, which makes a match about every ten seconds.
+const INITIATIVE: f64 = 0.06;
+/// After this wait, there are too few players for the queue.
+const PATIENCE_MS: u64 = 20_000;
+
+impl Player {
+    /// Whether nobody would miss it.
+    pub(super) fn is_free(&self) -> bool {
+        let room = &self.line.room;
+        self.line.party.is_null() && room["match"].is_null() && !has_visitor(room)
+    }
+
+    /// Keeps company with whoever waits, and now and then is the first. False if it stays where it is.
+    pub(super) async fn try_a_queue(&mut self) -> Result<bool> {
+        if !random_bool((LOOKERS / f64::from(self.crowd)).min(1.0)) {
+            return Ok(false);
+        }
+        let list = self.line.ask("queue.list", json!({})).await?;
+        let Some(queue) = choose(items(&list["queues"]), self.crowd) else { return Ok(false) };
+        self.stand_up().await?;
+        self.line.ask("queue.join", json!({"queue": queue["name"]})).await.map(|_| true)
+    }
+
+    pub(super) async fn wait_in_the_queue(&mut self) -> Result<()> {
+        let entry = &self.line.entry;
+        let waited_ms = entry["since"].as_u64().map_or(0, |since| clock::unix_ms().saturating_sub(since));
+        let has_accepted = items(&entry["members"]).iter().any(|one| one["id"] == self.id && one["accepted"] == true);
+        let op = match entry["accept_by"] {
+            Value::Null if waited_ms > PATIENCE_MS && self.line.party.is_null() => "queue.leave",
+            Value::Number(_) if !has_accepted => "queue.accept",
+            _ => return Ok(()),
+        };
+        let fields = json!({"queue": entry["queue"]});
+        self.line.ask(op, fields).await.map(drop)
+    }
+
+    /// The backend runs the match. One that it never ends must not keep the bots for good.
+    pub(super) async fn play_the_match(&mut self) -> Result<()> {
+        let room = &self.line.room;
+        if room["state"] == "waiting" || (!has_visitor(room) && random_bool(0.02)) {
+            self.stand_up().await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn join_party(&mut self, party: &Value) -> Result<()> {
+        if !self.line.party.is_null() {
+            self.line.ask("party.leave", json!({})).await?;
+        }
+        self.stand_up().await?;
+        if self.line.ask("party.join", json!({"party": party})).await?.is_object() {
+            self.say(format!("party:{}", party.as_str().unwrap_or_default()).into(), &words::IN_A_PARTY).await?;
+        }
+        Ok(())
+    }
+
+    /// Stays free for the leader to take along. A bot neither leads a party nor waits in one without people.
+    pub(super) async fn follow_the_leader(&mut self) -> Result<()> {
+        let party = &self.line.party;
+        let person = items(&party["members"]).iter().find(|member| !super::is_bot(&member["id"]));
+        let (op, fields) = match person {
+            None => ("party.leave", json!({})),
+            Some(person) if party["leader"] == self.id => ("party.transfer", json!({"user": person["id"]})),
+            Some(_) if self.line.room.is_object() && !has_visitor(&self.line.room) => ("room.leave", json!({})),
+            Some(_) => return Ok(()),
+        };
+        self.line.ask(op, fields).await.map(drop)
+    }
+
+    /// Leaves its room or its queue.
+    pub(super) async fn stand_up(&mut self) -> Result<()> {
+        if let Some(queue) = self.line.entry.get("queue").cloned() {
+            self.line.ask("queue.leave", json!({"queue": queue})).await?;
+        }
+        if self.line.room.is_object() {
+            self.line.ask("room.leave", json!({})).await?;
+        }
+        Ok(())
+    }
+}
+
+/// Bots know no values for a queue's attributes, and start no match that would take most of them.
+fn choose(queues: &[Value], crowd: u16) -> Option<&Value> {
+    let open: Vec<_> = queues.iter().filter(|queue| items(&queue["attributes"]).is_empty()).collect();
+    let awaited: Vec<_> = open.iter().copied().filter(|queue| queue["waiting"].as_u64() > Some(0)).collect();
+    let is_small = |queue: &&Value| {
+        let sizes = queue["teams"].as_object().into_iter().flat_map(|teams| teams.values());
+        2 * sizes.filter_map(Value::as_u64).sum::<u64>() <= crowd.into()
+    };
+    let first = || open.choose(&mut rand::rng()).copied().filter(is_small).filter(|_| random_bool(INITIATIVE));
+    awaited.choose(&mut rand::rng()).copied().or_else(first)
+}

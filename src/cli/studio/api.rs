@@ -1,0 +1,63 @@
+//! Calls to the node's API.
+
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::{Result, anyhow, ensure};
+use reqwest::{Method, Url, header::RETRY_AFTER};
+use serde_json::Value;
+
+use crate::config::Secret;
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Each call gives null for a refusal, such as for a room that has ended, and fails only if a retry could succeed.
+pub struct Api {
+    http: reqwest::Client,
+    root: Url,
+    key: Secret,
+}
+
+impl Api {
+    pub fn new(http: &reqwest::Client, node: SocketAddr, key: &Secret) -> Result<Self> {
+        Ok(Self { http: http.clone(), root: format!("http://{node}/api/v1").parse()?, key: key.clone() })
+    }
+
+    pub async fn get(&self, path: &[&str]) -> Result<Value> {
+        answer(self.request(Method::GET, path)?).await
+    }
+
+    pub async fn delete(&self, path: &[&str]) -> Result<Value> {
+        answer(self.request(Method::DELETE, path)?).await
+    }
+
+    pub async fn patch(&self, path: &[&str], body: Value) -> Result<Value> {
+        answer(self.request(Method::PATCH, path)?.json(&body)).await
+    }
+
+    pub async fn post(&self, path: &[&str], body: Value) -> Result<Value> {
+        answer(self.request(Method::POST, path)?.json(&body)).await
+    }
+
+    /// Writes once for each `key`, however often its event comes.
+    pub async fn post_once(&self, key: &str, path: &[&str], body: Value) -> Result<Value> {
+        answer(self.request(Method::POST, path)?.header("idempotency-key", key).json(&body)).await
+    }
+
+    fn request(&self, method: Method, path: &[&str]) -> Result<reqwest::RequestBuilder> {
+        let mut url = self.root.clone();
+        url.path_segments_mut().map_err(|()| anyhow!("the API's URL has no path"))?.extend(path);
+        Ok(self.http.request(method, url).bearer_auth(self.key.expose()).timeout(TIMEOUT))
+    }
+}
+
+async fn answer(request: reqwest::RequestBuilder) -> Result<Value> {
+    let response = request.send().await?;
+    let status = response.status();
+    ensure!(!status.is_server_error() && !response.headers().contains_key(RETRY_AFTER), "the API answered {status}");
+    let body: Value = response.json().await?;
+    if status.is_success() {
+        return Ok(body);
+    }
+    tracing::debug!(%status, error = %body["error"], "the bots' backend was refused");
+    Ok(Value::Null)
+}
