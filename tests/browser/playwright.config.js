@@ -1,5 +1,3 @@
-// package.json holds Playwright at the last release that runs on Node.js 18, which is what
-// Debian 12 and Ubuntu 24.04 package.
 import { defineConfig } from "@playwright/test";
 import { chromiumPath } from "./support/programs.js";
 

@@ -4,7 +4,9 @@ import { LobbydError } from "./lobbyd.js";
 import { Lobby } from "./state/lobby.js";
 import { ignoreRefusal } from "./state/refusals.js";
 import { Wire } from "./state/wire.js";
+import { mountAccept } from "./views/accept.js";
 import { mountBlocks } from "./views/blocks.js";
+import { mountBoard } from "./views/board.js";
 import { mountChatLog } from "./views/chat-log.js";
 import { mountChatMembers } from "./views/chat-members.js";
 import { mountChatTabs } from "./views/chat-tabs.js";
@@ -20,9 +22,12 @@ import { mountModerationLog } from "./views/moderation-log.js";
 import { mountNavigation } from "./views/navigation.js";
 import { mountOutage } from "./views/outage.js";
 import { mountOwnStatus } from "./views/own-status.js";
+import { mountParty } from "./views/party.js";
 import { mountPeople } from "./views/people.js";
 import { mountPlayerCard } from "./views/player-card.js";
+import { mountQueues } from "./views/queues.js";
 import { mountReports } from "./views/reports.js";
+import { mountResult } from "./views/result.js";
 import { mountRoomFilters } from "./views/room-filters.js";
 import { mountRoomForm } from "./views/room-form.js";
 import { mountRoomList } from "./views/room-list.js";
@@ -49,6 +54,12 @@ const VIEWS = [
   mountMatch,
   mountInvite,
   followInvitationLinks,
+
+  mountParty,
+  mountQueues,
+  mountAccept,
+  mountResult,
+  mountBoard,
 
   mountChatTabs,
   mountChatLog,

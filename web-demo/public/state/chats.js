@@ -7,14 +7,14 @@ const RECENT = 50;
 
 /**
  * @typedef {object} Chat
- * @property {"world" | "notices" | "room" | "team" | "public" | "whisper"} kind
+ * @property {"world" | "notices" | "room" | "team" | "party" | "public" | "whisper"} kind
  * @property {Channel} channel
  * @property {number} unseen Others' messages since the end of the log was last on show.
  * @property {boolean} endsInGap Messages are missing, and none has come since.
  * @property {User} [partner] The other side of a whisper.
  */
 
-/** The chat tabs: the world's, the operator's, those of the player's seat, and those that they opened. */
+/** The chat tabs: the world's, the operator's, those of the player's seat and party, and those that they opened. */
 export class Chats {
   /** @type {Chat[]} */
   all = [];
@@ -35,6 +35,8 @@ export class Chats {
     this.#add("notices", NOTICES);
     this.#followSeat();
     client.seat.on("change", () => this.#followSeat());
+    this.#followParty();
+    client.on("party", () => this.#followParty());
     this.#conversations.on("change", () => this.changed.emit());
     client.on("userChanged", () => {
       for (const chat of this.all) if (chat.partner) this.close(chat);
@@ -99,8 +101,14 @@ export class Chats {
     this.changed.emit();
   }
 
+  #followParty() {
+    const party = this.#client.myParty;
+    this.#follow("party", party ? `party:${party.id}` : undefined);
+    this.changed.emit();
+  }
+
   /**
-   * @param {"room" | "team"} kind
+   * @param {"room" | "team" | "party"} kind
    * @param {string | undefined} name
    */
   #follow(kind, name) {

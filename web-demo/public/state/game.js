@@ -1,4 +1,5 @@
 // The made-up game whose lobby this is. The bots of `lobbyd dev --bots` play the same one.
+/** @import { Room } from "../lobbyd.js" */
 
 export const MAPS = ["Harbour", "Dunes", "Glacier", "Foundry"];
 
@@ -31,4 +32,34 @@ export function settingsOf({ meta }) {
 export function twoTeams(seats) {
   const red = Math.ceil(seats / 2);
   return { red, blue: seats - red };
+}
+
+/**
+ * The queue that made this room, if one did.
+ *
+ * @param {{ bucket: string }} room
+ */
+export function queueOf({ bucket }) {
+  return bucket.match(/^queue:(.+)/)?.[1];
+}
+
+/**
+ * How a queue's match ended, which the game's backend leaves in the room's `data`. The host can
+ * write there too, so it may have any shape.
+ *
+ * @param {Room | null} room
+ */
+export function resultOf(room) {
+  const { winner, players } = Object(Object(room?.data).result);
+  if (room?.state !== "waiting" || !queueOf(room) || !Array.isArray(players)) return null;
+  const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : "");
+  return {
+    winner: text(winner),
+    players: players.map(Object).map(({ id, name, team, points }) => ({
+      id: text(id),
+      name: text(name),
+      team: text(team),
+      points: typeof points === "number" ? points : 0,
+    })),
+  };
 }

@@ -1,12 +1,16 @@
 /** @import { Client } from "../lobbyd.js" */
 /** @import { Wire } from "./wire.js" */
 import { Blocks } from "./blocks.js";
+import { Board } from "./board.js";
+import { Careers } from "./careers.js";
 import { ChannelMembers } from "./channel-members.js";
 import { Chats } from "./chats.js";
 import { Moderation } from "./moderation.js";
 import { Outage } from "./outage.js";
 import { OwnStatus } from "./own-status.js";
+import { OwnParty } from "./own-party.js";
 import { Presence } from "./presence.js";
+import { Queues } from "./queues.js";
 import { RoomBrowser } from "./room-browser.js";
 import { Trending } from "./trending.js";
 
@@ -33,6 +37,10 @@ export class Lobby {
     this.ownStatus = new OwnStatus(client);
     this.trending = new Trending(client);
     this.moderation = new Moderation(client);
+    this.party = new OwnParty(client);
+    this.queues = new Queues(client);
+    this.board = new Board(client);
+    this.careers = new Careers(client, this.board);
   }
 
   /** @param {string} user */

@@ -36,10 +36,12 @@ export class Presence {
     const meetOwnParty = () => {
       if (client.me) this.#meet(client.me);
       for (const member of client.seat.room?.members ?? []) this.#meet(member);
+      for (const member of client.myParty?.members ?? []) this.#meet(member);
     };
     meetOwnParty();
     client.on("userChanged", meetOwnParty);
     client.seat.on("change", meetOwnParty);
+    client.on("party", meetOwnParty);
     client.on("chat.message", ({ from }) => from?.id && this.#meet(from));
     members.list.changed.listen(() => members.list.items?.forEach((user) => this.#meet(user)));
     browser.changed.listen(() => {

@@ -11,6 +11,8 @@ const ROUTINE_OPS = new Set([
   "chat.members",
   "chat.trending",
   "lobby.trending",
+  "queue.list",
+  "board.around",
   "mod.reports",
   "mod.mutes",
   "mod.bans",

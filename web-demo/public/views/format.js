@@ -28,11 +28,22 @@ export function duration(ms) {
   return `${Math.ceil(ms / size) || 1} ${unit}`;
 }
 
+/** @param {number} ms */
+export function stopwatch(ms) {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** @param {string} name Of a queue or a board, as the settings have it. */
+export function asTitle(name) {
+  return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
+}
+
 /** @param {string} channel */
 export function channelTitle(channel) {
   const [kind, ...name] = channel.split(":");
   if (kind === "dm") return "a whisper";
-  if (kind === "room" || kind === "team") return `a ${kind}'s chat`;
+  if (kind === "room" || kind === "team" || kind === "party") return `a ${kind}'s chat`;
   return `#${name.join(":")}`;
 }
 

@@ -34,10 +34,12 @@ export function mountInbox(lobby) {
     const answer = (text, act, className = "") =>
       drawAction(text, () => act().then(() => inbox.dismiss(item)), { className });
 
-    const { type, from, room } = item;
+    const { type, from, room, party } = item;
     const answers = [];
     if (type === "room.invite" && room) {
       answers.push(answer("Join room", () => client.room.join({ room: room.id }), "primary"));
+    } else if (type === "party.invite" && party) {
+      answers.push(answer("Join party", () => lobby.party.join(party), "primary"));
     } else if (pending && from) {
       answers.push(answer("Accept", () => client.friend.accept({ user: from.id }), "primary"));
       answers.push(answer("Decline", () => client.friend.decline({ user: from.id })));
@@ -78,6 +80,7 @@ function describe({ type, from, room, expires, text, data }) {
     const until = expires ? ` until ${moment(expires)}.` : ".";
     return [drawName(from), " invites you to ", words("name", room.name), until];
   }
+  if (type === "party.invite" && from) return [drawName(from), " invites you to their party."];
   if (type !== "notice") return ["An item that this page cannot show."];
   const tag = make("span", { className: "tag" }, "notice");
   return [tag, " ", words("text", text ?? JSON.stringify(data ?? ""))];

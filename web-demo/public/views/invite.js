@@ -3,18 +3,19 @@
 import { drawActions } from "./controls.js";
 import { find, make } from "./dom.js";
 import { linkTo } from "./invitation-link.js";
-import { drawAvatar, drawTitle } from "./player.js";
+import { drawAvatar, drawTitle, isBot } from "./player.js";
+import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
-import { explain } from "./toast.js";
+import { explain, showError } from "./toast.js";
 
 const MOST_OFFERED = 30;
 
 /**
- * The dialog with the room's link, and the friends and players who could be asked in.
+ * The dialog with the friends and players who could be asked into the room or the party.
  *
  * @param {Lobby} lobby
  */
-export function mountInvite({ client, seat, friends, presence, blocks }) {
+export function mountInvite({ client, seat, friends, presence, blocks, party }) {
   const dialog = find("invite-dialog", HTMLDialogElement);
   const link = find("invite-link", HTMLInputElement);
   const copy = find("copy-link", HTMLButtonElement);
@@ -22,12 +23,14 @@ export function mountInvite({ client, seat, friends, presence, blocks }) {
   const rows = new Rows(find("invitees", HTMLElement), drawRow);
   /** @type {Set<string>} */
   const invited = new Set();
+  let toParty = false;
+  const group = () => (toParty ? client.myParty : seat.room);
 
   /** @param {string} user */
   async function invite(user) {
     refusal.textContent = "";
     try {
-      await client.room.invite({ user });
+      await (toParty ? client.party : client.room).invite({ user });
       invited.add(user);
       render();
     } catch (error) {
@@ -55,8 +58,11 @@ export function mountInvite({ client, seat, friends, presence, blocks }) {
   }
 
   function render() {
-    const seated = new Set(seat.room?.members.map(({ id }) => id));
-    const around = [...friends.all, ...presence.people.filter(({ id }) => !friends.get(id))];
+    const seated = new Set(group()?.members.map(({ id }) => id));
+    const strangers = presence.people.filter(({ id }) => !friends.get(id));
+    // People before bots, of whom there can be hundreds.
+    strangers.sort((a, b) => Number(isBot(a.id)) - Number(isBot(b.id)));
+    const around = [...friends.all, ...strangers];
     rows.show(
       around
         .filter(({ id, online }) => online && !seated.has(id) && !blocks.has(id))
@@ -65,14 +71,22 @@ export function mountInvite({ client, seat, friends, presence, blocks }) {
     );
   }
 
-  find("invite", HTMLElement).onclick = () => {
+  /** @param {"room" | "party"} to */
+  function open(to) {
+    toParty = to === "party";
+    find("invite-title", HTMLElement).textContent = toParty ? "Invite to your party" : "Invite players";
+    find("invite-link-row", HTMLElement).hidden = toParty;
     link.value = linkTo(seat.room?.code ?? "");
     copy.textContent = "Copy";
     refusal.textContent = "";
     invited.clear();
     render();
     dialog.showModal();
-  };
+  }
+
+  find("invite", HTMLElement).onclick = () => open("room");
+  find("party-invite", HTMLElement).onclick = () => open("party");
+  find("party-create", HTMLElement).onclick = () => client.party.create().then(() => open("party"), showError);
   find("invite-close", HTMLElement).onclick = () => dialog.close();
   link.onfocus = () => link.select();
   copy.onclick = async () => {
@@ -87,5 +101,5 @@ export function mountInvite({ client, seat, friends, presence, blocks }) {
   };
 
   presence.changed.listen(() => dialog.open && render());
-  seat.on("change", () => dialog.open && (seat.room ? render() : dialog.close()));
+  redrawOn([seat, party.changed], () => dialog.open && (group() ? render() : dialog.close()));
 }

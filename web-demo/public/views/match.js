@@ -1,5 +1,6 @@
 /** @import { Room } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
+import { queueOf } from "../state/game.js";
 import { find, onSubmit } from "./dom.js";
 import { redrawOn } from "./redraw.js";
 import { showError } from "./toast.js";
@@ -47,7 +48,8 @@ export function mountMatch({ client, seat }) {
     find("match-ticket", HTMLElement).textContent = ticket
       ? (ticket.ticket ?? "None: this server has no rooms.ticket_secret.")
       : "…";
-    finish.hidden = !isHost;
+    // The backend ends the matches of a queue.
+    finish.hidden = !isHost || queueOf(room) !== undefined;
   });
 }
 

@@ -9,7 +9,7 @@ import { mountTabs } from "./tabs.js";
  *
  * @param {Lobby} lobby
  */
-export function mountNavigation({ client, chats, seat, conversations, inbox, blocks, moderation }) {
+export function mountNavigation({ client, chats, seat, conversations, inbox, blocks, moderation, board }) {
   const app = find("app", HTMLElement);
   const buttons = [...find("navigation", HTMLElement).querySelectorAll("button")];
 
@@ -29,6 +29,17 @@ export function mountNavigation({ client, chats, seat, conversations, inbox, blo
     seatedIn = seat.room?.id;
   });
 
+  let partyId = client.myParty?.id;
+  client.on("party", (party) => {
+    if (party && party.id !== partyId) show("play");
+    partyId = party?.id;
+  });
+
+  redrawOn([board.changed], () => {
+    find("to-board", HTMLElement).hidden = !board.top;
+    if (!board.top && app.dataset.part === "board") show("play");
+  });
+
   function offerModeration() {
     find("moderation", HTMLElement).hidden = !moderation.allowed;
     find("to-moderation", HTMLElement).hidden = !moderation.allowed;
@@ -42,7 +53,7 @@ export function mountNavigation({ client, chats, seat, conversations, inbox, blo
   );
   redrawOn([chats.changed], () => {
     // A public channel always has something new, and whispers count under Social.
-    const pressing = chats.all.filter(({ kind }) => ["notices", "room", "team"].includes(kind));
+    const pressing = chats.all.filter(({ kind }) => ["notices", "room", "team", "party"].includes(kind));
     setBadge(
       "chat-badge",
       pressing.reduce((sum, chat) => sum + chats.unreadIn(chat), 0),

@@ -6,7 +6,7 @@ import { drawAction } from "./controls.js";
 import { find, make, words } from "./dom.js";
 import { drawText } from "./format.js";
 import { askToBan, askToDelete, askToMute, askToReport } from "./moderation-forms.js";
-import { drawAvatar, drawTitle, playerChosen } from "./player.js";
+import { drawAvatar, drawCareer, drawTitle, playerChosen } from "./player.js";
 import { toast } from "./toast.js";
 
 /**
@@ -15,7 +15,7 @@ import { toast } from "./toast.js";
  * @param {Lobby} lobby
  */
 export function mountPlayerCard(lobby) {
-  const { client, chats, friends, blocks, seat, moderation } = lobby;
+  const { client, chats, friends, blocks, seat, moderation, party, careers } = lobby;
   const dialog = find("card", HTMLDialogElement);
 
   /**
@@ -44,6 +44,8 @@ export function mountPlayerCard(lobby) {
         offer("Invite to room", () => client.room.invite({ user: id }), {
           done: "Invitation sent.",
         }),
+      party.canInvite(id) &&
+        offer("Invite to party", () => party.invite(id), { done: "Invitation sent." }),
       relation === "none" &&
         offer("Add friend", () => client.friend.request({ user: id }), { done: "Request sent." }),
       relation === "incoming" && offer("Accept request", () => client.friend.accept({ user: id })),
@@ -104,6 +106,12 @@ export function mountPlayerCard(lobby) {
     return line;
   }
 
+  let shown = "";
+  function showCareer() {
+    fill("card-career", shown ? drawCareer(careers.of(shown)) : []);
+  }
+  careers.changed.listen(() => dialog.open && showCareer());
+
   playerChosen.listen(({ user, message: chosen }) => {
     const message = chosen?.deleted ? undefined : chosen;
     // The backend writes under an empty id.
@@ -112,6 +120,8 @@ export function mountPlayerCard(lobby) {
     find("card-avatar", HTMLElement).replaceChildren(drawAvatar(user, friend?.status));
     find("card-name", HTMLElement).replaceChildren(drawTitle(user));
     find("card-id", HTMLElement).textContent = user.id;
+    shown = user.id;
+    showCareer();
     fill("card-facts", [
       Boolean(friend?.text) && make("p", {}, words("text", friend?.text ?? "")),
       isOther && drawCommonFriends(user),

@@ -1,4 +1,5 @@
 /** @import { Message, User } from "../lobbyd.js" */
+/** @import { Career } from "../state/careers.js" */
 import { Signal } from "../state/signal.js";
 import { make, words } from "./dom.js";
 
@@ -46,6 +47,18 @@ export function isBot(id) {
  */
 export function shortName({ id, name }) {
   return isBot(id) ? name.replace(/ \(bot\)$/, "") : name;
+}
+
+/**
+ * The level and the title, where the game has them.
+ *
+ * @param {Career} career
+ */
+export function drawCareer({ level, title }) {
+  return [
+    level !== undefined && make("span", { className: "tag level" }, `Lv ${level}`),
+    title !== undefined && words("name title", title),
+  ];
 }
 
 export function drawBotTag() {

@@ -1,6 +1,7 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { MODES, settingsOf } from "../state/game.js";
+import { MODES, queueOf, resultOf, settingsOf } from "../state/game.js";
 import { find, words } from "./dom.js";
+import { asTitle } from "./format.js";
 import { redrawOn } from "./redraw.js";
 import { showError, toast } from "./toast.js";
 
@@ -42,22 +43,26 @@ export function mountRoom({ client, seat }) {
       return;
     }
     const { map, rating } = settingsOf(room);
+    const [queue, isOver] = [queueOf(room), resultOf(room) !== null];
     const facts = [
-      `${room.players} of ${room.capacity} players`,
+      isOver ? `${room.capacity} players` : `${room.players} of ${room.capacity} players`,
       rating !== null && `rated ${rating}`,
-      room.visibility === "private" && "private",
+      room.visibility === "private" && !queue && "private",
       room.has_password && "password",
       room.locked && "locked",
     ].filter(Boolean);
-    name.textContent = room.name;
+    const mode = queue ? "Matchmaking" : (MODES.get(room.bucket) ?? room.bucket);
+    name.textContent = room.name === queue ? asTitle(queue) : room.name;
     find("room-banner", HTMLElement).dataset.map = map;
     find("room-state", HTMLElement).textContent =
-      `${MODES.get(room.bucket) ?? room.bucket} · ${STATES[room.state]}`;
+      `${mode} · ${isOver ? "Match over" : STATES[room.state]}`;
     find("room-facts", HTMLElement).replaceChildren(
       ...(map ? [words("name", map), " · "] : []),
       facts.join(" · "),
     );
     find("room-code", HTMLElement).textContent = room.code;
+    find("room-tools", HTMLElement).hidden = isOver;
+    find("room-code-chip", HTMLElement).hidden = find("invite", HTMLElement).hidden = Boolean(queue) && room.state !== "waiting";
     lock.textContent = room.locked ? "Unlock" : "Lock";
     lock.hidden = find("edit-room", HTMLElement).hidden = !seat.isHost || room.state !== "waiting";
     // The button that led here is gone, and the keyboard's focus with it.

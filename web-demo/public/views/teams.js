@@ -1,8 +1,8 @@
 /** @import { Member, Room } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { drawAction, drawActions, drawTool } from "./controls.js";
-import { find, icon, make, words } from "./dom.js";
-import { drawAvatar, drawName } from "./player.js";
+import { find, icon, make } from "./dom.js";
+import { drawMember } from "./member.js";
 import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
 
@@ -14,7 +14,7 @@ const MOST_VACANCIES = 4;
  *
  * @param {Lobby} lobby
  */
-export function mountTeams({ client, seat }) {
+export function mountTeams({ client, seat, careers }) {
   const parent = find("teams", HTMLElement);
   /** @type {ReturnType<typeof drawTeam>[]} */
   let columns = [];
@@ -32,11 +32,10 @@ export function mountTeams({ client, seat }) {
     const manageable = waiting && !isMe && seat.isHost;
     return {
       key: member.id,
-      name: member.name,
+      user: { id: member.id, name: member.name },
+      career: careers.of(member.id),
       character: typeof character === "string" ? character : "",
-      tags: [isMe && "you", isHost && "host", !member.connected && "away"].filter(
-        (tag) => typeof tag === "string",
-      ),
+      tags: [isMe && "you", isHost && "host", !member.connected && "away"],
       ready: waiting && !isHost ? member.ready : null,
       manageable,
       movableTo: manageable ? nextTeamWithRoom(room, member) : undefined,
@@ -44,23 +43,11 @@ export function mountTeams({ client, seat }) {
   }
 
   /** @param {ReturnType<typeof toRow>} row */
-  function drawMember({ key: user, name, character, tags, ready, manageable, movableTo: team }) {
+  function drawSeat({ key: user, ready, manageable, movableTo: team, ...member }) {
+    const { name } = member.user;
     const move = () => client.room.setMember({ user, team });
-    return make(
-      "li",
-      { className: "member" },
-      drawAvatar({ id: user, name }),
-      make(
-        "div",
-        { className: "grow lines" },
-        drawName({ id: user, name }),
-        make(
-          "p",
-          { className: "note" },
-          ...tags.map((tag) => make("span", { className: `tag ${tag}` }, tag)),
-          character !== "" && words("name", character),
-        ),
-      ),
+    return drawMember(
+      member,
       manageable &&
         drawActions(
           team !== undefined && drawTool("swap", `Move ${name} to ${team}`, move),
@@ -86,11 +73,11 @@ export function mountTeams({ client, seat }) {
     );
     element.dataset.team = team ?? "";
     /** @param {ReturnType<typeof toRow> | { key: number, open: boolean }} row */
-    const draw = (row) => ("open" in row ? drawVacancy(row.open) : drawMember(row));
+    const draw = (row) => ("open" in row ? drawVacancy(row.open) : drawSeat(row));
     return { team, element, count, join, rows: new Rows(list, draw) };
   }
 
-  redrawOn([seat], () => {
+  redrawOn([seat, careers.changed], () => {
     const { room, me } = seat;
     if (!room) return;
     const teams = teamsOf(room);
@@ -121,7 +108,7 @@ export function mountTeams({ client, seat }) {
  *
  * @param {Room} room
  */
-function teamsOf({ teams }) {
+export function teamsOf({ teams }) {
   return Object.keys(teams ?? {}).sort((a, b) => Number(b === "red") - Number(a === "red"));
 }
 

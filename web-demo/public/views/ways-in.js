@@ -12,7 +12,7 @@ const QUICK_SEATS = 4;
  *
  * @param {Lobby} lobby
  */
-export function mountWaysIn({ client, browser, seat }) {
+export function mountWaysIn({ client, browser, seat, queues }) {
   const wanted = () => ({ bucket: browser.list.bucket, filter: browser.filter });
 
   function quickJoin() {
@@ -38,5 +38,7 @@ export function mountWaysIn({ client, browser, seat }) {
   find("quick-join", HTMLElement).onclick = () => quickJoin().catch(showError);
   find("recommend", HTMLElement).onclick = () => recommend().catch(showError);
   find("enter-code", HTMLElement).onclick = () => askToJoin(client);
-  redrawOn([seat], () => (find("ways-in", HTMLElement).hidden = seat.room !== null));
+  redrawOn([seat, queues.changed], () => {
+    find("ways-in", HTMLElement).hidden = seat.room !== null || client.entry !== null;
+  });
 }

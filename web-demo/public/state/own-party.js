@@ -1,0 +1,61 @@
+/** @import { Client } from "../lobbyd.js" */
+import { readWhenOnline } from "./poll.js";
+import { isRefusal } from "./refusals.js";
+import { Signal } from "./signal.js";
+
+/** The player's party, which the library keeps, and whether the game has parties at all. */
+export class OwnParty {
+  enabled = false;
+  changed = new Signal();
+
+  #client;
+
+  /** @param {Client} client */
+  constructor(client) {
+    this.#client = client;
+    client.on("party", () => this.changed.emit());
+    readWhenOnline(client, async () => {
+      this.enabled = await client.party.get().then(
+        () => true,
+        (error) => (isRefusal(error, "not_found") ? false : Promise.reject(error)),
+      );
+      this.changed.emit();
+    });
+  }
+
+  get members() {
+    return this.#client.myParty?.members ?? [];
+  }
+
+  /** Whether somebody else decides where the player goes. */
+  get follows() {
+    const { myParty, me } = this.#client;
+    return myParty !== null && myParty.leader !== me?.id;
+  }
+
+  /** @param {string} user */
+  canInvite(user) {
+    return this.enabled && !this.members.some(({ id }) => id === user);
+  }
+
+  /**
+   * Makes a party first, if there is none.
+   *
+   * @param {string} user
+   */
+  async invite(user) {
+    if (!this.#client.myParty) await this.#client.party.create();
+    await this.#client.party.invite({ user });
+  }
+
+  /**
+   * A party of one is given up for it. Leaving others behind is the player's own decision.
+   *
+   * @param {string} party
+   */
+  async join(party) {
+    const alone = this.members.length === 1 && this.#client.myParty?.id !== party;
+    if (alone) await this.#client.party.leave();
+    await this.#client.party.join({ party });
+  }
+}

@@ -1,0 +1,70 @@
+/** @import { PartyMember } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { drawActions, drawTool } from "./controls.js";
+import { find, keepingFocus } from "./dom.js";
+import { drawMember } from "./member.js";
+import { redrawOn } from "./redraw.js";
+import { Rows } from "./rows.js";
+import { showError, toast } from "./toast.js";
+
+/** @type {Record<string, string | undefined>} */
+const WHY_PARTY_ENDED = {
+  kicked: "You were removed from the party.",
+  timeout: "You were away too long and left the party.",
+  away: "You left the party while you were away.",
+};
+
+/**
+ * The player's party, with what its leader may do to each member.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountParty({ client, party, careers }) {
+  const panel = find("party", HTMLElement);
+  const leave = find("party-leave", HTMLElement);
+  const rows = new Rows(find("party-members", HTMLElement), drawRow);
+
+  /** @param {PartyMember} member */
+  function toRow({ id, name, connected }) {
+    const isMe = id === client.me?.id;
+    return {
+      key: id,
+      user: { id, name },
+      career: careers.of(id),
+      tags: [isMe && "you", id === client.myParty?.leader && "leader", !connected && "away"],
+      manageable: !isMe && !party.follows,
+    };
+  }
+
+  /** @param {ReturnType<typeof toRow>} row */
+  function drawRow({ key: user, manageable, ...member }) {
+    const { name } = member.user;
+    return drawMember(
+      member,
+      manageable &&
+        drawActions(
+          drawTool("crown", `Make ${name} the leader`, () => client.party.transfer({ user })),
+          drawTool("close", `Remove ${name} from the party`, () => client.party.kick({ user })),
+        ),
+    );
+  }
+
+  leave.onclick = () => client.party.leave().catch(showError);
+  client.on("partyLeft", (reason) => {
+    const why = WHY_PARTY_ENDED[reason];
+    if (why) toast(why);
+  });
+
+  redrawOn([party.changed, careers.changed], () =>
+    keepingFocus(panel, find("party-title", HTMLElement), () => {
+      const { myParty } = client;
+      const size = party.members.length;
+      panel.hidden = !party.enabled;
+      find("no-party", HTMLElement).hidden = myParty !== null;
+      find("party-members", HTMLElement).hidden = leave.hidden = myParty === null;
+      find("party-invite", HTMLElement).hidden = !myParty || size >= myParty.capacity;
+      find("party-size", HTMLElement).textContent = myParty && `${size}/${myParty.capacity}`;
+      rows.show(party.members.map(toRow));
+    }),
+  );
+}

@@ -1,0 +1,116 @@
+/** @import { Client, QueueInfo } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { ask, labelled } from "./ask.js";
+import { drawAction } from "./controls.js";
+import { find, keepingFocus, make } from "./dom.js";
+import { asTitle, stopwatch } from "./format.js";
+import { redrawOn } from "./redraw.js";
+import { Rows } from "./rows.js";
+import { showError, toast } from "./toast.js";
+
+const TICK_MS = 250;
+
+/** @type {Record<string, string | undefined>} */
+const WHY_SEARCH_ENDED = {
+  unaccepted: "The match was not accepted in time.",
+  timeout: "The search ended, because a player was away too long.",
+  away: "The search ended while you were away.",
+  kicked: "The search was ended.",
+};
+
+/**
+ * The game's queues, and the wait in one.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountQueues({ client, seat, queues, party }) {
+  const panel = find("matchmaking", HTMLElement);
+  const list = find("queues", HTMLElement);
+  const searching = find("searching", HTMLElement);
+  const cancel = find("cancel-search", HTMLElement);
+  const rows = new Rows(list, drawRow);
+
+  /** @param {QueueInfo} queue */
+  function toRow(queue) {
+    const fits = party.members.length <= Math.max(...Object.values(queue.teams));
+    const obstacle = party.follows ? "Your leader queues" : !fits && "Party too large";
+    return { key: queue.name, queue, obstacle };
+  }
+
+  /** @param {ReturnType<typeof toRow>} row */
+  function drawRow({ queue, obstacle }) {
+    const title = asTitle(queue.name);
+    const note = obstacle || `${queue.waiting} waiting`;
+    return make(
+      "li",
+      {},
+      make("span", { className: "format" }, formatOf(queue)),
+      make(
+        "div",
+        { className: "grow lines" },
+        make("strong", { className: "name" }, title),
+        make("span", { className: "note" }, note),
+      ),
+      drawAction("Find match", () => findMatch(client, queue), {
+        className: obstacle ? "" : "primary",
+        ariaLabel: `Find match: ${title}`,
+        disabled: obstacle !== false,
+      }),
+    );
+  }
+
+  function showWait() {
+    if (!client.entry) return;
+    find("searching-time", HTMLElement).textContent = stopwatch(queues.now - client.entry.since);
+  }
+
+  function render() {
+    const { entry } = client;
+    panel.hidden = queues.all.length === 0 || seat.room !== null;
+    list.hidden = entry !== null;
+    searching.hidden = entry === null;
+    rows.show(queues.all.map(toRow));
+    if (!entry) return;
+    find("searching-queue", HTMLElement).textContent = asTitle(entry.queue);
+    find("searching-note", HTMLElement).textContent = entry.members.every((one) => one.connected)
+      ? "Looking for players…"
+      : "Waiting for your party to reconnect…";
+    showWait();
+  }
+
+  cancel.onclick = () => client.entry && client.queue.leave({ queue: client.entry.queue }).catch(showError);
+  client.on("queueLeft", (reason) => {
+    const why = WHY_SEARCH_ENDED[reason];
+    if (why) toast(why);
+  });
+  setInterval(showWait, TICK_MS);
+  redrawOn([queues.changed, party.changed, seat], () =>
+    keepingFocus(panel, client.entry ? cancel : find("queues-title", HTMLElement), render),
+  );
+}
+
+/**
+ * Enters a queue, having asked for whatever its players must agree on.
+ *
+ * @param {Client} client
+ * @param {QueueInfo} queue
+ */
+export async function findMatch(client, { name: queue, attributes }) {
+  if (attributes.length === 0) return void (await client.queue.join({ queue }));
+  const boxes = attributes.map((name) =>
+    make("input", { name, required: true, maxLength: 32, autocomplete: "off", autocapitalize: "none" }),
+  );
+  const values = () => Object.fromEntries(boxes.map(({ name, value }) => [name, value.trim()]));
+  ask({
+    title: [asTitle(queue)],
+    fields: boxes.map((box) => labelled(asTitle(box.name), box)),
+    verb: "Find match",
+    act: () => client.queue.join({ queue, attributes: values() }),
+  });
+}
+
+/** @param {QueueInfo} queue */
+function formatOf({ teams }) {
+  const sizes = Object.values(teams);
+  return sizes.length === 2 ? sizes.join("v") : `${sizes.reduce((sum, size) => sum + size)}P`;
+}

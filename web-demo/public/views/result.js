@@ -1,0 +1,96 @@
+/** @import { Room } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { queueOf, resultOf } from "../state/game.js";
+import { find, icon, make } from "./dom.js";
+import { drawMember } from "./member.js";
+import { findMatch } from "./queues.js";
+import { redrawOn } from "./redraw.js";
+import { Rows } from "./rows.js";
+import { teamsOf } from "./teams.js";
+import { showError } from "./toast.js";
+
+/**
+ * How a queue's match ended, in the place of the room's seats.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountResult({ client, seat, party, queues, board, careers }) {
+  const panel = find("result", HTMLElement);
+  const title = find("result-title", HTMLElement);
+  const again = find("play-again", HTMLButtonElement);
+  /** @type {ReturnType<typeof drawTeam>[]} */
+  let columns = [];
+
+  /**
+   * @param {string} team
+   * @param {boolean} won
+   */
+  function drawTeam(team, won) {
+    const list = make("ul", { ariaLabel: `Result of team ${team}` });
+    const mark = won && make("span", { className: "note career" }, icon("trophy"), "Winners");
+    const header = make("header", {}, make("h3", { className: "grow" }, team), mark);
+    const element = make("div", { className: "team" }, header, list);
+    element.dataset.team = team;
+    return { team, element, rows: new Rows(list, drawRow) };
+  }
+
+  /** @param {{ id: string, name: string, points: number }} player */
+  function toRow({ id, name, points }) {
+    const tags = [id === client.me?.id && "you"];
+    return { key: id, user: { id, name }, career: careers.of(id), tags, points };
+  }
+
+  /** @param {ReturnType<typeof toRow>} row */
+  function drawRow(row) {
+    return drawMember(row, make("strong", { className: "score" }, `+${row.points}`));
+  }
+
+  /**
+   * A party queues only once all of it has left the room, and each member leaves by themselves.
+   *
+   * @param {Room} room
+   */
+  function isPartyStillIn({ members }) {
+    const others = party.members.filter(({ id }) => id !== client.me?.id);
+    return others.some((other) => members.some(({ id }) => id === other.id));
+  }
+
+  const leave = () => client.room.leave();
+  find("result-leave", HTMLElement).onclick = () => leave().catch(showError);
+  again.onclick = () => {
+    const queue = seat.room && queues.get(queueOf(seat.room));
+    if (queue) leave().then(() => findMatch(client, queue)).catch(showError);
+  };
+
+  redrawOn([seat, party.changed, board.changed, careers.changed], () => {
+    const { room } = seat;
+    const result = resultOf(room);
+    const isNew = panel.hidden;
+    const isTyping = document.activeElement instanceof HTMLInputElement;
+    panel.hidden = !result;
+    find("teams", HTMLElement).hidden = find("room-footer", HTMLElement).hidden = !panel.hidden;
+    if (!room || !result) return;
+
+    const { winner, players } = result;
+    if (isNew) {
+      columns = teamsOf(room).map((team) => drawTeam(team, team === winner));
+      find("result-teams", HTMLElement).replaceChildren(...columns.map(({ element }) => element));
+    }
+    for (const { team, rows } of columns) {
+      rows.show(players.filter((player) => player.team === team).map(toRow));
+    }
+    const own = players.find(({ id }) => id === client.me?.id);
+    panel.classList.toggle("won", own?.team === winner);
+    title.textContent = own ? (own.team === winner ? "Victory" : "Defeat") : "Match over";
+    find("result-gain", HTMLElement).textContent = [
+      own && `+${own.points} points`,
+      board.own && `rank ${board.own.rank} on the leaderboard`,
+    ]
+      .filter(Boolean)
+      .join(" · ");
+    again.hidden = party.follows;
+    again.disabled = isPartyStillIn(room);
+    again.title = again.disabled ? "Your party must leave this room first" : "";
+    if (isNew && !isTyping) title.focus();
+  });
+}
