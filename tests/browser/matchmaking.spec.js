@@ -4,7 +4,10 @@ import { expect, test } from "./support/fixtures.js";
 const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 const MARKUP = "<i>Bo</i>";
 
-test("a party is matched with bots, and its result moves the board", async ({ arrive, cluster }) => {
+test("a party is matched with bots, and its result moves the board", async ({
+  arrive,
+  cluster,
+}) => {
   const node = await cluster.startDev("--bots", "12");
   try {
     const [ana, bo] = await Promise.all([arrive("Ana", node), arrive(MARKUP, node)]);

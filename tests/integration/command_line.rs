@@ -141,7 +141,8 @@ async fn bots_leave_the_users_own_webhook_and_settings_in_place() {
     let node = announced(launch.set("queues.doubles.accept_ms", "7000")).await;
     let mut visitor = node.guest("Vi").await;
 
-    let room = visitor.ok("room.create", json!({"name": "Mine", "capacity": 2})).await["room"].take();
+    let room =
+        visitor.ok("room.create", json!({"bucket": "casual", "name": "Mine", "capacity": 2})).await["room"].take();
 
     webhook.take(room["id"].as_str().unwrap(), "room.created").await;
     let doubles = visitor.ok("queue.list", json!({})).await["queues"][0].take();

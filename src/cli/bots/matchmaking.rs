@@ -4,7 +4,7 @@ use anyhow::Result;
 use rand::{random_bool, seq::IndexedRandom};
 use serde_json::{Value, json};
 
-use super::{has_visitor, items, player::Player, words};
+use super::{has_visitor, is_bot, items, player::Player, words};
 use crate::clock;
 
 /// How many bots look at the queues in each round of moves, however many there are.
@@ -68,7 +68,7 @@ impl Player {
     /// Stays free for the leader to take along. A bot neither leads a party nor waits in one without people.
     pub(super) async fn follow_the_leader(&mut self) -> Result<()> {
         let party = &self.line.party;
-        let person = items(&party["members"]).iter().find(|member| !super::is_bot(&member["id"]));
+        let person = items(&party["members"]).iter().find(|member| !is_bot(&member["id"]));
         let (op, fields) = match person {
             None => ("party.leave", json!({})),
             Some(person) if party["leader"] == self.id => ("party.transfer", json!({"user": person["id"]})),

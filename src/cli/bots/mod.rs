@@ -43,7 +43,7 @@ pub async fn play(config: &Config, address: SocketAddr, count: u16) {
     join_all((0..count).map(live)).await;
 }
 
-fn is_bot(id: &Value) -> bool {
+pub fn is_bot(id: &Value) -> bool {
     id.as_str().is_some_and(|id| id.starts_with(PREFIX))
 }
 

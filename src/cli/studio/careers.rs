@@ -35,7 +35,7 @@ pub async fn invent(api: &Api, count: u16) -> Result<()> {
             let card = json!({"set": {"level": level, "matches": 2 * level}, "saturate": true});
             api.post(&["users", &id, "card"], card).await?;
             // Few enough that a visitor's first win reaches the top ten.
-            let score = json!({"user": id, "name": bots::words::name(number), "score": level});
+            let score = json!({"user": id, "name": bots::words::name(number), "score": level * 3 / 4});
             api.post(&["boards", BOARD, "scores"], score).await?;
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Api, BOARD, careers, text};
-use crate::cli::bots::{ADDRESS, items, queue_of, words};
+use crate::cli::bots::{ADDRESS, is_bot, items, queue_of, words};
 
 const MATCH_MS: u64 = 4000;
 
@@ -54,9 +54,11 @@ fn decide(members: &[Value], of_match: &str) -> Value {
         hasher.finish()
     };
     let winner = members.iter().max_by_key(|member| luck(member)).map(|member| &member["team"]);
+    // Bots play all day, and a visitor should be able to catch up with them.
+    let discount = if members.iter().all(|member| is_bot(&member["id"])) { 8 } else { 1 };
     let players = members.iter().map(|member| {
         let points = luck(member) % 10 + if Some(&member["team"]) == winner { 30 } else { 10 };
-        json!({"id": member["id"], "name": member["name"], "team": member["team"], "points": points})
+        json!({"id": member["id"], "name": member["name"], "team": member["team"], "points": points / discount})
     });
     json!({"winner": winner, "players": players.collect::<Value>()})
 }

@@ -80,7 +80,10 @@ export class Careers {
   #read(users) {
     this.#client.card
       .get({ users })
-      .then(({ cards }) => this.#learn(users, (user) => ({ level: cards[user]?.level })), ignoreRefusal);
+      .then(
+        ({ cards }) => this.#learn(users, (user) => ({ level: cards[user]?.level })),
+        ignoreRefusal,
+      );
     if (!this.#hasProfiles) return;
     this.#client.profile.get({ users }).then(
       ({ profiles }) =>

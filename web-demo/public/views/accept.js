@@ -44,7 +44,7 @@ export function mountAccept({ client, queues }) {
       if (entry && dialog.open) toast("Somebody did not accept. You keep your place in the queue.");
       return dialog.close();
     }
-    const accepted = entry.members.some(({ id, accepted }) => accepted && id === me?.id);
+    const accepted = entry.members.some((one) => one.accepted && one.id === me?.id);
     const words = accepted ? "Waiting for the others:" : "Everybody must accept within";
     // Writing the same words again would have a screen reader repeat them.
     if (note.textContent !== words) note.textContent = words;

@@ -10,7 +10,13 @@ import { redrawOn } from "./redraw.js";
 import { Rows } from "./rows.js";
 
 /** @type {Partial<Record<Chat["kind"], string>>} The chats that come and go by themselves. */
-const FIXED_TITLES = { world: "World", notices: "Notices", room: "Room", team: "Team", party: "Party" };
+const FIXED_TITLES = {
+  world: "World",
+  notices: "Notices",
+  room: "Room",
+  team: "Team",
+  party: "Party",
+};
 
 /**
  * A tab for each open chat, and the buttons that open, close and slow one.

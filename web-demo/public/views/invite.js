@@ -74,7 +74,9 @@ export function mountInvite({ client, seat, friends, presence, blocks, party }) 
   /** @param {"room" | "party"} to */
   function open(to) {
     toParty = to === "party";
-    find("invite-title", HTMLElement).textContent = toParty ? "Invite to your party" : "Invite players";
+    find("invite-title", HTMLElement).textContent = toParty
+      ? "Invite to your party"
+      : "Invite players";
     find("invite-link-row", HTMLElement).hidden = toParty;
     link.value = linkTo(seat.room?.code ?? "");
     copy.textContent = "Copy";
@@ -86,7 +88,8 @@ export function mountInvite({ client, seat, friends, presence, blocks, party }) 
 
   find("invite", HTMLElement).onclick = () => open("room");
   find("party-invite", HTMLElement).onclick = () => open("party");
-  find("party-create", HTMLElement).onclick = () => client.party.create().then(() => open("party"), showError);
+  find("party-create", HTMLElement).onclick = () =>
+    client.party.create().then(() => open("party"), showError);
   find("invite-close", HTMLElement).onclick = () => dialog.close();
   link.onfocus = () => link.select();
   copy.onclick = async () => {

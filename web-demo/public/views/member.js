@@ -10,7 +10,9 @@ import { drawAvatar, drawCareer, drawName } from "./player.js";
  * @param {(HTMLElement | false)[]} more What follows the name.
  */
 export function drawMember({ user, career, tags = [], character = "" }, ...more) {
-  const drawnTags = tags.map((tag) => tag !== false && make("span", { className: `tag ${tag}` }, tag));
+  const drawnTags = tags.map(
+    (tag) => tag !== false && make("span", { className: `tag ${tag}` }, tag),
+  );
   return make(
     "li",
     { className: "member" },
@@ -19,7 +21,12 @@ export function drawMember({ user, career, tags = [], character = "" }, ...more)
       "div",
       { className: "grow lines" },
       make("div", { className: "career" }, drawName(user), ...drawnTags),
-      make("p", { className: "note" }, ...drawCareer(career), character !== "" && words("name", character)),
+      make(
+        "p",
+        { className: "note" },
+        ...drawCareer(career),
+        character !== "" && words("name", character),
+      ),
     ),
     ...more,
   );

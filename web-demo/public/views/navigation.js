@@ -9,7 +9,16 @@ import { mountTabs } from "./tabs.js";
  *
  * @param {Lobby} lobby
  */
-export function mountNavigation({ client, chats, seat, conversations, inbox, blocks, moderation, board }) {
+export function mountNavigation({
+  client,
+  chats,
+  seat,
+  conversations,
+  inbox,
+  blocks,
+  moderation,
+  board,
+}) {
   const app = find("app", HTMLElement);
   const buttons = [...find("navigation", HTMLElement).querySelectorAll("button")];
 
@@ -53,7 +62,9 @@ export function mountNavigation({ client, chats, seat, conversations, inbox, blo
   );
   redrawOn([chats.changed], () => {
     // A public channel always has something new, and whispers count under Social.
-    const pressing = chats.all.filter(({ kind }) => ["notices", "room", "team", "party"].includes(kind));
+    const pressing = chats.all.filter(({ kind }) =>
+      ["notices", "room", "team", "party"].includes(kind),
+    );
     setBadge(
       "chat-badge",
       pressing.reduce((sum, chat) => sum + chats.unreadIn(chat), 0),

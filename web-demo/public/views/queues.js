@@ -78,7 +78,8 @@ export function mountQueues({ client, seat, queues, party }) {
     showWait();
   }
 
-  cancel.onclick = () => client.entry && client.queue.leave({ queue: client.entry.queue }).catch(showError);
+  cancel.onclick = () =>
+    client.entry && client.queue.leave({ queue: client.entry.queue }).catch(showError);
   client.on("queueLeft", (reason) => {
     const why = WHY_SEARCH_ENDED[reason];
     if (why) toast(why);
@@ -98,7 +99,13 @@ export function mountQueues({ client, seat, queues, party }) {
 export async function findMatch(client, { name: queue, attributes }) {
   if (attributes.length === 0) return void (await client.queue.join({ queue }));
   const boxes = attributes.map((name) =>
-    make("input", { name, required: true, maxLength: 32, autocomplete: "off", autocapitalize: "none" }),
+    make("input", {
+      name,
+      required: true,
+      maxLength: 32,
+      autocomplete: "off",
+      autocapitalize: "none",
+    }),
   );
   const values = () => Object.fromEntries(boxes.map(({ name, value }) => [name, value.trim()]));
   ask({

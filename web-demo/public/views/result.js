@@ -59,7 +59,10 @@ export function mountResult({ client, seat, party, queues, board, careers }) {
   find("result-leave", HTMLElement).onclick = () => leave().catch(showError);
   again.onclick = () => {
     const queue = seat.room && queues.get(queueOf(seat.room));
-    if (queue) leave().then(() => findMatch(client, queue)).catch(showError);
+    if (queue)
+      leave()
+        .then(() => findMatch(client, queue))
+        .catch(showError);
   };
 
   redrawOn([seat, party.changed, board.changed, careers.changed], () => {
@@ -90,7 +93,10 @@ export function mountResult({ client, seat, party, queues, board, careers }) {
       .join(" · ");
     again.hidden = party.follows;
     again.disabled = isPartyStillIn(room);
-    again.title = again.disabled ? "Your party must leave this room first" : "";
+    const hint = party.follows
+      ? "Leave, and your leader can queue again."
+      : "Your party must leave first.";
+    find("result-hint", HTMLElement).textContent = again.disabled || party.follows ? hint : "";
     if (isNew && !isTyping) title.focus();
   });
 }

@@ -51,18 +51,19 @@ export function mountRoom({ client, seat }) {
       room.has_password && "password",
       room.locked && "locked",
     ].filter(Boolean);
-    const mode = queue ? "Matchmaking" : (MODES.get(room.bucket) ?? room.bucket);
+    const mode = queue ? "" : `${MODES.get(room.bucket) ?? room.bucket} · `;
     name.textContent = room.name === queue ? asTitle(queue) : room.name;
     find("room-banner", HTMLElement).dataset.map = map;
     find("room-state", HTMLElement).textContent =
-      `${mode} · ${isOver ? "Match over" : STATES[room.state]}`;
+      mode + (isOver ? "Match over" : STATES[room.state]);
     find("room-facts", HTMLElement).replaceChildren(
       ...(map ? [words("name", map), " · "] : []),
       facts.join(" · "),
     );
     find("room-code", HTMLElement).textContent = room.code;
     find("room-tools", HTMLElement).hidden = isOver;
-    find("room-code-chip", HTMLElement).hidden = find("invite", HTMLElement).hidden = Boolean(queue) && room.state !== "waiting";
+    find("room-code-chip", HTMLElement).hidden = find("invite", HTMLElement).hidden =
+      Boolean(queue) && room.state !== "waiting";
     lock.textContent = room.locked ? "Unlock" : "Lock";
     lock.hidden = find("edit-room", HTMLElement).hidden = !seat.isHost || room.state !== "waiting";
     // The button that led here is gone, and the keyboard's focus with it.

@@ -6,7 +6,6 @@ const SHOW_MS = 6000;
 
 /** @type {Record<string, string | undefined>} Words for players, where the code says it all. */
 const EXPLANATIONS = {
-  already_in_room: "Leave your room first.",
   disconnected: "The server could not be reached.",
   room_full: "That room is full.",
   room_locked: "That room is locked, or its match has begun.",
