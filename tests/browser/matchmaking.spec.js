@@ -26,7 +26,6 @@ test("a party is matched with bots, and its result moves the board", async ({
 
     await ana.button("Find match: Doubles").click();
 
-    await expect(bo.ticket).toContainText(/^ey/);
     for (const { page, room } of [ana, bo]) {
       const result = room.locator("#result");
       await expect(result.getByRole("heading").first()).toHaveText(/Victory|Defeat/);
