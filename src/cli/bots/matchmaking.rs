@@ -23,7 +23,9 @@ impl Player {
 
     /// Keeps company with whoever waits, and now and then is the first. False if it stays where it is.
     pub(super) async fn try_a_queue(&mut self) -> Result<bool> {
-        if !random_bool((LOOKERS / f64::from(self.crowd)).min(1.0)) {
+        // Or a few bots would keep one another waiting for ever.
+        let is_discouraged = clock::unix_ms() < self.gave_up_at + PATIENCE_MS;
+        if is_discouraged || !random_bool((LOOKERS / f64::from(self.crowd)).min(1.0)) {
             return Ok(false);
         }
         let list = self.line.ask("queue.list", json!({})).await?;
@@ -37,7 +39,10 @@ impl Player {
         let waited_ms = entry["since"].as_u64().map_or(0, |since| clock::unix_ms().saturating_sub(since));
         let has_accepted = items(&entry["members"]).iter().any(|one| one["id"] == self.id && one["accepted"] == true);
         let op = match entry["accept_by"] {
-            Value::Null if waited_ms > PATIENCE_MS && self.line.party.is_null() => "queue.leave",
+            Value::Null if waited_ms > PATIENCE_MS && self.line.party.is_null() => {
+                self.gave_up_at = clock::unix_ms();
+                "queue.leave"
+            }
             Value::Number(_) if !has_accepted => "queue.accept",
             _ => return Ok(()),
         };
@@ -90,14 +95,18 @@ impl Player {
     }
 }
 
-/// Bots know no values for a queue's attributes, and start no match that would take most of them.
+/// Bots know no values for a queue's attributes. They start no match that would take most of them, and stay out of
+/// a queue that has enough entries, where a rating window holds the match up.
 fn choose(queues: &[Value], crowd: u16) -> Option<&Value> {
     let open: Vec<_> = queues.iter().filter(|queue| items(&queue["attributes"]).is_empty()).collect();
-    let awaited: Vec<_> = open.iter().copied().filter(|queue| queue["waiting"].as_u64() > Some(0)).collect();
-    let is_small = |queue: &&Value| {
-        let sizes = queue["teams"].as_object().into_iter().flat_map(|teams| teams.values());
-        2 * sizes.filter_map(Value::as_u64).sum::<u64>() <= crowd.into()
-    };
-    let first = || open.choose(&mut rand::rng()).copied().filter(is_small).filter(|_| random_bool(INITIATIVE));
+    let lacks_players =
+        |queue: &&Value| queue["waiting"].as_u64().is_some_and(|count| (1..seats(queue)).contains(&count));
+    let awaited: Vec<_> = open.iter().copied().filter(lacks_players).collect();
+    let is_worth_starting = |queue: &&Value| queue["waiting"] == 0 && 2 * seats(queue) <= u64::from(crowd);
+    let first = || open.choose(&mut rand::rng()).copied().filter(is_worth_starting).filter(|_| random_bool(INITIATIVE));
     awaited.choose(&mut rand::rng()).copied().or_else(first)
+}
+
+fn seats(queue: &Value) -> u64 {
+    queue["teams"].as_object().into_iter().flat_map(|teams| teams.values()).filter_map(Value::as_u64).sum()
 }

@@ -30,7 +30,7 @@ pub async fn play(config: &Config, address: SocketAddr, count: u16) {
         let (id, rating) = (id(number), rand::random_range(1000..2000));
         let identity = token::Arguments::of(id.parse().map_err(anyhow::Error::msg)?, &words::name(number), rating);
         let line = Line::open(address, &token::sign(config, identity)?).await?;
-        Player { line, id, rating, crowd: count }.live().await
+        Player { line, id, rating, crowd: count, gave_up_at: 0 }.live().await
     };
     let live = async |number| {
         loop {

@@ -23,6 +23,8 @@ pub struct Player {
     pub rating: u32,
     /// How many bots there are. Together they say about as much, however many.
     pub crowd: u16,
+    /// When it last left a queue for want of a match, in Unix milliseconds.
+    pub gave_up_at: u64,
 }
 
 impl Player {

@@ -20,7 +20,11 @@ export class Queues {
     };
     readWhenOnline(client, async () => {
       await read();
-      if (this.all.length > 0) this.#clockOffset = (await client.ping()).ts - Date.now();
+      if (this.all.length === 0) return;
+      const sent = Date.now();
+      const { ts } = await client.ping();
+      // The least correction that puts the server's time between the request and its reply.
+      this.#clockOffset = Math.max(0, ts - Date.now()) + Math.min(0, ts - sent);
     });
     poll(client, READ_EVERY_MS, async () => this.all.length > 0 && !client.seat.room && read());
     client.on("entry", () => this.changed.emit());

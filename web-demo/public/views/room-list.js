@@ -18,7 +18,7 @@ const MOST_PIPS = 10;
  *
  * @param {Lobby} lobby
  */
-export function mountRoomList({ client, browser, seat, presence }) {
+export function mountRoomList({ client, browser, seat, presence, queues }) {
   const rows = new MovingRows(find("rooms", HTMLElement), drawRow, ({ players }) => players);
   const standIn = new Rows(find("rooms-empty", HTMLElement), drawStandIn);
 
@@ -36,7 +36,7 @@ export function mountRoomList({ client, browser, seat, presence }) {
       hostedByBot: isBot(host ?? ""),
       guarded: room.has_password,
       mine: id === seat.room?.id,
-      seated: seat.room !== null,
+      seated: seat.room !== null || client.entry !== null,
     };
   }
 
@@ -104,7 +104,7 @@ export function mountRoomList({ client, browser, seat, presence }) {
     }
   }
 
-  redrawOn([browser.changed, seat, presence.changed], () => {
+  redrawOn([browser.changed, seat, presence.changed, queues.changed], () => {
     rows.show(browser.list.error ? [] : browser.list.rooms.map(toRow));
     standIn.show(standIns());
   });
