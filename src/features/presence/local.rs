@@ -1,6 +1,9 @@
 //! The users who are connected to this node.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use parking_lot::Mutex;
 
@@ -15,6 +18,8 @@ pub struct LocalUser {
     clients: Mutex<Vec<Arc<Client>>>,
     /// Held while the user's seat is read or changed, so that this node's connections learn of changes in order.
     pub turn: Arc<tokio::sync::Mutex<()>>,
+    /// Whether a refresh of their seats is waiting for its turn.
+    pub awaits_refresh: AtomicBool,
 }
 
 impl LocalUser {
@@ -46,7 +51,13 @@ impl Roster {
 
     pub fn add(&self, client: &Arc<Client>, most: usize) -> Result<()> {
         let mut users = self.0.lock();
-        let new = || Arc::new(LocalUser { clients: Mutex::new(Vec::with_capacity(1)), turn: Default::default() });
+        let new = || {
+            Arc::new(LocalUser {
+                clients: Mutex::new(Vec::with_capacity(1)),
+                turn: Default::default(),
+                awaits_refresh: false.into(),
+            })
+        };
         let user = users.entry(client.user.id.clone()).or_insert_with(new);
         let mut clients = user.clients.lock();
         if clients.len() >= most {

@@ -1,6 +1,9 @@
 //! Keeps what this node's connections have been told of their user's seat in step with Redis.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use futures::StreamExt;
 use schemars::JsonSchema;
@@ -173,18 +176,23 @@ impl Rooms {
     /// Refreshes the seats that may have changed on another node, or in an outage.
     pub(super) async fn refresh_changed(self: Arc<Self>) {
         let users = futures::stream::unfold((), |()| async { Some((self.presence.changed.take().await, ())) });
-        let refresh = |user: UserId| {
-            let rooms = self.clone();
-            async move {
-                for seating in std::iter::once(&rooms).chain(&rooms.parties) {
-                    if let Ok(turn) = seating.turn(&user).await
-                        && seating.refresh(&turn).await.is_err()
-                    {
-                        rooms.refresh_later(&user);
-                    }
-                }
-            }
-        };
+        let refresh = |user| self.clone().refresh_both(user);
         users.flat_map(futures::stream::iter).for_each_concurrent(REFRESHES_AT_ONCE, refresh).await;
+    }
+
+    async fn refresh_both(self: Arc<Self>, user: UserId) {
+        // One that has yet to read serves for all. Otherwise an outage's retries pile up ahead of the user's requests.
+        let local = self.presence.local(&user).filter(|local| !local.awaits_refresh.swap(true, Ordering::SeqCst));
+        let Some(local) = local else { return };
+        let turn = self.turn(&user).await;
+        local.awaits_refresh.store(false, Ordering::SeqCst);
+        let Ok(turn) = turn else { return };
+        let mut has_failed = self.refresh(&turn).await.is_err();
+        if let Some(parties) = &self.parties {
+            has_failed |= parties.refresh(&parties.turn_within(&turn)).await.is_err();
+        }
+        if has_failed {
+            self.refresh_later(&user);
+        }
     }
 }

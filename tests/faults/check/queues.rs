@@ -106,11 +106,13 @@ impl Queues {
                 own.last_leaving = record.at;
             }
             "room.leave" => own.last_leaving = record.at,
+            // A party's entry ends when it gains a member.
+            "party.join" => self.histories.entry(partner(record.client)).or_default().last_leaving = record.at,
             _ => {}
         }
     }
 
-    /// For a user with one connection, whose node nothing touched, in the queue that has no parties and no offers.
+    /// For a user with one connection, whose node nothing touched, in the queue that has only solos and no offers.
     fn check_loss(&self, record: &Record, weather: &Weather, losses: &Losses, report: &mut Report) {
         let Some(left) = record.event("queue.left").filter(|left| left["queue"] == "duel") else { return };
         let Belief { node, entry, .. } = &self.beliefs[&record.client];
