@@ -154,6 +154,7 @@ async def main() -> None:
         await measure_passes(program, "5 against 5, none fits", 5, 0)
         await measure_passes(program, "5 against 5, all fit", 5, 200)
         await measure_passes(program, "1 against 1, all fit", 1, 200)
+        await measure_passes(program, "50 against 50, all fit", 50, 2000)
     if "waits" in parts:
         await simulate(program)
 
