@@ -30,6 +30,9 @@ function Entry.precheck(wanted)
     return Reply.refuse('conflict', 'nonce: this request succeeded before, and its seat has since ended')
   elseif room then
     return Entry.refuse_second_seat(room)
+  elseif Request.deadline == 0 then
+    -- The caller saw a seat a moment ago, and so claimed nothing.
+    return Entry.refuse_second_seat({ hidden = Request.rules.noun ~= 'room' })
   end
   local deadline = Request.deadline
   for _, companion in ipairs(Entry.companions) do

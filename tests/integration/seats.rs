@@ -158,3 +158,21 @@ async fn seats_still_end_when_every_sweep_comes_late_enough_to_look_like_an_outa
 
     list.comes_to_show(&[]).await;
 }
+
+#[tokio::test]
+async fn a_request_that_met_a_seat_which_then_ends_is_refused_for_that_seat_and_not_as_an_outage() {
+    let stack = Stack::start().await;
+    let ((a, link_a), (b, link_b), c) =
+        tokio::join!(stack.node_behind_proxy(), stack.node_behind_proxy(), stack.node());
+    let (mut first, mut second, mut third) = (a.user("ana").await, b.user("ana").await, c.user("ana").await);
+    link_a.trap(Hold::Request, &["\"settle\""]);
+    first.create_room(json!({})).await;
+    link_b.trap(Hold::Request, &["Second"]);
+    let create = second.post("room.create", json!({"bucket": BUCKET, "name": "Second", "capacity": 2})).await;
+    link_b.trap_sprung().await;
+
+    third.leave_room().await;
+    link_b.heal();
+
+    assert_eq!(second.reply(create).await["error"]["code"], "already_in_room");
+}

@@ -123,14 +123,15 @@ struct Tally(BTreeMap<String, usize>);
 
 impl Tally {
     fn count(&mut self, op: &Op, reply: &Value) {
-        *self.0.entry(reply["error"]["code"].as_str().unwrap_or(op.request().0).to_owned()).or_default() += 1;
+        let outcome = reply["error"]["code"].as_str().unwrap_or(op.request().0);
+        assert!(!["internal", "unavailable", "rate_limited"].contains(&outcome), "{:?} got {reply}", op.request());
+        *self.0.entry(outcome.to_owned()).or_default() += 1;
     }
 
     fn assert_every_op_worked_and_was_refused_only_by_the_rules(&self) {
         println!("{self:?}");
         assert_eq!(self.0.keys().filter(|outcome| outcome.starts_with("room.")).count(), 10);
         assert!(["room_full", "team_full", "already_in_room"].iter().all(|code| self.0.contains_key(*code)));
-        assert!(["internal", "unavailable", "rate_limited"].iter().all(|code| !self.0.contains_key(*code)));
     }
 }
 
