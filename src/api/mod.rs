@@ -47,12 +47,22 @@ pub fn routes(node: &Arc<Node>) -> Router {
         return Router::new()
             .nest(ROOT, Router::new().fallback(async || Code::NotFound.because("the API is off: set api.key")));
     }
-    let operations = channels::routes().merge(rooms::routes()).merge(users::routes()).merge(webhooks::routes());
-    let operations = operations.merge(people::routes()).merge(moderation::routes()).merge(overview::routes());
-    let operations = operations.merge(matchmaking::routes());
-    let operations = operations.merge(boards::routes()).merge(jobs::routes());
-    let operations = operations.merge(cards::routes()).merge(profiles::routes()).merge(activity::routes());
-    let (operations, paths) = operations.split_for_parts();
+    let parts = [
+        channels::routes(),
+        rooms::routes(),
+        users::routes(),
+        webhooks::routes(),
+        people::routes(),
+        moderation::routes(),
+        overview::routes(),
+        matchmaking::routes(),
+        boards::routes(),
+        jobs::routes(),
+        cards::routes(),
+        profiles::routes(),
+        activity::routes(),
+    ];
+    let (operations, paths) = parts.into_iter().fold(Routes::new(), Routes::merge).split_for_parts();
     let document = Arc::new(document::complete(paths));
     let wrong_method =
         async || (StatusCode::METHOD_NOT_ALLOWED, Code::BadRequest.because("this route has no such method"));
