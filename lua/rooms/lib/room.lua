@@ -103,7 +103,8 @@ function Room.after_store(room, listing, is_listing_new)
   redis.call('ZADD', Room.all, 0, room.id)
   if Room.is_listed(room) then
     -- Searches must learn of a move between teams, but it earns the room no higher rank.
-    List.put(listing, room.loaded.looks_new or room.teams ~= nil and is_listing_new)
+    local changed = room.loaded.looks_new or room.teams ~= nil and is_listing_new
+    List.put(room.id, listing.score, room.loaded.fields.listing, changed)
   else
     List.remove(room.id)
   end
