@@ -1,13 +1,16 @@
 //! What every feature is built from.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use crate::{
     config::Config,
-    redis::{Quotas, Redis},
+    redis::{Poller, Quotas, Redis},
     runtime::Supervisor,
     telemetry::Metrics,
 };
+
+/// A lost publish is made up for within 3 s. This leaves a feed the time to wait for a publish that is on its way.
+const POLL_ROUND: Duration = Duration::from_millis(2880);
 
 #[derive(Clone)]
 pub struct Context {
@@ -16,6 +19,8 @@ pub struct Context {
     pub supervisor: Supervisor,
     pub redis: Arc<Redis>,
     pub quotas: Quotas,
+    /// Finds the feeds that have missed a publish.
+    pub poller: Poller,
 }
 
 impl Context {
@@ -25,6 +30,7 @@ impl Context {
         let supervisor = Supervisor::new(&metrics);
         let redis = Redis::start(&config.redis, &metrics, &supervisor)?;
         let quotas = Quotas::new(&redis, &config.limits);
-        Ok(Self { config: Arc::new(config), metrics, supervisor, redis, quotas })
+        let poller = Poller::start(&redis, POLL_ROUND);
+        Ok(Self { config: Arc::new(config), metrics, supervisor, redis, quotas, poller })
     }
 }

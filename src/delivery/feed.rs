@@ -1,7 +1,8 @@
 //! The loop that drives every feed.
 //!
 //! A feed follows one subject, such as a channel or a room, for everybody on this node. Pub/Sub can lose messages, so
-//! each feed also polls Redis. A feed says what one step does and when the next is due; the driver waits and retries.
+//! a feed also has Redis polled: see `Mailbox::poll`. A feed says what one step does and when the next is due; the
+//! driver waits and retries.
 
 use tokio::time::Instant;
 use tracing::Instrument;

@@ -14,7 +14,7 @@ use tokio::{
 
 use crate::{
     protocol::{Error, Result},
-    redis::Listener,
+    redis::{Listener, Poll, Poller, StoredValue},
     runtime::Supervisor,
 };
 
@@ -27,12 +27,20 @@ pub struct Mail<Command> {
     pub commands: Vec<Command>,
     /// Publishes may have been lost, so the feed must check Redis.
     pub needs_resync: bool,
+    /// A polled value is not what the feed expects. A publish was lost, or is still on its way.
+    pub poll_differs: bool,
     published_bytes: usize,
 }
 
 impl<Command> Default for Mail<Command> {
     fn default() -> Self {
-        Self { published: Vec::new(), commands: Vec::new(), needs_resync: false, published_bytes: 0 }
+        Self {
+            published: Vec::new(),
+            commands: Vec::new(),
+            needs_resync: false,
+            poll_differs: false,
+            published_bytes: 0,
+        }
     }
 }
 
@@ -135,6 +143,13 @@ impl<Command: Send + 'static> Mailbox<Command> {
         let mut mail = self.queue.mail.lock();
         mail.published_bytes = 0;
         std::mem::take(&mut mail.published)
+    }
+
+    /// Has the node's poller compare `value` with what the feed expects, and set [`Mail::poll_differs`]. So a feed in
+    /// which nothing happens need not wake up.
+    pub fn poll(&self, poller: &Poller, value: StoredValue) -> Poll {
+        let queue = self.queue.clone();
+        poller.add(value, move || queue.post(|mail| mail.poll_differs = true))
     }
 
     /// Waits for `later` in the background, and sends the feed its command. The feed may end meanwhile.

@@ -23,12 +23,12 @@ use crate::{
         subscriber::Subscriber,
     },
     protocol::{Cursor, Result},
-    redis::KeyPrefix,
+    redis::{Expected, KeyPrefix, Poll, Poller, StoredValue},
     telemetry::Metrics,
 };
 
-/// How long a log may be silent before its head is checked for a lost last publish.
-const POLL_INTERVAL: Duration = Duration::from_secs(3);
+/// How often a silent log is opened, which renews its head. That needs less than half of `Log.MIN_HEAD_TTL_MS`.
+pub const RENEW_INTERVAL: Duration = Duration::from_secs(20 * 60);
 /// How long entries are cached after a join or a replay. When a node fails, many readers ask for the same ones.
 const CACHE_FOR: Duration = Duration::from_secs(2);
 const MAX_RECENT_BYTES: usize = 1 << 20;
@@ -36,6 +36,8 @@ const MAX_RECENT_BYTES: usize = 1 << 20;
 pub enum Command {
     Locate(Locate),
     Read(Reader),
+    /// Some reader's subscription has ended.
+    Left,
 }
 
 pub struct Locate {
@@ -53,6 +55,7 @@ pub struct Reader {
 pub struct Setup {
     pub source: Arc<Source>,
     pub metrics: Arc<Metrics>,
+    pub poller: Poller,
     pub log: KeyPrefix,
     pub render: Arc<dyn Render>,
 }
@@ -60,6 +63,7 @@ pub struct Setup {
 pub struct LogFeed {
     source: Arc<Source>,
     metrics: Arc<Metrics>,
+    poller: Poller,
     log: KeyPrefix,
     render: Arc<dyn Render>,
     /// Where the live readers are. None until the log has been found.
@@ -72,7 +76,11 @@ pub struct LogFeed {
     cache_until: Instant,
     /// The head must be checked before it is trusted again.
     needs_resync: bool,
-    poll_at: Instant,
+    /// Compares `head` with Redis, in case the last publish was lost.
+    poll: Option<Poll>,
+    renew_at: Instant,
+    /// When to free the cache and the readers who have left.
+    tidy_at: Option<Instant>,
 }
 
 impl LogFeed {
@@ -114,7 +122,7 @@ impl LogFeed {
         }
         let Some(oldest) = next.first() else { return 0 };
         let (now, lane, metrics) = (Instant::now(), Lane::for_audience(self.live.len()), &self.metrics);
-        (self.head, self.poll_at) = (Some(head), now + POLL_INTERVAL);
+        (self.head, self.renew_at) = (Some(head), now + RENEW_INTERVAL);
         metrics.deliveries.inc_by((next.len() * self.live.len()) as u64);
         metrics.delivery_delay.observe(clock::unix_ms().saturating_sub(oldest.cursor.unix_ms()) as f64 / 1000.0);
         let redacts = next.iter().any(|entry| self.render.redacts(entry.body));
@@ -122,7 +130,7 @@ impl LogFeed {
             self.recent = Recent::default();
         }
         for chunk in chunks(&*self.render, &next) {
-            if now <= self.cache_until && !redacts {
+            if now < self.cache_until && !redacts {
                 chunk.entries().for_each(|entry| self.recent.keep(entry, MAX_RECENT_BYTES));
             }
             let mut block_filter = BlockFilter::new(&*self.render, chunk.frames);
@@ -192,9 +200,8 @@ impl LogFeed {
     async fn check_head(&mut self, create: bool, mailbox: &Mailbox<Command>) -> Result<()> {
         let asked_at = self.head;
         let stored = self.source.head(&self.log, create).await?;
-        (self.needs_resync, self.poll_at) = (false, Instant::now() + POLL_INTERVAL);
+        (self.needs_resync, self.renew_at) = (false, Instant::now() + RENEW_INTERVAL);
         self.head = self.head.or(stored);
-        self.live.retain(|subscriber| subscriber.is_open());
         let (Some(asked_at), Some(stored)) = (asked_at, stored) else { return Ok(()) };
         if asked_at == stored {
             return Ok(());
@@ -252,8 +259,21 @@ impl LogFeed {
         Ok(())
     }
 
-    fn cache(&mut self, page: &Page<Vec<u8>>) {
+    fn keep_caching(&mut self) {
         self.cache_until = Instant::now() + CACHE_FOR;
+        self.tidy_at.get_or_insert(self.cache_until);
+    }
+
+    fn tidy(&mut self, now: Instant) {
+        self.live.retain(|subscriber| subscriber.is_open());
+        self.tidy_at = Some(self.cache_until).filter(|until| *until > now);
+        if self.tidy_at.is_none() {
+            self.recent = Recent::default();
+        }
+    }
+
+    fn cache(&mut self, page: &Page<Vec<u8>>) {
+        self.keep_caching();
         // Entries that are cached already stay. Replacing some of a chunk's entries would not free its buffer.
         let is_new =
             |entry: &&Entry<_>| self.recent.after(entry.previous).is_none_or(|kept| kept.cursor != entry.cursor);
@@ -270,47 +290,53 @@ impl Feed for LogFeed {
     type Command = Command;
 
     fn new(setup: &Self::Setup) -> Self {
-        let (Setup { source, metrics, log, render }, (live, behind, recent)) = (setup.clone(), Default::default());
-        let (cache_until, poll_at) = (Instant::now(), Instant::now() + POLL_INTERVAL);
+        let Setup { source, metrics, poller, log, render } = setup.clone();
+        let (now, (live, behind, recent)) = (Instant::now(), Default::default());
         Self {
             source,
             metrics,
+            poller,
             log,
             render,
             head: None,
             live,
             behind,
             recent,
-            cache_until,
+            cache_until: now,
             needs_resync: false,
-            poll_at,
+            poll: None,
+            renew_at: now + RENEW_INTERVAL,
+            tidy_at: None,
         }
     }
 
     async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {
-        self.needs_resync |= mail.needs_resync;
+        self.needs_resync |= mail.needs_resync || mail.poll_differs;
         let audience = self.receive(&mail.published);
         drop(mail.published);
         let mut locates = Vec::new();
         for command in mail.commands {
-            self.cache_until = Instant::now() + CACHE_FOR;
+            self.keep_caching();
             match command {
                 Command::Locate(locate) => locates.push(locate),
                 Command::Read(reader) => self.replay(reader, mailbox),
+                Command::Left => {}
             }
         }
         let now = Instant::now();
-        if now > self.cache_until {
-            self.recent = Recent::default();
+        if self.tidy_at.is_some_and(|at| now >= at) {
+            self.tidy(now);
         }
-        self.needs_resync |= now >= self.poll_at || !locates.is_empty();
+        self.needs_resync |= now >= self.renew_at || !locates.is_empty();
         // Boxed, or every idle feed would hold memory for this large future.
         let outcome = if self.needs_redis() { Box::pin(self.read_redis(locates, mailbox)).await } else { Ok(()) };
+        let poll = self.poll.get_or_insert_with(|| mailbox.poll(&self.poller, StoredValue::string(&self.log, "head")));
+        poll.expect(self.head.map(Expected::Cursor));
         pause_after(audience).await;
         outcome
     }
 
     fn next_step(&self) -> Instant {
-        if self.needs_redis() { Instant::now() } else { self.poll_at }
+        if self.needs_redis() { Instant::now() } else { self.tidy_at.unwrap_or(self.renew_at) }
     }
 }

@@ -13,6 +13,7 @@ mod source;
 
 use std::sync::Arc;
 
+pub use feed::RENEW_INTERVAL;
 pub use render::Render;
 pub use sequencer::{Entry, Gap, Reason};
 pub use signal::signal_prefix;
@@ -29,7 +30,7 @@ use super::{
 use crate::{
     context::Context,
     protocol::{Cursor, Result, UserId},
-    redis::KeyPrefix,
+    redis::{KeyPrefix, Poller},
     telemetry::Metrics,
 };
 
@@ -38,17 +39,18 @@ pub struct Logs {
     hub: Hub<Box<str>, LogFeed>,
     source: Arc<Source>,
     metrics: Arc<Metrics>,
+    poller: Poller,
 }
 
 impl Logs {
-    pub fn new(Context { redis, metrics, .. }: &Context, source: &Arc<Source>) -> Self {
-        Self { hub: Hub::new(redis), source: source.clone(), metrics: metrics.clone() }
+    pub fn new(Context { redis, metrics, poller, .. }: &Context, source: &Arc<Source>) -> Self {
+        Self { hub: Hub::new(redis), source: source.clone(), metrics: metrics.clone(), poller: poller.clone() }
     }
 
     pub fn open(&self, log: &KeyPrefix, render: impl FnOnce() -> Arc<dyn Render>) -> Log {
         let setup = || {
             let (source, metrics) = (self.source.clone(), self.metrics.clone());
-            Setup { source, metrics, log: log.clone(), render: render() }
+            Setup { source, metrics, poller: self.poller.clone(), log: log.clone(), render: render() }
         };
         Log(self.hub.open(&log.name().into(), log, setup))
     }
@@ -60,7 +62,13 @@ pub struct Log(Handle<Command>);
 /// A socket's subscription to a log. Events flow until it is dropped.
 pub struct Reading {
     _subscriber: SubscriberGuard,
-    _feed: Log,
+    feed: Log,
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        self.feed.0.send(Command::Left);
+    }
 }
 
 impl Log {
@@ -73,6 +81,6 @@ impl Log {
     pub fn read(self, outbox: &Arc<Outbox>, user: &UserId, cursor: Cursor) -> Reading {
         let (subscriber, guard) = Subscriber::open_tagged(outbox, signal::tag_of(user));
         self.0.send(Command::Read(Reader { subscriber, cursor }));
-        Reading { _subscriber: guard, _feed: self }
+        Reading { _subscriber: guard, feed: self }
     }
 }

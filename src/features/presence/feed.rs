@@ -2,7 +2,7 @@
 //!
 //! It makes one call at a time, so a user's departure cannot overtake their next arrival.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc};
 
 use bytes::Bytes;
 use futures::future::{join_all, try_join_all};
@@ -19,13 +19,10 @@ use crate::{
     context::Context,
     delivery::{Feed, Handle, Hub, IN_FLIGHT, Mail, Mailbox, Subscriber, VersionChain},
     protocol::{Result, UserId},
-    redis::{KeyPrefix, USER_SHARDS, decode, shard_of},
+    redis::{Expected, KeyPrefix, Poll, StoredValue, USER_SHARDS, decode, shard_of},
     runtime::Importance,
     session::{SessionShard, Sessions},
 };
-
-/// How often the shard is checked for a lost publish.
-const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
 pub enum Command {
     Arrive(UserId, ArrivalReply),
@@ -91,7 +88,10 @@ struct ShardFeed {
     /// Watched users who may have changed, and must be read again.
     stale: HashSet<UserId>,
     heartbeat_at: Instant,
-    poll_at: Instant,
+    /// Compares the chain's version with Redis, in case the last publish was lost.
+    poll: Option<Poll>,
+    /// When to find out whether a difference was a lost publish.
+    check_at: Option<Instant>,
 }
 
 impl Feed for ShardFeed {
@@ -111,28 +111,31 @@ impl Feed for ShardFeed {
             stale: HashSet::new(),
             // Shards send their heartbeats at different moments, to spread the load.
             heartbeat_at: now + shard.context.config.presence.heartbeat().mul_f64(rand::random()),
-            poll_at: now,
+            poll: None,
+            check_at: None,
         }
     }
 
-    async fn step(&mut self, mail: Mail<Command>, _: &Mailbox<Command>) -> Result<()> {
+    async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {
         if mail.needs_resync {
             self.chain = VersionChain::default();
+        }
+        if mail.poll_differs {
+            self.check_at.get_or_insert_with(Instant::now);
         }
         self.receive(&mail.published);
         let flushes: Vec<_> = mail.commands.into_iter().filter_map(|command| self.handle(command)).collect();
         let outcome = self.sync().await;
         self.heartbeats.answer_remaining_arrivals(&outcome);
         flushes.into_iter().for_each(|reply| drop(reply.send(outcome.clone())));
+        let (Shard { context, prefix, .. }, version) = (&self.shard, self.chain.version().filter(|_| !self.is_idle()));
+        let start = || mailbox.poll(&context.poller, StoredValue::string(prefix, "version"));
+        self.poll.get_or_insert_with(start).expect(version.map(Expected::Number));
         outcome
     }
 
     fn next_step(&self) -> Instant {
-        if self.is_idle() {
-            self.heartbeat_at.max(Instant::now() + POLL_INTERVAL)
-        } else {
-            self.heartbeat_at.min(self.poll_at)
-        }
+        self.check_at.map_or(self.heartbeat_at, |at| at.min(self.heartbeat_at))
     }
 }
 
@@ -187,8 +190,8 @@ impl ShardFeed {
 
     async fn sync(&mut self) -> Result<()> {
         let now = Instant::now();
-        if !self.is_idle() && (self.chain.is_broken() || now >= self.poll_at) {
-            self.poll(now).await?;
+        if self.check_at.is_some_and(|at| now >= at) || self.chain.is_broken() && !self.is_idle() {
+            self.check_version(now).await?;
         }
         if now >= self.heartbeat_at {
             self.heartbeat_at = now + self.shard.context.config.presence.heartbeat();
@@ -199,9 +202,9 @@ impl ShardFeed {
     }
 
     /// Compares versions with Redis. If a publish has been lost, every user must be read again.
-    async fn poll(&mut self, now: Instant) -> Result<()> {
+    async fn check_version(&mut self, now: Instant) -> Result<()> {
         let version = self.shard.reader.summary(&self.shard.prefix).await?.version;
-        self.poll_at = now + if self.chain.check(version) { IN_FLIGHT } else { POLL_INTERVAL };
+        self.check_at = self.chain.check(version).then_some(now + IN_FLIGHT);
         if self.chain.is_broken() {
             self.chain = VersionChain::at(version);
             self.shard.connected().users().into_iter().for_each(|user| self.heartbeats.reread(user));

@@ -3,7 +3,7 @@
 //! Items leave an inbox in any order, so a publish only says that something changed. The feed then reads the inbox, and
 //! sends each connection the difference from what that connection has been sent.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use tokio::time::Instant;
 
@@ -16,22 +16,32 @@ use crate::{
     context::Context,
     delivery::{
         Feed, Handle, Hub, Lane, Mail, Mailbox, Subscriber, SubscriberGuard, append_text_frame,
-        log::{Gap, Reason},
+        log::{Gap, RENEW_INTERVAL, Reason},
         text_frame,
     },
     protocol::{Cursor, Result, UserId},
-    redis::Batcher,
+    redis::{Batcher, Expected, Poll, Poller, StoredValue},
     session::Session,
     telemetry::Metrics,
 };
 
-/// How often the inbox is checked for a lost publish.
-const POLL_INTERVAL: Duration = Duration::from_secs(3);
-
 /// Events flow until this is dropped.
 pub struct InboxWatch {
-    _subscriber: SubscriberGuard,
-    _feed: Handle<Watcher>,
+    subscriber: Option<SubscriberGuard>,
+    feed: Handle<Command>,
+}
+
+impl Drop for InboxWatch {
+    fn drop(&mut self) {
+        self.subscriber = None;
+        self.feed.send(Command::Left);
+    }
+}
+
+enum Command {
+    Watch(Watcher),
+    /// Some watcher's subscription has ended.
+    Left,
 }
 
 pub struct InboxFeeds {
@@ -42,14 +52,15 @@ pub struct InboxFeeds {
 /// What all the feeds share.
 struct InboxStore {
     shards: Shards,
-    polls: Batcher<PollInbox, InboxSummary>,
+    summaries: Batcher<PollInbox, InboxSummary>,
+    poller: Poller,
     metrics: Arc<Metrics>,
 }
 
 impl InboxFeeds {
-    pub fn new(Context { redis, metrics, .. }: &Context, shards: &Shards) -> Self {
-        let polls = Batcher::new(redis, &POLL_INBOX);
-        let store = Arc::new(InboxStore { shards: shards.clone(), polls, metrics: metrics.clone() });
+    pub fn new(Context { redis, metrics, poller, .. }: &Context, shards: &Shards) -> Self {
+        let (summaries, poller) = (Batcher::new(redis, &POLL_INBOX), poller.clone());
+        let store = Arc::new(InboxStore { shards: shards.clone(), summaries, poller, metrics: metrics.clone() });
         Self { hub: Hub::new(redis), store }
     }
 
@@ -58,8 +69,8 @@ impl InboxFeeds {
         let log = inbox_log(&self.store.shards.redis, user);
         let feed = self.hub.open(user, &log, || (self.store.clone(), user.clone()));
         let (subscriber, guard) = Subscriber::open(&session.outbox);
-        feed.send(Watcher { subscriber, position: None, sent: Vec::new(), up_to_date_at: None });
-        InboxWatch { _subscriber: guard, _feed: feed }
+        feed.send(Command::Watch(Watcher { subscriber, position: None, sent: Vec::new(), up_to_date_at: None }));
+        InboxWatch { subscriber: Some(guard), feed }
     }
 }
 
@@ -68,19 +79,25 @@ struct InboxFeed {
     user: UserId,
     /// A watcher whose socket is full is not listed. It comes back as a command when the socket has room.
     watchers: Vec<Watcher>,
+    /// Compare the two parts of an [`InboxSummary`] with Redis, in case a publish was lost.
+    polls: Option<(Poll, Poll)>,
 }
 
 impl Feed for InboxFeed {
     const NAME: &'static str = "inbox_feed";
     type Setup = (Arc<InboxStore>, UserId);
-    type Command = Watcher;
+    type Command = Command;
 
     fn new((store, user): &Self::Setup) -> Self {
-        Self { store: store.clone(), user: user.clone(), watchers: Vec::new() }
+        Self { store: store.clone(), user: user.clone(), watchers: Vec::new(), polls: None }
     }
 
-    async fn step(&mut self, mail: Mail<Watcher>, mailbox: &Mailbox<Watcher>) -> Result<()> {
-        self.watchers.extend(mail.commands);
+    async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {
+        for command in mail.commands {
+            if let Command::Watch(watcher) = command {
+                self.watchers.push(watcher);
+            }
+        }
         self.watchers.retain(|watcher| watcher.subscriber.is_open());
         if !mail.published.is_empty() {
             self.watchers.iter_mut().for_each(|watcher| watcher.up_to_date_at = None);
@@ -90,16 +107,19 @@ impl Feed for InboxFeed {
     }
 
     fn next_step(&self) -> Instant {
-        Instant::now() + POLL_INTERVAL
+        Instant::now() + RENEW_INTERVAL
     }
 }
 
 impl InboxFeed {
-    async fn catch_up(&mut self, mailbox: &Mailbox<Watcher>) -> Result<()> {
-        let InboxStore { shards, polls, metrics } = &*self.store;
+    async fn catch_up(&mut self, mailbox: &Mailbox<Command>) -> Result<()> {
+        let InboxStore { shards, summaries, poller, metrics } = &*self.store;
+        // Any change since this may be news to some watcher.
+        let (log, mut first_seen) = (inbox_log(&shards.redis, &self.user), None);
         if self.watchers.iter().any(|watcher| watcher.up_to_date_at.is_some()) {
             let poll = PollInbox { ttl_ms: shards.rules.inbox_ttl_ms };
-            let stored = polls.run(&inbox_log(&shards.redis, &self.user), &poll).await?;
+            let stored = summaries.run(&log, &poll).await?;
+            first_seen = Some(stored);
             for watcher in &mut self.watchers {
                 watcher.up_to_date_at.take_if(|summary| *summary != stored);
             }
@@ -111,7 +131,7 @@ impl InboxFeed {
                 let watcher = self.watchers.swap_remove(index);
                 mailbox.post_later(async move {
                     watcher.subscriber.emptied().await;
-                    watcher
+                    Command::Watch(watcher)
                 });
                 continue;
             }
@@ -119,7 +139,14 @@ impl InboxFeed {
             if let Some(gap) = watcher.send_changes(&shards.run(&READ_INBOX, &self.user, read).await?) {
                 metrics.gaps.get_or_create(&[("reason", gap.reason.into())]).inc();
             }
+            first_seen = first_seen.or(watcher.up_to_date_at);
         }
+        let (head, len) = self.polls.get_or_insert_with(|| {
+            let poll = |value| mailbox.poll(poller, value);
+            (poll(StoredValue::string(&log, "head")), poll(StoredValue::stream_length(&log, "log")))
+        });
+        head.expect(first_seen.map(|summary| Expected::Cursor(summary.head)));
+        len.expect(first_seen.map(|summary| Expected::Number(summary.len as u64)));
         Ok(())
     }
 }
