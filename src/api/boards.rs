@@ -14,8 +14,8 @@ use super::{
 use crate::{
     app::Node,
     features::boards::{
-        Around, BoardList, BoardNeighbours, BoardPage, InGuild, InPeriod, Range, Score, ScoreCount, Submission,
-        Submitted,
+        Around, BoardList, BoardNeighbours, BoardPage, InGuild, InPeriod, Range, Score, ScoreCount, SharedPage,
+        Submission, Submitted,
     },
     protocol::{
         BoardName, Empty, GuildName, Paging, UserId,
@@ -126,7 +126,7 @@ async fn list_scores(
     period: Query<Period>,
     Query(Guild { guild }): Query<Guild>,
     Query(Page { cursor, limit }): Query<Page>,
-) -> Answer<BoardPage> {
+) -> Answer<SharedPage> {
     node.features.boards.top(period.of(path.board), InGuild { guild }, Paging { cursor, limit }).await.map(Json)
 }
 

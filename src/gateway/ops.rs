@@ -262,7 +262,7 @@ ops! {
     /// Lists the leaderboards, each with its current period.
     "board.list" () -> boards::BoardList = features.boards.list()?,
     /// Reads a leaderboard, starting at the top rank.
-    "board.top" (board: InPeriod, guild: InGuild, paging: Paging) -> boards::BoardPage
+    "board.top" (board: InPeriod, guild: InGuild, paging: Paging) -> boards::SharedPage
         = features.boards.top(board, guild, paging).await?,
     /// Reads the rank of the caller or of `user`, and `limit` entries with that rank in the middle.
     "board.around" (board: InPeriod, guild: InGuild, around: boards::Around) -> boards::BoardNeighbours

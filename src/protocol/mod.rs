@@ -4,6 +4,7 @@
 mod channel;
 mod close;
 mod cursor;
+mod encoded;
 mod envelope;
 mod error;
 mod filter;
@@ -22,6 +23,7 @@ pub mod text;
 pub use channel::Channel;
 pub use close::Close;
 pub use cursor::{Cursor, PageCursor};
+pub use encoded::Encoded;
 pub use envelope::{Empty, Request, RequestId, parse_body};
 pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, Term};

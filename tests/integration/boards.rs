@@ -262,3 +262,22 @@ async fn a_guests_scores_end_with_the_guest() {
 
     eventually("the guest's score has gone", async || node.top("best").await == ["1 ana 1"]).await;
 }
+
+#[tokio::test]
+async fn each_of_a_crowd_that_reads_the_top_together_sees_the_score_that_they_have_just_got() {
+    let stack = Stack::with(BOARDS).await;
+    let (a, b) = stack.two_nodes().await;
+    let mut players = b.users("player", 16).await;
+
+    futures::future::join_all(players.iter_mut().map(async |player| {
+        for score in 1..=10 {
+            a.score("best", player.id(), score).await;
+
+            let page = player.ok("board.top", json!({"board": "best"})).await;
+
+            let own = page["entries"].as_array().unwrap().iter().find(|entry| entry["user"] == player.id());
+            assert_eq!(own.map(|entry| &entry["score"]), Some(&json!(score)));
+        }
+    }))
+    .await;
+}

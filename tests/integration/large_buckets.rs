@@ -82,6 +82,44 @@ async fn the_last_of_3001_rooms_is_found_in_every_way_for_a_few_commands() {
 }
 
 #[tokio::test]
+async fn a_request_for_the_top_loads_only_the_top_and_paging_loads_the_rest() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    fill_bucket(&stack, &mut ana, 3000).await;
+
+    assert_eq!(ids(&bo.list().await).len(), 20);
+    RoomList::watch(node.user("cy").await).await.comes_to_equal_a_fresh_list().await;
+    bo.quick_join(json!({})).await;
+    bo.leave_room().await;
+    let bytes_for_the_top = node.metric("lobbyd_mirror_bytes").await;
+
+    let (mut seen, mut cursor) = (std::collections::HashSet::new(), Value::Null);
+    for _ in 0..60 {
+        let mut page = bo.ok("lobby.list", json!({"bucket": BUCKET, "limit": 50, "cursor": cursor})).await;
+        seen.extend(ids(&page["rooms"]).into_iter().map(String::from));
+        cursor = page["next"].take();
+    }
+    assert_eq!((seen.len(), cursor), (3000, Value::Null));
+    assert!(node.metric("lobbyd_mirror_bytes").await > 5.0 * bytes_for_the_top);
+    assert_eq!(node.metric(LOADS).await, 1.0);
+}
+
+#[tokio::test]
+async fn a_mirror_of_only_the_top_notices_that_redis_has_lost_the_list() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    fill_bucket(&stack, &mut ana, 1000).await;
+    assert_eq!(ids(&ana.list().await).len(), 20);
+
+    stack.redis.run(&["DEL", &format!("lobbyd:{{b:{BUCKET}}}:rank")]).await;
+
+    // Ana's own room may be back already.
+    assert!(ids(&ana.list().await).len() <= 1);
+}
+
+#[tokio::test]
 async fn a_seat_is_found_behind_thousands_of_rooms_with_a_password() {
     let stack = Stack::with(&[("rooms.hold_ms", "60000")]).await;
     let node = stack.node().await;
@@ -247,8 +285,9 @@ async fn mirrors_keep_to_their_memory_and_an_empty_bucket_gets_none() {
     assert_eq!(node.metric(LOADS).await, 0.0);
     fill_bucket(&stack, &mut ana, 5000).await;
 
-    assert_eq!(ids(&ana.list().await).len(), 20);
+    assert_eq!(search(&mut ana, "lobby.list", &json!({"name": "needle"})).await, json!([]));
 
+    assert_eq!(ids(&ana.list().await).len(), 20);
     assert!((1e6..=2e6).contains(&node.metric("lobbyd_mirror_bytes").await));
     assert!(node.metric(r#"lobbyd_mirror_syncs_total{outcome="truncated"}"#).await >= 1.0);
 }

@@ -7,6 +7,7 @@ mod read;
 mod register;
 mod score;
 mod scripts;
+mod shared_reads;
 mod submit;
 mod types;
 mod worker;
@@ -18,7 +19,7 @@ pub use match_scores::UnknownBoard;
 pub use score::Score;
 pub use types::{
     Around, BoardList, BoardNeighbours, BoardPage, Event, ExportedScore, FinalStandings, InGuild, InPeriod, MatchScore,
-    MatchScores, Range, ScoreCount, Submission, Submitted, UnwatchRequest, WatchRequest,
+    MatchScores, Range, ScoreCount, SharedPage, Submission, Submitted, UnwatchRequest, WatchRequest,
 };
 
 use self::{
@@ -27,6 +28,7 @@ use self::{
     read::{DEFAULT_LIMIT, MAX_LIMIT, Slice},
     register::Register,
     scripts::{OF_USER, OfUser, REMOVE, RENAME, Remove, Rename, Row, Rows, SelectedPeriod},
+    shared_reads::SharedReads,
     types::{BoardSummary, Entry},
     worker::RollOver,
 };
@@ -37,7 +39,7 @@ use crate::{
     features::{presence::Presence, social::Friendships},
     jobs::{JobHandlers, Outcome, ScheduledJobs},
     personal_data::{Erase, Export},
-    protocol::{BoardName, Empty, Paging, Result, UserId, input::page_size},
+    protocol::{BoardName, Empty, Encoded, GuildName, Paging, Result, UserId, input::page_size},
     redis::IdempotencyKey,
     runtime::Importance,
     session::{Reply, Session},
@@ -48,6 +50,7 @@ pub struct Boards {
     boards: BoardSet,
     register: Arc<Register>,
     feeds: Hub<BoardName, TopFeed>,
+    pages: SharedReads<(BoardName, SelectedPeriod, Option<GuildName>, Slice), Result<SharedPage>>,
     tick: Duration,
     presence: Arc<Presence>,
     webhooks: Arc<Webhooks>,
@@ -65,6 +68,7 @@ impl Boards {
             boards: BoardSet::new(context, presence, &register)?,
             register,
             feeds: Hub::new(&context.redis),
+            pages: SharedReads::default(),
             tick: Duration::from_millis(context.config.lobby.tick_ms),
             presence: presence.clone(),
             webhooks: webhooks.clone(),
@@ -96,9 +100,11 @@ impl Boards {
         Ok(BoardList { boards: self.boards.iter().map(summary).collect::<Result<_>>()? })
     }
 
-    pub async fn top(&self, of: InPeriod, InGuild { guild }: InGuild, paging: Paging) -> Result<BoardPage> {
-        let (board, within) = self.select(&of)?;
-        board.page(within, guild.as_ref(), slice(paging)?).await
+    pub async fn top(&self, of: InPeriod, InGuild { guild }: InGuild, paging: Paging) -> Result<SharedPage> {
+        let ((board, within), slice) = (self.select(&of)?, slice(paging)?);
+        let question = (of.board, within.clone(), guild.clone(), slice);
+        let read = async { Ok(Arc::new(Encoded::new(board.page(within, guild.as_ref(), slice).await?))) };
+        self.pages.get(question, read).await
     }
 
     pub async fn around(

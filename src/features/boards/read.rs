@@ -19,6 +19,7 @@ pub const MAX_LIMIT: usize = 100;
 const USERS_PER_CALL: usize = 200;
 
 /// Which page of a ranking to give.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slice {
     pub after: Option<Position>,
     pub count: usize,

@@ -50,7 +50,7 @@ pub fn from_text<'de, D: Deserializer<'de>>(input: D) -> Result<i64, D::Error> {
 }
 
 /// A place in a ranking, in the order of its ZSet. It is a page's cursor.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     pub score: i64,
     /// When the score was reached, which breaks ties.

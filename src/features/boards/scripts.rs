@@ -61,7 +61,7 @@ pub enum IfCurrent<Reply> {
     Done(Reply),
 }
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct SelectedPeriod {
     /// Its id.
     pub period: String,

@@ -10,7 +10,7 @@ use crate::{
     config::{Keep, Order, Period},
     delivery::{Delta, Row},
     protocol::{
-        BoardName, GuildName, UserId,
+        BoardName, Encoded, GuildName, UserId,
         input::{Int, Nonce, blank_is_none, optional_list},
     },
 };
@@ -96,6 +96,9 @@ pub struct BoardPage {
     /// The `cursor` for the next page. Null at the end.
     pub(super) next: Option<String>,
 }
+
+/// A page that goes to all who asked for it together.
+pub type SharedPage = Arc<Encoded<BoardPage>>;
 
 /// A user's entry with the entries above and below it.
 #[derive(Serialize, JsonSchema)]

@@ -12,8 +12,17 @@ use crate::{
 };
 
 pub enum Command {
-    Sync(SyncReply),
-    Watch { user: UserId, filter: Filter, limit: usize, subscriber: Subscriber },
+    /// Brings the mirror up to date, with at least the best `depth` rooms if memory allows.
+    Sync {
+        depth: usize,
+        reply: SyncReply,
+    },
+    Watch {
+        user: UserId,
+        filter: Filter,
+        limit: usize,
+        subscriber: Subscriber,
+    },
 }
 
 pub type SyncReply = oneshot::Sender<Result<Synced>>;
@@ -24,4 +33,6 @@ pub struct Synced {
     pub mirror: Arc<RwLock<Mirror>>,
     /// Changes after this time, by Redis's clock, may be missing.
     pub at: u64,
+    /// The list has rooms below the mirror's, and there is memory for more.
+    pub can_deepen: bool,
 }

@@ -42,7 +42,10 @@ impl BucketFeed {
     /// Returns the reply of a `Sync`, so that one read of Redis can answer all that came together.
     fn accept(&mut self, command: Command) -> Option<SyncReply> {
         match command {
-            Command::Sync(reply) => Some(reply),
+            Command::Sync { depth, reply } => {
+                self.sync.deepen(depth);
+                Some(reply)
+            }
             Command::Watch { user, filter, limit, subscriber } => {
                 let key = (limit, serde_json::to_string(&filter).unwrap_or_default());
                 let view = self.views.entry(key).or_insert_with(|| View::new(filter, limit, Some(user)));
@@ -62,7 +65,8 @@ impl BucketFeed {
             return Ok(());
         }
         let outcome = self.sync.run(&|| mailbox.take_published()).await;
-        let outcome = outcome.map(|at| Synced { mirror: self.sync.mirror.clone(), at });
+        let outcome =
+            outcome.map(|at| Synced { mirror: self.sync.mirror.clone(), at, can_deepen: self.sync.can_deepen() });
         if is_poll_due || !readers.is_empty() {
             self.shared.keep_alive.renew(&self.bucket, self.sync.mirror.read().len());
         }

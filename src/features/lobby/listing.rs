@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::{
     delivery::Row,
     protocol::{
-        Bucket, PageCursor, RoomId, UserId,
+        Bucket, Encoded, PageCursor, RoomId, UserId,
         input::{Int, page_size},
     },
     redis::embedded,
@@ -48,7 +48,10 @@ pub struct Listing {
     team_seats: Option<u64>,
 }
 
-impl Row for Listing {
+/// A listing as a mirror holds it, for every page and delta that shows it.
+pub type SharedListing = Arc<Encoded<Listing>>;
+
+impl Row for Encoded<Listing> {
     fn id(&self) -> &str {
         &self.id
     }
@@ -71,14 +74,14 @@ pub fn rooms_per_page(limit: Option<Int<1>>) -> usize {
 }
 
 /// How many of the first `limit` rooms fit in one message.
-pub fn page_length(rooms: &[Arc<Listing>], limit: usize) -> usize {
+pub fn page_length(rooms: &[SharedListing], limit: usize) -> usize {
     let rooms = &rooms[..limit.min(rooms.len())];
     if rooms.iter().all(|room| room.host.as_ref().is_none_or(|host| host.len() <= SHORT_ID_BYTES)) {
         return rooms.len();
     }
     let mut bytes = 0;
-    let fits = |room: &&Arc<Listing>| {
-        bytes += serde_json::to_vec(room).map_or(0, |json| json.len());
+    let fits = |room: &&SharedListing| {
+        bytes += room.json().get().len();
         bytes <= PAGE_BYTES
     };
     rooms.iter().take_while(fits).count()

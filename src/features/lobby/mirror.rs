@@ -8,11 +8,12 @@ use std::{
 
 use serde_json::Value;
 
-use super::listing::Listing;
-use crate::protocol::{Filter, Filterable, PageCursor, RoomId, Term, text::fold};
+use super::listing::{Listing, SharedListing};
+use crate::protocol::{Encoded, Filter, Filterable, PageCursor, RoomId, Term, text::fold};
 
-/// Estimates of the memory that a room and each value in its `meta` take, with their places in the indexes.
-const ROOM_BYTES: usize = 600;
+/// Estimates of the memory that a room and each value in its `meta` take, with their places in the indexes and in
+/// the listing's JSON. Text counts twice, because that JSON has it too.
+const ROOM_BYTES: usize = 850;
 const VALUE_BYTES: usize = 200;
 
 /// A room's place in `Mirror::slots`. It stays the same when the score changes, so a search by slot misses no room.
@@ -22,20 +23,20 @@ pub type Slot = u32;
 pub type ChangedRooms = HashMap<RoomId, Option<PageCursor>>;
 
 pub struct Entry {
-    pub listing: Arc<Listing>,
+    pub listing: SharedListing,
     folded_name: Box<str>,
 }
 
 impl Entry {
     pub fn fits(&self, filter: &Filter) -> bool {
-        let Listing { capacity, players, has_password, ref meta, .. } = *self.listing;
+        let Listing { capacity, players, has_password, ref meta, .. } = **self.listing;
         let free_seats = capacity.saturating_sub(players);
         filter.admits(&Filterable { folded_name: &self.folded_name, free_seats, has_password, meta })
     }
 
     fn bytes(&self) -> usize {
-        let meta: usize = self.listing.meta.iter().map(|(key, value)| key.len() + bytes_of(value)).sum();
-        ROOM_BYTES + self.listing.name.len() + self.folded_name.len() + meta
+        let meta: usize = self.listing.meta.iter().map(|(key, value)| 2 * key.len() + bytes_of(value)).sum();
+        ROOM_BYTES + 2 * self.listing.name.len() + self.folded_name.len() + meta
     }
 }
 
@@ -88,7 +89,7 @@ impl Mirror {
     }
 
     /// Raises the floor by one room, and returns that room's last listing. The best room always stays.
-    pub fn drop_last(&mut self) -> Option<Arc<Listing>> {
+    pub fn drop_last(&mut self) -> Option<SharedListing> {
         let mut worst_first = self.by_position.keys().cloned();
         let (last, floor) = worst_first.next().zip(worst_first.next())?;
         self.coverage = Coverage::DownTo(floor);
@@ -96,7 +97,7 @@ impl Mirror {
     }
 
     /// Sets or removes a room's listing, and returns the one that it had.
-    pub fn put(&mut self, room: &RoomId, listing: Option<Listing>) -> Option<Arc<Listing>> {
+    pub fn put(&mut self, room: &RoomId, listing: Option<Listing>) -> Option<SharedListing> {
         let is_covered =
             |listing: &Listing| self.is_complete() || self.floor().is_some_and(|floor| listing.position() >= *floor);
         let listing = listing.filter(is_covered);
@@ -123,7 +124,7 @@ impl Mirror {
                 self.by_term.extend(Term::all_of(&listing.meta).map(|term| (term, slot)));
             }
             self.by_position.insert(listing.position(), slot);
-            let entry = Entry { listing: Arc::new(listing), folded_name };
+            let entry = Entry { listing: Arc::new(Encoded::new(listing)), folded_name };
             self.bytes += entry.bytes();
             self.slots[slot as usize] = Some(entry);
         } else {
@@ -167,9 +168,9 @@ impl Mirror {
 fn bytes_of(value: &Value) -> usize {
     VALUE_BYTES
         + match value {
-            Value::String(text) => text.len(),
+            Value::String(text) => 2 * text.len(),
             Value::Array(items) => items.iter().map(bytes_of).sum(),
-            Value::Object(fields) => fields.iter().map(|(key, value)| key.len() + bytes_of(value)).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, value)| 2 * key.len() + bytes_of(value)).sum(),
             _ => 0,
         }
 }

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     list_reader::PAGE_SIZE,
-    listing::Listing,
+    listing::{Listing, SharedListing},
     mirror::{ChangedRooms, Mirror},
     scripts::{Change, PublishedChange, RoomListings},
     shared::Shared,
@@ -37,6 +37,8 @@ pub struct MirrorSync {
     pub mirror: Arc<RwLock<Mirror>>,
     /// Since the views were last updated. None stands for every room, so nothing is recorded while nobody watches.
     pub changed: Option<ChangedRooms>,
+    /// How many of the best rooms the mirror is to hold, if that is more than a page.
+    depth: usize,
     /// Every change up to this one is applied, or its room is `stale`. None until the first page is read.
     version: Option<u64>,
     /// The list's version at the latest read of listings, which may be ahead of `version`.
@@ -55,12 +57,22 @@ impl MirrorSync {
     pub fn new(shared: &Arc<Shared>, bucket: &Bucket) -> Self {
         let (mirror, changed, version, read_at, history, stale, has_gap, is_miscounted) = Default::default();
         let (shared, bucket) = (shared.clone(), bucket.clone());
-        Self { shared, bucket, mirror, changed, version, read_at, history, stale, has_gap, is_miscounted }
+        Self { shared, bucket, mirror, changed, depth: 0, version, read_at, history, stale, has_gap, is_miscounted }
     }
 
     /// Whether the mirror is known to be wrong or not fully loaded.
     pub fn is_behind(&self) -> bool {
         self.has_gap || self.is_miscounted || !self.stale.is_empty() || self.wants_page()
+    }
+
+    /// A mirror starts with one page, which serves most requests. It grows only as far as some request needs.
+    pub fn deepen(&mut self, depth: usize) {
+        self.depth = self.depth.max(depth);
+    }
+
+    /// Loading stops short of the limit, so that a mirror does not keep loading and trimming the same rooms.
+    pub fn can_deepen(&self) -> bool {
+        !self.mirror.read().is_complete() && self.bytes_on_node() < self.shared.max_bytes / 10 * 9
     }
 
     pub fn receive(&mut self, published: &[Bytes]) {
@@ -98,6 +110,9 @@ impl MirrorSync {
             self.check_length(summary.length);
         } else if self.version > Some(summary.version) {
             self.rewind();
+        }
+        if summary.has_unscheduled {
+            self.deepen(usize::MAX);
         }
         let is_damaged = self.is_miscounted || summary.has_unscheduled && self.mirror.read().is_complete();
         if is_damaged || self.version > Some(summary.version) || !self.catch_up(summary.version, published).await? {
@@ -153,7 +168,7 @@ impl MirrorSync {
         Ok(())
     }
 
-    /// Reads pages until the mirror is complete or memory is short. After an error it goes on where it stopped.
+    /// Reads pages until the mirror is deep enough or memory is short. After an error it goes on where it stopped.
     async fn load(&mut self, published: TakePublished<'_>) -> Result<()> {
         while self.wants_page() {
             let floor = self.mirror.read().floor().cloned();
@@ -167,17 +182,16 @@ impl MirrorSync {
             page.rooms.into_iter().for_each(|AsJson(listing)| self.put(&listing.id.clone(), Some(listing)));
             self.receive(&published());
             self.shared.keep_alive.renew(&self.bucket, self.mirror.read().len());
-            if page.more && !self.wants_page() {
+            if page.more && !self.can_deepen() {
                 self.count_outcome("truncated");
             }
         }
         Ok(())
     }
 
-    /// Loading stops short of the limit, so that a mirror does not keep loading and trimming the same rooms.
     fn wants_page(&self) -> bool {
-        let mirror = self.mirror.read();
-        !mirror.is_complete() && (mirror.len() < PAGE_SIZE || self.bytes_on_node() < self.shared.max_bytes / 10 * 9)
+        let length = self.mirror.read().len();
+        length < PAGE_SIZE && !self.mirror.read().is_complete() || length < self.depth && self.can_deepen()
     }
 
     /// Drops the worst rooms while the node's mirrors take too much memory.
@@ -193,12 +207,12 @@ impl MirrorSync {
 
     fn put(&mut self, room: &RoomId, listing: Option<Listing>) {
         let old = self.edit(|mirror| mirror.put(room, listing));
-        self.note_change(room, old.as_deref());
+        self.note_change(room, old.as_ref());
     }
 
-    fn note_change(&mut self, room: &RoomId, old: Option<&Listing>) {
+    fn note_change(&mut self, room: &RoomId, old: Option<&SharedListing>) {
         if let Some(changes) = &mut self.changed {
-            changes.entry(room.clone()).or_insert_with(|| old.map(Listing::position));
+            changes.entry(room.clone()).or_insert_with(|| old.map(|old| old.position()));
         }
     }
 
@@ -221,13 +235,16 @@ impl MirrorSync {
     /// `length` is the list's at the mirror's version.
     fn check_length(&mut self, length: usize) {
         let mirror = self.mirror.read();
-        let is_exact = mirror.is_complete() && self.stale.is_empty() && self.version >= Some(self.read_at);
-        self.is_miscounted |= is_exact && mirror.len() != length;
+        let is_exact = self.stale.is_empty() && self.version >= Some(self.read_at);
+        let differs = if mirror.is_complete() { mirror.len() != length } else { mirror.len() > length };
+        self.is_miscounted |= is_exact && differs;
     }
 
     /// Empties the mirror. Searches that are under way finish on the old mirror.
     fn start_over(&mut self) {
+        let depth = self.depth;
         *self = Self::new(&self.shared, &self.bucket);
+        self.depth = depth;
     }
 
     fn bytes_on_node(&self) -> usize {

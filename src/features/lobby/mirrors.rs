@@ -7,7 +7,7 @@ use tokio::sync::Semaphore;
 use super::{
     command::{Command, Synced},
     feed::BucketFeed,
-    listing::Listing,
+    listing::SharedListing,
     scripts::list_channel,
     search::Query,
     shared::Shared,
@@ -16,13 +16,16 @@ use crate::{
     context::Context,
     delivery::{Handle, Hub},
     features::seats::Buckets,
-    protocol::{Bucket, Result, UserId, input::MAX_SAFE_INTEGER},
+    protocol::{Bucket, Filter, Result, UserId, input::MAX_SAFE_INTEGER},
 };
+
+/// A search that reaches the end of a mirror has this many times as many rooms loaded, and tries again.
+const GROWTH: usize = 4;
 
 /// The rooms that fitted a query.
 pub struct Found {
     /// Best first. Fewer than the limit means that there are no others.
-    pub rooms: Vec<Arc<Listing>>,
+    pub rooms: Vec<SharedListing>,
     /// A room edited since this time may no longer fit.
     pub seen: u64,
 }
@@ -54,14 +57,21 @@ impl Mirrors {
             }
             keep_alive.add(bucket, self.feed(bucket));
         }
-        let Synced { mirror, at } = self.feed(bucket).ask(Command::Sync).await?;
-        let outcome = query.run(&mirror, Some(&self.search_permits)).await;
-        user.inspect(|user| budgets.charge(user, outcome.work));
-        Ok(Found { rooms: outcome.rooms, seen: seen(at) })
+        let (feed, mut depth) = (self.feed(bucket), query.limit);
+        loop {
+            let Synced { mirror, at, can_deepen } = feed.ask(|reply| Command::Sync { depth, reply }).await?;
+            let outcome = query.run(&mirror, Some(&self.search_permits)).await;
+            if outcome.rooms.len() == query.limit || !can_deepen {
+                user.inspect(|user| budgets.charge(user, outcome.work));
+                return Ok(Found { rooms: outcome.rooms, seen: seen(at) });
+            }
+            depth = GROWTH * mirror.read().len();
+        }
     }
 
-    /// The bucket's feed, once its mirror has every change made before this call.
-    pub async fn synced_feed(&self, user: &UserId, bucket: &Bucket) -> Result<Handle<Command>> {
+    /// The bucket's feed, once its mirror has every change made before this call, and every room that a view
+    /// with this filter may come to show.
+    pub async fn synced_feed(&self, user: &UserId, bucket: &Bucket, filter: &Filter) -> Result<Handle<Command>> {
         let Shared { reader, keep_alive, budgets, .. } = &*self.shared;
         budgets.check(user)?;
         let feed = self.feed(bucket);
@@ -69,7 +79,8 @@ impl Mirrors {
         if !keep_alive.has(bucket) && reader.summary(bucket).await?.length > 0 {
             keep_alive.add(bucket, self.feed(bucket));
         }
-        feed.ask(Command::Sync).await?;
+        let depth = if filter.is_empty() { 0 } else { usize::MAX };
+        feed.ask(|reply| Command::Sync { depth, reply }).await?;
         Ok(feed)
     }
 

@@ -90,12 +90,12 @@ impl Lobby {
     ) -> Result<()> {
         self.buckets.rules.rule(&bucket)?;
         watches.check_limit(&bucket)?;
+        let (filter, limit) = (filter.unwrap_or_default(), rooms_per_page(limit));
         // The `ok` promises a snapshot that has every earlier change.
-        let feed = self.mirrors.synced_feed(&session.user.id, &bucket).await?;
+        let feed = self.mirrors.synced_feed(&session.user.id, &bucket, &filter).await?;
         watches.remove(&bucket);
         reply.ok(Empty {})?;
         let (subscriber, guard) = Subscriber::open(&session.outbox);
-        let (filter, limit) = (filter.unwrap_or_default(), rooms_per_page(limit));
         feed.send(Command::Watch { user: session.user.id.clone(), filter, limit, subscriber });
         watches.add(bucket, guard, feed);
         Ok(())

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 use serde::Serialize;
 
 use super::{
-    listing::{Listing, page_length, rooms_per_page},
+    listing::{Listing, SharedListing, page_length, rooms_per_page},
     mirrors::{Found, Mirrors},
     search::Query,
     types::{RecommendRequest, Recommended},
@@ -112,10 +112,10 @@ impl Recommender {
     async fn page(
         &self,
         user: &UserId,
-        rooms: Vec<Arc<Listing>>,
+        rooms: Vec<SharedListing>,
         size: usize,
         held: Option<&RoomId>,
-    ) -> Result<Vec<Arc<Listing>>> {
+    ) -> Result<Vec<SharedListing>> {
         let held_room = rooms.iter().find(|room| Some(&room.id) == held).cloned();
         let mut rooms = self.not_blocking(user, rooms, size).await?;
         rooms.extend(held_room.filter(|held| !rooms.contains(held)));
@@ -128,7 +128,7 @@ impl Recommender {
     }
 
     /// The first `most` of the rooms whose host does not block the user.
-    async fn not_blocking(&self, user: &UserId, rooms: Vec<Arc<Listing>>, most: usize) -> Result<Vec<Arc<Listing>>> {
+    async fn not_blocking(&self, user: &UserId, rooms: Vec<SharedListing>, most: usize) -> Result<Vec<SharedListing>> {
         self.blocks.visible(user, rooms, |room| room.host.as_ref(), most).await
     }
 

@@ -1,12 +1,12 @@
 //! Finds the best rooms of a mirror that fit a filter, in steps short enough not to hold a worker thread.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use parking_lot::RwLock;
 use tokio::sync::Semaphore;
 
 use super::{
-    listing::Listing,
+    listing::{Listing, SharedListing},
     mirror::{Entry, Mirror, Slot},
 };
 use crate::protocol::{Filter, PageCursor};
@@ -28,7 +28,7 @@ pub struct Query<'a> {
 
 pub struct Outcome {
     /// Best first. Fewer than the limit means that there are no others.
-    pub rooms: Vec<Arc<Listing>>,
+    pub rooms: Vec<SharedListing>,
     /// One unit is one room checked against a simple filter.
     pub work: usize,
 }
@@ -61,7 +61,7 @@ impl Query<'_> {
     }
 
     /// Most filters pass many rooms, so most searches end here. None if too many rooms do not fit.
-    fn scan_from_top(&self, mirror: &Mirror, mut count: impl FnMut()) -> Option<Vec<Arc<Listing>>> {
+    fn scan_from_top(&self, mirror: &Mirror, mut count: impl FnMut()) -> Option<Vec<SharedListing>> {
         let (mut rooms, mut misses) = (Vec::new(), 0);
         for entry in mirror.best_first(self.after) {
             if rooms.len() == self.limit {
@@ -89,7 +89,7 @@ impl Query<'_> {
         fewest.unwrap_or_else(|| mirror.all_slots().collect())
     }
 
-    fn keep_best(&self, mirror: &Mirror, slots: &[Slot], best: &mut BTreeMap<PageCursor, Arc<Listing>>) {
+    fn keep_best(&self, mirror: &Mirror, slots: &[Slot], best: &mut BTreeMap<PageCursor, SharedListing>) {
         for entry in slots.iter().filter_map(|&slot| mirror.at(slot)) {
             let room = &entry.listing;
             let is_below = |position: &PageCursor| (room.score, &room.id) < (position.score, &position.room);

@@ -1,18 +1,18 @@
 //! A view is the top of a list under one limit and filter. All watchers on this node who asked for those share it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use parking_lot::RwLock;
 
 use super::{
-    listing::{Listing, page_length},
+    listing::{Listing, SharedListing, page_length},
     mirror::{ChangedRooms, Mirror},
     search::Query,
     types::Event,
 };
 use crate::{
     delivery::{Watchers, Window, text_frame},
-    protocol::{Bucket, Filter, PageCursor, UserId},
+    protocol::{Bucket, Encoded, Filter, PageCursor, UserId},
 };
 
 /// Rooms kept below the window, so that a view searches again only after this many have left it.
@@ -23,7 +23,7 @@ pub struct View {
     limit: usize,
     /// The view's first search counts against this user's budget.
     pub first_watcher: Option<UserId>,
-    pub watchers: Watchers<Listing>,
+    pub watchers: Watchers<Encoded<Listing>>,
     /// None until the mirror has been searched.
     top: Option<Top>,
     /// The window may differ from what the last tick showed.
@@ -32,7 +32,7 @@ pub struct View {
 
 /// Every room that fits, down to `floor` if there is one.
 struct Top {
-    rooms: BTreeMap<PageCursor, Arc<Listing>>,
+    rooms: BTreeMap<PageCursor, SharedListing>,
     floor: Option<PageCursor>,
 }
 
@@ -74,7 +74,7 @@ impl View {
         self.top = Some(top).filter(|top| top.floor.is_none() || top.rooms.len() >= self.limit);
     }
 
-    pub fn window(&self) -> Option<Window<Listing>> {
+    pub fn window(&self) -> Option<Window<Encoded<Listing>>> {
         let mut window: Vec<_> = self.top.as_ref()?.rooms.values().rev().take(self.limit).cloned().collect();
         window.truncate(page_length(&window, self.limit));
         Some(window)

@@ -50,7 +50,7 @@ fn crowded() -> Mirror {
     mirror
 }
 
-fn checking_every_room(mirror: &Mirror, filter: &Filter, after: Option<&PageCursor>) -> Vec<Arc<Listing>> {
+fn checking_every_room(mirror: &Mirror, filter: &Filter, after: Option<&PageCursor>) -> Vec<SharedListing> {
     mirror.best_first(after).filter(|entry| entry.fits(filter)).take(5).map(|entry| entry.listing.clone()).collect()
 }
 
