@@ -1,7 +1,7 @@
 -- Begins a matcher's pass: reports that the node lives, takes or renews the queue's lease, and ends the offers that
 -- ran out or that somebody left. The lease only saves nodes from doing the same work.
--- Key: the queue's bucket. Result: more, if there is more to do; for the lease's holder also waiting, now, and agreed,
--- if every node has had the same terms for a while. Publishes the entries that change.
+-- Key: the queue's bucket. Result: more, if there is more to do; for the lease's holder also waiting, last_added,
+-- now, and agreed, if every node has had the same terms for a while. Publishes the entries that change.
 -- include: lib/clock, lib/request, seats/lib/group, matchmaking/lib/entry, matchmaking/lib/liveness
 -- include: matchmaking/lib/pool
 -- flags: allow-oom
@@ -62,5 +62,9 @@ while budget > 0 do
   end
 end
 return Reply.ok({
-  more = is_resuming or budget <= 0, waiting = redis.call('ZCARD', Pool.waiting), now = Clock.ms, agreed = agreed,
+  more = is_resuming or budget <= 0,
+  waiting = redis.call('ZCARD', Pool.waiting),
+  last_added = redis.call('GET', Pool.last_added) or nil,
+  now = Clock.ms,
+  agreed = agreed,
 })

@@ -7,8 +7,9 @@
 return Batch.each(function(shard, user, others)
   local blocks, blocked = shard .. ':blocks:' .. user, {}
   if redis.call('EXISTS', blocks) == 1 then
-    for _, other in ipairs(cjson.decode(others)) do
-      blocked[#blocked + 1] = redis.call('ZSCORE', blocks, other) and other or nil
+    local players = cjson.decode(others)
+    for index, score in ipairs(redis.call('ZMSCORE', blocks, unpack(players))) do
+      blocked[#blocked + 1] = score and players[index] or nil
     end
   end
   return { tonumber(redis.call('ZSCORE', shard .. ':online', user) or 0) > Clock.ms and 1 or 0, blocked }
