@@ -5,7 +5,7 @@
 local cursor = ARGV[1]
 
 local namespace = string.match(KEYS[1], '^[^{]*')
-local page = redis.call('SCAN', cursor, 'MATCH', '*{u:*', 'COUNT', 1000)
+local page = redis.call('SCAN', cursor, 'MATCH', '*{u:*', 'COUNT', 400)
 local is_found, shards, guests = {}, {}, {}
 for _, key in ipairs(page[2]) do
   local key_namespace, tag, suffix = string.match(key, '^([^{]*)({u:%d+})(.*)$')

@@ -3,7 +3,7 @@
 -- include: lib/batch, jobs/lib/due
 -- flags: allow-oom
 
-local RESTORED_PER_CALL = 100
+local RESTORED_PER_CALL = 20
 
 --- A job that calls the webhook has its event's type as its kind, so that a type that hangs holds up no other.
 --- A scheduled notice has the kind `notice`. Rust gives workers to these with `JobHandlers::scheduled_subkind`.

@@ -8,7 +8,7 @@
 ---@field user string who is being erased
 ---@field after? string where the call before stopped
 
-local Rewrite = { ENTRIES = 500, BYTES = 524288, CHUNK = 20, LEASE_MS = 5000 }
+local Rewrite = { ENTRIES = 200, BYTES = 131072, CHUNK = 20, LEASE_MS = 5000 }
 
 ---@param stream string
 ---@param after string?

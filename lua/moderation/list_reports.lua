@@ -12,7 +12,7 @@
 ---@field user? string gives only the reports about this user
 ---@field needle? string text that every report with that user's id contains
 
-local SEARCHED, SEARCHED_BYTES = 500, 1048576
+local SEARCHED, SEARCHED_BYTES = 250, 524288
 
 ---@param record string
 ---@return boolean

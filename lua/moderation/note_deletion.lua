@@ -11,7 +11,10 @@ local MAX_NOTED = 100000
 
 local key = KEYS[1] .. ':deleted'
 if redis.call('EXISTS', Reports.order) == 1 then
-  redis.call('ZREMRANGEBYSCORE', key, '-inf', Clock.digits(Clock.ms - Request.ttl_ms))
+  local expired = redis.call('ZCOUNT', key, '-inf', Clock.digits(Clock.ms - Request.ttl_ms))
+  if expired > 0 then
+    redis.call('ZREMRANGEBYRANK', key, 0, math.min(expired, Reports.DROPS_PER_CALL) - 1)
+  end
   redis.call('ZADD', key, Clock.ms, Request.message)
   redis.call('ZREMRANGEBYRANK', key, 0, -MAX_NOTED - 1)
   redis.call('PEXPIRE', key, Request.ttl_ms)

@@ -5,10 +5,12 @@
 -- flags: allow-oom
 
 -- How many more users this call may remove. The whole batch shares it, which bounds the script's time.
-local budget = 200
+local budget = 80
 
 return Batch.each(function(shard, slack_ms, timeout_ms)
-  if not EvictionGrace.may_evict(shard, slack_ms, timeout_ms) then
+  if budget == 0 then
+    return 1
+  elseif not EvictionGrace.may_evict(shard, slack_ms, timeout_ms) then
     return 0
   end
   local due = redis.call('ZRANGEBYSCORE', shard .. ':online', '-inf', Clock.ms, 'LIMIT', 0, budget + 1)
@@ -18,9 +20,11 @@ return Batch.each(function(shard, slack_ms, timeout_ms)
     for field in pairs(NodeLeases.of(shard .. ':user:' .. user)) do
       redis.call('HDEL', shard .. ':user:' .. user, field)
     end
-    redis.call('ZREM', shard .. ':online', user)
     NameIndex.set(shard, user, false)
     changes[index] = '-' .. user
+  end
+  if changes[1] then
+    redis.call('ZREM', shard .. ':online', unpack(due, 1, #changes))
   end
   budget = budget - #changes
   Shard.announce(shard, changes)

@@ -9,7 +9,7 @@
 ---@field index 'bans'|'mutes'
 ---@field after string
 
-local PAGE_SIZE = 500
+local PAGE_SIZE = 200
 
 local shard = KEYS[1]
 local members = SanctionIndex.page(shard, Request.index, Request.after, PAGE_SIZE)

@@ -5,7 +5,8 @@
 -- until a node has a worker for it. If that list is lost, the job falls due again by itself.
 -- include: lib/clock
 
-local Due = { PER_CALL = 100, ASIDE_MS = 600000 }
+-- `budget` is how many more jobs this call may handle. The whole batch shares it, which bounds the script's time.
+local Due = { PER_CALL = 100, ASIDE_MS = 600000, budget = 60 }
 
 ---@param kind string
 ---@param time number|string
@@ -22,6 +23,9 @@ end
 ---@param lease fun(id: string): string? notes the attempt and gives the job's record, unless it is gone
 ---@return table result when the lease ends; {kind, id, record} for each; whether more is due; whether any is set aside
 function Due.claim(due, offer, kind_of, lease)
+  if Due.budget <= 0 then
+    return { 0, {}, 1, 0 }
+  end
   local waiting = due .. ':waiting'
   local any_aside = redis.call('EXISTS', waiting) == 1
   local found = redis.call('ZRANGEBYSCORE', due, '-inf', Clock.ms - 1, 'WITHSCORES', 'LIMIT', 0, Due.PER_CALL)
@@ -43,7 +47,10 @@ function Due.claim(due, offer, kind_of, lease)
     local from, to = '[' .. kind .. ' ', '(' .. kind .. '!'
     for _, position in ipairs(free > 0 and redis.call('ZRANGEBYLEX', waiting, from, to, 'LIMIT', 0, free) or {}) do
       local time, id = position:match('^%S+ (%d+) (.*)')
-      if tonumber(redis.call('ZSCORE', due, id)) ~= tonumber(time) then
+      Due.budget = Due.budget - 1
+      if Due.budget < 0 then
+        more = true
+      elseif tonumber(redis.call('ZSCORE', due, id)) ~= tonumber(time) then
         -- It has been finished or moved since.
         redis.call('ZREM', waiting, position)
         more = true
@@ -58,6 +65,11 @@ function Due.claim(due, offer, kind_of, lease)
     local id = found[index]
     -- If a node claimed a job that it is still running, a slow job would lose every lease and never be finished.
     if not node.running[id] then
+      Due.budget = Due.budget - 1
+      if Due.budget < 0 then
+        more = true
+        break
+      end
       local kind = kind_of(id)
       more = more or #found == 2 * Due.PER_CALL
       if kind and any_aside then

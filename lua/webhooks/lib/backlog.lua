@@ -1,7 +1,7 @@
 -- Takes events out of a bucket's queue (lua/webhooks/lib/queue.lua), and keeps it within its bound.
 -- include: jobs/lib/retrying, webhooks/lib/queue
 
-local Backlog = { RESULT = 'room.finished', PER_CALL = 100 }
+local Backlog = { RESULT = 'room.finished', PER_CALL = 50 }
 
 ---@param id string
 ---@return string kind, string room

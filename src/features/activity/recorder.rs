@@ -23,7 +23,8 @@ use crate::{
 /// Bounds each day's users, and the seats, while Redis is down.
 const MAX_PENDING: usize = 1_000_000;
 /// At midnight every connected user is written at once, which must not crowd out players' requests.
-const USERS_AT_ONCE: usize = 200;
+/// A new user takes 20 commands, so this also keeps a batch within 2 ms.
+const USERS_AT_ONCE: usize = 25;
 const BUCKETS_AT_ONCE: usize = 16;
 
 /// What has yet to be written to Redis.

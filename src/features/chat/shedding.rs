@@ -27,7 +27,7 @@ const IDLE_SCAN_PAUSE: Duration = Duration::from_secs(5);
 const LEASE_MS: u64 = 3000;
 /// A round chooses among this many pages of keys, so a large Redis gets memory back before the whole scan is over.
 const PAGES_PER_ROUND: usize = 200;
-const TRIMS_AT_ONCE: usize = 50;
+const TRIMS_AT_ONCE: usize = 16;
 /// A log this small is mostly overhead, so halving it would free nothing.
 const SMALL_LOG_BYTES: u64 = 8 * 1024;
 
