@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use memchr::{memchr2, memchr2_iter};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
@@ -124,6 +125,12 @@ fn read_fields<T: DeserializeOwned>(json: &str) -> Result<T> {
 
 /// Covers unknown fields too, which serde skips at any depth.
 fn check_depth(json: &str) -> Result<()> {
+    // Most messages have too few brackets to be deep, and nothing with which a reserved key could start.
+    if memchr2(b'$', b'\\', json.as_bytes()).is_none()
+        && memchr2_iter(b'{', b'[', json.as_bytes()).nth(MAX_DEPTH).is_none()
+    {
+        return Ok(());
+    }
     let (mut depth, mut string_start) = (0usize, None);
     let mut bytes = json.bytes().enumerate();
     while let Some((at, byte)) = bytes.next() {

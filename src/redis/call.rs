@@ -111,7 +111,7 @@ async fn wait_since(trouble_began: Instant, pause: Duration) -> Result<()> {
 }
 
 fn invocation(verb: &str, script: &str, items: &[(&KeyPrefix, &Cmd)]) -> Cmd {
-    let mut command = Cmd::with_capacity(3 + 8 * items.len(), 64 + 320 * items.len());
+    let mut command = Cmd::with_capacity(3 + 9 * items.len(), 64 + 448 * items.len());
     command.arg(verb).arg(script).arg(items.len());
     for (prefix, _) in items {
         command.arg(prefix.name());

@@ -2,7 +2,10 @@
 
 use std::{
     convert::Infallible,
+    future::poll_fn,
+    pin::pin,
     sync::{Arc, atomic::Ordering},
+    task::Poll,
     time::Duration,
 };
 
@@ -75,5 +78,23 @@ async fn drive(driver: impl Future<Output = ()>, given_up: CancellationToken) {
         given_up.cancelled().await;
         sleep(LAST_REPLIES).await;
     };
-    tokio::select! { () = driver => {}, () = cut_off => {} }
+    after_ready_tasks(async {
+        tokio::select! { () = driver => {}, () = cut_off => {} }
+    })
+    .await;
+}
+
+/// Tokio runs a woken task next, so each call would get a write of its own, and Redis a wake-up. This goes to the back
+/// of the queue instead, and the calls of all the tasks that are ready share one write.
+async fn after_ready_tasks(driver: impl Future<Output = ()>) {
+    let (mut driver, mut has_waited) = (pin!(driver), false);
+    poll_fn(|context| {
+        if std::mem::take(&mut has_waited) {
+            return driver.as_mut().poll(context);
+        }
+        has_waited = true;
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }

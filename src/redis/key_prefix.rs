@@ -1,6 +1,6 @@
 //! Where keys live: which share a slot, and which shard has a name.
 
-use std::sync::Arc;
+use std::{fmt::Write, sync::Arc};
 
 const SLOTS: usize = 16_384;
 
@@ -16,12 +16,15 @@ pub struct KeyPrefix {
 
 impl KeyPrefix {
     pub(super) fn new(namespace: &str, tag: &str) -> Self {
-        Self { name: format!("{namespace}:{{{tag}}}").into(), slot: shard_of(tag, SLOTS) as u16 }
+        Self { name: [namespace, ":{", tag, "}"].concat().into(), slot: shard_of(tag, SLOTS) as u16 }
     }
 
     /// A longer prefix, in the same slot.
     pub fn child(&self, name: impl std::fmt::Display) -> Self {
-        Self { name: format!("{}:{name}", self.name).into(), slot: self.slot }
+        let mut longer = String::with_capacity(self.name.len() + 64);
+        longer.extend([&*self.name, ":"]);
+        write!(longer, "{name}").expect("a String takes any write");
+        Self { name: longer.into(), slot: self.slot }
     }
 
     pub fn name(&self) -> &str {

@@ -11,7 +11,8 @@ pub trait Arguments {
     fn write(&self, out: &mut Cmd);
 
     fn to_command(&self) -> Cmd {
-        let mut out = Cmd::new();
+        // Enough for most requests, which then need no second allocation.
+        let mut out = Cmd::with_capacity(8, 384);
         self.write(&mut out);
         out
     }

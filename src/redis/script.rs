@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use redis::FromRedisValue;
+use redis::{FromRedisValue, Value};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
@@ -51,13 +51,26 @@ impl<Request: Serialize, Reply: DeserializeOwned> Script<Request, Reply> {
     }
 
     pub async fn run(&self, redis: &Redis, prefix: &KeyPrefix, request: &Request) -> Result<Reply> {
-        let json = serde_json::to_vec(request).map_err(Error::internal)?;
+        Ok(self.run_with_attachment(redis, prefix, request).await?.0)
+    }
+
+    /// Also gives the bytes that the script sent beside its answer, which neither side has to escape.
+    pub async fn run_with_attachment(
+        &self,
+        redis: &Redis,
+        prefix: &KeyPrefix,
+        request: &Request,
+    ) -> Result<(Reply, Option<Vec<u8>>)> {
+        let mut json = Vec::with_capacity(1024);
+        serde_json::to_writer(&mut json, request).map_err(Error::internal)?;
         debug_assert_eq!(mismatched_fields(self.request_fields, &json), [""; 0], "in a request to {}", self.code.name);
         let arguments = json[..].to_command();
-        match convert::<(bool, Vec<u8>)>(&self.code, redis.call(&self.code, &[(prefix, &arguments)]).await?)? {
-            (true, reply) => decode(&reply),
-            (false, refusal) => Err(decode(&refusal)?),
-        }
+        let reply: Value = convert(&self.code, redis.call(&self.code, &[(prefix, &arguments)]).await?)?;
+        let mut items = reply.into_sequence().unwrap_or_default().into_iter();
+        let mut next = || items.next().unwrap_or_default();
+        let is_ok: bool = convert(&self.code, next())?;
+        let answer: Vec<u8> = convert(&self.code, next())?;
+        if is_ok { Ok((decode(&answer)?, convert(&self.code, next())?)) } else { Err(decode(&answer)?) }
     }
 }
 
