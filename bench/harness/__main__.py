@@ -3,71 +3,107 @@
 import argparse
 import json
 import os
-import statistics
-from collections.abc import Callable
+import resource
+import signal
+import sys
+import time
+import traceback
+from pathlib import Path
 
-from . import cards, chat, growth, lobby, plots
+from . import builds, plots, report
+from .builds import OUTPUT
 from .processes import SECOND_CORE
-from .rig import OUTPUT, Figures, Rig
-
-ALONE = ["lobbyd"]
-WORKLOADS: dict[str, tuple[Callable[[Rig, str], Figures], list[str]]] = {
-    "world": (chat.world, ["lobbyd", "bun"]),
-    "rooms": (chat.rooms, ["lobbyd", "bun", "nchan", "socketio"]),
-    "world-moderated": (chat.moderated(1, 320), ALONE),
-    "rooms-moderated": (chat.moderated(chat.SMALL_ROOMS, 4000), ALONE),
-    "calm": (chat.calm, ["lobbyd", "bun"]),
-    "quiet": (chat.quiet, ["lobbyd", "bun"]),
-    "idle": (chat.idle, ["lobbyd", "bun"]),
-    "list": (lobby.room_list, ["lobbyd", "colyseus"]),
-    "storm": (chat.storm, ALONE),
-    "fairness": (chat.fairness, ALONE),
-    "mix": (lobby.mix, ALONE),
-    "audiences": (growth.audiences, ALONE),
-    "connections-1500": (growth.grown(), ALONE),
-    "connections-15000": (growth.grown(connections=15_000), ALONE),
-    "channels-10000": (growth.grown(connections=1600, channels=10_000), ALONE),
-    "channels-100000": (growth.grown(connections=1600, channels=100_000), ALONE),
-    "rooms-10000": (growth.grown(rooms=10_000), ALONE),
-    "rooms-100000": (growth.grown(rooms=100_000), ALONE),
-    "users-100000": (growth.grown(users=100_000), ALONE),
-    "users-1000000": (growth.grown(users=1_000_000), ALONE),
-    "cards-steam": (cards.memory(cards.steam_id), ALONE),
-    "cards-uuid": (cards.memory(cards.uuid_id), ALONE),
-}
+from .report import Measured, Results
+from .workloads import BUILDS, EARLIER, PEERS, SHORT, WORKLOADS, Contender
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), metavar="NAME")
-    parser.add_argument("--servers", nargs="+", choices=["lobbyd", "bun", "nchan", "socketio", "colyseus"])
-    parser.add_argument("--rounds", type=int, default=3, help="servers take turns, and the median counts")
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__, epilog=f"Workloads: {', '.join(WORKLOADS)}")
+    parser.add_argument("--against", metavar="COMMIT", help="an earlier commit, or its program, to run by turns")
+    parser.add_argument("--binary", type=Path, metavar="PROGRAM", help="a lobbyd to run in place of a release build")
+    parser.add_argument("--short", action="store_true", help="run the hot paths, and fail if one got slower")
+    parser.add_argument("--workloads", nargs="*", choices=WORKLOADS, metavar="NAME", help="with no name, only draw")
+    parser.add_argument("--servers", nargs="+", choices=[*BUILDS, *PEERS], default=[*BUILDS, *PEERS])
+    parser.add_argument("--rounds", type=int, help="the median counts; each workload has its own default")
     args = parser.parse_args()
-    os.sched_setaffinity(0, {SECOND_CORE})
+    if args.short and not args.against:
+        parser.error("--short needs --against")
+    if args.short and not set(args.workloads or []) <= set(SHORT):
+        parser.error(f"the workloads of --short are {', '.join(SHORT)}")
+    if args.binary and not args.binary.is_file():
+        parser.error(f"{args.binary} is not a file")
+    if args.rounds is not None and args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return args
+
+
+def find_contenders(args: argparse.Namespace) -> dict[str, Contender]:
+    """By role. Builds what is missing."""
+    contenders = {}
+    if args.against:
+        label, program = builds.earlier(args.against)
+        contenders[EARLIER] = Contender(label, "lobbyd", program)
+    program = args.binary.resolve() if args.binary else builds.current()
+    contenders |= {name: Contender(name, name, program) for name in ("lobbyd", *PEERS)}
+    roles = BUILDS if args.short else args.servers
+    return {role: contender for role, contender in contenders.items() if role in roles}
+
+
+def measure(name: str, contenders: dict[str, Contender], rounds: int | None) -> Measured:
+    workload, began = WORKLOADS[name], time.monotonic()
+    chosen = [contenders[role] for role in workload.roles if role in contenders]
+    measured: Measured = {contender.label: {} for contender in chosen}
+    for contender, figures in workload.run(chosen, rounds or workload.rounds):
+        for figure, value in figures.items():
+            measured[contender.label].setdefault(figure, []).append(value)
+    report.show(name, measured, time.monotonic() - began)
+    return measured
+
+
+def run_short(names: list[str], contenders: dict[str, Contender], rounds: int | None) -> bool:
+    """A figure counts as worse only if a second run of its workload agrees."""
+    earlier, lines = contenders[EARLIER].label, list[str]()
+    for name in names:
+        if first := report.worse(measure(name, contenders, rounds), earlier, SHORT[name]):
+            second = report.worse(measure(name, contenders, rounds), earlier, SHORT[name])
+            lines += (f"  {name}, {it}: {first[it]:.2f} ×, then {second[it]:.2f} ×" for it in first if it in second)
+    verdict = f"Slower or larger than {earlier}:" if lines else f"Nothing is slower than {earlier} beyond the noise."
+    print("", verdict, *lines, sep="\n")
+    return not lines
+
+
+def run_full(names: list[str], contenders: dict[str, Contender], rounds: int | None) -> bool:
+    """Saves after each workload, and goes on after one that fails."""
+    record, failed = OUTPUT / "results.json", []
+    results: Results = json.loads(record.read_text()) if record.exists() else {}
+    for name in names:
+        try:
+            if measured := measure(name, contenders, rounds):
+                results[name] = measured
+                record.write_text(json.dumps(results, indent=1))
+        except Exception:
+            traceback.print_exc()
+            failed.append(name)
+    plots.draw(results, OUTPUT)
+    print(f"\nThe figures and the plots are in {OUTPUT}")
+    if failed:
+        print(f"These failed: {', '.join(failed)}")
+    return not failed
+
+
+def main() -> bool:
+    args = parse_arguments()
     OUTPUT.mkdir(parents=True, exist_ok=True)
-    record = OUTPUT / "results.json"
-    results: plots.Results = json.loads(record.read_text()) if record.exists() else {}
-
-    for workload in args.workloads:
-        measure, servers = WORKLOADS[workload]
-        if not (chosen := [name for name in servers if name in (args.servers or servers)]):
-            continue
-        measured = results[workload] = {name: {} for name in chosen}
-        for _ in range(args.rounds):
-            for name, figures in measured.items():
-                with Rig() as rig:
-                    for figure, value in measure(rig, name).items():
-                        figures.setdefault(figure, []).append(value)
-        for name, figures in measured.items():
-            for figure, values in figures.items():
-                spread = f"({min(values):,.2f} to {max(values):,.2f})" if len(values) > 1 else ""
-                median = statistics.median(values)
-                ours = statistics.median(measured.get("lobbyd", {}).get(figure, [0]))
-                ratio = f"lobbyd: {ours / median:.2f} ×" if name != "lobbyd" and ours and median else ""
-                print(f"{workload:18} {name:9} {median:14,.2f} {figure} {spread} {ratio}", flush=True)
-        record.write_text(json.dumps(results, indent=1))
-    plots.draw(results, OUTPUT / "performance.svg")
-    print(f"The figures and the plot are in {OUTPUT}")
+    for log in OUTPUT.glob("*.log"):
+        log.unlink()
+    names = list(SHORT if args.short else WORKLOADS) if args.workloads is None else args.workloads
+    contenders = find_contenders(args) if names or args.short else {}
+    # The servers have sessions of their own, so only unwinding ends them.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    os.sched_setaffinity(0, {SECOND_CORE})
+    return (run_short if args.short else run_full)(names, contenders, args.rounds)
 
 
-main()
+sys.exit(0 if main() else 1)

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .growth import API_KEY
+from .api import API_KEY
 from .processes import SECOND_CORE
 from .rig import Figures, Rig, Server
 
@@ -72,7 +72,7 @@ def memory(id_of: Callable[[int], str]) -> Callable[[Rig, str], Figures]:
         fields: dict[str, Any] = {}
         for name, (least, most) in RANGES.items():
             fields |= {f"cards__{name}__min": least, f"cards__{name}__max": most}
-        node = rig.serve("lobbyd", SECOND_CORE, api__key=API_KEY, **fields)
+        node = rig.serve("lobbyd", SECOND_CORE, **fields)
         store = script_call(rig, node, *next(players()))
         packed = bytes_per_player(rig, (store(user, card) for user, card in players()))
         for user, card in itertools.islice(players(), 0, None, 997):

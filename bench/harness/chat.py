@@ -6,9 +6,9 @@ import string
 import time
 from collections.abc import Callable
 
-from .peak import highest_rate
+from .peak import highest_rate, holds, p99_ms, search
 from .processes import cpu_seconds, memory_kib
-from .rig import Figures, Load, Rig, Server
+from .rig import Figures, Load, Rig, Server, Turns
 
 CROWD = 2000
 SMALL_ROOMS = 250
@@ -29,16 +29,41 @@ def steady_p99_ms(load: Load, rate: float) -> float:
     return float(load.order("trial", rate, STEADY_SECONDS)["p99_ms"])
 
 
-def world(rig: Rig, name: str) -> Figures:
+def peaks(load: Load, rate: float, rounds: int, figure: str, factor: int = 1) -> Turns:
+    """Each search begins where the last one ended."""
+    p99_ms(load, rate, 1)
+    for nth in range(rounds):
+        rate = yield from search(holds(load, P99_LIMIT_MS, TRIAL_SECONDS), rate, stride=2 if nth else 4)
+        yield {figure: rate * factor}
+
+
+def world(rig: Rig, name: str, rounds: int) -> Turns:
     load = gather(rig, name, rig.serve(name), CROWD, 1)
-    start = 320 if name in ("lobbyd", "bun") else 10
-    return {"deliveries/s": CROWD * highest_rate(load, start, P99_LIMIT_MS, TRIAL_SECONDS)}
+    yield {}
+    yield from peaks(load, 3000 if name == "lobbyd" else 1200, rounds, "deliveries/s", CROWD)
 
 
-def rooms(rig: Rig, name: str) -> Figures:
+def rooms(rig: Rig, name: str, rounds: int) -> Turns:
     load = gather(rig, name, rig.serve(name), CROWD, SMALL_ROOMS)
-    start = 8000 if name in ("lobbyd", "bun") else 2000
-    return {"sends/s": highest_rate(load, start, P99_LIMIT_MS, TRIAL_SECONDS)}
+    yield {}
+    yield from peaks(load, 14_000 if name in ("lobbyd", "bun") else 3000, rounds, "sends/s")
+
+
+def cost(channels: int, rate: int) -> Callable[[Rig, str, int], Turns]:
+    """At a fixed rate, CPU time shows a change that the noise in a peak would hide."""
+
+    def measure(rig: Rig, name: str, rounds: int) -> Turns:
+        server = rig.serve(name)
+        load = gather(rig, name, server, CROWD, channels)
+        load.order("trial", rate, 1)
+        yield {}
+        for _ in range(rounds):
+            before = server.cpu_seconds() + rig.redis_server.cpu_seconds()
+            delay_ms = load.order("trial", rate, 1)["p99_ms"]
+            used = server.cpu_seconds() + rig.redis_server.cpu_seconds() - before
+            yield {"send: µs": used / rate * 1e6, "p99 ms": delay_ms}
+
+    return measure
 
 
 def moderated(channels: int, start: float) -> Callable[[Rig, str], Figures]:
@@ -95,12 +120,13 @@ def fairness(rig: Rig, name: str) -> Figures:
     server = rig.serve(name)
     large = gather(rig, name, server, CROWD, 1)
     calm_ms = steady_p99_ms(large, 10)
-    half_peak = highest_rate(large, 1280, P99_LIMIT_MS, TRIAL_SECONDS) / 2
+    half_peak = highest_rate(large, 3000, P99_LIMIT_MS, TRIAL_SECONDS) / 2
     small = gather(rig, name, server, CROWD, SMALL_ROOMS, 1)
     large.tell("trial", half_peak, STEADY_SECONDS + 2)
     small_ms = steady_p99_ms(small, 1000)
     world_ms = large.result()["p99_ms"]
     return {
+        "small rooms' p99 above calm's, ms": small_ms - calm_ms,
         "world's p99 ms": world_ms,
         "small rooms' p99 ms": small_ms,
         "calm's p99 ms": calm_ms,

@@ -1,8 +1,13 @@
 """The highest rate at which a server keeps up."""
 
 import math
+from collections.abc import Callable, Generator
 
-from .rig import Load
+from .rig import Figures, Load
+
+# The rates that are tried are 9% apart.
+STEP = 2 ** (1 / 8)
+MOST_STEPS_DOWN = 32
 
 
 def p99_ms(load: Load, rate: float, seconds: float) -> float:
@@ -14,21 +19,39 @@ def p99_ms(load: Load, rate: float, seconds: float) -> float:
     return float(trial["p99_ms"]) if trial.get("complete") else math.inf
 
 
-def highest_rate(load: Load, start: float, limit_ms: float, seconds: float) -> float:
-    """Doubles the rate until the server is swamped, then bisects above the best rate that held, to steps of 9%."""
-
-    def attempt(rate: float) -> float:
+def holds(load: Load, limit_ms: float, seconds: float) -> Callable[[float], bool]:
+    def attempt(rate: float) -> bool:
         first = p99_ms(load, rate, seconds)
         # On a shared machine a near miss is as likely to be noise.
-        return min(first, p99_ms(load, rate, seconds)) if limit_ms < first <= 3 * limit_ms else first
+        return first <= limit_ms or (first <= 3 * limit_ms and p99_ms(load, rate, seconds) <= limit_ms)
 
+    return attempt
+
+
+def search(attempt: Callable[[float], bool], start: float, stride: int) -> Generator[Figures, None, float]:
+    """Goes up or down by `stride` steps until the outcome changes, then bisects. Yields after each attempt."""
+    held, failed, step = -math.inf, math.inf, 0
+    while failed - held > 1:
+        if step < -MOST_STEPS_DOWN:
+            raise RuntimeError(f"the server does not hold even {start * STEP**failed:.0f}")
+        held, failed = (step, failed) if attempt(start * STEP**step) else (held, step)
+        if math.isinf(failed - held):
+            step += stride if step == held else -stride
+        else:
+            step = int(held + failed) // 2
+        yield {}
+    return float(start * STEP**held)
+
+
+def outcome(steps: Generator[Figures, None, float]) -> float:
+    """Runs a search without giving way."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return float(end.value)
+
+
+def highest_rate(load: Load, start: float, limit_ms: float, seconds: float) -> float:
     p99_ms(load, start, 1)
-    best, rate = 0.0, start
-    while attempt(rate) <= limit_ms:
-        best, rate = rate, rate * 2
-    if not best:
-        raise RuntimeError(f"the server does not hold even {start} a second")
-    for factor in (2**0.5, 2**0.25, 2**0.125):
-        if attempt(best * factor) <= limit_ms:
-            best *= factor
-    return best
+    return outcome(search(holds(load, limit_ms, seconds), start, stride=4))

@@ -16,10 +16,11 @@ from urllib.request import ProxyHandler, build_opener
 import jwt
 from websockets.asyncio.client import ClientConnection, connect
 
+from .api import JWT_SECRET
+from .builds import OUTPUT
 from .processes import SECOND_CORE
-from .rig import OUTPUT, Rig, Server
+from .rig import Rig, Server
 
-SECRET = "a-benchmark-secret-of-at-least-32-bytes"
 CROWD = 10_000
 COUNTED_S, AFTERWARDS_S = 90, 30
 rng = random.Random(1)
@@ -32,14 +33,14 @@ def queue_settings(name: str, team_size: int, window: float, growth: float = 0) 
 
 def serve(rig: Rig, settings: dict[str, float]) -> Server:
     """Redis has a core to itself, so that a script's time is its own."""
-    return rig.serve("lobbyd", SECOND_CORE, auth__jwt_secret=SECRET, **settings)
+    return rig.serve("lobbyd", SECOND_CORE, **settings)
 
 
 async def enter(server: Server, queue: str, rating: float) -> tuple[ClientConnection, int]:
     """Returns the socket, and when its entry began. A player's name is their rating."""
     claims = {"sub": f"{rng.getrandbits(64):x}", "name": f"{rating:.3f}", "rating": rating, "exp": time.time() + 3600}
     socket = await connect(server.url, proxy=None, ping_interval=None, compression=None, open_timeout=60)
-    for request in [{"op": "hello", "token": jwt.encode(claims, SECRET)}, {"op": "queue.join", "queue": queue}]:
+    for request in [{"op": "hello", "token": jwt.encode(claims, JWT_SECRET)}, {"op": "queue.join", "queue": queue}]:
         await socket.send(json.dumps({"id": 1, **request}))
         reply = json.loads(await socket.recv())
     return socket, reply["ok"]["entry"]["since"]

@@ -10,12 +10,13 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
+from .api import API_KEY
+from .builds import OUTPUT
 from .processes import SECOND_CORE
-from .rig import OUTPUT, Rig
+from .rig import Rig
 
 SIZES = {"small": 10_000, "large": 1_000_000}
 ROUNDS, LOOKUPS = 10, 500
-KEY = "a-benchmark-key-of-at-least-32-bytes"
 # As lua/boards/lib/board.lua lays entries out. A million submissions would take minutes.
 FILL = """
 for index = tonumber(ARGV[1]), tonumber(ARGV[2]) do
@@ -38,7 +39,7 @@ def fill(rig: Rig, board: str, size: int) -> float:
 def look_up(api: HTTPConnection, board: str, size: int) -> float:
     """Returns the microseconds from the request to its answer."""
     user, began = f"user-{random.randrange(size)}", time.perf_counter()
-    api.request("GET", f"/api/v1/boards/{board}/scores/{user}", headers={"Authorization": f"Bearer {KEY}"})
+    api.request("GET", f"/api/v1/boards/{board}/scores/{user}", headers={"Authorization": f"Bearer {API_KEY}"})
     body = api.getresponse().read()
     took = time.perf_counter() - began
     answer = json.loads(body)
@@ -55,7 +56,7 @@ def main() -> None:
     scripts: dict[str, list[float]] = {board: [] for board in SIZES}
     with Rig(program) as rig:
         memory = {board: fill(rig, board, size) for board, size in SIZES.items()}
-        server = rig.serve("lobbyd", api__key=KEY, boards__small__keep="best", boards__large__keep="best")
+        server = rig.serve("lobbyd", boards__small__keep="best", boards__large__keep="best")
         api = HTTPConnection("127.0.0.1", server.port)
         rig.redis.config_set("slowlog-log-slower-than", 0)
         rig.redis.config_set("slowlog-max-len", 100 * LOOKUPS)

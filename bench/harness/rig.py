@@ -6,21 +6,25 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from redis import Redis
 
-from .processes import FIRST_CORE, SECOND_CORE, Process, await_port, free_port, pinned
+from .api import Api
+from .builds import OUTPUT, ROOT, as_variables, known_settings
+from .processes import FIRST_CORE, SECOND_CORE, Process, await_port, await_true, cpu_seconds, free_port, pinned
 
-ROOT = Path(__file__).resolve().parents[2]
 PEERS = ROOT / "bench/peers"
-OUTPUT = ROOT / "target/bench"
+SLOTS = 16_384
 
 Figures = dict[str, float]
+# A measurement that gives way to the other servers' at each `yield`. What it yields may be empty.
+Turns = Iterator[Figures]
 
 
 @dataclass
@@ -31,6 +35,9 @@ class Server:
     @property
     def url(self) -> str:
         return f"ws://127.0.0.1:{self.port}/ws"
+
+    def cpu_seconds(self) -> float:
+        return cpu_seconds(self.process.pid)
 
 
 class Load:
@@ -78,24 +85,27 @@ class Load:
 class Rig(contextlib.ExitStack):
     """Servers and Redis share the first core, unless told otherwise, and generators have the second."""
 
-    def __init__(self, lobbyd: Path = ROOT / "target/release/lobbyd") -> None:
+    def __init__(self, lobbyd: Path, primaries: int = 0) -> None:
+        """With `primaries`, Redis is a Cluster."""
         super().__init__()
         self.lobbyd = lobbyd
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        self.redis_server = self._start("redis", FIRST_CORE, port := free_port(), self._redis_command(port))
-        self.redis = self.enter_context(Redis(port=port, decode_responses=True, socket_timeout=60))
+        self.redis_servers = self._start_cluster(primaries) if primaries else [self._start_redis()]
+        self.redis_server = self.redis_servers[0]
+        self.redis = self._connect(self.redis_server)
 
     def serve(self, name: str, core: int = FIRST_CORE, **settings: object) -> Server:
         """`settings` are lobbyd's, with `__` for the dot."""
         port, redis_port = free_port(), self.redis_server.port
+        if name == "lobbyd":
+            addresses = {"http__listen": f"127.0.0.1:{port}", "redis__url": f"redis://127.0.0.1:{redis_port}"}
+            variables = as_variables(known_settings(self.lobbyd) | addresses | settings)
+            server = self._start(name, core, port, ["env", *variables, self.lobbyd, "serve"])
+            Api(port).await_ready()
+            return server
         config = self.folder / "nginx.conf"
         config.write_text(Template((PEERS / "nchan.conf").read_text()).substitute(port=port, redis_port=redis_port))
         commands: dict[str, list[object]] = {
-            "lobbyd": [
-                *["env", *(f"LOBBYD_{key.upper()}={value}" for key, value in settings.items())],
-                *[self.lobbyd, "serve", "--config", ROOT / "bench/lobbyd.toml"],
-                *["--listen", f"127.0.0.1:{port}", "--redis-url", f"redis://127.0.0.1:{redis_port}"],
-            ],
             "bun": [PEERS / "node_modules/.bin/bun", PEERS / "bun.js", port, redis_port],
             "socketio": ["node", PEERS / "socketio.js", port, redis_port],
             "colyseus": ["env", "NODE_ENV=production", "node", PEERS / "colyseus.js", port, redis_port],
@@ -115,12 +125,40 @@ class Rig(contextlib.ExitStack):
         stats: Any = self.redis.info("commandstats")
         return {name.removeprefix("cmdstat_"): stat["calls"] for name, stat in stats.items()}
 
-    @staticmethod
-    def _redis_command(port: int) -> list[object]:
-        return ["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]
+    def _start_redis(self, *options: object) -> Server:
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", port := free_port(), "--save", "", *options]
+        return self._start("redis", FIRST_CORE, port, command)
+
+    def _start_cluster(self, primaries: int) -> list[Server]:
+        servers, clients, first_bus = list[Server](), list[Any](), free_port()
+        for index in range(primaries):
+            bus, file = free_port() if index else first_bus, f"nodes-{index}.conf"
+            options = ["--cluster-enabled", "yes", "--cluster-port", bus, "--cluster-config-file", file]
+            servers.append(self._start_redis(*options))
+            clients.append(self._connect(servers[-1]))
+            slots = slots_of(index, primaries)
+            clients[-1].execute_command("CLUSTER", "ADDSLOTSRANGE", slots[0], slots[-1])
+            if index:
+                clients[-1].execute_command("CLUSTER", "MEET", "127.0.0.1", servers[0].port, first_bus)
+        for client in clients:
+            await_true("the Cluster is whole", partial(is_cluster_whole, client))
+        return servers
+
+    def _connect(self, server: Server) -> Redis:
+        client = Redis(port=server.port, decode_responses=True, encoding_errors="replace", socket_timeout=60)
+        self.callback(client.close)
+        return client
 
     def _start(self, name: str, core: int, port: int, command: list[object]) -> Server:
-        log = self.enter_context((OUTPUT / f"{name}.log").open("w"))
+        log = self.enter_context((OUTPUT / f"{name}.log").open("a"))
         process = self.enter_context(pinned(core, command, self.folder, log))
         await_port(port)
         return Server(process, port)
+
+
+def slots_of(index: int, primaries: int) -> range:
+    return range(index * SLOTS // primaries, (index + 1) * SLOTS // primaries)
+
+
+def is_cluster_whole(client: Any) -> bool:
+    return "cluster_state:ok" in str(client.execute_command("CLUSTER", "INFO"))

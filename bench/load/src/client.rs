@@ -78,15 +78,32 @@ impl Client {
     }
 
     /// The reply's `ok`.
-    pub async fn call(&mut self, op: &str, mut fields: Value) -> Result<Value> {
+    pub async fn call(&mut self, op: &str, fields: Value) -> Result<Value> {
+        parse_reply(op, &self.exchange(op, fields).await?)
+    }
+
+    /// Checks only that the request succeeded, since parsing a long reply can cost more than serving it.
+    pub async fn ask(&mut self, op: &str, fields: Value) -> Result<()> {
+        let reply = self.exchange(op, fields).await?;
+        if reply.starts_with(br#"{"id":1,"ok":"#) { Ok(()) } else { parse_reply(op, &reply).map(drop) }
+    }
+
+    pub async fn close(mut self) -> Result<()> {
+        self.link.sink.send(Message::Close(None)).await?;
+        self.link.ended().await
+    }
+
+    async fn exchange(&mut self, op: &str, mut fields: Value) -> Result<Vec<u8>> {
         (fields["id"], fields["op"]) = (1.into(), op.into());
         self.link.sink.send(fields.to_string().into()).await?;
-        let reply =
-            timeout(PATIENCE, self.replies.recv()).await?.with_context(|| format!("{op}: the socket closed"))?;
-        match serde_json::from_slice::<Value>(&reply)? {
-            mut reply if reply.get("ok").is_some() => Ok(reply["ok"].take()),
-            reply => bail!("{op}: {}", reply["error"]["message"]),
-        }
+        timeout(PATIENCE, self.replies.recv()).await?.with_context(|| format!("{op}: the socket closed"))
+    }
+}
+
+fn parse_reply(op: &str, reply: &[u8]) -> Result<Value> {
+    match serde_json::from_slice::<Value>(reply)? {
+        mut reply if reply.get("ok").is_some() => Ok(reply["ok"].take()),
+        reply => bail!("{op}: {}", reply["error"]["message"]),
     }
 }
 

@@ -26,9 +26,10 @@ pub async fn sleep_until(due_us: u64) {
     }
 }
 
-/// A text of `bytes` that carries its time.
+/// A text of `bytes` that carries its time. It is never shorter than the mark.
 pub fn marked(due_us: u64, bytes: usize) -> String {
     let mut text = format!("@~{due_us:0DIGITS$}");
+    let bytes = bytes.max(text.len());
     while text.len() < bytes {
         text += PADDING;
     }

@@ -24,6 +24,8 @@ enum Command {
     Costs(costs::Settings),
     /// Players who log in, browse, fill rooms, chat and reconnect; for sizing a deployment
     Mix(mix::Settings),
+    /// The players of `mix`, as ordered. Orders: `players COUNT`, `play SECONDS`
+    Game(mix::Rules),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -36,6 +38,7 @@ async fn main() -> Result<()> {
             Command::Storm(settings) => storm::run(settings).await,
             Command::Costs(settings) => costs::run(settings).await,
             Command::Mix(settings) => mix::run(settings).await,
+            Command::Game(rules) => mix::obey(rules).await,
         }
     };
     tokio::task::LocalSet::new().run_until(run).await

@@ -7,12 +7,16 @@ use tokio::sync::mpsc;
 
 pub struct Order {
     pub verb: String,
-    numbers: Vec<f64>,
+    words: Vec<String>,
 }
 
 impl Order {
+    pub fn word(&self, index: usize) -> Result<&str> {
+        self.words.get(index).map(String::as_str).with_context(|| format!("{} needs more words", self.verb))
+    }
+
     pub fn number(&self, index: usize) -> Result<f64> {
-        self.numbers.get(index).copied().with_context(|| format!("{} needs more numbers", self.verb))
+        Ok(self.word(index)?.parse()?)
     }
 }
 
@@ -22,11 +26,11 @@ impl FromStr for Order {
     fn from_str(line: &str) -> Result<Self> {
         let mut words = line.split_whitespace();
         let verb = words.next().context("an empty order")?.into();
-        Ok(Self { verb, numbers: words.map(str::parse).collect::<Result<_, _>>()? })
+        Ok(Self { verb, words: words.map(String::from).collect() })
     }
 }
 
-pub fn read() -> impl Iterator<Item = Result<Order>> {
+fn read() -> impl Iterator<Item = Result<Order>> {
     std::io::stdin().lines().map(|line| line?.parse())
 }
 

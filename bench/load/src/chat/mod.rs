@@ -29,7 +29,13 @@ pub fn run(Settings { dialect, port, clients, channels, first_channel }: Setting
     crowd.settle(Duration::from_millis(500))?;
     println!("{}", json!({"connected": clients}));
 
-    for order in orders::read() {
+    let mut orders = orders::read_in_background();
+    while !(orders.is_closed() && orders.is_empty()) {
+        let Ok(order) = orders.try_recv() else {
+            // Answers pings while another server has its turn.
+            crowd.settle(Duration::from_millis(20))?;
+            continue;
+        };
         let order = order?;
         let trial = match &*order.verb {
             "trial" => crowd.trial(order.number(0)?, order.number(1)?)?,

@@ -1,89 +1,120 @@
 //! A game's traffic: players log in, watch the list, fill rooms, chat there and in the world, drop and resume.
 
+mod game;
 mod player;
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::BTreeMap,
-    path::PathBuf,
-    rc::Rc,
-    time::Duration,
+use std::{path::PathBuf, rc::Rc, time::Duration};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use futures::{StreamExt, stream};
+use serde_json::{Value, json};
+use tokio::{
+    task::spawn_local,
+    time::{Instant, sleep_until},
 };
 
-use anyhow::{Context, Result, ensure};
-use futures::future::join_all;
-use serde_json::{Map, Value, json};
-use tokio::{task::spawn_local, time::Instant};
+pub use self::game::Rules;
+use self::{game::Game, player::Player};
+use crate::{client::eventually, orders};
 
-use self::player::Player;
-use crate::{client::eventually, delays::Delays};
+const AT_ONCE: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Settings {
-    /// Such as wss://lobby.example/ws; with several, each connection goes to any one
-    #[arg(required = true)]
-    urls: Vec<String>,
+    #[command(flatten)]
+    rules: Rules,
     #[arg(long, default_value_t = 1000)]
     players: usize,
-    /// Players arrive during the first quarter of this time
+    /// How long they play, once all have arrived
     #[arg(long, default_value_t = 60)]
     seconds: u64,
-    /// The mean time between one player's actions
-    #[arg(long, default_value_t = 3000)]
-    think_ms: u64,
-    /// Messages in the world channel, from all players together
-    #[arg(long, default_value_t = 10.0)]
-    world_per_second: f64,
-    /// The bucket, and the public channel, to use; by default a random name keeps the run apart from real players
-    #[arg(long)]
-    name: Option<String>,
     /// A JWT on each line, one for each player; without it they are guests, within `limits.guests_per_minute`
     #[arg(long, value_name = "FILE")]
     tokens: Option<PathBuf>,
 }
 
-/// What all players share.
-struct Game {
-    settings: Settings,
-    name: String,
-    ends: Instant,
-    /// By op, and `delivery` for messages.
-    delays: RefCell<BTreeMap<&'static str, Delays>>,
-    last_in_world: Cell<u64>,
-    /// Messages that were missing, doubled or out of order.
-    faults: Cell<u64>,
-}
-
-pub async fn run(settings: Settings) -> Result<()> {
-    let credentials: Vec<Value> = match &settings.tokens {
+pub async fn run(Settings { rules, players, seconds, tokens }: Settings) -> Result<()> {
+    let credentials: Vec<Value> = match &tokens {
         Some(file) => {
             let tokens = std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-            tokens.split_whitespace().take(settings.players).map(|token| json!({"token": token})).collect()
+            tokens.split_whitespace().take(players).map(|token| json!({"token": token})).collect()
         }
-        None => (0..settings.players).map(|number| json!({"guest": format!("player{number}")})).collect(),
+        None => (0..players).map(guest).collect(),
     };
-    ensure!(credentials.len() == settings.players, "--tokens has fewer lines than there are players");
-    let name = settings.name.clone().unwrap_or_else(|| format!("load-{}", fastrand::u32(..)));
-    let ends = Instant::now() + Duration::from_secs(settings.seconds);
-    let (delays, last_in_world, faults) = Default::default();
-    let game = Rc::new(Game { settings, name, ends, delays, last_in_world, faults });
+    ensure!(credentials.len() == players, "--tokens has fewer lines than there are players");
+    let mut crowd = Crowd::new(rules);
+    crowd.admit(credentials).await;
+    let mut report = crowd.game.report();
+    if report["complete"] == true {
+        crowd.play(Duration::from_secs(seconds)).await?;
+        report = crowd.game.report();
+    }
+    println!("{report}");
+    ensure!(report["complete"] == true, "players failed, or messages did not arrive");
+    Ok(())
+}
 
-    let plays = credentials.into_iter().map(|credentials| spawn_local(Player::play(game.clone(), credentials)));
-    let (mut players, mut failures) = (Vec::new(), BTreeMap::<String, u64>::new());
-    for outcome in join_all(plays).await {
-        match outcome? {
-            Ok(player) => players.push(player),
-            Err(error) => *failures.entry(error.to_string()).or_default() += 1,
+/// Between orders the players stay connected, and do nothing.
+pub async fn obey(rules: Rules) -> Result<()> {
+    let (mut crowd, mut orders) = (Crowd::new(rules), orders::read_in_background());
+    while let Some(order) = orders.recv().await.transpose()? {
+        match &*order.verb {
+            "players" => crowd.resize(order.number(0)? as usize).await,
+            "play" => crowd.play(Duration::try_from_secs_f64(order.number(0)?)?).await?,
+            other => bail!("there is no order {other}"),
+        }
+        println!("{}", crowd.game.report());
+    }
+    Ok(())
+}
+
+fn guest(number: usize) -> Value {
+    json!({"guest": format!("player{number}")})
+}
+
+/// A player whose request fails is gone.
+struct Crowd {
+    game: Rc<Game>,
+    players: Vec<Player>,
+}
+
+impl Crowd {
+    fn new(rules: Rules) -> Self {
+        Self { game: Rc::new(Game::new(rules)), players: Vec::new() }
+    }
+
+    async fn admit(&mut self, credentials: Vec<Value>) {
+        let arrivals = stream::iter(credentials).map(|credentials| Player::arrive(&self.game, credentials));
+        let outcomes = arrivals.buffer_unordered(AT_ONCE).collect::<Vec<_>>().await;
+        outcomes.into_iter().for_each(|outcome| self.keep(outcome));
+    }
+
+    async fn resize(&mut self, count: usize) {
+        let surplus = self.players.split_off(count.min(self.players.len()));
+        let depart =
+            async |player: Player| player.depart().await.unwrap_or_else(|error| self.game.record_failure(error));
+        stream::iter(surplus).for_each_concurrent(AT_ONCE, depart).await;
+        self.admit((self.players.len()..count).map(guest).collect()).await;
+    }
+
+    async fn play(&mut self, time: Duration) -> Result<()> {
+        self.game.players.set(self.players.len());
+        let ends = Instant::now() + time;
+        let plays: Vec<_> = self.players.drain(..).map(|player| spawn_local(player.play(ends))).collect();
+        for play in plays {
+            self.keep(play.await?);
+        }
+        sleep_until(ends).await;
+        if !eventually(|| self.players.iter().all(Player::has_caught_up)).await {
+            self.game.record_failure(anyhow!("a message in the world channel did not arrive"));
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, outcome: Result<Player>) {
+        match outcome {
+            Ok(player) => self.players.push(player),
+            Err(error) => self.game.record_failure(error),
         }
     }
-    let caught_up = eventually(|| players.iter().all(Player::has_caught_up)).await;
-    let complete = caught_up && failures.is_empty() && game.faults.get() == 0;
-    let summary = |delays: &Delays| json!({"count": delays.count, "p50_ms": delays.percentile_ms(0.5), "p99_ms": delays.percentile_ms(0.99)});
-    let ops: Map<_, _> = game.delays.borrow().iter().map(|(op, delays)| (op.to_string(), summary(delays))).collect();
-    println!(
-        "{}",
-        json!({"complete": complete, "failures": failures, "out_of_sequence": game.faults.get(), "ops": ops})
-    );
-    ensure!(complete, "players failed, or messages did not arrive");
-    Ok(())
 }

@@ -1,20 +1,22 @@
 //! One player's way through the game, checking the sequence of both of their channels.
 
-use std::{cell::RefCell, rc::Rc, time::Duration};
+use std::{
+    cell::RefCell,
+    rc::Rc,
+    time::{Duration, SystemTime},
+};
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep_until};
 
-use super::Game;
-use crate::{
-    client::{Client, integer_after},
-    delays::{find_mark, marked, now_us},
-};
+use super::game::{DELIVERY, Game, LATENESS};
+use crate::client::{Client, integer_after};
 
 /// The chances, for each action, of a lost connection and of leaving the room.
 const DROPS: f64 = 0.02;
 const LEAVES: f64 = 0.1;
+const SENT_AT: &str = "@~";
 
 #[derive(Default)]
 struct Position {
@@ -34,25 +36,44 @@ pub struct Player {
     game: Rc<Game>,
     client: Client,
     positions: Rc<RefCell<Positions>>,
+    bucket: String,
     room_channel: Option<String>,
 }
 
 impl Player {
-    pub async fn play(game: Rc<Game>, credentials: Value) -> Result<Self> {
-        sleep(Duration::from_secs(game.settings.seconds).mul_f64(fastrand::f64() / 4.0)).await;
+    /// Most take a seat at once, so that a game begins as it goes on.
+    pub async fn arrive(game: &Rc<Game>, credentials: Value) -> Result<Self> {
         let positions = Rc::default();
-        let client = connect(&game, &positions, credentials).await?;
-        let mut player = Self { game: game.clone(), client, positions, room_channel: None };
+        let client = connect(game, &positions, credentials).await?;
+        let bucket = fastrand::choice(&game.rules.bucket).unwrap_or(&game.name).clone();
+        let mut player = Self { game: game.clone(), client, positions, bucket, room_channel: None };
         player.join_channel(&player.world()).await?;
-        player.call("lobby.watch", json!({"bucket": game.name})).await?;
-        loop {
-            let next = Instant::now() + Duration::from_millis(game.settings.think_ms).mul_f64(2.0 * fastrand::f64());
-            sleep_until(next.min(game.ends)).await;
-            if next >= game.ends {
-                return Ok(player);
-            }
-            player.act().await?;
+        if fastrand::f64() < LEAVES / (1.0 + LEAVES) {
+            player.watch().await?
+        } else {
+            player.find_room().await?
         }
+        Ok(player)
+    }
+
+    pub async fn play(mut self, ends: Instant) -> Result<Self> {
+        let longest_pause = Duration::from_millis(2 * self.game.rules.think_ms);
+        // What is left of a pause at a random moment. A whole pause would make the first seconds too quiet.
+        let mut next = Instant::now() + longest_pause.mul_f64(1.0 - fastrand::f64().sqrt());
+        while next < ends {
+            sleep_until(next).await;
+            self.game.record(LATENESS, next.elapsed());
+            self.act().await?;
+            next = Instant::now() + longest_pause.mul_f64(fastrand::f64());
+        }
+        Ok(self)
+    }
+
+    pub async fn depart(mut self) -> Result<()> {
+        if self.room_channel.is_some() {
+            self.ask("room.leave", json!({})).await?;
+        }
+        self.client.close().await
     }
 
     pub fn has_caught_up(&self) -> bool {
@@ -61,8 +82,8 @@ impl Player {
 
     async fn act(&mut self) -> Result<()> {
         let (game, roll) = (self.game.clone(), fastrand::f64());
-        let actions_per_second = game.settings.players as f64 * 1000.0 / game.settings.think_ms as f64;
-        if fastrand::f64() < game.settings.world_per_second / actions_per_second {
+        let actions_per_second = game.players.get() as f64 * 1000.0 / game.rules.think_ms as f64;
+        if fastrand::f64() < game.rules.world_per_second / actions_per_second {
             let seq = self.send(&self.world()).await?["seq"].as_u64().context("a send has a seq")?;
             game.last_in_world.update(|last| last.max(seq));
             return Ok(());
@@ -72,18 +93,22 @@ impl Player {
             None => self.find_room().await,
             Some(_) if roll < DROPS + LEAVES => {
                 self.room_channel = None;
-                self.call("room.leave", json!({})).await?;
-                self.call("lobby.watch", json!({"bucket": game.name})).await.map(drop)
+                self.ask("room.leave", json!({})).await?;
+                self.watch().await
             }
             Some(channel) => self.send(&channel).await.map(drop),
         }
     }
 
+    async fn watch(&mut self) -> Result<()> {
+        self.ask("lobby.watch", json!({"bucket": self.bucket})).await
+    }
+
     async fn find_room(&mut self) -> Result<()> {
-        let bucket = self.game.name.clone();
+        let bucket = self.bucket.clone();
         let request = json!({"bucket": bucket, "create": {"name": "A match", "capacity": 8}});
         let answer = self.call("room.quick_join", request).await?;
-        self.call("lobby.unwatch", json!({"bucket": bucket})).await?;
+        self.ask("lobby.unwatch", json!({"bucket": bucket})).await?;
         let channel = format!("room:{}", answer["room"]["id"].as_str().context("a room has an id")?);
         self.positions.borrow_mut().room = Position::default();
         self.join_channel(&channel).await?;
@@ -97,7 +122,7 @@ impl Player {
         self.join_channel(&self.world()).await?;
         match self.room_channel.clone() {
             Some(channel) => self.join_channel(&channel).await,
-            None => self.call("lobby.watch", json!({"bucket": self.game.name})).await.map(drop),
+            None => self.watch().await,
         }
     }
 
@@ -105,7 +130,7 @@ impl Player {
     async fn join_channel(&mut self, channel: &str) -> Result<()> {
         let after = self.positions.borrow_mut().of(channel).cursor.clone();
         let recent = after.is_empty().then_some(20);
-        self.positions.borrow_mut().live_since_us = now_us();
+        self.positions.borrow_mut().live_since_us = unix_us();
         let joined = self.call("chat.join", json!({"channel": channel, "after": after, "recent": recent})).await?;
         let mut positions = self.positions.borrow_mut();
         let position = positions.of(channel);
@@ -116,23 +141,22 @@ impl Player {
     }
 
     async fn send(&mut self, channel: &str) -> Result<Value> {
-        let text = marked(now_us(), 60);
+        let text = format!("{SENT_AT}{} Anyone up for one more round? Need a tank", unix_us());
         self.call("chat.send", json!({"channel": channel, "text": text, "nonce": fastrand::u64(..).to_string()})).await
     }
 
     async fn call(&mut self, op: &'static str, fields: Value) -> Result<Value> {
-        let began_us = now_us();
-        self.client.call(op, fields).await.inspect(|_| self.game.record(op, began_us))
+        let began = Instant::now();
+        self.client.call(op, fields).await.inspect(|_| self.game.record_request(op, began.elapsed()))
+    }
+
+    async fn ask(&mut self, op: &'static str, fields: Value) -> Result<()> {
+        let began = Instant::now();
+        self.client.ask(op, fields).await.inspect(|()| self.game.record_request(op, began.elapsed()))
     }
 
     fn world(&self) -> String {
         format!("public:{}", self.game.name)
-    }
-}
-
-impl Game {
-    fn record(&self, what: &'static str, began_us: u64) {
-        self.delays.borrow_mut().entry(what).or_default().record(began_us, now_us());
     }
 }
 
@@ -152,21 +176,29 @@ impl Positions {
     }
 }
 
+/// The time of day, because a message may come from a player of another generator.
+fn unix_us() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as u64)
+}
+
 fn text_after<'a>(json: &'a [u8], key: &str) -> Option<&'a str> {
     let rest = &json[memchr::memmem::find(json, key.as_bytes())? + key.len()..];
     str::from_utf8(&rest[..memchr::memchr(b'"', rest)?]).ok()
 }
 
 async fn connect(game: &Rc<Game>, positions: &Rc<RefCell<Positions>>, credentials: Value) -> Result<Client> {
-    let (shared, positions, began_us) = (game.clone(), positions.clone(), now_us());
+    let (shared, positions, began) = (game.clone(), positions.clone(), Instant::now());
     let on_event = move |event: &[u8]| {
+        if !event.starts_with(br#"{"ev":"chat."#) {
+            return;
+        }
         let mut positions = positions.borrow_mut();
         let Some(is_next) = positions.follow(event) else { return };
         shared.faults.update(|faults| faults + u64::from(!is_next));
-        if let Some(sent_us) = find_mark(event).filter(|&sent_us| sent_us >= positions.live_since_us) {
-            shared.record("delivery", sent_us);
+        if let Some(sent_us) = integer_after(event, SENT_AT).filter(|&sent_us| sent_us >= positions.live_since_us) {
+            shared.record(DELIVERY, Duration::from_micros(unix_us().saturating_sub(sent_us)));
         }
     };
-    let url = fastrand::choice(&game.settings.urls).context("no URL")?;
-    Client::hello(url, credentials, on_event).await.inspect(|_| game.record("hello", began_us))
+    let url = fastrand::choice(&game.rules.urls).context("no URL")?;
+    Client::hello(url, credentials, on_event).await.inspect(|_| game.record_request("hello", began.elapsed()))
 }
