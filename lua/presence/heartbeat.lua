@@ -2,7 +2,7 @@
 -- Key: the shard.
 -- Result: records, of the users who arrived and of those whose lease had been lost.
 -- Publishes who came online and who went offline.
--- include: lib/clock, lib/request, lib/shard, presence/lib/leases, presence/lib/name_index
+-- include: lib/appearance, lib/clock, lib/request, lib/shard, presence/lib/leases, presence/lib/name_index
 -- include: presence/lib/user_restrictions
 -- flags: allow-oom
 
@@ -76,7 +76,9 @@ local function renew(user, arrival)
   extend_ttl(user, key)
   if redis.call('ZADD', online, 'GT', ends, user) == 1 then
     changes[#changes + 1] = '+' .. user
-    redis.call('HDEL', key, 'room')
+    if redis.call('HDEL', key, 'room') == 1 then
+      Appearance.write(shard, user)
+    end
   end
   if arrival or was_lost then
     for field, until_ms in pairs(NodeLeases.of(key)) do
@@ -107,6 +109,9 @@ local function release(user, linger_ms)
   elseif redis.call('ZREM', online, user) == 1 then
     NameIndex.set(shard, user, false)
     changes[#changes + 1] = '-' .. user
+    if redis.call('HEXISTS', Appearance.key(shard), user) == 1 then
+      Appearance.write(shard, user)
+    end
   end
 end
 

@@ -1,7 +1,8 @@
 -- Takes users whose leases have all run out off a shard's online ZSet. Batched.
 -- Key: the shard. Arguments: slack_ms, timeout_ms. Result: 1 if more users are due, else 0.
 -- Publishes who went offline; only the call that removes a user does, so each is published once.
--- include: lib/batch, lib/clock, lib/eviction_grace, lib/shard, presence/lib/leases, presence/lib/name_index
+-- include: lib/appearance, lib/batch, lib/clock, lib/eviction_grace, lib/shard, presence/lib/leases
+-- include: presence/lib/name_index
 -- flags: allow-oom
 
 -- How many more users this call may remove. The whole batch shares it, which bounds the script's time.
@@ -25,6 +26,7 @@ return Batch.each(function(shard, slack_ms, timeout_ms)
   end
   if changes[1] then
     redis.call('ZREM', shard .. ':online', unpack(due, 1, #changes))
+    redis.call('HDEL', Appearance.key(shard), unpack(due, 1, #changes))
   end
   budget = budget - #changes
   Shard.announce(shard, changes)

@@ -11,7 +11,6 @@
 
 local key, changes = KEYS[1] .. ':profile:' .. Request.user, Request.changes or {}
 if next(changes) and not Nonce.recall() then
-  Profile.keep_name(KEYS[1], Request.user, Request.name)
   -- A new setting also applies to those who could answer a whisper in spite of the old one.
   if changes.whispers and changes.whispers ~= redis.call('HGET', key, 'whispers') then
     redis.call('UNLINK', KEYS[1] .. ':whispered:' .. Request.user)
@@ -19,6 +18,7 @@ if next(changes) and not Nonce.recall() then
   for field, value in pairs(changes) do
     redis.call('HSET', key, field, value)
   end
+  Profile.keep_name(KEYS[1], Request.user, Request.name)
   Nonce.record('')
   Shard.announce_user(KEYS[1], Request.user)
 end

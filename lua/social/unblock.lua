@@ -2,7 +2,7 @@
 -- A block cancels earlier invitations, which must not work again afterwards. So for as long as they could,
 -- <shard>:unblocked:<id> remembers the block: a ZSet of the other user -> when the block was made.
 -- Key: the user's shard. Publishes that the user has changed.
--- include: lib/clock, lib/nonce, lib/request, lib/shard, social/lib/rules
+-- include: lib/appearance, lib/clock, lib/nonce, lib/request, lib/shard, social/lib/rules
 -- flags: allow-oom
 
 ---@class Request
@@ -19,6 +19,7 @@ if not Nonce.recall() then
     redis.call('ZREMRANGEBYSCORE', unblocked, '-inf', Clock.digits(Clock.ms - Request.invitation_ttl_ms))
     redis.call('ZREMRANGEBYRANK', unblocked, 0, -Rules.max_blocks - 1)
     redis.call('PEXPIRE', unblocked, Clock.digits(Request.invitation_ttl_ms))
+    Appearance.write(KEYS[1], Request.user)
     Shard.announce_user(KEYS[1], Request.user)
   end
   Nonce.record('')

@@ -178,3 +178,88 @@ async fn a_guest_who_is_gone_leaves_their_friends_lists_and_nothing_behind() {
     eventually("their keys go", async || stack.redis.keys(&format!("*{}*", gone.id())).await.is_empty()).await;
     assert_eq!(ids(&ana.friends().await), [staying.id()]);
 }
+
+/// Watches the client's friends afresh, and returns the first update of each, by id.
+async fn watch_friends(client: &mut Client, count: usize) -> Value {
+    client.ok("friend.watch", json!({})).await;
+    client.take_unread(|_| true);
+    let mut friends = std::collections::BTreeMap::new();
+    while friends.len() < count {
+        let friend = client.expect_event("friend.update").await["friend"].take();
+        friends.entry(friend["id"].as_str().unwrap().to_owned()).or_insert(friend);
+    }
+    friends.into_values().collect()
+}
+
+#[tokio::test]
+async fn watching_a_thousand_friends_takes_fewer_than_1200_commands() {
+    let stack = Stack::with(&[("api.key", API_KEY), ("social.max_friends", "1000")]).await;
+    let node = stack.node().await;
+    // Some are online, some have been, and the rest never were.
+    let (_online, mut gone) = (node.users("online", 20).await, node.users("gone", 20).await);
+    let friends = (0..20).flat_map(|n| [format!("online{n}"), format!("gone{n}")]);
+    let friends: Vec<_> = friends.chain((0..960).map(|n| format!("unknown{n}"))).collect();
+    for some in friends.chunks(20) {
+        join_all(some.iter().map(async |id| node.api(&format!("PUT /users/ana/friends/{id}"), Value::Null).await.ok()))
+            .await;
+    }
+    join_all(gone.iter_mut().map(Client::close)).await;
+    let mut ana = node.user("ana").await;
+    ana.online_count_becomes(21).await;
+
+    // The least of a few tries leaves out the node's background commands. The first must have no copies to write.
+    let mut copies = 0;
+    for key in stack.redis.keys("*:appearances").await {
+        copies += stack.redis.query::<u64>(&["HLEN", &key]).await;
+    }
+    assert_eq!(copies, 1001);
+    let mut least = u64::MAX;
+    for _ in 0..3 {
+        let before = stack.redis.statistic("total_commands_processed").await;
+        let watched = watch_friends(&mut ana, 1000).await;
+        let commands = stack.redis.statistic("total_commands_processed").await - before;
+        println!("{commands} commands");
+        least = least.min(commands);
+        let count = |wanted: fn(&&Value) -> bool| watched.as_array().unwrap().iter().filter(wanted).count();
+        assert_eq!((count(|friend| friend["online"] == true), count(|friend| friend["last_seen"].is_u64())), (20, 20));
+    }
+    assert!(least < 1200, "{least} commands");
+}
+
+#[tokio::test]
+async fn a_new_watch_shows_what_the_friend_list_does_after_every_kind_of_change() {
+    let stack = Stack::with(BRISK).await;
+    let (a, mut b) = stack.two_nodes().await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    befriend(&mut ana, &mut bo).await;
+    let mut both_show = async |field: &str, wanted: fn(&Value) -> bool| {
+        eventually(&format!("the list has the new {field}"), async || wanted(&ana.friends().await[0][field])).await;
+        assert_eq!(watch_friends(&mut ana, 1).await, ana.friends().await, "{field}");
+    };
+
+    bo.ok("status.set", json!({"status": "away", "text": "Tea"})).await;
+    both_show("text", |text| text == "Tea").await;
+    bo.ok("status.set", json!({"presence": "nobody"})).await;
+    both_show("online", |online| online == false).await;
+    bo.ok("status.set", json!({"presence": "friends"})).await;
+    both_show("online", |online| online == true).await;
+    bo.close().await;
+    both_show("last_seen", Value::is_u64).await;
+    let mut bo = b.user_with("bo", json!({"name": "Bob"})).await;
+    both_show("name", |name| name == "Bob").await;
+    bo.create_room(json!({})).await;
+    both_show("room", Value::is_string).await;
+    bo.sit_through_heartbeats(2).await;
+    b.kill();
+    both_show("last_seen", Value::is_u64).await;
+
+    let copies = stack.redis.keys("*:appearances").await;
+    assert!(!copies.is_empty());
+    for key in copies {
+        stack.redis.run(&["DEL", &key]).await;
+    }
+    let record = stack.redis.keys("*:user:bo").await.remove(0);
+    stack.redis.run(&["PEXPIRE", &record, "3000"]).await;
+    both_show("name", |name| name == "Bob").await;
+    both_show("last_seen", Value::is_null).await;
+}

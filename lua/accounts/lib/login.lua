@@ -1,5 +1,5 @@
 -- What a login writes to the user's record.
--- include: lib/clock, lib/request, lib/shard, lib/user_job, accounts/lib/keys
+-- include: lib/appearance, lib/clock, lib/request, lib/shard, lib/user_job, accounts/lib/keys
 
 ---@class Request
 ---@field user string
@@ -36,6 +36,7 @@ function Login.set_name(name, issued_ms)
   redis.call('HSET', record, 'name', name)
   if in_profile then
     redis.call('HSET', Login.profile, 'name', name)
+    Appearance.write(KEYS[1], Request.user)
   end
   if former and former ~= name then
     redis.call('HSET', record, 'named', Clock.digits(issued_ms or 0))

@@ -214,9 +214,13 @@ impl ShardFeed {
     }
 
     async fn update_watchers(&mut self) -> Result<()> {
-        let viewers: Vec<_> = self.stale.iter().map(|user| (user, self.watchers.viewers(user))).collect();
-        let reads: Vec<_> = viewers.iter().map(|(user, viewers)| self.shard.reader.read(user, viewers)).collect();
-        try_join_all(reads).await?.iter().for_each(|presence| self.watchers.send_changes(presence));
+        let Shard { reader, prefix, .. } = &self.shard;
+        let watched = self.stale.iter().map(|user| (user, self.watchers.viewers(user)));
+        let (friends, others): (Vec<_>, Vec<_>) =
+            watched.partition(|(user, _)| self.watchers.is_watched_as_friend(user));
+        let reads: Vec<_> = others.iter().map(|(user, viewers)| reader.read(user, viewers)).collect();
+        let (friends, others) = tokio::try_join!(reader.read_friends(prefix, &friends), try_join_all(reads))?;
+        friends.iter().chain(&others).for_each(|presence| self.watchers.send_changes(presence));
         self.stale = HashSet::new();
         Ok(())
     }

@@ -42,6 +42,10 @@ impl Watchers {
         self.0.contains_key(user)
     }
 
+    pub fn is_watched_as_friend(&self, user: &UserId) -> bool {
+        self.0.get(user).into_iter().flatten().any(|watcher| matches!(watcher.last_sent, LastSent::Friend(_)))
+    }
+
     pub fn viewers(&self, user: &UserId) -> Vec<&UserId> {
         self.0.get(user).into_iter().flatten().map(|watcher| &watcher.viewer).collect()
     }
