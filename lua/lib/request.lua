@@ -6,7 +6,7 @@
 
 ---@type Request
 local Request = cjson.decode(ARGV[1])
-do
+if string.find(ARGV[1], 'null', 1, true) then
   -- cjson reads null as a value that counts as true.
   local function drop_nulls(object)
     for key, value in pairs(object) do
@@ -23,9 +23,10 @@ end
 local Reply = { UNWELCOME = 'user: does not accept this from you' }
 
 ---@param answer table
+---@param attachment string? text that is ready as it is, and that JSON would have to escape
 ---@return table
-function Reply.ok(answer)
-  return { 1, cjson.encode(answer) }
+function Reply.ok(answer, attachment)
+  return { 1, cjson.encode(answer), attachment }
 end
 
 --- Scripts do not roll back, so refuse before changing anything.

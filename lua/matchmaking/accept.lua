@@ -1,7 +1,7 @@
 -- A member accepts the match on offer. The last to do so makes its room.
 -- Key: the queue's bucket. Result: the entry's snapshot. Publishes and emits as match.lua does.
--- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, matchmaking/lib/act, matchmaking/lib/lineup
--- include: matchmaking/lib/liveness, matchmaking/lib/pool
+-- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/store, matchmaking/lib/act
+-- include: matchmaking/lib/lineup, matchmaking/lib/liveness, matchmaking/lib/pool
 
 ---@param entry table?
 ---@param offer string
@@ -10,7 +10,7 @@ local function has_accepted(entry, offer)
   if not (entry and entry.entry.offer and entry.entry.offer.id == offer) then
     return false
   end
-  for _, member in ipairs(entry.members) do
+  for _, member in ipairs(Group.members(entry)) do
     if not member.ready then
       return false
     end
@@ -29,7 +29,7 @@ return Act.run(false, function(own)
   for index, chosen in ipairs(lineup.entries) do
     entries[index] = chosen.id == own.id and own or Group.load(chosen.id)
     if not has_accepted(entries[index], offer.id) then
-      return Group.commit(own)
+      return Store.commit(own)
     end
   end
   redis.call('DEL', Pool.offer_key(offer.id))

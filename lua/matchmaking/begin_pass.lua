@@ -2,7 +2,7 @@
 -- ran out or that somebody left. The lease only saves nodes from doing the same work.
 -- Key: the queue's bucket. Result: more, if there is more to do; for the lease's holder also waiting, last_added,
 -- now, and agreed, if every node has had the same terms for a while. Publishes the entries that change.
--- include: lib/clock, lib/request, seats/lib/group, matchmaking/lib/entry, matchmaking/lib/liveness
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/store, matchmaking/lib/entry, matchmaking/lib/liveness
 -- include: matchmaking/lib/pool
 -- flags: allow-oom
 
@@ -35,13 +35,13 @@ redis.call('SET', lease, rules.node, 'PX', Request.lease_ms)
 ---@param entry table
 ---@param has_run_out boolean
 local function release(entry, has_run_out)
-  for _, member in ipairs(entry.members) do
+  for _, member in ipairs(Group.members(entry)) do
     if has_run_out and not member.ready then
       return Entry.finish(entry, 'unaccepted')
     end
   end
   Pool.withdraw_offer(entry)
-  Group.commit(entry)
+  Store.commit(entry)
 end
 
 local budget = 20

@@ -1,8 +1,8 @@
 -- Makes a match of some entries, or offers it to them, if every one of them still waits.
 -- Key: the queue's bucket. Result: made; effects. Publishes the entries and the room; emits room.created and
 -- room.starting.
--- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, matchmaking/lib/lineup, matchmaking/lib/liveness
--- include: matchmaking/lib/pool
+-- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, matchmaking/lib/lineup
+-- include: matchmaking/lib/liveness, matchmaking/lib/pool
 
 ---@class Request
 ---@field lineup table each of its entries also has its `summary` in the pool
@@ -35,7 +35,7 @@ else
   redis.call('PEXPIRE', Pool.offers, Pool.TTL_MS)
   for _, entry in ipairs(entries) do
     entry.entry.offer = offer
-    Group.commit(entry)
+    Store.commit(entry)
   end
 end
 return Reply.ok({ made = true, effects = next(Answer.effects) and Answer.effects })

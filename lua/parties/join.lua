@@ -25,7 +25,7 @@ if party and is_welcome then
 end
 if not (party and is_welcome) then
   return question or Reply.refuse('not_found', 'party: has ended, or has not invited you', 'no_such_party')
-elseif #party.members >= party.capacity then
+elseif party.players >= party.capacity then
   return Reply.refuse('room_full', 'the party is full', 'party_full')
 end
 redis.call('HDEL', Invitation.key(party), user)

@@ -1,6 +1,7 @@
 -- The leader removes a member, and the invitations that they sent. A new invitation lets them in again.
 -- Key: the party's shard. Result: the party's snapshot. Publishes the party.
--- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/invitation, seats/lib/seat, parties/lib/party
+-- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/invitation, seats/lib/seat, seats/lib/store
+-- include: parties/lib/party
 
 ---@class Request
 ---@field target string
@@ -13,5 +14,5 @@ return Act.run(true, function(party)
   end
   Invitation.withdraw(party, Request.target)
   Seat.vacate(party, Request.target, 'kicked')
-  Group.commit(party)
+  Store.commit(party)
 end)

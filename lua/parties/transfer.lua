@@ -1,6 +1,6 @@
 -- The leader hands the party to another member.
 -- Key: the party's shard. Result: the party's snapshot. Publishes the party.
--- include: lib/request, seats/lib/act, seats/lib/group, parties/lib/party
+-- include: lib/request, seats/lib/act, seats/lib/store, parties/lib/party
 
 ---@class Request
 ---@field target string
@@ -11,5 +11,5 @@ return Act.run(true, function(party)
     return refusal
   end
   party.host = Request.target
-  Group.commit(party)
+  Store.commit(party)
 end)

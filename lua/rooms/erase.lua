@@ -1,7 +1,7 @@
 -- One step of clearing what an erased user wrote in a bucket's rooms, and their name in those rooms' matches.
 -- Key: the bucket. Result: next, the `after` of the next step, if any; roomless, whether the bucket has matches whose
 -- rooms have ended. Publishes each room that changes, and its listing.
--- include: lib/clock, lib/request, seats/lib/group, rooms/lib/authored, rooms/lib/match_record
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/store, rooms/lib/authored, rooms/lib/match_record
 -- flags: allow-oom
 
 local next_after = Authored.each_room(function(id, stored)
@@ -16,9 +16,9 @@ local next_after = Authored.each_room(function(id, stored)
     end
     if Authored.clear(room) then
       room.edited, room.traits = Clock.ms, nil
-      Group.commit(room)
+      Store.commit(room)
     elseif member then
-      Group.commit(room)
+      Store.commit(room)
     end
   end
   if match then

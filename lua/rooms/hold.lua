@@ -1,6 +1,6 @@
 -- Holds a seat for a user in the first of some rooms that has one, in place of their earlier hold in this bucket.
 -- Key: the bucket. Result: held, the room's id, if any.
--- include: lib/clock, lib/nonce, lib/request, seats/lib/group, rooms/lib/room, rooms/lib/vacancy
+-- include: lib/clock, lib/nonce, lib/request, seats/lib/store, rooms/lib/room, rooms/lib/vacancy
 
 ---@class Request
 ---@field user string
@@ -18,8 +18,9 @@ for _, id in ipairs(Request.candidates) do
   local room = Vacancy.open_room(id, user, {}, Request)
   if room then
     Vacancy.release_hold(user, room)
+    room.holds = room.holds or {}
     room.holds[user] = Clock.ms + hold_ms
-    Group.store(room)
+    Store.save(room)
     redis.call('SET', Vacancy.hold_key(user), id, 'PX', hold_ms)
     Nonce.record(id)
     return Reply.ok({ held = id })

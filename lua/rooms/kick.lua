@@ -1,6 +1,6 @@
 -- The host ends another member's seat, and bars them from the room.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing.
--- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/seat, rooms/lib/act, rooms/lib/check
+-- include: lib/request, seats/lib/act, seats/lib/seat, seats/lib/store, rooms/lib/act, rooms/lib/check
 
 ---@class Request
 ---@field target string
@@ -16,6 +16,10 @@ return Act.run(true, function(room)
     return refusal
   end
   Seat.vacate(room, Request.target, 'kicked')
-  Seat.remember(room.kicked, Request.target, MAX_KICKED)
-  Group.commit(room)
+  room.kicked = room.kicked or {}
+  table.insert(room.kicked, Request.target)
+  if #room.kicked > MAX_KICKED then
+    table.remove(room.kicked, 1)
+  end
+  Store.commit(room)
 end)

@@ -1,6 +1,7 @@
 -- The backend finishes a match, even one that has lost its room or timed out. A repeat changes nothing.
 -- Key: the bucket. Result: the room's snapshot, if it exists. Publishes the room and its listing; emits room.finished.
--- include: lib/nonce, lib/request, seats/lib/answer, seats/lib/group, rooms/lib/match, rooms/lib/match_record
+-- include: lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, rooms/lib/match
+-- include: rooms/lib/match_record
 -- flags: allow-oom
 
 ---@class Request
@@ -20,11 +21,6 @@ local function finish_by_record()
     end
     return room.finished ~= Request.match and Reply.refuse('conflict', 'match: the room is not in that match') or nil
   end
-  if room and record.state == 'open' then
-    -- A node of version 0.1.0 has ended the match and told the webhook, but knows no records.
-    local finisher = record.player_hosted and 'host' or 'finished'
-    MatchRecord.close(record, room.finished == record.id and finisher or 'timeout')
-  end
   if record.state == 'unassigned' then
     return Reply.refuse('conflict', 'match: was called off before it had a server')
   elseif record.state == 'finished' then
@@ -36,7 +32,7 @@ local function finish_by_record()
   end
   if room then
     -- Each event of a room has a version of its own.
-    Group.commit(room)
+    Store.commit(room)
   end
   record.late = true
   Match.report(record, room, 'finished', Request.result)

@@ -12,7 +12,7 @@
 ---@field filter? table in canonical form
 ---@field create? table the new room's fields, with the `traits` that later callers' filters are matched against
 
-local REMEMBERED = 50
+local REMEMBERED, REMEMBERED_MS = 50, 60000
 
 local early_reply = Admission.precheck(nil)
 if early_reply then
@@ -63,5 +63,5 @@ if obstacle then
 end
 redis.call('RPUSH', latest, room.id)
 redis.call('LTRIM', latest, -REMEMBERED, -1)
-redis.call('PEXPIRE', latest, Room.RESCORE_MS)
+redis.call('PEXPIRE', latest, REMEMBERED_MS)
 return Entrance.admit(room)

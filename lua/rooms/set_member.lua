@@ -1,6 +1,6 @@
 -- Sets a member's ready flag, data or team. The host may set another's team.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room.
--- include: lib/request, seats/lib/act, seats/lib/group, rooms/lib/act, rooms/lib/check, rooms/lib/team
+-- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/act, rooms/lib/check, rooms/lib/team
 
 ---@class Request
 ---@field target? string
@@ -39,11 +39,13 @@ return Act.run(for_another, function(room)
     return refusal
   end
   if moves then
+    Group.count_in_team(room, member.team, -1)
+    Group.count_in_team(room, Request.team, 1)
     member.team, member.ready = Request.team, false
   end
   if Request.ready ~= nil then
     member.ready = Request.ready
   end
   member.data = Request.data or member.data
-  Group.commit(room)
+  Store.commit(room)
 end)

@@ -1,7 +1,7 @@
 -- The host starts a match: at once where there is an address, else by asking the backend for one.
 -- Key: the bucket. Result: the room's snapshot.
 -- Publishes the room and its listing; emits room.started or room.starting.
--- include: lib/request, seats/lib/act, rooms/lib/act, rooms/lib/check, rooms/lib/match
+-- include: lib/request, seats/lib/act, seats/lib/group, rooms/lib/act, rooms/lib/check, rooms/lib/match
 
 ---@class Request
 ---@field match string a new id
@@ -10,10 +10,10 @@
 ---@param room table
 ---@return table?
 local function unless_ready(room)
-  if #room.members < room.min_players then
+  if room.players < room.min_players then
     return Reply.refuse('not_ready', 'the room needs ' .. room.min_players .. ' players', 'too_few_players')
   end
-  for _, member in ipairs(room.members) do
+  for _, member in ipairs(Group.members(room)) do
     if not member.connected then
       return Reply.refuse_because_of(member, 'not_ready', 'is not connected', 'user_not_connected')
     elseif not member.ready and member.id ~= room.host then
@@ -30,7 +30,7 @@ return Act.run(true, function(room)
   if refusal then
     return refusal
   end
-  room.match, room.player_hosted, room.holds = Request.match, Request.address and true, {}
+  room.match, room.player_hosted, room.holds = Request.match, Request.address and true, nil
   local address = Request.address or room.server_address
   if address then
     return Match.play(room, address)

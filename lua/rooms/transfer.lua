@@ -1,6 +1,6 @@
 -- The host hands the room to another member.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing.
--- include: lib/request, seats/lib/act, seats/lib/group, rooms/lib/act, rooms/lib/check
+-- include: lib/request, seats/lib/act, seats/lib/store, rooms/lib/act, rooms/lib/check
 
 ---@class Request
 ---@field target string
@@ -11,5 +11,5 @@ return Act.run(true, function(room)
     return refusal
   end
   room.host = Request.target
-  Group.commit(room)
+  Store.commit(room)
 end)

@@ -1,6 +1,7 @@
 -- Replaces some of a room's fields, for its host or the backend. The backend's update also renews a game server's room.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing, if anything changed.
--- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/invitation, rooms/lib/act, rooms/lib/check
+-- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/invitation, seats/lib/store, rooms/lib/act
+-- include: rooms/lib/check
 
 ---@class Request
 ---@field set {name: string?, capacity: integer?, meta: string?, data: string?, visibility: string?, locked: boolean?}
@@ -27,14 +28,14 @@ local function obstacle(room)
     )
   elseif room.teams and capacity ~= room.capacity then
     return Reply.refuse('bad_request', 'capacity: must stay the sum of the team sizes', 'teams_mismatch')
-  elseif capacity < #room.members then
-    return Reply.refuse('conflict', 'capacity: the room has ' .. #room.members .. ' members', 'capacity_below_members')
+  elseif capacity < room.players then
+    return Reply.refuse('conflict', 'capacity: the room has ' .. room.players .. ' members', 'capacity_below_members')
   elseif capacity < room.min_players then
     return Reply.refuse(
       'bad_request', 'capacity: must be at least min_players, ' .. room.min_players, 'capacity_below_min_players'
     )
   end
-  for _, member in ipairs(capacity > room.capacity and room.members or {}) do
+  for _, member in ipairs(capacity > room.capacity and Group.members(room) or {}) do
     if not Check.data_fits(member.id, member.data or '', capacity) then
       return Reply.refuse('conflict', 'capacity: ' .. Check.DATA_RULE, 'capacity_too_large')
     end
@@ -61,11 +62,11 @@ return Act.run(true, function(room)
     end
   end
   if Request.password and Request.password ~= (room.password or '') then
-    changed.password, room.password, room.holds = true, Request.password ~= '' and Request.password or nil, {}
+    changed.password, room.password, room.holds = true, Request.password ~= '' and Request.password or nil, nil
     redis.call('DEL', Invitation.key(room))
   end
   if changed.meta or changed.data then
-    for _, member in ipairs(room.members) do
+    for _, member in ipairs(Group.members(room)) do
       member.ready = false
     end
   end
@@ -78,8 +79,8 @@ return Act.run(true, function(room)
     room.lease_ends, room.reprieved = Clock.ms + room.lease_ms, nil
   end
   if next(changed) or Request.user then
-    Group.commit(room)
+    Store.commit(room)
   else
-    Group.store(room)
+    Store.save(room)
   end
 end)

@@ -9,7 +9,6 @@ local SETTLED_MS = 15000
 return Batch.each(function(directory, bucket)
   if Clock.ms - (redis.call('HGET', directory .. ':touched', bucket) or 0) > SETTLED_MS then
     redis.call('ZREM', directory .. ':due', bucket)
-    redis.call('ZREM', directory .. ':round', bucket)
     redis.call('HDEL', directory .. ':touched', bucket)
   end
 end)

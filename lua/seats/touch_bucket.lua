@@ -5,6 +5,5 @@
 
 return Batch.each(function(directory, bucket)
   redis.call('ZADD', directory .. ':due', 'NX', Clock.ms, bucket)
-  redis.call('ZADD', directory .. ':round', 'NX', Clock.ms, bucket)
   redis.call('HSET', directory .. ':touched', bucket, Clock.ms)
 end)

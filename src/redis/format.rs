@@ -1,25 +1,39 @@
 //! The version of the layout of the data in Redis.
+//!
+//! A node raises the stored version to its own. Older nodes then stop, so two formats' nodes never work side by side.
+//! Scripts bring older data up to date as they meet it.
 
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 
 use anyhow::ensure;
+use redis::FromRedisValue;
 use tokio::time::sleep;
 
 use super::{
     call::convert,
     client::Redis,
     key_prefix::KeyPrefix,
-    positional::Arguments,
+    positional::{Arguments, arguments},
     primary::REDIAL_INTERVAL,
     script::{PositionalScript, script},
 };
 use crate::protocol::{Code, Result};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+/// How long older nodes get to notice a new version. They look every [`CHECK_INTERVAL`].
+const NOTICE_MS: u64 = 2500;
 
-/// Both take this node's version, and answer with the stored one.
-static FORMAT: PositionalScript<u64, String> = script!("redis/format");
+arguments! {
+    struct Raise {
+        version: u64,
+        notice_ms: u64,
+    }
+}
+
+/// Answers with the stored version, and whether older nodes may still be at work.
+static FORMAT: PositionalScript<Raise, (String, bool)> = script!("redis/format");
+/// Takes this node's version, and answers with the stored one.
 static READ_FORMAT: PositionalScript<u64, String> = script!("redis/read_format");
 
 impl Redis {
@@ -27,18 +41,17 @@ impl Redis {
     /// At the start it also fails if Redis evicts keys. A later change of that policy is no reason to drop the players.
     pub async fn guard_format(&self) -> anyhow::Result<Infallible> {
         let prefix = self.prefix("format");
-        let mut must_not_evict = !self.allows_eviction;
+        // Before the version is raised, so that a node which cannot start does not stop the older ones.
+        self.run_until_answered(&READ_FORMAT, &prefix, &VERSION).await;
+        if !self.allows_eviction {
+            self.refuse_eviction().await?;
+        }
         loop {
-            let stored = match self.stored_format(&FORMAT, &prefix).await {
-                Ok(stored) => stored,
-                Err(error) => {
-                    // Any other error, such as a missing permission, is logged each time and will not pass soon.
-                    sleep(if error.code == Code::Unavailable { REDIAL_INTERVAL } else { CHECK_INTERVAL }).await;
-                    continue;
-                }
-            };
-            if std::mem::take(&mut must_not_evict) {
-                self.refuse_eviction().await?;
+            let raise = Raise { version: VERSION, notice_ms: NOTICE_MS };
+            let (stored, is_upgrading) = self.run_until_answered(&FORMAT, &prefix, &raise).await;
+            if is_upgrading && stored == VERSION.to_string() {
+                sleep(REDIAL_INTERVAL).await;
+                continue;
             }
             self.accept_format(&prefix, &stored)?;
             sleep(CHECK_INTERVAL).await;
@@ -48,12 +61,33 @@ impl Redis {
     /// As `guard_format`, but it looks once and writes nothing.
     pub async fn check_format(&self) -> anyhow::Result<()> {
         let prefix = self.prefix("format");
-        self.accept_format(&prefix, &self.stored_format(&READ_FORMAT, &prefix).await?)
+        self.accept_format(&prefix, &self.run_unchecked(&READ_FORMAT, &prefix, &VERSION).await?)
+    }
+
+    async fn run_until_answered<Request: Arguments, Reply: FromRedisValue>(
+        &self,
+        script: &PositionalScript<Request, Reply>,
+        prefix: &KeyPrefix,
+        request: &Request,
+    ) -> Reply {
+        loop {
+            match self.run_unchecked(script, prefix, request).await {
+                Ok(reply) => return reply,
+                Err(error) if error.code == Code::Unavailable => sleep(REDIAL_INTERVAL).await,
+                // Any other error, such as a missing permission, is logged each time and will not pass soon.
+                Err(_) => sleep(CHECK_INTERVAL).await,
+            }
+        }
     }
 
     /// Every other call waits until the format has been accepted.
-    async fn stored_format(&self, script: &PositionalScript<u64, String>, prefix: &KeyPrefix) -> Result<String> {
-        convert(&script.0, self.call_unchecked(&script.0, &[(prefix, &VERSION.to_command())]).await?)
+    async fn run_unchecked<Request: Arguments, Reply: FromRedisValue>(
+        &self,
+        script: &PositionalScript<Request, Reply>,
+        prefix: &KeyPrefix,
+        request: &Request,
+    ) -> Result<Reply> {
+        convert(&script.0, self.call_unchecked(&script.0, &[(prefix, &request.to_command())]).await?)
     }
 
     fn accept_format(&self, prefix: &KeyPrefix, stored: &str) -> anyhow::Result<()> {

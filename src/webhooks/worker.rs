@@ -69,7 +69,7 @@ impl Source for BucketQueues {
             tracing::error!(%bucket, dropped, "webhook events dropped: the bucket's queue passed api.webhook_backlog");
         }
         if !events.is_empty() || !backlog.is_empty() || next_ms.is_some() {
-            // A node of version 0.1.0 cannot see these events, and stops the sweeps of a bucket that has no rooms.
+            // The sweeps of the bucket remind nodes of these events, and Redis may have lost its place in the directory.
             self.buckets.note_use(bucket);
         }
         let timer_ms = next_ms.filter(|&ms| ms <= LONGEST_TIMER_MS).map(|ms| ms.max(SHORTEST_TIMER_MS));

@@ -69,15 +69,16 @@ async fn seats_that_are_copied_into_every_room_are_caught() {
     let mut run = playing("seats").await;
     run.fall_still().await;
 
-    let (redis, mut seats) = (&run.stack.redis, Vec::new());
+    let (redis, mut seats, mut roster) = (&run.stack.redis, Vec::new(), String::new());
     let rooms = redis.keys("*:room:*").await;
     for room in &rooms {
         let fields: HashMap<String, String> = redis.query(&["HGETALL", room]).await;
+        roster += fields.get("roster").map_or("", String::as_str);
         seats.extend(fields.into_iter().filter(|(field, _)| field.starts_with("member:")));
     }
     for room in &rooms {
         let seats = seats.iter().flat_map(|(field, seat)| [field.as_str(), seat]);
-        redis.run(&["HSET", room].into_iter().chain(seats).collect::<Vec<_>>()).await;
+        redis.run(&["HSET", room, "roster", &roster].into_iter().chain(seats).collect::<Vec<_>>()).await;
     }
 
     expect_caught(run, &[OverCapacity, InTwoRooms]).await;

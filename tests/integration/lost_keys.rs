@@ -105,11 +105,11 @@ async fn the_format_version_is_written_and_set_again_when_lost() {
     let stack = Stack::with(FAST_HEARTBEAT).await;
     let _node = stack.node().await;
     let version = async || stack.redis.query::<Option<String>>(&["GET", FORMAT]).await;
-    assert_eq!(version().await.as_deref(), Some("1"));
+    assert_eq!(version().await.as_deref(), Some("2"));
 
     stack.redis.run(&["DEL", FORMAT]).await;
 
-    eventually("the version is back", async || version().await.as_deref() == Some("1")).await;
+    eventually("the version is back", async || version().await.as_deref() == Some("2")).await;
 }
 
 #[tokio::test]

@@ -43,6 +43,7 @@ mod jobs;
 mod large_buckets;
 mod largest_messages;
 mod leaks;
+mod leases;
 mod limits;
 mod lobby_list;
 mod lobby_watch;

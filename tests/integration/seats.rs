@@ -165,7 +165,8 @@ async fn a_request_that_met_a_seat_which_then_ends_is_refused_for_that_seat_and_
     let ((a, link_a), (b, link_b), c) =
         tokio::join!(stack.node_behind_proxy(), stack.node_behind_proxy(), stack.node());
     let (mut first, mut second, mut third) = (a.user("ana").await, b.user("ana").await, c.user("ana").await);
-    link_a.trap(Hold::Request, &["\"settle\""]);
+    // The call that settles the claim has the user, the empty prefix of the location's fields, and the node's id.
+    link_a.trap(Hold::Request, &["{u:", "ana\r\n$0\r\n\r\n$12\r\n"]);
     first.create_room(json!({})).await;
     link_b.trap(Hold::Request, &["Second"]);
     let create = second.post("room.create", json!({"bucket": BUCKET, "name": "Second", "capacity": 2})).await;

@@ -141,6 +141,48 @@ async fn rooms_parties_and_queues_of_format_1_go_on() {
 }
 
 #[tokio::test]
+async fn every_group_of_format_1_is_stored_again_with_what_format_2_adds() {
+    let Upgraded { node, facts, _stack: stack, .. } = upgrade_from(FORMAT_1).await;
+    let mut groups = stack.redis.keys("*:room:*").await;
+    groups.retain(|key| key.rsplit_once('.').is_some_and(|(_, serial)| serial.len() == 12));
+    assert_eq!(groups.len(), 6);
+
+    for group in &groups {
+        // As a minute does, at the latest.
+        let (bucket, id) = group.split_once(":room:").unwrap();
+        stack.redis.run(&["ZADD", &format!("{bucket}:due"), "0", id]).await;
+        eventually("the sweeper stores it", async || stack.redis.query::<bool>(&["HEXISTS", group, "roster"]).await)
+            .await;
+    }
+
+    let playing = node.api_get(&format!("/rooms/{}", facts["playing"]["room"].as_str().unwrap())).await["room"].take();
+    assert_eq!((ids(&playing["members"]), &playing["players"]), (vec!["di", "ed"], &json!(2)));
+    let result = json!({"match": facts["playing"]["match"]});
+    node.api(&format!("POST /rooms/{}/finish", playing["id"].as_str().unwrap()), result).await.ok();
+    node.user("di").await.refused("room.set_member", json!({"team": "red"}), "team_full").await;
+    assert_eq!(node.user("ana").await.welcome["room"]["has_password"], true);
+}
+
+#[tokio::test]
+async fn a_node_raises_the_format_and_serves_only_once_older_nodes_have_had_time_to_stop() {
+    let stack = Stack::start().await;
+    let (format, notice) = ("lobbyd:{format}", "lobbyd:{format}:upgrading");
+    stack.redis.run(&["SET", format, "1"]).await;
+    let first = stack.node().await;
+    assert_eq!(stack.redis.query::<String>(&["GET", format]).await, "2");
+    assert!(!stack.redis.query::<bool>(&["EXISTS", notice]).await);
+    drop(first);
+
+    stack.redis.run(&["SET", notice, "1"]).await;
+    let second = stack.serve().listening().await;
+    let hello = second.connect().await.request("hello", json!({"token": token("ana")})).await;
+    assert_eq!((second.status("/readyz").await, &hello["error"]["code"]), (503, &json!("unavailable")));
+
+    stack.redis.run(&["DEL", notice]).await;
+    second.becomes_ready().await;
+}
+
+#[tokio::test]
 async fn matches_events_and_jobs_that_were_in_flight_in_format_1_are_finished() {
     let Upgraded { node, mut webhook, facts, _stack } = upgrade_from(FORMAT_1).await;
     let (playing, starting) = (facts["playing"]["room"].as_str().unwrap(), facts["starting"].as_str().unwrap());

@@ -1,7 +1,7 @@
 -- A lineup is a match that the matcher has chosen: `create`, the fields of its room; `match`, its id; and `entries`,
 -- each with its `id` and `team`.
--- include: lib/clock, seats/lib/group, seats/lib/seat, rooms/lib/event, rooms/lib/match, rooms/lib/room
--- include: matchmaking/lib/entry, matchmaking/lib/requeue
+-- include: lib/clock, seats/lib/group, seats/lib/seat, seats/lib/store, rooms/lib/event, rooms/lib/match
+-- include: rooms/lib/room, matchmaking/lib/entry, matchmaking/lib/requeue
 
 local Lineup = {}
 
@@ -14,13 +14,13 @@ function Lineup.start(lineup, entries)
   for index, entry in ipairs(entries) do
     Entry.finish(entry, 'matched')
     kept[index] = Requeue.remember(entry)
-    for _, member in ipairs(entry.members) do
+    for _, member in ipairs(Group.members(entry)) do
       Seat.take(room, member, lineup.entries[index].team).ready = true
     end
   end
   -- The sweeper registers a room's code when it renews the room, so the renewal is due at once.
-  room.renewed = Clock.ms - Group.RENEW_MS
-  Group.commit(room)
+  room.renews = Clock.ms
+  Store.commit(room)
   Event.emit('room.created', room)
   room.match = lineup.match
   Match.start(room, entries[1].entry.queue, kept)

@@ -48,9 +48,9 @@ end
 ---@param may_linger boolean whether a player who is between nodes counts
 ---@return boolean
 function Liveness.is_present(entry, may_linger)
-  for _, member in ipairs(entry.members) do
+  for _, member in ipairs(Group.members(entry)) do
     local is_held = false
-    for node, ends in pairs(member.leases) do
+    for node, ends in pairs(Lease.ends(entry, member)) do
       is_held = is_held or ends > Clock.ms and (may_linger or node ~= Lease.NO_NODE) and not Liveness.is_silent(node)
     end
     if not is_held then
@@ -63,8 +63,8 @@ end
 --- Lists the entry under each silent node of its members. That node's next report returns the entry to the pool.
 ---@param entry table
 function Liveness.pause(entry)
-  for _, member in ipairs(entry.members) do
-    for node in pairs(member.leases) do
+  for _, member in ipairs(Group.members(entry)) do
+    for node in pairs(Lease.ends(entry, member)) do
       if Liveness.is_silent(node) then
         redis.call('ZADD', Liveness.paused_key(node), entry.entry.order, entry.id)
         redis.call('PEXPIRE', Liveness.paused_key(node), Request.rules.timeout_ms)

@@ -3,7 +3,7 @@
 --   <bucket>:last-added  when an entry was last added to it, by which the matcher knows that it must look again
 --   <bucket>:offers      ZSet: offer -> when the matcher must look at it
 --   <bucket>:offer:<id>  JSON: the lineup of a match that its players have yet to accept
--- include: lib/clock
+-- include: lib/clock, seats/lib/group
 
 local Pool = { waiting = KEYS[1] .. ':waiting', offers = KEYS[1] .. ':offers', TTL_MS = 21600000 }
 Pool.last_added = KEYS[1] .. ':last-added'
@@ -20,7 +20,7 @@ end
 ---@param group table
 function Pool.update(group)
   local can_match = not group.entry.offer
-  for _, member in ipairs(group.members) do
+  for _, member in ipairs(Group.members(group)) do
     can_match = can_match and member.connected
   end
   if can_match then
@@ -45,7 +45,7 @@ end
 ---@param group table
 function Pool.withdraw_offer(group)
   group.entry.offer = nil
-  for _, member in ipairs(group.members) do
+  for _, member in ipairs(Group.members(group)) do
     member.ready = false
   end
 end

@@ -1,5 +1,5 @@
 -- Returns the players of a queue's match that was called off to the places that they had.
--- include: seats/lib/group, seats/lib/lease, seats/lib/seat, matchmaking/lib/entry
+-- include: seats/lib/group, seats/lib/lease, seats/lib/seat, seats/lib/store, matchmaking/lib/entry
 
 local Requeue = {}
 
@@ -11,7 +11,7 @@ function Requeue.remember(entry)
   for field, value in pairs(entry) do
     kept[field] = value
   end
-  for index, member in ipairs(entry.members) do
+  for index, member in ipairs(Group.members(entry)) do
     users[index] = member.id
   end
   kept.members, kept.loaded, kept.ended = nil, nil, nil
@@ -32,7 +32,7 @@ function Requeue.restore(kept, room)
   local entry, old_id = kept.room, kept.room.id
   local waiting = entry.entry
   entry.id = entry.bucket .. '.' .. string.sub(redis.sha1hex(old_id .. room.id), 1, #old_id - #entry.bucket - 1)
-  entry.members, entry.loaded = {}, { fields = {} }
+  Group.empty(entry)
   -- The summary in the pool starts with `["<id>`.
   waiting.slip = '["' .. entry.id .. string.sub(waiting.slip, #old_id + 3)
   waiting.offer, waiting.outcome, waiting.returned = nil, nil, true
@@ -43,5 +43,5 @@ function Requeue.restore(kept, room)
       Lease.disconnect_if_none(entry, seated)
     end
   end
-  Group.commit(entry)
+  Store.commit(entry)
 end

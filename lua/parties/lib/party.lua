@@ -1,5 +1,5 @@
 -- Parties as a kind of group. The group's host is the party's leader.
--- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat
+-- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat, seats/lib/store
 
 local Party = {}
 
@@ -11,10 +11,10 @@ end
 --- A party ends with its last member.
 ---@param party table
 function Party.commit(party)
-  if #party.members == 0 then
+  if party.players == 0 then
     Seat.close_group(party)
   else
-    Group.commit(party)
+    Store.commit(party)
   end
 end
 

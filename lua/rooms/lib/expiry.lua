@@ -21,7 +21,7 @@ function Expiry.expire(room, woke)
       Lifecycle.call_off(room)
     end
   end
-  if Clock.ms >= room.scored + Room.RESCORE_MS then
+  if Clock.ms >= room.scored + Room.LEAST_RESCORE_MS then
     Room.rescore(room)
   end
 end

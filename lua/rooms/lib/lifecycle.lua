@@ -1,5 +1,5 @@
 -- How a room loses members and ends, and what becomes of its match.
--- include: lib/version, seats/lib/group, seats/lib/kind, seats/lib/seat, rooms/lib/event, rooms/lib/match
+-- include: lib/version, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/event, rooms/lib/match
 -- include: rooms/lib/match_record
 
 local Lifecycle = {}
@@ -44,12 +44,12 @@ end
 --- A room ends with its last member, unless it is a game server's.
 ---@param room table
 function Lifecycle.commit(room)
-  if #room.members == 0 and not room.lease_ends then
+  if room.players == 0 and not room.lease_ends then
     Lifecycle.end_room(room, 'empty')
-  elseif room.state == 'starting' and #room.members < room.min_players then
+  elseif room.state == 'starting' and room.players < room.min_players then
     Lifecycle.call_off(room)
   else
-    Group.commit(room)
+    Store.commit(room)
   end
 end
 

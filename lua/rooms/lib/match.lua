@@ -1,5 +1,6 @@
 -- Takes a room from waiting to playing and back. Each step commits the room and tells the webhook.
--- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, rooms/lib/event, rooms/lib/match_record
+-- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, rooms/lib/event
+-- include: rooms/lib/match_record
 
 ---@alias Ending 'finished'|'host'|'timeout'|'unassigned'
 
@@ -11,7 +12,7 @@ local Match = {}
 ---@param entries table[]? their queue entries, which the record keeps until the match has a server
 function Match.start(room, queue, entries)
   room.state, room.state_ends = 'starting', Clock.ms + Request.kind_rules.start_timeout_ms
-  Group.commit(room)
+  Store.commit(room)
   local record = MatchRecord.of(room)
   record.entries = entries
   MatchRecord.store(record, room.state_ends)
@@ -22,7 +23,7 @@ end
 ---@param address string
 function Match.play(room, address)
   room.state, room.address, room.state_ends = 'playing', address, Clock.ms + Request.kind_rules.match_max_ms
-  Group.commit(room)
+  Store.commit(room)
   local record = MatchRecord.of(room)
   record.entries = nil
   MatchRecord.store(record, room.state_ends)
@@ -48,7 +49,7 @@ end
 ---@param room table
 ---@param ending Ending
 function Match.reset(room, ending)
-  for _, member in ipairs(room.members) do
+  for _, member in ipairs(Group.members(room)) do
     member.ready = member.ready and ending == 'unassigned'
     -- Whoever lost their socket during the match gets the whole grace time to come back.
     if room.state == 'playing' and not member.connected then
@@ -65,6 +66,6 @@ end
 function Match.finish(room, ending, result)
   local record = MatchRecord.of(room)
   Match.reset(room, ending)
-  Group.commit(room)
+  Store.commit(room)
   Match.report(record, room, ending, result)
 end

@@ -9,7 +9,7 @@
 --   player_hosted  whether a player runs it
 --   keep_ms        how long the record stays after the match ends
 --   entries        while a queue's match is starting, the queue entries that it was made from
--- include: lib/clock, lib/version, rooms/lib/room
+-- include: lib/clock, lib/version, seats/lib/group, rooms/lib/room
 
 local MatchRecord = { roomless = KEYS[1] .. ':matches', KEEP_MS = 86400000, BRIEF_KEEP_MS = 600000 }
 
@@ -33,11 +33,11 @@ function MatchRecord.of(room)
   local record, seated = MatchRecord.load(room.match), {}
   if not record then
     record = { id = room.match, room = room.id, state = 'open', roster = {} }
-    for index, member in ipairs(room.members) do
+    for index, member in ipairs(Group.members(room)) do
       record.roster[index] = { id = member.id, name = member.name, team = member.team }
     end
   end
-  for _, member in ipairs(room.members) do
+  for _, member in ipairs(Group.members(room)) do
     seated[member.id] = true
   end
   for _, player in ipairs(record.roster) do
@@ -77,5 +77,5 @@ end
 function MatchRecord.last_room(record)
   local last = record.last
   last.version = Version.after(last.version + 1)
-  return setmetatable({ members = {}, password = last.has_password or nil }, { __index = last })
+  return setmetatable({ members = {}, players = 0, password = last.has_password or nil }, { __index = last })
 end

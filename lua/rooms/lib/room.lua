@@ -1,6 +1,6 @@
 -- Rooms as a kind of group: what is stored and published of them, and their place in the bucket's list.
 --   <bucket>:all  ZSet of every room's id, in order of bytes
--- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/team
 
 ---@alias Weights {fill_weight: number, decay_s: number, freshness_s: number}
 ---@alias RoomRules {hold_ms: number, start_timeout_ms: number, match_max_ms: number, score: Weights, webhook: boolean}
@@ -8,13 +8,13 @@
 ---@class Request
 ---@field kind_rules RoomRules
 
-local Room = { RESCORE_MS = 60000, all = KEYS[1] .. ':all' }
+local Room = { LEAST_RESCORE_MS = 60000, all = KEYS[1] .. ':all' }
 
---- A queue's bucket also holds the queue's entries. Groups that are not rooms are stored with `hidden`.
+--- A queue's bucket also holds the queue's entries.
 ---@param group table
 ---@return boolean
 function Room.is_room(group)
-  return not group.hidden
+  return not group.entry
 end
 
 --- A room from the fields that the node sent. The caller commits it.
@@ -23,6 +23,7 @@ end
 ---@return table
 function Room.new(fields, author)
   local room = Group.new(fields)
+  room.state, room.locked = 'waiting', false
   room.lease_ends = room.lease_ms and Clock.ms + room.lease_ms
   room.authors = { name = author, meta = room.meta ~= '{}' and author or nil, data = room.data and author }
   return room
@@ -31,15 +32,18 @@ end
 ---@param room table
 ---@return boolean
 function Room.is_listed(room)
-  return room.visibility == 'public' and room.state == 'waiting' and not room.locked and #room.members < room.capacity
+  return room.visibility == 'public' and room.state == 'waiting' and not room.locked and room.players < room.capacity
 end
 
---- Text that changes exactly when the room's row in the list does.
+--- The room's row in the list.
 ---@param room table
----@return string
-function Room.appearance(room)
-  local parts = { Room.is_listed(room) and 1 or 0, room.password and 1 or 0, #room.members, room.capacity }
-  return table.concat({ table.concat(parts, ' '), room.host or '', room.name, room.meta }, '\n')
+---@return table
+function Room.row(room)
+  return {
+    id = room.id, bucket = room.bucket, name = room.name, host = room.host, players = room.players,
+    capacity = room.capacity, score = room.score, created = room.created, has_password = room.password ~= nil,
+    meta = room.meta, team_seats = room.teams and Team.most_free(room),
+  }
 end
 
 --- Scaled so that a millisecond of freshness is worth 1.
@@ -47,30 +51,23 @@ end
 function Room.rescore(room)
   local weights = Request.kind_rules.score
   local decay = math.exp(math.min(room.created - Clock.ms, 0) / 1000 / weights.decay_s)
-  local fill = weights.fill_weight * #room.members / room.capacity * decay
+  local fill = weights.fill_weight * room.players / room.capacity * decay
   room.score, room.scored = math.floor(fill * weights.freshness_s * 1000) + room.changed, Clock.ms
 end
 
---- The most seats that one team has free, which is the largest party that can join.
----@param room table
----@return integer
-function Room.team_seats(room)
-  local taken, most = {}, 0
-  for _, member in ipairs(room.members) do
-    local team = member.team or ''
-    taken[team] = (taken[team] or 0) + 1
-  end
-  for _, team in ipairs(room.teams) do
-    most = math.max(most, team.size - (taken[team.name] or 0))
-  end
-  return most
-end
-
---- The room as its members see it.
+--- The room with its members, for the backend.
 ---@param room table
 ---@return table
 function Room.view(room)
-  local view = Group.view(room)
+  local view, members = Room.row(room), {}
+  for index, member in ipairs(Group.members(room)) do
+    members[index] = {
+      id = member.id, name = member.name, team = member.team, ready = member.ready, connected = member.connected,
+      data = member.data,
+    }
+  end
+  view.version, view.state, view.visibility, view.locked = room.version, room.state, room.visibility, room.locked
+  view.code, view.min_players, view.members, view.team_seats = room.code, room.min_players, Reply.list(members), nil
   view.data, view.teams, view.authors = room.data, room.teams, room.authors
   view.match, view.player_hosted = room.match, room.player_hosted
   return view
@@ -78,36 +75,41 @@ end
 
 ---@param room table
 function Room.after_load(room)
-  room.loaded.appearance = Room.appearance(room)
+  room.loaded.row, room.loaded.is_listed = Room.row(room), Room.is_listed(room)
 end
 
 --- A room whose row has changed counts as fresh, and gets a new score.
 ---@param room table
----@return table
+---@return string?
 function Room.listing(room)
-  local appearance, loaded = Room.appearance(room), room.loaded
-  loaded.appearance, loaded.looks_new = appearance, appearance ~= loaded.appearance
-  if loaded.looks_new then
-    room.changed = Clock.ms
+  local loaded, row = room.loaded, Room.row(room)
+  local before = loaded.row or {}
+  local looks_new = row.players ~= before.players or Room.is_listed(room) ~= loaded.is_listed or row.host ~= before.host
+    or row.name ~= before.name or row.meta ~= before.meta or row.capacity ~= before.capacity
+    or row.has_password ~= before.has_password
+  if looks_new then
+    room.changed, room.has_password = Clock.ms, row.has_password
     Room.rescore(room)
   end
-  local listing = Group.listing(room)
-  listing.team_seats = room.teams and Room.team_seats(room)
-  return listing
+  row.score, loaded.row = room.score, row
+  -- Searches must learn of a move between teams, but it earns the room no higher rank.
+  loaded.is_row_new = looks_new or row.score ~= before.score or row.team_seats ~= before.team_seats
+  return (loaded.is_row_new or room.members) and cjson.encode(row) or nil
 end
 
 ---@param room table
----@param listing table
----@param is_listing_new boolean
-function Room.after_store(room, listing, is_listing_new)
-  redis.call('ZADD', Room.all, 0, room.id)
-  if Room.is_listed(room) then
-    -- Searches must learn of a move between teams, but it earns the room no higher rank.
-    local changed = room.loaded.looks_new or room.teams ~= nil and is_listing_new
-    List.put(room.id, listing.score, room.loaded.fields.listing, changed)
-  else
+---@param listing string?
+function Room.after_store(room, listing)
+  local loaded, is_listed = room.loaded, Room.is_listed(room)
+  if room.members then
+    redis.call('ZADD', Room.all, '0', room.id)
+  end
+  if listing and is_listed then
+    List.put(room.id, Clock.digits(room.score), listing, loaded.is_row_new)
+  elseif not is_listed and (loaded.is_listed or room.members) then
     List.remove(room.id)
   end
+  loaded.is_listed = is_listed
 end
 
 ---@param id string
@@ -116,19 +118,23 @@ function Room.forget(id)
   redis.call('ZREM', Room.all, id)
 end
 
+--- When a listed room's score will have lost a point, or after a minute if that is later.
 ---@param room table
----@return table
-function Room.snapshot(room)
-  local snapshot = Group.snapshot(room, Room.view)
-  snapshot.address = room.address
-  return snapshot
+---@return number
+function Room.next_rescore(room)
+  local weights = Request.kind_rules.score
+  local points = (room.score - room.changed) / 1000 / weights.freshness_s
+  if points <= 1 or not Room.is_listed(room) then
+    return math.huge
+  end
+  return room.scored + math.max(math.ceil(-1000 * weights.decay_s * math.log(1 - 1 / points)), Room.LEAST_RESCORE_MS)
 end
 
 --- `state_ends` is when the room's match times out, and `lease_ends` when a game server's room expires.
 ---@param room table
 ---@return number
 function Room.next_due(room)
-  return math.min(room.scored + Room.RESCORE_MS, room.state_ends or math.huge, room.lease_ends or math.huge)
+  return math.min(Room.next_rescore(room), room.state_ends or math.huge, room.lease_ends or math.huge)
 end
 
 --- Players close their sockets while they are on the game server, and must find their seats again afterwards.
@@ -139,5 +145,5 @@ function Room.is_playing(room)
 end
 
 Kind.after_load, Kind.listing, Kind.after_store = Room.after_load, Room.listing, Room.after_store
-Kind.forget, Kind.snapshot, Kind.next_due, Kind.owns = Room.forget, Room.snapshot, Room.next_due, Room.is_room
+Kind.forget, Kind.next_due, Kind.owns = Room.forget, Room.next_due, Room.is_room
 Kind.keeps_seats, Kind.replaces_absent_host = Room.is_playing, Room.is_playing

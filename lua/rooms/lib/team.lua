@@ -6,11 +6,18 @@ local Team = {}
 ---@param name string
 ---@return integer
 function Team.count(room, name)
-  local count = 0
-  for _, member in ipairs(room.members) do
-    count = count + (member.team == name and 1 or 0)
+  return room.team_counts and room.team_counts[name] or 0
+end
+
+--- The most seats that one team has free, which is the largest party that can join.
+---@param room table
+---@return integer
+function Team.most_free(room)
+  local most = 0
+  for _, team in ipairs(room.teams) do
+    most = math.max(most, team.size - Team.count(room, team.name))
   end
-  return count
+  return most
 end
 
 --- The team with the fewest members that has `seats` free; among equals, the largest.

@@ -1,7 +1,8 @@
 -- Whether a room has seats for somebody. A seat can be held for a user for a short time:
 --   the room's `holds`    user -> when the hold ends
 --   <bucket>:hold:<user>  the id of the room in which a seat is held for the user
--- include: lib/clock, lib/request, seats/lib/group, seats/lib/invitation, lobby/lib/list, rooms/lib/team
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/invitation, seats/lib/store, lobby/lib/list
+-- include: rooms/lib/team
 
 local Vacancy = {}
 
@@ -16,16 +17,18 @@ end
 ---@param user string
 ---@return integer
 function Vacancy.free_seats(room, user)
-  local free = room.capacity - #room.members
-  local held = 0
-  for holder, ends in pairs(room.holds) do
+  local free, holds, held = room.capacity - room.players, room.holds, 0
+  if not holds then
+    return free
+  end
+  for holder, ends in pairs(holds) do
     if ends <= Clock.ms then
-      room.holds[holder] = nil
+      holds[holder] = nil
     elseif holder ~= user then
       held = held + 1
     end
   end
-  return math.max(free - held, room.holds[user] and math.min(free, 1) or 0)
+  return math.max(free - held, holds[user] and math.min(free, 1) or 0)
 end
 
 --- Why `user` and the rest of their party cannot join, passwords aside.
@@ -66,7 +69,7 @@ function Vacancy.open_room(id, user, party_members, search)
   if not room or room.password or Vacancy.obstacle(room, user, party_members) or Group.member(room, user) then
     return nil
   end
-  return room.capacity - #room.members >= search.min_free and (room.edited or 0) < search.seen and room or nil
+  return room.capacity - room.players >= search.min_free and (room.edited or 0) < search.seen and room or nil
 end
 
 --- Ends the user's hold in this bucket. If it is in `group`, the caller stores that.
@@ -75,9 +78,11 @@ end
 function Vacancy.release_hold(user, group)
   local id = redis.call('GETDEL', Vacancy.hold_key(user))
   local other = id and id ~= group.id and Group.load(id)
-  group.holds[user] = nil
-  if other then
+  if group.holds then
+    group.holds[user] = nil
+  end
+  if other and other.holds then
     other.holds[user] = nil
-    Group.store(other)
+    Store.save(other)
   end
 end

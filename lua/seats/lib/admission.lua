@@ -1,7 +1,7 @@
 -- Seats a user, alone or with their party: either all get seats, or nobody does.
 -- The node has claimed the seat location of each of them for this bucket, until their `deadline`.
 -- include: lib/clock, lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/kind, seats/lib/lease
--- include: seats/lib/seat
+-- include: seats/lib/seat, seats/lib/store
 
 --- `deadline` is 0 if nothing was claimed, because the user seemed to have a seat here already.
 ---@alias Joiner {id: string, name: string, deadline: integer, blocks_nobody: boolean}
@@ -21,9 +21,9 @@ function Admission.precheck(wanted)
   local earlier, deadline = Nonce.recall(), Request.joiner.deadline
   if group and member and group.id == (earlier or wanted) then
     if Lease.take(member) then
-      Group.commit(group)
+      Store.commit(group)
     else
-      Group.store(group)
+      Store.save(group)
     end
     return Answer.of(group)
   elseif earlier then
@@ -64,6 +64,6 @@ function Admission.admit(group, team)
   for _, other in ipairs(Request.party_members) do
     Seat.take(group, other, team).blocks_nobody = other.blocks_nobody or nil
   end
-  Group.commit(group)
+  Store.commit(group)
   Nonce.record(group.id)
 end

@@ -1,5 +1,5 @@
 -- The reply of a script that read or changed a group.
--- include: lib/clock, lib/request, seats/lib/kind
+-- include: lib/clock, lib/request, seats/lib/store
 
 -- A kind notes in `effects` what the node must do after the script.
 local Answer = { effects = {} }
@@ -8,5 +8,5 @@ local Answer = { effects = {} }
 ---@return table
 function Answer.of(group)
   local effects = next(Answer.effects) and Answer.effects
-  return Reply.ok({ snapshot = group and Kind.snapshot(group), effects = effects, now = Clock.ms })
+  return Reply.ok({ effects = effects, now = Clock.ms }, group and Store.snapshot(group))
 end

@@ -1,10 +1,15 @@
--- Loads and stores groups. A group is a set of seats: a room, a party or a queue entry. KEYS[1] is its bucket:
---   <bucket>:room:<id>    Hash: `room` (the group) and `member:<user>` as JSON, `version`, `listing`
+-- Loads groups. A group is a set of seats: a room, a party or a queue entry. KEYS[1] is its bucket:
 --   <bucket>:seat:<user>  the id of the user's group in this bucket
 --   <bucket>:due          ZSet: group id -> when the sweeper must next look at the group
--- After every change, the group's snapshot is published on a channel that is named as its Hash.
--- The stored format gives every group the basic fields of a room, whether its kind uses them or not.
--- include: lib/clock, lib/request, lib/version, seats/lib/kind
+--   <bucket>:room:<id>    Hash:
+--     room           the group's own fields, as JSON
+--     member:<user>  a member, as JSON
+--     roster         see roster.lua
+--     departed       the latest departures, each `[user, reason]` as JSON and then a tab
+--     version        for nodes to poll
+--     listing        a room's row in its list
+-- A script loads only the members that it asks for, so that a change to one costs the same in a group of any size.
+-- include: lib/clock, lib/request, seats/lib/kind, seats/lib/roster
 
 --- `Rules` in src/features/seats/scripts.rs explains each.
 ---@alias Rules {node: string, timeout_ms: integer, slack_ms: integer, linger_ms: integer, grace_ms: integer}
@@ -12,9 +17,9 @@
 ---@class Request
 ---@field rules Rules
 ---@field cached_group? string the group in which the node last saw the user
----@field known_version? integer the latest version that the node has seen
 
-local Group = { TTL_MS = 21600000, RENEW_MS = 60000, due = KEYS[1] .. ':due' }
+-- The first renewal comes early, to restore what a failover lost of the keys that a new group has in other slots.
+local Group = { TTL_MS = 21600000, FIRST_RENEWAL_MS = 60000, RENEWAL_MS = 600000, due = KEYS[1] .. ':due' }
 
 ---@param id string
 ---@return string
@@ -28,54 +33,157 @@ function Group.seat_key(user)
   return KEYS[1] .. ':seat:' .. user
 end
 
+--- Besides its stored fields, a group has `members` once all are loaded, and `loaded`:
+---   fields, roster, departed  the text of those Hash fields
+---   stored                    the last two as Redis has them, and each loaded member's JSON by user
+---   by_user                   the members who are loaded, and false for a user who is not one
+---   found_by                  the user whose seat key led here
+---   first_reason              why the first member to go in this script went
+---@param fields string?
+---@param roster string?
+---@param departed string?
+---@return table
+function Group.loaded(fields, roster, departed)
+  return {
+    fields = fields, roster = roster or '', departed = departed or '', by_user = {},
+    stored = { roster = roster, departed = departed or '', by_user = {} },
+  }
+end
+
+--- Makes a group that Redis does not have of these fields, without members.
+---@param group table
+---@return table
+function Group.empty(group)
+  group.players, group.team_counts, group.departures, group.departed = 0, nil, nil, nil
+  group.renews, group.members, group.loaded = Clock.ms + Group.FIRST_RENEWAL_MS, {}, Group.loaded()
+  return group
+end
+
 --- Completes the fields that the node sent for a new group. The caller commits it.
 ---@param group table
 ---@return table
 function Group.new(group)
-  group.state, group.locked, group.version, group.joins = 'waiting', false, 0, 0
-  group.created, group.changed, group.scored, group.score = Clock.ms, Clock.ms, Clock.ms, Clock.ms
-  group.members, group.holds, group.kicked, group.departed, group.loaded = {}, {}, {}, {}, { fields = {} }
-  return group
-end
-
---- `loaded` keeps what was read, so that storing writes only what has changed.
----@param id string
----@return table?
-function Group.load(id)
-  local fields = redis.call('HGETALL', Group.key(id))
-  local group, members, stored = nil, {}, {}
-  for index = 1, #fields, 2 do
-    local field, value = fields[index], fields[index + 1]
-    stored[field] = value
-    if field == 'room' then
-      group = cjson.decode(value)
-    elseif string.sub(field, 1, 7) == 'member:' then
-      members[#members + 1] = cjson.decode(value)
-    end
-  end
-  if not group then
-    Kind.forget(id)
-    redis.call('ZREM', Group.due, id)
-    return nil
-  end
-  table.sort(members, function(a, b)
-    return a.order < b.order
-  end)
-  group.members, group.loaded = members, { fields = stored }
-  Kind.after_load(group)
-  return group
+  group.version, group.joins, group.created = 0, 0, Clock.ms
+  return Group.empty(group)
 end
 
 ---@param group table
 ---@param user string?
 ---@return table? member
----@return integer? index
 function Group.member(group, user)
-  for index, member in ipairs(group.members) do
-    if member.id == user then
-      return member, index
+  local loaded = group.loaded
+  local member = loaded.by_user[user]
+  if member == nil and user and not group.members then
+    local stored = redis.call('HGET', Group.key(group.id), 'member:' .. user)
+    member = stored and cjson.decode(stored)
+    loaded.by_user[user], loaded.stored.by_user[user] = member, stored or nil
+  end
+  return member or nil
+end
+
+--- Every member, in order of joining.
+---@param group table
+---@return table[]
+function Group.members(group)
+  if group.members then
+    return group.members
+  end
+  local loaded, members = group.loaded, {}
+  local fields = group.players ~= 0 and redis.call('HGETALL', Group.key(group.id)) or {}
+  for index = 1, #fields, 2 do
+    local user = string.match(fields[index], '^member:(.*)')
+    if user and loaded.by_user[user] == nil then
+      loaded.by_user[user], loaded.stored.by_user[user] = cjson.decode(fields[index + 1]), fields[index + 1]
     end
   end
+  for _, member in pairs(loaded.by_user) do
+    members[#members + 1] = member or nil
+  end
+  table.sort(members, function(a, b)
+    return a.order < b.order
+  end)
+  group.members = members
+  return members
+end
+
+--- The longest-standing member who is connected, and the longest-standing of all.
+---@param group table
+---@return table? connected
+---@return table? first
+function Group.senior_members(group)
+  for _, member in ipairs(group.members or {}) do
+    if member.connected then
+      return member, group.members[1]
+    end
+  end
+  local first = group.members and group.members[1]
+  for line in string.gmatch(group.members and '' or group.loaded.roster, '[^\n]+') do
+    local member = Group.member(group, cjson.decode(line)[1])
+    first = first or member
+    if member and member.connected then
+      return member, first
+    end
+  end
+  return nil, first
+end
+
+--- Counts a member into a team, or out of it.
+---@param group table
+---@param team string?
+---@param change integer
+function Group.count_in_team(group, team, change)
+  if team then
+    group.team_counts = group.team_counts or {}
+    group.team_counts[team] = (group.team_counts[team] or 0) + change
+  end
+end
+
+--- The group's own fields as JSON.
+---@param group table
+---@return string
+function Group.encode(group)
+  local members, loaded = group.members, group.loaded
+  group.members, group.loaded = nil, nil
+  local fields = cjson.encode(group)
+  group.members, group.loaded = members, loaded
+  return fields
+end
+
+--- Adds what format 1 did not store. The group's next store writes it.
+---@param group table
+function Group.upgrade(group)
+  local departed = {}
+  for index, departure in ipairs(group.departed or {}) do
+    departed[index] = cjson.encode({ departure.user, departure.reason }) .. '\t'
+  end
+  group.players, group.team_counts, group.departed, group.renewed = nil, nil, nil, nil
+  group.players, group.departures, group.renews = #Group.members(group), #departed, Clock.ms
+  group.has_password = group.password ~= nil
+  for _, member in ipairs(group.members) do
+    Group.count_in_team(group, member.team, 1)
+  end
+  local loaded = group.loaded
+  loaded.fields, loaded.roster, loaded.departed = Group.encode(group), Roster.of(group.members), table.concat(departed)
+end
+
+---@param id string
+---@return table?
+function Group.load(id)
+  local fields, roster, departed = unpack(redis.call('HMGET', Group.key(id), 'room', 'roster', 'departed'))
+  if not fields then
+    Kind.forget(id)
+    redis.call('ZREM', Group.due, id)
+    return nil
+  end
+  local group = cjson.decode(fields)
+  group.loaded = Group.loaded(fields, roster or nil, departed or nil)
+  if not roster then
+    Group.upgrade(group)
+  elseif roster == '' then
+    group.members = {}
+  end
+  Kind.after_load(group)
+  return group
 end
 
 --- The group in this bucket where `user` has a seat. If the seat's key was lost, Request.cached_group restores it.
@@ -86,136 +194,11 @@ function Group.of(user)
   local id = redis.call('GET', Group.seat_key(user))
   local group = (id or Request.cached_group) and Group.load(id or Request.cached_group)
   local member = group and Group.member(group, user)
-  if member then
+  if group and member then
     if not id then
       redis.call('SET', Group.seat_key(user), Request.cached_group, 'PX', Group.TTL_MS)
     end
+    group.loaded.found_by = user
     return group, member
   end
-end
-
---- The group in brief, without its members.
----@param group table
----@return table
-function Group.listing(group)
-  return {
-    id = group.id, bucket = group.bucket, name = group.name, host = group.host, players = #group.members,
-    capacity = group.capacity, score = group.score, created = group.created, has_password = group.password ~= nil,
-    meta = group.meta,
-  }
-end
-
---- What members may see of any group.
----@param group table
----@return table
-function Group.view(group)
-  local view, members = Group.listing(group), {}
-  for index, member in ipairs(group.members) do
-    members[index] = {
-      id = member.id, name = member.name, team = member.team, ready = member.ready, connected = member.connected,
-      data = member.data,
-    }
-  end
-  view.version, view.state, view.visibility, view.locked = group.version, group.state, group.visibility, group.locked
-  view.code, view.min_players, view.members = group.code, group.min_players, Reply.list(members)
-  return view
-end
-
---- What nodes are told of a group. `room` is left out once the group has ended.
----@param group table
----@param view? fun(group: table): table in place of Group.view
----@return table
-function Group.snapshot(group, view)
-  local current = not group.ended and (view or Group.view)(group) or nil
-  return { id = group.id, departed = Reply.list(group.departed), room = current }
-end
-
-Kind.listing, Kind.snapshot = Group.listing, Group.snapshot
-
---- When a member will have been away for longer than a page takes to reload.
----@param member table
----@return number
-function Group.absent_from(member)
-  local rules = Request.rules
-  return member.grace_ends and member.grace_ends - math.max(rules.grace_ms - rules.linger_ms, 0) or math.huge
-end
-
---- Where seats are kept for long, a host who is away loses the role before the seat.
----@param group table
----@return number when the role passes on
----@return table? successor the longest-standing member who is connected
-function Group.next_host(group)
-  local host = Kind.replaces_absent_host(group) and Group.member(group, group.host)
-  if host and not host.connected then
-    for _, member in ipairs(group.members) do
-      if member.connected then
-        return Group.absent_from(host), member
-      end
-    end
-  end
-  return math.huge
-end
-
---- The earliest of the group's deadlines.
----@param group table
----@return number
-function Group.next_due(group)
-  local renewal, keeps_seats = (group.renewed or group.created) + Group.RENEW_MS, Kind.keeps_seats(group)
-  local due = math.min(renewal, Kind.next_due(group) or math.huge, (Group.next_host(group)))
-  for _, member in ipairs(group.members) do
-    for _, ends in pairs(member.leases) do
-      due = math.min(due, ends)
-    end
-    due = math.min(due, not keeps_seats and member.grace_ends or math.huge)
-  end
-  return due
-end
-
---- Stores a group without telling its members, for changes that they cannot see.
----@param group table
-function Group.store(group)
-  local listing = Kind.listing(group)
-  local key, members, loaded, before = Group.key(group.id), group.members, group.loaded, group.loaded.fields
-  group.members, group.loaded = nil, nil
-  local fields = { room = cjson.encode(group), version = Clock.digits(group.version), listing = cjson.encode(listing) }
-  group.members, group.loaded, loaded.fields = members, loaded, fields
-  for _, member in ipairs(members) do
-    fields['member:' .. member.id] = cjson.encode(member)
-  end
-  local writes = {}
-  for field, value in pairs(fields) do
-    if value ~= before[field] then
-      writes[#writes + 1], writes[#writes + 2] = field, value
-    end
-  end
-  if #writes > 0 then
-    redis.call('HSET', key, unpack(writes))
-  end
-  for field in pairs(before) do
-    if not fields[field] then
-      redis.call('HDEL', key, field)
-    end
-  end
-
-  redis.call('PEXPIRE', key, Clock.jitter(Group.TTL_MS))
-  redis.call('ZADD', Group.due, Group.next_due(group), group.id)
-  Kind.after_store(group, listing, fields.listing ~= before.listing)
-end
-
---- Stores a group under a new version, and publishes it.
----@param group table
-function Group.commit(group)
-  group.version = Version.after(math.max(group.version, Request.known_version or 0))
-  Group.store(group)
-  redis.call('SPUBLISH', Group.key(group.id), cjson.encode(Kind.snapshot(group)))
-end
-
---- Deletes a group with its invitations, and publishes its end. The caller takes it out of the kind's indexes.
----@param group table
-function Group.delete(group)
-  local key = Group.key(group.id)
-  group.ended = true
-  redis.call('DEL', key, key .. ':invited')
-  redis.call('ZREM', Group.due, group.id)
-  redis.call('SPUBLISH', key, cjson.encode(Kind.snapshot(group)))
 end

@@ -14,7 +14,7 @@ end
 ---@param user string
 ---@return boolean
 function Invitation.was_kicked(group, user)
-  for _, kicked in ipairs(group.kicked) do
+  for _, kicked in ipairs(group.kicked or {}) do
     if kicked == user then
       return true
     end

@@ -7,10 +7,9 @@ local function nothing() end
 ---@class Kind
 --- Loading and storing.
 ---@field after_load fun(group: table)
----@field listing fun(group: table): table what to store as the `listing`; it may update the group's own fields first
----@field after_store fun(group: table, listing: table, is_listing_new: boolean) updates the kind's indexes
+---@field listing fun(group: table): string? the `listing`, if it must be stored; it may update the group's own fields
+---@field after_store fun(group: table, listing: string?) updates the kind's indexes
 ---@field forget fun(id: string) takes a group that has gone out of the kind's indexes
----@field snapshot fun(group: table): table
 --- Timing.
 ---@field next_due fun(group: table): number? when `expire` next has work to do
 ---@field grace_ms fun(group: table): number? how long a disconnected member keeps a seat, if not rules.grace_ms
@@ -21,13 +20,14 @@ local function nothing() end
 ---@field commit fun(group: table) commits a group that may have lost members, or ends it
 --- Sweeping.
 ---@field expire fun(group: table, woke: number): boolean? acts on the kind's deadlines; true if `commit` must follow
----@field renew fun(group: table) called once a minute
+---@field renew fun(group: table) called at each renewal
 ---@field sweep_bucket fun(): boolean? work that belongs to no group; true if more is due
 ---@field release_if_empty fun(): boolean whether the bucket holds nothing, and then drops the kind's own keys
 --- Joining and acting.
 ---@field refuse_second_seat fun(group: table?, party_member: table?): table
 ---@field owns fun(group: table): boolean whether the op may act on this group, since kinds can share a bucket
 local Kind = {
-  after_load = nothing, after_store = nothing, forget = nothing, next_due = nothing, grace_ms = nothing,
-  keeps_seats = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing, sweep_bucket = nothing,
+  after_load = nothing, listing = nothing, after_store = nothing, forget = nothing, next_due = nothing,
+  grace_ms = nothing, keeps_seats = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing,
+  sweep_bucket = nothing,
 }

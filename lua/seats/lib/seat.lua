@@ -1,18 +1,8 @@
 -- Takes and frees seats. These functions change the loaded group, and the caller commits it.
--- include: lib/clock, lib/request, lib/version, seats/lib/group, seats/lib/kind, seats/lib/lease
+-- include: lib/clock, lib/request, lib/version, seats/lib/group, seats/lib/kind, seats/lib/lease, seats/lib/roster
+-- include: seats/lib/store
 
 local Seat = { MAX_DEPARTURES = 16, CHAT_LINGER_MS = 60000 }
-
---- Appends to a list that keeps only its latest items.
----@param list any[]
----@param item any
----@param most integer
-function Seat.remember(list, item, most)
-  list[#list + 1] = item
-  if #list > most then
-    table.remove(list, 1)
-  end
-end
 
 --- The seat has no node's lease yet: the user's node takes one when it hears of the seat.
 ---@param group table
@@ -20,12 +10,16 @@ end
 ---@param team string?
 ---@return table member
 function Seat.take(group, user, team)
-  group.joins = group.joins + 1
+  group.joins, group.players, group.host = group.joins + 1, group.players + 1, group.host or user.id
   local member = {
     id = user.id, name = user.name, team = team, ready = false, connected = true, order = group.joins,
     since = Clock.ms, leases = { [Lease.NO_NODE] = Clock.ms + Request.rules.linger_ms },
   }
-  group.members[#group.members + 1], group.host = member, group.host or user.id
+  group.loaded.by_user[user.id] = member
+  if group.members then
+    table.insert(group.members, member)
+  end
+  Group.count_in_team(group, team, 1)
   redis.call('SET', Group.seat_key(user.id), group.id, 'PX', Clock.jitter(Group.TTL_MS))
   return member
 end
@@ -34,28 +28,45 @@ end
 ---@param group table
 ---@param user string
 function Seat.delete_key(group, user)
-  if redis.call('GET', Group.seat_key(user)) == group.id then
-    redis.call('DEL', Group.seat_key(user))
+  local key = Group.seat_key(user)
+  if group.loaded.found_by == user or redis.call('GET', key) == group.id then
+    redis.call('DEL', key)
   end
+end
+
+---@param user string
+---@param reason string
+---@return string
+function Seat.departure(user, reason)
+  return cjson.encode({ user, reason }) .. '\t'
 end
 
 --- A host's role goes to the longest-standing member, a connected one if there is any.
 ---@param group table
----@param user string
+---@param user string a member
 ---@param reason 'left'|'kicked'|'timeout'
 function Seat.vacate(group, user, reason)
-  table.remove(group.members, (select(2, Group.member(group, user))))
-  Seat.delete_key(group, user)
-  Seat.remember(group.departed, { user = user, reason = reason }, Seat.MAX_DEPARTURES)
-  if group.host == user then
-    local successor = group.members[1]
-    for _, member in ipairs(group.members) do
-      if member.connected then
-        successor = member
-        break
-      end
+  local loaded, member = group.loaded, assert(Group.member(group, user))
+  group.players, loaded.by_user[user], loaded.first_reason = group.players - 1, false, loaded.first_reason or reason
+  for index, other in ipairs(group.members or {}) do
+    if other == member then
+      table.remove(group.members, index)
     end
-    group.host = successor and successor.id
+  end
+  if not group.members then
+    loaded.roster = Roster.replace(loaded.roster, user, '')
+  end
+  Group.count_in_team(group, member.team, -1)
+  Seat.delete_key(group, user)
+  if group.departures == Seat.MAX_DEPARTURES then
+    loaded.departed = string.sub(loaded.departed, string.find(loaded.departed, '\t', 1, true) + 1)
+  else
+    group.departures = (group.departures or 0) + 1
+  end
+  loaded.departed = loaded.departed .. Seat.departure(user, reason)
+  if group.host == user then
+    local connected, first = Group.senior_members(group)
+    group.host = first and (connected or first).id
   end
 end
 
@@ -64,20 +75,23 @@ end
 ---@param name string the chat's name under the group's key
 function Seat.expire_chat(group, name)
   local log = Group.key(group.id) .. ':' .. name
-  for _, part in ipairs({ ':log', ':head', ':redacted', ':slow' }) do
-    redis.call('PEXPIRE', log .. part, Seat.CHAT_LINGER_MS, 'LT')
+  local keys = { log .. ':log', log .. ':head', log .. ':redacted', log .. ':slow' }
+  for _, key in ipairs(redis.call('EXISTS', unpack(keys)) > 0 and keys or {}) do
+    redis.call('PEXPIRE', key, Seat.CHAT_LINGER_MS, 'LT')
   end
 end
 
 --- Ends a group that has a chat, and every seat in it.
 ---@param group table
 function Seat.close_group(group)
+  local departed = { group.loaded.departed }
   group.version = Version.after(group.version)
-  for _, member in ipairs(group.members) do
+  for index, member in ipairs(Group.members(group)) do
     Seat.delete_key(group, member.id)
-    Seat.remember(group.departed, { user = member.id, reason = 'closed' }, #group.members + Seat.MAX_DEPARTURES)
+    departed[index + 1] = Seat.departure(member.id, 'closed')
   end
+  group.loaded.departed = table.concat(departed)
   Seat.expire_chat(group, 'chat')
   Kind.forget(group.id)
-  Group.delete(group)
+  Store.delete(group)
 end

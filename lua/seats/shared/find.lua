@@ -1,7 +1,7 @@
 -- Finds the group in this bucket where a user has a seat, and brings the seat up to date with what the node knows.
 -- Key: the bucket. Result: the group's snapshot, if any.
 -- Publishes the group if the user had been disconnected, or has a new name.
--- include: lib/request, seats/lib/answer, seats/lib/group, seats/lib/lease
+-- include: lib/request, seats/lib/answer, seats/lib/group, seats/lib/lease, seats/lib/store
 
 ---@class Request
 ---@field user string
@@ -21,8 +21,8 @@ member.traits = Request.traits or member.traits
 local is_renamed = Request.name ~= nil and Request.name ~= member.name
 member.name = Request.name or member.name
 if Request.take_lease and Lease.take(member) or is_renamed or group.version < (Request.known_version or 0) then
-  Group.commit(group)
+  Store.commit(group)
 elseif Request.take_lease then
-  Group.store(group)
+  Store.save(group)
 end
 return Answer.of(group)

@@ -21,10 +21,9 @@ use crate::{
     features::{
         activity::Trending,
         rooms::{RoomKind, RoomSnapshot},
-        seats::{Buckets, Kind, KindScripts, LeaveEvent, NextSeat, SeatEnd, Snapshot},
+        seats::{Buckets, Kind, KindScripts, LeaveEvent, NextSeat, SeatEnd, Snapshot, SnapshotText},
     },
     protocol::{Bucket, Result, RoomId, UserId},
-    redis::decode,
     session::Session,
 };
 
@@ -75,14 +74,14 @@ impl Kind for QueueKind {
         self.rooms.rules()
     }
 
-    fn decode(&self, json: &[u8]) -> Result<Box<dyn Snapshot>> {
+    fn decode(&self, text: SnapshotText) -> Result<Box<dyn Snapshot>> {
         #[derive(Deserialize)]
         struct Either {
             entry: Option<IgnoredAny>,
         }
-        match decode::<Either>(json)?.entry {
-            Some(_) => Ok(Box::new(decode::<EntrySnapshot>(json)?)),
-            None => self.rooms.decode(json),
+        match text.fields::<Either>()?.entry {
+            Some(_) => Ok(Box::new(EntrySnapshot::decode(text)?)),
+            None => self.rooms.decode(text),
         }
     }
 

@@ -7,28 +7,29 @@ use serde::Deserialize;
 use super::types::{Event, QueueEntry, QueueMember, QueueOutcome};
 use crate::{
     delivery::{Frame, text_frame},
-    features::seats::{Departure, ENDED, Member, PartyMember, Snapshot},
-    protocol::{Code, Error, ErrorReason, QueueName, RoomId},
+    features::seats::{Member, Outline, PartyMember, Snapshot, SnapshotText},
+    protocol::{Code, Error, ErrorReason, QueueName, Result, RoomId},
     redis::embedded,
 };
 
-#[derive(Deserialize)]
 pub struct EntrySnapshot {
-    id: RoomId,
+    outline: Outline,
     /// None once it has ended.
-    #[serde(rename = "room")]
-    group: Option<Group>,
+    created: Option<u64>,
     pub entry: StoredEntry,
-    #[serde(default)]
-    departed: Vec<Departure>,
+    members: Vec<Member>,
 }
 
-#[derive(Deserialize)]
-struct Group {
-    version: u64,
-    created: u64,
-    #[serde(default)]
-    members: Vec<Member>,
+impl EntrySnapshot {
+    pub fn decode(text: SnapshotText) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Fields {
+            created: Option<u64>,
+            entry: StoredEntry,
+        }
+        let Fields { created, entry } = text.fields()?;
+        Ok(Self { created, entry, members: text.members()?, outline: text.outline })
+    }
 }
 
 /// The `entry` of `lua/matchmaking/lib/entry.lua`.
@@ -53,9 +54,8 @@ struct Offer {
 
 /// None if the group is not a queue entry, or has ended.
 pub fn entry_in(snapshot: &dyn Snapshot) -> Option<QueueEntry> {
-    let EntrySnapshot { group, entry, .. } = snapshot.as_kind()?;
-    let group = group.as_ref()?;
-    let members = group.members.iter().map(|member| QueueMember {
+    let EntrySnapshot { created, entry, members, .. } = snapshot.as_kind()?;
+    let members = members.iter().map(|member| QueueMember {
         id: member.id.clone(),
         name: member.name.clone(),
         connected: member.connected,
@@ -63,8 +63,8 @@ pub fn entry_in(snapshot: &dyn Snapshot) -> Option<QueueEntry> {
     });
     Some(QueueEntry {
         queue: entry.queue.clone(),
-        version: group.version,
-        since: group.created,
+        version: snapshot.version(),
+        since: (*created)?,
         attributes: entry.attributes.clone(),
         members: members.collect(),
         accept_by: entry.offer.map(|offer| offer.ends),
@@ -72,20 +72,12 @@ pub fn entry_in(snapshot: &dyn Snapshot) -> Option<QueueEntry> {
 }
 
 impl Snapshot for EntrySnapshot {
-    fn id(&self) -> &RoomId {
-        &self.id
-    }
-
-    fn version(&self) -> u64 {
-        self.group.as_ref().map_or(ENDED, |group| group.version)
+    fn outline(&self) -> &Outline {
+        &self.outline
     }
 
     fn members(&self) -> &[Member] {
-        self.group.as_ref().map_or(&[], |group| &group.members)
-    }
-
-    fn departures(&self) -> &[Departure] {
-        &self.departed
+        &self.members
     }
 
     fn state_frame(&self) -> Frame {

@@ -9,9 +9,8 @@ use super::{
 };
 use crate::{
     delivery::text_frame,
-    features::seats::{Buckets, Kind, KindScripts, LeaveEvent, SeatEnd, Snapshot},
+    features::seats::{Buckets, Kind, KindScripts, LeaveEvent, SeatEnd, Snapshot, SnapshotText},
     protocol::{Result, RoomId},
-    redis::decode,
     session::Session,
 };
 
@@ -30,8 +29,8 @@ impl Kind for PartyKind {
         &KIND
     }
 
-    fn decode(&self, json: &[u8]) -> Result<Box<dyn Snapshot>> {
-        Ok(Box::new(decode::<PartySnapshot>(json)?))
+    fn decode(&self, text: SnapshotText) -> Result<Box<dyn Snapshot>> {
+        Ok(Box::new(PartySnapshot::decode(text)?))
     }
 
     fn ended(&self, id: &RoomId) -> Box<dyn Snapshot> {

@@ -5,68 +5,58 @@ use serde::Deserialize;
 use super::types::{Event, Party, PartyMember};
 use crate::{
     delivery::{Frame, text_frame},
-    features::seats::{self, Departure, ENDED, Member, Snapshot},
-    protocol::{Code, Error, ErrorReason, RoomId, UserId},
+    features::seats::{self, Member, Outline, Snapshot, SnapshotText},
+    protocol::{Code, Error, ErrorReason, Result, RoomId, UserId},
 };
 
-#[derive(Deserialize)]
 pub struct PartySnapshot {
-    id: RoomId,
+    outline: Outline,
     /// None once it has ended.
-    #[serde(rename = "room")]
-    group: Option<Group>,
-    #[serde(default)]
-    departed: Vec<Departure>,
+    fields: Option<Fields>,
+    members: Vec<Member>,
 }
 
 #[derive(Deserialize)]
-struct Group {
-    version: u64,
+struct Fields {
     #[serde(rename = "host")]
     leader: Option<UserId>,
     capacity: u64,
-    #[serde(default)]
-    members: Vec<Member>,
 }
 
 /// None if the group is not a party, or has ended.
 pub fn party_in(snapshot: &dyn Snapshot) -> Option<Party> {
-    let group = snapshot.as_kind::<PartySnapshot>()?.group.as_ref()?;
-    let members = group.members.iter().map(|member| PartyMember {
+    let fields = snapshot.as_kind::<PartySnapshot>()?.fields.as_ref()?;
+    let members = snapshot.members().iter().map(|member| PartyMember {
         id: member.id.clone(),
         name: member.name.clone(),
         connected: member.connected,
     });
     Some(Party {
         id: snapshot.id().clone(),
-        version: group.version,
-        leader: group.leader.clone()?,
-        capacity: group.capacity,
+        version: snapshot.version(),
+        leader: fields.leader.clone()?,
+        capacity: fields.capacity,
         members: members.collect(),
     })
 }
 
 impl PartySnapshot {
+    pub fn decode(text: SnapshotText) -> Result<Self> {
+        Ok(Self { fields: text.fields_unless_ended()?, members: text.members()?, outline: text.outline })
+    }
+
     pub fn ended(id: &RoomId) -> Self {
-        Self { id: id.clone(), group: None, departed: Vec::new() }
+        Self { outline: Outline::ended(id), fields: None, members: Vec::new() }
     }
 }
 
 impl Snapshot for PartySnapshot {
-    fn id(&self) -> &RoomId {
-        &self.id
-    }
-
-    fn version(&self) -> u64 {
-        self.group.as_ref().map_or(ENDED, |group| group.version)
+    fn outline(&self) -> &Outline {
+        &self.outline
     }
 
     fn members(&self) -> &[Member] {
-        self.group.as_ref().map_or(&[], |group| &group.members)
-    }
-
-    fn departures(&self) -> &[Departure] {
-        &self.departed
+        &self.members
     }
 
     fn state_frame(&self) -> Frame {

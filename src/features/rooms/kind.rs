@@ -16,7 +16,7 @@ use super::{
 use crate::{
     context::Context,
     delivery::text_frame,
-    features::seats::{Buckets, Kind, KindScripts, LeaveEvent, SeatEnd, Snapshot},
+    features::seats::{Buckets, Kind, KindScripts, LeaveEvent, SeatEnd, Snapshot, SnapshotText},
     protocol::{Bucket, Result, RoomId},
     redis::{KeyPrefix, decode},
     runtime::DirtySet,
@@ -72,8 +72,8 @@ impl Kind for RoomKind {
         Some(&self.rules)
     }
 
-    fn decode(&self, json: &[u8]) -> Result<Box<dyn Snapshot>> {
-        Ok(Box::new(decode::<RoomSnapshot>(json)?))
+    fn decode(&self, text: SnapshotText) -> Result<Box<dyn Snapshot>> {
+        Ok(Box::new(RoomSnapshot::decode(text)?))
     }
 
     fn ended(&self, id: &RoomId) -> Box<dyn Snapshot> {

@@ -39,6 +39,10 @@ pub struct Room {
     /// True while a player runs the match, which is when `room.finish` can end it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub player_hosted: bool,
+    /// Where its match is played. Only a ticket shows that.
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub(super) address: Option<String>,
     /// In order of joining.
     #[serde(default)]
     pub members: Vec<Member>,

@@ -116,8 +116,10 @@ pub struct Open {
 #[derive(Serialize)]
 pub struct Join<'a> {
     pub room: &'a RoomId,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<JoinCode>,
     /// Its digest.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub password: Option<String>,
 }
 

@@ -1,7 +1,5 @@
 //! A room as scripts return and publish it.
 
-use serde::Deserialize;
-
 use super::{
     matches::{Match, Stage},
     room::{Phase, Room},
@@ -9,24 +7,25 @@ use super::{
 };
 use crate::{
     delivery::{Frame, text_frame},
-    features::seats::{Departure, ENDED, Member, PartyMember, Snapshot},
-    protocol::{Code, Error, ErrorReason, RoomId},
+    features::seats::{Member, Outline, PartyMember, Snapshot, SnapshotText},
+    protocol::{Code, Error, ErrorReason, Result, RoomId},
 };
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug)]
 pub struct RoomSnapshot {
-    id: RoomId,
+    outline: Outline,
     /// None once it has ended.
     pub(super) room: Option<Room>,
-    /// Where its match is played.
-    address: Option<String>,
-    #[serde(default)]
-    departed: Vec<Departure>,
 }
 
 impl RoomSnapshot {
+    pub(super) fn decode(text: SnapshotText) -> Result<Self> {
+        let members = text.members()?;
+        Ok(Self { room: text.fields_unless_ended()?.map(|room| Room { members, ..room }), outline: text.outline })
+    }
+
     pub(super) fn ended(id: &RoomId) -> Self {
-        Self { id: id.clone(), room: None, address: None, departed: Vec::new() }
+        Self { outline: Outline::ended(id), room: None }
     }
 
     /// None if the group is not a room, or has ended.
@@ -36,32 +35,23 @@ impl RoomSnapshot {
 
     /// None if the group is not a room, or is not in a match.
     pub fn match_of(snapshot: &dyn Snapshot) -> Option<Match<'_>> {
-        let Self { id, room, address, .. } = snapshot.as_kind()?;
-        let room = room.as_ref()?;
+        let room = Self::room_of(snapshot)?;
         let stage = match room.state {
             Phase::Waiting => return None,
             Phase::Starting => Stage::Starting,
-            Phase::Playing => Stage::Playing { address: address.as_deref()? },
+            Phase::Playing => Stage::Playing { address: room.address.as_deref()? },
         };
-        Some(Match { id: room.match_id.as_ref()?, room: id, stage, players: &room.members })
+        Some(Match { id: room.match_id.as_ref()?, room: snapshot.id(), stage, players: &room.members })
     }
 }
 
 impl Snapshot for RoomSnapshot {
-    fn id(&self) -> &RoomId {
-        &self.id
-    }
-
-    fn version(&self) -> u64 {
-        self.room.as_ref().map_or(ENDED, |room| room.version)
+    fn outline(&self) -> &Outline {
+        &self.outline
     }
 
     fn members(&self) -> &[Member] {
         self.room.as_ref().map_or(&[], |room| &room.members)
-    }
-
-    fn departures(&self) -> &[Departure] {
-        &self.departed
     }
 
     fn state_frame(&self) -> Frame {

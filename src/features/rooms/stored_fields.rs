@@ -24,15 +24,21 @@ pub struct RoomFields {
     name: String,
     capacity: u64,
     min_players: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     teams: Option<Vec<Team>>,
     meta: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<String>,
     visibility: Visibility,
+    #[serde(skip_serializing_if = "Option::is_none")]
     password: Option<String>,
     /// What the filters of simultaneous quick joins are matched against.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) traits: Option<Value>,
     /// How long a game server's room lasts unless it is renewed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) lease_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) server_address: Option<Address>,
 }
 

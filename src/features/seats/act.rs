@@ -49,20 +49,27 @@ pub struct Action<'a> {
     lock: SeatLock,
     nonce: Option<IdempotencyKey>,
     bucket: Bucket,
+    /// The bucket is where this node last saw the user, and Redis has not been asked.
+    is_guess: bool,
 }
 
 impl Seats {
     pub async fn act<'a>(&'a self, session: &'a Session, own: OwnRoomFields, op: &'a SeatOp) -> Result<Action<'a>> {
         let lock = self.lock(&session.user.id).await?;
         let nonce = op.key(&lock.user, &own.nonce);
-        let bucket = self.route(&lock, &nonce).await?.ok_or_else(|| op.refuse(&own))?;
-        Ok(Action { seats: self, session, op, own, lock, nonce, bucket })
+        // A request with a nonce may be a repeat, which belongs to the bucket of its first attempt.
+        let guess = self.shown(session).filter(|_| nonce.is_none()).map(|seat| seat.id().bucket());
+        let is_guess = guess.is_some();
+        let bucket = match guess {
+            Some(bucket) => bucket,
+            None => self.route(&lock, &nonce).await?.ok_or_else(|| op.refuse(&own))?,
+        };
+        Ok(Action { seats: self, session, op, own, lock, nonce, bucket, is_guess })
     }
 
     pub async fn leave(&self, session: &Session, own: OwnRoomFields, op: &SeatOp, reply: &mut Reply<'_>) -> Result<()> {
-        let action = self.act(session, own, op).await?;
-        let script = &self.shared.store.kind(&action.bucket).scripts().leave;
-        action.run(script, &NoFields {}, |_| reply.ok(Empty {})).await.map(drop)
+        let script = |bucket: &Bucket| &self.shared.store.kind(bucket).scripts().leave;
+        self.act(session, own, op).await?.run_by_bucket(script, &NoFields {}, |_| reply.ok(Empty {})).await.map(drop)
     }
 
     /// Lets `target` into the caller's group until the invitation expires. Telling them is up to the caller.
@@ -111,13 +118,29 @@ impl Action<'_> {
         fields: &Fields,
         reply: impl FnOnce(&dyn Snapshot) -> Result<()>,
     ) -> Result<Arc<dyn Snapshot>> {
-        let Self { seats, session, op, own, mut lock, nonce, bucket } = self;
+        self.run_by_bucket(|_| script, fields, reply).await
+    }
+
+    async fn run_by_bucket<'s, Fields: Serialize + 's>(
+        self,
+        script: impl Fn(&Bucket) -> &'s ActScript<'s, Fields>,
+        fields: &Fields,
+        reply: impl FnOnce(&dyn Snapshot) -> Result<()>,
+    ) -> Result<Arc<dyn Snapshot>> {
+        let Self { seats, session, op, own, mut lock, nonce, bucket, is_guess } = self;
         let connections = &seats.shared.connections;
         let cached = connections.cached(&lock);
         let (cached_group, known_version) = cached.as_ref().map(|cached| (cached.id(), cached.version())).unzip();
         let (user, group) = (Some(&session.user.id), own.room.as_deref());
         let request = Act { user, group, nonce: &nonce, cached_group, known_version, fields };
-        let outcome = seats.run(script, &bucket, &request).await.and_then(|found| found.ok_or_else(|| op.refuse(&own)));
+        let mut outcome = seats.run(script(&bucket), &bucket, &request).await;
+        if is_guess
+            && outcome.as_ref().is_err_and(|refusal| refusal.reason == Some(op.not_member))
+            && let Some(actual) = seats.route(&lock, &nonce).await?.filter(|actual| *actual != bucket)
+        {
+            outcome = seats.run(script(&actual), &actual, &request).await;
+        }
+        let outcome = outcome.and_then(|found| found.ok_or_else(|| op.refuse(&own)));
         // Redis and this node may disagree on the seat, if only because a publish is still on its way.
         lock.needs_refresh = match &outcome {
             Ok(snapshot) => cached_group != Some(snapshot.id()),

@@ -2,14 +2,16 @@
 //! bucket that holds something, and the sweepers of all nodes take their work from it.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
+    time::Duration,
 };
 
 use futures::future::join_all;
 use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::{RawValue, to_raw_value};
+use tokio::time::Instant;
 
 use super::{
     bucket_rules::BucketRules,
@@ -29,6 +31,8 @@ use crate::{
 const DIRECTORY_SHARDS: usize = 16;
 const LISTED_PER_SHARD: usize = 500;
 const CLAIMS_PER_SHARD: usize = 100;
+/// This and a request's deadline together are within the time for which a touch keeps an empty bucket in the directory.
+const TOUCH_LASTS: Duration = Duration::from_secs(1);
 
 pub struct Buckets {
     pub rules: BucketRules,
@@ -38,6 +42,8 @@ pub struct Buckets {
     directory: Vec<KeyPrefix>,
     /// To be touched before this node's next sweep.
     used: Mutex<HashSet<Bucket>>,
+    /// When this node last touched each bucket, for as long as that lasts.
+    touched: Mutex<HashMap<Bucket, Instant>>,
     touches: Batcher<Bucket, ()>,
     claims: Batcher<ClaimBuckets, Vec<String>>,
     releases: Batcher<Bucket, ()>,
@@ -66,6 +72,7 @@ impl Buckets {
             script_rules: to_raw_value(&script_rules).expect("the rules have string keys"),
             directory: (0..DIRECTORY_SHARDS).map(|shard| StoredNames::of(category).directory(redis, shard)).collect(),
             used: Mutex::default(),
+            touched: Mutex::default(),
             touches: Batcher::new(redis, &TOUCH_BUCKET),
             claims: Batcher::new(redis, &CLAIM_BUCKETS),
             releases: Batcher::new(redis, &RELEASE_BUCKET),
@@ -84,13 +91,29 @@ impl Buckets {
         kind_rules: Option<&RawValue>,
         request: &Request,
     ) -> Result<Reply> {
+        Ok(self.run_with_attachment(script, bucket, kind_rules, request).await?.0)
+    }
+
+    pub(super) async fn run_with_attachment<Request: Serialize, Reply: DeserializeOwned>(
+        &self,
+        script: &BucketScript<'_, Request, Reply>,
+        bucket: &Bucket,
+        kind_rules: Option<&RawValue>,
+        request: &Request,
+    ) -> Result<(Reply, Option<Vec<u8>>)> {
         let request = WithRules { rules: &self.script_rules, kind_rules, request };
-        script.run(&self.redis, &self.prefix(bucket), &request).await
+        script.run_with_attachment(&self.redis, &self.prefix(bucket), &request).await
     }
 
     /// Puts the bucket in the directory. This comes before a group is made, so that no crash leaves a group unswept.
     pub async fn touch(&self, bucket: &Bucket) -> Result<()> {
-        self.touches.run(self.directory_of(bucket), bucket).await
+        let now = Instant::now();
+        if self.touched.lock().get(bucket).is_some_and(|at| now < *at + TOUCH_LASTS) {
+            return Ok(());
+        }
+        self.touches.run(self.directory_of(bucket), bucket).await?;
+        self.touched.lock().insert(bucket.clone(), now);
+        Ok(())
     }
 
     /// Touches the bucket before the next sweep, in case Redis has lost the directory.
@@ -124,6 +147,7 @@ impl Buckets {
 
     /// The buckets that are this node's to sweep now. No node gets them again for `interval_ms`.
     pub(super) async fn claim_due(&self, interval_ms: u64) -> Result<Vec<Bucket>> {
+        self.touched.lock().retain(|_, at| at.elapsed() < TOUCH_LASTS);
         let used = std::mem::take(&mut *self.used.lock());
         join_all(used.iter().map(|bucket| self.touch(bucket))).await;
         let request = ClaimBuckets { count: CLAIMS_PER_SHARD, interval_ms };

@@ -1,6 +1,6 @@
 //! The task that follows one group for its members on this node, and renews this node's leases on their seats.
 
-use std::{cell::LazyCell, collections::HashSet, sync::Arc, time::Duration};
+use std::{cell::LazyCell, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -8,20 +8,20 @@ use tokio::time::Instant;
 use super::{
     connections::{Command, Connections, is_newer},
     kind::Kind,
+    lease::{Leases, Sender},
     lock::SeatLocks,
-    scripts::{Absence, Heartbeat},
-    snapshot::Snapshot,
+    scripts::RenewLease,
+    snapshot::{Snapshot, SnapshotText},
     store::Store,
 };
 use crate::{
     context::Context,
     delivery::{Feed, Mail, Mailbox},
     protocol::{Result, RoomId, UserId},
-    redis::Batcher,
+    redis::{Batcher, Expected, Poll, StoredValue},
     session::Session,
 };
 
-const POLL_INTERVAL: Duration = Duration::from_secs(3);
 /// Each state has the whole group and goes to every member, so changes that come faster than this share one.
 const STATE_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -32,6 +32,7 @@ pub struct Shared {
     pub connections: Connections,
     pub locks: Arc<SeatLocks>,
     pub versions: Batcher<RoomId, Option<u64>>,
+    pub renewals: Batcher<RenewLease, bool>,
 }
 
 pub struct Setup {
@@ -57,13 +58,12 @@ pub struct SeatFeed {
     owes_state: bool,
     /// See [`Snapshot::has_new_phase`].
     has_new_phase: bool,
-    /// The members whose leases this node renews.
-    present: HashSet<UserId>,
-    /// The members whose leases this node has yet to give up.
-    absent: Vec<Absence>,
     state_at: Instant,
-    heartbeat_at: Instant,
-    poll_at: Instant,
+    leases: Leases,
+    /// Compares the version with Redis, in case the last publish was lost.
+    poll: Option<Poll>,
+    /// A publish may have been lost.
+    needs_version_check: bool,
 }
 
 impl Feed for SeatFeed {
@@ -81,11 +81,10 @@ impl Feed for SeatFeed {
             needs_member_check: false,
             owes_state: false,
             has_new_phase: false,
-            present: HashSet::new(),
-            absent: Vec::new(),
             state_at: now,
-            heartbeat_at: now + shared.context.config.presence.heartbeat(),
-            poll_at: now + POLL_INTERVAL,
+            leases: Leases::new(if is_restart { now } else { now + shared.context.config.presence.heartbeat() }),
+            poll: None,
+            needs_version_check: false,
         };
         if is_restart {
             feed.recover();
@@ -93,10 +92,8 @@ impl Feed for SeatFeed {
         feed
     }
 
-    async fn step(&mut self, mail: Mail<Command>, _: &Mailbox<Command>) -> Result<()> {
-        if mail.needs_resync {
-            self.poll_at = Instant::now();
-        }
+    async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {
+        self.needs_version_check |= mail.needs_resync || mail.poll_differs;
         for command in mail.commands {
             match command {
                 Command::Attach(user, snapshot) => self.attach(user, snapshot),
@@ -104,15 +101,27 @@ impl Feed for SeatFeed {
             }
         }
         // Only the newest matters, since it lists the latest departures too.
-        if let Some(snapshot) = mail.published.last().and_then(|json| self.kind.decode(json).ok()) {
+        let newest = mail.published.last().and_then(|text| SnapshotText::split(text).ok());
+        // A member's own reply may have brought this version already.
+        let newest = newest.filter(|text| text.outline.version() > self.latest.version());
+        if let Some(snapshot) = newest.and_then(|text| self.kind.decode(text).ok()) {
             self.update(snapshot.into());
         }
         self.notify_members();
-        Box::pin(self.sync_with_redis()).await
+        let outcome = Box::pin(self.sync_with_redis()).await;
+        let (Shared { context, store, .. }, id) = (&*self.shared, self.latest.id());
+        let start = || {
+            let version =
+                StoredValue::hash_field(&store.buckets.prefix(&id.bucket()), &format!("room:{id}"), "version");
+            mailbox.poll(&context.poller, version)
+        };
+        let expected = (!self.latest.has_ended()).then(|| Expected::Number(self.latest.version()));
+        self.poll.get_or_insert_with(start).expect(expected);
+        outcome
     }
 
     fn next_step(&self) -> Instant {
-        let due = self.heartbeat_at.min(self.poll_at);
+        let due = self.leases.heartbeat_at();
         if self.owes_state { due.min(self.state_at) } else { due }
     }
 }
@@ -125,17 +134,15 @@ impl SeatFeed {
                 self.attach(session.user.id.clone(), shown);
             }
         }
-        self.heartbeat_at = Instant::now();
     }
 
     fn attach(&mut self, user: UserId, snapshot: Arc<dyn Snapshot>) {
         if self.latest.has_ended() {
             // Either this comes from a slow reply, or a failover has brought the group back. Redis will say which.
-            (self.latest, self.poll_at) = (snapshot.clone(), Instant::now());
+            (self.latest, self.needs_version_check) = (snapshot.clone(), true);
         }
         self.update(snapshot);
-        self.absent.retain(|absence| absence.user != user);
-        self.present.insert(user);
+        self.leases.add(user);
         (self.needs_member_check, self.owes_state) = (true, true);
     }
 
@@ -144,12 +151,10 @@ impl SeatFeed {
         if sessions.iter().any(|session| self.shown_here(session).is_some()) {
             return;
         }
-        self.present.remove(&user);
         // A user who is still connected has left the group, or has a new connection that is about to take the lease.
-        if sessions.is_empty() && self.latest.member(&user).is_some() {
-            let linger_ms = if is_moving { self.shared.context.config.presence.linger_ms() } else { 0 };
-            self.absent.push(Absence { user, linger_ms });
-        }
+        let is_absent = sessions.is_empty() && self.latest.member(&user).is_some();
+        let linger_ms = if is_moving { self.shared.context.config.presence.linger_ms() } else { 0 };
+        self.leases.remove(user, is_absent.then_some(linger_ms));
     }
 
     fn update(&mut self, snapshot: Arc<dyn Snapshot>) {
@@ -159,7 +164,7 @@ impl SeatFeed {
         if self.owes_state {
             // Whoever loses their seat first gets the last state that had them.
             let frame = LazyCell::new(|| self.latest.state_frame());
-            for user in self.present.iter().filter(|user| snapshot.member(user).is_none()) {
+            for user in self.leases.present().iter().filter(|user| snapshot.member(user).is_none()) {
                 for session in self.sessions_of(user) {
                     self.shared.connections.show(&session, &self.latest, &frame);
                 }
@@ -178,7 +183,7 @@ impl SeatFeed {
         }
         self.owes_state &= !is_due;
         let frame = LazyCell::new(|| self.latest.state_frame());
-        for user in &self.present {
+        for user in self.leases.present() {
             let Some(member) = self.latest.member(user) else {
                 self.end_seat(user);
                 continue;
@@ -211,35 +216,19 @@ impl SeatFeed {
         });
     }
 
-    /// Sends a heartbeat if one is due, or if a poll shows that a publish was lost.
+    /// Keeps up the leases, and reads the group if a publish was lost.
     async fn sync_with_redis(&mut self) -> Result<()> {
-        let (now, latest, store) = (Instant::now(), &self.latest, &self.shared.store);
-        if latest.has_ended() {
-            (self.heartbeat_at, self.poll_at) = (now + POLL_INTERVAL, now + POLL_INTERVAL);
-            return Ok(());
+        let (Shared { context, store, versions, renewals, .. }, latest) = (&*self.shared, &*self.latest);
+        let is_behind = self.needs_version_check
+            && !latest.has_ended()
+            && versions.run(&store.buckets.prefix(&latest.id().bucket()), latest.id()).await? != Some(latest.version());
+        let sender = Sender { store, kind: &*self.kind, renewals, settings: &context.config.presence };
+        let snapshot = self.leases.sync(sender, latest, is_behind).await?;
+        self.needs_version_check = false;
+        if let Some(snapshot) = snapshot {
+            self.update(snapshot.into());
+            self.notify_members();
         }
-        let (group, known_version) = (latest.id(), latest.version());
-        let has_lost_lease = latest.members().iter().any(|one| !one.connected && self.present.contains(&one.id));
-        let needs_heartbeat = now >= self.heartbeat_at || has_lost_lease || !self.absent.is_empty();
-        if !needs_heartbeat && now < self.poll_at {
-            return Ok(());
-        }
-        let bucket = group.bucket();
-        if !needs_heartbeat
-            && self.shared.versions.run(&store.buckets.prefix(&bucket), group).await? == Some(known_version)
-        {
-            self.poll_at = now + POLL_INTERVAL;
-            return Ok(());
-        }
-        let request = Heartbeat { group, present: &self.present, absent: &self.absent, known_version };
-        let answer = store.run(&self.kind.scripts().heartbeat, &bucket, &request).await?;
-        let snapshot = answer.snapshot.unwrap_or_else(|| self.kind.ended(group));
-        store.buckets.note_use(&bucket);
-        self.absent.clear();
-        (self.heartbeat_at, self.poll_at) =
-            (now + self.shared.context.config.presence.heartbeat(), now + POLL_INTERVAL);
-        self.update(snapshot.into());
-        self.notify_members();
         Ok(())
     }
 

@@ -4,7 +4,10 @@ use futures::future::BoxFuture;
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use super::{scripts::KindScripts, snapshot::Snapshot};
+use super::{
+    scripts::KindScripts,
+    snapshot::{Snapshot, SnapshotText},
+};
 use crate::{
     delivery::Frame,
     protocol::{Bucket, Result, RoomId, UserId},
@@ -20,7 +23,7 @@ pub trait Kind: Send + Sync {
         None
     }
 
-    fn decode(&self, json: &[u8]) -> Result<Box<dyn Snapshot>>;
+    fn decode(&self, text: SnapshotText) -> Result<Box<dyn Snapshot>>;
 
     /// The snapshot of a group that Redis no longer has.
     fn ended(&self, id: &RoomId) -> Box<dyn Snapshot>;

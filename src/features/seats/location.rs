@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::{
     lock::SeatLock,
-    scripts::{Expel, Find, LOCATE, Locate, LocateStep, Location, NewClaim, StoredNames},
+    scripts::{Claimed, Expel, Find, Located, Location, Whose},
     service::Seats,
     snapshot::Snapshot,
     store::Decoded,
@@ -20,8 +20,6 @@ use crate::{
     redis::IdempotencyKey,
 };
 
-/// Shorter than a request lives, so that a retry can outwait the claim of a node that crashed.
-const CLAIM_MS: u64 = 3000;
 /// How often a request looks again while another node's claim is open.
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
@@ -46,20 +44,11 @@ impl Seats {
     }
 
     pub(super) async fn bucket_of(&self, user: &UserId) -> Result<Option<Bucket>> {
-        Ok(self.locate(&self.shared.locks.unlocked(user), LocateStep::Read {}).await?.bucket)
+        Ok(self.locate(&self.shared.locks.unlocked(user)).await?.bucket)
     }
 
-    pub(super) async fn locate(&self, lock: &SeatLock, step: LocateStep<'_>) -> Result<Location> {
-        let (user, redis) = (&lock.user, &self.shared.context.redis);
-        let request = Locate {
-            user,
-            node: &self.shared.locks.sessions.node_id,
-            ttl_ms: self.presence.record_ttl_ms(user),
-            prefix: StoredNames::of(self.buckets().category).location,
-            cached_bucket: self.shared.connections.cached(lock).map(|cached| cached.id().bucket()),
-            step,
-        };
-        LOCATE.run(redis, &redis.shard(user), &request).await
+    pub(super) async fn locate(&self, lock: &SeatLock) -> Result<Location> {
+        Ok(self.locations.read(self.whose(lock), None, false).await?.location)
     }
 
     /// The user's group in this bucket.
@@ -91,9 +80,9 @@ impl Seats {
         let token = hex::encode(rand::random::<[u8; 8]>());
         let mut replaces = None::<String>;
         loop {
-            let claim = NewClaim { bucket, token: &token, lease_ms: CLAIM_MS, replaces: replaces.as_deref() };
-            let location = self.locate(lock, LocateStep::Claim { claim }).await?;
-            let blocks_nobody = location.blocks_nobody;
+            let Claimed { location, blocks_somebody } =
+                self.locations.claim(self.whose(lock), bucket, &token, replaces.as_deref()).await?;
+            let blocks_nobody = !blocks_somebody;
             let earlier = match (location.bucket, location.deadline) {
                 (Some(earlier), _) if location.token.as_ref() != Some(&token) => earlier,
                 (_, deadline) => return Ok(Claim { token, deadline: deadline.unwrap_or(0), blocks_nobody }),
@@ -114,18 +103,22 @@ impl Seats {
     ///
     /// A failure is ignored, because an unsettled claim only makes the user's next claim wait for the deadline.
     pub(super) async fn settle(&self, lock: &SeatLock, claim: &Claim, joined: Option<&RoomId>) {
-        self.locate(lock, LocateStep::Settle { settle: &claim.token, joined }).await.ok();
+        self.locations.settle(&lock.user, &claim.token, joined).await.ok();
     }
 
     /// The bucket for an op on the user's own group: where its nonce succeeded before, or else where the user is.
     pub(super) async fn route(&self, lock: &SeatLock, nonce: &Option<IdempotencyKey>) -> Result<Option<Bucket>> {
-        let location = self.locate(lock, LocateStep::Route { nonce, reroute: false }).await?;
-        let Some(tried) = location.tried.filter(|tried| Some(tried) != location.bucket.as_ref()) else {
+        let Located { location, tried } = self.locations.read(self.whose(lock), nonce.as_ref(), false).await?;
+        let Some(tried) = tried.filter(|tried| Some(tried) != location.bucket.as_ref()) else {
             return Ok(location.bucket);
         };
         if IdempotencyKey::was_used(nonce, &self.shared.context.redis, &self.buckets().prefix(&tried)).await? {
             return Ok(Some(tried));
         }
-        Ok(self.locate(lock, LocateStep::Route { nonce, reroute: true }).await?.bucket)
+        Ok(self.locations.read(self.whose(lock), nonce.as_ref(), true).await?.location.bucket)
+    }
+
+    fn whose(&self, lock: &SeatLock) -> Whose {
+        self.locations.whose(&lock.user, self.shared.connections.cached(lock).map(|cached| cached.id().bucket()))
     }
 }

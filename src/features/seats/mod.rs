@@ -13,7 +13,9 @@ mod buckets;
 mod connections;
 mod feed;
 mod kind;
+mod lease;
 mod location;
+mod location_store;
 mod lock;
 mod party;
 mod refresh;
@@ -36,7 +38,7 @@ pub use scripts::{
 };
 pub use seating::Seating;
 pub use service::Seats;
-pub use snapshot::{Departure, ENDED, Snapshot};
+pub use snapshot::{Outline, Snapshot, SnapshotText};
 pub use store::Kinds;
 pub use types::{LeaveReason, Member, NonceField, OwnRoomFields, PartyMember};
 

@@ -2,14 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{
-    feed::Shared,
-    kind::NextSeat,
-    lock::SeatLock,
-    scripts::{Evict, LocateStep},
-    service::Seats,
-    snapshot::Snapshot,
-};
+use super::{feed::Shared, kind::NextSeat, lock::SeatLock, scripts::Evict, service::Seats, snapshot::Snapshot};
 use crate::protocol::{Result, UserId};
 
 /// How soon a seat is read again if Redis had no final answer.
@@ -27,16 +20,22 @@ impl Seats {
 
     /// As [`Self::refresh`], for a caller whose reply must come before any later change.
     pub async fn refresh_locked(&self, lock: &SeatLock) -> Result<Option<Arc<dyn Snapshot>>> {
-        let location = self.locate(lock, LocateStep::Read {}).await?;
+        let location = self.locate(lock).await?;
         let Some(bucket) = &location.bucket else { return Ok(None) };
         let found = self.find(lock, bucket, true).await?;
         let seat = found.snapshot.map(Arc::from);
         self.adopt(lock, seat.as_ref(), location.now).await?;
-        // A commit may still arrive. If its node then crashes before it settles the claim, nobody announces the seat.
-        if seat.is_none() && location.deadline.is_some_and(|deadline| deadline >= found.now) {
-            self.refresh_after(RECHECK_DELAY, &lock.user);
+        if seat.is_some() {
+            return Ok(seat);
         }
-        Ok(seat)
+        if location.deadline.is_some_and(|deadline| deadline >= found.now) {
+            // A commit may still arrive. If its node then crashes before it settles the claim, nobody announces it.
+            self.refresh_after(RECHECK_DELAY, &lock.user);
+        } else if let Some(token) = location.token.filter(|_| self.shared.connections.cached(lock).is_none()) {
+            // This only spares later logins the search, so a failure does not matter.
+            self.locations.clear(&lock.user, token).await.ok();
+        }
+        Ok(None)
     }
 
     /// Gives `seat` to all the user's connections here. Redis gave it as the user's no earlier than `as_of`.

@@ -6,12 +6,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::{
-    protocol::{Bucket, Channel, JoinCode, RoomId, UserId},
+    protocol::{Bucket, Channel, RoomId, UserId},
     redis::{BatchScript, IdempotencyKey, KeyPrefix, PositionalScript, Redis, Script, arguments, replies, script},
     session::SeatCategory,
 };
 
-pub static LOCATE: Script<Locate, Location> = script!("seats/locate");
+pub static LOCATE: BatchScript<Locate, Located> = script!("seats/locate");
+pub static CLAIM_LOCATION: BatchScript<ClaimLocation, Claimed> = script!("seats/claim_location");
+/// Answers whether the user's inbox has any items.
+pub static SETTLE_CLAIM: BatchScript<SettleClaim, bool> = script!("seats/settle_claim");
+pub static CLEAR_LOCATION: BatchScript<ClearLocation, ()> = script!("seats/clear_location");
+pub static DROP_INVITATIONS: PositionalScript<DropInvitations, ()> = script!("seats/drop_invitations");
+/// Answers false if the lease has ended.
+pub static RENEW_LEASE: BatchScript<RenewLease, bool> = script!("seats/renew_lease");
 pub static READ_VERSION: BatchScript<RoomId, Option<u64>> = script!("seats/read_version");
 pub static TOUCH_BUCKET: BatchScript<Bucket, ()> = script!("seats/touch_bucket");
 pub static RELEASE_BUCKET: BatchScript<Bucket, ()> = script!("seats/release_bucket");
@@ -79,6 +86,7 @@ pub fn category_of(channel: &Channel) -> SeatCategory {
 #[derive(Serialize)]
 pub struct WithRules<'a, Request> {
     pub(super) rules: &'a RawValue,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) kind_rules: Option<&'a RawValue>,
     #[serde(flatten)]
     pub(super) request: &'a Request,
@@ -98,10 +106,9 @@ pub struct Rules<'a> {
     pub grace_ms: u64,
 }
 
-/// The reply of a script that read or changed a group. The bucket's kind decodes `snapshot` and `effects`.
+/// The reply of a script that read or changed a group. The group's snapshot is its attachment.
 #[derive(Deserialize)]
 pub struct Answer {
-    pub(super) snapshot: Option<Box<RawValue>>,
     pub(super) effects: Option<Box<RawValue>>,
     pub(super) now: u64,
     pub(super) question: Option<BlockQuestion>,
@@ -124,8 +131,11 @@ pub struct NoFields {}
 pub struct Join<'a, Fields> {
     pub(super) joiner: Joiner<'a>,
     pub(super) party_members: Vec<Joiner<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) nonce: &'a Option<IdempotencyKey>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) cached_group: Option<&'a RoomId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) traits: Option<String>,
     /// By the key of each question: true if no block stands in the way.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -144,10 +154,15 @@ pub struct Joiner<'a> {
 
 #[derive(Serialize)]
 pub struct Act<'a, Fields> {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) user: Option<&'a UserId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) group: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) nonce: &'a Option<IdempotencyKey>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) cached_group: Option<&'a RoomId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) known_version: Option<u64>,
     #[serde(flatten)]
     pub(super) fields: &'a Fields,
@@ -172,24 +187,17 @@ pub struct Invite<'a> {
     pub(super) is_barred: bool,
 }
 
-/// The fields of a new group that is not a room. The stored format gives it a room's fields all the same.
+/// The fields that every new group needs.
 #[derive(Serialize)]
 pub struct NewGroup<'a> {
     id: &'a RoomId,
     bucket: Bucket,
     capacity: u64,
-    hidden: bool,
-    code: JoinCode,
-    name: &'static str,
-    min_players: u64,
-    meta: &'static str,
-    visibility: &'static str,
 }
 
 impl<'a> NewGroup<'a> {
     pub fn new(id: &'a RoomId, capacity: u64) -> Self {
-        let (bucket, code) = (id.bucket(), JoinCode::random());
-        Self { id, bucket, capacity, hidden: true, code, name: "", min_players: 1, meta: "{}", visibility: "private" }
+        Self { id, bucket: id.bucket(), capacity }
     }
 }
 
@@ -207,9 +215,15 @@ pub struct Find<'a> {
 #[derive(Serialize)]
 pub struct Heartbeat<'a> {
     pub group: &'a RoomId,
-    pub present: &'a HashSet<UserId>,
+    pub lease: Option<NewLease<'a>>,
     pub absent: &'a [Absence],
     pub known_version: u64,
+}
+
+#[derive(Serialize)]
+pub struct NewLease<'a> {
+    pub name: &'a str,
+    pub present: &'a HashSet<UserId>,
 }
 
 /// A member who has closed their last socket on this node.
@@ -239,49 +253,59 @@ pub struct Swept {
     pub effects: Option<Box<RawValue>>,
 }
 
-#[derive(Serialize)]
-pub struct Locate<'a> {
-    pub user: &'a UserId,
-    pub node: &'a str,
-    pub ttl_ms: u64,
-    pub prefix: &'a str,
-    pub cached_bucket: Option<Bucket>,
-    #[serde(flatten)]
-    pub step: LocateStep<'a>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum LocateStep<'a> {
-    Read {},
-    Claim { claim: NewClaim<'a> },
-    Settle { settle: &'a str, joined: Option<&'a RoomId> },
-    Route { nonce: &'a Option<IdempotencyKey>, reroute: bool },
-}
-
-#[derive(Serialize)]
-pub struct NewClaim<'a> {
-    pub bucket: &'a Bucket,
-    pub token: &'a str,
-    pub lease_ms: u64,
-    /// The token of a claim that is known to have led to no seat.
-    pub replaces: Option<&'a str>,
-}
-
-#[derive(Deserialize)]
-pub struct Location {
-    pub bucket: Option<Bucket>,
-    pub token: Option<String>,
-    /// Set while a commit may still arrive in the bucket.
-    pub deadline: Option<u64>,
-    /// Where an earlier attempt with the request's nonce went.
-    pub tried: Option<Bucket>,
-    pub now: u64,
-    #[serde(default)]
-    pub blocks_nobody: bool,
-}
-
 arguments! {
+    /// Which location a script works on.
+    pub struct Whose {
+        pub user: UserId,
+        /// Of the location's fields in the user's record.
+        pub prefix: &'static str,
+        /// Restores a location that has been lost.
+        pub cached_bucket: Option<Bucket>,
+        /// Of the user's record.
+        pub ttl_ms: u64,
+    }
+
+    pub struct Locate {
+        pub whose: Whose,
+        pub nonce: Option<String>,
+        pub nonce_ttl_ms: u64,
+        pub reroute: bool,
+    }
+
+    pub struct ClaimLocation {
+        pub whose: Whose,
+        pub node: String,
+        pub bucket: Bucket,
+        pub token: String,
+        pub lease_ms: u64,
+        /// The token of a claim that is known to have led to no seat, or `-`. A restored location's token is empty.
+        pub replaces: String,
+    }
+
+    pub struct SettleClaim {
+        pub user: UserId,
+        pub prefix: &'static str,
+        pub node: String,
+        pub token: String,
+    }
+
+    pub struct ClearLocation {
+        pub user: UserId,
+        pub prefix: &'static str,
+        pub token: String,
+    }
+
+    pub struct DropInvitations<'a> {
+        pub user: &'a UserId,
+        pub group: &'a RoomId,
+    }
+
+    pub struct RenewLease {
+        pub group: RoomId,
+        pub name: String,
+        pub timeout_ms: u64,
+    }
+
     pub struct ClaimBuckets {
         pub count: usize,
         pub interval_ms: u64,
@@ -294,6 +318,25 @@ arguments! {
 }
 
 replies! {
+    pub struct Location {
+        pub bucket: Option<Bucket>,
+        pub token: Option<String>,
+        /// Set while a commit may still arrive in the bucket.
+        pub deadline: Option<u64>,
+        pub now: u64,
+    }
+
+    pub struct Located {
+        pub location: Location,
+        /// Where an earlier attempt with the request's nonce went.
+        pub tried: Option<Bucket>,
+    }
+
+    pub struct Claimed {
+        pub location: Location,
+        pub blocks_somebody: bool,
+    }
+
     pub struct ScannedBuckets {
         pub next: Option<String>,
         pub buckets: Vec<String>,

@@ -8,9 +8,10 @@ use super::{
     buckets::Buckets,
     connections::Connections,
     feed::{SeatFeed, Setup, Shared},
+    location_store::LocationStore,
     lock::{SeatLock, SeatLocks},
     party::PartyLookup,
-    scripts::{BucketScript, READ_VERSION, StoredNames},
+    scripts::{BucketScript, READ_VERSION, RENEW_LEASE, StoredNames},
     snapshot::Snapshot,
     store::{Kinds, Store},
     sweeper,
@@ -27,7 +28,7 @@ use crate::{
 
 pub struct Seats {
     pub(super) shared: Arc<Shared>,
-    pub(super) presence: Arc<Presence>,
+    pub(super) locations: LocationStore,
     pub(super) parties: Option<Arc<dyn PartyLookup>>,
     pub(super) blocks: BlockCheck,
     /// One count for a user's groups of every kind.
@@ -51,11 +52,12 @@ impl Seats {
             connections: Connections::new(buckets.category),
             locks: locks.clone(),
             versions: Batcher::new(&context.redis, &READ_VERSION),
+            renewals: Batcher::new(&context.redis, &RENEW_LEASE),
         });
         context.supervisor.spawn_worker("seat_sweeper", Importance::Ordinary, shared.clone(), sweeper::run);
         Arc::new(Self {
             shared,
-            presence: presence.clone(),
+            locations: LocationStore::new(&context.redis, presence, &locks.sessions.node_id, buckets.category),
             parties,
             blocks: BlockCheck::new(&context.redis),
             new_groups: Quota {

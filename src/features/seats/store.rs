@@ -8,7 +8,7 @@ use super::{
     buckets::Buckets,
     kind::Kind,
     scripts::{BlockQuestion, BucketScript},
-    snapshot::Snapshot,
+    snapshot::{Snapshot, SnapshotText},
 };
 use crate::protocol::{Bucket, Result};
 
@@ -70,11 +70,11 @@ impl Store {
         request: &Request,
     ) -> Result<Decoded> {
         let kind = self.kind(bucket);
-        let answer = self.buckets.run(script, bucket, kind.rules(), request).await?;
+        let (answer, snapshot) = self.buckets.run_with_attachment(script, bucket, kind.rules(), request).await?;
         if let Some(effects) = &answer.effects {
             kind.apply_effects(bucket, effects).await?;
         }
-        let snapshot = answer.snapshot.map(|json| kind.decode(json.get().as_bytes())).transpose()?;
+        let snapshot = snapshot.map(|text| kind.decode(SnapshotText::split(&text)?)).transpose()?;
         Ok(Decoded { snapshot, now: answer.now, question: answer.question })
     }
 }

@@ -145,42 +145,6 @@ async fn a_match_that_an_earlier_version_began_gets_its_record_when_a_player_lea
 }
 
 #[tokio::test]
-async fn a_result_that_an_earlier_version_took_is_not_reported_again() {
-    let mut game = Game::assigned("60000").await;
-    let (finish, body) = (format!("POST /rooms/{}/finish", game.room), json!({"match": game.id, "result": 7}));
-    let record = game.stack.redis.keys("*:match:*").await.remove(0);
-    let open = format!("{record}:open");
-    game.stack.redis.run(&["COPY", &record, &open]).await;
-    game.node.api(&finish, body.clone()).await.ok();
-    game.event("room.finished").await;
-    // Version 0.1.0 leaves the record as it was.
-    game.stack.redis.run(&["RENAME", &open, &record]).await;
-
-    game.node.api(&finish, body).await.ok();
-
-    eventually("no other event is to come", async || game.stack.redis.keys("*:events*").await.is_empty()).await;
-    assert!(game.hook.is_idle());
-}
-
-#[tokio::test]
-async fn a_match_times_out_in_a_bucket_that_an_earlier_version_took_for_empty() {
-    let mut game = Game::assigned("3000").await;
-    game.ana.leave_room().await;
-    game.bo.leave_room().await;
-    game.event("room.ended").await;
-    let directory = game.stack.redis.keys("*d:*:touched").await.remove(0).replace(":touched", ":due");
-
-    // Version 0.1.0 takes the bucket off the schedule at each of its sweeps.
-    eventually("the match has timed out", async || {
-        game.stack.redis.run(&["ZREM", &directory, "queue:duel"]).await;
-        game.stack.redis.keys("*:matches").await.is_empty()
-    })
-    .await;
-
-    assert_eq!(game.event("room.finished").await["reason"], "timeout");
-}
-
-#[tokio::test]
 async fn the_backends_result_follows_a_hosts_own_finish() {
     let (stack, mut hook) = (Stack::start().await, Webhook::start().await);
     let node = hook.attach(stack.serve()).ready().await;

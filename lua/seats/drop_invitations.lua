@@ -1,0 +1,7 @@
+-- Takes the invitations to a group that the user has joined out of their inbox.
+-- Key: the user's shard. Arguments: user, group. Publishes to the inbox, if it had any.
+-- include: social/lib/inbox_items
+-- flags: allow-oom
+
+local user, group = unpack(ARGV)
+InboxItems.remove_invitations(KEYS[1], user, group)
