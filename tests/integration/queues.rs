@@ -214,3 +214,27 @@ async fn in_a_crowd_that_joins_and_cancels_each_is_matched_once_or_has_left() {
     }
     assert!(seen.len() == 15 && seen.values().all(|members| members.len() == 4), "{seen:?}");
 }
+
+#[tokio::test]
+async fn a_pool_without_a_match_is_read_again_only_when_it_changes() {
+    let stack = Stack::start().await;
+    let launch = stack.serve().set("queues.duel.teams.all", "2").set("queues.duel.rating_window", "100");
+    let node = launch.ready().await;
+    let passes = async || node.metric("lobbyd_matcher_pass_seconds_count").await;
+    let polls = async || node.metric(r#"lobbyd_script_latency_seconds_count{script="matchmaking/begin_pass"}"#).await;
+    let (mut ana, mut bo) = (rated(&node, "ana", 1000, "duel").await, rated(&node, "bo", 2000, "duel").await);
+    let mut cy = node.user_with("cy", json!({"rating": 1050})).await;
+    eventually("the pool has been read", async || passes().await > 0.0).await;
+
+    let passes_after_polls = async |count| {
+        let before = polls().await;
+        eventually("the matcher has polled", async || polls().await >= before + count).await;
+        passes().await
+    };
+    assert_eq!(passes_after_polls(3.0).await, passes_after_polls(5.0).await);
+
+    // The number of entries stays the same.
+    bo.ok("queue.leave", json!({"queue": "duel"})).await;
+    cy.queue("duel").await;
+    assert_eq!(ids(&ana.expect_match().await["members"]), ["ana", "cy"]);
+}

@@ -14,6 +14,7 @@ use super::{
     teams::Blocks,
     terms,
     waiting::Waiting,
+    widening::time_to_next_match,
 };
 use crate::{
     config::Queue,
@@ -37,6 +38,9 @@ const MATCHES_AT_ONCE: usize = 8;
 const RECHECK_INTERVAL: Duration = Duration::from_secs(30);
 /// How long a block is relied on before it is read again.
 const BLOCKS_KEPT: Duration = Duration::from_secs(10);
+
+/// A pool that seems unchanged is read again after this long, since a failover can change it without a sign.
+const LONGEST_STANDSTILL: Duration = Duration::from_secs(60);
 
 /// What a matcher is made from: at first, and again after a panic.
 pub struct Setup {
@@ -79,6 +83,13 @@ struct Pool {
     summaries: Vec<String>,
 }
 
+/// A pool in which no match was found. It is not read again until it changes, or a window may be wide enough.
+struct Standstill {
+    waiting: usize,
+    last_added: Option<String>,
+    until: Instant,
+}
+
 struct Matcher {
     setup: Arc<Setup>,
     recheck_at: Instant,
@@ -86,10 +97,17 @@ struct Matcher {
     blocks: Blocks,
     /// Players found offline since the last pause, although their entries' leases still run.
     offline: HashSet<UserId>,
+    standstill: Option<Standstill>,
 }
 
 pub async fn run(setup: Arc<Setup>) {
-    let mut matcher = Matcher { setup, recheck_at: Instant::now(), blocks: Blocks::default(), offline: HashSet::new() };
+    let mut matcher = Matcher {
+        setup,
+        recheck_at: Instant::now(),
+        blocks: Blocks::default(),
+        offline: HashSet::new(),
+        standstill: None,
+    };
     let mut blocks_since = Instant::now();
     loop {
         if !matcher.pass().await.unwrap_or(false) {
@@ -97,6 +115,7 @@ pub async fn run(setup: Arc<Setup>) {
             sleep(INTERVAL).await;
         }
         if blocks_since.elapsed() > BLOCKS_KEPT {
+            matcher.standstill.take_if(|_| !matcher.blocks.is_empty());
             (matcher.blocks, blocks_since) = (Blocks::default(), Instant::now());
             matcher.offline.clear();
         }
@@ -115,10 +134,23 @@ impl Matcher {
         if pass.more || pass.waiting < setup.queue.teams.len() {
             return Ok(pass.more);
         }
+        let is_same = |still: &Standstill| still.waiting == pass.waiting && still.last_added == pass.last_added;
+        self.standstill.take_if(|still| !is_same(still) || began >= still.until);
+        if self.standstill.is_some() {
+            return Ok(false);
+        }
         let (pool, blocks, planner) = (self.read_pool(pass.now).await?, self.blocks.clone(), setup.clone());
-        let planning =
-            tokio::task::spawn_blocking(move || (plan(&planner.queue, &pool.entries, &blocks, PLAYERS_PER_PASS), pool));
-        let (matches, pool) = planning.await.map_err(Error::internal)?;
+        let planning = tokio::task::spawn_blocking(move || {
+            let matches = plan(&planner.queue, &pool.entries, &blocks, PLAYERS_PER_PASS);
+            let wait = matches.is_empty().then(|| time_to_next_match(&planner.queue, &pool.entries));
+            (matches, wait, pool)
+        });
+        let (matches, wait, pool) = planning.await.map_err(Error::internal)?;
+        // A player who was left out as offline may return without a change to the pool.
+        if let Some(wait) = wait.filter(|_| self.offline.is_empty()) {
+            let until = began + wait.map_or(LONGEST_STANDSTILL, |wait| wait.min(LONGEST_STANDSTILL));
+            self.standstill = Some(Standstill { waiting: pass.waiting, last_added: pass.last_added, until });
+        }
         let is_capped = matches.len() * setup.queue.players() as usize >= PLAYERS_PER_PASS;
         let has_learned = self.check_players(&pool, &matches).await?;
         let attempts: Vec<_> =

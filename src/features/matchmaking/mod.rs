@@ -13,6 +13,7 @@ mod teams;
 mod terms;
 mod types;
 mod waiting;
+mod widening;
 
 use std::{collections::BTreeMap, sync::Arc};
 

@@ -22,6 +22,10 @@ impl Blocks {
         self.0.entry(one.clone()).or_default().insert(other.clone())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether a block keeps the two entries apart.
     pub fn separate(&self, one: &Waiting, other: &Waiting) -> bool {
         let mut blocked = one.users().filter_map(|user| self.0.get(user));

@@ -15,6 +15,8 @@ pub struct Waiting {
     pub rating: i64,
     /// How far from `rating` the others in its match may be.
     pub window: i64,
+    /// What `window` grows to.
+    pub widest: i64,
 }
 
 impl Waiting {
@@ -22,7 +24,8 @@ impl Waiting {
         let exact = |rating: f64| (rating.clamp(-LARGEST_RATING, LARGEST_RATING) * 1000.0).round() as i64;
         let total: i64 = entry.members.iter().map(|(_, rating)| exact(*rating)).sum();
         let rating = total / entry.members.len().max(1) as i64;
-        Self { entry, waited_ms, total, rating, window: exact(queue.window(waited_ms)) }
+        let widest = if queue.rating_window_per_s > 0.0 { queue.max_rating_window } else { queue.rating_window };
+        Self { entry, waited_ms, total, rating, window: exact(queue.window(waited_ms)), widest: exact(widest) }
     }
 
     pub fn size(&self) -> usize {

@@ -4,7 +4,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 use crate::{
-    features::matchmaking::scripts::PoolEntry,
+    features::matchmaking::{scripts::PoolEntry, widening::time_to_next_match},
     protocol::{RoomId, UserId},
 };
 
@@ -141,5 +141,33 @@ proptest! {
         let mut left: Vec<u32> = (0..ratings.len()).filter(|at| !taken.contains(at)).map(|at| ratings[at]).collect();
         left.sort_unstable();
         prop_assert!(left.windows(2 * size as usize).all(|group| group[group.len() - 1] - group[0] > 100), "{left:?}");
+    }
+}
+
+#[test]
+fn a_pool_without_a_match_is_left_alone_until_a_window_is_wide_enough() {
+    let wait = |queue: &Queue| time_to_next_match(queue, &pool(queue, &solos(&[1000, 1300, 1900]), 1000));
+    let duel = queue(&[1, 1], 100.0);
+
+    // The first has waited 2 s, and needs 180 points more.
+    assert_eq!(wait(&duel).map(|wait| wait.as_millis()), Some(17_999));
+    assert_eq!(wait(&Queue { max_rating_window: 299.0, ..duel.clone() }), None);
+    assert_eq!(wait(&Queue { rating_window_per_s: 0.0, ..duel }), None);
+    assert_eq!(wait(&queue(&[2, 2], 100.0)), None);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn no_match_fits_sooner_than_foretold(sizes in prop::collection::vec(1..5_u64, 2..4), entries in entries()) {
+        let queue = queue(&sizes, 0.0);
+        let has_match = |pool: &[Waiting]| !plan(&queue, pool, &Blocks::default(), 1).is_empty();
+        let now = pool(&queue, &entries, 1);
+        let wait_ms = time_to_next_match(&queue, &now).map_or(1_000_000, |wait| wait.as_millis() as u64);
+        let was_matched = has_match(&now);
+
+        let wait = |one: Waiting| Waiting::new(one.entry, one.waited_ms + wait_ms, &queue);
+        prop_assert!(was_matched || !has_match(&Vec::from_iter(now.into_iter().map(wait))));
     }
 }
