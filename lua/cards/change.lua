@@ -51,7 +51,9 @@ for _, change in ipairs(Request.changes) do
   local column, value = columns[change.name], values[change.name]
   if not column then
     local initial = change.initial
-    column = { name = change.name, min = initial, bits = change.bits, highest = initial, initial = initial }
+    column = {
+      name = change.name, min = initial, bits = change.bits, highest = initial, initial = initial, narrow_pages = '',
+    }
     Card.describe(shard, column)
   end
   -- Not sooner, so that a wider range can be taken back until a card has used it.
@@ -62,6 +64,7 @@ for _, change in ipairs(Request.changes) do
     column.highest = value
     Card.describe(shard, column)
   end
+  Widening.widen_page(shard, column, number, value)
   Card.set(shard, column, number, value)
 end
 

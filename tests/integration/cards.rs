@@ -258,3 +258,33 @@ async fn a_guests_card_ends_with_the_guest() {
 
     eventually("the card is gone", async || card(&node, "guest:gone").await["level"] == 1).await;
 }
+
+#[tokio::test]
+async fn widening_stores_a_page_again_only_for_a_value_that_does_not_fit_it() {
+    let stack = Stack::with(CARDS).await;
+    let first = stack.node().await;
+    change(&first, "ana", json!({"set": {"coins": 5}})).await.ok();
+    let page = stack.redis.keys("*:card:coins:0").await.remove(0);
+    let shard = page.trim_end_matches(":card:coins:0");
+    // The next user of Ana's shard begins a new page.
+    stack.redis.run(&["SET", &format!("{shard}:index:count"), "1000"]).await;
+    let index: Vec<Vec<u8>> = stack.redis.query(&["HKEYS", &format!("{shard}:index:0")]).await;
+    let hash = u32::from_be_bytes(index[0][..4].try_into().unwrap()) % 32;
+    let moved_to = format!("{shard}:index:{}", if hash < 26 { hash } else { hash - 16 });
+    stack.redis.run(&["RENAME", &format!("{shard}:index:0"), &moved_to]).await;
+    let neighbour = (0..).map(|n| format!("u{n}")).find(|user| slot_of(user) % 64 == slot_of("ana") % 64).unwrap();
+    let bits = async || stack.redis.query::<u64>(&["STRLEN", &page]).await / 125;
+
+    for (min, max) in [("-500", "1000000000"), ("-9000", "1000000000000")] {
+        let wider = stack.serve().set("cards.coins.min", min).set("cards.coins.max", max).ready().await;
+        change(&wider, &neighbour, json!({"set": {"coins": min.parse::<i64>().unwrap()}})).await.ok();
+        change(&wider, "ana", json!({"add": {"coins": 1}})).await.ok();
+        assert_eq!(bits().await, 20);
+    }
+    assert_eq!(card(&first, "ana").await["coins"], 7);
+
+    let wider = stack.serve().set("cards.coins.min", "-9000").set("cards.coins.max", "1000000000000").ready().await;
+    change(&wider, "ana", json!({"add": {"coins": -8}})).await.ok();
+    assert_eq!((bits().await, &card(&first, "ana").await["coins"]), (40, &json!(-1)));
+    assert_eq!(card(&first, &neighbour).await["coins"], -9000);
+}
