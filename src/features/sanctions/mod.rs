@@ -15,9 +15,7 @@ pub use types::{ActiveSanctions, Sanction, SanctionKind, SanctionPage, Terms};
 
 use self::{
     address::{AddressBan, AddressIndex},
-    scripts::{
-        IMPOSE, Impose, Index, IndexEntry, LIFT, LIST, Lift, List, NewSanction, OF_USER, StoredSanctions, Target,
-    },
+    scripts::{IMPOSE, Impose, Index, LIFT, LIST, Lift, List, NewSanction, OF_USER, StoredSanctions, Target},
 };
 use crate::{
     context::Context,
@@ -32,15 +30,13 @@ const UNSEAT_DELAY_MS: u64 = 3500;
 
 pub struct Sanctions {
     redis: Arc<Redis>,
-    lists: Batcher<List<'static>, Vec<IndexEntry>>,
     reads: Batcher<UserId, StoredSanctions>,
     addresses: AddressIndex,
 }
 
 impl Sanctions {
     pub fn new(Context { redis, .. }: &Context) -> Self {
-        let (lists, reads) = (Batcher::new(redis, &LIST), Batcher::new(redis, &OF_USER));
-        Self { redis: redis.clone(), lists, reads, addresses: AddressIndex::new(redis) }
+        Self { redis: redis.clone(), reads: Batcher::new(redis, &OF_USER), addresses: AddressIndex::new(redis) }
     }
 
     pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers) {
@@ -144,7 +140,7 @@ impl Sanctions {
     async fn list(&self, index: Index, paging: Paging) -> Result<SanctionPage> {
         let (HexCursor(after), count) = (paging.parsed()?.unwrap_or_default(), paging.size() + 1);
         let request = List { index, after: &after, count };
-        let read = async |shard| self.lists.run(&shard, &request).await;
+        let read = async |shard| LIST.run(&self.redis, &shard, &request).await;
         let mut entries = Vec::from_iter(try_join_all(self.redis.shards().map(read)).await?.into_iter().flatten());
         entries.sort_by(|a, b| a.member.cmp(&b.member));
         let entries = entries.into_iter().take(count);
