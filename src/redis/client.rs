@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, AtomicI64, Ordering},
+    atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering},
 };
 
 use arc_swap::ArcSwap;
@@ -34,6 +34,7 @@ pub struct Redis {
     pub(super) allows_eviction: bool,
     /// Set once a server that looks like a single one has refused a script that spans slots.
     pub(super) hides_slots: AtomicBool,
+    pub(super) lost_links: AtomicU64,
     pub(super) started: Instant,
     /// How far Redis's clock is ahead of this machine's.
     pub(super) clock_offset_ms: AtomicI64,
@@ -70,6 +71,11 @@ impl Redis {
     /// Redis's time, without asking it.
     pub fn now_ms(&self) -> u64 {
         clock::unix_ms().saturating_add_signed(self.clock_offset_ms.load(Ordering::Relaxed))
+    }
+
+    /// Rises when a primary is replaced or a connection to one is lost, after which Redis may have older data.
+    pub fn lost_links(&self) -> u64 {
+        self.lost_links.load(Ordering::Relaxed)
     }
 
     /// Returns once discovery has run again, and has dropped any primary that it found replaced.

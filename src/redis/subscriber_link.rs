@@ -59,6 +59,7 @@ pub async fn keep_listening((redis, primary): (Arc<Redis>, Arc<Primary>)) {
         faults.warn(&format!("Redis at {} delivers no publishes", primary.address), &error);
         if primary.listening.swap(false, Ordering::Relaxed) {
             redis.metrics.redis_reconnects.get_or_create(&[("link", "subscriber")]).inc();
+            redis.lost_links.fetch_add(1, Ordering::Relaxed);
         }
         primary.subscription_changes.review_all();
         primary.suspect.notify_one();
@@ -98,6 +99,7 @@ impl Subscriber<'_> {
                 _ = probes.tick() => {
                     ensure!(PROBE_INTERVAL * unanswered < SILENCE, "it went silent");
                     unanswered += 1;
+                    self.review(primary.subscription_changes.take());
                     self.ask_again_if_refused();
                     redis::cmd("PING").write_packed_command(&mut self.output);
                 }
@@ -124,7 +126,7 @@ impl Subscriber<'_> {
                     // A copy, or the key would pin the whole read buffer.
                     self.channels.insert(Bytes::copy_from_slice(channel), State::Subscribed);
                     if let Some(wanted) = self.redis.channels.get(channel) {
-                        wanted.listener.subscribed();
+                        wanted.confirm();
                     }
                     self.reconcile(channel);
                 }
@@ -173,6 +175,9 @@ impl Subscriber<'_> {
         let verb = match (slot.is_some_and(owned), self.channels.get(channel)) {
             (true, None) => "SSUBSCRIBE",
             (false, Some(State::Subscribed)) => "SUNSUBSCRIBE",
+            (true, Some(State::Subscribed)) => {
+                return self.redis.channels.get(channel).iter().for_each(|wanted| wanted.confirm_if_new());
+            }
             _ => return,
         };
         self.channels.insert(Bytes::copy_from_slice(channel), State::Changing);

@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicI64},
+        atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering},
     },
     time::Duration,
 };
@@ -57,6 +57,7 @@ impl Redis {
             format_checked: AtomicBool::new(false),
             allows_eviction: settings.allow_eviction,
             hides_slots: AtomicBool::new(false),
+            lost_links: AtomicU64::new(0),
             started: Instant::now(),
             clock_offset_ms: AtomicI64::new(0),
             metrics: metrics.clone(),
@@ -107,6 +108,7 @@ fn install(redis: &Arc<Redis>, layout: &Layout) {
     redis.routes.store(new.clone());
     for primary in old.primaries().filter(|old| !new.primaries().any(|new| Arc::ptr_eq(old, new))) {
         primary.retired.cancel();
+        redis.lost_links.fetch_add(1, Ordering::Relaxed);
     }
     new.primaries().for_each(|primary| primary.subscription_changes.review_all());
 }

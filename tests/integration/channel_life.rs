@@ -69,6 +69,24 @@ async fn members_return_after_redis_has_lost_any_of_their_keys() {
     }
 }
 
+#[tokio::test]
+async fn a_rollback_neither_brings_back_a_member_who_left_nor_drops_one_who_came() {
+    let mut stack = Stack::with(&[("presence.heartbeat_ms", "250"), ("presence.timeout_ms", "600000")]).await;
+    let (a, b) = stack.two_nodes().await;
+    let (mut ana, mut bo, mut cy) = (a.user("ana").await, b.user("bo").await, a.user("cy").await);
+    tokio::join!(ana.join(WORLD), bo.join(WORLD));
+    members_become(&mut ana, &["ana", "bo"]).await;
+    stack.redis.save().await;
+    tokio::join!(bo.ok("chat.leave", json!({"channel": WORLD})), cy.join(WORLD));
+    members_become(&mut ana, &["ana", "cy"]).await;
+
+    stack.redis.crash();
+    stack.redis.start_again().await;
+
+    ana.ok_with_retries("chat.members", json!({"channel": WORLD})).await;
+    members_become(&mut ana, &["ana", "cy"]).await;
+}
+
 async fn trends(client: &mut Client, op: &str, kind: &str) -> Vec<(String, f64)> {
     let trend = |one: &Value| (one[kind].as_str().unwrap().to_owned(), one["activity"].as_f64().unwrap());
     client.ok(op, json!({})).await[format!("{kind}s")].as_array().unwrap().iter().map(trend).collect()

@@ -37,6 +37,32 @@ async fn the_last_chat_message_arrives_within_three_seconds() {
 }
 
 #[tokio::test]
+async fn quiet_channels_need_no_script_and_only_those_that_missed_a_message_are_read() {
+    let stack = Stack::start().await;
+    let (a, b) = stack.two_paused_nodes().await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    let channels = Vec::from_iter((0..18).map(|n| format!("public:{n}")));
+    for channel in &channels {
+        bo.join(channel).await;
+    }
+    b.settle().await;
+    let checks = async || b.metric(r#"lobbyd_script_latency_seconds_count{script="delivery/head_log"}"#).await;
+    let before = checks().await;
+
+    b.advance(THREE_SECONDS).await;
+    assert_eq!(checks().await, before);
+
+    for channel in channels.iter().step_by(6) {
+        unheard_by(&b, ana.send(channel, "last")).await;
+    }
+    b.advance(THREE_SECONDS).await;
+    for channel in channels.iter().step_by(6) {
+        bo.expect_text(channel, "last").await;
+    }
+    assert!(checks().await <= before + 3.0);
+}
+
+#[tokio::test]
 async fn a_room_list_is_right_within_a_second() {
     let stack = Stack::start().await;
     let (a, b) = stack.two_paused_nodes().await;
@@ -104,6 +130,21 @@ async fn an_inbox_item_arrives_within_three_seconds() {
 
     b.advance(THREE_SECONDS).await;
     assert_eq!(bo.expect_event("inbox.item").await["text"], "A gift");
+}
+
+#[tokio::test]
+async fn an_inbox_items_removal_arrives_within_three_seconds() {
+    let stack = Stack::with(SETTINGS).await;
+    let (a, b) = stack.two_paused_nodes().await;
+    a.api("POST /users/bo/inbox", json!({"text": "A gift"})).await.ok();
+    let (mut phone, mut desktop) = (a.user("bo").await, b.user("bo").await);
+    let cursor = desktop.inbox(1).await[0]["cursor"].take();
+
+    unheard_by(&b, phone.ok("inbox.ack", json!({"cursor": cursor}))).await;
+    desktop.expect_no_event("inbox.removed").await;
+
+    b.advance(THREE_SECONDS).await;
+    assert_eq!(desktop.expect_event("inbox.removed").await["cursor"], cursor);
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! Tells Redis who has joined and left each channel on this node.
 //!
-//! The node holds one lease for all of its members in a channel, so they disappear from the list if the node dies.
+//! The node holds one lease for all of its members in a channel. Leases are long, so that quiet channels cost little:
+//! `nodes` is what tells soon that a node has died, and a poll tells that Redis has lost a lease.
 //! The sessions already know their channels, so nothing is kept here for each member.
 
 use std::{
@@ -12,19 +13,19 @@ use std::{
 use futures::future::join_all;
 use tokio::{
     sync::Mutex,
-    time::{Instant, sleep, timeout_at},
+    time::{Instant, sleep, sleep_until},
 };
 
+use super::nodes::LiveNodes;
 use crate::{
-    config,
     context::Context,
     features::chat::{
         channels::Channels,
         scripts::{MemberChange, RENEW_MEMBERS, RenewMembers, Renewal},
     },
     protocol::{Channel, Result, UserId},
-    redis::{AsJson, Batcher},
-    runtime::{Backoff, Importance},
+    redis::{AsJson, Batcher, Expected, Poll, Poller, Redis, StoredValue},
+    runtime::{Backoff, DirtySet, Importance},
     session::{Session, Sessions},
 };
 
@@ -34,38 +35,63 @@ const RENEWALS_PER_ROUND: usize = 200;
 /// The wait before a round, so that the joins of a busy moment share their calls.
 const BATCHING_DELAY: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy)]
+const LEASE_MS: u64 = 30 * 60_000;
+/// How often the leases are searched for those that are due.
+const SEARCH_INTERVAL: Duration = Duration::from_secs(5);
+
 struct Lease {
     /// Random, and new for each lease.
-    holder: u64,
-    /// As Redis last gave it, and 0 until then.
+    id: u64,
+    /// As Redis last gave it.
     ends: u64,
+    poll: Poll,
+}
+
+impl Lease {
+    /// With between a sixth and a half of it left, so that leases which began together are not renewed together.
+    fn is_due(&self, now_ms: u64) -> bool {
+        now_ms + LEASE_MS / 6 + self.id % (LEASE_MS / 3) >= self.ends
+    }
 }
 
 #[derive(Default)]
 struct State {
+    /// See [`LiveNodes::owner`].
+    owner: String,
     leases: HashMap<Channel, Lease>,
-    /// When to renew each lease, soonest first. An item whose holder is not its channel's any more is skipped.
-    renewals: VecDeque<(Instant, Channel, u64)>,
+    /// The channels whose leases are to be renewed.
+    renewals: VecDeque<Channel>,
     /// The users who may have joined or left.
     changed: VecDeque<(Channel, UserId)>,
 }
 
 pub struct MemberReporter {
-    settings: config::Presence,
+    redis: Arc<Redis>,
     channels: Arc<Channels>,
     sessions: Arc<Sessions>,
     renewals: Batcher<RenewMembers<'static>, Renewal>,
+    nodes: LiveNodes,
+    poller: Poller,
+    /// The channels in which the poller has not found the lease as it should be.
+    differing: Arc<DirtySet<Channel>>,
     state: Mutex<State>,
 }
 
 impl MemberReporter {
-    pub fn start(context: &Context, channels: &Arc<Channels>, sessions: &Arc<Sessions>) -> Arc<Self> {
+    pub fn start(
+        context: &Context,
+        channels: &Arc<Channels>,
+        sessions: &Arc<Sessions>,
+        nodes: &LiveNodes,
+    ) -> Arc<Self> {
         let reporter = Arc::new(Self {
-            settings: context.config.presence.clone(),
+            redis: context.redis.clone(),
             channels: channels.clone(),
             sessions: sessions.clone(),
             renewals: Batcher::new(&context.redis, &RENEW_MEMBERS),
+            nodes: nodes.clone(),
+            poller: Poller::start(&context.redis, Duration::from_millis(context.config.presence.timeout_ms)),
+            differing: Arc::default(),
             state: Mutex::default(),
         });
         context.supervisor.spawn_worker("channel_members", Importance::Ordinary, reporter.clone(), Self::run);
@@ -73,21 +99,22 @@ impl MemberReporter {
     }
 
     async fn run(self: Arc<Self>) {
-        let mut backoff = Backoff::default();
+        let (mut backoff, mut search_at, mut epoch) = (Backoff::default(), Instant::now(), self.nodes.epoch());
         loop {
-            let due = self.next_round().await;
-            if due > Instant::now() {
-                timeout_at(due, self.sessions.changes.channel_members.wait()).await.ok();
-                sleep(BATCHING_DELAY).await;
+            if self.state.lock().await.is_reported() {
+                tokio::select! {
+                    () = self.sessions.changes.channel_members.wait() => sleep(BATCHING_DELAY).await,
+                    () = self.differing.wait() => {}
+                    _ = epoch.changed() => {}
+                    () = sleep_until(search_at) => {}
+                }
+            }
+            if Instant::now() >= search_at {
+                self.state.lock().await.queue_due_leases(self.redis.now_ms());
+                search_at = Instant::now() + SEARCH_INTERVAL;
             }
             if self.report_round().await { backoff.reset() } else { backoff.wait().await }
         }
-    }
-
-    async fn next_round(&self) -> Instant {
-        let (state, now) = (self.state.lock().await, Instant::now());
-        let next_renewal = state.renewals.front().map_or(now + self.settings.heartbeat(), |(at, ..)| *at);
-        if state.changed.is_empty() { next_renewal } else { now }
     }
 
     /// Returns once every change is reported, or a round has failed.
@@ -99,26 +126,24 @@ impl MemberReporter {
     pub async fn report_round(&self) -> bool {
         let state = &mut *self.state.lock().await;
         state.changed.extend(self.sessions.changes.channel_members.take_now());
-        let now = Instant::now();
-        let renewals = state.renewals.iter().take(RENEWALS_PER_ROUND).take_while(|(at, ..)| *at <= now).count();
+        self.follow_epoch(state);
+        if state.renewals.is_empty() {
+            state.renewals = self.differing.take_now().into_iter().collect();
+        }
+        let renewals = state.renewals.len().min(RENEWALS_PER_ROUND);
         let changes = state.changed.len().min(CHANGES_PER_ROUND);
 
         // A request also runs this, and can be cancelled during the calls. So the state changes only after them.
         let renew = async |(channel, changes): (&Channel, Vec<MemberChange>)| {
-            let lease = state.leases.get(channel).copied().unwrap_or_else(|| Lease { holder: rand::random(), ends: 0 });
-            (channel.clone(), lease.holder, self.renew(channel, lease, &changes).await)
+            let (id, ends) = state.leases.get(channel).map_or_else(|| (rand::random(), 0), |held| (held.id, held.ends));
+            (channel.clone(), id, self.renew(channel, &state.holder(id), ends, &changes).await)
         };
         let outcomes = join_all(self.plan_round(state, renewals, changes).into_iter().map(renew)).await;
 
-        let mut to_schedule: Vec<_> =
-            state.renewals.drain(..renewals).map(|(_, channel, holder)| (channel, holder)).collect();
         let (mut lost, mut failed) = (HashSet::new(), HashSet::new());
-        for (channel, holder, outcome) in outcomes {
+        for (channel, id, outcome) in outcomes {
             match outcome {
-                Ok(Renewal::Renewed { ends }) => {
-                    let is_new = state.leases.insert(channel.clone(), Lease { holder, ends }).is_none();
-                    to_schedule.extend(is_new.then_some((channel, holder)));
-                }
+                Ok(Renewal::Renewed { ends }) => self.note_lease(state, channel, id, ends),
                 Ok(Renewal::Released) => drop(state.leases.remove(&channel)),
                 Ok(Renewal::Lost) => {
                     state.leases.remove(&channel);
@@ -127,11 +152,8 @@ impl MemberReporter {
                 Err(_) => drop(failed.insert(channel)),
             }
         }
-        for (channel, holder) in to_schedule {
-            if state.holds(&channel, holder) {
-                state.renewals.push_back((now + self.settings.heartbeat(), channel, holder));
-            }
-        }
+        let again: Vec<_> = state.renewals.drain(..renewals).filter(|channel| failed.contains(channel)).collect();
+        state.renewals.extend(again);
         let again: HashSet<_> =
             state.changed.drain(..changes).filter(|(channel, _)| failed.contains(channel)).collect();
         state.changed.extend(again);
@@ -150,25 +172,50 @@ impl MemberReporter {
         renewals: usize,
         changes: usize,
     ) -> HashMap<&'a Channel, Vec<MemberChange<'a>>> {
-        let due = state.renewals.range(..renewals).filter(|(_, channel, holder)| state.holds(channel, *holder));
-        let mut round: HashMap<_, _> = due.map(|(_, channel, _)| (channel, Vec::new())).collect();
+        let due = state.renewals.range(..renewals).filter(|channel| state.leases.contains_key(channel));
+        let mut round: HashMap<_, _> = due.map(|channel| (channel, Vec::new())).collect();
         for (channel, user) in state.changed.range(..changes) {
-            let name = self.listed_name(channel, user);
-            if name.is_some() || state.leases.contains_key(channel) {
-                round.entry(channel).or_default().push(MemberChange { user, name });
-            }
+            // Even where this node knows of no lease: it may have one from a call whose reply was lost.
+            round.entry(channel).or_default().push(MemberChange { user, name: self.listed_name(channel, user) });
         }
         round
     }
 
-    async fn renew(&self, channel: &Channel, lease: Lease, changes: &[MemberChange<'_>]) -> Result<Renewal> {
+    async fn renew(
+        &self,
+        channel: &Channel,
+        holder: &str,
+        known_end: u64,
+        changes: &[MemberChange<'_>],
+    ) -> Result<Renewal> {
         let request = RenewMembers {
-            holder: &format!("{:x}", lease.holder),
-            known_end: lease.ends,
-            timeout_ms: self.settings.timeout_ms,
+            holder,
+            known_end,
+            lease_ms: LEASE_MS,
             changes: (!changes.is_empty()).then_some(AsJson(changes)),
         };
         self.renewals.run(&self.channels.log(channel)?, &request).await
+    }
+
+    fn follow_epoch(&self, state: &mut State) {
+        let owner = self.nodes.owner();
+        if state.owner != owner {
+            state.owner = owner;
+            let channels = state.leases.drain().map(|(channel, _)| channel).collect();
+            self.report_all_again(state, &channels);
+        }
+    }
+
+    fn note_lease(&self, state: &mut State, channel: Channel, id: u64, ends: u64) {
+        let Ok(log) = self.channels.log(&channel) else { return };
+        let holder = state.holder(id);
+        let lease = state.leases.entry(channel).or_insert_with_key(|channel| {
+            let (differing, channel) = (self.differing.clone(), channel.clone());
+            let stored_end = StoredValue::score(&log, "holders", &holder);
+            Lease { id, ends, poll: self.poller.add(stored_end, move || differing.add(channel.clone())) }
+        });
+        lease.ends = ends;
+        lease.poll.expect(Some(Expected::Number(ends)));
     }
 
     /// Queues every local member of the channels whose lists Redis has lost.
@@ -193,7 +240,18 @@ impl MemberReporter {
 }
 
 impl State {
-    fn holds(&self, channel: &Channel, holder: u64) -> bool {
-        self.leases.get(channel).is_some_and(|lease| lease.holder == holder)
+    fn holder(&self, lease_id: u64) -> String {
+        format!("{}.{lease_id:x}", self.owner)
+    }
+
+    fn is_reported(&self) -> bool {
+        self.changed.is_empty() && self.renewals.is_empty()
+    }
+
+    fn queue_due_leases(&mut self, now_ms: u64) {
+        if self.renewals.is_empty() {
+            let due = self.leases.iter().filter(|(_, lease)| lease.is_due(now_ms));
+            self.renewals = due.map(|(channel, _)| channel.clone()).collect();
+        }
     }
 }

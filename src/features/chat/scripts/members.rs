@@ -7,19 +7,22 @@ use serde::Serialize;
 
 use crate::{
     protocol::UserId,
-    redis::{AsJson, BatchScript, PositionalScript, arguments, replies, script},
+    redis::{AsJson, BatchScript, Each, PositionalScript, arguments, replies, script},
 };
 
 pub static RENEW_MEMBERS: BatchScript<RenewMembers, Renewal> = script!("chat/renew_members");
 /// Answers with nothing while it is still removing a dead node's members. Call it again then.
 pub static LIST_MEMBERS: PositionalScript<ListMembers, Option<MemberPage>> = script!("chat/list_members");
+/// Answers whether the node counted as alive until then.
+pub static RENEW_NODE: PositionalScript<RenewNode, bool> = script!("chat/renew_node");
+pub static FIND_DEAD_OWNERS: PositionalScript<Each<String>, Vec<String>> = script!("chat/find_dead_owners");
 
 arguments! {
     pub struct RenewMembers<'a> {
         pub holder: &'a str,
         /// When the lease ends, as Redis last said. 0 for a new lease.
         pub known_end: u64,
-        pub timeout_ms: u64,
+        pub lease_ms: u64,
         pub changes: Option<AsJson<&'a [MemberChange<'a>]>>,
     }
 
@@ -29,6 +32,14 @@ arguments! {
         pub count: usize,
         /// A channel with at most so many members is given whole.
         pub whole_up_to: u64,
+        /// Their members are removed first.
+        pub dead_owners: AsJson<&'a [String]>,
+    }
+
+    pub struct RenewNode<'a> {
+        pub node: &'a str,
+        pub epoch: u64,
+        pub timeout_ms: u64,
     }
 }
 
@@ -45,6 +56,8 @@ replies! {
         pub total: u64,
         /// Each member's id and name.
         pub members: Vec<(UserId, String)>,
+        /// The owners of the channel's leases. The page is right only if they all live.
+        pub owners: Vec<String>,
     }
 }
 
