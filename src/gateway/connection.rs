@@ -69,7 +69,7 @@ pub fn run(socket: Socket, requests: Requests, admission: Admission) -> impl Fut
 }
 
 impl Connection {
-    /// Leaves `work` empty. It is borrowed so that the task keeps room for it once, and stays within 1 KiB.
+    /// Leaves `work` empty. It is borrowed so that the task keeps room for it once.
     async fn serve(&mut self, work: &mut Option<Work>, config: &Config) -> Ending {
         let outbox = self.socket.outbox.clone();
         let mut timer = pin!(sleep_until(self.timers.beat_at));

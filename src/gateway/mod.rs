@@ -9,6 +9,7 @@ mod connection;
 mod events;
 mod http_stream;
 mod ops;
+mod reader;
 mod requests;
 pub mod schema;
 mod socket;
@@ -166,8 +167,7 @@ impl Gateway {
 
     async fn open(&self, upgraded: OnUpgrade, address: IpAddr, descriptor: OwnedSemaphorePermit) {
         let Ok(Ok(parts)) = upgraded.await.map(|upgraded| upgraded.downcast::<TokioIo<HttpStream>>()) else { return };
-        let socket =
-            Socket::new(parts.io.into_inner().tcp, parts.read_buf.to_vec(), &self.writers, MAX_REQUEST_BYTES).await;
+        let socket = Socket::new(parts.io.into_inner().tcp, parts.read_buf.to_vec(), &self.writers, MAX_REQUEST_BYTES);
         match self.sockets.admit(address, &socket.outbox, descriptor) {
             Ok(admission) => {
                 let requests =
