@@ -74,6 +74,10 @@ impl Backlog {
         }
     }
 
+    pub fn chunks(&self) -> impl Iterator<Item = &Frame> {
+        self.chunks.iter().map(|(chunk, _)| chunk)
+    }
+
     /// Points `slices` at the front of the backlog, and returns those that it filled.
     pub fn front<'a, 's>(&'a self, slices: &'s mut [IoSlice<'a>]) -> &'s [IoSlice<'a>] {
         let count = self.chunks.len().min(slices.len());

@@ -13,6 +13,7 @@ mod lane;
 pub mod log;
 mod mailbox;
 mod outbox;
+mod spool;
 mod subscriber;
 mod version_chain;
 mod window;

@@ -2,7 +2,7 @@
 
 use std::{
     hash::Hash,
-    io::{ErrorKind, IoSlice},
+    io::{self, ErrorKind, IoSlice},
     sync::Arc,
     task::{Context, Poll, Waker},
 };
@@ -20,6 +20,7 @@ use super::{
     blocked_authors::BlockedAuthors,
     frame::{Frame, control_frame, text_frame},
     lane::Lane,
+    spool::{self, Spool},
 };
 use crate::protocol::{Close, Error, Result};
 
@@ -43,6 +44,8 @@ pub(super) struct WriterQueues {
     pub by_lane: [mpsc::UnboundedSender<Arc<Outbox>>; 2],
     /// A reader who falls further behind than this is disconnected.
     pub outbox_bytes: usize,
+    /// The crowd's writer keeps it open while it is busy. Replies use it too, for the events that are queued with them.
+    pub spool: Mutex<Spool>,
 }
 
 pub struct Outbox {
@@ -284,13 +287,7 @@ impl Outbox {
 
     fn write(&self, queue: &mut Queue) {
         while let Some(socket) = queue.socket.as_ref().filter(|_| queue.backlog.bytes() > 0) {
-            let mut slices = [IoSlice::new(&[]); MAX_SLICES];
-            let written = match queue.backlog.front(&mut slices) {
-                // send(2) skips the file layer that writev(2) goes through.
-                [only] => socket.try_write(only),
-                several => socket.try_write_vectored(several),
-            };
-            match written {
+            match self.write_some(socket, &queue.backlog) {
                 Ok(written) => queue.backlog.advance(written),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
                     if !std::mem::replace(&mut queue.is_socket_full, true) {
@@ -303,6 +300,25 @@ impl Outbox {
         }
         queue.is_socket_full = false;
         if queue.closing && !queue.holds_close { self.end(queue) } else { self.emptied.notify_waiters() }
+    }
+
+    fn write_some(&self, socket: &OwnedWriteHalf, backlog: &Backlog) -> io::Result<usize> {
+        let mut count = MAX_SLICES;
+        if backlog.bytes() >= spool::MIN_BYTES
+            && let Some(mut spool) = self.writers.spool.try_lock().filter(|spool| spool.is_open())
+        {
+            if let Some(sent) = spool.try_send(socket.as_ref(), backlog.chunks()) {
+                return sent;
+            }
+            // Stops before the next large chunk, which the spool may take.
+            count = 1 + backlog.chunks().take(count).skip(1).take_while(|chunk| chunk.len() < spool::MIN_BYTES).count();
+        }
+        let mut slices = [IoSlice::new(&[]); MAX_SLICES];
+        match backlog.front(&mut slices[..count]) {
+            // send(2) skips the file layer that writev(2) goes through.
+            [only] => socket.try_write(only),
+            several => socket.try_write_vectored(several),
+        }
     }
 
     /// Dropping the write half sends the FIN.

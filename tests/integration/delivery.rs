@@ -27,6 +27,29 @@ async fn a_crowd_on_two_nodes_gets_a_burst_whole_and_in_order() {
 }
 
 #[tokio::test]
+async fn a_large_crowd_gets_large_messages_whole_and_their_sender_gets_her_replies() {
+    let stack = Stack::with(&[("limits.connections_per_ip", "1000")]).await;
+    let node = stack.node().await;
+    let mut crowd = Vec::new();
+    for group in ["a", "b", "c", "d"] {
+        crowd.extend(node.users(group, 50).await);
+    }
+    for reader in &mut crowd {
+        reader.join(WORLD).await;
+    }
+
+    for n in 0..5 {
+        crowd[0].ok("chat.send", bulky(n)).await;
+    }
+
+    for reader in &mut crowd {
+        for (n, message) in reader.expect_messages(WORLD, 5).await.iter().enumerate() {
+            assert_eq!((&message["text"], &message["data"]), (&bulky(n)["text"], &bulky(n)["data"]));
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_reader_who_stops_reading_is_closed_and_harms_nobody() {
     let stack = Stack::with(&[("limits.outbox_bytes", "262144")]).await;
     let node = stack.node().await;
