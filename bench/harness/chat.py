@@ -6,7 +6,7 @@ import string
 import time
 from collections.abc import Callable
 
-from .peak import highest_rate, holds, p99_ms, search
+from .peak import highest_rate, p99_ms, search_rates
 from .processes import cpu_seconds, memory_kib
 from .rig import Figures, Load, Rig, Server, Turns
 
@@ -18,8 +18,8 @@ TRIAL_SECONDS = 3
 STEADY_SECONDS = 16
 
 
-def gather(rig: Rig, name: str, server: Server, clients: int, channels: int, first_channel: int = 0) -> Load:
-    load = rig.load("chat", "lobbyd" if name == "bun" else name, server.port, clients, channels, first_channel)
+def gather(rig: Rig, name: str, server: Server, clients: int, channels: int, *options: object) -> Load:
+    load = rig.load("chat", "lobbyd" if name == "bun" else name, server.port, clients, channels, *options)
     load.result()
     return load
 
@@ -33,7 +33,7 @@ def peaks(load: Load, rate: float, rounds: int, figure: str, factor: int = 1) ->
     """Each search begins where the last one ended."""
     p99_ms(load, rate, 1)
     for nth in range(rounds):
-        rate = yield from search(holds(load, P99_LIMIT_MS, TRIAL_SECONDS), rate, stride=2 if nth else 4)
+        rate = yield from search_rates(load, rate, 2 if nth else 4, P99_LIMIT_MS, TRIAL_SECONDS)
         yield {figure: rate * factor}
 
 
@@ -118,19 +118,22 @@ def idle(rig: Rig, name: str) -> Figures:
 def fairness(rig: Rig, name: str) -> Figures:
     """Small rooms, while one large channel runs at half of its peak."""
     server = rig.serve(name)
-    large = gather(rig, name, server, CROWD, 1)
+    large = gather(rig, name, server, CROWD, 1, "--shares-core")
     calm_ms = steady_p99_ms(large, 10)
     half_peak = highest_rate(large, 3000, P99_LIMIT_MS, TRIAL_SECONDS) / 2
-    small = gather(rig, name, server, CROWD, SMALL_ROOMS, 1)
+    small = gather(rig, name, server, CROWD, SMALL_ROOMS, 1, "--shares-core")
+    before, began = cpu_seconds(large.process.pid) + cpu_seconds(small.process.pid), time.monotonic()
     large.tell("trial", half_peak, STEADY_SECONDS + 2)
     small_ms = steady_p99_ms(small, 1000)
     world_ms = large.result()["p99_ms"]
+    generating = cpu_seconds(large.process.pid) + cpu_seconds(small.process.pid) - before
     return {
         "small rooms' p99 above calm's, ms": small_ms - calm_ms,
         "world's p99 ms": world_ms,
         "small rooms' p99 ms": small_ms,
         "calm's p99 ms": calm_ms,
         "world deliveries/s": half_peak * CROWD,
+        "generators, cores": generating / (time.monotonic() - began),
     }
 
 

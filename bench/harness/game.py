@@ -89,18 +89,18 @@ def most_players(rig: Rig, _: str) -> Figures:
     """Short trials come near the answer, and long ones settle it."""
     game, held = Game(rig), dict[float, Figures]()
 
-    def attempt(seconds: float, players: float) -> bool:
+    def attempt(seconds: float, players: float) -> float:
         # Logins that fail just after an overload get a second try.
         if not (game.resize(players) or game.resize(players)):
-            return False
+            return math.inf
         delays, cores = game.play(seconds)
         figures, p99_ms = as_figures(delays, cores), max(delays["delivery"], delays["request"])
         print(f"  {players:,.0f} players, {seconds} s: {p99_ms:.0f} ms, {figures['cores']:.2f} cores", file=sys.stderr)
         held[players] = figures
-        return p99_ms <= P99_LIMIT_MS
+        return p99_ms
 
-    near = outcome(search(partial(attempt, PROBE_SECONDS), 3000, stride=4))
-    players = outcome(search(partial(attempt, TRIAL_SECONDS), near, stride=1))
+    near = outcome(search(partial(attempt, PROBE_SECONDS), 4000, 4, P99_LIMIT_MS, P99_LIMIT_MS))
+    players = outcome(search(partial(attempt, TRIAL_SECONDS), near, 1, P99_LIMIT_MS, P99_LIMIT_MS))
     return {"players": round(players)} | held[players]
 
 

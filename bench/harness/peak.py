@@ -19,28 +19,36 @@ def p99_ms(load: Load, rate: float, seconds: float) -> float:
     return float(trial["p99_ms"]) if trial.get("complete") else math.inf
 
 
-def holds(load: Load, limit_ms: float, seconds: float) -> Callable[[float], bool]:
-    def attempt(rate: float) -> bool:
-        first = p99_ms(load, rate, seconds)
-        # On a shared machine a near miss is as likely to be noise.
-        return first <= limit_ms or (first <= 3 * limit_ms and p99_ms(load, rate, seconds) <= limit_ms)
+def search(
+    trial: Callable[[float], float], start: float, stride: int, limit_ms: float, swamped_ms: float
+) -> Generator[Figures, None, float]:
+    """Climbs by `stride` steps until the p99 passes `swamped_ms`, then bisects above the best rate that held.
 
-    return attempt
-
-
-def search(attempt: Callable[[float], bool], start: float, stride: int) -> Generator[Figures, None, float]:
-    """Goes up or down by `stride` steps until the outcome changes, then bisects. Yields after each attempt."""
-    held, failed, step = -math.inf, math.inf, 0
-    while failed - held > 1:
-        if step < -MOST_STEPS_DOWN:
-            raise RuntimeError(f"the server does not hold even {start * STEP**failed:.0f}")
-        held, failed = (step, failed) if attempt(start * STEP**step) else (held, step)
-        if math.isinf(failed - held):
-            step += stride if step == held else -stride
+    On a shared machine a miss may be noise, so it gets a second trial. Yields after each trial.
+    """
+    delays, step = dict[int, float](), 0
+    while step >= -MOST_STEPS_DOWN:
+        delays[step] = math.inf
+        for _ in range(2):
+            if delays[step] > limit_ms:
+                delays[step] = min(delays[step], trial(start * STEP**step))
+                yield {}
+        best = max((tried for tried, ms in delays.items() if ms <= limit_ms), default=None)
+        if best is None:
+            step = min(delays) - stride
+        elif delays[top := max(delays)] <= swamped_ms:
+            step = top + (stride if top == best else 2 * stride)
+        elif (missed := min(tried for tried in delays if tried > best)) > best + 1:
+            step = (best + missed) // 2
         else:
-            step = int(held + failed) // 2
-        yield {}
-    return float(start * STEP**held)
+            return float(start * STEP**best)
+    raise RuntimeError(f"the server does not hold even {start * STEP ** min(delays):.0f}")
+
+
+def search_rates(
+    load: Load, start: float, stride: int, limit_ms: float, seconds: float
+) -> Generator[Figures, None, float]:
+    return search(lambda rate: p99_ms(load, rate, seconds), start, stride, limit_ms, swamped_ms=3 * limit_ms)
 
 
 def outcome(steps: Generator[Figures, None, float]) -> float:
@@ -54,4 +62,4 @@ def outcome(steps: Generator[Figures, None, float]) -> float:
 
 def highest_rate(load: Load, start: float, limit_ms: float, seconds: float) -> float:
     p99_ms(load, start, 1)
-    return outcome(search(holds(load, limit_ms, seconds), start, stride=4))
+    return outcome(search_rates(load, start, 4, limit_ms, seconds))

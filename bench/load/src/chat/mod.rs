@@ -21,11 +21,15 @@ pub struct Settings {
     /// The number of the first channel, to keep two crowds apart
     #[arg(default_value_t = 0)]
     first_channel: usize,
+    /// Sleeps until a send is due, and so sends up to 1 ms late, to leave the core to another generator
+    #[arg(long)]
+    shares_core: bool,
 }
 
-pub fn run(Settings { dialect, port, clients, channels, first_channel }: Settings) -> Result<()> {
+pub fn run(Settings { dialect, port, clients, channels, first_channel, shares_core }: Settings) -> Result<()> {
     ensure!(channels > 0 && clients % channels == 0, "clients must divide evenly into channels");
     let mut crowd = Crowd::gather(dialect, port, clients, first_channel..first_channel + channels)?;
+    crowd.shares_core = shares_core;
     crowd.settle(Duration::from_millis(500))?;
     println!("{}", json!({"connected": clients}));
 
