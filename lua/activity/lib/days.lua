@@ -12,7 +12,7 @@
 local Days = { MS = 86400000, BITMAPS_KEPT = 33, BITMAPS = { 'active', 'new', 'month' }, RETENTION_DAYS = { 1, 7, 30 } }
 
 ---@param shard string
----@param day number
+---@param day string|number
 ---@param part string
 ---@return string
 function Days.key(shard, day, part)

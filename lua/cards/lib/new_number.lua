@@ -1,5 +1,5 @@
 -- Gives a user a number in their shard. lua/cards/lib/user_number.lua has the layout.
--- include: lib/guest_data, cards/lib/user_number
+-- include: lib/clock, lib/guest_data, cards/lib/user_number
 
 local NewNumber = {}
 
@@ -7,8 +7,9 @@ local NewNumber = {}
 ---@param shard string
 ---@param count number
 function NewNumber.grow(shard, count)
-  redis.call('SET', shard .. ':index:count', count + 1)
-  redis.call('SET', shard .. ':index:count-copy', count + 1)
+  local digits = Clock.digits(count + 1)
+  redis.call('SET', shard .. ':index:count', digits)
+  redis.call('SET', shard .. ':index:count-copy', digits)
   if (count + 1) % UserNumber.PER_HASH ~= 0 then
     return
   end
@@ -24,12 +25,16 @@ function NewNumber.grow(shard, count)
   end
 end
 
---- Numbers a user who has no number.
+--- The user's number, which is a new one if they had none.
 ---@param shard string
 ---@param user string
 ---@return number
 function NewNumber.assign(shard, user)
   local field, count = UserNumber.field(user), UserNumber.count(shard)
+  local known = tonumber(redis.call('HGET', UserNumber.key(shard, field, count), field))
+  if known then
+    return known
+  end
   local number = tonumber(redis.call('RPOP', shard .. ':index:free'))
   if not number then
     NewNumber.grow(shard, count)

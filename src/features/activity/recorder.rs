@@ -17,7 +17,7 @@ use super::{
 use crate::{
     context::Context,
     protocol::{Bucket, UserId},
-    redis::{Batcher, Redis},
+    redis::{Batcher, Redis, USER_SHARDS, shard_of},
 };
 
 /// Bounds each day's users, and the seats, while Redis is down.
@@ -83,11 +83,14 @@ impl Recorder {
         // A month's count is stored with its first day's counts, which must therefore last a month longer.
         let (month, keep_days) = (day.first_of_month(), self.keep_days + 31);
         let write = |(user, seen_ms): (UserId, u64)| async move {
-            let request = MarkActive { user: &user, seen_ms, month, keep_days };
+            let request = MarkActive { user: &user, seen_ms, day, month, keep_days };
             if self.marks.run(&self.redis.shard(&user), &request).await.is_err() {
                 self.note_user_at(user, seen_ms);
             }
         };
+        // The users of one shard share part of the work, if they are in one batch.
+        let mut users = Vec::from_iter(users);
+        users.sort_by_cached_key(|(user, _)| shard_of(user, USER_SHARDS));
         stream::iter(users).for_each_concurrent(USERS_AT_ONCE, write).await;
     }
 

@@ -8,14 +8,16 @@ use parking_lot::Mutex;
 
 use super::{
     recorder::Recorder,
-    scripts::{ADD_TRENDING, AddTrending, SHARDS, ShardTop, TOP_TRENDING, TopTrending, TrendList, trending_prefix},
+    scripts::{
+        ADD_TRENDING, AddTrending, NameCount, SHARDS, ShardTop, TOP_TRENDING, TopTrending, TrendList, trending_prefix,
+    },
     types::{BucketTrend, ChannelTrend, TrendingBuckets, TrendingChannels, TrendingRequest},
 };
 use crate::{
     context::Context,
     features::filter::WordFilter,
     protocol::{Bucket, Channel, Result, UserId, input::page_size},
-    redis::{Batcher, KeyPrefix, shard_of},
+    redis::{Batcher, Each, KeyPrefix, Redis, shard_of},
 };
 
 const DEFAULT_LIMIT: usize = 20;
@@ -23,9 +25,10 @@ const MAX_LIMIT: usize = 50;
 const CACHE_TTL: Duration = Duration::from_secs(1);
 /// A name whose activity has decayed below this is not listed.
 const MIN_ACTIVITY: f64 = 0.01;
+const NAMES_PER_CALL: usize = 100;
 
-/// Messages or seats by name, since the last flush.
-type Counts = Mutex<HashMap<Arc<str>, u32>>;
+/// For each shard, the messages or seats by name since its last flush.
+type Counts = [Mutex<HashMap<Arc<str>, u32>>; SHARDS];
 
 #[derive(Clone)]
 struct Trend {
@@ -34,11 +37,11 @@ struct Trend {
 }
 
 pub struct Trending {
+    redis: Arc<Redis>,
     filter: Arc<WordFilter>,
     recorder: Option<Arc<Recorder>>,
     shards: Vec<KeyPrefix>,
     half_life_ms: u64,
-    adds: Batcher<AddTrending<'static>, ()>,
     reads: Batcher<TopTrending, ShardTop>,
     channels: Counts,
     buckets: Counts,
@@ -49,11 +52,11 @@ impl Trending {
     pub(super) fn new(context: &Context, filter: &Arc<WordFilter>, recorder: Option<Arc<Recorder>>) -> Self {
         let Context { config, redis, .. } = context;
         Self {
+            redis: redis.clone(),
             filter: filter.clone(),
             recorder,
             shards: (0..SHARDS).map(|shard| trending_prefix(redis, shard)).collect(),
             half_life_ms: config.social.trending_half_life_ms,
-            adds: Batcher::new(redis, &ADD_TRENDING),
             reads: Batcher::new(redis, &TOP_TRENDING),
             channels: Counts::default(),
             buckets: Counts::default(),
@@ -63,14 +66,14 @@ impl Trending {
 
     pub fn note_message(&self, channel: &Channel) {
         if let Channel::Public(name) = channel {
-            *self.channels.lock().entry(name.clone()).or_default() += 1;
+            *self.channels[shard_of(name, SHARDS)].lock().entry(name.clone()).or_default() += 1;
         }
     }
 
     /// Counts a seat both for the trending list and for the bucket's distinct players.
     pub fn note_seat(&self, bucket: &Bucket, user: &UserId) {
         self.note_player(bucket, user);
-        *self.buckets.lock().entry((**bucket).into()).or_default() += 1;
+        *self.buckets[shard_of(bucket, SHARDS)].lock().entry((**bucket).into()).or_default() += 1;
     }
 
     /// Counts the user only among the bucket's distinct players, where a repeat changes nothing.
@@ -93,16 +96,18 @@ impl Trending {
     }
 
     /// Counts that fail to reach Redis are dropped, because the lists need not be exact.
-    pub(super) async fn flush(&self) {
+    pub(super) async fn flush(&self, shard: usize) {
         for (list, counts) in [(TrendList::Channels, &self.channels), (TrendList::Buckets, &self.buckets)] {
-            let counts = std::mem::take(&mut *counts.lock());
-            join_all(counts.iter().map(|(name, count)| self.add(list, name, *count)).collect::<Vec<_>>()).await;
+            let counts = std::mem::take(&mut *counts[shard].lock());
+            let counts: Vec<_> = counts.iter().map(|(name, &count)| NameCount { name, count }).collect();
+            let calls: Vec<_> = counts.chunks(NAMES_PER_CALL).map(|counts| self.add(list, shard, counts)).collect();
+            join_all(calls).await;
         }
     }
 
-    async fn add(&self, list: TrendList, name: &str, count: u32) -> Result<()> {
-        let request = AddTrending { list, name, count, half_life_ms: self.half_life_ms };
-        self.adds.run(&self.shards[shard_of(name, SHARDS)], &request).await
+    async fn add(&self, list: TrendList, shard: usize, counts: &[NameCount<'_>]) -> Result<()> {
+        let request = AddTrending { list, half_life_ms: self.half_life_ms, counts: Each(counts) };
+        ADD_TRENDING.run(&self.redis, &self.shards[shard], &request).await
     }
 
     async fn top(&self, list: TrendList, TrendingRequest { limit }: TrendingRequest) -> Result<Vec<Trend>> {

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::sleep;
 
-use super::{online, recorder::Recorder, trending::Trending};
+use super::{online, recorder::Recorder, scripts::SHARDS, trending::Trending};
 use crate::{features::presence::Presence, redis::Redis, session::Sessions};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
@@ -32,9 +32,10 @@ pub async fn sample_online((redis, presence, interval): (Arc<Redis>, Arc<Presenc
     }
 }
 
+/// One shard at a time, so that messages never wait behind the counts of all channels.
 pub async fn flush_trending(trending: Arc<Trending>) {
-    loop {
-        sleep(FLUSH_INTERVAL).await;
-        trending.flush().await;
+    for shard in (0..SHARDS).cycle() {
+        sleep(FLUSH_INTERVAL / SHARDS as u32).await;
+        trending.flush(shard).await;
     }
 }
