@@ -104,6 +104,44 @@ async fn a_client_that_only_answers_pings_stays_online_behind_an_impatient_proxy
 }
 
 #[tokio::test]
+async fn heartbeats_keep_a_connected_guests_record_and_session_from_expiring() {
+    let stack = Stack::with(FAST_HEARTBEAT).await;
+    let node = stack.node().await;
+    let mut guest = node.guest("Ana").await;
+    let mut keys = stack.redis.keys(&format!("*:user:{}", guest.id())).await;
+    keys.extend(stack.redis.keys(&format!("*:sessions:{}", guest.id())).await);
+    assert_eq!(keys.len(), 2);
+
+    for key in &keys {
+        stack.redis.run(&["PEXPIRE", key, "600000"]).await;
+    }
+
+    for key in &keys {
+        eventually("the TTL is extended", async || {
+            guest.sit_through_heartbeats(1).await;
+            stack.redis.query::<i64>(&["PTTL", key]).await > 600_000
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn a_heartbeat_puts_a_user_back_online_if_redis_has_lost_them() {
+    let stack = Stack::with(FAST_HEARTBEAT).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    let online = stack.redis.keys("*{u:*}:online").await.remove(0);
+
+    stack.redis.run(&["DEL", &online]).await;
+
+    eventually("Ana is online", async || {
+        ana.sit_through_heartbeats(1).await;
+        stack.redis.query::<Option<f64>>(&["ZSCORE", &online, "ana"]).await.is_some()
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_client_that_answers_no_pings_is_closed_and_goes_offline() {
     let stack = Stack::with(BRISK).await;
     let node = stack.node().await;

@@ -8,28 +8,37 @@ local Guest = { SHORT_ABSENCE_MS = 86400000 }
 -- A guest who has any key <shard>:<kind>:<id> owns something.
 local OWNED_KINDS = { 'profile', 'friends', 'blocks', 'incoming', 'outgoing', 'conversations', 'access' }
 
+--- Returns when the review falls due.
+---@param shard string
+---@param user string
+---@param ttl_ms number
+---@return number
+function Guest.schedule_review(shard, user, ttl_ms)
+  local due = Clock.ms + math.min(ttl_ms, Guest.SHORT_ABSENCE_MS)
+  UserJob.add(shard, cjson.encode({ guest = user }), due)
+  return due
+end
+
 --- Makes sure that the guest has a review job. Returns when they were made, or 0 for a guest of version 0.1.0.
 ---@param shard string
 ---@param user string
 ---@param ttl_ms number
----@param is_new boolean?
 ---@return number
-function Guest.track(shard, user, ttl_ms, is_new)
-  local record, job = account_keys(shard, user).record, cjson.encode({ guest = user })
-  local since = not is_new and tonumber(redis.call('HGET', record, 'since'))
+function Guest.track(shard, user, ttl_ms)
+  local record = account_keys(shard, user).record
+  local since = tonumber(redis.call('HGET', record, 'since'))
   if since then
     return since
   end
-  since = is_new and Clock.ms or 0
-  redis.call('HSET', record, 'since', Clock.digits(since))
+  redis.call('HSET', record, 'since', '0')
   redis.call('PEXPIRE', record, Clock.digits(ttl_ms), 'NX')
-  if not is_new and UserJob.due(shard, job) then
+  if UserJob.due(shard, cjson.encode({ guest = user })) then
     -- Version 0.1.0 wrote no `since`, and added the job only for a guest who owned something.
     redis.call('HSET', record, 'owns', 1)
   else
-    UserJob.add(shard, job, Clock.ms + math.min(ttl_ms, Guest.SHORT_ABSENCE_MS))
+    Guest.schedule_review(shard, user, ttl_ms)
   end
-  return since
+  return 0
 end
 
 --- How long the guest may stay away. `hello` promises this to the client, so `owns` is never cleared.

@@ -2,20 +2,35 @@
 --   <shard>:user:<id>  the user's record, with a field `node:<node's id>` -> when that node's lease ends
 --   <shard>:online     ZSet: user -> when their last lease ends
 -- A draining node leaves a short lease in the field `node:`, so that a user who reconnects at once is never offline.
--- include: lib/shard
+-- include: lib/clock, lib/shard
 
 local NodeLeases = { LINGERING = 'node:' }
 
 ---@param record string the key of a user's record
 ---@return table<string, number> ends by field
+---@return table<string, string> others the record's other fields
 function NodeLeases.of(record)
-  local fields, leases = redis.call('HGETALL', record), {}
+  local fields, leases, others = redis.call('HGETALL', record), {}, {}
   for index = 1, #fields, 2 do
     if string.sub(fields[index], 1, 5) == 'node:' then
       leases[fields[index]] = tonumber(fields[index + 1])
+    else
+      others[fields[index]] = fields[index + 1]
     end
   end
-  return leases
+  return leases, others
+end
+
+--- A guest's sessions last as long as their record.
+---@param shard string
+---@param user string
+---@param ttl_ms string
+function NodeLeases.extend_record(shard, user, ttl_ms)
+  ttl_ms = Clock.jitter(ttl_ms)
+  redis.call('PEXPIRE', shard .. ':user:' .. user, ttl_ms)
+  if Shard.is_guest(user) then
+    redis.call('PEXPIRE', shard .. ':sessions:' .. user, ttl_ms)
+  end
 end
 
 --- Tells the user's other nodes, if there are any, to read the user's record again.

@@ -5,7 +5,7 @@ use std::{net::IpAddr, sync::Arc};
 use futures::future::OptionFuture;
 
 use super::{
-    scripts::{LoginFields, RESUME, Resume, Resumed, SAVE, Save, Saved},
+    scripts::{NewSession, RESUME, Resume, Resumed, SAVE, SAVE_GUEST, Save, SaveGuest, Saved},
     session_secret::SessionSecret,
 };
 use crate::{
@@ -17,8 +17,8 @@ use crate::{
         filter::WordFilter,
         sanctions::{Sanctions, address_digest},
     },
-    protocol::{Close, Code, Error, ErrorReason, OwnSanction, User, UserId},
-    redis::{Quota, Quotas, Redis},
+    protocol::{Close, Code, ErrorReason, OwnSanction, User, UserId},
+    redis::{AsJson, Batcher, Quota, Quotas, Redis},
 };
 
 /// Bounds the sessions of tokens that practically never expire.
@@ -40,15 +40,27 @@ pub struct Logins {
     quotas: Quotas,
     sanctions: Arc<Sanctions>,
     filter: Arc<WordFilter>,
+    saves: Batcher<Save<'static>, Saved>,
+    guest_saves: Batcher<SaveGuest<'static>, u64>,
+    resumes: Batcher<Resume<'static>, Option<Resumed>>,
 }
 
 impl Logins {
     pub fn new(context: &Context, sanctions: &Arc<Sanctions>, filter: &Arc<WordFilter>) -> Self {
         let Context { config, redis, quotas, .. } = context.clone();
-        Self { config, redis, quotas, sanctions: sanctions.clone(), filter: filter.clone() }
+        Self {
+            saves: Batcher::new(&redis, &SAVE),
+            guest_saves: Batcher::new(&redis, &SAVE_GUEST),
+            resumes: Batcher::new(&redis, &RESUME),
+            config,
+            redis,
+            quotas,
+            sanctions: sanctions.clone(),
+            filter: filter.clone(),
+        }
     }
 
-    pub async fn new_guest(&self, name: &str, address: IpAddr) -> Result<Identity, Rejection> {
+    pub async fn new_guest(&self, name: &str, address: IpAddr) -> Result<Login, Rejection> {
         if !self.config.auth.guests {
             return Err(Code::Unauthorized
                 .because("guest: this server takes no guests")
@@ -69,35 +81,33 @@ impl Logins {
             self.quotas.refund(&quota, &address).await;
             return Err(self.banned(ErrorReason::AddressBanned, ban));
         }
-        Ok(Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default() })
+        let mut identity = Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default() };
+        self.filter.mask_name(&mut identity.user);
+        let secret = SessionSecret::random();
+        let secret_digest = secret.digest();
+        let session = new_session(&identity, &secret_digest);
+        let request = SaveGuest { session, address: &digest, ttl_ms: self.config.auth.guest_ttl_ms };
+        let expires = self.guest_saves.run(&self.redis.shard(&identity.user.id), &request).await?;
+        Ok(Login { identity, secret, expires, revoked: 0 })
     }
 
-    /// Stores a new session, or replaces the identity of an existing session.
-    pub async fn save(
-        &self,
-        mut identity: Identity,
-        secret: SessionSecret,
-        address: IpAddr,
-    ) -> Result<Login, Rejection> {
+    /// Stores a token's new session, or replaces the identity of an existing session.
+    pub async fn save(&self, mut identity: Identity, secret: SessionSecret) -> Result<Login, Rejection> {
         self.filter.mask_name(&mut identity.user);
-        let Identity { user, claims } = &identity;
-        let is_guest = user.id.is_guest();
-        let address = is_guest.then(|| address_digest(address));
+        let (Claims { issued_ms, expires_ms, .. }, digest) = (&identity.claims, secret.digest());
         let request = Save {
-            login: self.fields(&user.id, secret, address.as_deref()),
-            name: &user.name,
-            identity: serde_json::to_string(&identity).map_err(Error::internal)?,
-            issued_ms: claims.issued_ms,
-            expires_ms: claims.expires_ms,
-            keep_ms: if is_guest { self.config.auth.guest_ttl_ms } else { LONGEST_SESSION_MS },
-            is_guest,
+            session: new_session(&identity, &digest),
+            issued_ms: *issued_ms,
+            expires_ms: *expires_ms,
+            keep_ms: LONGEST_SESSION_MS,
+            has_boards: !self.config.boards.is_empty(),
         };
-        match SAVE.run(&self.redis, &self.redis.shard(&user.id), &request).await? {
-            Saved::Revoked {} => Err(revoked(claims)),
-            Saved::Banned(ban) => Err(self.banned(ErrorReason::Banned, ban)),
-            Saved::Stored { name, revoked, guest_expires } => {
-                identity.user.name = name;
-                Ok(Login { expires: identity.claims.expires_ms.unwrap_or(guest_expires), identity, secret, revoked })
+        match self.saves.run(&self.redis.shard(&identity.user.id), &request).await? {
+            Saved { ban: Some(AsJson(ban)), .. } => Err(self.banned(ErrorReason::Banned, ban)),
+            Saved { name: None, .. } => Err(revoked(&identity.claims)),
+            Saved { name: Some(name), revoked, .. } => {
+                identity.user.name = name.into();
+                Ok(Login { expires: identity.claims.expires_ms.unwrap_or_default(), identity, secret, revoked })
             }
         }
     }
@@ -107,26 +117,33 @@ impl Logins {
         let (secret, user) = SessionSecret::parse(token).ok_or_else(unknown)?;
         let (address, guest_ttl_ms) =
             user.is_guest().then(|| (address_digest(address), self.config.auth.guest_ttl_ms)).unzip();
-        let request = Resume { login: self.fields(&user, secret, address.as_deref()), guest_ttl_ms, new_name: None };
+        let request = Resume {
+            user: &user,
+            digest: &secret.digest(),
+            address: address.as_deref(),
+            guest_ttl_ms,
+            new_name: None,
+            has_boards: !self.config.boards.is_empty(),
+        };
         let shard = self.redis.shard(&user);
         let bans = OptionFuture::from(address.as_deref().map(|address| self.sanctions.address_bans(address)));
-        let (found, bans) = tokio::join!(RESUME.run(&self.redis, &shard, &request), bans);
+        let (found, bans) = tokio::join!(self.resumes.run(&shard, &request), bans);
         let (found, bans) = (found?, bans.transpose()?);
 
-        let found = found.session.filter(|found| self.may_resume(&found.identity.claims)).ok_or_else(unknown)?;
-        let Resumed { mut identity, name, revoked, ban, guest_since, guest_expires } = found;
-        if let Some(ban) = ban {
+        let found = found.filter(|found| self.may_resume(&found.identity.0.claims)).ok_or_else(unknown)?;
+        let Resumed { identity: AsJson(mut identity), name, revoked, ban, guest_since, guest_expires } = found;
+        if let Some(AsJson(ban)) = ban {
             return Err(self.banned(ErrorReason::Banned, ban));
         } else if let Some(ban) = bans.and_then(|bans| bans.against_guest_made_at(guest_since)) {
             return Err(self.banned(ErrorReason::AddressBanned, ban));
         }
-        let name = name.unwrap_or(identity.user.name);
+        let name = name.map_or(identity.user.name, Arc::from);
         identity.user = User::new(user.clone(), &name);
         self.filter.mask_name(&mut identity.user);
         // The rules for names may have changed since this one was stored. Connections take their name from the user's
         // record, so the record needs the corrected name too.
         if identity.user.name != name {
-            RESUME.run(&self.redis, &shard, &Resume { new_name: Some(&identity.user.name), ..request }).await?;
+            self.resumes.run(&shard, &Resume { new_name: Some(AsJson(&identity.user.name)), ..request }).await?;
         }
         Ok(Login { expires: identity.claims.expires_ms.unwrap_or(guest_expires), identity, secret, revoked })
     }
@@ -136,14 +153,14 @@ impl Logins {
         claims.expires_ms.map_or(self.config.auth.guests, |expires| expires > clock::unix_ms())
     }
 
-    fn fields<'a>(&self, user: &'a UserId, secret: SessionSecret, address: Option<&'a str>) -> LoginFields<'a> {
-        LoginFields { user, digest: secret.digest(), address, has_boards: !self.config.boards.is_empty() }
-    }
-
     fn banned(&self, reason: ErrorReason, ban: OwnSanction) -> Rejection {
         let error = Code::Unauthorized.because("you are banned").reason(reason).sanction(ban, self.redis.now_ms());
         Rejection { error, close: Close::Revoked }
     }
+}
+
+fn new_session<'a>(identity: &'a Identity, digest: &'a str) -> NewSession<'a> {
+    NewSession { user: &identity.user.id, digest, identity: AsJson(identity), name: &identity.user.name }
 }
 
 fn revoked(claims: &Claims) -> Rejection {

@@ -66,14 +66,16 @@ impl Accounts {
         address: IpAddr,
         admit: impl FnOnce(&UserId) -> Result<()>,
     ) -> Result<Login, Rejection> {
-        let identity = match (hello.token, hello.guest, hello.session) {
-            (Some(token), None, None) => self.verifier.verify(&token).await?,
-            (None, Some(name), None) => self.logins.new_guest(&name, address).await?,
-            (None, None, Some(session)) => return self.logins.resume(&session, address).await,
-            _ => return Err(Rejection::invalid("hello takes exactly one of token, guest and session")),
-        };
-        admit(&identity.user.id)?;
-        self.logins.save(identity, SessionSecret::random(), address).await
+        match (hello.token, hello.guest, hello.session) {
+            (Some(token), None, None) => {
+                let identity = self.verifier.verify(&token).await?;
+                admit(&identity.user.id)?;
+                self.logins.save(identity, SessionSecret::random()).await
+            }
+            (None, Some(name), None) => self.logins.new_guest(&name, address).await,
+            (None, None, Some(session)) => self.logins.resume(&session, address).await,
+            _ => Err(Rejection::invalid("hello takes exactly one of token, guest and session")),
+        }
     }
 
     /// Gives an open connection a newer token. A refusal leaves the connection as it was.
@@ -84,7 +86,7 @@ impl Accounts {
                 .because("token: is for another user")
                 .reason(ErrorReason::InvalidCredentials));
         }
-        let login = self.logins.save(identity, secret, session.address).await.map_err(|rejection| rejection.error)?;
+        let login = self.logins.save(identity, secret).await.map_err(|rejection| rejection.error)?;
         session.user.set_name(&login.identity.user.name);
         session.set_claims(login.identity.claims);
         Ok(Refreshed { expires: login.expires })

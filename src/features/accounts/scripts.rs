@@ -1,21 +1,20 @@
 //! The scripts in `lua/accounts`. All but [`TIME_SINCE_UPGRADE`] run in a shard of users.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{
     auth::Identity,
     protocol::{Empty, GroupName, OwnSanction, UserId},
     redis::{
-        AsJson, BatchScript, IdempotencyKey, KeyPrefix, PositionalScript, Redis, Script, arguments, embedded, replies,
-        script,
+        AsJson, BatchScript, IdempotencyKey, KeyPrefix, PositionalScript, Redis, Script, arguments, replies, script,
     },
     session::Grant,
 };
 
-pub static SAVE: Script<Save, Saved> = script!("accounts/save");
-pub static RESUME: Script<Resume, SessionLookup> = script!("accounts/resume");
+pub static SAVE: BatchScript<Save, Saved> = script!("accounts/save");
+/// Answers with when the guest would expire if they left now.
+pub static SAVE_GUEST: BatchScript<SaveGuest, u64> = script!("accounts/save_guest");
+pub static RESUME: BatchScript<Resume, Option<Resumed>> = script!("accounts/resume");
 pub static REVOKE: Script<Revoke, Revocation> = script!("accounts/revoke");
 pub static GRANT: Script<SetGroup, Empty> = script!("accounts/grant");
 pub static GROUPS: PositionalScript<UserId, StoredGroups> = script!("accounts/groups");
@@ -34,74 +33,6 @@ pub static ADOPT_GUEST: BatchScript<GuestTtl, ()> = script!("accounts/adopt_gues
 
 pub fn format_prefix(redis: &Redis) -> KeyPrefix {
     redis.prefix("format")
-}
-
-/// What both ways of logging in send.
-#[derive(Serialize)]
-pub struct LoginFields<'a> {
-    pub user: &'a UserId,
-    /// Of the session's secret.
-    pub digest: String,
-    /// The digest of a guest's address.
-    pub address: Option<&'a str>,
-    pub has_boards: bool,
-}
-
-#[derive(Serialize)]
-pub struct Save<'a> {
-    #[serde(flatten)]
-    pub login: LoginFields<'a>,
-    pub name: &'a str,
-    /// The JSON of an [`Identity`].
-    pub identity: String,
-    pub issued_ms: Option<u64>,
-    pub expires_ms: Option<u64>,
-    pub keep_ms: u64,
-    pub is_guest: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Saved {
-    Stored {
-        /// The user's name, which a later token may have set.
-        name: Arc<str>,
-        /// When the user was last revoked, or 0.
-        revoked: u64,
-        #[serde(default)]
-        guest_expires: u64,
-    },
-    /// The token is from before the user's last revocation.
-    Revoked {},
-    Banned(OwnSanction),
-}
-
-#[derive(Serialize)]
-pub struct Resume<'a> {
-    #[serde(flatten)]
-    pub login: LoginFields<'a>,
-    pub guest_ttl_ms: Option<u64>,
-    pub new_name: Option<&'a str>,
-}
-
-#[derive(Deserialize)]
-pub struct SessionLookup {
-    pub session: Option<Resumed>,
-}
-
-#[derive(Deserialize)]
-pub struct Resumed {
-    #[serde(deserialize_with = "embedded")]
-    pub identity: Identity,
-    /// The user's name, which may be newer than the identity's.
-    pub name: Option<Arc<str>>,
-    /// When the user was last revoked, or 0.
-    pub revoked: u64,
-    pub ban: Option<OwnSanction>,
-    #[serde(default)]
-    pub guest_since: u64,
-    #[serde(default)]
-    pub guest_expires: u64,
 }
 
 #[derive(Serialize)]
@@ -126,6 +57,40 @@ pub struct SetGroup<'a> {
 }
 
 arguments! {
+    pub struct NewSession<'a> {
+        pub user: &'a UserId,
+        /// Of the session's secret.
+        pub digest: &'a str,
+        pub identity: AsJson<&'a Identity>,
+        pub name: &'a str,
+    }
+
+    pub struct Save<'a> {
+        pub session: NewSession<'a>,
+        pub issued_ms: Option<u64>,
+        pub expires_ms: Option<u64>,
+        pub keep_ms: u64,
+        pub has_boards: bool,
+    }
+
+    pub struct SaveGuest<'a> {
+        pub session: NewSession<'a>,
+        /// The digest of the guest's address.
+        pub address: &'a str,
+        pub ttl_ms: u64,
+    }
+
+    pub struct Resume<'a> {
+        pub user: &'a UserId,
+        /// Of the session's secret.
+        pub digest: &'a str,
+        /// The digest of a guest's address.
+        pub address: Option<&'a str>,
+        pub guest_ttl_ms: Option<u64>,
+        pub new_name: Option<AsJson<&'a str>>,
+        pub has_boards: bool,
+    }
+
     pub struct GuestTtl<'a> {
         pub guest: &'a UserId,
         pub ttl_ms: u64,
@@ -139,6 +104,25 @@ arguments! {
 }
 
 replies! {
+    pub struct Saved {
+        /// When the user was last revoked, or 0.
+        pub revoked: u64,
+        pub ban: Option<AsJson<OwnSanction>>,
+        /// The user's name, which a later token may have set. None if the user is banned or the token is revoked.
+        pub name: Option<String>,
+    }
+
+    pub struct Resumed {
+        pub identity: AsJson<Identity>,
+        /// The user's name, which may be newer than the identity's.
+        pub name: Option<String>,
+        /// When the user was last revoked, or 0.
+        pub revoked: u64,
+        pub ban: Option<AsJson<OwnSanction>>,
+        pub guest_since: u64,
+        pub guest_expires: u64,
+    }
+
     pub struct StoredGroups {
         pub grants: Vec<AsJson<Grant>>,
         /// One for each of the user's sessions.

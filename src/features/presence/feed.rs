@@ -1,6 +1,6 @@
 //! The feed that keeps one shard and this node in step: heartbeats go out, and changes come in.
 //!
-//! It makes one call at a time, so a user's departure cannot overtake their next arrival.
+//! It waits for its calls before it makes more, so a user's departure cannot overtake their next arrival.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -10,7 +10,7 @@ use tokio::{sync::oneshot, time::Instant};
 
 use super::{
     connections,
-    heartbeat::{ArrivalReply, Heartbeats},
+    heartbeat::{ArrivalReply, Batchers, Heartbeats},
     reader::Reader,
     scripts::{Announcement, Change},
     watchers::{Watcher, Watchers},
@@ -47,10 +47,17 @@ pub struct ShardFeeds(Vec<Handle<Command>>);
 
 impl ShardFeeds {
     pub fn start(context: &Context, sessions: &Arc<Sessions>, reader: &Arc<Reader>) -> Self {
-        let hub = Hub::<_, ShardFeed>::new(&context.redis);
+        let (hub, batchers) = (Hub::<_, ShardFeed>::new(&context.redis), Arc::new(Batchers::new(&context.redis)));
         let start = |(index, prefix): (usize, KeyPrefix)| {
             let (context, sessions, reader) = (context.clone(), sessions.clone(), reader.clone());
-            hub.open(&index, &prefix, || Shard { context, sessions, reader, index, prefix: prefix.clone() })
+            hub.open(&index, &prefix, || Shard {
+                context,
+                sessions,
+                reader,
+                batchers: batchers.clone(),
+                index,
+                prefix: prefix.clone(),
+            })
         };
         Self(context.redis.shards().enumerate().map(start).collect())
     }
@@ -69,6 +76,7 @@ struct Shard {
     context: Context,
     sessions: Arc<Sessions>,
     reader: Arc<Reader>,
+    batchers: Arc<Batchers>,
     index: usize,
     prefix: KeyPrefix,
 }
@@ -106,7 +114,7 @@ impl Feed for ShardFeed {
         Self {
             shard: shard.clone(),
             chain: VersionChain::default(),
-            heartbeats: Heartbeats::new(&shard.context, &shard.sessions, &shard.prefix),
+            heartbeats: Heartbeats::new(&shard.context, &shard.sessions, &shard.batchers, &shard.prefix),
             watchers: Watchers::default(),
             stale: HashSet::new(),
             // Shards send their heartbeats at different moments, to spread the load.
@@ -195,7 +203,7 @@ impl ShardFeed {
         }
         if now >= self.heartbeat_at {
             self.heartbeat_at = now + self.shard.context.config.presence.heartbeat();
-            self.shard.connected().users().into_iter().for_each(|user| self.heartbeats.renew(user));
+            self.heartbeats.renew(self.shard.connected().users());
         }
         self.heartbeats.send().await?;
         self.update_watchers().await
