@@ -4,19 +4,10 @@
 --   <log>:slow               slow mode's interval; <log>:slowed:<user> is when the user last wrote under it
 -- Key: the channel's log.
 -- Arguments: user ('' for the backend), body, nonce ('' for none), room (its key) and team ('' if the channel has
---   none), limits (JSON), options (JSON, or '' for none).
+--   none), limits (a JSON list), options (JSON, or '' for none).
 -- Result: the new message's id, or else a list that starts with the outcome. See SendOutcome in Rust.
 -- Publishes each log's new entries.
 -- include: lib/batch, lib/clock, lib/log, lib/window, chat/lib/room_access, chat/lib/whisper_unread
-
---- Numbers in digits, as Redis's commands take them.
----@class SendLimits
----@field history_len string
----@field ttl_ms string
----@field max_age_ms string
----@field rate_limit string
----@field window_ms string
----@field nonce_ttl_ms string
 
 ---@class SendOptions
 ---@field create? boolean whether to begin a log that does not exist. A room's log is always begun.
@@ -26,10 +17,9 @@
 
 local NO_OPTIONS, HOUR_US = {}, 3600000000
 local writers = {}
--- Nearly every message of a batch has the same limits, so they are decoded only when they differ.
-local decoded_json
----@type SendLimits
-local limits
+-- Nearly every message of a batch has the same limits, so they are decoded only when they differ. They are numbers in
+-- digits, as Redis's commands take them.
+local decoded_json, history_len, ttl_ms, max_age_ms, rate_limit, window_ms, nonce_ttl_ms
 
 ---@param log string
 ---@param create boolean
@@ -44,7 +34,7 @@ local function open(log, create)
   writer.slow_ms = slow_ms
   -- Looking for old entries costs a command, so only the first message of each hour does it.
   if math.floor(writer.stamp / HOUR_US) ~= math.floor(Clock.us / HOUR_US) then
-    Log.drop_older(log, limits.max_age_ms)
+    Log.drop_older(log, max_age_ms)
   end
   return writer
 end
@@ -60,7 +50,8 @@ end
 
 local results = Batch.each(function(log, user, body, nonce, room, team, limits_json, options_json)
   if limits_json ~= decoded_json then
-    decoded_json, limits = limits_json, cjson.decode(limits_json)
+    decoded_json = limits_json
+    history_len, ttl_ms, max_age_ms, rate_limit, window_ms, nonce_ttl_ms = unpack(cjson.decode(limits_json))
   end
   ---@type SendOptions
   local options = options_json == '' and NO_OPTIONS or cjson.decode(options_json)
@@ -84,33 +75,33 @@ local results = Batch.each(function(log, user, body, nonce, room, team, limits_j
   if wait > 0 then
     return { 'too_fast', wait }
   elseif options.dry_run == 'check_limits' then
-    wait = Window.take(log .. ':rehearsals:' .. user, limits.rate_limit, limits.window_ms)
+    wait = Window.take(log .. ':rehearsals:' .. user, rate_limit, window_ms)
     return wait > 0 and { 'too_fast', wait } or { 'dry_run_passed' }
   elseif not writer then
     return { 'no_such_log' }
   end
-  wait = user ~= '' and Window.take(log .. ':rate:' .. user, limits.rate_limit, limits.window_ms) or 0
+  wait = user ~= '' and Window.take(log .. ':rate:' .. user, rate_limit, window_ms) or 0
   if wait > 0 then
     return { 'too_fast', wait }
   end
 
-  local id = Log.append(writer, body, limits.history_len)
+  local id = Log.append(writer, body, history_len)
   if writer.seq % Log.TRIM_EVERY == 0 then
-    Log.renew_redactions(log, limits.ttl_ms)
+    Log.renew_redactions(log, ttl_ms)
   end
   if is_slowed then
     redis.call('SET', log .. ':slowed:' .. user, Window.now, 'PX', writer.slow_ms)
   end
   if options.whisper then
-    Unread.add(writer, options.whisper, limits.history_len, limits.ttl_ms)
+    Unread.add(writer, options.whisper, history_len, ttl_ms)
   end
   if nonce ~= '' then
-    redis.call('SET', log .. ':nonce:' .. nonce, id, 'PX', limits.nonce_ttl_ms)
+    redis.call('SET', log .. ':nonce:' .. nonce, id, 'PX', nonce_ttl_ms)
   end
   return id
 end)
 
-local entries_ttl_ms, head_ttl_ms = Clock.jitter(limits.ttl_ms), Log.head_ttl(limits.ttl_ms)
+local entries_ttl_ms, head_ttl_ms = Clock.jitter(ttl_ms), Log.head_ttl(ttl_ms)
 for _, writer in pairs(writers) do
   Log.seal(writer, entries_ttl_ms, head_ttl_ms)
 end

@@ -116,7 +116,7 @@ end
 ---@return table
 function Log.writer(log, head)
   local seq, stamp = string.match(head, '^(%d+)-(%d+)$')
-  return { log = log, stream = log .. ':log', head = head, seq = seq + 0, stamp = stamp, records = {} }
+  return { log = log, stream = log .. ':log', head = head, seq = seq + 0, stamp = stamp, parts = {} }
 end
 
 ---@param writer table
@@ -132,7 +132,9 @@ function Log.append(writer, body, length)
     redis.call('XADD', writer.stream, id, 'p', previous, 'b', body)
   end
   writer.head, writer.seq, writer.stamp = id, seq, Log.stamp
-  writer.records[#writer.records + 1] = id .. ' ' .. previous .. ' ' .. body
+  -- Lua hashes every string that it makes, so the body is not joined to anything before the publish.
+  local parts, count = writer.parts, #writer.parts
+  parts[count + 1], parts[count + 2] = (count > 0 and '\n' or '') .. id .. ' ' .. previous .. ' ', body
   return id
 end
 
@@ -141,9 +143,9 @@ end
 ---@param ttl_ms string|number
 ---@param head_ttl_ms string
 function Log.seal(writer, ttl_ms, head_ttl_ms)
-  if #writer.records > 0 then
+  if #writer.parts > 0 then
     redis.call('SET', writer.log .. ':head', writer.head, 'PX', head_ttl_ms)
     redis.call('PEXPIRE', writer.stream, ttl_ms)
-    redis.call('SPUBLISH', writer.log, table.concat(writer.records, '\n'))
+    redis.call('SPUBLISH', writer.log, table.concat(writer.parts))
   end
 end

@@ -2,15 +2,16 @@
 
 use std::{
     marker::PhantomData,
+    pin::pin,
     sync::{Arc, atomic::Ordering},
     time::Duration,
 };
 
-use futures::future::join_all;
+use futures::future::{Either, join_all, select};
 use redis::{Cmd, FromRedisValue, Value};
 use tokio::{
     sync::{Mutex, mpsc, oneshot},
-    time::timeout,
+    time::{Instant, sleep},
 };
 
 use super::{
@@ -29,6 +30,7 @@ use crate::{
 const MAX_BATCH: usize = 50;
 /// A server that stalls holds up the calls to other servers no longer than this.
 const LONGEST_ROUND: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// Runs a [`BatchScript`]. A call goes at once when none is in flight. Otherwise it goes with all that gathered
 /// meanwhile, so batches grow with the load.
@@ -46,12 +48,18 @@ struct Item {
 
 impl<Request: Arguments, Reply: FromRedisValue> Batcher<Request, Reply> {
     pub fn new(redis: &Arc<Redis>, script: &'static BatchScript<Request, Reply>) -> Self {
+        Self::paced(redis, script, Duration::ZERO)
+    }
+
+    /// For a script that costs less when more calls go together. After a round that fills a batch, it pauses this long
+    /// for each of the round's calls, so that the next round is larger still. Light load gets no pause.
+    pub fn paced(redis: &Arc<Redis>, script: &'static BatchScript<Request, Reply>, pause_per_call: Duration) -> Self {
         let script = &script.0;
         // Each caller waits for its reply, which bounds the queue.
         let (items, queue) = mpsc::unbounded_channel();
         let state = (redis.clone(), Arc::new(Mutex::new(queue)));
         redis.supervisor.spawn_worker("batcher", Importance::Essential, state, move |(redis, queue)| async move {
-            gather(&redis, script, &mut *queue.lock().await).await;
+            gather(&redis, script, pause_per_call, &mut *queue.lock().await).await;
         });
         Self { script, items, types: PhantomData }
     }
@@ -64,24 +72,45 @@ impl<Request: Arguments, Reply: FromRedisValue> Batcher<Request, Reply> {
     }
 }
 
-async fn gather(redis: &Arc<Redis>, script: &'static Code, queue: &mut mpsc::UnboundedReceiver<Item>) {
+async fn gather(
+    redis: &Arc<Redis>,
+    script: &'static Code,
+    pause_per_call: Duration,
+    queue: &mut mpsc::UnboundedReceiver<Item>,
+) {
+    // Moving a timer later costs next to nothing, while setting a new one can cost a system call.
+    let mut round_end = pin!(sleep(LONGEST_ROUND));
     while let Some(first) = queue.recv().await {
         // Lets the other tasks that are ready add theirs.
         tokio::task::yield_now().await;
-        let mut items = vec![first];
+        let mut items = Vec::with_capacity(1 + queue.len());
+        items.push(first);
         items.extend(std::iter::from_fn(|| queue.try_recv().ok()));
+        let count = items.len();
         // A script does part of its work once for all of a prefix's items.
         items.sort_by(|a, b| (a.prefix.slot, a.prefix.name()).cmp(&(b.prefix.slot, b.prefix.name())));
         let by_tag = redis.routes.load().clustered || redis.hides_slots.load(Ordering::Relaxed) || !redis.is_ready();
-        let calls = split(items, by_tag)
-            .into_iter()
-            .map(|batch| redis.supervisor.spawn_task("batch", send(redis.clone(), script, batch)));
-        timeout(LONGEST_ROUND, join_all(calls)).await.ok();
+        let mut calls = join_all(split(items, by_tag).into_iter().map(|batch| send(redis.clone(), script, batch)));
+        round_end.as_mut().reset(Instant::now() + LONGEST_ROUND);
+        if matches!(select(&mut calls, round_end.as_mut()).await, Either::Right(_)) {
+            redis.supervisor.spawn_task("batch", calls);
+        }
+        if count >= MAX_BATCH && !pause_per_call.is_zero() {
+            sleep(
+                pause_per_call.saturating_mul(count as u32).min(
+                    std::env::var("CAP").map_or(LONGEST_PAUSE, |ms| Duration::from_millis(ms.parse().unwrap_or(20))),
+                ),
+            )
+            .await;
+        }
     }
 }
 
 /// By tag and not by slot, because a server that hides its slots may number them in its own way.
 fn split(items: Vec<Item>, by_tag: bool) -> Vec<Vec<Item>> {
+    if !by_tag && items.len() <= MAX_BATCH {
+        return vec![items];
+    }
     let mut batches: Vec<Vec<Item>> = Vec::new();
     for item in items {
         match batches.last_mut() {

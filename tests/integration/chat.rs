@@ -22,6 +22,22 @@ async fn a_message_reaches_its_sender_and_a_reader_on_another_node() {
 }
 
 #[tokio::test]
+async fn more_senders_than_one_batch_holds_each_keep_their_order() {
+    let stack = Stack::start().await;
+    let node = stack.node().await;
+    let (mut reader, mut senders) = (node.user("reader").await, node.users("sender", 120).await);
+    reader.join(WORLD).await;
+
+    futures::future::join_all(senders.iter_mut().map(|sender| sender.send_numbered(WORLD, 0..4))).await;
+
+    let messages = reader.expect_messages(WORLD, 4 * senders.len()).await;
+    for sender in &senders {
+        let own = messages.iter().filter(|message| message["from"]["id"] == sender.id());
+        assert_eq!(own.map(|message| &message["text"]).collect::<Vec<_>>(), ["0", "1", "2", "3"]);
+    }
+}
+
+#[tokio::test]
 async fn a_reader_gets_only_what_is_sent_while_they_are_joined() {
     let stack = Stack::start().await;
     let node = stack.node().await;

@@ -65,7 +65,12 @@ pub fn parse_record(record: &[u8]) -> Result<Entry<Vec<u8>>> {
 
 /// A publish has a line for each entry.
 pub(super) fn entries_in(published: &[bytes::Bytes]) -> impl Iterator<Item = Entry<&[u8]>> {
-    published.iter().flat_map(|records| records.split(|&byte| byte == b'\n')).filter_map(parse)
+    published.iter().flat_map(|records| lines(records)).filter_map(parse)
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let (ends, mut start) = (memchr::memchr_iter(b'\n', text).chain([text.len()]), 0);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// Reads `<cursor> <previous stamp> <body>`, the form in which entries are published and read.

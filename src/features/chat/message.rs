@@ -33,7 +33,9 @@ pub struct Body<'a> {
 
 impl Body<'_> {
     pub fn to_json(&self) -> Result<Vec<u8>> {
-        serde_json::to_vec(self).map_err(Error::internal)
+        let mut json = Vec::with_capacity(128 + self.text.len());
+        serde_json::to_writer(&mut json, self).map_err(Error::internal)?;
+        Ok(json)
     }
 }
 

@@ -1,5 +1,7 @@
 //! Where each channel's keys are. `lua/lib/log.lua` has the keys under a log's prefix.
 
+use std::fmt::Write;
+
 use crate::{
     features::seats::group_key,
     protocol::Channel,
@@ -15,7 +17,11 @@ pub fn log_prefix(redis: &Redis, channel: &Channel) -> KeyPrefix {
     match (channel, group_key(redis, channel)) {
         (Channel::Team(_, team), Some(room)) => room.child(format_args!("{TEAM_SUFFIX}:{team}")),
         (_, Some(room)) => room.child(ROOM_SUFFIX),
-        (named, None) => redis.prefix(&format!("{NAMED_TAG}{named}")),
+        (named, None) => {
+            let mut tag = String::with_capacity(64);
+            write!(tag, "{NAMED_TAG}{named}").expect("a String takes any write");
+            redis.prefix(&tag)
+        }
     }
 }
 

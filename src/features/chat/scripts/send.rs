@@ -27,29 +27,15 @@ arguments! {
     }
 }
 
-/// The settings that the script needs, encoded once.
+/// The settings that the script needs, encoded once. Every message carries them, so they go without their names.
 pub struct SendLimits(Vec<u8>);
 
 impl SendLimits {
     pub fn new(settings: &config::Chat, nonce_ttl_ms: u64) -> Self {
-        /// In digits, or Redis would format each number again for every command that takes it.
-        #[derive(Serialize)]
-        struct Fields {
-            history_len: String,
-            ttl_ms: String,
-            max_age_ms: String,
-            rate_limit: String,
-            window_ms: String,
-            nonce_ttl_ms: String,
-        }
-        let fields = Fields {
-            history_len: settings.history_len.to_string(),
-            ttl_ms: settings.history_ttl_ms.to_string(),
-            max_age_ms: settings.max_age_ms().to_string(),
-            rate_limit: settings.rate_limit.to_string(),
-            window_ms: settings.rate_window_ms.to_string(),
-            nonce_ttl_ms: nonce_ttl_ms.to_string(),
-        };
+        let config::Chat { history_len, history_ttl_ms, rate_limit, rate_window_ms, .. } = *settings;
+        let limits = [history_len, history_ttl_ms, settings.max_age_ms(), rate_limit, rate_window_ms, nonce_ttl_ms];
+        // In digits, or Redis would format each number again for every command that takes it.
+        let fields = limits.map(|limit| limit.to_string());
         Self(serde_json::to_vec(&fields).expect("strings can be encoded"))
     }
 }
