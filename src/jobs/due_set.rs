@@ -23,6 +23,9 @@ use crate::{
     telemetry::Metrics,
 };
 
+/// These tick together, so that their claims share a call to Redis. More would hold up players' requests.
+const SHARDS_AT_ONCE: usize = 16;
+
 /// Runs and settles a job, given its lease and its record. It gives the worker's pause.
 pub type Run = Box<dyn Fn(JobLease, &str) -> BoxFuture<'static, Result<Duration>> + Send + Sync>;
 
@@ -87,15 +90,15 @@ struct DueSets {
 impl DueSets {
     async fn poll(&self, runner: &Arc<Runner<Self>>) {
         let began = Instant::now();
-        let serve = |index| {
-            let mut ticks = self.ticks(began);
+        let serve = |index: usize| {
+            let groups = self.shards.len().div_ceil(SHARDS_AT_ONCE) as u32;
+            let mut ticks = self.ticks(began + self.store.poll_interval / groups * (index / SHARDS_AT_ONCE) as u32);
             runner.serve(stream::poll_fn(move |task| ticks.poll_tick(task).map(|_| Some(index))))
         };
         let serving: Vec<_> = (0..self.shards.len()).map(serve).collect();
         join(join_all(serving), self.report_lag(self.ticks(began))).await;
     }
 
-    /// All shards tick together, so that their claims share calls to Redis.
     fn ticks(&self, began: Instant) -> Interval {
         let mut ticks = interval_at(began + self.store.poll_interval, self.store.poll_interval);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
