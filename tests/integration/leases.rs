@@ -55,7 +55,7 @@ async fn the_members_on_a_dead_nodes_shared_lease_are_disconnected_and_no_others
 async fn losing_the_leases_disconnects_nobody() {
     let stack = Stack::with(FAST_HEARTBEAT).await;
     let (node, link) = stack.node_behind_proxy().await;
-    let (other, mut ana) = tokio::join!(stack.node(), node.user("ana"));
+    let (other, mut ana) = tokio::join!(stack.serve().set("api.key", API_KEY).ready(), node.user("ana"));
     let room = ana.create_room(json!({})).await;
     comes_to_share_a_lease(&stack, &room, "ana").await;
     let bucket = format!("lobbyd:{{b:{BUCKET}}}");
