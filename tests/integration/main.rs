@@ -18,6 +18,7 @@ mod board_periods;
 mod board_results;
 mod boards;
 mod bucket_rules;
+mod budgets;
 mod busy_rooms;
 mod cards;
 mod channel_life;

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod failover;
+mod monitor;
 mod security;
 mod sentinel;
 mod server;
@@ -14,6 +15,7 @@ use redis::FromRedisValue;
 
 pub use self::cluster::slot_of;
 pub use self::failover::Pair;
+pub use self::monitor::{Monitor, Trip};
 use self::security::Security;
 pub use self::security::{Authority, REDIS_RULES};
 use self::server::{Kind, Server};
