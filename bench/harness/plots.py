@@ -42,6 +42,7 @@ def annotate(axes: Axes, text: str, x: float, y: float) -> None:
 def draw_servers(results: Results) -> Figure:
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     for axes, (workload, unit, better) in zip(figure.subplots(3, 3).flat, PANELS, strict=True):
+        axes.set_visible(workload in results)
         written = EngFormatter(sep="") if better == "higher" else number
         for row, (label, figures) in enumerate(results.get(workload, {}).items()):
             values = figures[unit]
@@ -77,6 +78,7 @@ def draw_actions(measured: Measured) -> Figure:
 
 def draw_scale(results: Results) -> Figure:
     figure = Figure(figsize=(10, 2.4), layout="constrained")
+    figure.suptitle("The CPU time of each under a fixed load, where a single one uses 1")
     panels = [("nodes", "Nodes", NODES), ("primaries", "Redis primaries", PRIMARIES)]
     for axes, (workload, title, counts) in zip(figure.subplots(1, 2), panels, strict=True):
         figures = results.get(workload, {}).get("lobbyd")
@@ -89,8 +91,7 @@ def draw_scale(results: Results) -> Figure:
                 total += share
             if count > 1:
                 annotate(axes, f"{total:.2f} in all", total, row)
-        axes.set_title(f"{title}: the CPU time of each under a fixed load, where a single one uses 1", fontsize=9)
-        axes.set_ylabel(title)
+        axes.set_title(title, fontsize=9)
         axes.set_xticks([])
         axes.margins(x=0.18)
         axes.invert_yaxis()
