@@ -43,7 +43,11 @@ fn write_script(name: &str, target: &Path) {
     text.extend(files.iter().map(|(_, text)| text.as_str()));
 
     let file = format!("{}.lua", target.file_name().unwrap().display());
-    let fields = if kind == "Script" { format!(", &{:?}", request_fields(&text)) } else { String::new() };
+    let fields = if kind == "Script" {
+        format!(", &{:?}, {}", request_fields(&text), includes("lib/each_request"))
+    } else {
+        String::new()
+    };
     let expression = format!("crate::redis::{kind}::new({name:?}, include_str!({file:?}){fields})");
     fs::create_dir_all(target.parent().unwrap()).unwrap();
     fs::write(target.with_extension("lua"), text).unwrap();

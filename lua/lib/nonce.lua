@@ -4,16 +4,16 @@
 ---@class Request
 ---@field nonce? {digest: string, ttl_ms: integer}
 
-local Nonce = { key = Request.nonce and KEYS[1] .. ':nonce:' .. Request.nonce.digest }
+local Nonce = {}
 
 ---@return string|false|nil what the first attempt recorded
 function Nonce.recall()
-  return Nonce.key and redis.call('GET', Nonce.key)
+  return Request.nonce and redis.call('GET', KEYS[1] .. ':nonce:' .. Request.nonce.digest)
 end
 
 ---@param result string
 function Nonce.record(result)
-  if Nonce.key then
-    redis.call('SET', Nonce.key, result, 'PX', Request.nonce.ttl_ms)
+  if Request.nonce then
+    redis.call('SET', KEYS[1] .. ':nonce:' .. Request.nonce.digest, result, 'PX', Request.nonce.ttl_ms)
   end
 end

@@ -4,21 +4,28 @@
 --- Each script and library declares the fields that it reads, in a `---@class Request` of its own.
 ---@class Request
 
----@type Request
-local Request = cjson.decode(ARGV[1])
-if string.find(ARGV[1], 'null', 1, true) then
-  -- cjson reads null as a value that counts as true.
-  local function drop_nulls(object)
-    for key, value in pairs(object) do
-      if value == cjson.null then
-        object[key] = nil
-      elseif type(value) == 'table' then
-        drop_nulls(value)
-      end
+--- cjson reads null as a value that counts as true.
+---@param object table
+---@return table
+local function drop_nulls(object)
+  for key, value in pairs(object) do
+    if value == cjson.null then
+      object[key] = nil
+    elseif type(value) == 'table' then
+      drop_nulls(value)
     end
   end
-  drop_nulls(Request)
+  return object
 end
+
+---@param json string
+---@return Request
+local function decode_request(json)
+  local request = cjson.decode(json)
+  return string.find(json, 'null', 1, true) and drop_nulls(request) or request
+end
+
+local Request = decode_request(ARGV[1])
 
 local Reply = { UNWELCOME = 'user: does not accept this from you' }
 

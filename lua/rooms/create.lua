@@ -1,10 +1,12 @@
 -- Makes a room, with the joiner as its host.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing; emits room.created.
--- include: lib/request, seats/lib/admission, rooms/lib/entrance, rooms/lib/room, rooms/lib/vacancy
+-- include: lib/each_request, lib/request, seats/lib/admission, rooms/lib/entrance, rooms/lib/room, rooms/lib/vacancy
 
 ---@class Request
 ---@field create table the room's fields
 
-local user = Request.joiner.id
-local room = Room.new(Request.create, user)
-return Admission.precheck(nil) or Vacancy.obstacle(room, user, Request.party_members) or Entrance.admit(room)
+return Requests.each(function()
+  local user = Request.joiner.id
+  local room = Room.new(Request.create, user)
+  return Admission.precheck(nil) or Vacancy.obstacle(room, user, Request.party_members) or Entrance.admit(room)
+end)

@@ -1,7 +1,7 @@
 -- Seats a user in a room.
 -- Key: the bucket. Result: the room's snapshot, or a question about blocks. Publishes the room and its listing.
--- include: lib/request, seats/lib/admission, seats/lib/block_check, seats/lib/group, seats/lib/invitation
--- include: rooms/lib/entrance, rooms/lib/vacancy
+-- include: lib/each_request, lib/request, seats/lib/admission, seats/lib/block_check, seats/lib/group
+-- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/vacancy
 
 ---@class Request
 ---@field room string
@@ -10,38 +10,41 @@
 
 local NO_SUCH_ROOM = 'there is no such room'
 
-local early_reply = Admission.precheck(Request.room)
-if early_reply then
-  return early_reply
-end
+return Requests.each(function()
+  local early_reply = Admission.precheck(Request.room)
+  if early_reply then
+    return early_reply
+  end
 
-local room, user = Group.load(Request.room), Request.joiner.id
-local is_invited, question
-if room and (room.password or room.visibility ~= 'public') then
-  is_invited, question = BlockCheck.invitation(room, user)
-end
-local reachable = room
-  and (Request.code and Request.code == room.code or not Request.code and (room.visibility == 'public' or is_invited))
-if question or not (room and reachable) then
-  return question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
-end
-local rejoined = Admission.rejoin(room)
-if rejoined then
-  return rejoined
-end
--- Before every other refusal, so that to whoever is blocked the room seems to have ended or gone private.
-local is_welcome, host_question = BlockCheck.host(room)
-if not is_welcome then
-  return host_question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
-end
-local obstacle = Vacancy.obstacle(room, user, Request.party_members)
-if obstacle then
-  return obstacle
-elseif is_invited then
-  redis.call('HDEL', Invitation.key(room), user)
-elseif room.password and not Request.password then
-  return Reply.refuse('wrong_password', 'password: this room needs one', 'password_needed')
-elseif room.password and room.password ~= Request.password then
-  return Reply.refuse('wrong_password', 'password: is wrong', 'wrong_password')
-end
-return Entrance.admit(room)
+  local room, user = Group.load(Request.room), Request.joiner.id
+  local is_invited, question
+  if room and (room.password or room.visibility ~= 'public') then
+    is_invited, question = BlockCheck.invitation(room, user)
+  end
+  local reachable = room
+    and (Request.code and Request.code == room.code
+        or not Request.code and (room.visibility == 'public' or is_invited))
+  if question or not (room and reachable) then
+    return question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
+  end
+  local rejoined = Admission.rejoin(room)
+  if rejoined then
+    return rejoined
+  end
+  -- Before every other refusal, so that to whoever is blocked the room seems to have ended or gone private.
+  local is_welcome, host_question = BlockCheck.host(room)
+  if not is_welcome then
+    return host_question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
+  end
+  local obstacle = Vacancy.obstacle(room, user, Request.party_members)
+  if obstacle then
+    return obstacle
+  elseif is_invited then
+    redis.call('HDEL', Invitation.key(room), user)
+  elseif room.password and not Request.password then
+    return Reply.refuse('wrong_password', 'password: this room needs one', 'password_needed')
+  elseif room.password and room.password ~= Request.password then
+    return Reply.refuse('wrong_password', 'password: is wrong', 'wrong_password')
+  end
+  return Entrance.admit(room)
+end)

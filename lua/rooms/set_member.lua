@@ -1,14 +1,13 @@
 -- Sets a member's ready flag, data or team. The host may set another's team.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room.
--- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/act, rooms/lib/check, rooms/lib/team
+-- include: lib/each_request, lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/act
+-- include: rooms/lib/check, rooms/lib/team
 
 ---@class Request
 ---@field target? string
 ---@field ready? boolean
 ---@field data? string
 ---@field team? string
-
-local for_another = Request.target ~= nil and Request.target ~= Request.user
 
 ---@param room table
 ---@param name string
@@ -23,7 +22,10 @@ local function unless_team_has_room(room, name)
   return Reply.refuse('bad_request', 'team: the room has no team of that name', 'no_such_team')
 end
 
-return Act.run(for_another, function(room)
+---@param room table
+---@param for_another boolean
+---@return table? refusal
+local function change(room, for_another)
   local member = Group.member(room, Request.target or Request.user)
   if not member then
     return Reply.refuse('not_found', 'user: is not in this room', 'user_not_member')
@@ -48,4 +50,11 @@ return Act.run(for_another, function(room)
   end
   member.data = Request.data or member.data
   Store.commit(room)
+end
+
+return Requests.each(function()
+  local for_another = Request.target ~= nil and Request.target ~= Request.user
+  return Act.run(for_another, function(room)
+    return change(room, for_another)
+  end)
 end)

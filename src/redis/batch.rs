@@ -26,16 +26,28 @@ use crate::{
     runtime::Importance,
 };
 
-/// Keeps a call of the costliest batched script under 5 ms.
-const MAX_BATCH: usize = 50;
 /// A server that stalls holds up the calls to other servers no longer than this.
 const LONGEST_ROUND: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
+#[derive(Clone, Copy)]
+pub(super) struct Batching {
+    pub max_items: usize,
+    /// Even on a server that does not demand it.
+    pub keeps_to_one_tag: bool,
+    /// See [`Batcher::paced`].
+    pub pause_per_call: Duration,
+}
+
+impl Batching {
+    /// Keeps a call of the costliest positional script under 5 ms.
+    pub const USUAL: Self = Self { max_items: 50, keeps_to_one_tag: false, pause_per_call: Duration::ZERO };
+}
+
 /// Runs a [`BatchScript`]. A call goes at once when none is in flight. Otherwise it goes with all that gathered
 /// meanwhile, so batches grow with the load.
 pub struct Batcher<Request, Reply> {
-    script: &'static Code,
+    script: Arc<Code>,
     items: mpsc::UnboundedSender<Item>,
     types: Types<Request, Reply>,
 }
@@ -54,13 +66,22 @@ impl<Request: Arguments, Reply: FromRedisValue> Batcher<Request, Reply> {
     /// For a script that costs less when more calls go together. After a round that fills a batch, it pauses this long
     /// for each of the round's calls, so that the next round is larger still. Light load gets no pause.
     pub fn paced(redis: &Arc<Redis>, script: &'static BatchScript<Request, Reply>, pause_per_call: Duration) -> Self {
-        let script = &script.0;
+        Self::start(redis, &script.0, Batching { pause_per_call, ..Batching::USUAL })
+    }
+
+    pub(super) fn start(redis: &Arc<Redis>, script: &Code, batching: Batching) -> Self {
+        let script = Arc::new(script.clone());
         // Each caller waits for its reply, which bounds the queue.
         let (items, queue) = mpsc::unbounded_channel();
-        let state = (redis.clone(), Arc::new(Mutex::new(queue)));
-        redis.supervisor.spawn_worker("batcher", Importance::Essential, state, move |(redis, queue)| async move {
-            gather(&redis, script, pause_per_call, &mut *queue.lock().await).await;
-        });
+        let state = (redis.clone(), script.clone(), Arc::new(Mutex::new(queue)));
+        redis.supervisor.spawn_worker(
+            "batcher",
+            Importance::Essential,
+            state,
+            move |(redis, script, queue)| async move {
+                gather(&redis, &script, batching, &mut *queue.lock().await).await;
+            },
+        );
         Self { script, items, types: PhantomData }
     }
 
@@ -68,14 +89,14 @@ impl<Request: Arguments, Reply: FromRedisValue> Batcher<Request, Reply> {
         let (reply, result) = oneshot::channel();
         let item = Item { prefix: prefix.clone(), args: request.to_command(), reply };
         self.items.send(item).map_err(|_| Error::unavailable())?;
-        convert(self.script, result.await.map_err(|_| Error::unavailable())??)
+        convert(&self.script, result.await.map_err(|_| Error::unavailable())??)
     }
 }
 
 async fn gather(
     redis: &Arc<Redis>,
-    script: &'static Code,
-    pause_per_call: Duration,
+    script: &Arc<Code>,
+    Batching { max_items, keeps_to_one_tag, pause_per_call }: Batching,
     queue: &mut mpsc::UnboundedReceiver<Item>,
 ) {
     // Moving a timer later costs next to nothing, while setting a new one can cost a system call.
@@ -89,13 +110,18 @@ async fn gather(
         let count = items.len();
         // A script does part of its work once for all of a prefix's items.
         items.sort_by(|a, b| (a.prefix.slot, a.prefix.name()).cmp(&(b.prefix.slot, b.prefix.name())));
-        let by_tag = redis.routes.load().clustered || redis.hides_slots.load(Ordering::Relaxed) || !redis.is_ready();
-        let mut calls = join_all(split(items, by_tag).into_iter().map(|batch| send(redis.clone(), script, batch)));
+        let by_tag = keeps_to_one_tag
+            || redis.routes.load().clustered
+            || redis.hides_slots.load(Ordering::Relaxed)
+            || !redis.is_ready();
+        let mut calls = join_all(
+            split(items, max_items, by_tag).into_iter().map(|batch| send(redis.clone(), script.clone(), batch)),
+        );
         round_end.as_mut().reset(Instant::now() + LONGEST_ROUND);
         if matches!(select(&mut calls, round_end.as_mut()).await, Either::Right(_)) {
             redis.supervisor.spawn_task("batch", calls);
         }
-        if count >= MAX_BATCH && !pause_per_call.is_zero() {
+        if count >= max_items && !pause_per_call.is_zero() {
             sleep(
                 pause_per_call.saturating_mul(count as u32).min(
                     std::env::var("CAP").map_or(LONGEST_PAUSE, |ms| Duration::from_millis(ms.parse().unwrap_or(20))),
@@ -107,14 +133,14 @@ async fn gather(
 }
 
 /// By tag and not by slot, because a server that hides its slots may number them in its own way.
-fn split(items: Vec<Item>, by_tag: bool) -> Vec<Vec<Item>> {
-    if !by_tag && items.len() <= MAX_BATCH {
+fn split(items: Vec<Item>, max_items: usize, by_tag: bool) -> Vec<Vec<Item>> {
+    if !by_tag && items.len() <= max_items {
         return vec![items];
     }
     let mut batches: Vec<Vec<Item>> = Vec::new();
     for item in items {
         match batches.last_mut() {
-            Some(batch) if batch.len() < MAX_BATCH && (!by_tag || batch[0].prefix.tag() == item.prefix.tag()) => {
+            Some(batch) if batch.len() < max_items && (!by_tag || batch[0].prefix.tag() == item.prefix.tag()) => {
                 batch.push(item);
             }
             _ => batches.push(vec![item]),
@@ -123,7 +149,8 @@ fn split(items: Vec<Item>, by_tag: bool) -> Vec<Vec<Item>> {
     batches
 }
 
-async fn send(redis: Arc<Redis>, script: &'static Code, batch: Vec<Item>) {
+async fn send(redis: Arc<Redis>, script: Arc<Code>, batch: Vec<Item>) {
+    let script = &*script;
     match call(&redis, script, &batch).await {
         // Redis Cloud and its like show their slots only by this refusal, which comes before the script has run.
         Ok(Value::ServerError(error)) if error.code() == "CROSSSLOT" => {
@@ -134,7 +161,7 @@ async fn send(redis: Arc<Redis>, script: &'static Code, batch: Vec<Item>) {
                 let results = call(&redis, script, &part).await;
                 answer(script, part, results);
             };
-            join_all(split(batch, true).into_iter().map(send_part)).await;
+            join_all(split(batch, usize::MAX, true).into_iter().map(send_part)).await;
         }
         results => answer(script, batch, results),
     }

@@ -19,6 +19,7 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A script's assembled text.
+#[derive(Clone)]
 pub struct Code {
     pub name: &'static str,
     pub(super) source: &'static str,

@@ -113,7 +113,7 @@ macro_rules! written_as {
         }
     )*};
 }
-written_as!(|value| value, for bool, u32, u64, usize, i64, f64, str, String, [u8]);
+written_as!(|value| value, for bool, u32, u64, usize, i64, f64, str, String, [u8], Vec<u8>);
 written_as!(|id| &**id, for UserId, RoomId, Bucket);
 written_as!(|value| value.to_string(), for Channel, Cursor);
 

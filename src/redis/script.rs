@@ -31,8 +31,10 @@ pub(crate) use script;
 
 /// Includes `lib/request`: takes one JSON object, and answers with another or with a refusal.
 pub struct Script<Request, Reply> {
-    code: Code,
+    pub(super) code: Code,
     request_fields: &'static [&'static str],
+    /// It includes `lib/each_request`, and only a `ScriptRunner` can run it.
+    pub(super) is_batched: bool,
     types: Types<Request, Reply>,
 }
 
@@ -46,26 +48,39 @@ pub struct BatchScript<Request, Reply>(pub(super) Code, Types<Request, Reply>);
 pub(super) type Types<Request, Reply> = PhantomData<fn() -> (Request, Reply)>;
 
 impl<Request: Serialize, Reply: DeserializeOwned> Script<Request, Reply> {
-    pub const fn new(name: &'static str, source: &'static str, request_fields: &'static [&'static str]) -> Self {
-        Self { code: Code::new(name, source), request_fields, types: PhantomData }
+    pub const fn new(
+        name: &'static str,
+        source: &'static str,
+        request_fields: &'static [&'static str],
+        is_batched: bool,
+    ) -> Self {
+        Self { code: Code::new(name, source), request_fields, is_batched, types: PhantomData }
     }
 
     pub async fn run(&self, redis: &Redis, prefix: &KeyPrefix, request: &Request) -> Result<Reply> {
-        Ok(self.run_with_attachment(redis, prefix, request).await?.0)
+        Ok(self.run_alone(redis, prefix, request).await?.0)
     }
 
-    /// Also gives the bytes that the script sent beside its answer, which neither side has to escape.
-    pub async fn run_with_attachment(
+    pub(super) async fn run_alone(
         &self,
         redis: &Redis,
         prefix: &KeyPrefix,
         request: &Request,
     ) -> Result<(Reply, Option<Vec<u8>>)> {
+        debug_assert!(!self.is_batched, "{} needs a ScriptRunner", self.code.name);
+        let arguments = self.encode(request)?.to_command();
+        self.decode(convert(&self.code, redis.call(&self.code, &[(prefix, &arguments)]).await?)?)
+    }
+
+    pub(super) fn encode(&self, request: &Request) -> Result<Vec<u8>> {
         let mut json = Vec::with_capacity(1024);
         serde_json::to_writer(&mut json, request).map_err(Error::internal)?;
         debug_assert_eq!(mismatched_fields(self.request_fields, &json), [""; 0], "in a request to {}", self.code.name);
-        let arguments = json[..].to_command();
-        let reply: Value = convert(&self.code, redis.call(&self.code, &[(prefix, &arguments)]).await?)?;
+        Ok(json)
+    }
+
+    /// The answer, and its attachment.
+    pub(super) fn decode(&self, reply: Value) -> Result<(Reply, Option<Vec<u8>>)> {
         let mut items = reply.into_sequence().unwrap_or_default().into_iter();
         let mut next = || items.next().unwrap_or_default();
         let is_ok: bool = convert(&self.code, next())?;

@@ -8,5 +8,9 @@ local Answer = { effects = {} }
 ---@return table
 function Answer.of(group)
   local effects = next(Answer.effects) and Answer.effects
+  if effects then
+    -- The next request of a batch must not report them again.
+    Answer.effects = {}
+  end
   return Reply.ok({ effects = effects, now = Clock.ms }, group and Store.snapshot(group))
 end

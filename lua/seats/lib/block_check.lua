@@ -27,7 +27,7 @@ end
 ---@return boolean? verdict
 ---@return table? reply
 function BlockCheck.host(group, both_ways)
-  local host = Group.member(group, group.host)
+  local host = Group.peek(group, group.host)
   if not host or host.blocks_nobody and not both_ways then
     return true
   end

@@ -16,7 +16,7 @@ end
 ---@return number when the role passes on
 ---@return table? successor
 function Deadline.next_host(group)
-  local host = Kind.replaces_absent_host(group) and Group.member(group, group.host)
+  local host = Kind.replaces_absent_host(group) and Group.peek(group, group.host)
   local successor = host and not host.connected and Group.senior_members(group)
   if host and successor then
     return Deadline.absent_from(host), successor

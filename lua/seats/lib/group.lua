@@ -39,6 +39,7 @@ end
 ---   by_user                   the members who are loaded, and false for a user who is not one
 ---   found_by                  the user whose seat key led here
 ---   first_reason              why the first member to go in this script went
+---   snapshot                  once it has been put together
 ---@param fields string?
 ---@param roster string?
 ---@param departed string?
@@ -47,6 +48,8 @@ function Group.loaded(fields, roster, departed)
   return {
     fields = fields, roster = roster or '', departed = departed or '', by_user = {},
     stored = { roster = roster, departed = departed or '', by_user = {} },
+    -- These size the table for what is set later, since growing it is slow.
+    found_by = false, first_reason = false, snapshot = false, row = false, is_listed = false, is_row_new = false,
   }
 end
 
@@ -79,6 +82,18 @@ function Group.member(group, user)
     loaded.by_user[user], loaded.stored.by_user[user] = member, stored or nil
   end
   return member or nil
+end
+
+--- A member who is only read. A store need not encode them again.
+---@param group table
+---@param user string?
+---@return table? member
+function Group.peek(group, user)
+  if not user or group.members or group.loaded.by_user[user] ~= nil then
+    return Group.member(group, user)
+  end
+  local stored = redis.call('HGET', Group.key(group.id), 'member:' .. user)
+  return stored and cjson.decode(stored) or nil
 end
 
 --- Every member, in order of joining.

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     context::Context,
     protocol::{Bucket, Error, Result},
-    redis::{Batcher, KeyPrefix, Redis, shard_of},
+    redis::{Batcher, KeyPrefix, Redis, ScriptRunner, shard_of},
     session::SeatCategory,
 };
 
@@ -38,6 +38,7 @@ pub struct Buckets {
     pub rules: BucketRules,
     pub(super) category: SeatCategory,
     redis: Arc<Redis>,
+    runner: ScriptRunner,
     script_rules: Box<RawValue>,
     directory: Vec<KeyPrefix>,
     /// To be touched before this node's next sweep.
@@ -69,6 +70,7 @@ impl Buckets {
             rules,
             category,
             redis: redis.clone(),
+            runner: ScriptRunner::new(redis),
             script_rules: to_raw_value(&script_rules).expect("the rules have string keys"),
             directory: (0..DIRECTORY_SHARDS).map(|shard| StoredNames::of(category).directory(redis, shard)).collect(),
             used: Mutex::default(),
@@ -102,7 +104,7 @@ impl Buckets {
         request: &Request,
     ) -> Result<(Reply, Option<Vec<u8>>)> {
         let request = WithRules { rules: &self.script_rules, kind_rules, request };
-        script.run_with_attachment(&self.redis, &self.prefix(bucket), &request).await
+        self.runner.run(script, &self.prefix(bucket), &request).await
     }
 
     /// Puts the bucket in the directory. This comes before a group is made, so that no crash leaves a group unswept.
