@@ -1,6 +1,6 @@
 //! The task that follows one group for its members on this node, and renews this node's leases on their seats.
 
-use std::{cell::LazyCell, sync::Arc, time::Duration};
+use std::{cell::LazyCell, collections::HashSet, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -52,8 +52,8 @@ pub struct SeatFeed {
     shared: Arc<Shared>,
     kind: Arc<dyn Kind>,
     latest: Arc<dyn Snapshot>,
-    /// `latest` may end a seat or change a team. Neither can wait, because both decide who may read a chat.
-    needs_member_check: bool,
+    /// Those whose seat or team `latest` may change. Neither can wait, because both decide who may read a chat.
+    urgent: HashSet<UserId>,
     /// Somebody may not have been sent `latest`.
     owes_state: bool,
     /// See [`Snapshot::has_new_phase`].
@@ -78,7 +78,7 @@ impl Feed for SeatFeed {
             shared: shared.clone(),
             kind: kind.clone(),
             latest: first.unwrap_or_else(|| kind.ended(id).into()),
-            needs_member_check: false,
+            urgent: HashSet::new(),
             owes_state: false,
             has_new_phase: false,
             state_at: now,
@@ -108,7 +108,8 @@ impl Feed for SeatFeed {
             self.update(snapshot.into());
         }
         self.notify_members();
-        let outcome = Box::pin(self.sync_with_redis()).await;
+        let has_work = self.needs_version_check || self.leases.has_work(&*self.latest);
+        let outcome = if has_work { Box::pin(self.sync_with_redis()).await } else { Ok(()) };
         let (Shared { context, store, .. }, id) = (&*self.shared, self.latest.id());
         let start = || {
             let version =
@@ -142,8 +143,9 @@ impl SeatFeed {
             (self.latest, self.needs_version_check) = (snapshot.clone(), true);
         }
         self.update(snapshot);
-        self.leases.add(user);
-        (self.needs_member_check, self.owes_state) = (true, true);
+        self.leases.add(user.clone());
+        self.urgent.insert(user);
+        self.owes_state = true;
     }
 
     fn detach(&mut self, user: UserId, is_moving: bool) {
@@ -161,29 +163,33 @@ impl SeatFeed {
         if snapshot.version() <= self.latest.version() {
             return;
         }
-        if self.owes_state {
-            // Whoever loses their seat first gets the last state that had them.
-            let frame = LazyCell::new(|| self.latest.state_frame());
-            for user in self.leases.present().iter().filter(|user| snapshot.member(user).is_none()) {
+        let previous = std::mem::replace(&mut self.latest, snapshot);
+        let frame = LazyCell::new(|| previous.state_frame());
+        for user in self.leases.present() {
+            let member = self.latest.member(user);
+            if member.is_none() && self.owes_state {
+                // Whoever loses their seat first gets the last state that had them.
                 for session in self.sessions_of(user) {
-                    self.shared.connections.show(&session, &self.latest, &frame);
+                    self.shared.connections.show(&session, &previous, &frame);
                 }
             }
+            let has_moved = |team| previous.member(user).is_none_or(|before| before.team.as_ref() != Some(team));
+            if member.is_none_or(|member| member.team.as_ref().is_some_and(has_moved)) {
+                self.urgent.insert(user.clone());
+            }
         }
-        self.has_new_phase |= snapshot.has_new_phase(&*self.latest);
-        (self.latest, self.needs_member_check, self.owes_state) = (snapshot, true, true);
+        self.has_new_phase |= self.latest.has_new_phase(&*previous);
+        self.owes_state = true;
     }
 
     fn notify_members(&mut self) {
-        let (now, needs_member_check) = (Instant::now(), std::mem::take(&mut self.needs_member_check));
+        let (now, urgent) = (Instant::now(), std::mem::take(&mut self.urgent));
         let has_new_phase = std::mem::take(&mut self.has_new_phase);
         let is_due = self.owes_state && (has_new_phase || now >= self.state_at);
-        if !needs_member_check && !is_due {
-            return;
-        }
         self.owes_state &= !is_due;
         let frame = LazyCell::new(|| self.latest.state_frame());
-        for user in self.leases.present() {
+        let present = self.leases.present();
+        for user in if is_due { present } else { &urgent }.iter().filter(|user| is_due || present.contains(*user)) {
             let Some(member) = self.latest.member(user) else {
                 self.end_seat(user);
                 continue;

@@ -76,6 +76,15 @@ impl Leases {
         self.shared = None;
     }
 
+    /// Whether [`Self::sync`] is due.
+    pub fn has_work(&self, latest: &dyn Snapshot) -> bool {
+        Instant::now() >= self.heartbeat_at || !self.absent.is_empty() || self.has_lost_one(latest)
+    }
+
+    fn has_lost_one(&self, latest: &dyn Snapshot) -> bool {
+        latest.members().iter().any(|member| !member.connected && self.present.contains(&member.id))
+    }
+
     /// Renews and gives up leases as needed. Gives the group's snapshot if that was read, which `must_read` demands.
     pub async fn sync(
         &mut self,
@@ -89,13 +98,7 @@ impl Leases {
             self.heartbeat_at = now + settings.heartbeat();
             return Ok(None);
         }
-        let has_lost_lease = latest.members().iter().any(|one| !one.connected && self.present.contains(&one.id));
-        let must_read = must_read || !self.absent.is_empty();
-        if !(is_due || has_lost_lease || must_read) {
-            return Ok(None);
-        }
-
-        let bucket = group.bucket();
+        let (bucket, has_lost_lease) = (group.bucket(), self.has_lost_one(latest));
         self.shared.take_if(|lease| has_lost_lease || lease.joins != latest.joins() || lease.renewals == MOST_RENEWALS);
         if let Some(lease) = self.shared.as_mut().filter(|_| is_due) {
             let request =
@@ -107,7 +110,7 @@ impl Leases {
         let name =
             ((is_due || has_lost_lease) && self.shared.is_none()).then(|| hex::encode(rand::random::<[u8; 6]>()));
         let mut snapshot = None;
-        if must_read || name.is_some() {
+        if must_read || !self.absent.is_empty() || name.is_some() {
             let lease = name.as_deref().map(|name| NewLease { name, present: &self.present });
             let request = Heartbeat { group, lease, absent: &self.absent, known_version: latest.version() };
             let found = store.run(&kind.scripts().heartbeat, &bucket, &request).await?.snapshot;
