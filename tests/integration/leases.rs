@@ -126,3 +126,20 @@ async fn members_whose_ids_and_names_look_like_the_stored_roster_stay_apart() {
     assert_eq!((&after["host"], of_members(&after, "ready")), (&json!("a\","), json!([false, false, true])));
     assert_eq!(members[2].expect_event("room.left").await["reason"], "left");
 }
+
+#[tokio::test]
+async fn a_follower_whose_seat_key_was_lost_is_not_counted_twice() {
+    let stack = Stack::with(&[("parties.enabled", "true")]).await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let party = ana.ok("party.create", json!({})).await["party"]["id"].take();
+    ana.ok("party.invite", json!({"user": "bo"})).await;
+    bo.ok("party.join", json!({"party": party})).await;
+    let room = bo.create_room(json!({"solo": true})).await;
+    stack.redis.run(&["DEL", &format!("lobbyd:{{b:{BUCKET}}}:seat:bo")]).await;
+
+    ana.join_room(&room).await;
+
+    let after = ana.room().await;
+    assert_eq!((&after["players"], ids(&after["members"])), (&json!(2), vec!["bo", "ana"]));
+}

@@ -186,6 +186,28 @@ async fn whoever_lets_an_offer_run_out_loses_their_place() {
 }
 
 #[tokio::test]
+async fn an_offer_that_redis_has_lost_is_withdrawn_soon_after_its_end() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    ana.queue("asked").await;
+    bo.queue("asked").await;
+    ana.expect_entry(|entry| entry["accept_by"].is_u64()).await;
+
+    // The matcher no longer finds the offer, and Redis's clock cannot be wound on, so its end is wound back.
+    let lose = "local key = KEYS[1] .. ':room:' .. redis.call('GET', KEYS[1] .. ':seat:ana')
+        local group = cjson.decode(redis.call('HGET', key, 'room'))
+        group.entry.offer.ends = group.entry.offer.ends - 70000
+        redis.call('HSET', key, 'room', cjson.encode(group))
+        redis.call('DEL', KEYS[1] .. ':offers', KEYS[1] .. ':offer:' .. group.entry.offer.id)";
+    stack.redis.run(&["EVAL", lose, "1", "lobbyd:{b:queue:asked}"]).await;
+    // A repeated request stores the entry, which schedules it by the new end.
+    ana.queue("asked").await;
+
+    ana.expect_entry(|entry| entry["accept_by"].is_null()).await;
+}
+
+#[tokio::test]
 async fn in_a_crowd_that_joins_and_cancels_each_is_matched_once_or_has_left() {
     let stack = Stack::start().await;
     let (a, b) = two_nodes(&stack).await;

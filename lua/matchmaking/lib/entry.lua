@@ -20,6 +20,13 @@ function Entry.either(for_entry, for_room)
   end
 end
 
+--- When the sweeper withdraws an offer that no matcher has ended.
+---@param group table
+---@return number?
+function Entry.next_due(group)
+  return group.entry.offer and group.entry.offer.ends + Pool.OFFER_SLACK_MS + 1
+end
+
 --- Others wait for the match too, so a player may be away only for as long as a page takes to reload.
 ---@param group table
 ---@return number?
@@ -48,6 +55,6 @@ function Entry.commit(group)
   end
 end
 
-Kind.after_load, Kind.next_due = Entry.either(nil, Room.after_load), Entry.either(nil, Room.next_due)
+Kind.after_load, Kind.next_due = Entry.either(nil, Room.after_load), Entry.either(Entry.next_due, Room.next_due)
 Kind.listing, Kind.after_store = Entry.either(nil, Room.listing), Entry.either(Pool.update, Room.after_store)
 Kind.grace_ms = Entry.grace_ms

@@ -10,6 +10,12 @@ local Seat = { MAX_DEPARTURES = 16, CHAT_LINGER_MS = 60000 }
 ---@param team string?
 ---@return table member
 function Seat.take(group, user, team)
+  redis.call('SET', Group.seat_key(user.id), group.id, 'PX', Clock.jitter(Group.TTL_MS))
+  local seated = Group.member(group, user.id)
+  if seated then
+    -- Only the seat's key was lost.
+    return seated
+  end
   group.joins, group.players, group.host = group.joins + 1, group.players + 1, group.host or user.id
   local member = {
     id = user.id, name = user.name, team = team, ready = false, connected = true, order = group.joins,
@@ -20,7 +26,6 @@ function Seat.take(group, user, team)
     table.insert(group.members, member)
   end
   Group.count_in_team(group, team, 1)
-  redis.call('SET', Group.seat_key(user.id), group.id, 'PX', Clock.jitter(Group.TTL_MS))
   return member
 end
 

@@ -61,7 +61,7 @@ end
 ---@param is_visible boolean? for `commit`
 function Store.save(group, is_visible)
   local key, loaded, stored = Group.key(group.id), group.loaded, group.loaded.stored
-  local listing, due = Kind.listing(group), Clock.digits(Deadline.earliest(group))
+  local listing = Kind.listing(group)
   loaded.fields, loaded.snapshot = Group.encode(group), nil
   local writes = { 'room', loaded.fields, 'version', Clock.digits(group.version), listing and 'listing', listing }
   local changed = Store.write_members(group, writes)
@@ -75,6 +75,7 @@ function Store.save(group, is_visible)
     writes[#writes + 1], writes[#writes + 2], stored.departed = 'departed', loaded.departed, loaded.departed
   end
   redis.call('HSET', key, unpack(writes))
+  local due = Clock.digits(Deadline.earliest(group))
   if group.members then
     redis.call('PEXPIRE', key, Clock.jitter(Group.TTL_MS))
     redis.call('ZADD', Group.due, due, group.id)

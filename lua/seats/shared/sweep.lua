@@ -42,7 +42,8 @@ local function sweep(group)
     return
   end
   if Clock.ms >= group.renews then
-    group.renews = Clock.ms + Group.RENEWAL_MS
+    local first = group.created + Group.FIRST_RENEWAL_MS
+    group.renews = Clock.ms < first and first or Clock.ms + Group.RENEWAL_MS
     Kind.renew(group)
     for _, member in ipairs(Group.members(group)) do
       redis.call('PEXPIRE', Group.seat_key(member.id), Group.TTL_MS)

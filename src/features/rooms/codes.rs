@@ -12,8 +12,8 @@ use crate::{
     session::Session,
 };
 
-/// The sweeper writes each room's code again every 10 minutes.
-const CODE_TTL_MS: u64 = 20 * 60_000;
+/// The sweeper writes each room's code again every 10 minutes. A code outlasts two writes that fail.
+const CODE_TTL_MS: u64 = 35 * 60_000;
 /// Past an address's limit, each user has one wrong guess in this time.
 const FIRST_TRY_WINDOW_MS: u64 = 60 * 60_000;
 /// Addresses are spread over this many semaphores.

@@ -100,7 +100,7 @@ impl Seats {
         script: &ActScript<'_, Fields>,
         fields: &Fields,
     ) -> Result<bool> {
-        let Some(bucket) = self.bucket_of(user).await? else { return Ok(false) };
+        let Some(bucket) = self.route(&self.shared.locks.unlocked(user), nonce).await? else { return Ok(false) };
         let group = group.map(|id| &**id);
         let request = Act { user: Some(user), group, nonce, cached_group: None, known_version: None, fields };
         match self.run(script, &bucket, &request).await {

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// A new lease also restores the group's keys if Redis has lost some, so one is made now and then even if none is needed.
-const MOST_RENEWALS: u8 = 20;
+const MOST_RENEWALS: u8 = 7;
 /// Heartbeats fall on this many moments in each interval, so that many groups' renewals share a call.
 const BEATS_PER_INTERVAL: u32 = 16;
 
