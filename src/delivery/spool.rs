@@ -56,7 +56,7 @@ impl Spool {
     ) -> Option<io::Result<usize>> {
         let range = self.place(chunks).filter(|range| range.end - range.start >= MIN_BYTES as u64)?;
         let file = self.file.as_ref()?;
-        match socket.try_io(Interest::WRITABLE, || system::send_file(socket, file, range)) {
+        match socket.try_io(Interest::WRITABLE, || send_file(socket, file, range)) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Some(Err(error)),
             // If the fault is the socket's, an ordinary write meets it too.
             sent => sent.ok().filter(|&bytes| bytes > 0).map(Ok),
@@ -89,7 +89,7 @@ impl Spool {
         if chunk.is_unique() || end > self.capacity || self.chunks.len() == MAX_CHUNKS {
             return false;
         }
-        self.file = self.file.take().or_else(|| system::memory_file().ok());
+        self.file = self.file.take().or_else(|| memory_file().ok());
         if self.file.as_ref().is_none_or(|file| file.write_all_at(chunk, start).is_err()) {
             self.capacity = 0;
             return false;
@@ -100,35 +100,28 @@ impl Spool {
 }
 
 #[cfg(target_os = "linux")]
-mod system {
-    use rustix::fs::{MemfdFlags, memfd_create, sendfile};
+fn memory_file() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("lobbyd-spool", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
 
-    use super::{File, Range, TcpStream, io};
-
-    pub fn memory_file() -> io::Result<File> {
-        Ok(memfd_create("lobbyd-spool", MemfdFlags::CLOEXEC)?.into())
-    }
-
-    pub fn send_file(socket: &TcpStream, file: &File, Range { mut start, end }: Range<u64>) -> io::Result<usize> {
-        let bytes = (end - start) as usize;
-        Ok(sendfile(socket, file, Some(&mut start), bytes)?)
-    }
+#[cfg(target_os = "linux")]
+fn send_file(socket: &TcpStream, file: &File, Range { mut start, end }: Range<u64>) -> io::Result<usize> {
+    let bytes = (end - start) as usize;
+    Ok(rustix::fs::sendfile(socket, file, Some(&mut start), bytes)?)
 }
 
 #[cfg(not(target_os = "linux"))]
-mod system {
-    use super::{ErrorKind, File, Range, TcpStream, io};
-
-    pub fn memory_file() -> io::Result<File> {
-        Err(ErrorKind::Unsupported.into())
-    }
-
-    pub fn send_file(_: &TcpStream, _: &File, _: Range<u64>) -> io::Result<usize> {
-        Err(ErrorKind::Unsupported.into())
-    }
+fn memory_file() -> io::Result<File> {
+    Err(ErrorKind::Unsupported.into())
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(not(target_os = "linux"))]
+fn send_file(_: &TcpStream, _: &File, _: Range<u64>) -> io::Result<usize> {
+    Err(ErrorKind::Unsupported.into())
+}
+
+#[cfg(target_os = "linux")]
+#[cfg(test)]
 mod tests {
     use tokio::{io::AsyncReadExt, net::TcpListener};
 
