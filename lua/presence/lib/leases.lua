@@ -38,8 +38,9 @@ end
 ---@param user string
 ---@param node string
 function NodeLeases.notify_other_nodes(shard, user, node)
-  for field in pairs(NodeLeases.of(shard .. ':user:' .. user)) do
-    if field ~= 'node:' .. node then
+  local own = 'node:' .. node
+  for _, field in ipairs(redis.call('HKEYS', shard .. ':user:' .. user)) do
+    if field ~= own and string.find(field, '^node:') then
       return Shard.announce(shard, { '!' .. user })
     end
   end

@@ -46,6 +46,20 @@ function Seat.departure(user, reason)
   return cjson.encode({ user, reason }) .. '\t'
 end
 
+--- Replaces the user's earlier departure, so that one who comes and goes cannot push out the others'. Failing that, a
+--- full list loses its oldest.
+---@param group table
+---@param user string
+---@param reason string
+function Seat.note_departure(group, user, reason)
+  local departed, count = group.loaded.departed, group.departures or 0
+  local first = string.find(departed, '[' .. cjson.encode(user) .. ',', 1, true) or count == Seat.MAX_DEPARTURES and 1
+  if first then
+    departed = string.sub(departed, 1, first - 1) .. string.sub(departed, string.find(departed, '\t', first, true) + 1)
+  end
+  group.loaded.departed, group.departures = departed .. Seat.departure(user, reason), first and count or count + 1
+end
+
 --- A host's role goes to the longest-standing member, a connected one if there is any.
 ---@param group table
 ---@param user string a member
@@ -63,12 +77,7 @@ function Seat.vacate(group, user, reason)
   end
   Group.count_in_team(group, member.team, -1)
   Seat.delete_key(group, user)
-  if group.departures == Seat.MAX_DEPARTURES then
-    loaded.departed = string.sub(loaded.departed, string.find(loaded.departed, '\t', 1, true) + 1)
-  else
-    group.departures = (group.departures or 0) + 1
-  end
-  loaded.departed = loaded.departed .. Seat.departure(user, reason)
+  Seat.note_departure(group, user, reason)
   if group.host == user then
     local connected, first = Group.senior_members(group)
     group.host = first and (connected or first).id
