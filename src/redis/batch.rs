@@ -28,20 +28,17 @@ use crate::{
 
 /// A server that stalls holds up the calls to other servers no longer than this.
 const LONGEST_ROUND: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy)]
 pub(super) struct Batching {
     pub max_items: usize,
     /// Even on a server that does not demand it.
     pub keeps_to_one_tag: bool,
-    /// See [`Batcher::paced`].
-    pub pause_per_call: Duration,
 }
 
 impl Batching {
     /// Keeps a call of the costliest positional script under 5 ms.
-    pub const USUAL: Self = Self { max_items: 50, keeps_to_one_tag: false, pause_per_call: Duration::ZERO };
+    pub const USUAL: Self = Self { max_items: 50, keeps_to_one_tag: false };
 }
 
 /// Runs a [`BatchScript`]. A call goes at once when none is in flight. Otherwise it goes with all that gathered
@@ -60,13 +57,7 @@ struct Item {
 
 impl<Request: Arguments, Reply: FromRedisValue> Batcher<Request, Reply> {
     pub fn new(redis: &Arc<Redis>, script: &'static BatchScript<Request, Reply>) -> Self {
-        Self::paced(redis, script, Duration::ZERO)
-    }
-
-    /// For a script that costs less when more calls go together. After a round that fills a batch, it pauses this long
-    /// for each of the round's calls, so that the next round is larger still. Light load gets no pause.
-    pub fn paced(redis: &Arc<Redis>, script: &'static BatchScript<Request, Reply>, pause_per_call: Duration) -> Self {
-        Self::start(redis, &script.0, Batching { pause_per_call, ..Batching::USUAL })
+        Self::start(redis, &script.0, Batching::USUAL)
     }
 
     pub(super) fn start(redis: &Arc<Redis>, script: &Code, batching: Batching) -> Self {
@@ -96,7 +87,7 @@ impl<Request: Arguments, Reply: FromRedisValue> Batcher<Request, Reply> {
 async fn gather(
     redis: &Arc<Redis>,
     script: &Arc<Code>,
-    Batching { max_items, keeps_to_one_tag, pause_per_call }: Batching,
+    Batching { max_items, keeps_to_one_tag }: Batching,
     queue: &mut mpsc::UnboundedReceiver<Item>,
 ) {
     // Moving a timer later costs next to nothing, while setting a new one can cost a system call.
@@ -107,7 +98,6 @@ async fn gather(
         let mut items = Vec::with_capacity(1 + queue.len());
         items.push(first);
         items.extend(std::iter::from_fn(|| queue.try_recv().ok()));
-        let count = items.len();
         // A script does part of its work once for all of a prefix's items.
         items.sort_by(|a, b| (a.prefix.slot, a.prefix.name()).cmp(&(b.prefix.slot, b.prefix.name())));
         let by_tag = keeps_to_one_tag
@@ -120,14 +110,6 @@ async fn gather(
         round_end.as_mut().reset(Instant::now() + LONGEST_ROUND);
         if matches!(select(&mut calls, round_end.as_mut()).await, Either::Right(_)) {
             redis.supervisor.spawn_task("batch", calls);
-        }
-        if count >= max_items && !pause_per_call.is_zero() {
-            sleep(
-                pause_per_call.saturating_mul(count as u32).min(
-                    std::env::var("CAP").map_or(LONGEST_PAUSE, |ms| Duration::from_millis(ms.parse().unwrap_or(20))),
-                ),
-            )
-            .await;
         }
     }
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::protocol::Result;
 
 /// About as many usual requests as the script has time for.
-const BATCHING: Batching = Batching { max_items: 20, keeps_to_one_tag: true, ..Batching::USUAL };
+const BATCHING: Batching = Batching { max_items: 20, keeps_to_one_tag: true };
 
 pub struct ScriptRunner {
     redis: Arc<Redis>,

@@ -1,6 +1,6 @@
 //! Stores one message in its channel's log.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use super::{
     channels::{Channels, not_a_member},
@@ -14,9 +14,6 @@ use crate::{
     protocol::{Channel, Cursor, Error, ErrorReason, Result, UserId},
     redis::{AsJson, Batcher, KeyPrefix, Quotas, Redis},
 };
-
-/// Messages that reach a channel together share one publish, and one write to each reader.
-const PAUSE_PER_SEND: Duration = Duration::from_micros(40);
 
 /// A message that has yet to be stored.
 #[derive(Clone, Copy)]
@@ -42,12 +39,7 @@ pub struct MessageStore {
 impl MessageStore {
     pub fn new(Context { redis, quotas, .. }: &Context, channels: &Arc<Channels>, whispers: &Arc<Whispers>) -> Self {
         let (channels, whispers) = (channels.clone(), whispers.clone());
-        let sends = Batcher::paced(
-            redis,
-            &SEND,
-            std::env::var("PACE").map_or(PAUSE_PER_SEND, |us| Duration::from_micros(us.parse().unwrap())),
-        );
-        Self { redis: redis.clone(), quotas: quotas.clone(), channels, whispers, sends }
+        Self { redis: redis.clone(), quotas: quotas.clone(), channels, whispers, sends: Batcher::new(redis, &SEND) }
     }
 
     /// `sender` is whom readers see as the message's author.
