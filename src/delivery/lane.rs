@@ -16,7 +16,7 @@ const LONGEST_CYCLE: Duration = Duration::from_millis(160);
 pub enum Lane {
     /// Replies, and events for a few sockets.
     Direct,
-    /// Events for many sockets, and replays of history.
+    /// Events and replays of history for many sockets.
     Crowd,
 }
 

@@ -141,7 +141,7 @@ impl LogFeed {
 
     /// Sends a reader the cached entries that it lacks and has room for. A reader that reaches the head becomes live.
     fn replay(&mut self, mut reader: Reader, mailbox: &Mailbox<Command>) {
-        let mut allowance = None;
+        let (mut allowance, lane) = (None, Lane::for_audience(self.live.len() + self.behind.len()));
         while Some(reader.cursor) != self.head {
             let allowance = allowance.get_or_insert_with(|| reader.subscriber.replay_allowance());
             if *allowance == 0 {
@@ -154,7 +154,7 @@ impl LogFeed {
                 return self.behind.extend(reader.subscriber.is_open().then_some(reader));
             };
             let mut block_filter = BlockFilter::new(&*self.render, span.frames());
-            if !reader.subscriber.push_filtered(|blocked| block_filter.frames_for(blocked), Lane::Crowd) {
+            if !reader.subscriber.push_filtered(|blocked| block_filter.frames_for(blocked), lane) {
                 return;
             }
             *allowance = allowance.saturating_sub(span.as_ref().len());
@@ -246,10 +246,11 @@ impl LogFeed {
         self.cache(&page);
         // A replay stops at `head`, so `head` must first be brought up to what this page shows.
         self.needs_resync |= self.head != Some(page.head);
+        let lane = Lane::for_audience(self.live.len() + self.behind.len());
         for mut reader in std::mem::take(&mut self.behind) {
             if let Some(gap) = page.gap_at(reader.cursor) {
                 self.metrics.gaps.get_or_create(&[("reason", gap.reason.into())]).inc();
-                if !reader.subscriber.push(self.render.gap(gap), Lane::Crowd) {
+                if !reader.subscriber.push(self.render.gap(gap), lane) {
                     continue;
                 }
                 reader.cursor = gap.cursor;

@@ -68,7 +68,7 @@ impl Activity {
     /// Writes to Redis what this node has collected, for a node that is stopping.
     pub async fn flush(&self) {
         if let Some(recorder) = &self.recorder {
-            recorder.flush().await;
+            recorder.last_flush().await;
         }
     }
 

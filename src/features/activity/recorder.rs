@@ -2,10 +2,13 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, future::join_all, stream};
 use parking_lot::Mutex;
 
 use super::{
@@ -25,6 +28,8 @@ const MAX_PENDING: usize = 1_000_000;
 /// At midnight every connected user is written at once, which must not crowd out players' requests.
 /// A new user takes 20 commands, so this also keeps a batch within 2 ms.
 const USERS_AT_ONCE: usize = 25;
+/// A stopping node has little time, and no requests left.
+const USERS_AT_ONCE_WHEN_STOPPING: usize = 200;
 const BUCKETS_AT_ONCE: usize = 16;
 
 /// What has yet to be written to Redis.
@@ -42,6 +47,7 @@ pub struct Recorder {
     pending: Mutex<Pending>,
     /// Held during a flush, so that the last flush of a stopping node also waits for one that is under way.
     flushing: tokio::sync::Mutex<()>,
+    is_stopping: AtomicBool,
 }
 
 impl Recorder {
@@ -52,6 +58,7 @@ impl Recorder {
             marks: Batcher::new(redis, &MARK_ACTIVE),
             pending: Mutex::default(),
             flushing: Default::default(),
+            is_stopping: false.into(),
         }
     }
 
@@ -65,6 +72,12 @@ impl Recorder {
 
     pub fn note_seat(&self, bucket: &Bucket, user: &UserId) {
         self.note_seat_on(self.today(), bucket.clone(), user.clone());
+    }
+
+    /// Also hurries a flush that is under way.
+    pub async fn last_flush(&self) {
+        self.is_stopping.store(true, Ordering::Relaxed);
+        self.flush().await;
     }
 
     /// Counting a user twice changes nothing, so a write that fails is simply left for the next flush.
@@ -91,7 +104,12 @@ impl Recorder {
         // The users of one shard share part of the work, if they are in one batch.
         let mut users = Vec::from_iter(users);
         users.sort_by_cached_key(|(user, _)| shard_of(user, USER_SHARDS));
-        stream::iter(users).for_each_concurrent(USERS_AT_ONCE, write).await;
+        let mut users = users.into_iter();
+        while users.len() > 0 {
+            let is_stopping = self.is_stopping.load(Ordering::Relaxed);
+            let count = if is_stopping { USERS_AT_ONCE_WHEN_STOPPING } else { USERS_AT_ONCE };
+            join_all(users.by_ref().take(count).map(write)).await;
+        }
     }
 
     async fn write_seats(&self, seats: impl Iterator<Item = (Day, Bucket, UserId)>) {
