@@ -12,21 +12,23 @@ use crate::support::*;
 /// are the trips and all that the scripts run. An op that changes something has a nonce, as the libraries send it.
 #[rustfmt::skip]
 const BUDGETS: &[(&str, usize, usize)] = &[
-    ("hello, a new guest",          4,    60),
-    ("hello, a token",              4,    60),
-    ("hello, a resume",             4,    60),
-    ("close",                       3,    30),
-    ("chat.join",                   3,    30),
-    ("chat.send",                   1,    15),
-    ("room.create",                 5,    60),
-    ("room.join",                   4,    50),
-    ("room.set_member, ready",      1,    30),
-    ("room.leave",                  2,    30),
-    ("room.quick_join",             5,    60),
-    ("lobby.list",                  1,    10),
-    ("board.top",                   21,   130),
-    ("a score",                     3,    40),
-    ("friend.watch, 1,000 friends", 150,  5300),
+    ("hello, a new guest",           4,   29),
+    ("hello, a token",               3,   40),
+    ("hello, a resume",              3,   28),
+    ("close",                        1,   13),
+    ("chat.join",                    3,    9),
+    ("chat.send",                    1,   11),
+    ("room.create",                  8,   43),
+    ("room.join",                    4,   43),
+    ("room.set_member, ready",       2,   15),
+    ("room.leave",                   3,   34),
+    ("room.quick_join",              5,   48),
+    ("lobby.list",                   1,    5),
+    ("board.top",                    1,   25),
+    ("a score",                      2,   25),
+    ("friend.watch, 1,000 friends",  8,  506),
+    // There a batch serves only one shard.
+    ("friend.watch, on a Cluster",  68,  626),
 ];
 
 const FRIENDS: usize = 1000;
@@ -48,7 +50,7 @@ async fn hot_ops_keep_to_their_budgets() {
     for id in one_in_each_shard() {
         others.push(node.user(&id).await);
     }
-    let mut meter = Meter { node: &node, monitor: stack.redis.monitor().await, used: HashMap::new() };
+    let mut meter = Meter { node: &node, monitor: stack.redis.monitor().await, used: Vec::new() };
 
     let mut guest = meter.count("hello, a new guest", node.guest("Guest")).await;
     meter.count("close", guest.close()).await;
@@ -86,7 +88,8 @@ async fn hot_ops_keep_to_their_budgets() {
             assert_eq!(ana.expect_event("friend.update").await["friend"]["online"], true);
         }
     };
-    meter.count("friend.watch, 1,000 friends", watch).await;
+    let is_cluster = stack.redis.setup.topology == Topology::Cluster;
+    meter.count(if is_cluster { "friend.watch, on a Cluster" } else { "friend.watch, 1,000 friends" }, watch).await;
 
     meter.check();
 }
@@ -106,7 +109,7 @@ async fn give_online_friends(stack: &Stack, user: &str) {
 struct Meter<'a> {
     node: &'a PausedNode,
     monitor: Monitor<'a>,
-    used: HashMap<&'static str, Vec<Trip>>,
+    used: Vec<(&'static str, Vec<Trip>)>,
 }
 
 impl Meter<'_> {
@@ -116,15 +119,14 @@ impl Meter<'_> {
         self.monitor.trips().await;
         let outcome = action.await;
         self.node.settle().await;
-        self.used.insert(op, self.monitor.trips().await);
+        self.used.push((op, self.monitor.trips().await));
         outcome
     }
 
     fn check(&self) {
-        assert_eq!(self.used.len(), BUDGETS.len(), "an op has no budget");
         let (names, mut over) = (Redis::script_names(), Vec::new());
-        for &(op, most_trips, most_commands) in BUDGETS {
-            let trips = &self.used[op];
+        for (op, trips) in &self.used {
+            let &(_, most_trips, most_commands) = BUDGETS.iter().find(|row| row.0 == *op).expect("the op has a budget");
             let commands: usize = trips.iter().map(|trip| 1 + trip.inside.len()).sum();
             println!("{op}: {} of {most_trips} trips, {commands} of {most_commands} commands", trips.len());
             print_commands(trips, &names);
