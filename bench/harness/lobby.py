@@ -10,7 +10,7 @@ def room_list(rig: Rig, name: str) -> Figures:
     load = rig.load("list", name, rig.serve(name).port, 2000, 1000)
     first_bytes = load.result()["first_bytes"]
     light = load.order("quiet-trial", LIGHT_RATE, 10)
-    peak = highest_rate(load, 1200 if name == "lobbyd" else 12, limit_ms=1000, seconds=4)
+    peak = highest_rate(load, 4800 if name == "lobbyd" else 12, limit_ms=1000, seconds=4)
     return {
         "changes/s": peak,
         "bytes per watcher at first": first_bytes,
