@@ -3,7 +3,8 @@
 -- include: lib/batch, jobs/lib/due
 -- flags: allow-oom
 
-local RESTORED_PER_CALL = 20
+-- How many more records this call may check for a lost due time. The whole batch shares it.
+local restores_left = 100
 
 --- A job that calls the webhook has its event's type as its kind, so that a type that hangs holds up no other.
 --- A scheduled notice has the kind `notice`. Rust gives workers to these with `JobHandlers::scheduled_subkind`.
@@ -38,9 +39,10 @@ return Batch.each(function(shard, offer)
     end
   end
 
-  if redis.call('HLEN', records) > redis.call('ZCARD', due) then
+  if restores_left > 0 and redis.call('HLEN', records) > redis.call('ZCARD', due) then
     -- Some jobs have a record and no due time, so Redis has lost part of the due-set.
-    for _, id in ipairs(redis.call('HRANDFIELD', records, RESTORED_PER_CALL)) do
+    for _, id in ipairs(redis.call('HRANDFIELD', records, restores_left)) do
+      restores_left = restores_left - 1
       redis.call('ZADD', due, 'NX', read(id).at, id)
     end
   end

@@ -87,6 +87,61 @@ async fn a_rollback_neither_brings_back_a_member_who_left_nor_drops_one_who_came
     members_become(&mut ana, &["ana", "cy"]).await;
 }
 
+async fn count_of_members(client: &mut Client) -> Value {
+    client.ok("chat.members", json!({"channel": WORLD, "limit": 1})).await["count"].take()
+}
+
+#[tokio::test]
+async fn a_large_list_stays_whole_while_its_node_recovers_from_a_lost_subscriber_link() {
+    let stack = Stack::with(FAST_HEARTBEAT).await;
+    let (a, b) = stack.two_nodes().await;
+    let (mut players, mut bo) = (a.users("p", 250).await, b.user("bo").await);
+    for player in &mut players {
+        player.join(WORLD).await;
+    }
+    eventually("all are listed", async || count_of_members(&mut bo).await == 250).await;
+
+    stack.redis.drop_subscribers().await;
+
+    eventually("both nodes have ended their first epoch", async || {
+        let nodes: Vec<String> = stack.redis.query(&["HVALS", "lobbyd:{members}:nodes"]).await;
+        assert_eq!(count_of_members(&mut bo).await, 250);
+        nodes.iter().filter(|node| !node.ends_with(" 0")).count() == 2
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn losing_the_list_of_nodes_costs_no_member_their_place() {
+    let stack = Stack::start().await;
+    let (a, b) = stack.two_nodes().await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    bo.join(WORLD).await;
+    members_become(&mut ana, &["bo"]).await;
+
+    stack.redis.run(&["DEL", "lobbyd:{members}:nodes"]).await;
+    assert_eq!(count_of_members(&mut ana).await, 1);
+
+    let _makes_it_again = stack.node().await;
+    eventually("the list is back", async || !stack.redis.keys("*{members}:nodes").await.is_empty()).await;
+    assert_eq!(count_of_members(&mut ana).await, 1);
+}
+
+#[tokio::test]
+async fn a_dead_nodes_members_leave_redis_though_nobody_lists_them() {
+    let stack = Stack::with(BRISK).await;
+    let (a, mut b) = stack.two_nodes().await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    tokio::join!(ana.join(WORLD), bo.join(WORLD));
+    members_become(&mut ana, &["ana", "bo"]).await;
+
+    b.kill();
+
+    eventually("one lease is left", async || stack.redis.keys("*:held:*").await.len() == 1).await;
+    let members = stack.redis.keys("*:members").await.remove(0);
+    assert_eq!(stack.redis.query::<Vec<String>>(&["ZRANGE", &members, "0", "-1"]).await, ["ana"]);
+}
+
 async fn trends(client: &mut Client, op: &str, kind: &str) -> Vec<(String, f64)> {
     let trend = |one: &Value| (one[kind].as_str().unwrap().to_owned(), one["activity"].as_f64().unwrap());
     client.ok(op, json!({})).await[format!("{kind}s")].as_array().unwrap().iter().map(trend).collect()

@@ -5,7 +5,7 @@
 //! The sessions already know their channels, so nothing is kept here for each member.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::{HashMap, HashSet, VecDeque, hash_map::Entry},
     sync::Arc,
     time::Duration,
 };
@@ -16,12 +16,12 @@ use tokio::{
     time::{Instant, sleep, sleep_until},
 };
 
-use super::nodes::LiveNodes;
+use super::nodes::{Epoch, LiveNodes};
 use crate::{
     context::Context,
     features::chat::{
         channels::Channels,
-        scripts::{MemberChange, RENEW_MEMBERS, RenewMembers, Renewal},
+        scripts::{LeaseMove, MemberChange, RENEW_MEMBERS, RenewMembers, Renewal},
     },
     protocol::{Channel, Result, UserId},
     redis::{AsJson, Batcher, Expected, Poll, Poller, Redis, StoredValue},
@@ -42,12 +42,20 @@ const SEARCH_INTERVAL: Duration = Duration::from_secs(5);
 struct Lease {
     /// Random, and new for each lease.
     id: u64,
+    epoch: u64,
     /// As Redis last gave it.
     ends: u64,
     poll: Poll,
+    /// Whether it is in [`State::renewals`].
+    is_queued: bool,
 }
 
 impl Lease {
+    /// False if it was queued already.
+    fn mark_queued(&mut self) -> bool {
+        !std::mem::replace(&mut self.is_queued, true)
+    }
+
     /// With between a sixth and a half of it left, so that leases which began together are not renewed together.
     fn is_due(&self, now_ms: u64) -> bool {
         now_ms + LEASE_MS / 6 + self.id % (LEASE_MS / 3) >= self.ends
@@ -56,8 +64,7 @@ impl Lease {
 
 #[derive(Default)]
 struct State {
-    /// See [`LiveNodes::owner`].
-    owner: String,
+    epoch: Epoch,
     leases: HashMap<Channel, Lease>,
     /// The channels whose leases are to be renewed.
     renewals: VecDeque<Channel>,
@@ -90,7 +97,7 @@ impl MemberReporter {
             sessions: sessions.clone(),
             renewals: Batcher::new(&context.redis, &RENEW_MEMBERS),
             nodes: nodes.clone(),
-            poller: Poller::start(&context.redis, Duration::from_millis(context.config.presence.timeout_ms)),
+            poller: Poller::start(&context.redis, context.config.presence.heartbeat()),
             differing: Arc::default(),
             state: Mutex::default(),
         });
@@ -110,37 +117,40 @@ impl MemberReporter {
                 }
             }
             if Instant::now() >= search_at {
-                self.state.lock().await.queue_due_leases(self.redis.now_ms());
+                let now_ms = self.redis.now_ms();
+                self.state.lock().await.queue_leases(|lease| lease.is_due(now_ms));
                 search_at = Instant::now() + SEARCH_INTERVAL;
             }
             if self.report_round().await { backoff.reset() } else { backoff.wait().await }
         }
     }
 
-    /// Returns once every change is reported, or a round has failed.
+    /// Returns once every change is reported, or every call of a round has failed.
     pub async fn flush(&self) {
         while self.report_round().await && !self.state.lock().await.changed.is_empty() {}
     }
 
-    /// Reports some changes, and renews the leases that are due. False if a call failed.
+    /// Reports some changes, and renews the leases that are due. False if every call failed.
     pub async fn report_round(&self) -> bool {
         let state = &mut *self.state.lock().await;
         state.changed.extend(self.sessions.changes.channel_members.take_now());
-        self.follow_epoch(state);
-        if state.renewals.is_empty() {
-            state.renewals = self.differing.take_now().into_iter().collect();
+        let epoch = self.nodes.epoch().borrow().clone();
+        if epoch.number != state.epoch.number {
+            state.epoch = epoch;
+            state.queue_leases(|_| true);
         }
+        self.differing.take_now().into_iter().for_each(|channel| state.queue_lease(channel));
         let renewals = state.renewals.len().min(RENEWALS_PER_ROUND);
         let changes = state.changed.len().min(CHANGES_PER_ROUND);
 
         // A request also runs this, and can be cancelled during the calls. So the state changes only after them.
         let renew = async |(channel, changes): (&Channel, Vec<MemberChange>)| {
-            let (id, ends) = state.leases.get(channel).map_or_else(|| (rand::random(), 0), |held| (held.id, held.ends));
-            (channel.clone(), id, self.renew(channel, &state.holder(id), ends, &changes).await)
+            let id = state.leases.get(channel).map_or_else(rand::random, |lease| lease.id);
+            (channel.clone(), id, self.renew(state, channel, id, &changes).await)
         };
         let outcomes = join_all(self.plan_round(state, renewals, changes).into_iter().map(renew)).await;
 
-        let (mut lost, mut failed) = (HashSet::new(), HashSet::new());
+        let (calls, mut lost, mut failed) = (outcomes.len(), HashSet::new(), HashSet::new());
         for (channel, id, outcome) in outcomes {
             match outcome {
                 Ok(Renewal::Renewed { ends }) => self.note_lease(state, channel, id, ends),
@@ -152,8 +162,17 @@ impl MemberReporter {
                 Err(_) => drop(failed.insert(channel)),
             }
         }
-        let again: Vec<_> = state.renewals.drain(..renewals).filter(|channel| failed.contains(channel)).collect();
-        state.renewals.extend(again);
+        for channel in Vec::from_iter(state.renewals.drain(..renewals)) {
+            if let Some(lease) = state.leases.get_mut(&channel) {
+                lease.is_queued = false;
+            }
+            if failed.contains(&channel) {
+                state.queue_lease(channel);
+            }
+        }
+        if state.renewals.is_empty() {
+            self.nodes.end_epochs_before(state.epoch.number);
+        }
         let again: HashSet<_> =
             state.changed.drain(..changes).filter(|(channel, _)| failed.contains(channel)).collect();
         state.changed.extend(again);
@@ -162,7 +181,7 @@ impl MemberReporter {
             // Frees the memory that a wave of joins took.
             state.changed = VecDeque::new();
         }
-        failed.is_empty()
+        failed.is_empty() || failed.len() < calls
     }
 
     /// The channels of the first so many renewals and changes, each with its changes.
@@ -181,39 +200,34 @@ impl MemberReporter {
         round
     }
 
-    async fn renew(
-        &self,
-        channel: &Channel,
-        holder: &str,
-        known_end: u64,
-        changes: &[MemberChange<'_>],
-    ) -> Result<Renewal> {
+    async fn renew(&self, state: &State, channel: &Channel, id: u64, changes: &[MemberChange<'_>]) -> Result<Renewal> {
+        let Epoch { number: latest, dead_owners } = &state.epoch;
+        let (epoch, known_end) = state.leases.get(channel).map_or((*latest, 0), |lease| (lease.epoch, lease.ends));
         let request = RenewMembers {
-            holder,
+            holder: &self.holder(epoch, id),
             known_end,
             lease_ms: LEASE_MS,
             changes: (!changes.is_empty()).then_some(AsJson(changes)),
+            moving: (epoch != *latest).then(|| AsJson(LeaseMove { holder: self.holder(*latest, id), dead_owners })),
         };
         self.renewals.run(&self.channels.log(channel)?, &request).await
     }
 
-    fn follow_epoch(&self, state: &mut State) {
-        let owner = self.nodes.owner();
-        if state.owner != owner {
-            state.owner = owner;
-            let channels = state.leases.drain().map(|(channel, _)| channel).collect();
-            self.report_all_again(state, &channels);
-        }
+    fn holder(&self, epoch: u64, lease_id: u64) -> String {
+        format!("{}.{lease_id:x}", self.nodes.owner(epoch))
     }
 
     fn note_lease(&self, state: &mut State, channel: Channel, id: u64, ends: u64) {
         let Ok(log) = self.channels.log(&channel) else { return };
-        let holder = state.holder(id);
-        let lease = state.leases.entry(channel).or_insert_with_key(|channel| {
-            let (differing, channel) = (self.differing.clone(), channel.clone());
-            let stored_end = StoredValue::score(&log, "holders", &holder);
-            Lease { id, ends, poll: self.poller.add(stored_end, move || differing.add(channel.clone())) }
-        });
+        let (epoch, differing) = (state.epoch.number, self.differing.clone());
+        let poll = |channel: Channel| {
+            let stored_end = StoredValue::score(&log, "holders", &self.holder(epoch, id));
+            self.poller.add(stored_end, move || differing.add(channel.clone()))
+        };
+        let lease = match state.leases.entry(channel.clone()) {
+            Entry::Occupied(same) if same.get().epoch == epoch => same.into_mut(),
+            other => other.insert_entry(Lease { id, epoch, ends, poll: poll(channel), is_queued: false }).into_mut(),
+        };
         lease.ends = ends;
         lease.poll.expect(Some(Expected::Number(ends)));
     }
@@ -240,18 +254,21 @@ impl MemberReporter {
 }
 
 impl State {
-    fn holder(&self, lease_id: u64) -> String {
-        format!("{}.{lease_id:x}", self.owner)
-    }
-
     fn is_reported(&self) -> bool {
         self.changed.is_empty() && self.renewals.is_empty()
     }
 
-    fn queue_due_leases(&mut self, now_ms: u64) {
-        if self.renewals.is_empty() {
-            let due = self.leases.iter().filter(|(_, lease)| lease.is_due(now_ms));
-            self.renewals = due.map(|(channel, _)| channel.clone()).collect();
+    fn queue_lease(&mut self, channel: Channel) {
+        if self.leases.get_mut(&channel).is_some_and(Lease::mark_queued) {
+            self.renewals.push_back(channel);
+        }
+    }
+
+    fn queue_leases(&mut self, is_wanted: impl Fn(&Lease) -> bool) {
+        for (channel, lease) in &mut self.leases {
+            if is_wanted(lease) && lease.mark_queued() {
+                self.renewals.push_back(channel.clone());
+            }
         }
     }
 }

@@ -13,8 +13,7 @@ use crate::{
 pub static RENEW_MEMBERS: BatchScript<RenewMembers, Renewal> = script!("chat/renew_members");
 /// Answers with nothing while it is still removing a dead node's members. Call it again then.
 pub static LIST_MEMBERS: PositionalScript<ListMembers, Option<MemberPage>> = script!("chat/list_members");
-/// Answers whether the node counted as alive until then.
-pub static RENEW_NODE: PositionalScript<RenewNode, bool> = script!("chat/renew_node");
+pub static RENEW_NODE: PositionalScript<RenewNode, NodeRenewal> = script!("chat/renew_node");
 pub static FIND_DEAD_OWNERS: PositionalScript<Each<String>, Vec<String>> = script!("chat/find_dead_owners");
 
 arguments! {
@@ -24,6 +23,7 @@ arguments! {
         pub known_end: u64,
         pub lease_ms: u64,
         pub changes: Option<AsJson<&'a [MemberChange<'a>]>>,
+        pub moving: Option<AsJson<LeaseMove<'a>>>,
     }
 
     pub struct ListMembers<'a> {
@@ -38,7 +38,7 @@ arguments! {
 
     pub struct RenewNode<'a> {
         pub node: &'a str,
-        pub epoch: u64,
+        pub oldest_epoch: u64,
         pub timeout_ms: u64,
     }
 }
@@ -51,7 +51,20 @@ pub struct MemberChange<'a> {
     pub name: Option<Arc<str>>,
 }
 
+/// Moves a lease to its node's latest epoch.
+#[derive(Serialize)]
+pub struct LeaseMove<'a> {
+    pub holder: String,
+    pub dead_owners: &'a [String],
+}
+
 replies! {
+    pub struct NodeRenewal {
+        pub was_alive: bool,
+        /// The nodes that have just died.
+        pub dead_owners: Vec<String>,
+    }
+
     pub struct MemberPage {
         pub total: u64,
         /// Each member's id and name.
