@@ -143,3 +143,18 @@ async fn a_follower_whose_seat_key_was_lost_is_not_counted_twice() {
     let after = ana.room().await;
     assert_eq!((&after["players"], ids(&after["members"])), (&json!(2), vec!["bo", "ana"]));
 }
+
+#[tokio::test]
+async fn heartbeats_restore_the_lost_keys_of_a_room_in_which_nothing_changes() {
+    let stack = Stack::with(FAST_HEARTBEAT).await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let room = ana.create_room_with(&mut [&mut bo], json!({})).await;
+    comes_to_share_a_lease(&stack, &room, "bo").await;
+
+    for lost in ["seat:bo", "rank", "all", "due"] {
+        let key = format!("lobbyd:{{b:{BUCKET}}}:{lost}");
+        stack.redis.run(&["DEL", &key]).await;
+        eventually(lost, async || stack.redis.query::<bool>(&["EXISTS", &key]).await).await;
+    }
+}

@@ -94,19 +94,19 @@ function Room.listing(room)
   row.score, loaded.row = room.score, row
   -- Searches must learn of a move between teams, but it earns the room no higher rank.
   loaded.is_row_new = looks_new or row.score ~= before.score or row.team_seats ~= before.team_seats
-  return (loaded.is_row_new or room.members) and cjson.encode(row) or nil
+  return (loaded.is_row_new or loaded.restores) and cjson.encode(row) or nil
 end
 
 ---@param room table
 ---@param listing string?
 function Room.after_store(room, listing)
   local loaded, is_listed = room.loaded, Room.is_listed(room)
-  if room.members then
+  if loaded.restores then
     redis.call('ZADD', Room.all, '0', room.id)
   end
   if listing and is_listed then
     List.put(room.id, Clock.digits(room.score), listing, loaded.is_row_new)
-  elseif not is_listed and (loaded.is_listed or room.members) then
+  elseif not is_listed and (loaded.is_listed or loaded.restores) then
     List.remove(room.id)
   end
   loaded.is_listed = is_listed

@@ -39,6 +39,8 @@ end
 ---   by_user                   the members who are loaded, and false for a user who is not one
 ---   found_by                  the user whose seat key led here
 ---   first_reason              why the first member to go in this script went
+---   restores                  whether a store renews the TTL and writes every index again, in case one was lost;
+---                             it does once all members are loaded
 ---   snapshot                  once it has been put together
 ---@param fields string?
 ---@param roster string?
@@ -49,7 +51,8 @@ function Group.loaded(fields, roster, departed)
     fields = fields, roster = roster or '', departed = departed or '', by_user = {},
     stored = { roster = roster, departed = departed or '', by_user = {} },
     -- These size the table for what is set later, since growing it is slow.
-    found_by = false, first_reason = false, snapshot = false, row = false, is_listed = false, is_row_new = false,
+    found_by = false, first_reason = false, restores = false, snapshot = false, row = false, is_listed = false,
+    is_row_new = false,
   }
 end
 

@@ -55,12 +55,12 @@ function Store.update_roster(group, changed)
   end
 end
 
---- Stores a group without telling its members, for changes that they cannot see. When all members are loaded, as in a
---- sweep, this also renews the group's TTL and restores its entries in the bucket's indexes.
+--- Stores a group without telling its members, for changes that they cannot see.
 ---@param group table
 ---@param is_visible boolean? for `commit`
 function Store.save(group, is_visible)
   local key, loaded, stored = Group.key(group.id), group.loaded, group.loaded.stored
+  loaded.restores = loaded.restores or group.members ~= nil
   local listing = Kind.listing(group)
   loaded.fields, loaded.snapshot = Group.encode(group), nil
   local writes = { 'room', loaded.fields, 'version', Clock.digits(group.version), listing and 'listing', listing }
@@ -76,8 +76,10 @@ function Store.save(group, is_visible)
   end
   redis.call('HSET', key, unpack(writes))
   local due = Clock.digits(Deadline.earliest(group))
-  if group.members then
+  if loaded.restores then
     redis.call('PEXPIRE', key, Clock.jitter(Group.TTL_MS))
+  end
+  if group.members then
     redis.call('ZADD', Group.due, due, group.id)
   else
     -- A member who is not loaded may have an earlier deadline.

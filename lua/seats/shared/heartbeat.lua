@@ -1,12 +1,14 @@
--- Gives up one node's leases on the members who have closed their last socket there. With a `lease`, it also moves the
--- members who are present there to that new shared lease.
+-- Gives up one node's leases on the members who have closed their last socket there.
+-- Given those who are `present` there, it restores the keys that Redis may have lost. Given a `lease` too, it moves
+-- those members to that new shared lease.
 -- Key: the bucket. Result: the group's snapshot, if it exists.
 -- Publishes the group if anybody became connected or disconnected.
 -- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/lease, seats/lib/store
 
 ---@class Request
 ---@field group string
----@field lease? {name: string, present: string[]}
+---@field present? string[]
+---@field lease? string its name
 ---@field absent {user: string, linger_ms: integer}[]
 
 local group, node = Group.load(Request.group), Request.rules.node
@@ -26,10 +28,23 @@ for _, absence in ipairs(Request.absent) do
   end
 end
 
-local lease = Request.lease
+local present, lease = Request.present or {}, Request.lease
+if present[1] then
+  local keys = {}
+  for index, user in ipairs(present) do
+    keys[index] = Group.seat_key(user)
+  end
+  for index, key in ipairs(redis.call('EXISTS', unpack(keys)) < #keys and keys or {}) do
+    if Group.peek(group, present[index]) then
+      redis.call('SET', key, group.id, 'NX', 'PX', Group.TTL_MS)
+    end
+  end
+  group.loaded.restores = true
+end
+
 if lease then
   local is_present, is_in_use = {}, {}
-  for _, user in ipairs(lease.present) do
+  for _, user in ipairs(present) do
     is_present[user] = true
   end
   for _, member in ipairs(Group.members(group)) do
@@ -39,10 +54,9 @@ if lease then
       is_in_use[earlier] = is_in_use[earlier] or not is_present[member.id]
     end
     if is_present[member.id] then
-      redis.call('SET', Group.seat_key(member.id), group.id, 'NX', 'PX', Group.TTL_MS)
       changed = Lease.take(member) or changed
       member.shared = member.shared or {}
-      member.leases[node], member.shared[node] = nil, lease.name
+      member.leases[node], member.shared[node] = nil, lease
     end
   end
   for name, is_needed in pairs(is_in_use) do
@@ -50,12 +64,12 @@ if lease then
       redis.call('ZREM', Lease.shared, group.id .. ' ' .. name)
     end
   end
-  redis.call('ZADD', Lease.shared, Clock.ms + Request.rules.timeout_ms, group.id .. ' ' .. lease.name)
+  redis.call('ZADD', Lease.shared, Clock.ms + Request.rules.timeout_ms, group.id .. ' ' .. lease)
 end
 
 if changed then
   Store.commit(group)
-elseif lease or Request.absent[1] then
+elseif present[1] or Request.absent[1] then
   Store.save(group)
 end
 return Answer.of(group)

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::{
     kind::Kind,
-    scripts::{Absence, Heartbeat, NewLease, RenewLease},
+    scripts::{Absence, Heartbeat, RenewLease},
     snapshot::Snapshot,
     store::Store,
 };
@@ -20,8 +20,8 @@ use crate::{
     redis::Batcher,
 };
 
-/// A new lease also restores the group's keys if Redis has lost some, so one is made now and then even if none is needed.
-const MOST_RENEWALS: u8 = 7;
+/// Every so many renewals are followed by a script that restores the group's keys, in case Redis has lost some.
+const RENEWALS_PER_RESTORE: u8 = 8;
 /// Heartbeats fall on this many moments in each interval, so that many groups' renewals share a call.
 const BEATS_PER_INTERVAL: u32 = 16;
 
@@ -99,20 +99,22 @@ impl Leases {
             return Ok(None);
         }
         let (bucket, has_lost_lease) = (group.bucket(), self.has_lost_one(latest));
-        self.shared.take_if(|lease| has_lost_lease || lease.joins != latest.joins() || lease.renewals == MOST_RENEWALS);
+        self.shared.take_if(|lease| has_lost_lease || lease.joins != latest.joins());
+        let mut restores = false;
         if let Some(lease) = self.shared.as_mut().filter(|_| is_due) {
             let request =
                 RenewLease { group: group.clone(), name: lease.name.clone(), timeout_ms: settings.timeout_ms };
             let is_renewed = renewals.run(&store.buckets.prefix(&bucket), &request).await?;
-            lease.renewals += 1;
+            lease.renewals = (lease.renewals + 1) % RENEWALS_PER_RESTORE;
+            restores = lease.renewals == 0;
             self.shared.take_if(|_| !is_renewed);
         }
         let name =
             ((is_due || has_lost_lease) && self.shared.is_none()).then(|| hex::encode(rand::random::<[u8; 6]>()));
-        let mut snapshot = None;
-        if must_read || !self.absent.is_empty() || name.is_some() {
-            let lease = name.as_deref().map(|name| NewLease { name, present: &self.present });
-            let request = Heartbeat { group, lease, absent: &self.absent, known_version: latest.version() };
+        let (present, mut snapshot) = ((restores || name.is_some()).then_some(&self.present), None);
+        if must_read || !self.absent.is_empty() || present.is_some() {
+            let lease = name.as_deref();
+            let request = Heartbeat { group, present, lease, absent: &self.absent, known_version: latest.version() };
             let found = store.run(&kind.scripts().heartbeat, &bucket, &request).await?.snapshot;
             snapshot = Some(found.unwrap_or_else(|| kind.ended(group)));
             self.absent.clear();

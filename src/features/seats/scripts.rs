@@ -215,15 +215,11 @@ pub struct Find<'a> {
 #[derive(Serialize)]
 pub struct Heartbeat<'a> {
     pub group: &'a RoomId,
-    pub lease: Option<NewLease<'a>>,
+    pub present: Option<&'a HashSet<UserId>>,
+    /// The name of a new shared lease for those who are present.
+    pub lease: Option<&'a str>,
     pub absent: &'a [Absence],
     pub known_version: u64,
-}
-
-#[derive(Serialize)]
-pub struct NewLease<'a> {
-    pub name: &'a str,
-    pub present: &'a HashSet<UserId>,
 }
 
 /// A member who has closed their last socket on this node.
