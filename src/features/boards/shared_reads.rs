@@ -15,7 +15,10 @@ use std::{
 use parking_lot::Mutex;
 
 /// It holds a question only while somebody waits for its answer.
-pub struct SharedReads<Question, Answer>(Mutex<HashMap<Question, (usize, Arc<Reads<Answer>>)>>);
+pub struct SharedReads<Question, Answer>(Mutex<HashMap<Question, Asked<Answer>>>);
+
+/// How many callers a question has, and its reads.
+type Asked<Answer> = (usize, Arc<Reads<Answer>>);
 
 /// The reads of one question.
 struct Reads<Answer> {

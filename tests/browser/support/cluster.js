@@ -1,3 +1,5 @@
+import { randomInt } from "node:crypto";
+import { createSocket } from "node:dgram";
 import { createHmac, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -163,11 +165,23 @@ export class Cluster {
   }
 }
 
-/** Redis reads port 0 as "do not listen", so it cannot choose for itself. */
+/**
+ * Redis reads port 0 as "do not listen", so it cannot choose for itself. This port lies below the range that the kernel
+ * hands out. The UDP port of the same number stays bound, as a lock that keeps other tests from choosing it.
+ */
 async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  await once(server.close(), "close");
-  return port;
+  for (;;) {
+    const port = randomInt(12_000, 30_000);
+    const lock = createSocket("udp4").unref().bind(port, "127.0.0.1");
+    try {
+      await once(lock, "listening");
+      const server = createServer().listen(port, "127.0.0.1");
+      await once(server, "listening");
+      await once(server.close(), "close");
+      return port;
+    } catch (error) {
+      lock.close();
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EADDRINUSE") throw error;
+    }
+  }
 }
