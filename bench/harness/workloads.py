@@ -78,7 +78,7 @@ WORKLOADS: dict[str, Alone | ByTurns] = {
     "rest-channels-10000": ByTurns(rest.channels(10_000)),
     "rest-channels-100000": ByTurns(rest.channels(100_000)),
     "rest-rooms-100000": ByTurns(rest.rooms(100_000)),
-    "rest-waiting-5000": ByTurns(rest.waiting(5000)),
+    "rest-waiting-5000": ByTurns(rest.waiting(5000), rounds=3),
     "nodes": ByTurns(scale.nodes, CURRENT, 5),
     "primaries": ByTurns(scale.primaries, CURRENT, 5),
     "bucket": ByTurns(actions.busy_bucket, rounds=3),
