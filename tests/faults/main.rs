@@ -21,6 +21,8 @@ use run::Run;
 use schedule::{Fault, LinkFault, Round, Schedule};
 use support::Topology;
 
+const MOST_CALM_ROUNDS: usize = 3;
+
 fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} is no number")))
 }
@@ -39,13 +41,21 @@ async fn seeded_faults_break_no_promise() {
         run.play(&round).await;
     }
 
-    let report = run.finish();
-    println!("{topology}, seed {seed}\n{report}");
-    assert!(report.violations.is_empty());
     let lobby = ["messages delivered", "seats audited", "lists compared", "presence values compared", "matches traced"];
     let social = ["unread counts compared", "invitations traced", "pairs of friends compared"];
     let backend = ["jobs run", "jobs cancelled in good time", "results delivered"];
-    for figure in lobby.into_iter().chain(social).chain(backend) {
+    let figures = [&lobby[..], &social, &backend].concat();
+    // What came before a failover cannot be checked, and a rare move may not have been made since.
+    for _ in 0..MOST_CALM_ROUNDS {
+        if !figures.iter().all(|figure| run.has_counted(figure)) {
+            run.play(&Round::default()).await;
+        }
+    }
+
+    let report = run.finish();
+    println!("{topology}, seed {seed}\n{report}");
+    assert!(report.violations.is_empty());
+    for figure in figures {
         assert!(report.counts.contains_key(figure), "no {figure}");
     }
 }

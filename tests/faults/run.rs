@@ -152,6 +152,10 @@ impl Run {
         within("the players have played on", moves.wait_for(|&moves| moves >= goal)).await.unwrap();
     }
 
+    pub fn has_counted(&self, figure: &str) -> bool {
+        self.checker.report.counts.contains_key(figure)
+    }
+
     pub async fn fall_still(&mut self) {
         self.phase.send_replace(Phase::Still { round: self.round });
         sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
