@@ -170,6 +170,14 @@ async fn a_partys_entry_ends_when_somebody_joins_it_but_not_for_a_repeated_kick_
     cy.toward("party.invite", "bo").await;
 
     assert_eq!(waiting(&a, "pairs").await, 1);
+    // Only an entry's last publish says why it ended, so Di's node must be listening by then.
+    let entry = stack.redis.query::<String>(&["GET", "lobbyd:{b:queue:pairs}:seat:di"]).await;
+    let channel = format!("lobbyd:{{b:queue:pairs}}:room:{entry}");
+    eventually("both nodes follow the entry", async || {
+        let counts = stack.redis.query_each::<(String, u64)>(&["PUBSUB", "SHARDNUMSUB", &channel]).await;
+        counts.iter().map(|(_, count)| count).sum::<u64>() == 2
+    })
+    .await;
     bo.ok("party.join", json!({"party": party})).await;
     di.expect_dequeued("left").await;
 }
