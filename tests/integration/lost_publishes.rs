@@ -105,6 +105,27 @@ async fn a_rooms_state_arrives_within_three_seconds() {
 }
 
 #[tokio::test]
+async fn the_reason_why_an_entry_ended_arrives_within_three_seconds_or_with_a_read_of_the_seat() {
+    let stack = Stack::with(&[("queues.trio.teams.all", "3")]).await;
+    let (a, b) = stack.two_paused_nodes().await;
+    for user in ["waits", "reads"] {
+        let (mut phone, mut desktop) = (a.user(user).await, b.user(user).await);
+        desktop.ok_with_retries("queue.join", json!({"queue": "trio"})).await;
+
+        unheard_by(&b, phone.ok("queue.leave", json!({"queue": "trio"}))).await;
+        desktop.expect_no_event("queue.left").await;
+
+        if user == "waits" {
+            b.advance(THREE_SECONDS).await;
+        } else {
+            desktop.room().await;
+        }
+        desktop.expect_dequeued("left").await;
+        b.link.heal();
+    }
+}
+
+#[tokio::test]
 async fn a_change_of_presence_arrives_within_three_seconds() {
     let stack = Stack::start().await;
     let (a, b) = stack.two_paused_nodes().await;

@@ -1,11 +1,12 @@
 -- The kind of a queue's bucket, which holds both the queue's entries and the rooms of its matches.
 -- An entry is a group with an `entry`: queue; attributes; order; slip, its summary in the pool; the `party` that it was
 -- made for; and an `offer` ({id, ends}) while a match awaits acceptance. A member who has accepted is `ready`.
+-- <bucket>:outcome:<id> says why an entry ended, for a node that missed its last publish. It names no user.
 -- Every other group is left to the hooks of rooms.
 -- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/room
 -- include: matchmaking/lib/pool
 
-local Entry = {}
+local Entry = { OUTCOME_TTL_MS = 60000 }
 
 --- A hook that calls `for_entry` on entries, and `for_room` on rooms.
 ---@param for_entry function?
@@ -34,6 +35,18 @@ function Entry.grace_ms(group)
   return group.entry and Request.rules.linger_ms
 end
 
+---@param id string
+---@return string
+function Entry.outcome_key(id)
+  return KEYS[1] .. ':outcome:' .. id
+end
+
+---@param id string
+---@return string?
+function Entry.last_fields(id)
+  return redis.call('GET', Entry.outcome_key(id)) or nil
+end
+
 ---@param group table
 ---@param outcome 'matched'|'left'|'timeout'|'kicked'|'unaccepted'|'closed'
 function Entry.finish(group, outcome)
@@ -42,7 +55,8 @@ function Entry.finish(group, outcome)
     Seat.delete_key(group, member.id)
   end
   Pool.remove(group)
-  Store.delete(group, { entry = group.entry })
+  Store.delete(group, { entry = { queue = group.entry.queue, outcome = outcome } })
+  redis.call('SET', Entry.outcome_key(group.id), group.loaded.fields, 'PX', Entry.OUTCOME_TTL_MS)
 end
 
 --- An entry ends as soon as it loses a member.
@@ -57,4 +71,4 @@ end
 
 Kind.after_load, Kind.next_due = Entry.either(nil, Room.after_load), Entry.either(Entry.next_due, Room.next_due)
 Kind.listing, Kind.after_store = Entry.either(nil, Room.listing), Entry.either(Pool.update, Room.after_store)
-Kind.grace_ms = Entry.grace_ms
+Kind.grace_ms, Kind.last_fields = Entry.grace_ms, Entry.last_fields

@@ -38,7 +38,7 @@ end
 function Act.run(only_host, change)
   local earlier = Nonce.recall()
   if earlier then
-    return Answer.of(Group.load(earlier) or { id = earlier, ended = true, joins = 0, loaded = Group.loaded('{}') })
+    return Answer.of(Group.load(earlier) or Group.ended(earlier))
   end
   local group, refusal = Act.find(only_host)
   refusal = refusal or group and change(group)

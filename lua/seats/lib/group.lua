@@ -65,6 +65,13 @@ function Group.empty(group)
   return group
 end
 
+--- Stands for a group that has gone, in an answer.
+---@param id string
+---@return table
+function Group.ended(id)
+  return { id = id, ended = true, joins = 0, loaded = Group.loaded(Kind.last_fields(id) or '{}') }
+end
+
 --- Completes the fields that the node sent for a new group. The caller commits it.
 ---@param group table
 ---@return table

@@ -10,6 +10,7 @@ local function nothing() end
 ---@field listing fun(group: table): string? the `listing`, if it must be stored; it may update the group's own fields
 ---@field after_store fun(group: table, listing: string?) updates the kind's indexes
 ---@field forget fun(id: string) takes a group that has gone out of the kind's indexes
+---@field last_fields fun(id: string): string? as JSON, what the kind has kept of how a group ended
 --- Timing.
 ---@field next_due fun(group: table): number? when `expire` next has work to do
 ---@field grace_ms fun(group: table): number? how long a disconnected member keeps a seat, if not rules.grace_ms
@@ -29,5 +30,5 @@ local function nothing() end
 local Kind = {
   after_load = nothing, listing = nothing, after_store = nothing, forget = nothing, next_due = nothing,
   grace_ms = nothing, keeps_seats = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing,
-  sweep_bucket = nothing,
+  sweep_bucket = nothing, last_fields = nothing,
 }

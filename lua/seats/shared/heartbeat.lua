@@ -1,7 +1,7 @@
 -- Gives up one node's leases on the members who have closed their last socket there.
 -- Given those who are `present` there, it restores the keys that Redis may have lost. Given a `lease` too, it moves
 -- those members to that new shared lease.
--- Key: the bucket. Result: the group's snapshot, if it exists.
+-- Key: the bucket. Result: the group's snapshot, even if it has ended.
 -- Publishes the group if anybody became connected or disconnected.
 -- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/lease, seats/lib/store
 
@@ -13,7 +13,7 @@
 
 local group, node = Group.load(Request.group), Request.rules.node
 if not group then
-  return Answer.of(nil)
+  return Answer.of(Group.ended(Request.group))
 end
 
 -- After a failover the group may be older than what members have seen, and they ignore older versions.

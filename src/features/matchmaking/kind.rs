@@ -119,7 +119,7 @@ impl Kind for QueueKind {
     }
 }
 
-/// Only an entry's last publish says why it ended. If this node missed that, the user's next seat tells.
+/// Redis keeps why an entry ended only for a while. After that, or if it lost the entry, the user's next seat tells.
 fn outcome(SeatEnd { last, next, .. }: &SeatEnd) -> Option<QueueOutcome> {
     let follows_match = |seat: &dyn Snapshot| {
         seat.id().bucket() == last.id().bucket() && seat.as_kind::<EntrySnapshot>().is_none_or(|new| new.entry.returned)

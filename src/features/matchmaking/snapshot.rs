@@ -36,7 +36,7 @@ impl EntrySnapshot {
 #[derive(Deserialize)]
 pub struct StoredEntry {
     pub queue: QueueName,
-    #[serde(deserialize_with = "embedded")]
+    #[serde(default, deserialize_with = "embedded")]
     attributes: BTreeMap<String, String>,
     /// The party that it was made for.
     pub party: Option<RoomId>,
