@@ -17,6 +17,8 @@ pub trait Feed: Send + Sized + 'static {
     /// Its label in logs and metrics.
     const NAME: &'static str;
     const IMPORTANCE: Importance = Importance::Ordinary;
+    /// Whether others wait for its `Progress`. Only then does its mail have [`Mail::unhandled`].
+    const REPORTS_PROGRESS: bool = false;
 
     /// What the feed is made from: at first, and again after a panic.
     type Setup: Send + Sync + 'static;

@@ -8,6 +8,7 @@ use tokio_util::task::TaskTracker;
 use super::{
     feed::{Feed, drive},
     mailbox::{Handle, MailQueue, Mailbox, Registration},
+    progress::Progress,
 };
 use crate::redis::{KeyPrefix, Listener, Redis, Subscription};
 
@@ -30,12 +31,17 @@ impl<Key: Clone + Eq + Hash + Send + Sync + 'static, F: Feed> Hub<Key, F> {
         let (handle, queue) = match self.queues.entry(key.clone()) {
             dashmap::Entry::Occupied(running) => return Handle::new(running.get()),
             dashmap::Entry::Vacant(vacant) => {
-                let queue = vacant.insert(MailQueue::new());
+                let queue = vacant.insert(MailQueue::new(F::REPORTS_PROGRESS));
                 (Handle::new(&queue), queue.clone())
             }
         };
         self.start(key, channel, queue, setup());
         handle
+    }
+
+    pub fn progress(&self, key: &Key) -> Progress {
+        let (queues, key) = (self.queues.clone(), key.clone());
+        Progress(Arc::new(move || queues.get(&key).map(|queue| queue.unhandled()).unwrap_or_default()))
     }
 
     /// Returns once every feed has lost its last handle and made its last step.

@@ -11,7 +11,9 @@ use tokio::{
     sync::{Notify, oneshot},
     time::{Instant, timeout_at},
 };
+use tokio_util::sync::CancellationToken;
 
+use super::progress::{Batches, Unhandled};
 use crate::{
     protocol::{Error, Result},
     redis::{Listener, Poll, Poller, StoredValue},
@@ -29,6 +31,8 @@ pub struct Mail<Command> {
     pub needs_resync: bool,
     /// A polled value is not what the feed expects. A publish was lost, or is still on its way.
     pub poll_differs: bool,
+    /// The feed keeps this until the mail has taken effect.
+    pub unhandled: Option<Unhandled>,
     published_bytes: usize,
 }
 
@@ -39,6 +43,7 @@ impl<Command> Default for Mail<Command> {
             commands: Vec::new(),
             needs_resync: false,
             poll_differs: false,
+            unhandled: None,
             published_bytes: 0,
         }
     }
@@ -49,11 +54,18 @@ pub(super) struct MailQueue<Command> {
     mail: Mutex<Mail<Command>>,
     changed: Notify,
     handles: AtomicUsize,
+    /// None unless the feed reports its progress.
+    batches: Option<Box<Mutex<Batches>>>,
 }
 
 impl<Command> MailQueue<Command> {
-    pub fn new() -> Arc<Self> {
-        Arc::new(Self { mail: Mutex::default(), changed: Notify::new(), handles: 0.into() })
+    pub fn new(reports_progress: bool) -> Arc<Self> {
+        let batches = reports_progress.then(Box::default);
+        Arc::new(Self { mail: Mutex::default(), changed: Notify::new(), handles: 0.into(), batches })
+    }
+
+    pub fn unhandled(&self) -> Vec<CancellationToken> {
+        self.batches.as_ref().map(|batches| batches.lock().unhandled()).unwrap_or_default()
     }
 
     pub fn is_abandoned(&self) -> bool {
@@ -61,7 +73,12 @@ impl<Command> MailQueue<Command> {
     }
 
     fn post(&self, add: impl FnOnce(&mut Mail<Command>)) {
-        add(&mut self.mail.lock());
+        let mut mail = self.mail.lock();
+        if let Some(batches) = &self.batches {
+            mail.unhandled.get_or_insert_with(|| batches.lock().begin());
+        }
+        add(&mut mail);
+        drop(mail);
         self.changed.notify_one();
     }
 }

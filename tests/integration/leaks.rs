@@ -62,6 +62,10 @@ async fn signals_reach_only_those_who_may_see_that_their_sender_is_online() {
         bo.join(channel).await;
     }
     cy.join(WORLD).await;
+    // A signal is not stored, so it misses a node that has yet to subscribe.
+    for channel in [WORLD, &dm, &format!("{room_chat}:chat")] {
+        eventually("B listens", async || stack.redis.subscribed_channels().await.concat().contains(channel)).await;
+    }
 
     for hiding in [json!({"status": "invisible"}), json!({"presence": "friends"})] {
         for channel in [WORLD, &dm] {
@@ -132,4 +136,72 @@ async fn a_bucket_with_only_private_rooms_does_not_trend() {
     cy.create_room(json!({})).await;
 
     assert_eq!(first_trends(&mut cy).await, [BUCKET]);
+}
+
+/// What keeps a node from acting on the publish that takes a seat away, while it still gets a chat's publishes.
+#[derive(Clone, Copy)]
+enum Busy {
+    /// The feed of the room or party waits for Redis.
+    Feed,
+    /// A request of the member waits for Redis, and has the lock on their seat.
+    Member,
+}
+
+/// Ana takes Cy out of each kind of chat and then writes to it. Bo stays, and is on Cy's node.
+async fn nothing_follows_a_removal(busy: Busy) {
+    let stack = Stack::with(&[("parties.enabled", "true")]).await;
+    let (a, b) = tokio::join!(stack.node(), stack.paused_node());
+    for (kind, removal) in [("team", "room.set_member"), ("room", "room.kick"), ("party", "party.kick")] {
+        let mut ana = a.user(&format!("ana-{kind}")).await;
+        let [mut bo, mut cy, mut di]: [Client; 3] = b.users(kind, 3).await.try_into().ok().unwrap();
+        let mut fields = json!({"user": cy.id()});
+        let channel = if kind == "party" {
+            format!("party:{}", ana.lead(&mut [&mut bo, &mut cy, &mut di]).await)
+        } else {
+            let teams = json!({"capacity": 8, "teams": {"red": 4, "blue": 4}});
+            let room = ana.create_room_with(&mut [&mut bo, &mut cy, &mut di], teams).await;
+            for player in [&mut ana, &mut bo, &mut cy] {
+                player.set_member(json!({"team": "red"})).await;
+            }
+            if kind == "team" {
+                fields["team"] = "blue".into();
+                format!("team:{room}:red")
+            } else {
+                format!("room:{room}")
+            }
+        };
+        bo.join(&channel).await;
+        cy.join(&channel).await;
+        b.settle().await;
+        match busy {
+            Busy::Feed => {
+                b.link.trap(Hold::Request, &[r#""absent""#]);
+                di.close().await;
+            }
+            Busy::Member => {
+                b.link.trap(Hold::Request, &[r#""take_lease""#]);
+                cy.post(if kind == "party" { "party.get" } else { "room.get" }, json!({})).await;
+            }
+        }
+        b.link.trap_sprung().await;
+
+        ana.ok(removal, fields).await;
+        ana.send(&channel, "a secret").await;
+        b.settle().await;
+        b.link.heal();
+
+        assert_eq!(cy.next_in(&channel).await["ev"], "chat.left", "in {channel}");
+        bo.expect_text(&channel, "a secret").await;
+        cy.expect_no_event("chat.message").await;
+    }
+}
+
+#[tokio::test]
+async fn a_removed_member_gets_no_later_message_while_their_groups_feed_waits_for_redis() {
+    nothing_follows_a_removal(Busy::Feed).await;
+}
+
+#[tokio::test]
+async fn a_removed_member_gets_no_later_message_while_their_own_request_waits_for_redis() {
+    nothing_follows_a_removal(Busy::Member).await;
 }

@@ -20,6 +20,7 @@ use crate::{
         frame::append_text_frame,
         lane::{Lane, pause_after},
         mailbox::{Mail, Mailbox},
+        progress::Progress,
         subscriber::Subscriber,
     },
     protocol::{Cursor, Result},
@@ -57,6 +58,7 @@ pub struct Setup {
     pub metrics: Arc<Metrics>,
     pub poller: Poller,
     pub log: KeyPrefix,
+    pub membership: Option<Progress>,
     pub render: Arc<dyn Render>,
 }
 
@@ -65,6 +67,7 @@ pub struct LogFeed {
     metrics: Arc<Metrics>,
     poller: Poller,
     log: KeyPrefix,
+    membership: Option<Progress>,
     render: Arc<dyn Render>,
     /// Where the live readers are. None until the log has been found.
     head: Option<Cursor>,
@@ -86,6 +89,14 @@ pub struct LogFeed {
 impl LogFeed {
     fn needs_redis(&self) -> bool {
         self.needs_resync || !self.behind.is_empty()
+    }
+
+    /// Must come between getting entries and delivering them, or a reader who was removed before an entry was written
+    /// could still be among the readers.
+    async fn wait_for_removals(&self) {
+        if let Some(membership) = &self.membership {
+            membership.caught_up().await;
+        }
     }
 
     /// Delivers published signals and entries. Returns how many sockets that woke.
@@ -208,6 +219,7 @@ impl LogFeed {
         }
         // In a busy log, the missing entries have usually been published while Redis was answering.
         let published = mailbox.take_published();
+        self.wait_for_removals().await;
         self.receive(&published);
         if source::entries_in(&published).any(|entry| entry.cursor == stored)
             && self.head.is_some_and(|head| head.seq >= stored.seq)
@@ -217,6 +229,7 @@ impl LogFeed {
         }
         self.needs_resync = true;
         let page = self.source.read(&self.log, self.head.map_or(0, |head| head.seq)).await?;
+        self.wait_for_removals().await;
         self.extend(page.entries.iter().map(|entry| entry.with(&entry.body[..])));
         self.needs_resync = false;
         if let Some(cursor) = self.head.replace(page.head).filter(|&head| head != page.head) {
@@ -291,13 +304,14 @@ impl Feed for LogFeed {
     type Command = Command;
 
     fn new(setup: &Self::Setup) -> Self {
-        let Setup { source, metrics, poller, log, render } = setup.clone();
+        let Setup { source, metrics, poller, log, membership, render } = setup.clone();
         let (now, (live, behind, recent)) = (Instant::now(), Default::default());
         Self {
             source,
             metrics,
             poller,
             log,
+            membership,
             render,
             head: None,
             live,
@@ -313,6 +327,7 @@ impl Feed for LogFeed {
 
     async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {
         self.needs_resync |= mail.needs_resync || mail.poll_differs;
+        self.wait_for_removals().await;
         let audience = self.receive(&mail.published);
         drop(mail.published);
         let mut locates = Vec::new();

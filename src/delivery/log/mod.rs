@@ -25,6 +25,7 @@ use super::{
     hub::Hub,
     mailbox::Handle,
     outbox::Outbox,
+    progress::Progress,
     subscriber::{Subscriber, SubscriberGuard},
 };
 use crate::{
@@ -47,10 +48,11 @@ impl Logs {
         Self { hub: Hub::new(redis), source: source.clone(), metrics: metrics.clone(), poller: poller.clone() }
     }
 
-    pub fn open(&self, log: &KeyPrefix, render: impl FnOnce() -> Arc<dyn Render>) -> Log {
+    /// `membership` is the feed that ends the subscriptions of those who may not read on, if the log has one.
+    pub fn open(&self, log: &KeyPrefix, membership: Option<Progress>, render: impl FnOnce() -> Arc<dyn Render>) -> Log {
         let setup = || {
             let (source, metrics) = (self.source.clone(), self.metrics.clone());
-            Setup { source, metrics, poller: self.poller.clone(), log: log.clone(), render: render() }
+            Setup { source, metrics, poller: self.poller.clone(), log: log.clone(), membership, render: render() }
         };
         Log(self.hub.open(&log.name().into(), log, setup))
     }

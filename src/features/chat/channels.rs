@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use super::scripts::log_prefix;
 use crate::{
     context::Context,
-    delivery::log::Source,
+    delivery::{Progress, log::Source},
     features::seats::Seating,
     protocol::{Channel, Code, Error, ErrorReason, Result},
     redis::{KeyPrefix, Quota, Redis},
@@ -58,6 +58,11 @@ impl Channels {
             Box::pin(self.seating.refresh_for(&session.user.id, channel)).await?;
         }
         if session.may_read(channel) { Ok(()) } else { Err(not_a_member()) }
+    }
+
+    /// None unless the channel is for those who have a seat.
+    pub(super) fn membership(&self, channel: &Channel) -> Option<Progress> {
+        self.seating.progress_for(channel)
     }
 
     /// The checks that need no call to Redis. The send script checks that the user is in a channel's room.

@@ -108,7 +108,8 @@ impl Chat {
                 .because(format!("channel: at most {MAX_JOINED_CHANNELS} can be joined"))
                 .reason(ErrorReason::TooManyWatches));
         }
-        let log = self.logs.open(&self.channels.log(&channel)?, || Arc::new(Renderer::new(&channel)));
+        let membership = self.channels.membership(&channel);
+        let log = self.logs.open(&self.channels.log(&channel)?, membership, || Arc::new(Renderer::new(&channel)));
         // A new channel counts against the user's quota, unless it is a room's: those are few, and end with the room.
         let mut position = log.locate(recent, channel.room().is_some()).await?;
         if position.is_none() {
@@ -130,8 +131,14 @@ impl Chat {
 
     /// A page of history for a player, who must be allowed to read the channel.
     pub async fn history_for(&self, session: &Session, request: HistoryRequest) -> Result<History> {
-        self.channels.check_reader(session, &request.channel).await?;
-        self.history(request, session.outbox.blocked_authors().as_deref()).await
+        let channel = request.channel.clone();
+        self.channels.check_reader(session, &channel).await?;
+        let history = self.history(request, session.outbox.blocked_authors().as_deref()).await?;
+        // The page may have messages from after a removal that this node had yet to act on.
+        if let Some(membership) = self.channels.membership(&channel) {
+            membership.caught_up().await;
+        }
+        if session.may_read(&channel) { Ok(history) } else { Err(not_a_member()) }
     }
 
     pub async fn history(

@@ -19,6 +19,8 @@ const MOVED: &str = "moved";
 /// What a connection tells its group's feed.
 pub enum Command {
     Attach(UserId, Arc<dyn Snapshot>),
+    /// A connection has been shown a change of its team. The feed may skip that version, and miss a move back.
+    Moved(UserId, Arc<dyn Snapshot>),
     /// One of the user's connections has closed, or their seat has ended.
     Detach {
         user: UserId,
@@ -95,6 +97,7 @@ impl Connections {
             let previous = std::mem::replace(&mut seat.shown, snapshot.clone());
             let send_state = || session.outbox.push_state(snapshot.id(), frame.clone());
             if previous.member(&seat.user).is_none_or(|before| before.team != member.team) {
+                seat.feed.send(Command::Moved(seat.user.clone(), snapshot.clone()));
                 self.grant_access(session, &**snapshot, send_state);
             } else {
                 send_state();

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     context::Context,
-    delivery::{Feed, Mail, Mailbox},
+    delivery::{Feed, Mail, Mailbox, Unhandled},
     protocol::{Result, RoomId, UserId},
     redis::{Batcher, Expected, Poll, StoredValue},
     session::Session,
@@ -64,10 +64,14 @@ pub struct SeatFeed {
     poll: Option<Poll>,
     /// A publish may have been lost.
     needs_version_check: bool,
+    /// Holds back the group's chats until that check has been made.
+    unchecked: Option<Unhandled>,
 }
 
 impl Feed for SeatFeed {
     const NAME: &'static str = "seat_feed";
+    /// The group's chats deliver nothing while a seat or a team may be about to end.
+    const REPORTS_PROGRESS: bool = true;
     type Setup = Setup;
     type Command = Command;
 
@@ -85,6 +89,7 @@ impl Feed for SeatFeed {
             leases: Leases::new(if is_restart { now } else { now + shared.context.config.presence.heartbeat() }),
             poll: None,
             needs_version_check: false,
+            unchecked: None,
         };
         if is_restart {
             feed.recover();
@@ -97,6 +102,10 @@ impl Feed for SeatFeed {
         for command in mail.commands {
             match command {
                 Command::Attach(user, snapshot) => self.attach(user, snapshot),
+                Command::Moved(user, snapshot) => {
+                    self.update(snapshot);
+                    self.urgent.insert(user);
+                }
                 Command::Detach { user, is_moving } => self.detach(user, is_moving),
             }
         }
@@ -107,7 +116,10 @@ impl Feed for SeatFeed {
         if let Some(snapshot) = newest.and_then(|text| self.kind.decode(text).ok()) {
             self.update(snapshot.into());
         }
-        self.notify_members();
+        if self.needs_version_check && self.unchecked.is_none() {
+            self.unchecked.clone_from(&mail.unhandled);
+        }
+        self.notify_members(mail.unhandled);
         let has_work = self.needs_version_check || self.leases.has_work(&*self.latest);
         let outcome = if has_work { Box::pin(self.sync_with_redis()).await } else { Ok(()) };
         let (Shared { context, store, .. }, id) = (&*self.shared, self.latest.id());
@@ -182,7 +194,7 @@ impl SeatFeed {
         self.owes_state = true;
     }
 
-    fn notify_members(&mut self) {
+    fn notify_members(&mut self, unhandled: Option<Unhandled>) {
         let (now, urgent) = (Instant::now(), std::mem::take(&mut self.urgent));
         let has_new_phase = std::mem::take(&mut self.has_new_phase);
         let is_due = self.owes_state && (has_new_phase || now >= self.state_at);
@@ -191,7 +203,7 @@ impl SeatFeed {
         let present = self.leases.present();
         for user in if is_due { present } else { &urgent }.iter().filter(|user| is_due || present.contains(*user)) {
             let Some(member) = self.latest.member(user) else {
-                self.end_seat(user);
+                self.end_seat(user, unhandled.clone());
                 continue;
             };
             let needs_state = |shown: Arc<dyn Snapshot>| {
@@ -212,13 +224,14 @@ impl SeatFeed {
         }
     }
 
-    /// In a task of its own, because waiting for this user's lock must not hold up the other members.
-    fn end_seat(&self, user: &UserId) {
+    /// In a task of its own, because waiting for this user's lock must not hold up the other members' states.
+    fn end_seat(&self, user: &UserId, unhandled: Option<Unhandled>) {
         let (shared, user, latest) = (self.shared.clone(), user.clone(), self.latest.clone());
         self.shared.context.supervisor.spawn_task("seat_end", async move {
             if let Ok(lock) = shared.locks.lock(&user).await {
                 shared.connections.end_if_absent(&lock, &*latest);
             }
+            drop(unhandled);
         });
     }
 
@@ -231,9 +244,10 @@ impl SeatFeed {
         let sender = Sender { store, kind: &*self.kind, renewals, settings: &context.config.presence };
         let snapshot = self.leases.sync(sender, latest, is_behind).await?;
         self.needs_version_check = false;
+        let unchecked = self.unchecked.take();
         if let Some(snapshot) = snapshot {
             self.update(snapshot.into());
-            self.notify_members();
+            self.notify_members(unchecked);
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use super::{scripts::category_of, service::Seats};
 use crate::{
     context::Context,
+    delivery::Progress,
     protocol::{Channel, Code, ErrorReason, Result, UserId},
     runtime::{Backoff, Importance},
     session::{SeatCategory, Session},
@@ -69,6 +70,12 @@ impl Seating {
     /// Refreshes the seat that would let the user read a room's, a team's or a party's channel.
     pub async fn refresh_for(&self, user: &UserId, channel: &Channel) -> Result<()> {
         self.category(category_of(channel))?.refresh(user).await.map(drop)
+    }
+
+    /// Of the feed that takes a room's, a team's or a party's channel from those who lose their place in it.
+    pub fn progress_for(&self, channel: &Channel) -> Option<Progress> {
+        let group = channel.room()?;
+        Some(self.category(category_of(channel)).ok()?.feeds.progress(group))
     }
 
     /// Ends the user's seat in every category.
