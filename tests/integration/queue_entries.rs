@@ -77,7 +77,8 @@ async fn an_entry_is_not_matched_while_its_user_is_away_and_survives_a_reconnect
     let since = ana.queue("duel").await["since"].take();
 
     ana.close().await;
-    eventually("she is offline", async || b.api_get("/users/ana").await["online"] == false).await;
+    let is_away = async || member(&b.api_get("/users/ana/entry").await["entry"], "ana")["connected"] == false;
+    eventually("her entry shows her away", is_away).await;
     bo.queue("duel").await;
     cy.queue("duel").await;
 
@@ -162,6 +163,7 @@ async fn a_partys_entry_ends_when_somebody_joins_it_but_not_for_a_repeated_kick_
     cy.ok("party.leave", json!({"nonce": "n"})).await;
     let party = cy.lead(&mut [&mut di]).await;
     cy.queue("pairs").await;
+    di.expect_event("queue.state").await;
 
     ana.ok("party.kick", json!({"user": "di", "nonce": "n"})).await;
     cy.ok("party.leave", json!({"nonce": "n"})).await;
@@ -170,14 +172,6 @@ async fn a_partys_entry_ends_when_somebody_joins_it_but_not_for_a_repeated_kick_
     cy.toward("party.invite", "bo").await;
 
     assert_eq!(waiting(&a, "pairs").await, 1);
-    // Only an entry's last publish says why it ended, so Di's node must be listening by then.
-    let entry = stack.redis.query::<String>(&["GET", "lobbyd:{b:queue:pairs}:seat:di"]).await;
-    let channel = format!("lobbyd:{{b:queue:pairs}}:room:{entry}");
-    eventually("both nodes follow the entry", async || {
-        let counts = stack.redis.query_each::<(String, u64)>(&["PUBSUB", "SHARDNUMSUB", &channel]).await;
-        counts.iter().map(|(_, count)| count).sum::<u64>() == 2
-    })
-    .await;
     bo.ok("party.join", json!({"party": party})).await;
     di.expect_dequeued("left").await;
 }

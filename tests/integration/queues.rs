@@ -45,6 +45,16 @@ async fn rated(node: &Node, id: &str, rating: u64, queue: &str) -> Client {
     client
 }
 
+/// For players of whom some follow a party's leader. If a match is made before a follower's node has heard of the
+/// entry, the follower gets only the room.
+async fn expect_room_of_match(player: &mut Client) -> Value {
+    let room = player.expect_event("room.state").await["room"].take();
+    for left in player.take_unread(|frame| frame["ev"] == "queue.left") {
+        assert_eq!(left["reason"], "matched", "{}", player.id());
+    }
+    room
+}
+
 fn are_teammates(room: &Value, one: &str, other: &str) -> bool {
     member(room, one)["team"] == member(room, other)["team"]
 }
@@ -118,7 +128,7 @@ async fn teams_are_even_but_keep_a_party_together_and_those_who_block_apart() {
         for player in &mut players[..entries] {
             player.queue("pairs").await;
         }
-        let room = join_all(players.iter_mut().map(Client::expect_match)).await.remove(0);
+        let room = join_all(players.iter_mut().map(expect_room_of_match)).await.remove(0);
         let assign = format!("POST /rooms/{}/assign", room["id"].as_str().unwrap());
         node.api(&assign, json!({"match": room["match"], "address": "192.0.2.1:7777"})).await.ok();
         for player in players {

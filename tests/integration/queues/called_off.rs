@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 
-use crate::queues::two_nodes;
+use crate::queues::{expect_room_of_match, two_nodes};
 use crate::support::*;
 
 fn assignment(room: &Value) -> (String, Value) {
@@ -18,7 +18,7 @@ async fn expect_return(player: &mut Client) -> Value {
 
 /// Returns the match's room, with the players' earlier news of their entries read.
 async fn expect_match(players: &mut [&mut Client]) -> Value {
-    let room = join_all(players.iter_mut().map(|player| player.expect_match())).await.remove(0);
+    let room = join_all(players.iter_mut().map(|player| expect_room_of_match(player))).await.remove(0);
     for player in players {
         player.take_unread(|frame| frame["ev"] == "queue.state");
     }
