@@ -125,6 +125,7 @@ async fn a_node_subscribes_once_per_channel_and_only_while_it_has_readers() {
     for reader in &mut readers {
         reader.join(WORLD).await;
     }
+    eventually("the node subscribes", async || subscriptions().await > 0).await;
     assert_eq!(subscriptions().await, 1);
 
     drop(readers);
