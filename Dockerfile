@@ -3,6 +3,7 @@ WORKDIR /build
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY src src
 COPY lua lua
+COPY migrations migrations
 COPY web-demo/public web-demo/public
 RUN cargo build --release --locked --bin lobbyd
 

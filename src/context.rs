@@ -4,6 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use crate::{
     config::Config,
+    database::{self, Database},
+    protocol::{Code, Result},
     redis::{Poller, Quotas, Redis},
     runtime::Supervisor,
     telemetry::Metrics,
@@ -18,6 +20,8 @@ pub struct Context {
     pub metrics: Arc<Metrics>,
     pub supervisor: Supervisor,
     pub redis: Arc<Redis>,
+    /// Background work uses this, and requests [`Context::database`].
+    pub database: Option<Arc<Database>>,
     pub quotas: Quotas,
     /// Finds the feeds that have missed a publish.
     pub poller: Poller,
@@ -28,9 +32,18 @@ impl Context {
     pub fn start(config: Config) -> anyhow::Result<Self> {
         let metrics = Arc::new(Metrics::new());
         let supervisor = Supervisor::new(&metrics);
+        let database = Database::new(&config.database, &metrics)?;
         let redis = Redis::start(&config.redis, &metrics, &supervisor)?;
         let quotas = Quotas::new(&redis, &config.limits);
         let poller = Poller::start(&redis, POLL_ROUND);
-        Ok(Self { config: Arc::new(config), metrics, supervisor, redis, quotas, poller })
+        Ok(Self { config: Arc::new(config), metrics, supervisor, redis, database, quotas, poller })
+    }
+
+    /// The database, for a request that cannot be served without it.
+    pub fn database(&self) -> Result<&Arc<Database>> {
+        let unset = || Code::NotFound.because("this needs a database: set database.url");
+        Some(self.database.as_ref().ok_or_else(unset)?)
+            .filter(|database| database.is_up())
+            .ok_or_else(database::unavailable)
     }
 }

@@ -9,6 +9,7 @@ pub mod cli;
 mod clock;
 mod config;
 mod context;
+mod database;
 mod delivery;
 mod dev;
 mod features;

@@ -18,7 +18,7 @@ use crate::config::{Log, LogFormat};
 
 pub fn start_logging(settings: &Log) -> anyhow::Result<()> {
     // At lower levels these libraries print what passes through them, tokens included.
-    let quiet = "tungstenite=warn,tokio_tungstenite=warn,redis=warn,reqwest=warn";
+    let quiet = "tungstenite=warn,tokio_tungstenite=warn,redis=warn,reqwest=warn,sqlx=error";
     let is_level =
         |directive: &str| directive.contains('=') || directive.parse::<tracing::level_filters::LevelFilter>().is_ok();
     anyhow::ensure!(settings.level.split(',').all(is_level), "log.level must be error, warn, info, debug or trace");
@@ -52,6 +52,13 @@ pub struct Metrics {
     pub redis_reconnects: Counters<1>,
     pub redis_memory: Gauge<f64, AtomicU64>,
     pub redis_evicts: Gauge,
+    pub database_up: Gauge,
+    pub database_latency: Histogram,
+    pub database_backlog: Gauge,
+    pub database_lag: Gauge<f64, AtomicU64>,
+    pub database_records: Counters<1>,
+    pub data_losses: Counters<1>,
+    pub partitions: Family<[(&'static str, &'static str); 1], Gauge>,
     pub history_trims: Counter,
     pub sweeper_lag: Family<[(&'static str, &'static str); 1], Gauge<f64, AtomicU64>>,
     pub jobs: Counters<2>,
@@ -101,6 +108,21 @@ impl Metrics {
             ),
             redis_memory: metric!("redis_memory_ratio", "The share of maxmemory in use on the fullest primary"),
             redis_evicts: metric!("redis_evicts", "1 while a primary's policy is to evict keys"),
+            database_up: metric!("database_up", "1 while the database answers"),
+            database_latency: metric!("database_latency_seconds", "Round trip of a SQL statement", seconds(0.0001)),
+            database_backlog: metric!("database_backlog", "Changed records that wait to be written to the database"),
+            database_lag: metric!("database_lag_seconds", "Age of the oldest change that the database lacks"),
+            database_records: metric!(
+                "database_records",
+                "Records that this node wrote to the database or loaded from it",
+                from_zero("direction", &["written", "loaded"])
+            ),
+            data_losses: metric!(
+                "data_losses",
+                "Partitions that a store was found to have lost data of, by store",
+                from_zero("store", &["redis", "database"])
+            ),
+            partitions: metric!("partitions", "Partitions of lasting data that are loading, full or being copied"),
             history_trims: metric!("history_trims", "Chat histories cut short because Redis was nearly full"),
             sweeper_lag: metric!("sweeper_lag_seconds", "Time since a sweeper last finished a round"),
             jobs: metric!("jobs", "Runs of background work, by kind and outcome"),

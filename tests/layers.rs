@@ -13,7 +13,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 const LAYERS: &[&str] = &[
     "clock", "http_client", "protocol", "config", "telemetry", "auth",
     "runtime",
-    "redis", "context",
+    "redis", "database", "context", "recorder",
     "delivery",
     "session", "personal_data",
     "jobs", "webhooks",

@@ -10,6 +10,7 @@ use super::{settings::Config, values::Secret};
 const ENV_PREFIX: &str = "LOBBYD";
 const SECTIONS: &[&str] = &[
     "REDIS",
+    "DATABASE",
     "AUTH",
     "API",
     "CHAT",
@@ -79,7 +80,7 @@ impl Config {
     }
 
     fn read_secret_files(&mut self) -> Result<()> {
-        let Self { redis, auth, api, rooms, .. } = self;
+        let Self { redis, database, auth, api, rooms, .. } = self;
         for (key, secrets, file) in [
             ("redis.sentinels", &mut redis.sentinels.0, &redis.sentinels_file),
             ("auth.jwt_secret", &mut auth.jwt_secret.0, &auth.jwt_secret_file),
@@ -92,6 +93,9 @@ impl Config {
         }
         if let Some(url) = secret_lines("redis.url", &redis.url_file)?.into_iter().next() {
             redis.url = url;
+        }
+        if let Some(url) = secret_lines("database.url", &database.url_file)?.into_iter().next() {
+            database.url = Some(url);
         }
         if let Some(url) = secret_lines("api.webhook_url", &api.webhook_url_file)?.into_iter().next() {
             api.webhook_url = Some(url);

@@ -46,6 +46,7 @@ section!(
     /// Every setting of a node.
     Config {
         redis: Redis = Redis::default(),
+        database: Database = Database::default(),
         auth: Auth = Auth::default(),
         api: Api = Api::default(),
         chat: Chat = Chat::default(),
@@ -77,6 +78,13 @@ section!(Redis {
     ca_file: Option<PathBuf> = None,
     prefix: String = "lobbyd".into(),
     allow_eviction: bool = false,
+});
+
+section!(Database {
+    url: Option<Secret> = None,
+    url_file: Option<PathBuf> = None,
+    connections: u32 = 10,
+    max_backlog: u64 = 100_000,
 });
 
 section!(Auth {

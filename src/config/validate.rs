@@ -66,6 +66,8 @@ impl Config {
 
     fn check_bounds(&self) -> Result<()> {
         bounded!(self:
+            database.connections in 4..=1000,
+            database.max_backlog in 1..=MOST,
             auth.jwks_refresh_ms in 100..=LONGEST_MS,
             auth.guest_ttl_ms in 1000..=LONGEST_MS,
             auth.revocation_ttl_ms in 1000..=LONGEST_MS,

@@ -1,0 +1,34 @@
+-- One row, by which nodes tell that they share a database.
+CREATE TABLE identity (
+  only_row BIGINT PRIMARY KEY CHECK (only_row = 1),
+  -- Random. A backup that is restored into an empty database keeps it.
+  id TEXT NOT NULL,
+  -- Rises with each such restore, so that the copy takes over from the original.
+  generation BIGINT NOT NULL
+);
+
+-- How far each part of Redis has been written here.
+CREATE TABLE partitions (
+  tag TEXT COLLATE BINARY PRIMARY KEY,
+  -- Of the last batch; 0 before the first.
+  version BIGINT NOT NULL,
+  -- The journal has every batch after this version.
+  journal_from BIGINT NOT NULL,
+  -- How often Redis has been loaded from here.
+  loads BIGINT NOT NULL,
+  -- 0 until all that Redis already had has been copied here.
+  is_copied BIGINT NOT NULL,
+  -- 0 from a load until the changes that it cut in half have been finished.
+  is_repaired BIGINT NOT NULL
+);
+
+-- Which records the latest batches wrote, so that a Redis which is a little behind needs only those.
+CREATE TABLE journal (
+  tag TEXT COLLATE BINARY NOT NULL,
+  version BIGINT NOT NULL,
+  part BIGINT NOT NULL,
+  written_at BIGINT NOT NULL,
+  -- A JSON list of their names.
+  records TEXT NOT NULL,
+  PRIMARY KEY (tag, version, part)
+);

@@ -1,0 +1,84 @@
+//! Reads and writes many rows of any table. The rows travel as one JSON parameter, so each table needs only one
+//! prepared statement, however many rows there are.
+
+use futures::{Stream, StreamExt};
+use serde::Serialize;
+use sqlx::AssertSqlSafe;
+
+use super::{
+    connection::Connection,
+    table::{ColumnType, Table},
+    value::{Row, Value},
+};
+use crate::protocol::{Error, Result};
+
+impl Connection {
+    /// Adds the rows, each in place of any that has its primary key. No two of them may share one.
+    pub async fn upsert(&mut self, table: &Table, rows: &[impl Serialize + Sync]) -> Result<()> {
+        let others = table.columns[table.primary_key..].iter();
+        let assignments: Vec<_> = others.map(|column| format!("{0} = excluded.{0}", column.name)).collect();
+        let action =
+            if assignments.is_empty() { "NOTHING".into() } else { format!("UPDATE SET {}", assignments.join(", ")) };
+        self.insert_or(table, rows, &action).await.map(drop)
+    }
+
+    /// Adds the rows whose primary key is not taken, and gives their number.
+    pub async fn insert_new(&mut self, table: &Table, rows: &[impl Serialize + Sync]) -> Result<u64> {
+        self.insert_or(table, rows, "NOTHING").await
+    }
+
+    async fn insert_or(&mut self, table: &Table, rows: &[impl Serialize + Sync], action: &str) -> Result<u64> {
+        if rows.is_empty() {
+            return Ok(0);
+        }
+        let (count, name, key) = (table.columns.len(), table.name, table.names(table.primary_key));
+        let (names, given) = (table.names(count), self.given(table, count));
+        // Without a WHERE, SQLite would take the ON for that of a join.
+        let sql = format!("INSERT INTO {name} ({names}) {given} WHERE true ON CONFLICT ({key}) DO {action}");
+        self.execute(AssertSqlSafe(sql), json(rows)?).await
+    }
+
+    /// Deletes the rows that begin with any of `keys`, which each have values for the first `key_len` columns.
+    pub async fn delete(&mut self, table: &Table, key_len: usize, keys: &[impl Serialize + Sync]) -> Result<()> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        let sql = format!("DELETE FROM {} WHERE {}", table.name, self.has_key(table, key_len));
+        self.execute(AssertSqlSafe(sql), json(keys)?).await.map(drop)
+    }
+
+    /// The rows that begin with any of `keys`, in order of their primary key.
+    pub async fn select(&mut self, table: &Table, key_len: usize, keys: &[impl Serialize + Sync]) -> Result<Vec<Row>> {
+        let rows = self.fetch_rows(ordered(table, &self.has_key(table, key_len)), json(keys)?).await?;
+        rows.iter().map(|row| table.read(row)).collect::<Result<_, _>>().map_err(Error::internal)
+    }
+
+    /// Every row, in order of the primary key, as it arrives.
+    pub fn select_all(&mut self, table: &'static Table) -> Result<impl Stream<Item = Result<Row>> + Send> {
+        let rows = self.stream_rows(ordered(table, "true"), Vec::new())?;
+        Ok(rows.map(|row| table.read(&row?).map_err(Error::internal)))
+    }
+
+    fn has_key(&self, table: &Table, key_len: usize) -> String {
+        format!("({}) IN ({})", table.names(key_len), self.given(table, key_len))
+    }
+
+    /// A query for the rows in `$1`, which have the table's first `count` columns.
+    fn given(&self, table: &Table, count: usize) -> String {
+        let cell = |index: usize| match table.columns[index].holds {
+            ColumnType::Integer => format!("CAST(given.value ->> {index} AS BIGINT)"),
+            ColumnType::Text | ColumnType::User => format!("given.value ->> {index}"),
+        };
+        let cells: Vec<_> = (0..count).map(cell).collect();
+        format!("SELECT {} FROM {} AS given", cells.join(", "), self.shared.engine.json_items())
+    }
+}
+
+fn ordered(table: &Table, condition: &str) -> AssertSqlSafe<String> {
+    let (names, key) = (table.names(table.columns.len()), table.names(table.primary_key));
+    AssertSqlSafe(format!("SELECT {names} FROM {} WHERE {condition} ORDER BY {key}", table.name))
+}
+
+fn json(rows: &[impl Serialize]) -> Result<Row> {
+    Ok(vec![Value::Text(Some(serde_json::to_string(rows).map_err(Error::internal)?))])
+}
