@@ -2,6 +2,7 @@
 # Each need_* function installs what is missing on Debian and Ubuntu, and names it elsewhere.
 
 readonly OLDEST_REDIS=7.0.1
+readonly OLDEST_POSTGRES=14
 readonly OLDEST_NODE=20.19.0
 readonly TOOLS=$PWD/target/tools
 
@@ -80,6 +81,25 @@ need_redis() {
     have_redis && return
   done
   die "put $wanted on PATH, then try again (Debian 12 and Ubuntu 24.04 are the first to package one)"
+}
+
+# In the places where the tests look for it. Debian keeps it off the PATH.
+have_postgres() {
+  local initdb
+  initdb=$(command -v initdb || printf '%s\n' /usr/lib/postgresql/*/bin/initdb | sort -V | tail -n 1)
+  [[ -x $initdb ]] && at_least "$("$initdb" --version | sed -nE 's/^[^0-9]*([0-9]+).*/\1/p')" "$OLDEST_POSTGRES"
+}
+
+need_postgres() {
+  need_command pgrep procps
+  have_postgres && return
+  local wanted="PostgreSQL $OLDEST_POSTGRES or newer, with its initdb on PATH"
+  # A server that is installed already may hold somebody's data: leave it as it is.
+  have pg_ctlcluster && die "install $wanted, then try again"
+  use_apt "$wanted (macOS: brew install postgresql; Fedora: dnf install postgresql-server)"
+  apt_install postgresql
+  disable_service postgresql
+  have_postgres || die "install $wanted, then try again"
 }
 
 # The package starts a system-wide server, and lobbyd and its tests start their own.
@@ -233,6 +253,7 @@ prepare_tests() {
   cargo test --locked --no-run &
   local building=$! report
   need_redis
+  need_postgres
   need_balancers
   need_node
   need_chromium

@@ -33,6 +33,10 @@ impl Process {
         Self { label, child: child.unwrap_or_else(|error| panic!("cannot start {label}: {error}")), output }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn stdout(&self) -> String {
         self.read("stdout")
     }

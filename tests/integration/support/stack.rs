@@ -1,5 +1,8 @@
-//! One test's deployment: a Redis, and the settings that its nodes share.
+//! One test's deployment: a Redis, perhaps a database, and the settings that its nodes share.
 
+use futures::future::OptionFuture;
+
+use super::database::{Database, Engine};
 use super::node::{Launch, Node};
 use super::paused_node::PausedNode;
 use super::proxy::Proxy;
@@ -29,6 +32,7 @@ pub const NEIGHBOUR: &str = "unranked";
 
 pub struct Stack {
     pub redis: Redis,
+    pub database: Option<Database>,
     settings: &'static [(&'static str, &'static str)],
 }
 
@@ -48,8 +52,27 @@ impl Stack {
 
     /// On this Redis, whatever the environment asks for.
     pub async fn on(setup: Setup, settings: &'static [(&'static str, &'static str)]) -> Self {
+        Self::of(setup, Engine::from_environment(), settings).await
+    }
+
+    pub async fn with_database(engine: Engine, settings: &'static [(&'static str, &'static str)]) -> Self {
+        Self::of(Setup::from_environment(), Some(engine), settings).await
+    }
+
+    /// With no database, whatever the environment asks for.
+    pub async fn without_database(settings: &'static [(&'static str, &'static str)]) -> Self {
+        Self::of(Setup::from_environment(), None, settings).await
+    }
+
+    /// On this Redis and this engine, whatever the environment asks for.
+    pub async fn of(setup: Setup, engine: Option<Engine>, settings: &'static [(&'static str, &'static str)]) -> Self {
         rlimit::increase_nofile_limit(16_384).unwrap();
-        Self { redis: Redis::with(setup).await, settings }
+        let (redis, database) = tokio::join!(Redis::with(setup), OptionFuture::from(engine.map(Database::start)));
+        Self { redis, database, settings }
+    }
+
+    pub fn database(&self) -> &Database {
+        self.database.as_ref().expect("the stack has a database")
     }
 
     /// `lobbyd serve` on this stack, to be adjusted before it starts.
@@ -58,7 +81,15 @@ impl Stack {
     }
 
     pub fn serve_at(&self, address: &str) -> Launch {
-        let launch = self.redis.attach(Launch::new(&["serve", "--listen", address]), None);
+        self.command(&["serve", "--listen", address])
+    }
+
+    /// Any `lobbyd` command, with the settings of this stack's nodes.
+    pub fn command(&self, args: &[&str]) -> Launch {
+        let mut launch = self.redis.attach(Launch::new(args), None);
+        if let Some(database) = &self.database {
+            launch = launch.set("database.url", &database.url());
+        }
         BASE.iter().chain(self.settings).fold(launch, |launch, (key, value)| launch.set(key, value))
     }
 
@@ -74,6 +105,12 @@ impl Stack {
     pub async fn node_behind_proxy(&self) -> (Node, Proxy) {
         let (proxy, _) = self.redis.proxy().await;
         (self.redis.attach(self.serve(), Some(&proxy)).ready().await, proxy)
+    }
+
+    /// A node whose only way to PostgreSQL is the proxy.
+    pub async fn node_behind_database_proxy(&self) -> (Node, Proxy) {
+        let (proxy, url) = self.database().proxy().await;
+        (self.serve().set("database.url", &url).ready().await, proxy)
     }
 
     /// A node whose clock stands still until the test advances it.
