@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use super::rejection::Rejection;
 use crate::{
-    config::ClaimNames,
+    config::Provider,
     protocol::{
         User, UserId,
         input::{MAX_SAFE_INTEGER, whole},
@@ -56,10 +56,17 @@ struct Nothing {}
 
 impl Identity {
     /// Reads a token's payload, as identity providers and game backends write it.
-    pub(super) fn from_payload(payload: &Value, names: &ClaimNames, now_ms: u64) -> Result<Self, Rejection> {
+    pub(super) fn from_payload(
+        payload: &Value,
+        provider: Option<&str>,
+        settings: &Provider,
+        now_ms: u64,
+    ) -> Result<Self, Rejection> {
         let missing = |claim| Rejection::invalid(format!("token: the claim {claim} is missing"));
         let sub = claim::<Text>(payload, "sub")?.ok_or_else(|| missing("sub"))?.read("sub")?;
-        let id: UserId = sub.parse().map_err(|cause| Rejection::invalid(format!("token: sub {cause}")))?;
+        let parse = |id: &str| id.parse().map_err(|cause| Rejection::invalid(format!("token: sub {cause}")));
+        let sub: UserId = parse(&sub)?;
+        let id = provider.map_or_else(|| Ok(sub.clone()), |provider| parse(&format!("{provider}:{sub}")))?;
         if id.is_guest() {
             return Err(Rejection::invalid("token: sub may not start with guest:"));
         }
@@ -72,13 +79,17 @@ impl Identity {
         if issued_ms.is_some_and(|issued_ms| issued_ms > now_ms + MAX_SKEW_MS) {
             return Err(Rejection::invalid("token: iat is over a minute in the future; it counts seconds"));
         }
-        let name = claim::<Text>(payload, &names.name)?.map(|name| name.read(&names.name)).transpose()?;
+        // Counted from the time of issue, so that showing the same token again gains nothing.
+        let login_ends_ms = issued_ms.zip(settings.login_ttl_ms).map_or(0, |(issued_ms, ttl_ms)| issued_ms + ttl_ms);
+        let names = &settings.claims;
+        let name = claim::<Text>(payload, names.name())?.map(|name| name.read(names.name())).transpose()?;
+        let list = |name: Option<&str>| name.map_or_else(|| Ok(Box::default()), |name| read_names(payload, name));
         let claims = Claims {
-            rating: read_rating(payload, &names.rating)?,
-            groups: read_names(payload, &names.groups)?,
-            roles: read_names(payload, &names.roles)?,
+            rating: names.rating().map_or(Ok(None), |name| read_rating(payload, name))?,
+            groups: list(names.groups())?,
+            roles: list(names.roles())?,
             issued_ms,
-            expires_ms: Some(expires_ms),
+            expires_ms: Some(expires_ms.max(login_ends_ms)),
         };
         Ok(Self { user: User::new(id, &name.unwrap_or_default()), claims })
     }

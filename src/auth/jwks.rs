@@ -29,6 +29,8 @@ const MAX_REDIRECTS: usize = 5;
 const MAX_REMEMBERED_IDS: usize = 256;
 
 pub struct KeySet {
+    /// The name of the setting that has the URL.
+    setting: String,
     url: Url,
     http: reqwest::Client,
     interval: Duration,
@@ -58,9 +60,9 @@ struct Fetched {
 
 impl KeySet {
     /// It has no keys until [`Self::keep_fresh`] runs.
-    pub fn new(url: Url, refresh_ms: u64) -> anyhow::Result<Self> {
-        let (http, interval) = (client(&url).context("auth.jwks_url")?, Duration::from_millis(refresh_ms));
-        Ok(Self { url, http, interval, fetched: watch::Sender::default(), wanted: Notify::new() })
+    pub fn new(setting: String, url: Url, refresh_ms: u64) -> anyhow::Result<Self> {
+        let (http, interval) = (client(&url).context(setting.clone())?, Duration::from_millis(refresh_ms));
+        Ok(Self { setting, url, http, interval, fetched: watch::Sender::default(), wanted: Notify::new() })
     }
 
     /// Fetches the keys at each interval, and sooner after a failure or when a token names an unknown key.
@@ -68,7 +70,7 @@ impl KeySet {
         loop {
             let began = Instant::now();
             let keys = fetch(&self.http, &self.url).await;
-            let keys = keys.inspect_err(|error| tracing::warn!("cannot fetch auth.jwks_url: {error:#}"));
+            let keys = keys.inspect_err(|error| tracing::warn!("cannot fetch {}: {error:#}", self.setting));
             let interval = if keys.is_ok() { self.interval } else { self.interval.min(10 * MIN_FETCH_INTERVAL) };
             self.fetched.send_modify(|fetched| {
                 fetched.attempt = Some((began, keys.is_ok()));

@@ -43,7 +43,13 @@ pub async fn run(config: &Config) -> Result<()> {
     };
     report("This node", &[("settings", settings(config)), ("proxies", proxies(config)), ("files", files(config)?)]);
     if let Some(url) = &config.auth.jwks_url {
-        report("The identity provider", &[("keys", keys(url).await)]);
+        report("The identity provider", &[("keys", keys("auth", url).await)]);
+    }
+    for (name, provider) in &config.auth.providers {
+        if let Some(url) = &provider.jwks_url {
+            let finding = keys(&format!("auth.providers.{name}"), url).await;
+            report(&format!("The identity provider {name}"), &[("keys", finding)]);
+        }
     }
     let primaries =
         inspect(&config.redis).await.unwrap_or_else(|error| vec![("the configured address".into(), Err(error))]);
@@ -83,10 +89,10 @@ fn settings(config: &Config) -> Finding {
     }
 }
 
-async fn keys(url: &url::Url) -> Finding {
+async fn keys(table: &str, url: &url::Url) -> Finding {
     match count_keys(url).await {
-        Ok(count) => finding!(Ok, "{count} at auth.jwks_url"),
-        Err(error) => finding!(Fail, "cannot fetch auth.jwks_url: {error:#}"),
+        Ok(count) => finding!(Ok, "{count} at {table}.jwks_url"),
+        Err(error) => finding!(Fail, "cannot fetch {table}.jwks_url: {error:#}"),
     }
 }
 

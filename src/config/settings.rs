@@ -15,6 +15,7 @@ use super::{
     boards::Board,
     buckets::BucketRule,
     cards::CardField,
+    providers::Provider,
     queues::Queue,
     values::{List, Network, Secret, Secrets, choice},
 };
@@ -95,6 +96,7 @@ section!(Auth {
     issuer: List<String> = List::default(),
     audience: List<String> = List::default(),
     claims: ClaimNames = ClaimNames::default(),
+    providers: BTreeMap<String, Provider> = BTreeMap::new(),
     guests: bool = false,
     guest_ttl_ms: u64 = 180 * DAY_MS,
     revocation_ttl_ms: u64 = 30 * DAY_MS,

@@ -38,13 +38,7 @@ impl Config {
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),
             "chat.filter_allow_file needs chat.filter_file"
         );
-        let is_http = |url: &url::Url| ["http", "https"].contains(&url.scheme());
-        ensure!(auth.jwks_url.as_ref().is_none_or(is_http), "auth.jwks_url must be an http or https URL");
-        ensure!(
-            auth.jwks_url.is_none() || !auth.audience.is_empty(),
-            "auth.jwks_url needs auth.audience, or the provider's tokens for other applications would log in: \
-             set it to your game's id at the provider, or to \"*\" if these keys sign for nothing else"
-        );
+        super::providers::check(auth)?;
         ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
         ensure!(
             !redis.prefix.is_empty() && redis.prefix.bytes().all(|c| c.is_ascii_graphic() && !b"{}".contains(&c)),
@@ -58,8 +52,8 @@ impl Config {
     pub(crate) fn require_a_login(&self) -> Result<()> {
         let auth = &self.auth;
         ensure!(
-            auth.guests || !auth.jwt_secret.is_empty() || auth.jwks_url.is_some(),
-            "nobody could log in: set auth.jwt_secret, auth.jwks_url or auth.guests"
+            auth.guests || !auth.jwt_secret.is_empty() || auth.jwks_url.is_some() || !auth.providers.is_empty(),
+            "nobody could log in: set auth.jwt_secret, auth.jwks_url, auth.providers or auth.guests"
         );
         Ok(())
     }

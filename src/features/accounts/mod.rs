@@ -43,7 +43,7 @@ impl Accounts {
     pub fn start(context: &Context, sanctions: &Arc<Sanctions>, filter: &Arc<WordFilter>) -> anyhow::Result<Self> {
         let Context { config, redis, supervisor, .. } = context;
         let verifier = Arc::new(Verifier::new(&config.auth)?);
-        if config.auth.jwks_url.is_some() {
+        if verifier.has_keys_to_fetch() {
             supervisor.spawn_worker("jwks_refresh", Importance::Essential, verifier.clone(), Verifier::keep_keys_fresh);
         }
         if config.auth.guests {
