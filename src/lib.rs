@@ -25,6 +25,7 @@ mod server;
 mod session;
 mod telemetry;
 mod webhooks;
+mod write_through;
 
 pub use config::Config;
 pub use server::serve;

@@ -57,6 +57,8 @@ pub struct Metrics {
     pub database_backlog: Gauge,
     pub database_lag: Gauge<f64, AtomicU64>,
     pub database_records: Counters<1>,
+    pub database_transactions: Counters<1>,
+    pub outbox_lag: Family<[(&'static str, &'static str); 1], Gauge<f64, AtomicU64>>,
     pub data_losses: Counters<1>,
     pub partitions: Family<[(&'static str, &'static str); 1], Gauge>,
     pub history_trims: Counter,
@@ -117,6 +119,12 @@ impl Metrics {
                 "Records that this node wrote to the database or loaded from it",
                 from_zero("direction", &["written", "loaded"])
             ),
+            database_transactions: metric!(
+                "database_transactions",
+                "Requests that wrote straight to the database, by outcome",
+                from_zero("outcome", &["committed", "repeated"])
+            ),
+            outbox_lag: metric!("outbox_lag_seconds", "Age of the oldest unfinished job in the database, by kind"),
             data_losses: metric!(
                 "data_losses",
                 "Partitions that a store was found to have lost data of, by store",

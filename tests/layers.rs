@@ -16,7 +16,7 @@ const LAYERS: &[&str] = &[
     "redis", "database", "context", "recorder",
     "delivery",
     "session", "personal_data",
-    "jobs", "webhooks",
+    "jobs", "write_through", "webhooks",
     "filter", "sanctions", "accounts",
     "presence", "cards", "profiles",
     "activity", "nodes", "social",

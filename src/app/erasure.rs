@@ -70,7 +70,7 @@ pub(super) async fn erase_everywhere(
     let Features {
         accounts, boards, chat, moderation, presence, profiles, rooms, sanctions, schedule, seating, webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
-        sessions: _, social: _,
+        sessions: _, social: _, write_through: _,
     } = features;
     accounts.revoke(user, None).await?;
     let is_last = goes_offline(presence, user).await || is_last;

@@ -71,7 +71,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
         sanctions, schedule, social,
-        jobs: _, lobby: _, match_results: _, nodes: _, seating: _, sessions: _, webhooks: _,
+        jobs: _, lobby: _, match_results: _, nodes: _, seating: _, sessions: _, webhooks: _, write_through: _,
     } = features;
     let (view, sanctioned) = (presence.export(user).await?, sanctions.export(user).await?);
     let is_first_page = cursor.is_none();

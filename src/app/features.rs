@@ -29,6 +29,7 @@ use crate::{
     jobs::ScheduledJobs,
     session::{SeatCategory, Sessions},
     webhooks::{EventTypes, Webhooks},
+    write_through::WriteThrough,
 };
 
 pub struct Features {
@@ -53,6 +54,7 @@ pub struct Features {
     pub cards: Cards,
     pub profiles: Profiles,
     pub activity: Activity,
+    pub write_through: Arc<WriteThrough>,
 }
 
 impl Features {
@@ -75,6 +77,7 @@ impl Features {
         let jobs = ScheduledJobs::new(context);
         let webhooks = Webhooks::start(context, event_types(config), room_kind, &jobs)?;
         let boards = Boards::start(context, &presence, &jobs, &webhooks)?;
+        let write_through = WriteThrough::start(context);
         let features = Arc::new(Self {
             accounts: Accounts::start(context, &sanctions, &filter)?,
             moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat),
@@ -102,6 +105,7 @@ impl Features {
             rooms,
             chat,
             sanctions,
+            write_through,
         });
         super::user_updates::start(context, &features.sessions, &features.social, &features.rooms, &features.chat);
         Ok(features)

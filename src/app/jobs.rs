@@ -10,6 +10,7 @@ use crate::{
     context::Context,
     features::accounts::{ApplyRename, ReviewGuest},
     jobs::{JobHandlers, Outcome},
+    write_through::OutboxHandlers,
 };
 
 pub fn start(context: &Context, features: &Arc<Features>) {
@@ -39,6 +40,9 @@ pub fn start(context: &Context, features: &Arc<Features>) {
     // Only the API and boards schedule jobs, so a node with neither does not poll for them.
     let has_scheduled = !context.config.api.key.is_empty() || !context.config.boards.is_empty();
     handlers.start(context, has_scheduled.then_some(&features.jobs));
+
+    let outbox = OutboxHandlers::default();
+    outbox.start(&features.write_through);
 }
 
 #[cfg(test)]

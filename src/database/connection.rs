@@ -1,9 +1,10 @@
 //! One connection from the pool, on which every statement has a deadline.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, io, sync::Arc, time::Duration};
 
 use futures::{Stream, StreamExt, stream};
 use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
 use sqlx::{Any, AnyConnection, Executor, FromRow, SqlSafeStr, any::AnyRow, pool::PoolConnection};
 use tokio::{
     sync::OwnedMutexGuard,
@@ -108,6 +109,18 @@ impl Connection {
             *is_waiting = row.is_some();
             Ok(row.transpose().map_err(|error| shared.report(error))?.map(|row| (row, (rows, is_waiting))))
         }))
+    }
+
+    /// Holds a lock on each name until the transaction ends. Take them all in one call, which orders them so that two
+    /// transactions cannot wait for each other. SQLite needs none, since it has one writer at a time.
+    pub async fn lock(&mut self, names: Vec<String>) -> Result<()> {
+        if self.shared.engine == Engine::Postgres {
+            let number = |name: &String| Sha256::digest(name).iter().fold(0, |bits, byte| bits << 8 | i64::from(*byte));
+            for number in names.iter().map(number).collect::<BTreeSet<i64>>() {
+                self.execute("SELECT 1 FROM pg_advisory_xact_lock($1)", vec![number.into()]).await?;
+            }
+        }
+        Ok(())
     }
 
     /// After `unavailable`, the transaction may or may not have been committed.

@@ -13,7 +13,10 @@ use tokio::time::timeout;
 use super::{engine::Engine, error::is_outage};
 
 /// The files in `migrations/`. A schema's version is the number of them that it has had.
-const MIGRATIONS: &[(&str, &str)] = &[("recorder", include_str!("../../migrations/0001_recorder.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("recorder", include_str!("../../migrations/0001_recorder.sql")),
+    ("write_through", include_str!("../../migrations/0002_write_through.sql")),
+];
 
 const OLDEST_POSTGRES: i64 = 140_000;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

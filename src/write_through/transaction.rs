@@ -1,0 +1,108 @@
+//! One request's transaction.
+
+use std::ops::{Deref, DerefMut};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    outbox::{self, OutboxJob},
+    service::WriteThrough,
+};
+use crate::{
+    database::{Connection, values},
+    protocol::{Code, Error, Result, UserId},
+    redis::{IdempotencyKey, decode},
+};
+
+const RECALL: &str = "SELECT answer FROM idempotency_keys WHERE digest = $1 AND expires_at > $2";
+// The row that it replaces has expired, and is yet to be pruned.
+const RECORD: &str = "INSERT INTO idempotency_keys (digest, user_id, answer, created_at, expires_at) \
+    VALUES ($1, $2, $3, $4, $5) ON CONFLICT (digest) DO UPDATE SET user_id = excluded.user_id, \
+    answer = excluded.answer, created_at = excluded.created_at, expires_at = excluded.expires_at";
+
+pub enum Begun<'a, Answer> {
+    First(Transaction<'a>),
+    /// A request with the same idempotency key has been committed, with this answer.
+    Repeat(Answer),
+}
+
+/// A connection inside a transaction. Dropping it rolls everything back, so a refused request leaves no key.
+pub struct Transaction<'a> {
+    service: &'a WriteThrough,
+    connection: Connection,
+    user: UserId,
+    key: Option<IdempotencyKey>,
+    queued_kinds: Vec<&'static str>,
+    /// When the transaction got its locks, by Redis's clock.
+    pub now_ms: u64,
+}
+
+impl WriteThrough {
+    /// Begins a change to the data of `user`, and of `others`. It waits for every other transaction of those users, so
+    /// what it reads of them stays true until it commits, and a repeat waits for the request that it repeats.
+    /// The stored answer belongs to `user`, and goes when they are erased.
+    pub async fn begin<Answer: DeserializeOwned>(
+        &self,
+        user: &UserId,
+        others: &[&UserId],
+        key: Option<IdempotencyKey>,
+    ) -> Result<Begun<'_, Answer>> {
+        let mut connection = self.context.database()?.begin().await?;
+        lock_users(&mut connection, &[others, &[user]].concat()).await?;
+        let now_ms = self.context.redis.now_ms();
+        if let Some(key) = &key
+            && let Some((answer,)) =
+                connection.fetch::<(Option<String>,)>(RECALL, values![&key.digest, now_ms]).await?.pop()
+        {
+            self.count("repeated");
+            let erased = || Code::NotFound.because("this is a repeat of a request whose user has since been erased");
+            return decode(answer.ok_or_else(erased)?.as_bytes()).map(Begun::Repeat);
+        }
+        let (user, queued_kinds) = (user.clone(), Vec::new());
+        Ok(Begun::First(Transaction { service: self, connection, user, key, queued_kinds, now_ms }))
+    }
+
+    fn count(&self, outcome: &'static str) {
+        self.context.metrics.database_transactions.get_or_create(&[("outcome", outcome)]).inc();
+    }
+}
+
+impl Transaction<'_> {
+    /// Has `job` run after the commit, at least once. Erasing `user` cancels it.
+    pub async fn enqueue<J: OutboxJob>(&mut self, user: &UserId, job: &J) -> Result<()> {
+        self.queued_kinds.push(J::KIND);
+        outbox::add(&mut self.connection, user, job, self.now_ms).await
+    }
+
+    /// Stores `answer` for repeats of the request, commits, and gives it back.
+    pub async fn commit<Answer: Serialize>(mut self, answer: Answer) -> Result<Answer> {
+        if let Some(key) = &self.key {
+            let json = serde_json::to_string(&answer).map_err(Error::internal)?;
+            let row = values![&key.digest, &self.user, json, self.now_ms, self.now_ms + key.ttl_ms];
+            self.connection.execute(RECORD, row).await?;
+        }
+        self.connection.commit().await?;
+        self.service.count("committed");
+        self.queued_kinds.iter().for_each(|kind| self.service.wake_up(kind).notify_one());
+        Ok(answer)
+    }
+}
+
+impl Deref for Transaction<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.connection
+    }
+}
+
+impl DerefMut for Transaction<'_> {
+    fn deref_mut(&mut self) -> &mut Connection {
+        &mut self.connection
+    }
+}
+
+/// Takes the locks that [`WriteThrough::begin`] takes, for a transaction that serves no request.
+pub async fn lock_users(transaction: &mut Connection, users: &[&UserId]) -> Result<()> {
+    transaction.lock(users.iter().map(|user| format!("user:{user}")).collect()).await
+}
