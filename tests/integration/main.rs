@@ -70,6 +70,7 @@ mod privacy;
 mod private_rooms;
 mod process;
 mod profiles;
+mod providers;
 mod queue_entries;
 mod queues;
 mod quick_join;
