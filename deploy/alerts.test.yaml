@@ -83,3 +83,53 @@ tests:
           - { labels: '{alertname="LobbydHistoryTrimmed"}', value: 1 }
           - { labels: '{alertname="LobbydRedisNearlyFull"}', value: 1 }
           - { labels: '{alertname="LobbydRedisEvicts"}', value: 1 }
+
+  - name: a node without a database raises none of its alerts
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x20 }
+      - { series: 'lobbyd_database_up{instance="a"}', values: 0x20 }
+      - { series: 'lobbyd_database_latency_seconds_count{instance="a"}', values: 0x20 }
+      - { series: 'lobbyd_database_lag_seconds{instance="a"}', values: 0x20 }
+      - { series: 'lobbyd_data_losses_total{instance="a",store="redis"}', values: 0x20 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 8m, exp_samples: [] }
+
+  - name: a long outage of the database delays changes, and then fills the backlog
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x20 }
+      - { series: 'lobbyd_database_up{instance="a"}', values: 1 0x11 1x8 }
+      - { series: 'lobbyd_database_latency_seconds_count{instance="a"}', values: 500x20 }
+      - { series: 'lobbyd_database_lag_seconds{instance="a"}', values: 0+60x12 0x8 }
+      - { series: 'lobbyd_partitions{instance="a",state="full"}', values: 0x8 3x3 0x8 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{alertname="LobbydDatabaseDown"}', value: 1 }
+          - { labels: '{alertname="LobbydDatabaseBehind"}', value: 1 }
+      - expr: count by (alertname) (ALERTS{alertstate="firing",alertname="LobbydBacklogFull"})
+        eval_time: 10m
+        exp_samples:
+          - { labels: '{alertname="LobbydBacklogFull"}', value: 1 }
+      - { expr: ALERTS, eval_time: 15m, exp_samples: [] }
+
+  - name: a loss is noticed on an old node and on a new one, and only a long load is an alert of its own
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x40 }
+      - { series: 'lobbyd_data_losses_total{instance="a",store="database"}', values: 0x14 2x25 }
+      - { series: 'lobbyd_data_losses_total{instance="b",store="redis"}', values: _x15 64x25 }
+      - { series: 'lobbyd_partitions{instance="b",state="loading"}', values: _x15 64x7 0x17 }
+    promql_expr_test:
+      - expr: count by (alertname, store) (ALERTS{alertstate="firing"})
+        eval_time: 17m
+        exp_samples:
+          - { labels: '{alertname="LobbydDataLost",store="database"}', value: 1 }
+          - { labels: '{alertname="LobbydDataLost",store="redis"}', value: 1 }
+      - expr: count by (alertname) (ALERTS{alertstate="firing",alertname="LobbydLoadSlow"})
+        eval_time: 21m
+        exp_samples:
+          - { labels: '{alertname="LobbydLoadSlow"}', value: 1 }
+      - { expr: ALERTS, eval_time: 30m, exp_samples: [] }

@@ -28,7 +28,7 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: Redis is away, full or overloaded for {{ $value | humanizePercentage }} of requests
+          summary: Redis or the database is away, full or overloaded for {{ $value | humanizePercentage }} of requests
 
       - alert: LobbydInternalErrors
         # A series does not exist until its first error, so increase() misses that error. The second line finds new series.
@@ -85,6 +85,45 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.instance }} keeps losing its {{ $labels.link }} link"
+
+      - alert: LobbydDataLost
+        # A node that starts on a Redis which has lost data counts that before its first scrape. The second line finds it.
+        expr: >
+          sum by (store) (
+            increase(lobbyd_data_losses_total[10m]) > 0
+            or (lobbyd_data_losses_total > 0 unless lobbyd_data_losses_total offset 10m)
+          )
+        labels: { severity: critical }
+        annotations:
+          summary: "Lasting data was lost from {{ $labels.store }}, and lobbyd is bringing it back from the other store"
+
+      - alert: LobbydLoadSlow
+        expr: max(lobbyd_partitions{state="loading"}) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} partitions are still not loaded from the database, so their players get unavailable"
+
+      - alert: LobbydDatabaseDown
+        # A node without a database has the gauge too, but has never sent a statement.
+        expr: lobbyd_database_up == 0 and lobbyd_database_latency_seconds_count > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach the database, so saves fail and other changes wait in Redis"
+
+      - alert: LobbydDatabaseBehind
+        expr: max(lobbyd_database_lag_seconds) > 10
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: The changes of the last {{ $value | humanizeDuration }} are only in Redis
+
+      - alert: LobbydBacklogFull
+        expr: max(lobbyd_partitions{state="full"}) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: Too many changes wait for the database, so {{ $value }} partitions refuse new ones
 
       - alert: LobbydDeliverySlow
         expr: histogram_quantile(0.99, sum by (instance, le) (rate(lobbyd_delivery_delay_seconds_bucket[5m]))) > 0.5

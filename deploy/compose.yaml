@@ -1,4 +1,5 @@
-# HAProxy, three nodes and Valkey on one machine, at https://localhost:8443. docs/how-to/deploy.md has the commands.
+# HAProxy, three nodes, Valkey and PostgreSQL on one machine, at https://localhost:8443.
+# docs/how-to/deploy.md has the commands.
 name: lobbyd
 
 x-node: &node
@@ -8,6 +9,7 @@ x-node: &node
   cap_drop: [ALL]
   depends_on:
     redis: { condition: service_healthy }
+    postgres: { condition: service_healthy }
   networks: [front, back]
   # A stopping node needs http.drain_ms to close its sockets, and a few seconds more to answer its last requests.
   stop_grace_period: 25s
@@ -15,6 +17,7 @@ x-node: &node
     nofile: 65536
   environment:
     LOBBYD_REDIS__URL: redis://redis:6379
+    LOBBYD_DATABASE__URL: postgres://lobbyd:${DATABASE_PASSWORD:?set it to random letters and digits}@postgres/lobbyd
     LOBBYD_AUTH__JWT_SECRET: ${JWT_SECRET:?set it to at least 32 random bytes}
     LOBBYD_AUTH__GUESTS: ${GUESTS:-false}
     LOBBYD_API__KEY: ${API_KEY:-}
@@ -51,6 +54,21 @@ services:
       test: [CMD, valkey-cli, ping]
       interval: 2s
 
+  postgres:
+    image: postgres:17-alpine
+    restart: unless-stopped
+    environment:
+      # These are read only when the volume is new. The database gets the user's name.
+      POSTGRES_USER: lobbyd
+      POSTGRES_PASSWORD: ${DATABASE_PASSWORD:?set it to random letters and digits}
+    networks: [back]
+    volumes: [postgres:/var/lib/postgresql/data]
+    healthcheck:
+      # Over TCP, because a new volume is set up by a temporary server that has only a Unix socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=lobbyd]
+      interval: 2s
+      start_period: 60s
+
 networks:
   front:
     ipam:
@@ -63,3 +81,4 @@ networks:
 
 volumes:
   redis:
+  postgres:

@@ -1,4 +1,4 @@
-# Three nodes behind an Ingress, on a Redis that you provide. Change the image, the host name and
+# Three nodes behind an Ingress, on a Redis and a PostgreSQL that you provide. Change the image, the host name and
 # the trusted proxies, and create the Secrets "lobbyd" and "lobbyd-tls" as docs/how-to/deploy.md shows.
 apiVersion: v1
 kind: ConfigMap
@@ -7,6 +7,8 @@ metadata:
 data:
   # The addresses from which your ingress controller connects to the nodes.
   LOBBYD_HTTP__TRUSTED_PROXIES: 10.0.0.0/8
+  # For each node. PostgreSQL's max_connections must cover one node more than `replicas`, for a rollout.
+  LOBBYD_DATABASE__CONNECTIONS: "10"
   LOBBYD_HTTP__DRAIN_MS: "10000"
   LOBBYD_HTTP__DEMO: "false"
   LOBBYD_LIMITS__CONNECTIONS: "20000"
@@ -51,6 +53,11 @@ spec:
           envFrom:
             - configMapRef: { name: lobbyd }
             - secretRef: { name: lobbyd }
+          env:
+            # Named here too, so that a pod whose Secret lacks it does not start without a database.
+            - name: LOBBYD_DATABASE__URL
+              valueFrom:
+                secretKeyRef: { name: lobbyd, key: LOBBYD_DATABASE__URL }
           ports:
             - { name: http, containerPort: 8080 }
           # Do not use /readyz here. An outage of Redis would then restart every node and close every socket.

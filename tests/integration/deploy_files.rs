@@ -20,7 +20,7 @@ fn number_after(file: &str, key: &str) -> u64 {
 
 #[tokio::test]
 async fn a_node_starts_on_the_settings_of_compose_and_of_kubernetes_and_answers_their_probes() {
-    let stack = Stack::start().await;
+    let stack = Stack::with_database(Engine::Postgres, &[]).await;
     for name in ["compose.yaml", "kubernetes.yaml"] {
         let file = deploy_file(name);
         let mut launch = stack.serve();
@@ -28,6 +28,7 @@ async fn a_node_starts_on_the_settings_of_compose_and_of_kubernetes_and_answers_
             let default = value.split_once(":-").map(|(_, default)| default.trim_end_matches('}'));
             launch = launch.env(variable, default.unwrap_or(if value.starts_with("${") { SECRET } else { value }));
         }
+        let launch = launch.set("database.url", &stack.database().url());
         // This machine's file limit need not be a cluster's.
         let node = stack.redis.attach(launch, None).set("limits.connections", "100").ready().await;
 
@@ -56,7 +57,7 @@ fn metric_names(text: &str) -> BTreeSet<&str> {
 
 #[tokio::test]
 async fn alerts_dashboard_and_manual_name_only_metrics_that_a_node_exports() {
-    let stack = Stack::with(FAST_HEARTBEAT).await;
+    let stack = Stack::with_database(Engine::Sqlite, FAST_HEARTBEAT).await;
     let node = stack.node().await;
     let mut ana = node.user("ana").await;
     ana.sit_through_heartbeats(2).await;
