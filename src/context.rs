@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use crate::{
     config::Config,
     database::{self, Database},
-    protocol::{Code, Result},
+    protocol::{Code, ErrorReason, Result},
     redis::{Poller, Quotas, Redis},
     runtime::Supervisor,
     telemetry::Metrics,
@@ -41,7 +41,8 @@ impl Context {
 
     /// The database, for a request that cannot be served without it.
     pub fn database(&self) -> Result<&Arc<Database>> {
-        let unset = || Code::NotFound.because("this needs a database: set database.url");
+        let unset =
+            || Code::NotFound.because("this needs a database: set database.url").reason(ErrorReason::FeatureOff);
         Some(self.database.as_ref().ok_or_else(unset)?)
             .filter(|database| database.is_up())
             .ok_or_else(database::unavailable)

@@ -18,7 +18,7 @@ const LAYERS: &[&str] = &[
     "session", "personal_data",
     "jobs", "write_through", "webhooks",
     "filter", "sanctions", "accounts",
-    "presence", "cards", "profiles",
+    "presence", "cards", "profiles", "saves",
     "activity", "nodes", "social",
     "seats",
     "lobby", "boards",

@@ -18,6 +18,7 @@ mod people;
 mod profiles;
 mod rooms;
 mod route;
+mod saves;
 mod strict;
 mod users;
 mod webhooks;
@@ -48,6 +49,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
         jobs::routes(),
         cards::routes(),
         profiles::routes(),
+        saves::routes(),
         activity::routes(),
     ];
     let routes: Vec<_> = parts.into_iter().flatten().collect();

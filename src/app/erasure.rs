@@ -68,7 +68,7 @@ pub(super) async fn erase_everywhere(
     // erase. `erase_from_shard` covers social, cards and activity, and `expel` ends a seat in a party or a queue.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, moderation, presence, profiles, rooms, sanctions, schedule, seating, webhooks,
+        accounts, boards, chat, moderation, presence, profiles, rooms, sanctions, saves, schedule, seating, webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
         sessions: _, social: _, write_through: _,
     } = features;
@@ -96,6 +96,8 @@ pub(super) async fn erase_everywhere(
     if is_last {
         chat.authored.erase_channel_list(user).await?;
     }
+    // Last, so that Redis is clean even while the database is away.
+    saves.erase(user).await?;
     mark_erased(&context.redis, user, mark_ms, nonce).await.map(|()| is_last)
 }
 
@@ -106,6 +108,7 @@ pub(super) async fn forget_guest(context: &Context, features: &Features, guest: 
     if !context.config.api.key.is_empty() {
         features.schedule.erase(guest).await?;
     }
+    features.saves.erase(guest).await?;
     erase_from_shard(context, features, guest).await
 }
 

@@ -17,6 +17,7 @@ use crate::{
         profiles::StudioProfile,
         rooms::AuthoredRoom,
         sanctions::Sanction,
+        saves::ExportedSave,
         schedule::Job,
         social::{Requests, SocialData},
     },
@@ -54,6 +55,8 @@ pub struct Export {
     /// The notices that are scheduled for them.
     jobs: Vec<Job>,
     card: PlayerCard,
+    /// Empty on later pages.
+    saves: Vec<ExportedSave>,
     /// lobbyd's cached copy of the profile from the game's backend, if it has one.
     studio_profile: Option<StudioProfile>,
     /// The dates, in UTC, of the last 33 days on which they were active.
@@ -70,7 +73,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        sanctions, schedule, social,
+        sanctions, saves, schedule, social,
         jobs: _, lobby: _, match_results: _, nodes: _, seating: _, sessions: _, webhooks: _, write_through: _,
     } = features;
     let (view, sanctioned) = (presence.export(user).await?, sanctions.export(user).await?);
@@ -96,6 +99,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         scores: boards.export(user).await?,
         jobs: schedule.export(user).await?,
         card: cards.export(user).await?,
+        saves: if is_first_page { saves.export(user).await? } else { Vec::new() },
         studio_profile: profiles.export(user).await?,
         active_days: activity.export(user).await?,
         messages,

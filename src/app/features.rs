@@ -22,6 +22,7 @@ use crate::{
         profiles::Profiles,
         rooms::{self, RoomKind, Rooms},
         sanctions::Sanctions,
+        saves::Saves,
         schedule::Schedule,
         seats::{Buckets, Seating},
         social::Social,
@@ -53,6 +54,7 @@ pub struct Features {
     pub match_results: MatchResults,
     pub cards: Cards,
     pub profiles: Profiles,
+    pub saves: Saves,
     pub activity: Activity,
     pub write_through: Arc<WriteThrough>,
 }
@@ -97,6 +99,7 @@ impl Features {
             social,
             cards: Cards::new(context),
             profiles: Profiles::new(context)?,
+            saves: Saves::new(context, &write_through, &sanctions),
             activity,
             sessions,
             presence,

@@ -24,6 +24,7 @@ const SECTIONS: &[&str] = &[
     "BOARDS",
     "CARDS",
     "PROFILES",
+    "SAVES",
     "ACTIVITY",
     "LIMITS",
     "HTTP",

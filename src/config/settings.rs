@@ -62,6 +62,7 @@ section!(
         boards: BTreeMap<String, Board> = BTreeMap::new(),
         cards: BTreeMap<String, CardField> = BTreeMap::new(),
         profiles: Profiles = Profiles::default(),
+        saves: Saves = Saves::default(),
         activity: Activity = Activity::default(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
@@ -186,6 +187,13 @@ section!(Profiles {
     stale_ms: u64 = DAY_MS,
     retry_ms: u64 = 5000,
     misses_per_minute: u64 = 1000,
+});
+
+section!(Saves {
+    max_keys: u64 = 100,
+    max_bytes: u64 = 1 << 20,
+    writes_per_minute: u64 = 300,
+    reads_per_minute: u64 = 1200,
 });
 
 section!(Activity { enabled: bool = false, sample_ms: u64 = 10_000, keep_days: u64 = 400 });

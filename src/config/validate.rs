@@ -108,6 +108,11 @@ impl Config {
             profiles.stale_ms in 0..=LONGEST_MS,
             profiles.retry_ms in 100..=DAY_MS,
             profiles.misses_per_minute in 1..=MOST,
+            // Each write counts a user's keys, and one export holds all their values.
+            saves.max_keys in 1..=10_000,
+            saves.max_bytes in 1024..=16 << 20,
+            saves.writes_per_minute in 1..=MOST,
+            saves.reads_per_minute in 1..=MOST,
             activity.sample_ms in 100..=60_000,
             activity.keep_days in 31..=3650,
             limits.requests_per_second in 1..=MOST,

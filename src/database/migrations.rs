@@ -16,6 +16,7 @@ use super::{engine::Engine, error::is_outage};
 const MIGRATIONS: &[(&str, &str)] = &[
     ("recorder", include_str!("../../migrations/0001_recorder.sql")),
     ("write_through", include_str!("../../migrations/0002_write_through.sql")),
+    ("saves", include_str!("../../migrations/0003_saves.sql")),
 ];
 
 const OLDEST_POSTGRES: i64 = 140_000;

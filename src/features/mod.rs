@@ -15,6 +15,7 @@ pub mod presence;
 pub mod profiles;
 pub mod rooms;
 pub mod sanctions;
+pub mod saves;
 pub mod schedule;
 pub mod seats;
 pub mod social;

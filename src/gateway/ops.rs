@@ -21,6 +21,7 @@ use crate::{
         presence, profiles,
         rooms::{self, InRoom},
         sanctions::SanctionPage,
+        saves::{self, Caller},
         seats::{NonceField, OwnRoomFields, PartyMode},
         social::{self, FriendAction, Target},
     },
@@ -285,6 +286,18 @@ ops! {
     /// Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches.
     "profile.get" (users: Lookup) -> profiles::StudioProfiles
         = features.profiles.get(&session.user.id, users).await?,
+    /// Stores a JSON value under a key of the caller's. The reply comes once the database has it.
+    "save.put" changes (save: saves::OfKey, value: saves::NewValue) -> saves::SaveVersion
+        = features.saves.put(Caller::Player(&session.user.id), &session.user.id, &save.key, value, nonce()?).await?,
+    /// Reads a save of the caller's, or a public save of `user`.
+    "save.get" (save: saves::OfKey, owner: saves::Owner) -> saves::Save
+        = features.saves.get(Caller::Player(&session.user.id), owner.or(&session.user.id), &save.key).await?,
+    /// Lists the caller's saves, or the public saves of `user`, without their values.
+    "save.list" (owner: saves::Owner, paging: Paging) -> saves::SavePage
+        = features.saves.list(Caller::Player(&session.user.id), owner.or(&session.user.id), paging).await?,
+    /// Deletes a save of the caller's, as `save.put` with a null `value` does.
+    "save.delete" changes (save: saves::OfKey, version: saves::IfVersion) -> Empty
+        = features.saves.delete(Caller::Player(&session.user.id), &session.user.id, &save.key, version, nonce()?).await?,
     /// Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only.
     "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
     /// Mutes a user in one channel, or without `channel` in every channel.

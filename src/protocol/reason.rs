@@ -61,6 +61,8 @@ pub enum ErrorReason {
     TooManyReports,
     /// Too many profiles had to be fetched for the user.
     TooManyProfiles,
+    /// The user has written or read too many saves in the last minute.
+    TooManySaveRequests,
     /// The user or the channel has had too many signals.
     TooManySignals,
     /// The chat's rate limit or the channel's slow mode holds the message back.
@@ -211,6 +213,11 @@ pub enum ErrorReason {
     NoSuchBoard,
     /// The board keeps no such period.
     NoSuchPeriod,
+
+    /// The save is not at `if_version`.
+    SaveChanged,
+    /// The user's saves would have too many keys or bytes.
+    SavesFull,
 
     /// The message is the backend's, and cannot be reported.
     GameMessage,

@@ -50,16 +50,32 @@ impl WriteThrough {
         let mut connection = self.context.database()?.begin().await?;
         lock_users(&mut connection, &[others, &[user]].concat()).await?;
         let now_ms = self.context.redis.now_ms();
-        if let Some(key) = &key
-            && let Some((answer,)) =
-                connection.fetch::<(Option<String>,)>(RECALL, values![&key.digest, now_ms]).await?.pop()
-        {
-            self.count("repeated");
-            let erased = || Code::NotFound.because("this is a repeat of a request whose user has since been erased");
-            return decode(answer.ok_or_else(erased)?.as_bytes()).map(Begun::Repeat);
+        if let Some(answer) = self.stored_answer(&mut connection, &key).await? {
+            return Ok(Begun::Repeat(answer));
         }
         let (user, queued_kinds) = (user.clone(), Vec::new());
         Ok(Begun::First(Transaction { service: self, connection, user, key, queued_kinds, now_ms }))
+    }
+
+    /// The answer that a repeat would get, for a request that is about to be refused before it begins.
+    pub async fn recall<Answer: DeserializeOwned>(&self, key: &Option<IdempotencyKey>) -> Result<Option<Answer>> {
+        if key.is_none() {
+            return Ok(None);
+        }
+        self.stored_answer(&mut self.context.database()?.connect().await?, key).await
+    }
+
+    async fn stored_answer<Answer: DeserializeOwned>(
+        &self,
+        connection: &mut Connection,
+        key: &Option<IdempotencyKey>,
+    ) -> Result<Option<Answer>> {
+        let Some(key) = key else { return Ok(None) };
+        let found = connection.fetch::<(Option<String>,)>(RECALL, values![&key.digest, self.context.redis.now_ms()]);
+        let Some((answer,)) = found.await?.pop() else { return Ok(None) };
+        self.count("repeated");
+        let erased = || Code::NotFound.because("this is a repeat of a request whose user has since been erased");
+        decode(answer.ok_or_else(erased)?.as_bytes()).map(Some)
     }
 
     fn count(&self, outcome: &'static str) {

@@ -103,6 +103,7 @@ export const BY_REASON = {
   too_many_approaches: "You have sent too many friend requests and invitations.",
   too_many_reports: "You have sent too many reports.",
   too_many_profiles: "You have looked up too many players.",
+  too_many_save_requests: "You are saving or loading too often.",
   too_many_signals: "This channel is too busy.",
   sending_too_fast: "Too fast.",
   storage_spent: "You have written too much in the last hour.",
@@ -181,6 +182,9 @@ export const BY_REASON = {
 
   no_such_board: "This game has no such leaderboard.",
   no_such_period: "The leaderboard has no results for that time.",
+
+  save_changed: "Another device has changed this save.",
+  saves_full: "You have no room for more saves.",
 
   game_message: "The game's own messages cannot be reported.",
   reports_full: "The moderators have too many reports waiting.",
