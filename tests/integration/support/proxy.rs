@@ -37,6 +37,8 @@ struct Faults {
     /// Where new links go in place of their target.
     detour: Option<SocketAddr>,
     trap: Option<(Hold, Vec<String>)>,
+    /// Only a link that has sent this can spring the trap.
+    trap_marker: Option<String>,
     idle_timeout: Option<Duration>,
 }
 
@@ -134,6 +136,12 @@ impl Proxy {
     pub fn trap(&self, hold: Hold, words: &[&str]) {
         let words = words.iter().map(|word| word.to_string()).collect();
         self.faults.send_modify(|faults| faults.trap = Some((hold, words)));
+    }
+
+    /// Holds PostgreSQL's answer to the COMMIT of the next transaction that sends `marker`, and every later answer.
+    pub fn trap_commit(&self, marker: &str) {
+        let trap = Some((Hold::Reply, vec!["COMMIT\0".into()]));
+        self.faults.send_modify(|faults| (faults.trap, faults.trap_marker) = (trap, Some(marker.into())));
     }
 
     pub async fn trap_sprung(&self) {
@@ -254,11 +262,11 @@ impl Link {
 
     async fn forward(&self, mut from: ReadHalf<'_>, mut to: WriteHalf<'_>, direction: Hold) {
         let mut buffer = vec![0; 64 * 1024];
-        let mut faults = self.faults.subscribe();
+        let (mut faults, mut has_marker) = (self.faults.subscribe(), false);
         while let Ok(length @ 1..) = from.read(&mut buffer).await {
             self.traffic.notify_one();
             if direction == Hold::Request {
-                self.faults.send_if_modified(|faults| faults.spring_trap(&buffer[..length]));
+                self.faults.send_if_modified(|faults| faults.spring_trap(&buffer[..length], &mut has_marker));
             } else if self.routes.len() > 1 {
                 self.name_the_proxy(&mut buffer[..length]);
             } else if let Some(word) = &self.faults.borrow().garbled {
@@ -312,7 +320,12 @@ impl Faults {
         }
     }
 
-    fn spring_trap(&mut self, bytes: &[u8]) -> bool {
+    fn spring_trap(&mut self, bytes: &[u8], has_marker: &mut bool) -> bool {
+        let is_marked = |marker: &String| *has_marker || String::from_utf8_lossy(bytes).contains(marker.as_str());
+        *has_marker = self.trap_marker.as_ref().is_some_and(is_marked);
+        if self.trap_marker.is_some() && !*has_marker {
+            return false;
+        }
         let sprung = self.trap.take_if(|(_, words)| {
             // One read may carry several pipelined commands, each a RESP array.
             let commands = String::from_utf8_lossy(bytes);
