@@ -48,7 +48,8 @@ fn write_script(name: &str, target: &Path) {
     } else {
         String::new()
     };
-    let expression = format!("crate::redis::{kind}::new({name:?}, include_str!({file:?}){fields})");
+    let is_guarded = includes("lib/guard");
+    let expression = format!("crate::redis::{kind}::new({name:?}, include_str!({file:?}), {is_guarded}{fields})");
     fs::create_dir_all(target.parent().unwrap()).unwrap();
     fs::write(target.with_extension("lua"), text).unwrap();
     fs::write(target.with_extension("rs"), expression).unwrap();

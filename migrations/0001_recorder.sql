@@ -14,8 +14,6 @@ CREATE TABLE partitions (
   version BIGINT NOT NULL,
   -- The journal has every batch after this version.
   journal_from BIGINT NOT NULL,
-  -- How often Redis has been loaded from here.
-  loads BIGINT NOT NULL,
   -- 0 until all that Redis already had has been copied here.
   is_copied BIGINT NOT NULL,
   -- 0 from a load until the changes that it cut in half have been finished.

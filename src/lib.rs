@@ -19,6 +19,7 @@ mod jobs;
 mod pages;
 mod personal_data;
 mod protocol;
+mod recorder;
 mod redis;
 mod runtime;
 mod server;

@@ -32,12 +32,9 @@ pub fn routes(node: &Arc<Node>) -> Router {
         .with_state(node.clone())
 }
 
-async fn readiness(State(node): State<Arc<Node>>) -> (StatusCode, &'static str) {
-    match (node.is_ready(), node.is_draining()) {
-        (true, _) => (StatusCode::OK, "ready\n"),
-        (_, true) => (StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "waiting for Redis\n"),
-    }
+async fn readiness(State(node): State<Arc<Node>>) -> (StatusCode, String) {
+    node.hindrance()
+        .map_or((StatusCode::OK, "ready\n".into()), |why| (StatusCode::SERVICE_UNAVAILABLE, format!("{why}\n")))
 }
 
 async fn metrics(State(node): State<Arc<Node>>, request: Request) -> Response {

@@ -38,6 +38,7 @@ pub async fn serve(config: Config, listener: TcpListener, shutdown: impl Future<
     let outcome = tokio::select! {
         () = shutdown => Ok(()),
         Err(foreign_format) = node.context.redis.guard_format() => Err(foreign_format),
+        Err(unusable) = node.features.recorder.keep_migrated() => Err(unusable),
         Err(misfit) = node.features.cards.check_stored() => Err(misfit),
     };
     drain(&node, &gateway).await;
@@ -54,12 +55,17 @@ async fn drain(node: &Node, gateway: &Gateway) {
     })
     .await
     .ok();
-    let Features { presence, seating, chat, webhooks, jobs, activity, .. } = &*node.features;
+    let Features { presence, seating, chat, webhooks, jobs, activity, recorder, .. } = &*node.features;
     let departures = join3(presence.flush(), seating.flush(), chat.flush());
     let flushes =
         join5(departures, webhooks.flush(), jobs.flush(), activity.flush(), node.context.quotas.storage.flush());
     timeout(FLUSH_TIMEOUT, flushes).await.ok();
+    // This may be the last node, and the database is what a backup is made from.
+    timeout(FLUSH_TIMEOUT, recorder.flush(recorder.checkpoint())).await.ok();
     node.context.redis.close();
     node.context.supervisor.stop();
+    if let Some(database) = &node.context.database {
+        database.close().await;
+    }
     tracing::info!("stopped");
 }

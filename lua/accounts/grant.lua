@@ -1,6 +1,6 @@
 -- Adds a user to a group or removes them, whatever their earlier tokens say.
 -- Key: the user's shard. Publishes that the user's record has changed.
--- include: lib/clock, lib/nonce, lib/request, lib/shard, accounts/lib/cutoff, accounts/lib/keys
+-- include: lib/clock, lib/guard, lib/nonce, lib/request, lib/shard, accounts/lib/cutoff, accounts/lib/keys
 
 ---@class Request
 ---@field user string
@@ -32,6 +32,8 @@ end
 local grant = { group = Request.group, member = Request.member, at = Cutoff.of(keys.sessions) }
 redis.call('HSET', key, field, cjson.encode(grant))
 redis.call('PEXPIRE', key, Request.ttl_ms)
+Changes.note(KEYS[1], 'user_groups', Request.user)
+Changes.note(KEYS[1], 'revocations', Request.user)
 Nonce.record('')
 Shard.announce(KEYS[1], { '!' .. Request.user })
 return Reply.ok({})

@@ -1,6 +1,6 @@
 -- Reads what decides a user's groups.
 -- Key: the user's shard. Argument: user. Result: the backend's grants; the identities of the user's sessions.
--- include: accounts/lib/keys
+-- include: lib/guard, accounts/lib/keys
 -- flags: allow-oom
 
 local user = ARGV[1]

@@ -3,7 +3,8 @@
 -- Arguments: user, digest, address (its digest) and guest_ttl_ms (both '' unless the user is a guest), new_name (JSON,
 --   or '' for none: replaces a stored name that today's rules do not allow), has_boards (0 or 1).
 -- Result: the fields of `Resumed` in scripts.rs, or nil if the session is unknown.
--- include: lib/batch, lib/clock, accounts/lib/guest, accounts/lib/keys, accounts/lib/login, sanctions/lib/restrictions
+-- include: lib/batch, lib/clock, lib/guard, accounts/lib/guest, accounts/lib/keys, accounts/lib/login
+-- include: sanctions/lib/restrictions
 -- flags: allow-oom
 
 local now = Clock.digits(Clock.ms)

@@ -1,7 +1,7 @@
 -- Decides whether a guest has been away for too long. If so it ends their sessions, so that they cannot log in while
 -- the caller drops the rest of their data.
 -- Key: the guest's shard. Arguments: guest, ttl_ms. Result: milliseconds until the next review, or nil if they expired.
--- include: lib/clock, accounts/lib/guest, accounts/lib/keys
+-- include: lib/clock, lib/guard, accounts/lib/guest, accounts/lib/keys
 -- flags: allow-oom
 
 local shard, guest, ttl_ms = KEYS[1], ARGV[1], ARGV[2] + 0
@@ -23,11 +23,15 @@ end
 local left_ms = last_seen + longest_absence - Clock.ms
 if left_ms <= 0 then
   redis.call('UNLINK', keys.sessions)
+  Changes.note(shard, 'users', guest)
   return nil
 end
 -- By now the address may be somebody else's, and a ban must not cover it.
 if Clock.ms - last_seen >= Guest.SHORT_ABSENCE_MS then
   redis.call('HDEL', keys.record, 'address')
+else
+  -- The guest may have been online ever since the database last heard of them.
+  Changes.note(shard, 'users', guest)
 end
 -- auth.guest_ttl_ms may have been raised since the keys got their TTL.
 for _, key in ipairs({ keys.record, keys.sessions }) do

@@ -4,7 +4,7 @@
 --   is kept), has_boards (0 or 1).
 -- Result: the fields of `Saved` in scripts.rs.
 -- Publishes that the user has changed, if their name has.
--- include: lib/batch, lib/clock, accounts/lib/keys, accounts/lib/login, sanctions/lib/restrictions
+-- include: lib/batch, lib/clock, lib/guard, accounts/lib/keys, accounts/lib/login, sanctions/lib/restrictions
 
 local MAX_SESSIONS = 64
 

@@ -2,7 +2,7 @@
 -- One script does all three, or a write in between would leave bits for the next user who gets the number.
 -- Key: the user's shard.
 -- Publishes that the user has changed.
--- include: lib/request, lib/shard, activity/lib/days, cards/lib/card, cards/lib/user_number
+-- include: lib/guard, lib/request, lib/shard, activity/lib/days, cards/lib/card, cards/lib/user_number
 -- flags: allow-oom
 
 ---@class Request

@@ -1,6 +1,6 @@
 -- Counts the scores in a range, its ends included.
 -- Key: the board. Result: count.
--- include: lib/request, boards/lib/board
+-- include: lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request

@@ -1,6 +1,6 @@
 -- Reads a user's entry in each period that is kept, oldest first.
 -- Key: the board. Result: rows, each with its period.
--- include: lib/request, boards/lib/board
+-- include: lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request

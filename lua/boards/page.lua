@@ -1,6 +1,6 @@
 -- Reads consecutive entries: from the top, after a position, or around a user.
 -- Key: the board. Result: version, total, rows, has_more; with `around`, that user's rank if they have one.
--- include: lib/request, lib/version, boards/lib/board
+-- include: lib/guard, lib/request, lib/version, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request

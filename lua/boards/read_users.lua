@@ -1,6 +1,6 @@
 -- Reads the entries of some users, without their ranks.
 -- Key: the board. Result: rows.
--- include: lib/request, boards/lib/board
+-- include: lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request

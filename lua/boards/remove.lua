@@ -1,6 +1,6 @@
 -- Removes a user's entry.
 -- Key: the board. Result: nothing. Publishes if the top has changed.
--- include: lib/nonce, lib/request, lib/version, boards/lib/board
+-- include: lib/guard, lib/nonce, lib/request, lib/version, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request

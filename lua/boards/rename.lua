@@ -1,6 +1,6 @@
 -- Puts a user's new name on their entries in every period that is kept, unless the backend gave an entry another name.
 -- Key: the board. Result: nothing. Publishes if the top has changed.
--- include: lib/request, lib/version, boards/lib/board
+-- include: lib/guard, lib/request, lib/version, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request
@@ -14,6 +14,7 @@ for _, period in ipairs(redis.call('ZRANGE', Board.periods, 0, -1)) do
   if entry and entry.name ~= Request.name and (entry.follows or entry.name == Request.former) then
     local record = cjson.encode({ entry.stamp, Request.name, entry.guild or '', true })
     redis.call('HSET', Board.key(period, 'entries'), Request.user, record)
+    Board.note_score(period, Request.user)
     top_changed = top_changed or entry.rank <= Board.WATCHED_RANKS
   end
 end

@@ -1,7 +1,7 @@
 -- One step after a period's end: names a period that is over and unreported, or deletes part of one that is too old.
 -- Key: the board. Result: step, which is `report` (with the period's id and starts), `deleted` or `finished`;
 --   or only `now`, if `current` is not the current period.
--- include: lib/clock, lib/request, boards/lib/board
+-- include: lib/clock, lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 
 ---@class Request
@@ -18,9 +18,12 @@ end
 Board.add_period(current)
 if Request.reported then
   redis.call('ZREM', Board.unreported, Request.reported)
+  Board.note_period(Request.reported)
 end
 -- A change of time zone moves the start of the current period.
-redis.call('ZADD', Board.unreported, 'XX', current.starts, current.id)
+if redis.call('ZADD', Board.unreported, 'XX', 'CH', current.starts, current.id) == 1 then
+  Board.note_period(current.id)
+end
 
 local before = '(' .. Clock.digits(current.starts)
 local over = redis.call('ZRANGEBYSCORE', Board.unreported, '-inf', before, 'WITHSCORES', 'LIMIT', 0, 1)
@@ -39,5 +42,6 @@ end
 if #guilds < GUILDS_PER_CALL then
   redis.call('UNLINK', Board.ranking(oldest), Board.key(oldest, 'entries'))
   redis.call('ZREM', Board.periods, oldest)
+  Board.note_period(oldest)
 end
 return Reply.ok({ step = 'deleted' })

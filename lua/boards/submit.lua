@@ -1,7 +1,7 @@
 -- Stores scores in the current period.
 -- Key: the board. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not the current
 --   period. Publishes if the top has changed.
--- include: lib/clock, lib/nonce, lib/request, lib/version, boards/lib/board
+-- include: lib/backlog_limit, lib/clock, lib/nonce, lib/request, lib/version, boards/lib/board
 
 ---@class Request
 ---@field current Period
@@ -78,6 +78,10 @@ local function put(given, old, score)
   local member, was_seen = stamp .. given.user, Board.remove(period, given.user)
   redis.call('HSET', Board.key(period, 'entries'), given.user, cjson.encode({ stamp, name, guild, follows }))
   redis.call('ZADD', ranking, Clock.digits(score), member)
+  if not old.stamp then
+    -- Removing an earlier entry has noted it otherwise.
+    Board.note_score(period, given.user)
+  end
   if guild ~= '' then
     redis.call('ZADD', Board.ranking(period, guild), Clock.digits(score), member)
     redis.call('ZADD', Board.key(period, 'guilds'), 0, guild)

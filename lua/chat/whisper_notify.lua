@@ -1,7 +1,8 @@
 -- Notes in a user's lists that one of their conversations has changed, so that their devices get dm.update.
 -- Key: the user's shard.
 -- Publishes that the user's record must be read again, if they are online.
--- include: lib/clock, lib/request, lib/shard, lib/user_job, lib/version, presence/lib/privacy, chat/lib/whisper_lists
+-- include: lib/clock, lib/guard, lib/request, lib/shard, lib/user_job, lib/version, presence/lib/privacy
+-- include: chat/lib/whisper_lists
 -- flags: allow-oom
 
 ---@class Request

@@ -1,6 +1,6 @@
 -- For scripts that store a user's data without a TTL. A guest may never return, and their data would then stay for
 -- good. So each guest has a review job, which deletes the data once the guest's session has expired.
--- include: lib/clock, lib/shard, lib/user_job
+-- include: lib/changes, lib/clock, lib/shard, lib/user_job
 
 local GuestData = { REVIEW_MS = 86400000 }
 
@@ -19,7 +19,8 @@ end
 ---@param user string
 function GuestData.mark_owner(shard, user)
   GuestData.schedule_review(shard, user)
-  if Shard.is_guest(user) and redis.call('EXISTS', shard .. ':user:' .. user) == 1 then
-    redis.call('HSET', shard .. ':user:' .. user, 'owns', 1)
+  local record = shard .. ':user:' .. user
+  if Shard.is_guest(user) and redis.call('EXISTS', record) == 1 and redis.call('HSET', record, 'owns', 1) == 1 then
+    Changes.note(shard, 'users', user)
   end
 end

@@ -3,6 +3,7 @@
 -- <shard>:user:<id> is a user's record: a Hash that expires some time after their last connection. Its fields are
 --   name                  the name that they last logged in with
 --   seen, node:<id>       when they were last online, and each node's lease on them (presence)
+--   noted                 when `seen` was last noted for the database (presence)
 --   since, address, owns  when and where a guest was made, and whether the guest has data (accounts)
 --   room, ties            the room in which friends can join them, and a version of their friend list (social)
 --   bucket, party_bucket  where their seat and their party are, with the claims on those (seats)

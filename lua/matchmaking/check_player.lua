@@ -1,7 +1,7 @@
 -- What only a user's shard knows about a match that they are about to be in. Batched.
 -- Key: the user's shard. Arguments: user; others, the other players as a JSON list.
 -- Result: whether the user is online; and those of the others whom they block.
--- include: lib/batch, lib/clock
+-- include: lib/batch, lib/clock, lib/guard
 -- flags: allow-oom
 
 return Batch.each(function(shard, user, others)

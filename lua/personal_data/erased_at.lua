@@ -1,5 +1,6 @@
 -- When each of some users was erased.
 -- Key: their shard. Arguments: the users. Result: a time or nil for each.
+-- include: lib/guard
 -- flags: allow-oom
 
 local keys = {}

@@ -1,7 +1,7 @@
 -- Notes that a user was erased, and records the nonce of the request that erased them.
 --   <shard>:erased:<id>  when they were erased
 -- Key: the user's shard.
--- include: lib/clock, lib/nonce, lib/request
+-- include: lib/clock, lib/guard, lib/nonce, lib/request
 -- flags: allow-oom
 
 ---@class Request
@@ -10,4 +10,6 @@
 
 Nonce.record('')
 redis.call('SET', KEYS[1] .. ':erased:' .. Request.user, Clock.digits(Clock.ms), 'PX', Request.ttl_ms)
+Changes.note(KEYS[1], 'erasures', Request.user)
+Changes.note(KEYS[1], 'users', Request.user)
 return Reply.ok({})

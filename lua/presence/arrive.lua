@@ -2,7 +2,7 @@
 -- Key: the user's shard. Arguments: user, node, timeout_ms, ttl_ms (the record's), name, folded_name.
 -- Result: the fields of `Record` in scripts.rs.
 -- Publishes who came online.
--- include: lib/appearance, lib/batch, lib/clock, presence/lib/announcements, presence/lib/leases
+-- include: lib/appearance, lib/batch, lib/clock, lib/guard, presence/lib/announcements, presence/lib/leases
 -- include: presence/lib/name_index, presence/lib/user_restrictions
 -- flags: allow-oom
 
@@ -34,6 +34,9 @@ local records = Batch.each(function(shard, user, node, timeout_ms, ttl_ms, name,
   end
   redis.call('HSET', key, 'node:' .. node, ends, 'seen', now)
   NodeLeases.extend_record(shard, user, ttl_ms)
+  if Changes.is_recorded[shard] then
+    NodeLeases.note_seen(shard, user, record.noted)
+  end
   if redis.call('ZADD', shard .. ':online', 'GT', ends, user) == 1 then
     Announcements.add(shard, '+' .. user)
     if record.room then

@@ -17,8 +17,11 @@ local results = Batch.each(function(shard, user, node, ttl_ms, linger_ms)
   if redis.call('HDEL', key, 'node:' .. node) == 0 then
     NodeLeases.extend_record(shard, user, ttl_ms)
   end
-  local last = 0
-  for _, until_ms in pairs((NodeLeases.of(key))) do
+  local last, leases, record = 0, NodeLeases.of(key)
+  if record.noted then
+    NodeLeases.note_seen(shard, user, record.noted)
+  end
+  for _, until_ms in pairs(leases) do
     last = math.max(last, until_ms)
   end
   if last > 0 then

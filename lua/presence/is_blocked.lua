@@ -1,7 +1,7 @@
 -- Whether a user blocks another. Batched.
 -- Key: the user's shard. Arguments: user, other, since (a block made since then counts even if it is over; or '').
 -- Result: 1 or 0.
--- include: lib/batch
+-- include: lib/batch, lib/guard
 -- flags: allow-oom
 
 return Batch.each(function(shard, user, other, since)

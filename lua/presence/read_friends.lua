@@ -1,7 +1,7 @@
 -- What can be seen of some users of a shard, from their copies. Batched.
 -- Key: the shard. Arguments: users, a line each; a viewer for each user, a line each.
 -- Result: for each user, what read_user.lua gives, or nil if there is no copy.
--- include: lib/appearance, lib/batch, lib/clock, lib/version, presence/lib/privacy
+-- include: lib/appearance, lib/batch, lib/clock, lib/guard, lib/version, presence/lib/privacy
 -- flags: allow-oom
 
 -- How many more copies this call may write. The whole batch shares it, which bounds the script's time.

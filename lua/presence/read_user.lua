@@ -2,7 +2,7 @@
 -- Key: the user's shard. Arguments: user; viewers, a line each.
 -- Result: shard_version, online, last_seen, name, room, status, text, and is_visible: a 1 or 0 for each viewer, or nil
 --   if the user hides from nobody.
--- include: lib/batch, lib/version
+-- include: lib/batch, lib/guard, lib/version
 -- flags: allow-oom
 
 --- As Privacy.allows, in two commands for any number of viewers.

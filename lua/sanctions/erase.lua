@@ -1,6 +1,6 @@
 -- Takes an erased user's name, and the reasons given by them or about them, out of one page of the mutes or the bans.
 -- Key: a shard of users. Result: next, the `after` of the next page, unless this was the last.
--- include: lib/request, sanctions/lib/index, sanctions/lib/restrictions
+-- include: lib/guard, lib/request, sanctions/lib/index, sanctions/lib/restrictions
 -- flags: allow-oom
 
 ---@class Request
@@ -22,6 +22,7 @@ for _, member in ipairs(members) do
     if person.id == Request.user then
       person.name, sanction.reason = 'Erased', nil
       redis.call('HSET', key, field, cjson.encode(sanction))
+      Changes.note(shard, 'sanctions', target)
     end
   end
 end

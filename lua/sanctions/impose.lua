@@ -1,6 +1,6 @@
 -- Mutes or bans a user. It replaces any earlier sanction of the same kind.
 -- Key: the user's shard. Publishes that the user's record has changed.
--- include: lib/clock, lib/guest_data, lib/nonce, lib/request, lib/shard, lib/user_job, lib/user_name
+-- include: lib/clock, lib/guard, lib/guest_data, lib/nonce, lib/request, lib/shard, lib/user_job, lib/user_name
 -- include: sanctions/lib/index, sanctions/lib/restrictions
 -- flags: allow-oom
 
@@ -36,6 +36,7 @@ end
 sanction.user, sanction.shown = { id = user, name = UserName.of(shard, user) }, true
 redis.call('HSET', key, field, cjson.encode(sanction))
 SanctionIndex.add(shard, user, field)
+Changes.note(shard, 'sanctions', user)
 if sanction['until'] then
   UserJob.add(shard, Request.expiry_job, sanction['until'])
 else

@@ -1,6 +1,6 @@
 -- Ends a mute or a ban.
 -- Key: the user's shard. Result: address, if the ban covered one. Publishes that the user's record has changed.
--- include: lib/nonce, lib/request, lib/shard, lib/user_job, sanctions/lib/index, sanctions/lib/restrictions
+-- include: lib/guard, lib/nonce, lib/request, lib/shard, lib/user_job, sanctions/lib/index, sanctions/lib/restrictions
 -- flags: allow-oom
 
 ---@class Request
@@ -18,6 +18,7 @@ end
 
 redis.call('HDEL', key, field)
 SanctionIndex.remove(shard, user, field)
+Changes.note(shard, 'sanctions', user)
 UserJob.finish(shard, Request.expiry_job)
 Nonce.record('')
 Shard.announce(shard, { '!' .. user })

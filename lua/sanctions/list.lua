@@ -1,7 +1,7 @@
 -- A page of a shard's bans or mutes.
 -- Key: the shard. Arguments: index (bans or mutes), after (a member of the index, or ''), count.
 -- Result: for each sanction, its member of the index, and its JSON or nil if its time is up.
--- include: sanctions/lib/index, sanctions/lib/restrictions
+-- include: lib/guard, sanctions/lib/index, sanctions/lib/restrictions
 -- flags: allow-oom
 
 local shard, index, after, count = KEYS[1], unpack(ARGV)

@@ -1,7 +1,7 @@
 -- The sanctions in force on a user. Batched.
 -- Key: the user's shard. Argument: user.
 -- Result: the ban or nil; the mutes; the digest of a guest's last address or nil; when the guest was made or nil.
--- include: lib/batch, sanctions/lib/restrictions
+-- include: lib/batch, lib/guard, sanctions/lib/restrictions
 -- flags: allow-oom
 
 return Batch.each(function(shard, user)

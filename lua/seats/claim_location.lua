@@ -3,7 +3,7 @@
 --   replaces, the token of a claim that is known to have led to no seat, or '-'.
 -- Result: bucket, token, deadline and now, as they are afterwards; 1 if the user blocks anybody.
 -- Publishes to the user's other nodes that the record has changed.
--- include: lib/batch, lib/clock, presence/lib/leases, seats/lib/location
+-- include: lib/batch, lib/clock, lib/guard, presence/lib/leases, seats/lib/location
 -- flags: allow-oom
 
 return Batch.each(function(shard, user, prefix, cached_bucket, ttl_ms, node, wanted, new_token, lease_ms, replaces)

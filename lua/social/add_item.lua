@@ -1,7 +1,7 @@
 -- Puts an item in an inbox: the backend's notice, or a player's invitation.
 -- Key: the user's shard. Result: cursor.
 -- Publishes the item on the inbox's channel.
--- include: lib/nonce, lib/request, presence/lib/privacy, social/lib/inbox
+-- include: lib/guard, lib/nonce, lib/request, presence/lib/privacy, social/lib/inbox
 
 ---@class Request
 ---@field body string the item, as JSON

@@ -1,7 +1,7 @@
 -- Refuses an invitation that add_item.lua would refuse, or that a banned user could not take up. It adds nothing.
 -- Key: the invited user's shard.
--- include: lib/log, lib/nonce, lib/request, presence/lib/privacy, sanctions/lib/restrictions, social/lib/inbox
--- include: social/lib/inbox_items, social/lib/rules
+-- include: lib/guard, lib/log, lib/nonce, lib/request, presence/lib/privacy, sanctions/lib/restrictions
+-- include: social/lib/inbox, social/lib/inbox_items, social/lib/rules
 
 ---@class Request
 ---@field sender string

@@ -1,6 +1,6 @@
 -- Refuses a direct message that the user does not accept. Otherwise adds the job, if there is one.
 -- Key: the user's shard. Result: job_due.
--- include: lib/clock, lib/request, lib/user_job, presence/lib/privacy
+-- include: lib/clock, lib/guard, lib/request, lib/user_job, presence/lib/privacy
 
 ---@class Request
 ---@field user string

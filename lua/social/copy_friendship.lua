@@ -2,7 +2,7 @@
 -- It does nothing if another node has taken the lock over.
 -- Key: the shard of the user with the lower id.
 -- Publishes that the user has changed, and any item for their inbox.
--- include: lib/request, lib/user_job, social/lib/friendship, social/lib/friendship_update
+-- include: lib/guard, lib/request, lib/user_job, social/lib/friendship, social/lib/friendship_update
 -- flags: allow-oom
 
 ---@class Request

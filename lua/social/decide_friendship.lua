@@ -3,7 +3,8 @@
 -- Key: the shard of the user with the higher id.
 -- Result: decision (state, time, other_name, is_blocked), for the locked user; refusal, if the action was refused.
 -- Publishes that the user has changed, and any item for their inbox.
--- include: lib/clock, lib/nonce, lib/request, social/lib/friendship, social/lib/friendship_update, social/lib/rules
+-- include: lib/clock, lib/guard, lib/nonce, lib/request, social/lib/friendship, social/lib/friendship_update
+-- include: social/lib/rules
 -- flags: allow-oom
 
 ---@class Request

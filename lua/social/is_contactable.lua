@@ -1,6 +1,6 @@
 -- Whether a user accepts whispers, invitations or friend requests from another. Batched.
 -- Key: the user's shard. Arguments: user, other. Result: 1 or 0.
--- include: lib/batch, presence/lib/privacy
+-- include: lib/batch, lib/guard, presence/lib/privacy
 -- flags: allow-oom
 
 return Batch.each(function(shard, user, other)

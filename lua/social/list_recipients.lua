@@ -1,5 +1,6 @@
 -- The inboxes that may show a user's name or words. lua/social/lib/recipients.lua has the layout.
 -- Key: the user's shard. Argument: user. Result: for each, the recipient, and a room that the user named or nil.
+-- include: lib/guard
 -- flags: allow-oom
 
 local user = ARGV[1]

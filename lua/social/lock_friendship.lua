@@ -2,7 +2,7 @@
 -- finishes the change.
 -- Key: the shard of the user with the lower id.
 -- Result: lock (deadline, facts), unless another change holds the lock.
--- include: lib/clock, lib/nonce, lib/request, lib/user_job, social/lib/friendship
+-- include: lib/backlog_limit, lib/clock, lib/nonce, lib/request, lib/user_job, social/lib/friendship
 -- flags: allow-oom
 
 ---@class Request

@@ -1,7 +1,7 @@
 -- Changes a user's status and privacy settings, if there are changes, and reads them.
 -- Key: the user's shard. Result: the profile's fields.
 -- Publishes that the user has changed.
--- include: lib/nonce, lib/request, lib/shard, social/lib/profile
+-- include: lib/guard, lib/nonce, lib/request, lib/shard, social/lib/profile
 -- flags: allow-oom
 
 ---@class Request

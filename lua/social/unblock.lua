@@ -2,7 +2,7 @@
 -- A block cancels earlier invitations, which must not work again afterwards. So for as long as they could,
 -- <shard>:unblocked:<id> remembers the block: a ZSet of the other user -> when the block was made.
 -- Key: the user's shard. Publishes that the user has changed.
--- include: lib/appearance, lib/clock, lib/nonce, lib/request, lib/shard, social/lib/rules
+-- include: lib/appearance, lib/clock, lib/guard, lib/nonce, lib/request, lib/shard, social/lib/rules
 -- flags: allow-oom
 
 ---@class Request
@@ -15,6 +15,7 @@ if not Nonce.recall() then
   local made = redis.call('ZSCORE', blocks, Request.other)
   if made then
     redis.call('ZREM', blocks, Request.other)
+    Changes.note(KEYS[1], 'relations', Request.user)
     redis.call('ZADD', unblocked, made, Request.other)
     redis.call('ZREMRANGEBYSCORE', unblocked, '-inf', Clock.digits(Clock.ms - Request.invitation_ttl_ms))
     redis.call('ZREMRANGEBYRANK', unblocked, 0, -Rules.max_blocks - 1)

@@ -39,6 +39,15 @@ impl Job for EraseUser {
     const RENEWS_LEASE: bool = true;
 }
 
+/// Repeats an erasure, made at this time, in a Redis that has been restored from before it.
+#[derive(Serialize, Deserialize)]
+pub struct EraseAgain(UserId, u64);
+
+impl Job for EraseAgain {
+    const KIND: &'static str = "erase_again";
+    const RENEWS_LEASE: bool = true;
+}
+
 pub async fn erase_user(context: &Context, features: &Features, actor: Actor, user: &UserId) -> Result<Empty> {
     let (shard, jobs) = (context.redis.shard(user), UserJobs::new(&context.redis));
     // A repeated request must not erase a user who has signed up again since.
@@ -68,10 +77,12 @@ pub(super) async fn erase_everywhere(
     // erase. `erase_from_shard` covers social, cards and activity, and `expel` ends a seat in a party or a queue.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, moderation, presence, profiles, rooms, sanctions, saves, schedule, seating, webhooks,
+        accounts, boards, chat, moderation, presence, profiles, recorder, rooms, sanctions, saves, schedule, seating,
+        webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
         sessions: _, social: _, write_through: _,
     } = features;
+    let since = recorder.checkpoint();
     accounts.revoke(user, None).await?;
     let is_last = goes_offline(presence, user).await || is_last;
     // Before the user leaves their room, or the events of their leaving would carry their words.
@@ -98,7 +109,27 @@ pub(super) async fn erase_everywhere(
     }
     // Last, so that Redis is clean even while the database is away.
     saves.erase(user).await?;
+    // An erasure that has been acknowledged must not be among the changes that a failure of Redis can lose.
+    recorder.flush(since).await?;
     mark_erased(&context.redis, user, mark_ms, nonce).await.map(|()| is_last)
+}
+
+/// A user who has signed up again since keeps their lasting data, which came from the database and so is new.
+pub(super) async fn erase_again(
+    context: &Context,
+    features: &Features,
+    EraseAgain(user, erased_at): EraseAgain,
+) -> Result<()> {
+    let Features { chat, presence, profiles, rooms, social, webhooks, .. } = features;
+    if presence.read(&user, None).await?.status().last_seen <= Some(erased_at) {
+        return erase_everywhere(context, features, &EraseUser(user, None), true).await.map(drop);
+    }
+    rooms.erase(&user).await?;
+    social.erase_sent_items(&user).await?;
+    chat.authored.erase(&user).await?;
+    chat.whispers.erase(&user).await?;
+    webhooks.failed.erase(&user).await?;
+    profiles.erase(&user).await
 }
 
 /// For a guest who can never log in again. Their messages stay.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::match_result::MatchResults;
+use super::{match_result::MatchResults, tables};
 use crate::{
     config::Config,
     context::Context,
@@ -28,6 +28,7 @@ use crate::{
         social::Social,
     },
     jobs::ScheduledJobs,
+    recorder::Recorder,
     session::{SeatCategory, Sessions},
     webhooks::{EventTypes, Webhooks},
     write_through::WriteThrough,
@@ -57,6 +58,7 @@ pub struct Features {
     pub saves: Saves,
     pub activity: Activity,
     pub write_through: Arc<WriteThrough>,
+    pub recorder: Recorder,
 }
 
 impl Features {
@@ -66,6 +68,7 @@ impl Features {
         let sanctions = Arc::new(Sanctions::new(context));
         let filter = WordFilter::start(context)?;
         let sessions = Sessions::new(context);
+        let recorder = Recorder::start(context, &sessions.node_id, tables::recorded(config), &tables::TABLE_SCRIPTS);
         let presence = Presence::start(context, &sessions);
         let activity = Activity::start(context, &sessions, &presence, &filter);
         let buckets = Buckets::new(context, &sessions.node_id, SeatCategory::Room, config.rooms.grace_ms);
@@ -109,6 +112,7 @@ impl Features {
             chat,
             sanctions,
             write_through,
+            recorder,
         });
         super::user_updates::start(context, &features.sessions, &features.social, &features.rooms, &features.chat);
         Ok(features)

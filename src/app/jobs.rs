@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    erasure::{EraseUser, erase_everywhere, forget_guest},
+    erasure::{EraseAgain, EraseUser, erase_again, erase_everywhere, forget_guest},
     features::Features,
 };
 use crate::{
@@ -29,6 +29,9 @@ pub fn start(context: &Context, features: &Arc<Features>) {
     });
     handlers.user_job((context.clone(), features.clone()), |(context, features), job: EraseUser, _| async move {
         erase_everywhere(&context, &features, &job, true).await.map(drop)
+    });
+    handlers.user_job((context.clone(), features.clone()), |(context, features), job: EraseAgain, _| async move {
+        erase_again(&context, &features, job).await
     });
     handlers.user_job((context.clone(), features.clone()), |(context, features), ReviewGuest(guest), _| async move {
         match features.accounts.review_guest(&guest).await? {

@@ -11,6 +11,7 @@ mod match_result;
 mod node;
 mod player;
 mod seating;
+pub mod tables;
 mod user_updates;
 
 pub use blocks::block;

@@ -8,6 +8,8 @@ use std::sync::{
 use super::{features::Features, jobs};
 use crate::{config::Config, context::Context};
 
+const WAITING_FOR_REDIS: &str = "waiting for Redis";
+
 /// What the socket gateway and the HTTP API share.
 pub struct Node {
     pub context: Context,
@@ -33,7 +35,18 @@ impl Node {
     }
 
     pub fn is_ready(&self) -> bool {
-        let Context { supervisor, redis, .. } = &self.context;
-        !self.is_draining() && supervisor.is_healthy() && redis.is_ready() && self.features.cards.is_checked()
+        self.hindrance().is_none()
+    }
+
+    /// Why the node is not ready.
+    pub fn hindrance(&self) -> Option<&'static str> {
+        let (Context { supervisor, redis, .. }, Features { cards, recorder, .. }) = (&self.context, &*self.features);
+        if self.is_draining() {
+            Some("draining")
+        } else if supervisor.is_healthy() && redis.is_ready() {
+            recorder.hindrance().or((!cards.is_checked()).then_some(WAITING_FOR_REDIS))
+        } else {
+            Some(WAITING_FOR_REDIS)
+        }
     }
 }

@@ -7,10 +7,13 @@ use sqlx::AssertSqlSafe;
 
 use super::{
     connection::Connection,
+    pool::Database,
     table::{ColumnType, Table},
     value::{Row, Value},
 };
 use crate::protocol::{Error, Result};
+
+const ROWS_PER_DELETE: u64 = 2000;
 
 impl Connection {
     /// Adds the rows, each in place of any that has its primary key. No two of them may share one.
@@ -49,13 +52,28 @@ impl Connection {
 
     /// The rows that begin with any of `keys`, in order of their primary key.
     pub async fn select(&mut self, table: &Table, key_len: usize, keys: &[impl Serialize + Sync]) -> Result<Vec<Row>> {
-        let rows = self.fetch_rows(ordered(table, &self.has_key(table, key_len)), json(keys)?).await?;
+        self.fetch_table(table, ordered(table, &self.has_key(table, key_len)), json(keys)?).await
+    }
+
+    /// As `select`, and locks the rows until the transaction ends. The order keeps two callers from a deadlock.
+    pub async fn select_for_update(
+        &mut self,
+        table: &Table,
+        key_len: usize,
+        keys: &[impl Serialize + Sync],
+    ) -> Result<Vec<Row>> {
+        let sql = ordered(table, &self.has_key(table, key_len)) + self.shared.engine.for_update();
+        self.fetch_table(table, sql, json(keys)?).await
+    }
+
+    async fn fetch_table(&mut self, table: &Table, sql: String, values: Row) -> Result<Vec<Row>> {
+        let rows = self.fetch_rows(AssertSqlSafe(sql), values).await?;
         rows.iter().map(|row| table.read(row)).collect::<Result<_, _>>().map_err(Error::internal)
     }
 
     /// Every row, in order of the primary key, as it arrives.
     pub fn select_all(&mut self, table: &'static Table) -> Result<impl Stream<Item = Result<Row>> + Send> {
-        let rows = self.stream_rows(ordered(table, "true"), Vec::new())?;
+        let rows = self.stream_rows(AssertSqlSafe(ordered(table, "true")), Vec::new())?;
         Ok(rows.map(|row| table.read(&row?).map_err(Error::internal)))
     }
 
@@ -74,9 +92,21 @@ impl Connection {
     }
 }
 
-fn ordered(table: &Table, condition: &str) -> AssertSqlSafe<String> {
+impl Database {
+    /// Deletes the rows that meet the condition, in transactions that are short enough to hold up no other.
+    pub async fn delete_where(&self, table: &Table, condition: &'static str, values: Row) -> Result<()> {
+        let (name, key) = (table.name, table.names(table.primary_key));
+        let found = format!("SELECT {key} FROM {name} WHERE {condition} LIMIT {ROWS_PER_DELETE}");
+        // The condition stands twice, since PostgreSQL checks only the outer one again for a row that has just changed.
+        let sql = format!("DELETE FROM {name} WHERE ({key}) IN ({found}) AND {condition}");
+        while self.execute(AssertSqlSafe(sql.clone()), values.clone()).await? == ROWS_PER_DELETE {}
+        Ok(())
+    }
+}
+
+fn ordered(table: &Table, condition: &str) -> String {
     let (names, key) = (table.names(table.columns.len()), table.names(table.primary_key));
-    AssertSqlSafe(format!("SELECT {names} FROM {} WHERE {condition} ORDER BY {key}", table.name))
+    format!("SELECT {names} FROM {} WHERE {condition} ORDER BY {key}", table.name)
 }
 
 fn json(rows: &[impl Serialize]) -> Result<Row> {

@@ -64,8 +64,12 @@ impl Connection {
 
     /// Gives each later statement this long, in place of 3 s. For work on a whole table.
     pub fn with_deadline(mut self, deadline: Duration) -> Self {
-        self.deadline = deadline;
+        self.set_deadline(deadline);
         self
+    }
+
+    pub fn set_deadline(&mut self, deadline: Duration) {
+        self.deadline = deadline;
     }
 
     /// Gives the number of rows that the statement changed.

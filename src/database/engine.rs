@@ -63,6 +63,14 @@ impl Engine {
         }
     }
 
+    /// Ends a query whose rows no other transaction may change. SQLite's one writer has them all already.
+    pub(super) fn for_update(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "",
+            Self::Postgres => " FOR UPDATE",
+        }
+    }
+
     /// A table with one column, `value`, and a row for each item of the JSON list in `$1`.
     pub(super) fn json_items(&self) -> &'static str {
         match self {

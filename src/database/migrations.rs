@@ -17,6 +17,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("recorder", include_str!("../../migrations/0001_recorder.sql")),
     ("write_through", include_str!("../../migrations/0002_write_through.sql")),
     ("saves", include_str!("../../migrations/0003_saves.sql")),
+    ("players", include_str!("../../migrations/0004_players.sql")),
 ];
 
 const OLDEST_POSTGRES: i64 = 140_000;

@@ -18,10 +18,14 @@ use super::{
     private_redis::{POLL_INTERVAL, PrivateRedis},
     secrets::secrets_file,
 };
-use crate::config::Config;
+use crate::{
+    config::Config,
+    recorder::{Identity, detach, identity_in_redis},
+};
 
 /// There is no other node for a crowd to move to.
 const LONGEST_DRAIN_MS: u64 = 200;
+const DATABASE_FILE: &str = "lobbyd.db";
 
 pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: impl Future<Output = ()>) -> Result<()> {
     let program = PrivateRedis::find_program()?;
@@ -40,6 +44,10 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
     }
     let redis = PrivateRedis::start(&program, &folder.join("redis")).await?;
     (config.redis.url, config.redis.sentinels, config.redis.master) = (redis.url.clone(), Default::default(), None);
+    if config.database.url.is_none() {
+        config.database.url = Some(format!("sqlite://{}", folder.join(DATABASE_FILE).display()).as_str().into());
+    }
+    detach_other_database(&config).await?;
     (config.auth.guests, config.parties.enabled) = (true, true);
     config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
 
@@ -57,6 +65,22 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
     let outcome = crate::server::serve(config, listener, stop).await;
     redis.stop().await;
     outcome
+}
+
+/// The private Redis follows the database, if its file has been deleted or `database.url` has changed.
+async fn detach_other_database(config: &Config) -> Result<()> {
+    let context = crate::context::Context::start(config.clone())?;
+    let (redis, database) = (&context.redis, context.database.as_ref().context("database.url is not set")?);
+    database.migrate().await?;
+    redis.check_format().await?;
+    let own = Identity::read(&mut database.connect().await?).await?;
+    if identity_in_redis(redis).is_some_and(|named| own.is_none_or(|own| !own.may_use(&named))) {
+        detach(redis).await?;
+    }
+    database.close().await;
+    redis.close();
+    context.supervisor.stop();
+    Ok(())
 }
 
 /// Browsers refuse 0.0.0.0.

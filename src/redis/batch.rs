@@ -134,9 +134,10 @@ fn split(items: Vec<Item>, max_items: usize, by_tag: bool) -> Vec<Vec<Item>> {
 async fn send(redis: Arc<Redis>, script: Arc<Code>, batch: Vec<Item>) {
     let script = &*script;
     match call(&redis, script, &batch).await {
-        // Redis Cloud and its like show their slots only by this refusal, which comes before the script has run.
-        Ok(Value::ServerError(error)) if error.code() == "CROSSSLOT" => {
-            if !redis.hides_slots.swap(true, Ordering::Relaxed) {
+        // Redis Cloud and its like show their slots only by the first of these refusals. The others are for one
+        // partition. All come before the script has changed anything.
+        Ok(Value::ServerError(error)) if ["CROSSSLOT", "UNLOADED", "BACKLOG"].contains(&error.code()) => {
+            if error.code() == "CROSSSLOT" && !redis.hides_slots.swap(true, Ordering::Relaxed) {
                 tracing::info!("Redis refuses scripts that span slots, so each batch keeps to one");
             }
             let send_part = async |part: Vec<Item>| {

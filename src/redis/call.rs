@@ -8,9 +8,9 @@ use std::{
 use redis::{Arg, Cmd, FromRedisValue, Value};
 use tokio::time::{Instant, sleep};
 
-use super::{client::Redis, key_prefix::KeyPrefix};
+use super::{client::Redis, key_prefix::KeyPrefix, positional::Arguments};
 use crate::{
-    protocol::{Error, Result},
+    protocol::{Code as ErrorCode, Error, Result},
     runtime::Backoff,
 };
 
@@ -23,12 +23,14 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 pub struct Code {
     pub name: &'static str,
     pub(super) source: &'static str,
+    /// It includes `lib/guard`.
+    is_guarded: bool,
     sha: OnceLock<String>,
 }
 
 impl Code {
-    pub const fn new(name: &'static str, source: &'static str) -> Self {
-        Self { name, source, sha: OnceLock::new() }
+    pub const fn new(name: &'static str, source: &'static str, is_guarded: bool) -> Self {
+        Self { name, source, is_guarded, sha: OnceLock::new() }
     }
 
     pub(super) fn sha(&self) -> &str {
@@ -49,7 +51,7 @@ impl Redis {
     pub(super) async fn call_unchecked(&self, script: &Code, items: &[(&KeyPrefix, &Cmd)]) -> Result<Value> {
         let (began, mut backoff) = (Instant::now(), Backoff::default());
         let slot = items.first().map_or(0, |(prefix, _)| prefix.slot);
-        let mut command = invocation("EVALSHA", script.sha(), items);
+        let mut verb_and_script = ("EVALSHA", script.sha());
         loop {
             let Some(primary) = self.routes.load().owner(slot).cloned() else {
                 wait_since(self.started, POLL_INTERVAL).await?;
@@ -62,6 +64,13 @@ impl Redis {
                     continue;
                 }
             };
+            // After the connection is chosen, because a new one makes the versions wait to be read again.
+            let mut command = invocation(verb_and_script, items);
+            if script.is_guarded && !self.add_least_versions(&mut command, items) {
+                self.partitions.wanted.notify_one();
+                wait_since(began, backoff.next_delay()).await.map_err(|_| not_loaded())?;
+                continue;
+            }
             let _place = primary.calls.try_acquire().map_err(|_| Error::unavailable())?;
             let sent = Instant::now();
             let reply = connection.send_packed_command(&command).await;
@@ -79,7 +88,7 @@ impl Redis {
             match error.code() {
                 // SCRIPT LOAD would need every node of a Cluster alive; EVAL goes by the key and caches as well.
                 "NOSCRIPT" => {
-                    command = invocation("EVAL", script.source, items);
+                    verb_and_script = ("EVAL", script.source);
                     continue;
                 }
                 // ASK is not followed, because the slot is moving: see `KeyPrefix`.
@@ -89,8 +98,24 @@ impl Redis {
                     primary.suspect.notify_one();
                     self.rediscover.notify_one();
                 }
-                // The batcher splits the call.
+                // The batcher splits these calls.
                 "CROSSSLOT" => return Ok(Value::ServerError(error)),
+                "UNLOADED" | "BACKLOG" if items.iter().any(|(prefix, _)| prefix.name != items[0].0.name) => {
+                    return Ok(Value::ServerError(error));
+                }
+                "UNLOADED" => {
+                    let since = self.partitions.loading_since(items[0].0);
+                    if since.is_none() {
+                        self.partitions.wanted.notify_one();
+                    }
+                    wait_since(since.unwrap_or(began).min(began), backoff.next_delay())
+                        .await
+                        .map_err(|_| not_loaded())?;
+                    continue;
+                }
+                "BACKLOG" => {
+                    return Err(ErrorCode::Unavailable.because("too many changes wait for the database; retry later"));
+                }
                 "OOM" => {
                     primary.was_full.store(true, Ordering::Relaxed);
                     return Err(Error::unavailable());
@@ -101,6 +126,17 @@ impl Redis {
             wait_since(began, backoff.next_delay()).await?;
         }
     }
+
+    /// Adds the arguments that `lib/guard` takes. False if one is not known yet.
+    fn add_least_versions(&self, command: &mut Cmd, items: &[(&KeyPrefix, &Cmd)]) -> bool {
+        items
+            .iter()
+            .all(|(prefix, _)| self.partitions.least_version(prefix).map(|least| least.write(command)).is_some())
+    }
+}
+
+fn not_loaded() -> Error {
+    ErrorCode::Unavailable.because("this data is waiting to be loaded from the database; retry with the same nonce")
 }
 
 async fn wait_since(trouble_began: Instant, pause: Duration) -> Result<()> {
@@ -111,8 +147,8 @@ async fn wait_since(trouble_began: Instant, pause: Duration) -> Result<()> {
     Ok(())
 }
 
-fn invocation(verb: &str, script: &str, items: &[(&KeyPrefix, &Cmd)]) -> Cmd {
-    let mut command = Cmd::with_capacity(3 + 9 * items.len(), 64 + 448 * items.len());
+fn invocation((verb, script): (&str, &str), items: &[(&KeyPrefix, &Cmd)]) -> Cmd {
+    let mut command = Cmd::with_capacity(3 + 10 * items.len(), 64 + 448 * items.len());
     command.arg(verb).arg(script).arg(items.len());
     for (prefix, _) in items {
         command.arg(prefix.name());

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering},
 };
 
-use arc_swap::ArcSwap;
+use arc_swap::{ArcSwap, ArcSwapOption};
 use tokio::{
     sync::{Notify, watch},
     time::Instant,
@@ -15,6 +15,7 @@ use super::{
     channels::Channels,
     connector::Connector,
     key_prefix::{KeyPrefix, USER_SHARDS, shard_of},
+    partitions::Partitions,
     primary::Routes,
 };
 use crate::{clock, runtime::Supervisor, telemetry::Metrics};
@@ -34,6 +35,8 @@ pub struct Redis {
     pub(super) allows_eviction: bool,
     /// Set once a server that looks like a single one has refused a script that spans slots.
     pub(super) hides_slots: AtomicBool,
+    pub partitions: Partitions,
+    pub(super) named_database: ArcSwapOption<String>,
     pub(super) lost_links: AtomicU64,
     pub(super) started: Instant,
     /// How far Redis's clock is ahead of this machine's.
@@ -51,6 +54,16 @@ impl Redis {
     /// `tag` must hold no braces, which every id that becomes a tag is checked for.
     pub fn prefix(&self, tag: &str) -> KeyPrefix {
         KeyPrefix::new(&self.namespace, tag)
+    }
+
+    /// As [`Redis::prefix`], for one that has lasting data.
+    pub fn partition(&self, tag: &str) -> KeyPrefix {
+        KeyPrefix::partition(&self.namespace, tag)
+    }
+
+    /// The database that Redis named when [`Redis::check_format`] looked.
+    pub fn named_database(&self) -> Option<Arc<String>> {
+        self.named_database.load_full()
     }
 
     /// None for a name outside this deployment's prefix.

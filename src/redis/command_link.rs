@@ -58,6 +58,7 @@ async fn connect_and_probe(
     }
     let probe = redis::cmd("EVAL").arg(PROBE).arg(0).clone();
     probe.exec_async(&mut connection).await?;
+    redis.partitions.links.fetch_add(1, Ordering::SeqCst);
     *primary.commands.lock() = Ok(connection.clone());
     faults.clear();
     tracing::info!(address = %primary.address, "connected to Redis");

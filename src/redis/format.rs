@@ -31,10 +31,10 @@ arguments! {
     }
 }
 
-/// Answers with the stored version, and whether older nodes may still be at work.
-static FORMAT: PositionalScript<Raise, (String, bool)> = script!("redis/format");
-/// Takes this node's version, and answers with the stored one.
-static READ_FORMAT: PositionalScript<u64, String> = script!("redis/read_format");
+/// Answers with the stored version, whether older nodes may still be at work, and the database that Redis names.
+static FORMAT: PositionalScript<Raise, (String, bool, Option<String>)> = script!("redis/format");
+/// Takes this node's version, and answers with the stored one and the database that Redis names.
+static READ_FORMAT: PositionalScript<u64, (String, Option<String>)> = script!("redis/read_format");
 
 impl Redis {
     /// Lets calls through once Redis is known to hold this format. It keeps checking, and fails if it finds a newer one.
@@ -48,10 +48,13 @@ impl Redis {
         }
         loop {
             let raise = Raise { version: VERSION, notice_ms: NOTICE_MS };
-            let (stored, is_upgrading) = self.run_until_answered(&FORMAT, &prefix, &raise).await;
+            let (stored, is_upgrading, database) = self.run_until_answered(&FORMAT, &prefix, &raise).await;
             if is_upgrading && stored == VERSION.to_string() {
                 sleep(REDIAL_INTERVAL).await;
                 continue;
+            }
+            if database.is_some() {
+                self.partitions.note_database_in_redis(!self.format_checked.load(Ordering::Relaxed));
             }
             self.accept_format(&prefix, &stored)?;
             sleep(CHECK_INTERVAL).await;
@@ -61,7 +64,9 @@ impl Redis {
     /// As `guard_format`, but it looks once and writes nothing.
     pub async fn check_format(&self) -> anyhow::Result<()> {
         let prefix = self.prefix("format");
-        self.accept_format(&prefix, &self.run_unchecked(&READ_FORMAT, &prefix, &VERSION).await?)
+        let (stored, database) = self.run_unchecked(&READ_FORMAT, &prefix, &VERSION).await?;
+        self.named_database.store(database.map(Into::into));
+        self.accept_format(&prefix, &stored)
     }
 
     async fn run_until_answered<Request: Arguments, Reply: FromRedisValue>(

@@ -12,11 +12,18 @@ const SLOTS: usize = 16_384;
 pub struct KeyPrefix {
     pub(super) name: Arc<str>,
     pub(super) slot: u16,
+    /// It has lasting data, which a database records.
+    pub(super) is_partition: bool,
 }
 
 impl KeyPrefix {
     pub(super) fn new(namespace: &str, tag: &str) -> Self {
-        Self { name: [namespace, ":{", tag, "}"].concat().into(), slot: shard_of(tag, SLOTS) as u16 }
+        let name = [namespace, ":{", tag, "}"].concat().into();
+        Self { name, slot: shard_of(tag, SLOTS) as u16, is_partition: false }
+    }
+
+    pub(super) fn partition(namespace: &str, tag: &str) -> Self {
+        Self { is_partition: true, ..Self::new(namespace, tag) }
     }
 
     /// A longer prefix, in the same slot.
@@ -24,7 +31,7 @@ impl KeyPrefix {
         let mut longer = String::with_capacity(self.name.len() + 64);
         longer.extend([&*self.name, ":"]);
         write!(longer, "{name}").expect("a String takes any write");
-        Self { name: longer.into(), slot: self.slot }
+        Self { name: longer.into(), slot: self.slot, is_partition: false }
     }
 
     pub fn name(&self) -> &str {

@@ -51,10 +51,11 @@ impl<Request: Serialize, Reply: DeserializeOwned> Script<Request, Reply> {
     pub const fn new(
         name: &'static str,
         source: &'static str,
+        is_guarded: bool,
         request_fields: &'static [&'static str],
         is_batched: bool,
     ) -> Self {
-        Self { code: Code::new(name, source), request_fields, is_batched, types: PhantomData }
+        Self { code: Code::new(name, source, is_guarded), request_fields, is_batched, types: PhantomData }
     }
 
     pub async fn run(&self, redis: &Redis, prefix: &KeyPrefix, request: &Request) -> Result<Reply> {
@@ -90,8 +91,8 @@ impl<Request: Serialize, Reply: DeserializeOwned> Script<Request, Reply> {
 }
 
 impl<Request: Arguments, Reply: FromRedisValue> PositionalScript<Request, Reply> {
-    pub const fn new(name: &'static str, source: &'static str) -> Self {
-        Self(Code::new(name, source), PhantomData)
+    pub const fn new(name: &'static str, source: &'static str, is_guarded: bool) -> Self {
+        Self(Code::new(name, source, is_guarded), PhantomData)
     }
 
     pub async fn run(&self, redis: &Redis, prefix: &KeyPrefix, request: &Request) -> Result<Reply> {
@@ -100,7 +101,7 @@ impl<Request: Arguments, Reply: FromRedisValue> PositionalScript<Request, Reply>
 }
 
 impl<Request: Arguments, Reply: FromRedisValue> BatchScript<Request, Reply> {
-    pub const fn new(name: &'static str, source: &'static str) -> Self {
-        Self(Code::new(name, source), PhantomData)
+    pub const fn new(name: &'static str, source: &'static str, is_guarded: bool) -> Self {
+        Self(Code::new(name, source, is_guarded), PhantomData)
     }
 }

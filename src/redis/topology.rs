@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use arc_swap::ArcSwap;
+use arc_swap::{ArcSwap, ArcSwapOption};
 use futures::FutureExt;
 use tokio::{
     sync::{Mutex, Notify, watch},
@@ -23,6 +23,7 @@ use super::{
     discovery::{Discovery, Layout},
     fault_log::FaultLog,
     key_prefix::{KeyPrefix, USER_SHARDS},
+    partitions::Partitions,
     primary::{Primary, Routes},
     subscriber_link::keep_listening,
 };
@@ -45,7 +46,7 @@ impl Redis {
         let connector = Connector::new("redis.url", &settings.url, settings.ca_file.as_deref())?;
         let discovery = Arc::new(Mutex::new(Discovery::new(settings)?));
         let discovered = watch::Sender::new(Instant::now());
-        let user_shard = |index| KeyPrefix::new(&settings.prefix, &format!("u:{index}"));
+        let user_shard = |index| KeyPrefix::partition(&settings.prefix, &format!("u:{index}"));
         let redis = Arc::new(Self {
             namespace: settings.prefix.clone(),
             user_shards: (0..USER_SHARDS).map(user_shard).collect(),
@@ -57,6 +58,8 @@ impl Redis {
             format_checked: AtomicBool::new(false),
             allows_eviction: settings.allow_eviction,
             hides_slots: AtomicBool::new(false),
+            partitions: Partitions::default(),
+            named_database: ArcSwapOption::empty(),
             lost_links: AtomicU64::new(0),
             started: Instant::now(),
             clock_offset_ms: AtomicI64::new(0),

@@ -1,7 +1,7 @@
 -- How long a guest is kept. A guest who owns something may stay away for auth.guest_ttl_ms, and any other for a day.
 -- A guest can be given something while away, so every guest's keys get the long TTL, and a review job expires those who
 -- own nothing. The guest's record has `since`, when they were made, and `owns`.
--- include: lib/clock, lib/user_job, accounts/lib/keys
+-- include: lib/changes, lib/clock, lib/user_job, accounts/lib/keys
 
 local Guest = { SHORT_ABSENCE_MS = 86400000 }
 
@@ -32,6 +32,7 @@ function Guest.track(shard, user, ttl_ms)
   end
   redis.call('HSET', record, 'since', '0')
   redis.call('PEXPIRE', record, Clock.digits(ttl_ms), 'NX')
+  Changes.note(shard, 'users', user)
   if UserJob.due(shard, cjson.encode({ guest = user })) then
     -- Version 0.1.0 wrote no `since`, and added the job only for a guest who owned something.
     redis.call('HSET', record, 'owns', 1)
@@ -57,6 +58,7 @@ function Guest.longest_absence(shard, user, ttl_ms)
   end
   if redis.call('EXISTS', unpack(keys)) + redis.call('XLEN', shard .. ':inbox:' .. user .. ':box:log') > 0 then
     redis.call('HSET', record, 'owns', 1)
+    Changes.note(shard, 'users', user)
     return ttl_ms
   end
   return math.min(ttl_ms, Guest.SHORT_ABSENCE_MS)

@@ -1,5 +1,5 @@
 -- What a login writes to the user's record.
--- include: lib/appearance, lib/clock, lib/shard, lib/user_job, accounts/lib/keys
+-- include: lib/appearance, lib/changes, lib/clock, lib/shard, lib/user_job, accounts/lib/keys
 
 -- A new record expires after this long, unless presence extends it when the user comes online.
 local Login = { NEW_RECORD_TTL_MS = '60000' }
@@ -30,8 +30,10 @@ function Login.set_name(shard, user, name, issued_ms, has_boards)
   local in_profile = redis.call('HGET', profile, 'name')
   local former = current or in_profile
   Login.write(record, 'name', name)
+  Changes.note(shard, 'users', user)
   if in_profile then
     redis.call('HSET', profile, 'name', name)
+    Changes.note(shard, 'user_settings', user)
     Appearance.write(shard, user)
   end
   if former and former ~= name then

@@ -9,7 +9,7 @@
 --                                follows is true where the name is the user's own, and not one that the backend gave
 -- A stamp is the time at which a score was reached. Redis orders equal scores by member, so the stamp breaks ties.
 -- A publish on the board's channel says that its top may have changed.
--- include: lib/clock, lib/request
+-- include: lib/changes, lib/clock, lib/request
 
 ---@class Request
 ---@field descending boolean whether the highest score ranks first
@@ -19,6 +19,7 @@
 local Board = {
   STAMP_DIGITS = 16,
   WATCHED_RANKS = 100,
+  name = string.match(KEYS[1], '{l:(.*)}'),
   periods = KEYS[1] .. ':periods',
   unreported = KEYS[1] .. ':unreported',
 }
@@ -44,10 +45,22 @@ function Board.is_current(period)
   return period.starts <= Clock.ms and Clock.ms < (period.ends or math.huge)
 end
 
+---@param period string
+function Board.note_period(period)
+  Changes.note(KEYS[1], 'board_periods', Board.name, period)
+end
+
+---@param period string
+---@param user string
+function Board.note_score(period, user)
+  Changes.note(KEYS[1], 'scores', Board.name, period, user)
+end
+
 ---@param period Period
 function Board.add_period(period)
   if redis.call('ZADD', Board.periods, period.starts, period.id) == 1 then
     redis.call('ZADD', Board.unreported, period.starts, period.id)
+    Board.note_period(period.id)
   end
 end
 
@@ -135,6 +148,7 @@ function Board.remove(period, user)
   local rank = Board.rank(Board.ranking(period), member)
   redis.call('HDEL', Board.key(period, 'entries'), user)
   redis.call('ZREM', Board.ranking(period), member)
+  Board.note_score(period, user)
   if entry.guild then
     local ranking = Board.ranking(period, entry.guild)
     redis.call('ZREM', ranking, member)

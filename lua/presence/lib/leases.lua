@@ -2,9 +2,9 @@
 --   <shard>:user:<id>  the user's record, with a field `node:<node's id>` -> when that node's lease ends
 --   <shard>:online     ZSet: user -> when their last lease ends
 -- A draining node leaves a short lease in the field `node:`, so that a user who reconnects at once is never offline.
--- include: lib/clock, lib/shard
+-- include: lib/changes, lib/clock, lib/shard
 
-local NodeLeases = { LINGERING = 'node:' }
+local NodeLeases = { LINGERING = 'node:', NOTE_SEEN_MS = 3600000 }
 
 ---@param record string the key of a user's record
 ---@return table<string, number> ends by field
@@ -30,6 +30,17 @@ function NodeLeases.extend_record(shard, user, ttl_ms)
   redis.call('PEXPIRE', shard .. ':user:' .. user, ttl_ms)
   if Shard.is_guest(user) then
     redis.call('PEXPIRE', shard .. ':sessions:' .. user, ttl_ms)
+  end
+end
+
+--- Has the database told when the user was last seen, unless it was told within the hour.
+---@param shard string
+---@param user string
+---@param noted string? the record's field
+function NodeLeases.note_seen(shard, user, noted)
+  if Clock.ms - (noted or 0) > NodeLeases.NOTE_SEEN_MS then
+    redis.call('HSET', shard .. ':user:' .. user, 'noted', Clock.digits(Clock.ms))
+    Changes.note(shard, 'users', user)
   end
 end
 

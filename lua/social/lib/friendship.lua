@@ -6,7 +6,7 @@
 --   <shard>:locks:<id>      ZSet: the other user of each change that has locked this user -> the change's deadline
 -- A change takes three scripts: lock_friendship for the user with the lower id, decide_friendship for the other user,
 -- and copy_friendship for the locked user again. In each, Request.user is the user in whose shard it runs.
--- include: lib/clock, lib/request, lib/shard, lib/user_name, presence/lib/privacy, social/lib/profile
+-- include: lib/changes, lib/clock, lib/request, lib/shard, lib/user_name, presence/lib/privacy, social/lib/profile
 -- include: social/lib/rules
 
 ---@class Request
@@ -80,6 +80,7 @@ function Friendship.apply_block()
     return false
   end
   redis.call('ZADD', key, Clock.ms, Request.other)
+  Changes.note(KEYS[1], 'relations', Request.user)
   redis.call('ZREM', Friendship.key('whispered'), Request.other)
   Profile.keep_name(KEYS[1], Request.user, Request.actor_name)
   Shard.announce_user(KEYS[1], Request.user)

@@ -1,6 +1,6 @@
 -- Writes one user's record of a friendship, and tells the user of it.
--- include: lib/clock, lib/request, lib/shard, social/lib/friendship, social/lib/inbox, social/lib/inbox_items
--- include: social/lib/profile, social/lib/recipients, social/lib/rules
+-- include: lib/changes, lib/clock, lib/request, lib/shard, social/lib/friendship, social/lib/inbox
+-- include: social/lib/inbox_items, social/lib/profile, social/lib/recipients, social/lib/rules
 
 ---@class Decision
 ---@field state? 'friends'|'outgoing'|'incoming'|string
@@ -25,6 +25,7 @@ function FriendshipUpdate.write(decision)
   elseif old then
     redis.call('ZREM', Friendship.key(old), other)
   end
+  Changes.note(shard, 'relations', user)
   if state then
     redis.call('ZADD', Friendship.key(state), Clock.digits(decision.time or 0), other)
     if state ~= 'friends' then

@@ -1,5 +1,5 @@
 -- <shard>:profile:<id> is a Hash without a TTL: the user's `name`, `status` and `text`, and their privacy settings.
--- include: lib/appearance, lib/guest_data, lib/user_name
+-- include: lib/appearance, lib/changes, lib/guest_data, lib/user_name
 
 local Profile = {}
 
@@ -10,6 +10,7 @@ local Profile = {}
 ---@param name string? by default, the stored one
 function Profile.keep_name(shard, user, name)
   redis.call('HSET', shard .. ':profile:' .. user, 'name', name or UserName.of(shard, user))
+  Changes.note(shard, 'user_settings', user)
   Appearance.write(shard, user)
   GuestData.schedule_review(shard, user)
 end

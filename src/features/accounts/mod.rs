@@ -5,6 +5,7 @@ mod jobs;
 mod login;
 mod scripts;
 mod session_secret;
+mod tables;
 mod types;
 mod worker;
 
@@ -13,6 +14,7 @@ use std::{collections::BTreeSet, net::IpAddr, sync::Arc, time::Duration};
 pub use jobs::{ApplyRename, ReviewGuest};
 pub use login::Login;
 pub use session_secret::SessionSecret;
+pub use tables::{USERS, tables};
 pub use types::{Hello, Refresh, Refreshed};
 
 use self::{

@@ -9,6 +9,7 @@ mod score;
 mod scripts;
 mod shared_reads;
 mod submit;
+mod tables;
 mod types;
 mod worker;
 
@@ -17,6 +18,7 @@ use std::{sync::Arc, time::Duration};
 pub use feed::Watches;
 pub use match_scores::UnknownBoard;
 pub use score::Score;
+pub use tables::tables;
 pub use types::{
     Around, BoardList, BoardNeighbours, BoardPage, Event, ExportedScore, FinalStandings, InGuild, InPeriod, MatchScore,
     MatchScores, Range, ScoreCount, SharedPage, Submission, Submitted, UnwatchRequest, WatchRequest,

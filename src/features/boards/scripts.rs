@@ -12,12 +12,18 @@ use crate::{
     redis::{Arguments, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, Script, arguments, script},
 };
 
+pub const REGISTER_TAG: &str = "boards";
+
+pub fn board_tag(board: &str) -> String {
+    format!("l:{board}")
+}
+
 pub fn board_prefix(redis: &Redis, board: &str) -> KeyPrefix {
-    redis.prefix(&format!("l:{board}"))
+    redis.partition(&board_tag(board))
 }
 
 pub fn register_prefix(redis: &Redis) -> KeyPrefix {
-    redis.prefix("boards")
+    redis.partition(REGISTER_TAG)
 }
 
 pub type BoardScript<Request, Reply> = Script<OnBoard<Request>, Reply>;

@@ -4,6 +4,7 @@ mod address;
 mod jobs;
 mod personal_data;
 mod scripts;
+mod tables;
 mod types;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 pub use address::{AddressBans, address_digest};
 use futures::future::try_join_all;
 pub use jobs::{LiftSanction, UnseatBanned};
+pub use tables::tables;
 pub use types::{ActiveSanctions, Sanction, SanctionKind, SanctionPage, Terms};
 
 use self::{

@@ -34,7 +34,7 @@ const REMOVALS_AT_ONCE: usize = 32;
 
 /// Makes two users' records of a friendship agree. The lower id comes first.
 #[derive(Serialize, Deserialize)]
-struct SettleFriendship([UserId; 2]);
+pub(super) struct SettleFriendship(pub [UserId; 2]);
 
 impl Job for SettleFriendship {
     const KIND: &'static str = "tie";

@@ -14,6 +14,7 @@ mod search;
 mod service;
 mod shards;
 mod status;
+mod tables;
 mod types;
 
 pub use self::{
@@ -24,6 +25,7 @@ pub use self::{
     personal_data::SocialData,
     scripts::{FriendAction, WhisperJob},
     service::Social,
+    tables::tables,
     types::{
         AckRequest, BlockPage, FindRequest, FoundUsers, FriendPage, InboxEvent, InboxGap, InboxItem, Notice, Notified,
         PendingEvent, Requested, Requests, StatusChanges, Target, UserPage,

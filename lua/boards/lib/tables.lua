@@ -1,0 +1,153 @@
+-- The tables `boards`, `board_periods` and `scores`. lua/boards/lib/board.lua has the layout in Redis.
+-- include: lib/clock, lib/tables
+
+local ENTRIES_PER_LIST = 300
+
+-- best, which is `highest` or `lowest`.
+Tables.boards = {
+  read = function(register, board)
+    local best = redis.call('HGET', register .. ':boards', board)
+    return best and { { best } } or nil
+  end,
+
+  -- A board never leaves the register.
+  remove = function() end,
+
+  add = function(register, rows)
+    for _, row in ipairs(rows) do
+      redis.call('HSET', register .. ':boards', row[1], row[2])
+    end
+  end,
+
+  list = function(register, suffix, found)
+    for _, board in ipairs(suffix == 'boards' and redis.call('HKEYS', register .. ':boards') or {}) do
+      found(board)
+    end
+  end,
+}
+
+---@param board string the partition
+---@param period string
+local function drop_period(board, period)
+  local keys = board .. ':p:' .. period
+  for _, guild in ipairs(redis.call('ZRANGE', keys .. ':guilds', 0, -1)) do
+    redis.call('UNLINK', keys .. ':guild:' .. guild)
+  end
+  redis.call('UNLINK', keys .. ':guilds', keys .. ':rank', keys .. ':entries')
+  redis.call('ZREM', board .. ':periods', period)
+  redis.call('ZREM', board .. ':unreported', period)
+end
+
+-- starts_at, is_reported. A period that Redis has dropped keeps a row without a start.
+Tables.board_periods = {
+  read = function(board, _, period)
+    local starts = tonumber(redis.call('ZSCORE', board .. ':periods', period))
+    return { { starts or false, redis.call('ZSCORE', board .. ':unreported', period) and 0 or 1 } }
+  end,
+
+  -- The scores are records of their own, so they stay unless `add` finds the period dropped.
+  remove = function(board, _, period)
+    redis.call('ZREM', board .. ':periods', period)
+    redis.call('ZREM', board .. ':unreported', period)
+  end,
+
+  add = function(board, rows)
+    for _, row in ipairs(rows) do
+      local period, starts_at, is_reported = row[2], row[3], row[4]
+      if not starts_at then
+        drop_period(board, period)
+      else
+        redis.call('ZADD', board .. ':periods', starts_at, period)
+        if is_reported == '0' then
+          redis.call('ZADD', board .. ':unreported', starts_at, period)
+        end
+      end
+    end
+  end,
+
+  list = function(board, suffix, found)
+    local name = suffix == 'periods' and string.match(board, '{l:(.*)}')
+    for _, period in ipairs(name and redis.call('ZRANGE', board .. ':periods', 0, -1) or {}) do
+      found(name, period)
+    end
+  end,
+}
+
+--- Stores the scores of one period.
+---@param keys string the start of the period's keys
+---@param rows any[][]
+---@param first integer
+---@param last integer
+local function add_scores(keys, rows, first, last)
+  local entries, ranks = {}, {}
+  for index = first, last do
+    local _, _, user, score, stamp, name, guild, follows = unpack(rows[index])
+    local at = 2 * (index - first)
+    stamp = #stamp < 16 and string.rep('0', 16 - #stamp) .. stamp or stamp
+    entries[at + 1], entries[at + 2] = user, cjson.encode({ stamp, name or '', guild or '', follows == '1' })
+    ranks[at + 1], ranks[at + 2] = score, stamp .. user
+    if guild then
+      redis.call('ZADD', keys .. ':guild:' .. guild, score, stamp .. user)
+      redis.call('ZADD', keys .. ':guilds', 0, guild)
+    end
+  end
+  redis.call('HSET', keys .. ':entries', unpack(entries))
+  redis.call('ZADD', keys .. ':rank', unpack(ranks))
+end
+
+-- score, tie_break (the stamp), name, guild, is_own_name.
+Tables.scores = {
+  read = function(board, _, period, user)
+    local keys = board .. ':p:' .. period
+    local entry = redis.call('HGET', keys .. ':entries', user)
+    if not entry then
+      return {}
+    end
+    local stamp, name, guild, follows = unpack(cjson.decode(entry))
+    local score = redis.call('ZSCORE', keys .. ':rank', stamp .. user)
+    name, guild = name ~= '' and name, guild ~= '' and guild
+    return { score and { Clock.digits(score + 0), stamp, name, guild, follows and 1 or 0 } or nil }
+  end,
+
+  remove = function(board, _, period, user)
+    local keys = board .. ':p:' .. period
+    local entry = redis.call('HGET', keys .. ':entries', user)
+    if not entry then
+      return
+    end
+    local stamp, _, guild = unpack(cjson.decode(entry))
+    redis.call('HDEL', keys .. ':entries', user)
+    redis.call('ZREM', keys .. ':rank', stamp .. user)
+    if guild ~= '' then
+      redis.call('ZREM', keys .. ':guild:' .. guild, stamp .. user)
+      if redis.call('EXISTS', keys .. ':guild:' .. guild) == 0 then
+        redis.call('ZREM', keys .. ':guilds', guild)
+      end
+    end
+  end,
+
+  add = function(board, rows)
+    local first = 1
+    for index, row in ipairs(rows) do
+      local period, following = row[2], rows[index + 1]
+      if not following or following[2] ~= period then
+        if redis.call('ZSCORE', board .. ':periods', period) then
+          add_scores(board .. ':p:' .. period, rows, first, index)
+        end
+        first = index + 1
+      end
+    end
+  end,
+
+  list = function(board, suffix, found, cursor)
+    local name, period = string.match(board, '{l:(.*)}'), string.match(suffix, '^p:(.*):entries$')
+    -- A guild's ranking has such a name too, if the guild is called `entries`.
+    if name and period and not string.find(period, ':guild', 1, true) then
+      local page = redis.call('HSCAN', board .. ':' .. suffix, cursor, 'COUNT', ENTRIES_PER_LIST)
+      for index = 1, #page[2], 2 do
+        found(name, period, page[2][index])
+      end
+      return page[1]
+    end
+  end,
+}

@@ -1,0 +1,54 @@
+-- Compares a partition with the database, and closes it if it is behind. Batched.
+-- Key: the partition.
+-- Arguments: database, version (the database's, as last read), is_fresh (0 if the database is away), node, max_backlog.
+-- Result: the fields of `Inspection` in scripts.rs.
+-- include: lib/batch, lib/clock, recorder/lib/identity, recorder/lib/partition
+-- flags: allow-oom
+
+-- A backlog that is written within this time is not refused, however long it is.
+local PROMPT_MS = 2000
+
+---@param partition string
+---@param state table<string, string>
+---@param version string
+---@param is_fresh boolean
+---@return 'current'|'behind'|'ahead'
+local function compare(partition, state, version, is_fresh)
+  if not state.status and is_fresh and version == '0' then
+    local opened = Clock.digits(Clock.ms)
+    Partition.update(partition, state, { status = 'ready', applied = '0', taken = '0', opened = opened })
+  end
+  if not state.status or state.status == 'loading' or state.taken + 0 < version + 0 then
+    return 'behind'
+  elseif Partition.acknowledge(partition, state, version) or not is_fresh then
+    return 'current'
+  end
+  return version + 0 < state.applied + 0 and 'ahead' or 'behind'
+end
+
+return Batch.each(function(partition, database, version, is_fresh, node, max_backlog)
+  local state = Partition.read(partition)
+  if state.database and not Identity.may_use(database, state.database) then
+    return { 'foreign', 0, false, false, 0, 0 }
+  end
+  local standing = compare(partition, state, version, is_fresh == '1')
+  local changed = partition .. ':sql:changed'
+  local backlog = redis.call('ZCARD', changed)
+  local since = state.since or backlog > 0 and redis.call('ZRANGE', changed, 0, 0, 'WITHSCORES')[2]
+  local age_ms = since and math.max(Clock.ms - since, 0)
+
+  local is_full = backlog >= max_backlog + 0 and (is_fresh == '0' or age_ms > PROMPT_MS)
+  local status = standing == 'behind' and 'loading' or is_full and 'full' or 'ready'
+  if status == 'loading' and state.status ~= 'loading' then
+    Partition.update(partition, state, { holder = false, ['until'] = false })
+  end
+  Partition.update(partition, state, { database = database, status = status })
+  return {
+    status,
+    backlog,
+    age_ms,
+    standing == 'ahead' and state.applied,
+    Partition.is_free_for(state, node) and 1 or 0,
+    math.max(Clock.ms - (state.opened or 0), 0),
+  }
+end)

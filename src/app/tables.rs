@@ -1,0 +1,66 @@
+//! Every table in the database, other than the recorder's own. Backups work from these lists too.
+
+use futures::{FutureExt, future::BoxFuture};
+
+use crate::{
+    config::Config,
+    database::{Connection, Database, Row, Table, integer, user, values},
+    features::{
+        accounts, boards, sanctions,
+        saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
+        social,
+    },
+    protocol::{Result, UserId},
+    recorder::{Record, Recorded, TableScripts},
+    redis::script,
+    write_through::{IDEMPOTENCY_KEYS, OUTBOX, erase_writes, lock_users},
+};
+
+/// The tables that a request changes in a transaction of its own.
+pub static WRITTEN_THROUGH: &[&Table] = &[&IDEMPOTENCY_KEYS, &OUTBOX, &SAVES, &SAVE_DELETIONS];
+
+/// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
+pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
+    let erasures: Vec<Box<dyn Recorded>> = vec![Box::new(Erasures)];
+    let lists = [erasures, accounts::tables(), sanctions::tables(), social::tables(), boards::tables(config)];
+    lists.into_iter().flatten().collect()
+}
+
+pub(super) static TABLE_SCRIPTS: TableScripts = TableScripts {
+    take_changes: script!("app/take_changes"),
+    load_rows: script!("app/load_rows"),
+    list_records: script!("app/list_records"),
+};
+
+pub static ERASURES: Table = Table {
+    name: "erasures",
+    columns: &[user("user_id"), integer("erased_at"), integer("expires_at")],
+    primary_key: 1,
+};
+
+struct Erasures;
+
+impl Recorded for Erasures {
+    fn table(&self) -> &'static Table {
+        &ERASURES
+    }
+
+    /// A database that was restored from a backup gets its erasures from Redis, and must carry them out again.
+    fn after_write<'a>(&'a self, transaction: &'a mut Connection, records: &'a [&Record]) -> BoxFuture<'a, Result<()>> {
+        let read = |row: &Row| Some((row[0].as_str()?.parse::<UserId>().ok()?, row[1].as_i64()? as u64));
+        let erasures: Vec<_> = records.iter().flat_map(|record| &record.rows).filter_map(read).collect();
+        async move {
+            lock_users(transaction, &erasures.iter().map(|(user, _)| user).collect::<Vec<_>>()).await?;
+            for (user, erased_at) in &erasures {
+                erase_saves_until(transaction, user, *erased_at).await?;
+                erase_writes(transaction, user, *erased_at).await?;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+
+    fn prune<'a>(&'a self, database: &'a Database, now_ms: u64) -> BoxFuture<'a, Result<()>> {
+        database.delete_where(&ERASURES, "expires_at < $1", values![now_ms]).boxed()
+    }
+}

@@ -1,0 +1,113 @@
+//! The tables of boards, their periods and their scores. `lua/boards/lib/tables.lua` reads and loads their rows.
+
+use futures::{FutureExt, future::BoxFuture};
+
+use super::scripts::{REGISTER_TAG, board_tag};
+use crate::{
+    config::Config,
+    database::{Connection, Database, Table, Value, integer, text, user, values},
+    protocol::Result,
+    recorder::{Record, Recorded, add_partitions},
+};
+
+static BOARDS: Table = Table { name: "boards", columns: &[text("board"), text("best")], primary_key: 1 };
+
+static BOARD_PERIODS: Table = Table {
+    name: "board_periods",
+    columns: &[text("board"), text("period"), integer("starts_at"), integer("is_reported")],
+    primary_key: 2,
+};
+
+static SCORES: Table = Table {
+    name: "scores",
+    columns: &[
+        text("board"),
+        text("period"),
+        user("user_id"),
+        integer("score"),
+        integer("tie_break"),
+        text("name"),
+        text("guild"),
+        integer("is_own_name"),
+    ],
+    primary_key: 3,
+};
+
+pub fn tables(config: &Config) -> Vec<Box<dyn Recorded>> {
+    vec![Box::new(Register(config.boards.keys().cloned().collect())), Box::new(Periods), Box::new(Scores)]
+}
+
+fn partition_of_board(key: &[Value]) -> String {
+    board_tag(key[0].as_str().unwrap_or_default())
+}
+
+/// Has the names of the boards in the settings.
+struct Register(Vec<String>);
+
+impl Recorded for Register {
+    fn table(&self) -> &'static Table {
+        &BOARDS
+    }
+
+    fn partition(&self, _: &[Value]) -> String {
+        REGISTER_TAG.into()
+    }
+
+    fn partitions(&self) -> Vec<String> {
+        self.0.iter().map(|board| board_tag(board)).chain([REGISTER_TAG.into()]).collect()
+    }
+
+    /// A board that has left the settings still has scores to record.
+    fn after_write<'a>(&'a self, transaction: &'a mut Connection, boards: &'a [&Record]) -> BoxFuture<'a, Result<()>> {
+        let tags: Vec<_> = boards.iter().map(|board| partition_of_board(&board.key)).collect();
+        async move { add_partitions(transaction, &tags).await }.boxed()
+    }
+}
+
+struct Periods;
+
+impl Recorded for Periods {
+    fn table(&self) -> &'static Table {
+        &BOARD_PERIODS
+    }
+
+    fn key_len(&self) -> usize {
+        2
+    }
+
+    fn partition(&self, key: &[Value]) -> String {
+        partition_of_board(key)
+    }
+
+    /// Deletes the scores of the periods that Redis has dropped. They can be too many for a batch's transaction.
+    fn prune<'a>(&'a self, database: &'a Database, _: u64) -> BoxFuture<'a, Result<()>> {
+        const DROPPED: &str =
+            "SELECT board, period FROM board_periods WHERE starts_at IS NULL AND is_reported IS NOT NULL";
+        const DONE: &str =
+            "UPDATE board_periods SET is_reported = NULL WHERE board = $1 AND period = $2 AND starts_at IS NULL";
+        async move {
+            for (board, period) in database.fetch::<(String, String)>(DROPPED, values![]).await? {
+                database.delete_where(&SCORES, "board = $1 AND period = $2", values![&board, &period]).await?;
+                database.execute(DONE, values![board, period]).await?;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+}
+
+struct Scores;
+
+impl Recorded for Scores {
+    fn table(&self) -> &'static Table {
+        &SCORES
+    }
+
+    fn key_len(&self) -> usize {
+        3
+    }
+
+    fn partition(&self, key: &[Value]) -> String {
+        partition_of_board(key)
+    }
+}

@@ -1,0 +1,86 @@
+//! The tables of privacy settings, friends and blocks. `lua/social/lib/tables.lua` reads and loads their rows.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::{FutureExt, future::BoxFuture};
+
+use super::friendships::SettleFriendship;
+use crate::{
+    database::{Database, Table, integer, text, user, values},
+    jobs::{Job, UserJobs},
+    protocol::{Result, UserId},
+    recorder::Recorded,
+    redis::Redis,
+};
+
+/// The search goes through every relation.
+const SEARCH_DEADLINE: Duration = Duration::from_secs(600);
+
+static USER_SETTINGS: Table = Table {
+    name: "user_settings",
+    columns: &[
+        user("user_id"),
+        text("name"),
+        text("status"),
+        text("status_text"),
+        text("whispers"),
+        text("invitations"),
+        text("requests"),
+        text("presence"),
+    ],
+    primary_key: 1,
+};
+
+static RELATIONS: Table = Table {
+    name: "relations",
+    columns: &[user("user_id"), text("kind"), user("other_id"), integer("at")],
+    primary_key: 3,
+};
+
+pub fn tables() -> Vec<Box<dyn Recorded>> {
+    vec![Box::new(UserSettings), Box::new(Relations)]
+}
+
+struct UserSettings;
+
+impl Recorded for UserSettings {
+    fn table(&self) -> &'static Table {
+        &USER_SETTINGS
+    }
+}
+
+struct Relations;
+
+impl Recorded for Relations {
+    fn table(&self) -> &'static Table {
+        &RELATIONS
+    }
+
+    /// A friendship is stored once for each user, and a loss may have left only one side of a change.
+    fn repair<'a>(&'a self, redis: &'a Arc<Redis>, database: &'a Database) -> BoxFuture<'a, Result<()>> {
+        const ONE_SIDED: &str = "\
+            SELECT own.user_id, own.other_id FROM relations AS own WHERE own.kind <> 'block' AND NOT EXISTS ( \
+              SELECT 1 FROM relations AS other WHERE other.user_id = own.other_id AND other.other_id = own.user_id \
+              AND other.kind = CASE own.kind WHEN 'incoming' THEN 'outgoing' WHEN 'outgoing' THEN 'incoming' \
+                ELSE 'friend' END) \
+            UNION \
+            SELECT own.user_id, own.other_id FROM relations AS own WHERE own.kind = 'block' AND EXISTS ( \
+              SELECT 1 FROM relations AS other WHERE other.user_id = own.user_id AND other.other_id = own.other_id \
+              AND other.kind IN ('friend', 'incoming', 'outgoing'))";
+        async move {
+            let mut connection = database.connect().await?.with_deadline(SEARCH_DEADLINE);
+            for (one, other) in connection.fetch::<(String, String)>(ONE_SIDED, values![]).await? {
+                let (Ok(one), Ok(other)) = (one.parse::<UserId>(), other.parse()) else { continue };
+                let mut users = [one, other];
+                users.sort();
+                UserJobs::new(redis).add(redis.shard(&users[0]), SettleFriendship(users).id(), 0).await?;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+
+    fn prune<'a>(&'a self, database: &'a Database, now_ms: u64) -> BoxFuture<'a, Result<()>> {
+        database.delete_where(&RELATIONS, "kind IN ('incoming', 'outgoing') AND at < $1", values![now_ms]).boxed()
+    }
+}

@@ -1,0 +1,73 @@
+//! Which database a Redis belongs to. Redis names it, so that nodes cannot disagree.
+
+use std::fmt;
+
+use super::scripts::{ATTACH, Attach, DETACH, format_prefix};
+use crate::{
+    config::Config,
+    database::{Connection, Database, Table, integer, text, values},
+    protocol::Result,
+    redis::{Redis, digest},
+};
+
+pub static IDENTITY: Table =
+    Table { name: "identity", columns: &[integer("only_row"), text("id"), integer("generation")], primary_key: 1 };
+
+#[derive(Clone, PartialEq)]
+pub struct Identity {
+    pub id: String,
+    pub generation: i64,
+}
+
+impl Identity {
+    /// None until a node has used the database.
+    pub async fn read(connection: &mut Connection) -> Result<Option<Self>> {
+        let mut rows = connection.fetch("SELECT id, generation FROM identity", values![]).await?;
+        Ok(rows.pop().map(|(id, generation)| Self { id, generation }))
+    }
+
+    /// Gives the database one, unless it has one.
+    pub(super) async fn create(database: &Database) -> Result<()> {
+        const CREATE: &str = "INSERT INTO identity (only_row, id, generation) VALUES (1, $1, 0) ON CONFLICT DO NOTHING";
+        database.execute(CREATE, values![hex::encode(rand::random::<[u8; 12]>())]).await.map(drop)
+    }
+
+    /// Whether nodes with this database may use a Redis that names `stored`. `lua/recorder/lib/identity.lua` agrees.
+    pub fn may_use(&self, stored: &Self) -> bool {
+        self.id == stored.id && self.generation >= stored.generation
+    }
+
+    fn parse(name: &str) -> Option<Self> {
+        let (id, generation) = name.split_once(' ')?;
+        Some(Self { id: id.into(), generation: generation.parse().ok()? })
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", self.id, self.generation)
+    }
+}
+
+/// The database that Redis named when [`Redis::check_format`] looked.
+pub fn identity_in_redis(redis: &Redis) -> Option<Identity> {
+    Identity::parse(&redis.named_database()?)
+}
+
+/// Names the database in Redis, unless Redis names another, and gives the one that Redis then names.
+/// A node that has yet to reach its database has no `own`. It gets one only if a running node has the same address.
+pub(super) async fn attach(redis: &Redis, config: &Config, own: Option<&Identity>) -> Result<Option<Identity>> {
+    let url = config.database.url.as_ref().map(|url| url.expose()).unwrap_or_default();
+    // Without the password, which could be guessed from the digest.
+    let (own, address) = (own.map(Identity::to_string), url.rsplit('@').next().and_then(|rest| rest.split('?').next()));
+    let request = Attach { database: own.as_deref(), address: &digest(&[address.unwrap_or_default()]) };
+    Ok(ATTACH.run(redis, &format_prefix(redis), &request).await?.as_deref().and_then(Identity::parse))
+}
+
+/// Makes Redis forget its database, and keeps all its other data. No node may be running.
+pub async fn detach(redis: &Redis) -> Result<()> {
+    for tag in redis.tags_with_key("sql").await? {
+        DETACH.run(redis, &redis.prefix(&tag), &()).await?;
+    }
+    DETACH.run(redis, &format_prefix(redis), &()).await
+}
