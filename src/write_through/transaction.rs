@@ -15,6 +15,7 @@ use crate::{
 };
 
 const RECALL: &str = "SELECT answer FROM idempotency_keys WHERE digest = $1 AND expires_at > $2";
+const ERASED_SINCE: &str = "SELECT erased_at FROM erasures WHERE user_id = $1 AND erased_at >= $2";
 // The row that it replaces has expired, and is yet to be pruned.
 const RECORD: &str = "INSERT INTO idempotency_keys (digest, user_id, answer, created_at, expires_at) \
     VALUES ($1, $2, $3, $4, $5) ON CONFLICT (digest) DO UPDATE SET user_id = excluded.user_id, \
@@ -33,7 +34,7 @@ pub struct Transaction<'a> {
     user: UserId,
     key: Option<IdempotencyKey>,
     queued_kinds: Vec<&'static str>,
-    /// When the transaction got its locks, by Redis's clock.
+    /// The time of the change, by Redis's clock.
     pub now_ms: u64,
 }
 
@@ -84,6 +85,17 @@ impl WriteThrough {
 }
 
 impl Transaction<'_> {
+    /// Refuses a request that began before its user was erased. The change also takes the request's time, so that an
+    /// erasure which has happened, but has yet to reach the database, deletes it on arrival.
+    pub async fn check_not_erased_since(&mut self, began_ms: u64) -> Result<()> {
+        self.now_ms = began_ms;
+        if self.connection.fetch::<(i64,)>(ERASED_SINCE, values![&self.user, began_ms]).await?.is_empty() {
+            Ok(())
+        } else {
+            Err(Code::NotFound.because("the user was erased while this request was under way"))
+        }
+    }
+
     /// Has `job` run after the commit, at least once. Erasing `user` cancels it.
     pub async fn enqueue<J: OutboxJob>(&mut self, user: &UserId, job: &J) -> Result<()> {
         self.queued_kinds.push(J::KIND);

@@ -47,6 +47,7 @@ impl Saves {
             Begun::First(transaction) => transaction,
             Begun::Repeat(answer) => return Ok(answer),
         };
+        transaction.check_not_erased_since(began_ms).await?;
         let current = transaction.fetch::<(i64, i64, i64)>(CURRENT, values![user, &**key]).await?.pop();
         let (version, was_public, bytes) = current.unwrap_or_default();
         if if_version.is_some_and(|Int(expected)| expected != version as u64) {
