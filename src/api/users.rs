@@ -27,7 +27,7 @@ routes! {
     tag = "users";
     /// List the users who are online
     get "/presence" => list_online_users, "A page of users, in no order. A user may appear twice";
-    /// Find users who are online, by how their names start
+    /// Find users by how their names start
     get "/users" => find_users, "A page of users, in order of name";
     /// Read whether a user is online
     get "/users/{id}" => read_user, "Whether the user is online, and when they were last seen";
@@ -63,6 +63,8 @@ struct Paging {
 struct Named {
     /// The start of the name, in any letter case.
     name: SearchText,
+    /// If true, only users who are online are found.
+    online_only: Option<bool>,
 }
 
 /// Whether a user is online, and when they were last seen.
@@ -85,7 +87,8 @@ async fn list_online_users(node: State<Arc<Node>>, Query(page): Query<Paging>) -
 }
 
 async fn find_users(node: State<Arc<Node>>, Query(named): Query<Named>, page: Query<Page>) -> Answer<UserPage> {
-    node.features.social.search.starting_with(&named.name, page.into()).await.map(Json)
+    let with_offline = named.online_only != Some(true);
+    node.features.social.search.starting_with(&named.name, with_offline, page.into()).await.map(Json)
 }
 
 async fn read_user(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> Answer<Status> {

@@ -78,7 +78,7 @@ impl Features {
         let rooms = Rooms::new(context, seating.rooms(), &room_kind, &lobby, &filter, &activity.trending);
         let matchmaking = Matchmaking::start(context, seating.rooms(), &room_kind);
         let chat = Chat::start(context, &sessions, &presence, &seating, &filter, &activity.trending)?;
-        let social = Social::new(context, &sessions, &presence, &filter);
+        let social = Social::new(context, &sessions, &presence, &sanctions, &filter);
         let jobs = ScheduledJobs::new(context);
         let webhooks = Webhooks::start(context, event_types(config), room_kind, &jobs)?;
         let boards = Boards::start(context, &presence, &jobs, &webhooks)?;

@@ -240,8 +240,8 @@ ops! {
         = social.statuses.set(session, changes, nonce()?).await?,
     /// Reads the caller's status and privacy settings.
     "status.get" () -> Profile = social.statuses.get(&session.user.id).await?,
-    /// Finds the online users with exactly this name, or the user with this id. It leaves out those whom the caller may
-    /// not contact.
+    /// Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those
+    /// whom the caller may not contact. Without a database, a name finds only users who are online.
     "user.find" (search: social::FindRequest) -> social::FoundUsers
         = social.search.find(&session.user.id, search).await?,
     /// Blocks a user. This also ends any friendship or friend request between the two.

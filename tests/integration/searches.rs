@@ -4,12 +4,12 @@ use crate::support::*;
 
 const WITH_API: &[(&str, &str)] = &[("api.key", API_KEY), ("limits.new_rooms_per_minute", "1000")];
 
-async fn find(client: &mut Client, name: &str) -> Vec<String> {
+pub async fn find(client: &mut Client, name: &str) -> Vec<String> {
     ids(&client.ok("user.find", json!({"name": name})).await["users"]).into_iter().map(String::from).collect()
 }
 
 /// The items of every page of a route whose query has begun.
-async fn all_pages(node: &Node, route: &str, list: &str) -> Value {
+pub async fn all_pages(node: &Node, route: &str, list: &str) -> Value {
     let (mut items, mut cursor) = (Vec::new(), json!(""));
     while let Some(next) = cursor.as_str() {
         let mut page = node.api_get(&format!("{route}&cursor={next}")).await;
@@ -20,8 +20,8 @@ async fn all_pages(node: &Node, route: &str, list: &str) -> Value {
 }
 
 #[tokio::test]
-async fn a_player_is_found_by_their_whole_name_while_online_and_by_their_id_always() {
-    let stack = Stack::with(WITH_API).await;
+async fn without_a_database_a_player_is_found_by_their_whole_name_while_online_and_by_their_id_always() {
+    let stack = Stack::without_database(WITH_API).await;
     let (a, b) = stack.two_nodes().await;
     let mut bo = b.user("bo").await;
     let mut first = a.user_with("u1", json!({"name": "Émile Straße"})).await;
@@ -41,7 +41,7 @@ async fn a_player_is_found_by_their_whole_name_while_online_and_by_their_id_alwa
 
 #[tokio::test]
 async fn a_search_does_not_find_those_who_hide_from_the_caller_but_the_backends_does() {
-    let stack = Stack::with(WITH_API).await;
+    let stack = Stack::without_database(WITH_API).await;
     let node = stack.node().await;
     let mut bo = node.user("bo").await;
     let closed = json!({"whispers": "nobody", "invitations": "nobody", "requests": "nobody"});

@@ -32,7 +32,7 @@ use crate::{
     jobs::JobHandlers,
     personal_data::{Erase, Export},
     protocol::{
-        Channel, Code, Empty, Error, MAX_MESSAGE_BYTES, Result, UserId, fitting,
+        Channel, Code, Empty, Error, MAX_MESSAGE_BYTES, Result, User, UserId, fitting,
         input::{Int, Reason},
     },
     redis::decode,
@@ -105,11 +105,12 @@ impl Moderation {
     }
 
     pub async fn sanctions_of(&self, user: &UserId) -> Result<UserSanctions> {
-        let (presence, stored) = tokio::try_join!(self.presence.read(user, None), self.sanctions.of_user(user))?;
+        let (found, stored) = tokio::try_join!(self.presence.find(user), self.sanctions.of_user(user))?;
         let mut mutes = stored.mutes;
         mutes.sort_by_cached_key(|mute| mute.channel.as_ref().map(Channel::to_string));
         mutes.truncate(fitting(&mutes, MAX_MESSAGE_BYTES - BESIDE_MUTES_BYTES));
-        Ok(UserSanctions { known: presence.exists(), user: presence.user, ban: stored.ban, mutes })
+        let (known, user) = (found.is_some(), found.unwrap_or_else(|| User::new(user.clone(), "")));
+        Ok(UserSanctions { known, user, ban: stored.ban, mutes })
     }
 
     pub async fn mute(&self, actor: Actor, mute: Mute) -> Result<Empty> {

@@ -5,6 +5,7 @@
 
 mod block_check;
 mod connections;
+mod directory;
 mod feed;
 mod heartbeat;
 mod online;
@@ -25,6 +26,7 @@ pub use self::{
     watch::Watch,
 };
 use self::{
+    directory::Directory,
     feed::{Command, ShardFeeds},
     online::OnlineUsers,
     reader::Reader,
@@ -38,6 +40,7 @@ use crate::{
 };
 
 pub struct Presence {
+    pub directory: Directory,
     sessions: Arc<Sessions>,
     context: Context,
     reader: Arc<Reader>,
@@ -50,6 +53,7 @@ impl Presence {
         let reader = Arc::new(Reader::new(&context.redis));
         worker::start(context);
         Arc::new(Self {
+            directory: Directory::new(context),
             sessions: sessions.clone(),
             context: context.clone(),
             feeds: Arc::new(ShardFeeds::start(context, sessions, &reader)),
@@ -96,6 +100,12 @@ impl Presence {
 
     pub async fn user(&self, id: &UserId) -> Result<User> {
         Ok(self.read(id, None).await?.user)
+    }
+
+    /// None for an id that belongs to nobody. With a database, it also finds a user whose record has expired.
+    pub async fn find(&self, id: &UserId) -> Result<Option<User>> {
+        let presence = self.read(id, None).await?;
+        Ok(if presence.exists() { Some(presence.user) } else { self.directory.user(id).await })
     }
 
     /// False once the user's record has expired.
