@@ -1,8 +1,10 @@
-//! What an operator looks at: nodes, buckets, and a user's connections.
+//! What an operator looks at: nodes, the database, buckets, and a user's connections.
 
 use std::sync::Arc;
 
 use axum::{Json, extract::State};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{
     answer::Answer,
@@ -11,21 +13,50 @@ use super::{
 };
 use crate::{
     app::Node,
+    database::Engine,
     features::{lobby::BucketPage, nodes::Overview, presence::Connections},
+    recorder::RecorderStatus,
 };
 
 routes! {
     tag = "overview";
     /// List the nodes, with their figures
     get "/nodes" => list_nodes, "The figures that each node last reported. Nodes report once a second";
+    /// Read the state of the database
+    get "/database" => read_database, "The state as this node last saw it. The route works while the database is down";
     /// List the buckets that have rooms
     get "/buckets" => list_buckets, "A page of buckets, in order of name";
     /// List a user's connections on every node
     get "/users/{id}/connections" => list_connections, "The user's open sockets";
 }
 
+/// The server's database, if it has one.
+#[derive(Serialize, JsonSchema)]
+struct DatabaseOverview {
+    /// Null without `database.url`.
+    database: Option<DatabaseState>,
+}
+
+/// A database's engine and state.
+#[derive(Serialize, JsonSchema)]
+struct DatabaseState {
+    /// `sqlite` or `postgres`.
+    engine: &'static str,
+    #[serde(flatten)]
+    status: RecorderStatus,
+}
+
 async fn list_nodes(node: State<Arc<Node>>) -> Answer<Overview> {
     node.features.nodes.overview().await.map(Json)
+}
+
+async fn read_database(node: State<Arc<Node>>) -> Answer<DatabaseOverview> {
+    let engine = node.context.database.as_ref().map(|database| match database.engine() {
+        Engine::Sqlite(_) => "sqlite",
+        Engine::Postgres => "postgres",
+    });
+    let database = engine.zip(node.features.recorder.status()).map(|(engine, status)| DatabaseState { engine, status });
+    Ok(Json(DatabaseOverview { database }))
 }
 
 async fn list_buckets(node: State<Arc<Node>>, page: Query<Page>) -> Answer<BucketPage> {

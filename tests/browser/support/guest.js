@@ -33,6 +33,11 @@ export async function guest(node, name) {
     }
   }
 
+  function close() {
+    socket.close();
+    return closeCode;
+  }
+
   const { user } = await call("hello", { guest: name });
-  return { id: String(user.id), call, events, closeCode };
+  return { id: String(user.id), call, close, events, closeCode };
 }

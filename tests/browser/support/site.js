@@ -2,10 +2,14 @@
 /** @import { Node } from "./cluster.js" */
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
 import { Program } from "./program.js";
 import { redisPath } from "./programs.js";
+import { untilReady } from "./ready.js";
 
 /** @param {Server} server */
 async function listen(server) {
@@ -24,6 +28,7 @@ export class Site {
   /** @type {Program | undefined} */
   #redis;
   #redisPort = 0;
+  #folder = mkdtempSync(path.join(tmpdir(), "lobbyd-site-"));
   #backend = createServer(async (request, response) => {
     const event = JSON.parse(Buffer.concat(await request.toArray()).toString());
     if (this.backendWorks) this.delivered.push(event.data.room.name);
@@ -75,9 +80,16 @@ export class Site {
     return { port: Number(address.split(":").at(-1)), program };
   }
 
+  async startNodeWithDatabase() {
+    const node = await this.startNode({ LOBBYD_DATABASE__URL: `sqlite://${this.#folder}/site.db` });
+    await untilReady(node);
+    return node;
+  }
+
   async stop() {
     await Promise.all(this.#programs.map((program) => program.stop()));
     this.#backend.close();
+    rmSync(this.#folder, { recursive: true });
   }
 
   /**

@@ -52,10 +52,19 @@ export class Api {
    * @param {Record<string, string | number | null>} query Nulls are left out.
    * @returns {Promise<T>}
    */
-  get(route, query = {}) {
+  async get(route, query = {}) {
     const given = Object.entries(query).filter(([, value]) => value !== null);
     const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
-    return this.#call("GET", given.length ? `${route}?${search}` : route);
+    return (await this.#call("GET", given.length ? `${route}?${search}` : route)).answer;
+  }
+
+  /**
+   * The answer's JSON, unparsed.
+   *
+   * @param {string} route
+   */
+  async getText(route) {
+    return (await this.#call("GET", route)).text;
   }
 
   /**
@@ -110,7 +119,7 @@ export class Api {
    * @param {object} [body]
    */
   async #call(method, route, headers, body) {
-    let response, answer;
+    let response, text, answer;
     try {
       response = await fetch(ROOT + route, {
         method,
@@ -119,16 +128,18 @@ export class Api {
         cache: "no-store",
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      answer = await response.json();
+      text = await response.text();
+      answer = JSON.parse(text);
     } catch {
       throw unreachable();
     }
-    if (response.ok) return answer;
+    if (response.ok) return { answer, text };
     if (typeof answer?.error?.code !== "string") throw unreachable();
     const { code, message, reason } = answer.error;
     if (code === "unauthorized") this.onKeyRefused();
     const inProgress = response.status === 409 && response.headers.has("retry-after");
-    const cause = code === "unavailable" ? "Redis is away." : message;
+    const store = /^the database/.test(message) ? "The database" : "Redis";
+    const cause = code === "unavailable" ? `${store} is away.` : message;
     throw Object.assign(new ApiError(code, cause, inProgress || response.status >= 500), {
       reason,
     });

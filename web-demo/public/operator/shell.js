@@ -30,7 +30,7 @@ const ROUTE = /^#(\w*)(?:\/([^?]*))?(?:\?(.*))?$/;
  */
 export function shell(api, signal, signOut) {
   const meter = new Meter();
-  const plots = overview(meter);
+  const plots = overview(api, meter);
   const badges = { reports: el("span", { class: "badge" }), hooks: el("span", { class: "badge" }) };
   const reports = reportsView(api, (count) => setText(badges.reports, count));
   const webhooks = webhooksView(api, (count) => setText(badges.hooks, count));

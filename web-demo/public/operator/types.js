@@ -14,6 +14,18 @@
  * @property {number} deliveries Since it started.
  *
  * @typedef {{ online: number, nodes: NodeReport[] }} Census
+ *
+ * @typedef {object} Database
+ * @property {"sqlite" | "postgres"} engine
+ * @property {boolean} up
+ * @property {number} backlog
+ * @property {number} lag_ms
+ * @property {number} partitions
+ * @property {number} loading
+ * @property {number} full
+ * @property {number} copying
+ *
+ * @typedef {{ key: string, version: number, public: boolean, bytes: number, updated: number }} Save
  * @typedef {{ bucket: string, rooms: number, joinable: number }} Bucket
  *
  * @typedef {object} Room

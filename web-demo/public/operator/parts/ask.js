@@ -54,3 +54,18 @@ export function ask({ title, effect, body = [], verb, harmful, act, done }) {
     });
   });
 }
+
+/**
+ * Shows something in a dialog, until it is closed.
+ *
+ * @param {{ title: Child[], body: Child[] }} content
+ */
+export function tell({ title, body }) {
+  const heading = el("h2", { id: uniqueId(), tabindex: -1, autofocus: true }, ...title);
+  const buttons = actions(button("Close", () => dialog.close()));
+  const content = el("div", { class: "form" }, heading, ...body, buttons);
+  const dialog = el("dialog", { "aria-labelledby": heading.id }, content);
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+}

@@ -1,3 +1,4 @@
+/** @import { Api } from "../api.js" */
 /** @import { Meter, NodeState } from "../meter.js" */
 import { el } from "../../shared/dom.js";
 import { AVERAGE_MS, HISTORY_MS } from "../meter.js";
@@ -7,14 +8,18 @@ import { aside, code, gauge, tag } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { plot } from "../parts/plot.js";
 import { table } from "../parts/rows.js";
+import { databasePanel } from "./database.js";
 
 const MINUTE_MS = 60_000;
 
 /** @type {(name: string) => (at: number | null) => string} */
 const unit = (name) => (at) => (at === null ? name : `${name} at ${formatClock(at)}`);
 
-/** @param {Meter} meter */
-export function overview(meter) {
+/**
+ * @param {Api} api
+ * @param {Meter} meter
+ */
+export function overview(api, meter) {
   let spanMs = MINUTE_MS;
   const rate = { caption: unit("per second"), format: formatRate };
   const plots = /** @type {const} */ ([
@@ -59,6 +64,7 @@ export function overview(meter) {
     "Deliveries/s": ({ rates }) => formatRate(rates?.deliveries),
   });
   const noNodes = blank("overview", "No node has reported yet", "Each does so once a second.");
+  const database = databasePanel(api);
 
   function draw() {
     for (const [name, { show }] of plots) {
@@ -82,6 +88,7 @@ export function overview(meter) {
     el("div", { class: "toolbar" }, el("p", { class: "faint" }, note), spans.root),
     el("div", { class: "plots" }, ...plots.map(([, each]) => each.root)),
     panel("Each node", nodes.root, noNodes).root,
+    database.root,
   );
-  return { root, draw };
+  return { root, draw, refresh: database.refresh };
 }

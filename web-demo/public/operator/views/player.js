@@ -11,6 +11,7 @@ import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
 import { askToBan, askToMute, readStanding } from "./moderate.js";
 import { sanctionRows, sanctionTable } from "./sanctions.js";
+import { savesPanel } from "./saves.js";
 
 /** A room's, a party's or a whisper's has a name that says nothing. */
 const NAMED_CHANNEL = /^(public|system|group):/;
@@ -45,7 +46,8 @@ export function playerPage(api, id) {
   const unknown = blank("players", "No such player", "lobbyd has no record of this id.");
   const parts = [summary, unknown, inForce.root, connections.root];
   for (const part of parts) part.hidden = true;
-  const { root, heading } = panel("", warning, ...parts);
+  const { root: main, heading } = panel("", warning, ...parts);
+  const saves = savesPanel(api, id);
   heading.append(name);
 
   async function refresh() {
@@ -84,7 +86,12 @@ export function playerPage(api, id) {
     setText(warning, silent.length ? unseen : "");
   }
 
-  return { id, root, heading, refresh };
+  return {
+    id,
+    root: el("div", { class: "stack" }, main, saves.root),
+    heading,
+    refresh: () => Promise.all([refresh(), saves.refresh()]),
+  };
 }
 
 /**

@@ -1,7 +1,7 @@
 /** @import { Api, Cursor } from "../api.js" */
 /** @import { User, View, Whereabouts } from "../types.js" */
 import { asApiError, nullIf, path } from "../api.js";
-import { el, setChildren } from "../../shared/dom.js";
+import { el, setChildren, setText } from "../../shared/dom.js";
 import { aside, code, hashOf, written } from "../parts/labels.js";
 import { blank, pagedPanel } from "../parts/panel.js";
 import { list } from "../parts/rows.js";
@@ -10,6 +10,8 @@ import { readStanding } from "./moderate.js";
 import { playerPage } from "./player.js";
 
 /** @typedef {{ id: string, name: string | null }} Named */
+
+const ONLINE_ONLY = "Without the database, a name finds only players who are online.";
 
 /**
  * @param {Api} api
@@ -58,14 +60,11 @@ export function playersView(api) {
   const found = pagedPanel({
     title: "",
     rows: list("choices", ({ id }) => id, playerLink),
-    empty: blank(
-      "players",
-      "Nobody found",
-      "No name of a player who is online starts with that, and no player has that id.",
-    ),
+    empty: blank("players", "Nobody found", "No name starts with that, and no player has that id."),
     async load(cursor) {
       const text = wanted;
-      const [users, next] = await lookUp(api, text, cursor);
+      const [users, next, isOnlineOnly] = await lookUp(api, text, cursor);
+      if (text === wanted) setText(onlineOnly, isOnlineOnly ? ONLINE_ONLY : "");
       const matches = choices(users);
       if (isNewSearch && text === wanted && found.root.isConnected) {
         isNewSearch = false;
@@ -74,6 +73,8 @@ export function playersView(api) {
       return [matches, next];
     },
   });
+  const onlineOnly = el("p", { class: "banner" });
+  found.heading.after(onlineOnly);
 
   const split = el("div", { class: "split" }, online.root, found.root, detail);
   return {
@@ -95,15 +96,15 @@ export function playersView(api) {
 }
 
 /**
- * The player with this id, and those online whose names start so.
+ * The player with this id, and those whose names start so.
  *
  * @param {Api} api
  * @param {string} text
  * @param {Cursor} cursor
- * @returns {Promise<[User[], Cursor]>}
+ * @returns {Promise<[User[], next: Cursor, isOnlineOnly: boolean]>}
  */
 async function lookUp(api, text, cursor) {
-  /** @type {Promise<{ users: User[], next: Cursor }>} */
+  /** @type {Promise<{ users: User[], next: Cursor, online_only?: boolean }>} */
   const byName = api.get("/users", { name: text, cursor, limit: 10 });
   // Text that cannot be a name can still be an id, and the other way round.
   const [page, standing] = await Promise.all([
@@ -111,7 +112,8 @@ async function lookUp(api, text, cursor) {
     cursor === null ? nullIf("bad_request", readStanding(api, text)) : null,
   ]);
   const named = page?.users.filter(({ id }) => id !== text) ?? [];
-  return [standing?.known ? [standing.user, ...named] : named, page?.next ?? null];
+  const users = standing?.known ? [standing.user, ...named] : named;
+  return [users, page?.next ?? null, page?.online_only ?? false];
 }
 
 /**
