@@ -228,7 +228,7 @@ class Sources {
           property,
           type,
           docs,
-          optional: !required.includes(key) || allowsNull(field),
+          optional: !required.includes(key) || (use === "read" && allowsNull(field)),
         };
       });
   }

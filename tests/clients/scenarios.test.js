@@ -7,6 +7,7 @@ import quickStart from "./scenarios/quick-start.js";
 import reconnecting from "./scenarios/reconnecting.js";
 import refusals from "./scenarios/refusals.js";
 import requests from "./scenarios/requests.js";
+import saves from "./scenarios/saves.js";
 import { chosenLibraries } from "./support/libraries.js";
 import { World } from "./support/world.js";
 
@@ -24,6 +25,7 @@ const shared = {
   ...matchmaking,
   ...events,
   ...refusals,
+  ...saves,
   ...quickStart,
 };
 

@@ -9,6 +9,7 @@ import { createServer } from "node:http";
 import { it } from "node:test";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { readSchema } from "../../clients/generate/lib/schema.js";
+import { untilReady } from "../browser/support/ready.js";
 import { Journal } from "./support/journal.js";
 import { Server, until } from "./typescript/server.js";
 
@@ -205,6 +206,10 @@ async function players({ server, ana }) {
   await server.cluster.post(server.node, "/users/ana/card", { set: { level: 7 } });
   await ana.card.get({ users: ["ana", "bo"] });
   await ana.profile.get({ users: ["bo"] });
+  await ana.save.put({ key: "base", value: { walls: [] }, if_version: 0, public: true });
+  await ana.save.get({ key: "base" });
+  await ana.save.list();
+  await ana.save.delete({ key: "base" });
 }
 
 /** @param {Cast} cast */
@@ -237,6 +242,8 @@ async function gaps({ server, wire, ana }) {
   server.cluster.loseRedisData();
   await server.cluster.startRedis();
   await ana.chat.send({ channel, text: "anew" });
+  // The client repeats this until her data is back from the database.
+  await ana.friend.list();
   await server.cluster.post(server.node, "/users/ana/inbox", { text: "Anew" });
 }
 
@@ -245,6 +252,7 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
   await once(studio.listen(0, "127.0.0.1"), "listening");
   test.after(() => studio.close());
   const server = await Server.start(`
+    database.url = "sqlite://lobbyd.db"
     parties.enabled = true
     queues.duel = { teams = { red = 1, blue = 1 }, attributes = ["region"], accept_ms = 60000 }
     boards.wins.period = "weekly"
@@ -252,6 +260,7 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     profiles.url = "http://127.0.0.1:${/** @type {AddressInfo} */ (studio.address()).port}/"
     api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"`);
   test.after(() => server.stop());
+  await untilReady(server.node);
   const wire = new Wire();
   const cast = {
     server,

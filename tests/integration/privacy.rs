@@ -34,7 +34,7 @@ const FORBIDDEN: Outcome = Refused("forbidden");
 const NOT_FOUND: Outcome = Refused("not_found");
 
 /// The op, its fields, and what comes of it for the blocked player and for the stranger. Bo sends them in this order.
-/// Ana has joined the world's channel, has written there, has a score, leads a party and hosts a public room.
+/// Ana has joined the world's channel and written there, has a score and saves, leads a party and hosts a public room.
 #[rustfmt::skip]
 const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("hello", r#"{"guest":"Bo"}"#, Refused("conflict"), Refused("conflict")),
@@ -109,7 +109,7 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("friend.common", r#"{"user":"$ana"}"#, Silent, Silent),
     ("status.set", r#"{"status":"away"}"#, Silent, Silent),
     ("status.get", "{}", Silent, Silent),
-    ("user.find", r#"{"name":"ANA-HIDES"}"#, Silent, Silent),
+    ("user.find", r#"{"name":"ANA-HIDES"}"#, Silent, Named),
     ("user.find", r#"{"name":"$ana"}"#, Silent, Named),
     ("user.blocks", "{}", Silent, Silent),
     ("user.block", r#"{"user":"ed"}"#, Silent, Silent),
@@ -128,6 +128,11 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("board.watch", r#"{"board":"wins"}"#, Silent, Silent),
     ("card.get", r#"{"users":["$ana"]}"#, Named, Named),
     ("profile.get", r#"{"users":["$ana"]}"#, Named, Named),
+    ("save.put", r#"{"user":"$ana","key":"his","value":1}"#, Silent, Silent),
+    ("save.get", r#"{"user":"$ana","key":"$ana"}"#, Silent, Named),
+    ("save.get", r#"{"user":"$ana","key":"diary"}"#, Silent, Silent),
+    ("save.delete", r#"{"user":"$ana","key":"$ana"}"#, Silent, Silent),
+    ("save.list", r#"{"user":"$ana"}"#, Silent, Named),
 
     ("mod.delete", "{}", FORBIDDEN, FORBIDDEN),
     ("mod.mute", r#"{"user":"$ana"}"#, FORBIDDEN, FORBIDDEN),
@@ -225,7 +230,7 @@ struct Story {
 
 impl Story {
     async fn begin() -> Self {
-        let (stack, mut studio) = (Stack::start().await, Webhook::start().await);
+        let (stack, mut studio) = (Stack::with_database(Engine::Sqlite, &[]).await, Webhook::start().await);
         let patient = |launch| studio.attach_as_profiles(launch).set("profiles.timeout_ms", "3000");
         let (node, other) = stack.nodes_with_parties(SETTINGS, patient).await;
         let studio = tokio::spawn(async move { drop(studio.next().await.answer_with(200, r#"{"profile":{}}"#)) });
@@ -242,6 +247,9 @@ impl Story {
         node.score("wins", ANA, 1).await;
         let notice = node.api(&format!("POST /users/{ANA}/inbox"), json!({"text": "For Ana"})).await.ok();
         ana.inbox(1).await;
+        ana.ok("save.put", json!({"key": ANA, "value": ANA, "public": true})).await;
+        ana.ok("save.put", json!({"key": "diary", "value": HER_STATUS})).await;
+        stack.database().comes_to_have(3, "users").await;
         let placeholders = vec![
             ("$ana", ANA.into()),
             ("$world", WORLD.into()),

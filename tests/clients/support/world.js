@@ -4,6 +4,7 @@
 /** @import { Login } from "./player.js" */
 import { Cluster } from "../../browser/support/cluster.js";
 import { Network } from "../../browser/support/network.js";
+import { untilReady } from "../../browser/support/ready.js";
 import { Game } from "./game.js";
 import { Peer, socketUrl } from "./peer.js";
 import { Player } from "./player.js";
@@ -88,6 +89,14 @@ export class World {
   /** @param {{ exp?: number, roles?: string[] }} claims */
   token(claims = {}) {
     return this.cluster.token({ sub: "ana", name: "Ana", ...claims });
+  }
+
+  /** Replaces the node by one with a database. Call it before anybody connects. */
+  async addDatabase() {
+    await this.node.program.stop();
+    this.node = await this.cluster.startNode(`${SETTINGS}\ndatabase.url = "sqlite://lobbyd.db"`);
+    await untilReady(this.node);
+    this.network.routeTo(this.node);
   }
 
   /** Restarts Redis with nothing in it. */

@@ -22,6 +22,7 @@ const BOARDS: &str = include_str!("../../../docs/how-to/leaderboards.md");
 const NOTICES: &str = include_str!("../../../docs/how-to/notices.md");
 const PERSONAL_DATA: &str = include_str!("../../../docs/how-to/personal-data.md");
 const PLAYERS: &str = include_str!("../../../docs/how-to/players.md");
+const SAVES: &str = include_str!("../../../docs/how-to/saves.md");
 const BACKEND: &str = include_str!("../../../docs/how-to/backend.md");
 const CONFIGURATION: &str = include_str!("../../../docs/reference/configuration.md");
 
@@ -131,6 +132,17 @@ async fn the_examples_of_cards_and_activity_run_as_written() {
     call_the_api_as_written(&node, PLAYERS).await;
 
     play(&node, &blocks(PLAYERS, "exchange").concat(), Placeholders::default()).await;
+}
+
+#[tokio::test]
+async fn the_examples_of_saves_run_as_written() {
+    let stack = Stack::with_database(Engine::Sqlite, &[("api.key", API_KEY)]).await;
+    let (node, mut known) = (stack.node().await, Placeholders::default());
+    known.set("<token>", &token("ana"));
+
+    call_the_api_as_written(&node, SAVES).await;
+
+    play(&node, &blocks(SAVES, "exchange").concat(), known).await;
 }
 
 #[tokio::test]

@@ -36,8 +36,8 @@ async fn start_node(stack: &Stack, hook: &Webhook, settings: &str) -> Node {
 }
 
 /// Ana, a moderator, uses every feature. The webhook refuses all that it is sent.
-async fn a_full_life() -> World {
-    let (stack, mut hook) = (Stack::start().await, Webhook::start().await);
+async fn a_full_life(engine: Option<Engine>) -> World {
+    let (stack, mut hook) = (Stack::of(Setup::from_environment(), engine, &[]).await, Webhook::start().await);
     let earlier = start_node(&stack, &hook, "[boards.retired]").await;
     earlier.api("POST /boards/retired/scores", json!({"user": "ana", "score": 1, "name": NAME})).await.ok();
     drop(earlier);
@@ -53,6 +53,9 @@ async fn a_full_life() -> World {
     ana.toward("friend.request", "cy").await;
     ana.ok("status.set", json!({"text": "status zq7"})).await;
     node.api("PUT /users/ana/groups/dwarves", Value::Null).await.ok();
+    if engine.is_some() {
+        ana.ok("save.put", json!({"key": "zq7", "value": "save zq7", "public": true, "nonce": "n"})).await;
+    }
 
     // A match that goes on without her, in a room that she named.
     let played = ana.create_room(json!({"name": "played zq7"})).await;
@@ -124,6 +127,7 @@ impl World {
             "name" => vec![json!(NAME), json!("ana")],
             "bucket" => vec![json!(BUCKET)],
             "board" => vec![json!("wins")],
+            "key" => vec![json!(MARK)],
             "type" => vec![json!("typing")],
             "token" => vec![json!(token_with("bo", json!({"roles": ["moderator"], "groups": ["elves"]})))],
             _ => panic!("{route} requires {field}: give it a value here"),
@@ -216,9 +220,32 @@ async fn keys_with_the_mark(redis: &Redis) -> Vec<String> {
     found
 }
 
+/// The tables that have the mark in any row.
+async fn tables_with_the_mark(database: &Database) -> BTreeSet<String> {
+    let dump = database.dump().await;
+    dump.lines().filter(|row| row.contains(MARK)).map(|row| row.split(' ').next().unwrap().to_owned()).collect()
+}
+
+on_both_engines!(after_an_erasure_no_table_has_the_users_name_or_words);
+
+async fn after_an_erasure_no_table_has_the_users_name_or_words(engine: Engine) {
+    let mut world = a_full_life(Some(engine)).await;
+    let expected = BTreeSet::from(["users", "user_settings", "sanctions", "scores", "saves"].map(String::from));
+    eventually("the database has it all", async || {
+        tables_with_the_mark(world.stack.database()).await.is_superset(&expected)
+    })
+    .await;
+    assert!(world.where_she_shows().await.contains("/users/{id}/saves/{key}"));
+
+    world.erase().await;
+
+    assert_eq!(tables_with_the_mark(world.stack.database()).await, BTreeSet::new());
+    assert_eq!(world.where_she_shows().await, BTreeSet::new());
+}
+
 #[tokio::test]
 async fn after_an_erasure_no_op_or_route_gives_the_users_name_or_words() {
-    let mut world = a_full_life().await;
+    let mut world = a_full_life(Engine::from_environment()).await;
     let before = world.where_she_shows().await;
     let expected = [
         "chat.history",
@@ -265,7 +292,7 @@ async fn after_an_erasure_no_op_or_route_gives_the_users_name_or_words() {
 
 #[tokio::test]
 async fn an_export_has_groups_reports_rooms_and_old_scores_and_does_not_say_who_reported() {
-    let world = a_full_life().await;
+    let world = a_full_life(Engine::from_environment()).await;
 
     let export = world.node.api_get("/users/ana/export").await;
 
