@@ -5,6 +5,7 @@
 mod api;
 mod app;
 mod auth;
+mod backup;
 pub mod cli;
 mod clock;
 mod config;

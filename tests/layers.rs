@@ -25,7 +25,7 @@ const LAYERS: &[&str] = &[
     "rooms",
     "chat", "matchmaking",
     "parties", "moderation", "schedule",
-    "app",
+    "app", "backup",
     "gateway", "api", "pages",
     "server", "dev", "cli",
 ];

@@ -1,9 +1,12 @@
-//! `lobbyd check`: whether this machine, these settings and their Redis are fit for production, and what to change.
+//! `lobbyd check`: whether this machine, these settings and their stores are fit for production, and what to change.
 
+mod database;
+mod finding;
 mod startup;
 
 use anyhow::{Result, ensure};
 
+use self::finding::{Finding, Verdict, finding};
 use crate::{
     auth::count_keys,
     config::Config,
@@ -12,24 +15,6 @@ use crate::{
 
 /// Fewer descriptors than this hold fewer players than one node is good for.
 const AMPLE_FILES: u64 = 16_384;
-
-#[derive(Clone, Copy, PartialEq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-enum Verdict {
-    Ok,
-    /// lobbyd runs, at a risk.
-    Warn,
-    /// The server would not say.
-    Unknown,
-    #[strum(serialize = "FAIL")]
-    Fail,
-}
-
-struct Finding(Verdict, String);
-
-macro_rules! finding {
-    ($verdict:ident, $($words:tt)*) => { Finding(Verdict::$verdict, format!($($words)*)) };
-}
 
 /// Prints a line for each finding, and fails if any of them does.
 pub async fn run(config: &Config) -> Result<()> {
@@ -69,8 +54,19 @@ pub async fn run(config: &Config) -> Result<()> {
         is_usable &= findings.iter().all(|(_, Finding(verdict, _))| *verdict != Verdict::Fail);
         report(&format!("Redis at {address}"), &findings);
     }
+    let (findings, own) = database::examine(config).await;
+    let is_reached =
+        findings.iter().all(|(topic, Finding(verdict, _))| *topic != "database" || *verdict != Verdict::Fail);
+    report("The database", &findings);
     if is_usable {
-        report("Stored data", &[("data", data(config).await)]);
+        let findings = match startup::open_data(config).await {
+            Ok(named) => {
+                let pairing = is_reached.then(|| ("pairing", database::pairing(config, own.as_ref(), named.as_ref())));
+                [("data", finding!(Ok, "fits this version and these settings"))].into_iter().chain(pairing).collect()
+            }
+            Err(error) => vec![("data", finding!(Fail, "{error:#}"))],
+        };
+        report("Stored data", &findings);
     }
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
@@ -93,13 +89,6 @@ async fn keys(table: &str, url: &url::Url) -> Finding {
     match count_keys(url).await {
         Ok(count) => finding!(Ok, "{count} at {table}.jwks_url"),
         Err(error) => finding!(Fail, "cannot fetch {table}.jwks_url: {error:#}"),
-    }
-}
-
-async fn data(config: &Config) -> Finding {
-    match startup::open_data(config).await {
-        Ok(()) => finding!(Ok, "fits this version and these settings"),
-        Err(error) => finding!(Fail, "{error:#}"),
     }
 }
 

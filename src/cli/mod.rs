@@ -1,6 +1,8 @@
 //! The command line.
 
+mod backup;
 mod check;
+mod detach;
 mod runtime;
 
 use std::{io::Write, net::SocketAddr, path::PathBuf, process::ExitCode};
@@ -52,8 +54,26 @@ enum Command {
         #[arg(long, value_name = "URL")]
         redis_url: Option<Secret>,
     },
-    /// Test the settings, this machine and Redis for production, and say what to change
+    /// Test the settings, this machine, Redis and the database for production, and say what to change
     Check {
+        /// [default: redis://127.0.0.1:6379]
+        #[arg(long, value_name = "URL")]
+        redis_url: Option<Secret>,
+    },
+    /// Copy the database to one file, while nodes run
+    Backup {
+        /// Where to write it, or - for standard output
+        file: PathBuf,
+    },
+    /// Bring a backup into an empty database, or merge it into one that has players
+    Restore {
+        /// What `backup` wrote, from either engine
+        file: PathBuf,
+        #[command(flatten)]
+        options: crate::backup::Options,
+    },
+    /// Make Redis forget its database, to go on without one or to replace one that is lost
+    Detach {
         /// [default: redis://127.0.0.1:6379]
         #[arg(long, value_name = "URL")]
         redis_url: Option<Secret>,
@@ -93,6 +113,12 @@ async fn run(Arguments { config, command }: Arguments) -> Result<()> {
         Command::Check { redis_url } => {
             config.redis.url = redis_url.unwrap_or(config.redis.url);
             check::run(&config).await
+        }
+        Command::Backup { file } => backup::back_up(&config, &file, stop_signal()?).await,
+        Command::Restore { file, options } => backup::restore(&config, &file, &options, stop_signal()?).await,
+        Command::Detach { redis_url } => {
+            config.redis.url = redis_url.unwrap_or(config.redis.url);
+            detach::run(config).await
         }
         Command::Token(arguments) => token::sign(&config, arguments).map(|token| println!("{token}")),
         Command::Schema => Ok(writeln!(std::io::stdout(), "{:#}", crate::gateway::schema::schema())?),

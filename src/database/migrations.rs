@@ -10,7 +10,7 @@ use sqlx::{
 };
 use tokio::time::timeout;
 
-use super::{engine::Engine, error::is_outage};
+use super::{engine::Engine, error::is_outage, inspection::unfitness};
 
 /// The files in `migrations/`. A schema's version is the number of them that it has had.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -20,7 +20,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("players", include_str!("../../migrations/0004_players.sql")),
 ];
 
-const OLDEST_POSTGRES: i64 = 140_000;
+pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug, thiserror::Error)]
@@ -68,13 +69,8 @@ pub(super) async fn run(engine: &Engine, options: &AnyConnectOptions) -> Result<
     let mut connection = connected.map_err(|_| MigrationError::Away(anyhow!("connecting timed out")))??;
     let migrator = migrator(engine);
     if *engine == Engine::Postgres {
-        let query = sqlx::query_scalar("SELECT CAST(current_setting('server_version_num') AS BIGINT)");
-        let version: i64 = query.fetch_one(&mut connection).await?;
-        if version < OLDEST_POSTGRES {
-            return Err(MigrationError::Refused(anyhow!(
-                "PostgreSQL {} is too old: use 14 or newer",
-                version / 10_000
-            )));
+        if let Some(why) = unfitness(&mut connection).await? {
+            return Err(MigrationError::Refused(anyhow!(why)));
         }
         // The migrator holds an advisory lock.
         migrator.run_direct(None, &mut connection, false).await?;

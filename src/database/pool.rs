@@ -19,6 +19,7 @@ use super::{
     connection::{Connection, DEADLINE, Shared},
     engine::Engine,
     error::unavailable,
+    inspection::{self, Facts},
     migrations::{self, MigrationError},
     value::Row,
 };
@@ -60,6 +61,10 @@ impl Database {
     /// Brings the schema up to date, and makes SQLite's file if there is none. Nodes may call it at the same time.
     pub async fn migrate(&self) -> Result<(), MigrationError> {
         migrations::run(&self.shared.engine, &self.options).await
+    }
+
+    pub async fn inspect(&self) -> anyhow::Result<Facts> {
+        inspection::inspect(&self.shared.engine, &self.options).await
     }
 
     /// Whether the node's last probe was answered. Requests ask first, so that they do not wait out a known outage.

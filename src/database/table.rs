@@ -43,6 +43,15 @@ impl Table {
         self.columns[..count].iter().map(|column| column.name).collect::<Vec<_>>().join(", ")
     }
 
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name == name)
+    }
+
+    /// The positions of the columns that hold a user's id.
+    pub fn user_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(|place| self.columns[*place].holds == ColumnType::User)
+    }
+
     pub(super) fn read(&self, row: &AnyRow) -> Result<Row, sqlx::Error> {
         let read = |(index, column): (usize, &Column)| match column.holds {
             ColumnType::Integer => row.try_get_unchecked(index).map(Value::Integer),

@@ -9,7 +9,7 @@ mod scrub;
 pub use erasures::{mark_erased, scrub_erased};
 pub use records::Search;
 pub use rewrite::{RewriteScript, rewrite};
-pub use scrub::{needle, scrub};
+pub use scrub::{ERASED_NAME, needle, scrub};
 
 use crate::protocol::{Result, UserId};
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::protocol::UserId;
 
 /// The scripts that erase have this name too.
-const ERASED_NAME: &str = "Erased";
+pub const ERASED_NAME: &str = "Erased";
 
 /// Text for a quick search: any JSON that has the user's id contains it, however that JSON was escaped or nested.
 pub fn needle(user: &UserId) -> String {

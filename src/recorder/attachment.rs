@@ -1,8 +1,10 @@
 //! Which database a Redis belongs to. Redis names it, so that nodes cannot disagree.
 
-use std::fmt;
+use std::{fmt, time::Duration};
 
-use super::scripts::{ATTACH, Attach, DETACH, format_prefix};
+use tokio::time::sleep;
+
+use super::scripts::{ATTACH, ATTACHED_TTL, Attach, DETACH, format_prefix};
 use crate::{
     config::Config,
     database::{Connection, Database, Table, integer, text, values},
@@ -62,6 +64,21 @@ pub(super) async fn attach(redis: &Redis, config: &Config, own: Option<&Identity
     let (own, address) = (own.map(Identity::to_string), url.rsplit('@').next().and_then(|rest| rest.split('?').next()));
     let request = Attach { database: own.as_deref(), address: &digest(&[address.unwrap_or_default()]) };
     Ok(ATTACH.run(redis, &format_prefix(redis), &request).await?.as_deref().and_then(Identity::parse))
+}
+
+/// Whether a node with a database is running. Each attaches every 2 s, so this watches for up to 5 s.
+pub async fn is_in_use(redis: &Redis) -> Result<bool> {
+    /// `lua/recorder/attach.lua` gives the key 30 s.
+    const QUIET_BELOW_MS: u64 = 25_000;
+    let (prefix, mut least) = (format_prefix(redis), u64::MAX);
+    loop {
+        match ATTACHED_TTL.run(redis, &prefix, &()).await? {
+            ..QUIET_BELOW_MS => return Ok(false),
+            left if left > least => return Ok(true),
+            left => least = left,
+        }
+        sleep(Duration::from_millis(200)).await;
+    }
 }
 
 /// Makes Redis forget its database, and keeps all its other data. No node may be running.

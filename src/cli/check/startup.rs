@@ -5,7 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tokio::{runtime, time::timeout};
 
-use crate::{app::Node, config::Config, context, features::cards::Cards};
+use crate::{
+    app::Node,
+    config::Config,
+    context,
+    features::cards::Cards,
+    recorder::{Identity, identity_in_redis},
+};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -20,12 +26,12 @@ pub fn build_node(config: &Config) -> Result<()> {
     built
 }
 
-/// Compares the settings with what Redis holds.
-pub async fn open_data(config: &Config) -> Result<()> {
+/// Compares the settings with what Redis holds, and gives the database that Redis names.
+pub async fn open_data(config: &Config) -> Result<Option<Identity>> {
     let context = context::Context::start(config.clone())?;
     let open = async {
         context.redis.check_format().await?;
-        Cards::new(&context).check_stored().await
+        Cards::new(&context).check_stored().await.map(|()| identity_in_redis(&context.redis))
     };
     let opened = timeout(PATIENCE, open).await;
     context.redis.close();

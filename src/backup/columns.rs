@@ -1,0 +1,86 @@
+//! What each table's columns say about users, for a restore that renames some users and leaves others out.
+//! Every column of the type `User` is renamed without being listed here.
+
+use crate::database::Table;
+
+/// Where a role names two columns, the first has the user's id.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// The row goes when this user is erased.
+    Owner(&'static str),
+    /// As `Owner`, unless the second column has the value that follows it.
+    OwnerUnless(&'static str, &'static str, &'static str),
+    /// A copy of the user's name.
+    Name(&'static str, &'static str),
+    /// Becomes null when the user is erased.
+    Private(&'static str, &'static str),
+    /// The name of a channel, which has users' ids if it is a conversation.
+    Channel(&'static str),
+    /// Both databases may have the row, which is nobody's. The one that is there stays, and these columns must agree.
+    Common(&'static [&'static str]),
+}
+
+use Role::{Channel, Common, Name, Owner, OwnerUnless, Private};
+
+const ROLES: &[(&str, &[Role])] = &[
+    ("erasures", &[Owner("user_id")]),
+    ("users", &[Owner("user_id"), Name("user_id", "name")]),
+    ("revocations", &[Owner("user_id")]),
+    ("user_groups", &[Owner("user_id")]),
+    ("user_settings", &[Owner("user_id"), Name("user_id", "name")]),
+    ("relations", &[Owner("user_id"), OwnerUnless("other_id", "kind", "block")]),
+    (
+        "sanctions",
+        &[
+            Name("user_id", "name"),
+            Name("by_id", "by_name"),
+            Private("user_id", "reason"),
+            Private("by_id", "reason"),
+            Channel("channel"),
+        ],
+    ),
+    ("boards", &[Common(&["best"])]),
+    ("board_periods", &[Common(&[])]),
+    ("scores", &[Owner("user_id"), Name("user_id", "name")]),
+    ("idempotency_keys", &[Private("user_id", "answer"), Private("user_id", "user_id")]),
+    ("outbox", &[Owner("user_id")]),
+    ("saves", &[Owner("user_id")]),
+    ("save_deletions", &[Owner("user_id")]),
+];
+
+pub fn roles(table: &Table) -> &'static [Role] {
+    ROLES.iter().find(|(name, _)| *name == table.name).map_or(&[], |(_, roles)| roles)
+}
+
+/// The place of a column that a role names.
+pub fn at(table: &Table, column: &str) -> usize {
+    table.position(column).expect("a test checks the columns of every role")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        app::tables::{WRITTEN_THROUGH, recorded},
+        config::Config,
+        database::ColumnType,
+    };
+
+    #[test]
+    fn every_table_has_roles_that_fit_its_columns() {
+        let recorded = recorded(&Config::default());
+        for table in recorded.iter().map(|recorded| recorded.table()).chain(WRITTEN_THROUGH.iter().copied()) {
+            assert!(!roles(table).is_empty(), "say in ROLES what a merge and an erasure do to {}", table.name);
+            for role in roles(table) {
+                let (user, others) = match *role {
+                    Owner(user) => (Some(user), vec![]),
+                    OwnerUnless(user, other, _) | Name(user, other) | Private(user, other) => (Some(user), vec![other]),
+                    Channel(column) => (None, vec![column]),
+                    Common(columns) => (None, columns.to_vec()),
+                };
+                assert!(user.is_none_or(|user| table.columns[at(table, user)].holds == ColumnType::User));
+                assert!(others.iter().all(|column| table.position(column).is_some()), "{}: {others:?}", table.name);
+            }
+        }
+    }
+}
