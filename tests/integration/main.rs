@@ -26,6 +26,7 @@ mod chat;
 mod chat_recovery;
 mod check;
 mod command_line;
+mod database;
 mod database_support;
 mod delivery;
 mod deploy_files;
