@@ -31,6 +31,9 @@ const SCALARS = new Map([
   ["boolean", "bool"],
 ]);
 
+/** @type {Type} For a required field that takes any JSON, where null is a value and not an omission. */
+const JSON_OR_NULL = { ...cast("JToken?"), write: (value) => `${value}?.DeepClone()` };
+
 /** @param {Schema} schema */
 export default function generate(schema) {
   const sources = new Sources(schema);
@@ -219,7 +222,9 @@ class Sources {
     return Object.entries(properties)
       .filter(([key]) => key !== "ev")
       .map(([key, field]) => {
-        const type = this.#typeOf(field, use);
+        const plain = this.#typeOf(field, use);
+        const sendsNull = use === "write" && required.includes(key) && plain.name === "JToken";
+        const type = sendsNull ? JSON_OR_NULL : plain;
         const property = RENAMED.get(`${owner}.${pascal(key)}`) ?? pascal(key);
         const known = type.constants && `One of \`${type.constants}\`.`;
         const docs = summary([field.description, known].filter(Boolean).join(" "));

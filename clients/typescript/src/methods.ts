@@ -38,6 +38,8 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "user.report",
   "inbox.ack",
   "inbox.remove",
+  "save.put",
+  "save.delete",
   "mod.delete",
   "mod.mute",
   "mod.unmute",
@@ -206,7 +208,7 @@ export abstract class Methods<Values> extends Emitter<Values> {
   };
 
   readonly user = {
-    /** Finds the online users with exactly this name, or the user with this id. It leaves out those whom the caller may not contact. */
+    /** Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online. */
     find: this.#method("user.find"),
     /** Blocks a user. This also ends any friendship or friend request between the two. */
     block: this.#method("user.block"),
@@ -252,6 +254,17 @@ export abstract class Methods<Values> extends Emitter<Values> {
   readonly profile = {
     /** Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches. */
     get: this.#method("profile.get"),
+  };
+
+  readonly save = {
+    /** Stores a JSON value under a key of the caller's. The reply comes once the database has it. */
+    put: this.#method("save.put"),
+    /** Reads a save of the caller's, or a public save of `user`. */
+    get: this.#method("save.get"),
+    /** Lists the caller's saves, or the public saves of `user`, without their values. */
+    list: this.#method("save.list"),
+    /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
+    delete: this.#method("save.delete"),
   };
 
   readonly mod = {

@@ -399,7 +399,7 @@ export interface Ops {
   };
   /** Reads the caller's status and privacy settings. */
   "status.get": { fields: Record<string, never>; reply: Profile };
-  /** Finds the online users with exactly this name, or the user with this id. It leaves out those whom the caller may not contact. */
+  /** Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online. */
   "user.find": {
     fields: {
       /** A whole name in any letter case, or an id. */
@@ -515,6 +515,54 @@ export interface Ops {
       users: string[];
     };
     reply: StudioProfiles;
+  };
+  /** Stores a JSON value under a key of the caller's. The reply comes once the database has it. */
+  "save.put": {
+    fields: {
+      /** The save's name, which the game chooses. */
+      key: string;
+      /** Any JSON of at most 16 KiB. Null deletes the save. */
+      value: unknown;
+      /** The write gives `conflict` unless the save has this version. 0 means that the save must not exist. */
+      if_version?: number | null;
+      /** Whether other players may read it. If this is left out, a new save is private and an old one stays as it is. */
+      public?: boolean | null;
+      nonce?: string | null;
+    };
+    reply: SaveVersion;
+  };
+  /** Reads a save of the caller's, or a public save of `user`. */
+  "save.get": {
+    fields: {
+      /** The save's name, which the game chooses. */
+      key: string;
+      /** Another player, whose public saves to read. The default is the caller. */
+      user?: string | null;
+    };
+    reply: Save;
+  };
+  /** Lists the caller's saves, or the public saves of `user`, without their values. */
+  "save.list": {
+    fields: {
+      /** Another player, whose public saves to read. The default is the caller. */
+      user?: string | null;
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: SavePage;
+  };
+  /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
+  "save.delete": {
+    fields: {
+      /** The save's name, which the game chooses. */
+      key: string;
+      /** The deletion gives `conflict` unless the save has this version. */
+      if_version?: number | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
   };
   /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only. */
   "mod.delete": {
@@ -994,6 +1042,8 @@ export type ErrorReason =
   | "too_many_reports"
   /** Too many profiles had to be fetched for the user. */
   | "too_many_profiles"
+  /** The user has written or read too many saves in the last minute. */
+  | "too_many_save_requests"
   /** The user or the channel has had too many signals. */
   | "too_many_signals"
   /** The chat's rate limit or the channel's slow mode holds the message back. */
@@ -1138,6 +1188,10 @@ export type ErrorReason =
   | "no_such_board"
   /** The board keeps no such period. */
   | "no_such_period"
+  /** The save is not at `if_version`. */
+  | "save_changed"
+  /** The user's saves would have too many keys or bytes. */
+  | "saves_full"
   /** The message is the backend's, and cannot be reported. */
   | "game_message"
   /** Too many reports await a moderator. */
@@ -1173,8 +1227,10 @@ export type Filter = {
 
 /** The users whom a player's search has found. */
 export type FoundUsers = {
-  /** Names are not unique. The user with that id comes first, and then at most 50 with that name. */
+  /** Names are not unique. The user with that id comes first, and then at most 50 with that name, the online ones first. */
   users: User[];
+  /** True if no offline user could be found by name, because the server has no database or it is down. */
+  online_only?: boolean;
 };
 
 /** A user as their friend sees them. */
@@ -1589,6 +1645,40 @@ export type SanctionPage = {
   sanctions: Sanction[];
   /** The `cursor` for the next page. Null at the end. */
   next: string | null;
+};
+
+/** A save's value. */
+export type Save = {
+  /** Null if there is no such save that the caller may read. */
+  value: unknown;
+  /** 0 if `value` is null. */
+  version: number;
+};
+
+/** A page of a player's saves. */
+export type SavePage = {
+  /** In order of key. */
+  saves: SaveSummary[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A save without its value. */
+export type SaveSummary = {
+  key: string;
+  version: number;
+  /** Whether other players may read it. */
+  public: boolean;
+  /** The size of its value. */
+  bytes: number;
+  /** When it was last written, in Unix milliseconds. */
+  updated: number;
+};
+
+/** A save's version after a write. */
+export type SaveVersion = {
+  /** Higher than any that the key has had, or 0 if the save was deleted. */
+  version: number;
 };
 
 /** How many users have a score in a range. */

@@ -111,6 +111,8 @@ namespace Lobbyd
         public const string TooManyReports = "too_many_reports";
         /// <summary>Too many profiles had to be fetched for the user.</summary>
         public const string TooManyProfiles = "too_many_profiles";
+        /// <summary>The user has written or read too many saves in the last minute.</summary>
+        public const string TooManySaveRequests = "too_many_save_requests";
         /// <summary>The user or the channel has had too many signals.</summary>
         public const string TooManySignals = "too_many_signals";
         /// <summary>The chat's rate limit or the channel's slow mode holds the message back.</summary>
@@ -255,6 +257,10 @@ namespace Lobbyd
         public const string NoSuchBoard = "no_such_board";
         /// <summary>The board keeps no such period.</summary>
         public const string NoSuchPeriod = "no_such_period";
+        /// <summary>The save is not at <c>if_version</c>.</summary>
+        public const string SaveChanged = "save_changed";
+        /// <summary>The user's saves would have too many keys or bytes.</summary>
+        public const string SavesFull = "saves_full";
         /// <summary>The message is the backend's, and cannot be reported.</summary>
         public const string GameMessage = "game_message";
         /// <summary>Too many reports await a moderator.</summary>

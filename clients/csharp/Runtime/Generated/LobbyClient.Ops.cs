@@ -219,7 +219,7 @@ namespace Lobbyd
         public Task<ProfileReply> StatusGetAsync() =>
             Call("status.get", new JObject(), changes: false, reply => new ProfileReply(reply));
 
-        /// <summary><c>user.find</c>: Finds the online users with exactly this name, or the user with this id. It leaves out those whom the caller may not contact.</summary>
+        /// <summary><c>user.find</c>: Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online.</summary>
         public Task<FoundUsersReply> UserFindAsync(UserFindRequest request) =>
             Call("user.find", request.ToJson(), changes: false, reply => new FoundUsersReply(reply));
 
@@ -286,6 +286,22 @@ namespace Lobbyd
         /// <summary><c>profile.get</c>: Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches.</summary>
         public Task<StudioProfilesReply> ProfileGetAsync(ProfileGetRequest request) =>
             Call("profile.get", request.ToJson(), changes: false, reply => new StudioProfilesReply(reply));
+
+        /// <summary><c>save.put</c>: Stores a JSON value under a key of the caller's. The reply comes once the database has it.</summary>
+        public Task<SaveVersionReply> SavePutAsync(SavePutRequest request) =>
+            Call("save.put", request.ToJson(), changes: true, reply => new SaveVersionReply(reply));
+
+        /// <summary><c>save.get</c>: Reads a save of the caller's, or a public save of <c>user</c>.</summary>
+        public Task<SaveReply> SaveGetAsync(SaveGetRequest request) =>
+            Call("save.get", request.ToJson(), changes: false, reply => new SaveReply(reply));
+
+        /// <summary><c>save.list</c>: Lists the caller's saves, or the public saves of <c>user</c>, without their values.</summary>
+        public Task<SavePageReply> SaveListAsync(SaveListRequest? request = null) =>
+            Call("save.list", request?.ToJson() ?? new JObject(), changes: false, reply => new SavePageReply(reply));
+
+        /// <summary><c>save.delete</c>: Deletes a save of the caller's, as <c>save.put</c> with a null <c>value</c> does.</summary>
+        public Task SaveDeleteAsync(SaveDeleteRequest request) =>
+            Call("save.delete", request.ToJson(), changes: true, reply => reply);
 
         /// <summary><c>mod.delete</c>: Deletes the message that has the cursor <c>target</c> in <c>channel</c>. Every <c>mod.*</c> op is for moderators only.</summary>
         public Task ModDeleteAsync(ModDeleteRequest request) =>

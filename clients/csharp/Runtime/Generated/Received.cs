@@ -900,10 +900,14 @@ namespace Lobbyd
         internal FoundUsersReply(JToken json) : base(json)
         {
             Users = Wire.ReadList(json["users"]!, item => new User(item));
+            OnlineOnly = json.Field("online_only") is { } @onlineOnly ? (bool)@onlineOnly : default(bool);
         }
 
-        /// <summary>Names are not unique. The user with that id comes first, and then at most 50 with that name.</summary>
+        /// <summary>Names are not unique. The user with that id comes first, and then at most 50 with that name, the online ones first.</summary>
         public IReadOnlyList<User> Users { get; }
+
+        /// <summary>True if no offline user could be found by name, because the server has no database or it is down.</summary>
+        public bool OnlineOnly { get; }
     }
 
     /// <summary>A page of the users whom a user blocks, in order of id.</summary>
@@ -1097,6 +1101,76 @@ namespace Lobbyd
 
         /// <summary>The users whose profile is not cached and could not be fetched.</summary>
         public IReadOnlyList<string> Unavailable { get; }
+    }
+
+    /// <summary>A save's version after a write.</summary>
+    public sealed class SaveVersionReply : Received
+    {
+        internal SaveVersionReply(JToken json) : base(json)
+        {
+            Version = (long)json["version"]!;
+        }
+
+        /// <summary>Higher than any that the key has had, or 0 if the save was deleted.</summary>
+        public long Version { get; }
+    }
+
+    /// <summary>A save's value.</summary>
+    public sealed class SaveReply : Received
+    {
+        internal SaveReply(JToken json) : base(json)
+        {
+            Value = json.Field("value") is { } @value ? (JToken)@value : default(JToken?);
+            Version = (long)json["version"]!;
+        }
+
+        /// <summary>Null if there is no such save that the caller may read.</summary>
+        public JToken? Value { get; }
+
+        /// <summary>0 if <c>value</c> is null.</summary>
+        public long Version { get; }
+    }
+
+    /// <summary>A save without its value.</summary>
+    public sealed class SaveSummary : Received
+    {
+        internal SaveSummary(JToken json) : base(json)
+        {
+            Key = ((string)json["key"]!)!;
+            Version = (long)json["version"]!;
+            Public = (bool)json["public"]!;
+            Bytes = (long)json["bytes"]!;
+            Updated = (long)json["updated"]!;
+        }
+
+        public string Key { get; }
+
+        public long Version { get; }
+
+        /// <summary>Whether other players may read it.</summary>
+        public bool Public { get; }
+
+        /// <summary>The size of its value.</summary>
+        public long Bytes { get; }
+
+        /// <summary>When it was last written, in Unix milliseconds.</summary>
+        public long Updated { get; }
+    }
+
+    /// <summary>A page of a player's saves.</summary>
+    public sealed class SavePageReply : Received
+    {
+        internal SavePageReply(JToken json) : base(json)
+        {
+            Saves = Wire.ReadList(json["saves"]!, item => new SaveSummary(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>In order of key.</summary>
+        public IReadOnlyList<SaveSummary> Saves { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
     }
 
     /// <summary>A mute or a ban that is in force.</summary>

@@ -1569,6 +1569,116 @@ namespace Lobbyd
         }
     }
 
+    /// <summary>The fields of <c>save.put</c>.</summary>
+    public sealed class SavePutRequest
+    {
+        public SavePutRequest(string @key, JToken? @value)
+        {
+            Key = @key;
+            Value = @value;
+        }
+
+        /// <summary>The save's name, which the game chooses.</summary>
+        public string Key { get; set; }
+
+        /// <summary>Any JSON of at most 16 KiB. Null deletes the save.</summary>
+        public JToken? Value { get; set; }
+
+        /// <summary>The write gives <c>conflict</c> unless the save has this version. 0 means that the save must not exist.</summary>
+        public long? IfVersion { get; set; }
+
+        /// <summary>Whether other players may read it. If this is left out, a new save is private and an old one stays as it is.</summary>
+        public bool? Public { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["key"] = Key;
+            json["value"] = Value?.DeepClone();
+            if (IfVersion is { } @ifVersion) json["if_version"] = @ifVersion;
+            if (Public is { } @public) json["public"] = @public;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>save.get</c>.</summary>
+    public sealed class SaveGetRequest
+    {
+        public SaveGetRequest(string @key)
+        {
+            Key = @key;
+        }
+
+        /// <summary>The save's name, which the game chooses.</summary>
+        public string Key { get; set; }
+
+        /// <summary>Another player, whose public saves to read. The default is the caller.</summary>
+        public string? User { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["key"] = Key;
+            if (User is { } @user) json["user"] = @user;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>save.list</c>.</summary>
+    public sealed class SaveListRequest
+    {
+        public SaveListRequest()
+        {
+        }
+
+        /// <summary>Another player, whose public saves to read. The default is the caller.</summary>
+        public string? User { get; set; }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (User is { } @user) json["user"] = @user;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>save.delete</c>.</summary>
+    public sealed class SaveDeleteRequest
+    {
+        public SaveDeleteRequest(string @key)
+        {
+            Key = @key;
+        }
+
+        /// <summary>The save's name, which the game chooses.</summary>
+        public string Key { get; set; }
+
+        /// <summary>The deletion gives <c>conflict</c> unless the save has this version.</summary>
+        public long? IfVersion { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["key"] = Key;
+            if (IfVersion is { } @ifVersion) json["if_version"] = @ifVersion;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
     /// <summary>The fields of <c>mod.delete</c>.</summary>
     public sealed class ModDeleteRequest
     {

@@ -311,8 +311,9 @@ func status_get() -> LobbydResult:
 	return await _request("status.get", {}, false)
 
 
-## Finds the online users with exactly this name, or the user with this id. It leaves out those whom
-## the caller may not contact.
+## Finds the users with exactly this name, or the user with this id. It leaves out those who are
+## banned, and those whom the caller may not contact. Without a database, a name finds only users
+## who are online.
 func user_find(name: String) -> LobbydResult:
 	return await _request("user.find", {"name": name}, false)
 
@@ -405,6 +406,30 @@ func card_get(users: Array) -> LobbydResult:
 ## Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches.
 func profile_get(users: Array) -> LobbydResult:
 	return await _request("profile.get", {"users": users}, false)
+
+
+## Stores a JSON value under a key of the caller's. The reply comes once the database has it.
+## Options: `if_version`, `public`.
+func save_put(key: String, value: Variant, options: Dictionary = {}) -> LobbydResult:
+	return await _request("save.put", {"key": key, "value": value}, true, options)
+
+
+## Reads a save of the caller's, or a public save of `user`.
+## Options: `user`.
+func save_get(key: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("save.get", {"key": key}, false, options)
+
+
+## Lists the caller's saves, or the public saves of `user`, without their values.
+## Options: `user`, `cursor`, `limit`.
+func save_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("save.list", {}, false, options)
+
+
+## Deletes a save of the caller's, as `save.put` with a null `value` does.
+## Options: `if_version`.
+func save_delete(key: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("save.delete", {"key": key}, true, options)
 
 
 ## Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators

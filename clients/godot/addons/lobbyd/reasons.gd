@@ -57,6 +57,8 @@ const TOO_MANY_APPROACHES := "too_many_approaches"
 const TOO_MANY_REPORTS := "too_many_reports"
 ## Too many profiles had to be fetched for the user.
 const TOO_MANY_PROFILES := "too_many_profiles"
+## The user has written or read too many saves in the last minute.
+const TOO_MANY_SAVE_REQUESTS := "too_many_save_requests"
 ## The user or the channel has had too many signals.
 const TOO_MANY_SIGNALS := "too_many_signals"
 ## The chat's rate limit or the channel's slow mode holds the message back.
@@ -201,6 +203,10 @@ const NO_OFFER := "no_offer"
 const NO_SUCH_BOARD := "no_such_board"
 ## The board keeps no such period.
 const NO_SUCH_PERIOD := "no_such_period"
+## The save is not at `if_version`.
+const SAVE_CHANGED := "save_changed"
+## The user's saves would have too many keys or bytes.
+const SAVES_FULL := "saves_full"
 ## The message is the backend's, and cannot be reported.
 const GAME_MESSAGE := "game_message"
 ## Too many reports await a moderator.
