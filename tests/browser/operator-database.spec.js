@@ -30,7 +30,7 @@ test("an offline player is found by name, with their saves", async ({ page, site
   await expect(dialog.locator("pre")).toHaveText('{"seed":9007199254740993,"note":"$1 $&"}');
   await press(dialog, "Close");
   await press(base, "View");
-  await expect(dialog.locator("pre")).toHaveText(JSON.stringify({ motto: RUDE_TEXT }));
+  await expect(dialog.locator("pre")).toContainText(String.raw`onerror=alert(1)>\u2069\u202eWWW`);
   await expectSound(page);
   await page.keyboard.press("Escape");
 

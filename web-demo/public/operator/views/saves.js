@@ -53,8 +53,8 @@ export function savesPanel(api, id) {
   async function view({ key }) {
     try {
       const answer = await api.getText(path`/users/${id}/saves/${key}`);
-      const value = el("pre", { class: "json" }, answer.replace(VALUE_IN_ANSWER, "$1"));
-      tell({ title: ["The save ", code(key)], body: [value] });
+      const json = answer.replace(VALUE_IN_ANSWER, "$1").replace(/\p{Bidi_Control}/gu, escaped);
+      tell({ title: ["The save ", code(key)], body: [el("pre", { class: "json" }, json)] });
     } catch (error) {
       toast([asApiError(error).message], "trouble");
     }
@@ -75,4 +75,9 @@ export function savesPanel(api, id) {
   }
 
   return saves;
+}
+
+/** @param {string} control It would otherwise reverse the JSON that follows it. */
+function escaped(control) {
+  return `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
