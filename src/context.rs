@@ -32,7 +32,7 @@ impl Context {
     pub fn start(config: Config) -> anyhow::Result<Self> {
         let metrics = Arc::new(Metrics::new());
         let supervisor = Supervisor::new(&metrics);
-        let database = Database::new(&config.database, &metrics)?;
+        let database = Database::new(&config.database, &metrics, &supervisor)?;
         let redis = Redis::start(&config.redis, &metrics, &supervisor)?;
         let quotas = Quotas::new(&redis, &config.limits);
         let poller = Poller::start(&redis, POLL_ROUND);

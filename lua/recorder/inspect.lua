@@ -1,7 +1,7 @@
 -- Compares a partition with the database, and closes it if it is behind. Batched.
 -- Key: the partition.
 -- Arguments: database, version (the database's, as last read), is_fresh (0 if the database is away), node, max_backlog.
--- Result: the fields of `Inspection` in scripts.rs.
+-- Result: the fields of `Inspection` in scripts.rs; nil if only the database can tell whether the partition is new.
 -- include: lib/batch, lib/clock, recorder/lib/identity, recorder/lib/partition
 -- flags: allow-oom
 
@@ -30,6 +30,8 @@ return Batch.each(function(partition, database, version, is_fresh, node, max_bac
   local state = Partition.read(partition)
   if state.database and not Identity.may_use(database, state.database) then
     return { 'foreign', 0, false, false, 0, 0 }
+  elseif not state.status and version == '0' and is_fresh == '0' then
+    return nil
   end
   local standing = compare(partition, state, version, is_fresh == '1')
   local changed = partition .. ':sql:changed'

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     protocol::{Error, Result},
     redis::FaultLog,
+    runtime::Supervisor,
     telemetry::Metrics,
 };
 
@@ -27,6 +28,7 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(3);
 pub(super) struct Shared {
     pub engine: Engine,
     pub metrics: Arc<Metrics>,
+    pub supervisor: Supervisor,
     pub faults: Mutex<FaultLog>,
 }
 
@@ -162,7 +164,7 @@ impl Drop for Connection {
             drop(pooled.detach());
         } else if self.is_in_transaction {
             let turn = self.sqlite_turn.take();
-            tokio::spawn(async move {
+            self.shared.supervisor.spawn_task("rollback", async move {
                 if !matches!(timeout(DEADLINE, pooled.execute("ROLLBACK")).await, Ok(Ok(_))) {
                     drop(pooled.detach());
                 }

@@ -23,7 +23,7 @@ use super::{
     migrations::{self, MigrationError},
     value::Row,
 };
-use crate::{config, protocol::Result, telemetry::Metrics};
+use crate::{config, protocol::Result, runtime::Supervisor, telemetry::Metrics};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -38,7 +38,11 @@ pub struct Database {
 
 impl Database {
     /// None without `database.url`. It connects when it is first used.
-    pub fn new(settings: &config::Database, metrics: &Arc<Metrics>) -> anyhow::Result<Option<Arc<Self>>> {
+    pub fn new(
+        settings: &config::Database,
+        metrics: &Arc<Metrics>,
+        supervisor: &Supervisor,
+    ) -> anyhow::Result<Option<Arc<Self>>> {
         let Some(url) = &settings.url else { return Ok(None) };
         sqlx::any::install_default_drivers();
         let (engine, options) = Engine::of_url(url.expose())?;
@@ -50,7 +54,8 @@ impl Database {
                 Box::pin(async move { sqlx::Executor::execute(connection, session).await.map(drop) })
             })
             .connect_lazy_with(options.clone());
-        let shared = Arc::new(Shared { engine, metrics: metrics.clone(), faults: Mutex::default() });
+        let (metrics, supervisor) = (metrics.clone(), supervisor.clone());
+        let shared = Arc::new(Shared { engine, metrics, supervisor, faults: Mutex::default() });
         Ok(Some(Arc::new(Self { shared, options, pool, sqlite_writer: Arc::default(), is_up: AtomicBool::new(false) })))
     }
 

@@ -69,7 +69,11 @@ pub async fn run((shared, leases): (Arc<Shared>, Arc<Leases>)) {
             tracing::warn!(cause = %error, "a load from the database was cut short, and will begin again");
             backoff.wait().await;
         } else {
-            tracing::info!(partitions = held.len(), ms = began.elapsed().as_millis(), "loaded from the database");
+            tracing::info!(
+                partitions = held.len(),
+                ms = began.elapsed().as_millis() as u64,
+                "loaded from the database"
+            );
             backoff.reset();
         }
         shared.context.redis.partitions.wanted.notify_one();

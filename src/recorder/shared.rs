@@ -21,7 +21,8 @@ pub struct Shared {
     /// In the order in which they are loaded.
     pub tables: Vec<Box<dyn Recorded>>,
     pub scripts: &'static TableScripts,
-    pub is_migrated: watch::Sender<bool>,
+    /// None until the first attempt has ended.
+    pub is_migrated: watch::Sender<Option<bool>>,
     /// What the writer's last round found. The loader, the upkeep and flushes wait on it.
     pub findings: watch::Sender<Findings>,
     /// Has a receiver for each flush that is waiting, which makes the writer's rounds follow each other at once.

@@ -111,7 +111,11 @@ async fn copy(shared: &Shared, tags: &[String], since: Checkpoint) -> Result<()>
     shared.written_until(Instant::now()).await;
     walk.scan.check_whole()?;
     shared.check_no_loss(since)?;
-    tracing::info!(records = total, ms = began.elapsed().as_millis(), "copied Redis's lasting data to the database");
+    tracing::info!(
+        records = total,
+        ms = began.elapsed().as_millis() as u64,
+        "copied Redis's lasting data to the database"
+    );
     Ok(())
 }
 

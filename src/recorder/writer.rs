@@ -27,6 +27,8 @@ const ROWS_PER_TRANSACTION: usize = 4000;
 const OTHER_DATABASE: &str = "Redis belongs to a different database than database.url names: give every node the same \
                               one, or run `lobbyd detach` if that one is gone for good";
 
+pub type Inspections = Batcher<Inspect<'static>, Option<Inspection>>;
+
 /// What this node knows of one partition.
 struct Tracked {
     prefix: KeyPrefix,
@@ -45,7 +47,7 @@ impl Tracked {
 
 struct Writer {
     shared: Arc<Shared>,
-    inspections: Arc<Batcher<Inspect<'static>, Inspection>>,
+    inspections: Arc<Inspections>,
     partitions: BTreeMap<String, Tracked>,
     /// As last read from the database.
     identity: Option<Identity>,
@@ -55,13 +57,15 @@ struct Writer {
     refused: Option<Identity>,
 }
 
-pub async fn run((shared, inspections): (Arc<Shared>, Arc<Batcher<Inspect<'static>, Inspection>>)) {
+pub async fn run((shared, inspections): (Arc<Shared>, Arc<Inspections>)) {
     let redis = shared.context.redis.clone();
     let mut tags: Vec<_> = redis.shards().map(|shard| shard.tag().to_owned()).collect();
     tags.extend(shared.tables.iter().flat_map(|recorded| recorded.partitions()));
     let mut writer =
         Writer { shared, inspections, partitions: BTreeMap::new(), identity: None, attached: None, refused: None };
     tags.iter().for_each(|tag| writer.track(Partition::new(tag)));
+    // Until then the node cannot tell whether the database is away, and must not become ready as if it were.
+    writer.shared.is_migrated.subscribe().wait_for(Option::is_some).await.ok();
     loop {
         let (began, has_more) = (Instant::now(), writer.round().await);
         writer.publish();
@@ -80,7 +84,7 @@ impl Writer {
         let shared = self.shared.clone();
         let (began, guard) = (Instant::now(), &shared.context.redis.partitions);
         let links = guard.links();
-        let is_up = *shared.is_migrated.borrow() && self.refresh().await;
+        let is_up = *shared.is_migrated.borrow() == Some(true) && self.refresh().await;
         let Some(database) = self.check_attachment().await else {
             shared.database.set_up(false);
             guard.set_attached(false);
@@ -106,7 +110,7 @@ impl Writer {
         let outcome = self.read_database().await;
         if outcome.as_ref().is_err_and(|error| error.code == Code::Internal) {
             // The tables may be gone, if the server has been replaced by an empty one.
-            self.shared.is_migrated.send_replace(false);
+            self.shared.is_migrated.send_replace(Some(false));
         }
         outcome.is_ok()
     }
@@ -185,7 +189,7 @@ impl Writer {
         // Redis looked no sooner than `began`, so these moments err on the early side.
         let ago = |ms: u64| began.checked_sub(Duration::from_millis(ms));
         for ((tag, tracked), answer) in self.partitions.iter_mut().zip(answers) {
-            let Ok(found) = answer else { continue };
+            let Ok(Some(found)) = answer else { continue };
             let is_loading = found.status == "loading";
             lost += u64::from(is_loading && !tracked.is("loading"));
             context.redis.partitions.set_loading(&tracked.prefix, is_loading);

@@ -182,7 +182,7 @@ async fn a_user_who_signed_up_again_keeps_their_new_data_and_not_their_old_words
     leave_traces(&node).await;
     stack.take_snapshot().await;
     node.api("DELETE /users/ana", Value::Null).await.ok();
-    node.user("ana").await.toward("user.block", "bo").await;
+    node.user_with("ana", json!({"iat": unix_seconds()})).await.toward("user.block", "bo").await;
     node.score("best", "ana", 2).await;
 
     stack.lose(Loss::Old).await;
@@ -221,8 +221,8 @@ async fn the_first_start_copies_what_redis_has_while_an_older_node_serves(engine
 
     let node = stack.node().await;
     let guest = play_on(&older).await;
+    stack.database().comes_to_have(1, "scores WHERE board = 'retired' AND name = 'Ána'").await;
     let before = lasting_data(&older, &guest).await;
-    stack.database().comes_to_have(1, "scores WHERE board = 'retired'").await;
     stack.lose(Loss::Everything).await;
     stack.is_recorded().await;
 
