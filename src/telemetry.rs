@@ -61,6 +61,7 @@ pub struct Metrics {
     pub outbox_lag: Family<[(&'static str, &'static str); 1], Gauge<f64, AtomicU64>>,
     pub data_losses: Counters<1>,
     pub partitions: Family<[(&'static str, &'static str); 1], Gauge>,
+    pub links: Counters<1>,
     pub history_trims: Counter,
     pub sweeper_lag: Family<[(&'static str, &'static str); 1], Gauge<f64, AtomicU64>>,
     pub jobs: Counters<2>,
@@ -131,6 +132,11 @@ impl Metrics {
                 from_zero("store", &["redis", "database"])
             ),
             partitions: metric!("partitions", "Partitions of lasting data that are loading, full or being copied"),
+            links: metric!(
+                "links",
+                "Guests who linked an account, by whose progress was kept",
+                from_zero("kept", &["all", "guest", "token"])
+            ),
             history_trims: metric!("history_trims", "Chat histories cut short because Redis was nearly full"),
             sweeper_lag: metric!("sweeper_lag_seconds", "Time since a sweeper last finished a round"),
             jobs: metric!("jobs", "Runs of background work, by kind and outcome"),

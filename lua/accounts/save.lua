@@ -1,7 +1,7 @@
 -- Stores a token's session, unless the token has been revoked or its user is banned. Batched.
 -- Key: the user's shard.
 -- Arguments: user, digest, identity, name, issued_ms ('' if unknown), expires_ms, keep_ms (the longest that the session
---   is kept), has_boards (0 or 1).
+--   is kept), has_boards and is_nameless (0 or 1; with the latter, `name` is only for a user who has none).
 -- Result: the fields of `Saved` in scripts.rs.
 -- Publishes that the user has changed, if their name has.
 -- include: lib/batch, lib/clock, lib/guard, accounts/lib/keys, accounts/lib/login, sanctions/lib/restrictions
@@ -24,7 +24,7 @@ local function drop_oldest(key, newest)
   redis.call('HDEL', key, oldest)
 end
 
-return Batch.each(function(shard, user, digest, identity, name, issued_ms, expires_ms, keep_ms, has_boards)
+local function save(shard, user, digest, identity, name, issued_ms, expires_ms, keep_ms, has_boards, is_nameless)
   local keys = account_keys(shard, user)
   local revoked = tonumber(redis.call('HGET', keys.access, 'revoked'))
   if revoked and (tonumber(issued_ms) or 0) <= revoked then
@@ -35,6 +35,9 @@ return Batch.each(function(shard, user, digest, identity, name, issued_ms, expir
     return { revoked or 0, cjson.encode(ban), false }
   end
 
+  if is_nameless == '1' then
+    name = redis.call('HGET', keys.record, 'name') or redis.call('HGET', shard .. ':profile:' .. user, 'name') or name
+  end
   name = Login.set_name(shard, user, name, tonumber(issued_ms), has_boards == '1')
   -- The time of last use comes first, so that finding the oldest session decodes no JSON.
   redis.call('HSET', keys.sessions, digest, now .. ' ' .. identity)
@@ -46,4 +49,6 @@ return Batch.each(function(shard, user, digest, identity, name, issued_ms, expir
     redis.call('PEXPIRE', keys.sessions, Clock.digits(ttl_ms))
   end
   return { revoked or 0, false, name }
-end)
+end
+
+return Batch.each(save)

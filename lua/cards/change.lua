@@ -1,7 +1,7 @@
 -- Changes some fields of a user's card, or none.
 -- Key: the user's shard. Result: each stored field's value, in digits.
 -- include: lib/clock, lib/guest_data, lib/nonce, lib/request, cards/lib/card, cards/lib/new_number
--- include: cards/lib/user_number, cards/lib/widening
+-- include: cards/lib/user_number, cards/lib/widening, lib/linked_guest
 
 ---@class FieldChange
 ---@field name string
@@ -20,6 +20,9 @@
 local earlier = Nonce.recall()
 if earlier then
   return { 1, earlier }
+elseif LinkedGuest.is(KEYS[1], Request.user) then
+  -- The card may have been copied already. The retry goes to the account.
+  return Reply.refuse('unavailable', "a guest's data is moving to their account; try again")
 end
 
 local shard = KEYS[1]

@@ -1,5 +1,5 @@
 -- A page of one of a user's lists of conversations, latest first.
--- Key: the user's shard. Arguments: user, list (conversations or news), below and above (scores), count.
+-- Key: the user's shard. Arguments: user, list (conversations, news or whispered), below and above (scores), count.
 -- Result: the other users, each with its score.
 -- include: chat/lib/whisper_lists
 -- flags: allow-oom

@@ -1,6 +1,6 @@
 -- Refuses a direct message that the user does not accept. Otherwise adds the job, if there is one.
 -- Key: the user's shard. Result: job_due.
--- include: lib/clock, lib/guard, lib/request, lib/user_job, presence/lib/privacy
+-- include: lib/clock, lib/guard, lib/linked_guest, lib/request, lib/user_job, presence/lib/privacy
 
 ---@class Request
 ---@field user string
@@ -17,7 +17,9 @@ local function is_answer()
   return ends and ends + 0 > Clock.ms and not redis.call('ZSCORE', shard .. ':blocks:' .. user, sender)
 end
 
-if sender and not Privacy.allows(shard, user, sender, 'whispers') and not is_answer() then
+if LinkedGuest.is(shard, user) then
+  return Reply.refuse('not_found', 'channel: its guest has linked an account; chat.dm has the new one', 'guest_linked')
+elseif sender and not Privacy.allows(shard, user, sender, 'whispers') and not is_answer() then
   return Reply.unwelcome()
 end
 local job_due = Clock.ms + (job and job.lease_ms or 0)

@@ -27,6 +27,21 @@ end
 local UNWELCOME = refusal('forbidden', Reply.UNWELCOME, 'unwelcome')
 local OWN_LIST_FULL = refusal('conflict', 'your friend list is full', 'friend_list_full')
 
+--- The state of an account, the actor, that takes over its guest's. Two requests that meet make a friendship.
+---@param state string?
+---@param actor Facts
+---@param target Facts
+---@return string?
+local function inherit(state, actor, target)
+  local given = Request.inherited.state
+  if actor.blocks or target.blocks then
+    return nil
+  elseif not state or given == 'friends' then
+    return given
+  end
+  return (state == given or actor.full.friends or target.full.friends) and state or 'friends'
+end
+
 --- The state after the action, and the refusal if there is one. Both states are as the actor's record has them.
 ---@param action string
 ---@param state string?
@@ -36,7 +51,9 @@ local OWN_LIST_FULL = refusal('conflict', 'your friend list is full', 'friend_li
 ---@return table? refusal
 local function apply(action, state, actor, target)
   local befriends = action == 'befriend' or state == 'incoming' and (action == 'request' or action == 'accept')
-  if (actor.blocks or target.blocks) and (action == 'request' or action == 'befriend') then
+  if action == 'inherit' then
+    return inherit(state, actor, target)
+  elseif (actor.blocks or target.blocks) and (action == 'request' or action == 'befriend') then
     local blocked_by_you = refusal('forbidden', 'user: is blocked; unblock them first', 'blocked_by_you')
     return nil, actor.blocks and blocked_by_you or UNWELCOME
   elseif action == 'remove' or action == 'decline' and state == 'incoming' then
@@ -83,7 +100,9 @@ if not is_repeat and not refused then
     Nonce.record('')
   end
 end
-if state ~= old then
+if state ~= old and Request.inherited and (state == 'friends') == (Request.inherited.state == 'friends') then
+  time = Request.inherited.time
+elseif state ~= old then
   time = Clock.ms + (state == 'friends' and 0 or Rules.request_ttl_ms)
 end
 FriendshipUpdate.write({ state = state, time = time, other_name = others.name, is_blocked = is_blocked })

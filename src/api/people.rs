@@ -19,6 +19,7 @@ use crate::{
         social::{FriendPage, Notice, Notified},
     },
     protocol::{Empty, UserId, input::blank_is_none},
+    redis::IdempotencyKey,
 };
 
 routes! {
@@ -60,11 +61,22 @@ async fn list_friends(node: State<Arc<Node>>, Path(user): Path<OfUser>, page: Qu
 }
 
 async fn add_friend(node: State<Arc<Node>>, Path(path): Path<Friendship>, Key(key): Key) -> Answer<Empty> {
-    node.features.social.friends.set([&path.id, &path.friend], true, key).await.map(Json)
+    set_friendship(&node, path, true, key).await
 }
 
 async fn remove_friend(node: State<Arc<Node>>, Path(path): Path<Friendship>, Key(key): Key) -> Answer<Empty> {
-    node.features.social.friends.set([&path.id, &path.friend], false, key).await.map(Json)
+    set_friendship(&node, path, false, key).await
+}
+
+async fn set_friendship(
+    node: &Node,
+    path: Friendship,
+    are_friends: bool,
+    key: Option<IdempotencyKey>,
+) -> Answer<Empty> {
+    let links = &node.features.accounts.links;
+    let (user, friend) = (links.current_id(&path.id).await?, links.current_id(&path.friend).await?);
+    node.features.social.friends.set([&user, &friend], are_friends, key).await.map(Json)
 }
 
 async fn send_notice(
@@ -73,7 +85,8 @@ async fn send_notice(
     Key(key): Key,
     body: Body<Notice>,
 ) -> Answer<Notified> {
-    node.features.social.inboxes.notify(&user.id, body.fields()?, key).await.map(Json)
+    let user = node.features.accounts.links.current_id(&user.id).await?;
+    node.features.social.inboxes.notify(&user, body.fields()?, key).await.map(Json)
 }
 
 async fn export_user(

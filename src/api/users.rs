@@ -96,11 +96,13 @@ async fn read_user(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> Answer<S
 }
 
 async fn add_to_group(node: State<Arc<Node>>, Path(path): Path<InGroup>, Key(key): Key) -> Answer<Empty> {
-    node.features.accounts.set_group(&path.id, &path.group, true, key).await.map(Json)
+    let user = node.features.accounts.links.current_id(&path.id).await?;
+    node.features.accounts.set_group(&user, &path.group, true, key).await.map(Json)
 }
 
 async fn remove_from_group(node: State<Arc<Node>>, Path(path): Path<InGroup>, Key(key): Key) -> Answer<Empty> {
-    node.features.accounts.set_group(&path.id, &path.group, false, key).await.map(Json)
+    let user = node.features.accounts.links.current_id(&path.id).await?;
+    node.features.accounts.set_group(&user, &path.group, false, key).await.map(Json)
 }
 
 async fn revoke_user(node: State<Arc<Node>>, Path(user): Path<OfUser>, Key(key): Key) -> Answer<Revoked> {

@@ -12,7 +12,7 @@ use super::{
     route::routes,
 };
 use crate::{
-    app::Node,
+    app::{Node, UserLinked},
     features::{boards::FinalStandings, rooms::RoomChange, schedule::DueJob},
     protocol::{Empty, input::Int},
     webhooks::{FailedPage, Replaying, Retrying},
@@ -40,6 +40,7 @@ enum EventData {
     Room(Box<RoomChange>),
     Board(FinalStandings),
     Job(DueJob),
+    Link(UserLinked),
 }
 
 /// `webhooks::Event` holds its data as raw JSON, because the features that own the data's types come in later layers.

@@ -73,18 +73,38 @@ pub(super) async fn erase_everywhere(
     EraseUser(user, nonce): &EraseUser,
     is_last: bool,
 ) -> Result<bool> {
-    // No `..`, so that a new feature does not compile until it is erased or listed as having nothing of its own to
-    // erase. `erase_from_shard` covers social, cards and activity, and `expel` ends a seat in a party or a queue.
-    #[rustfmt::skip]
-    let Features {
-        accounts, boards, chat, moderation, presence, profiles, recorder, rooms, sanctions, saves, schedule, seating,
-        webhooks,
-        activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
-        sessions: _, social: _, write_through: _,
-    } = features;
+    let Features { accounts, presence, recorder, saves, .. } = features;
     let since = recorder.checkpoint();
     accounts.revoke(user, None).await?;
     let is_last = goes_offline(presence, user).await || is_last;
+    // This waits for any link, which would otherwise go on copying to the user. Redis is cleaned even if it fails.
+    let guests = accounts.links.guests_of(user).await;
+    erase_from_redis(context, features, user, is_last).await?;
+    let guests = guests?;
+    for guest in &guests {
+        erase_from_redis(context, features, guest, is_last).await?;
+    }
+    // Last, so that Redis is clean even while the database is away.
+    saves.erase(user).await?;
+    // An erasure that has been acknowledged must not be among the changes that a failure of Redis can lose.
+    recorder.flush(since).await?;
+    for guest in guests.iter().filter(|_| is_last) {
+        accounts.links.remove(guest).await?;
+    }
+    mark_erased(&context.redis, user, mark_ms(context), nonce).await.map(|()| is_last)
+}
+
+async fn erase_from_redis(context: &Context, features: &Features, user: &UserId, is_last: bool) -> Result<()> {
+    // No `..`, so that a new feature does not compile until it is erased or listed as having nothing of its own to
+    // erase. `erase_from_shard` covers social, cards and activity, and `expel` ends a seat in a party or a queue.
+    // The caller erases the saves.
+    #[rustfmt::skip]
+    let Features {
+        accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating,
+        webhooks,
+        activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
+        presence: _, recorder: _, saves: _, sessions: _, social: _, write_through: _,
+    } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;
     seating.expel(user).await?;
@@ -98,20 +118,19 @@ pub(super) async fn erase_everywhere(
     webhooks.failed.erase(user).await?;
     profiles.erase(user).await?;
     accounts.erase(user).await?;
-    let mark_ms = context.config.moderation.retention_ms.max(SHORTEST_MARK_MS);
     // Before the number goes, or activity that a node has yet to write could give the user a new one.
     // The nonce waits for the end, so that a repeated request finishes an erasure that fails in between.
-    mark_erased(&context.redis, user, mark_ms, &None).await?;
+    mark_erased(&context.redis, user, mark_ms(context), &None).await?;
     // Again, because erasing the messages has listed the conversations anew.
     erase_from_shard(context, features, user).await?;
     if is_last {
         chat.authored.erase_channel_list(user).await?;
     }
-    // Last, so that Redis is clean even while the database is away.
-    saves.erase(user).await?;
-    // An erasure that has been acknowledged must not be among the changes that a failure of Redis can lose.
-    recorder.flush(since).await?;
-    mark_erased(&context.redis, user, mark_ms, nonce).await.map(|()| is_last)
+    Ok(())
+}
+
+fn mark_ms(context: &Context) -> u64 {
+    context.config.moderation.retention_ms.max(SHORTEST_MARK_MS)
 }
 
 /// A user who has signed up again since keeps their lasting data, which came from the database and so is new.
@@ -134,6 +153,8 @@ pub(super) async fn erase_again(
 
 /// For a guest who can never log in again. Their messages stay.
 pub(super) async fn forget_guest(context: &Context, features: &Features, guest: &UserId) -> Result<()> {
+    // A guest whose link is held up has no session either, and their data must wait for it.
+    features.accounts.links.when_done(guest, guest).await?;
     features.sanctions.lift_all(guest).await?;
     features.boards.erase(guest).await?;
     if !context.config.api.key.is_empty() {
@@ -144,7 +165,7 @@ pub(super) async fn forget_guest(context: &Context, features: &Features, guest: 
 }
 
 /// The user's record, their friends and inbox, their list of conversations, and their number.
-async fn erase_from_shard(context: &Context, features: &Features, user: &UserId) -> Result<()> {
+pub(super) async fn erase_from_shard(context: &Context, features: &Features, user: &UserId) -> Result<()> {
     // The record goes first, or a change of friends could copy the name from it back into the profile.
     features.presence.erase(user).await?;
     // This finds some inboxes through the user's conversations, so those must still be listed.

@@ -33,6 +33,8 @@ pub struct Export {
     status: Status,
     name: String,
     profile: Profile,
+    /// The ids that they had as guests. What they wrote then is in the export of each.
+    guests: Vec<UserId>,
     groups: Vec<String>,
     friends: Vec<UserId>,
     requests: Requests,
@@ -85,6 +87,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         status: view.status(),
         name: view.user.name.to_string(),
         profile,
+        guests: accounts.links.guests_of(user).await?,
         groups: accounts.export(user).await?,
         friends,
         requests,

@@ -124,5 +124,6 @@ fn event_types(config: &Config) -> EventTypes {
     rooms::register_events(config, &mut types);
     Boards::register_events(&mut types);
     Schedule::register_events(&mut types);
+    super::link_event::register(&mut types);
     types
 }

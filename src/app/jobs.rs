@@ -7,6 +7,7 @@ use super::{
     features::Features,
 };
 use crate::{
+    config::Config,
     context::Context,
     features::accounts::{ApplyRename, ReviewGuest},
     jobs::{JobHandlers, Outcome},
@@ -40,11 +41,14 @@ pub fn start(context: &Context, features: &Arc<Features>) {
         }
     });
 
-    // Only the API and boards schedule jobs, so a node with neither does not poll for them.
-    let has_scheduled = !context.config.api.key.is_empty() || !context.config.boards.is_empty();
-    handlers.start(context, has_scheduled.then_some(&features.jobs));
+    let mut outbox = OutboxHandlers::default();
+    super::linking::register_jobs(context, features, &mut handlers, &mut outbox);
 
-    let outbox = OutboxHandlers::default();
+    // Only the API, boards and a link's webhook event schedule jobs, so a node with none does not poll for them.
+    let Config { api, boards, .. } = &*context.config;
+    let has_scheduled =
+        !api.key.is_empty() || !boards.is_empty() || api.webhook_url.is_some() && context.database.is_some();
+    handlers.start(context, has_scheduled.then_some(&features.jobs));
     outbox.start(&features.write_through);
 }
 

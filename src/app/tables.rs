@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// The tables that a request changes in a transaction of its own.
-pub static WRITTEN_THROUGH: &[&Table] = &[&IDEMPOTENCY_KEYS, &OUTBOX, &SAVES, &SAVE_DELETIONS];
+pub static WRITTEN_THROUGH: &[&Table] = &[&IDEMPOTENCY_KEYS, &OUTBOX, &SAVES, &SAVE_DELETIONS, &accounts::LINKS];
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
 pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {

@@ -21,6 +21,9 @@ const MAX_SKEW_MS: u64 = 60_000;
 pub struct Identity {
     pub user: User,
     pub claims: Claims,
+    /// The token has no name that may be shown, so a name that the user already has stays.
+    #[serde(skip)]
+    pub is_nameless: bool,
 }
 
 /// What the studio's token says of a user. A guest has none of it.
@@ -29,6 +32,9 @@ pub struct Identity {
 pub struct Claims {
     pub rating: Option<f64>,
     pub groups: Box<[String]>,
+    /// The token's provider has no say on groups, so its tokens override nothing that the backend has granted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_groups: bool,
     pub roles: Box<[String]>,
     pub issued_ms: Option<u64>,
     pub expires_ms: Option<u64>,
@@ -87,11 +93,13 @@ impl Identity {
         let claims = Claims {
             rating: names.rating().map_or(Ok(None), |name| read_rating(payload, name))?,
             groups: list(names.groups())?,
+            ignores_groups: names.groups().is_none(),
             roles: list(names.roles())?,
             issued_ms,
             expires_ms: Some(expires_ms.max(login_ends_ms)),
         };
-        Ok(Self { user: User::new(id, &name.unwrap_or_default()), claims })
+        let name = name.unwrap_or_default();
+        Ok(Self { is_nameless: User::shown_name(&name).is_none(), user: User::new(id, &name), claims })
     }
 }
 

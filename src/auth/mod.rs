@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use self::provider::{Provider, Unverified};
 use crate::{
-    config::{self, Auth, Secret},
+    config::{Auth, Secret},
     protocol::Close,
 };
 
@@ -29,7 +29,7 @@ impl Verifier {
     pub fn new(settings: &Auth) -> anyhow::Result<Self> {
         let secrets = settings.jwt_secret.iter().map(|secret| DecodingKey::from_secret(secret.expose().as_bytes()));
         let (secrets, refresh_ms) = (secrets.collect::<Result<_, _>>()?, settings.jwks_refresh_ms);
-        let mut providers = vec![Provider::new(None, config::Provider::studio(settings), secrets, refresh_ms)?];
+        let mut providers = vec![Provider::new(None, settings.studio(), secrets, refresh_ms)?];
         for (name, provider) in &settings.providers {
             providers.push(Provider::new(Some(name), provider.clone(), Vec::new(), refresh_ms)?);
         }

@@ -1,5 +1,6 @@
 //! Settings: their names, defaults and bounds. docs/reference/configuration.md describes each.
 
+mod auth;
 mod boards;
 mod buckets;
 mod calendar;

@@ -38,7 +38,7 @@ impl Config {
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),
             "chat.filter_allow_file needs chat.filter_file"
         );
-        super::providers::check(auth)?;
+        super::auth::check(auth)?;
         ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
         ensure!(
             !redis.prefix.is_empty() && redis.prefix.bytes().all(|c| c.is_ascii_graphic() && !b"{}".contains(&c)),

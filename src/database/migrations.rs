@@ -18,6 +18,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("write_through", include_str!("../../migrations/0002_write_through.sql")),
     ("saves", include_str!("../../migrations/0003_saves.sql")),
     ("players", include_str!("../../migrations/0004_players.sql")),
+    ("links", include_str!("../../migrations/0005_links.sql")),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

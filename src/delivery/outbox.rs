@@ -189,8 +189,8 @@ impl Outbox {
         self.begin_closing(&mut self.queue.lock(), Some(reason), close_frame(reason));
     }
 
-    /// Godot drops messages that it reads together with a close frame, so a banned player would never learn why. For
-    /// them a ping is sent first, and the close frame is held until the pong shows that the message has been read.
+    /// Godot drops messages that it reads together with a close frame, so a player would never learn of their ban or
+    /// their link. So a ping is sent first, and the close frame is held until the pong shows that all has been read.
     pub fn holds_close(&self) -> bool {
         self.queue.lock().holds_close
     }
@@ -198,7 +198,8 @@ impl Outbox {
     pub fn release_close(&self) {
         let mut queue = self.queue.lock();
         if std::mem::take(&mut queue.holds_close) {
-            queue.backlog.push(control_frame(frame::Frame::close(close_frame(Close::Revoked))), Role::Barrier);
+            let close = frame::Frame::close(queue.reason.and_then(close_frame));
+            queue.backlog.push(control_frame(close), Role::Barrier);
             self.write(&mut queue);
         }
     }
@@ -277,7 +278,7 @@ impl Outbox {
 
     fn begin_closing(&self, queue: &mut Queue, reason: Option<Close>, frame: Option<CloseFrame>) {
         if !std::mem::replace(&mut queue.closing, true) {
-            (queue.reason, queue.holds_close) = (reason, reason == Some(Close::Revoked));
+            (queue.reason, queue.holds_close) = (reason, matches!(reason, Some(Close::Revoked | Close::Linked)));
             let last = if queue.holds_close { frame::Frame::ping(Self::LAST_PING) } else { frame::Frame::close(frame) };
             queue.backlog.push(control_frame(last), Role::Barrier);
             self.write(queue);

@@ -92,6 +92,8 @@ ops! {
         let (features, session) = (&*node.features, &player.session.clone());
         let (chat, rooms, social, moderation) = (&features.chat, &features.rooms, &features.social, &features.moderation);
         let nonce = || IdempotencyKey::of_request(&session.user.id, request);
+        let links = &features.accounts.links;
+        let current = |target: Target| async move { links.current_id(&target.user).await.map(|user| Target { user }) };
         let moderator = || nonce().map(|nonce| Actor { user: session.user.current(), nonce });
     }
     /// Logs in, and must be the first request. Give one of `token` (a JWT), `guest` (a new guest's name) and `session`
@@ -101,6 +103,10 @@ ops! {
     /// Replaces the connection's token with a new one for the same user, so that the socket stays open.
     "auth.refresh" (token: accounts::Refresh) -> accounts::Refreshed
         = app::refresh_token(&features.accounts, &features.sessions, player, token).await?,
+    /// Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player
+    /// logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays.
+    "account.link" changes (link: app::LinkRequest) -> app::Linked
+        = app::link_account(&node.context, features, session, link).await?,
     /// Reads the server's time, in Unix milliseconds.
     "ping" () -> Pong = Pong { ts: node.context.redis.now_ms() },
     /// Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier
@@ -128,7 +134,7 @@ ops! {
     "chat.trending" (top: activity::TrendingRequest) -> activity::TrendingChannels
         = features.activity.trending.channels(top).await?,
     /// Gives the name of the channel for direct messages between the caller and another user.
-    "chat.dm" (user: Target) -> chat::Opened = chat.whispers.open(session, user)?,
+    "chat.dm" (user: Target) -> chat::Opened = chat.whispers.open(session, current(user).await?)?,
     /// Lists the caller's direct conversations, the most recently active first.
     "dm.list" (paging: Paging) -> chat::ConversationPage = chat.whispers.list(session, paging).await?,
     /// Marks a direct message and all earlier ones as read, on all of the caller's devices.
@@ -183,12 +189,12 @@ ops! {
     "room.finish" changes (own: OwnRoomFields) -> InRoom => rooms.finish_match(session, own, reply).await,
     /// Invites a user to the caller's room. The invitation arrives in their inbox.
     "room.invite" changes (own: OwnRoomFields, user: Target) -> Empty
-        = app::invite_to_room(social, rooms, session, own, user, nonce()?).await?,
+        = app::invite_to_room(social, rooms, session, own, current(user).await?, nonce()?).await?,
     /// Creates a party, a group that joins rooms and queues together, with the caller as its leader.
     "party.create" changes () -> InParty => features.parties.create(session, nonce()?, reply).await,
     /// Invites a user to the caller's party. The invitation arrives in their inbox.
     "party.invite" changes (own: NonceField, user: Target) -> Empty
-        = app::invite_to_party(social, &features.parties, session, OwnRoomFields::any(own), user, nonce()?).await?,
+        = app::invite_to_party(social, &features.parties, session, OwnRoomFields::any(own), current(user).await?, nonce()?).await?,
     /// Joins a party to which the caller has been invited.
     "party.join" changes (join: parties::JoinRequest) -> InParty
         => features.parties.join(session, join, nonce()?, reply).await,
@@ -215,16 +221,16 @@ ops! {
         => features.matchmaking.leave(session, OwnRoomFields::any(own), queue, reply).await,
     /// Sends a friend request. If the other user has already sent one to the caller, the two become friends.
     "friend.request" changes (user: Target) -> social::Requested
-        = social.friends.request(session, user, nonce()?).await?,
+        = social.friends.request(session, current(user).await?, nonce()?).await?,
     /// Accepts a friend request from `user`.
     "friend.accept" changes (user: Target) -> Empty
-        = social.friends.change(session, FriendAction::Accept, user, nonce()?).await?,
+        = social.friends.change(session, FriendAction::Accept, current(user).await?, nonce()?).await?,
     /// Declines a friend request from `user`.
     "friend.decline" changes (user: Target) -> Empty
-        = social.friends.change(session, FriendAction::Decline, user, nonce()?).await?,
+        = social.friends.change(session, FriendAction::Decline, current(user).await?, nonce()?).await?,
     /// Ends a friendship, or removes a friend request in either direction.
     "friend.remove" changes (user: Target) -> Empty
-        = social.friends.change(session, FriendAction::Remove, user, nonce()?).await?,
+        = social.friends.change(session, FriendAction::Remove, current(user).await?, nonce()?).await?,
     /// Lists the caller's friends, in order of id.
     "friend.list" (paging: Paging) -> social::FriendPage = social.friends.list(&session.user.id, paging).await?,
     /// Lists the pending friend requests to and from the caller.
@@ -245,7 +251,7 @@ ops! {
     "user.find" (search: social::FindRequest) -> social::FoundUsers
         = social.search.find(&session.user.id, search).await?,
     /// Blocks a user. This also ends any friendship or friend request between the two.
-    "user.block" changes (user: Target) -> Empty = app::block(social, &features.seating, session, user, nonce()?).await?,
+    "user.block" changes (user: Target) -> Empty = app::block(links, social, &features.seating, session, user, nonce()?).await?,
     /// Unblocks a user.
     "user.unblock" changes (user: Target) -> Empty = social.blocks.remove(session, user, nonce()?).await?,
     /// Lists the users whom the caller has blocked, in order of id.

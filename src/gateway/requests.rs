@@ -67,6 +67,8 @@ impl Requests {
         metrics.request_latency.get_or_create(&[("op", op)]).observe(received.at.elapsed().as_secs_f64());
         if op == "hello" && self.player.is_none() {
             outbox.close(close.unwrap_or(Close::TryAgainLater));
+        } else if let Some(player) = self.player.as_ref().filter(|_| op == "account.link") {
+            player.session.end_link_request();
         }
         self
     }

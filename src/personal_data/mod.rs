@@ -1,15 +1,17 @@
-//! What features share in order to export and erase one user's data. `app::export` and `app::erasure` call them all.
+//! What features share in order to export, erase and transfer one user's data. `app` calls them all.
 
 mod erasures;
 mod records;
 mod rewrite;
 mod scripts;
 mod scrub;
+mod transfer;
 
 pub use erasures::{mark_erased, scrub_erased};
 pub use records::Search;
 pub use rewrite::{RewriteScript, rewrite};
 pub use scrub::{ERASED_NAME, needle, scrub};
+pub use transfer::{Link, Progress, Transfer};
 
 use crate::protocol::{Result, UserId};
 

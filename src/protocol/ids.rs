@@ -119,11 +119,13 @@ impl User {
 
     /// Cuts the name to fit. A blank name is replaced by the id. An email address is never shown, as either.
     pub fn new(id: UserId, name: &str) -> Self {
-        let fit = |text| {
-            Some(fit_name(text, MAX_NAME_CHARACTERS)).filter(|name| !name.is_empty() && !has_email_address(text))
-        };
-        let name = fit(name).or_else(|| fit(&id)).map_or_else(|| NAMELESS.into(), Arc::from);
+        let name = Self::shown_name(name).or_else(|| Self::shown_name(&id)).map_or_else(|| NAMELESS.into(), Arc::from);
         Self { id, name }
+    }
+
+    /// `text` cut to fit. None if it is blank, or has an email address.
+    pub fn shown_name(text: &str) -> Option<String> {
+        Some(fit_name(text, MAX_NAME_CHARACTERS)).filter(|name| !name.is_empty() && !has_email_address(text))
     }
 }
 

@@ -21,6 +21,14 @@ pub enum ErrorReason {
     NotLoggedIn,
     /// The connection has already sent `hello`.
     AlreadyLoggedIn,
+    /// Only a guest can link an account.
+    NotAGuest,
+    /// Both the guest and the account have progress. Ask the player whose to keep, and send `keep`.
+    BothHaveProgress,
+    /// The guest has linked an account, and their id is out of use.
+    GuestLinked,
+    /// Too many guests have linked this account.
+    TooManyLinks,
 
     /// A `field` is missing or malformed.
     InvalidField,

@@ -19,7 +19,7 @@ pub struct Grant {
 }
 
 pub fn is_in_group(claims: &Claims, grants: &[Grant], group: &str) -> bool {
-    let issued = claims.issued_ms.unwrap_or(0);
+    let issued = claims.issued_ms.filter(|_| !claims.ignores_groups).unwrap_or(0);
     let grant = grants.iter().find(|grant| grant.group == group && grant.at >= issued);
     grant.map_or_else(|| claims.groups.iter().any(|name| name == group), |grant| grant.member)
 }

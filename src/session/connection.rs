@@ -34,6 +34,9 @@ pub struct Session {
     id: u64,
     is_welcomed: AtomicBool,
     has_ended: AtomicBool,
+    /// An `account.link` is under way, and must be answered before the link closes the socket.
+    is_linking: AtomicBool,
+    is_linked: AtomicBool,
     record_reads: AtomicU32,
     changes: Arc<SessionChanges>,
     /// The time of the user's latest revocation when they said hello. A later one ends this connection.
@@ -65,6 +68,8 @@ impl Session {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             is_welcomed: false.into(),
             has_ended: false.into(),
+            is_linking: false.into(),
+            is_linked: false.into(),
             record_reads: 0.into(),
             changes: changes.clone(),
             revoked_before,
@@ -102,6 +107,30 @@ impl Session {
         let mut state = self.state.lock();
         std::mem::take(&mut state.channels).iter().for_each(|(channel, _)| self.note_member_change(channel));
         state.access.clear();
+    }
+}
+
+/// The end of a guest who links an account.
+impl Session {
+    pub fn begin_link_request(&self) {
+        self.is_linking.store(true, Ordering::SeqCst);
+    }
+
+    /// Call it after the reply.
+    pub fn end_link_request(&self) {
+        self.is_linking.store(false, Ordering::SeqCst);
+        self.close_if_linked();
+    }
+
+    pub fn mark_linked(&self) {
+        self.is_linked.store(true, Ordering::SeqCst);
+        self.close_if_linked();
+    }
+
+    fn close_if_linked(&self) {
+        if self.is_linked.load(Ordering::SeqCst) && !self.is_linking.load(Ordering::SeqCst) {
+            self.outbox.close(Close::Linked);
+        }
     }
 }
 
@@ -150,6 +179,8 @@ impl Session {
         }
         if revoked > self.revoked_before || ban.is_some() {
             self.outbox.close(Close::Revoked);
+        } else if restrictions.is_some_and(|restrictions| restrictions.is_linked) {
+            self.mark_linked();
         }
         let blocks = restrictions.map(|restrictions| &restrictions.blocks).filter(|blocks| !blocks.is_empty());
         self.outbox.set_blocked_authors(blocks.map(BlockedAuthors::of));

@@ -19,6 +19,8 @@ pub struct Restrictions {
     pub profile: Profile,
     /// Not everybody may see that the user is online, so channels leave the user out of their lists of members.
     pub unlisted: bool,
+    /// The user is a guest who has linked an account, so their connections must end.
+    pub is_linked: bool,
     pub has_friends: bool,
     /// Changes whenever the user's friends or friend requests do.
     pub friends_version: Option<String>,

@@ -48,6 +48,7 @@ mod largest_messages;
 mod leaks;
 mod leases;
 mod limits;
+mod linking;
 mod lobby_list;
 mod lobby_watch;
 mod lost_keys;

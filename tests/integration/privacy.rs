@@ -39,6 +39,7 @@ const NOT_FOUND: Outcome = Refused("not_found");
 const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("hello", r#"{"guest":"Bo"}"#, Refused("conflict"), Refused("conflict")),
     ("auth.refresh", r#"{"token":"$token"}"#, Silent, Silent),
+    ("account.link", r#"{"token":"$token"}"#, FORBIDDEN, FORBIDDEN),
     ("ping", "{}", Silent, Silent),
     ("presence.watch", r#"{"users":["$ana","di"]}"#, Named, Named),
     ("presence.count", "{}", Silent, Silent),

@@ -1,5 +1,5 @@
 -- Reads what a node caches for each connected user: the `Restrictions` of src/session/restrictions.rs.
--- include: sanctions/lib/restrictions
+-- include: lib/linked_guest, sanctions/lib/restrictions
 
 local UserRestrictions = {}
 
@@ -9,8 +9,8 @@ local UserRestrictions = {}
 ---@return table?
 function UserRestrictions.read(shard, user)
   local profile, sanctions = shard .. ':profile:' .. user, Restrictions.key(shard, user)
-  local changed_conversations = shard .. ':news:' .. user
-  if redis.call('EXISTS', profile, sanctions, changed_conversations, shard .. ':incoming:' .. user) == 0 then
+  local changed_conversations, incoming = shard .. ':news:' .. user, shard .. ':incoming:' .. user
+  if redis.call('EXISTS', profile, sanctions, changed_conversations, incoming, LinkedGuest.key(shard, user)) == 0 then
     return nil
   end
   local settings, names = {}, { 'status', 'text', 'whispers', 'invitations', 'requests', 'presence' }
@@ -31,6 +31,7 @@ function UserRestrictions.read(shard, user)
   restrictions.blocks = blocks[1] and blocks
   restrictions.profile = settings
   restrictions.unlisted = settings.status == 'invisible' or (settings.presence or 'everyone') ~= 'everyone'
+  restrictions.is_linked = LinkedGuest.is(shard, user) or nil
   restrictions.has_friends = redis.call('EXISTS', shard .. ':friends:' .. user) == 1
   restrictions.friends_version = redis.call('HGET', shard .. ':user:' .. user, 'ties') or nil
   restrictions.conversations_version = tonumber(redis.call('ZRANGE', changed_conversations, -1, -1, 'WITHSCORES')[2])

@@ -11,9 +11,10 @@
 
 ---@class Request
 ---@field other string
----@field action 'request'|'accept'|'decline'|'remove'|'block'|'befriend'|'settle'
+---@field action 'request'|'accept'|'decline'|'remove'|'block'|'befriend'|'settle'|'inherit'
 ---@field actor string the one of the two users who takes the action
 ---@field actor_name? string
+---@field inherited? {state: string, time: integer} for `inherit`, as the guest's record has it
 ---@field job string the job that serves as the lock
 
 ---@class Facts

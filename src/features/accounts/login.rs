@@ -81,7 +81,8 @@ impl Logins {
             self.quotas.refund(&quota, &address).await;
             return Err(self.banned(ErrorReason::AddressBanned, ban));
         }
-        let mut identity = Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default() };
+        let mut identity =
+            Identity { user: User::new(UserId::new_guest(), name), claims: Claims::default(), is_nameless: false };
         self.filter.mask_name(&mut identity.user);
         let secret = SessionSecret::random();
         let secret_digest = secret.digest();
@@ -100,6 +101,7 @@ impl Logins {
             issued_ms: *issued_ms,
             expires_ms: *expires_ms,
             keep_ms: LONGEST_SESSION_MS,
+            is_nameless: identity.is_nameless,
             has_boards: !self.config.boards.is_empty(),
         };
         match self.saves.run(&self.redis.shard(&identity.user.id), &request).await? {

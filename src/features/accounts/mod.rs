@@ -2,6 +2,7 @@
 //! `lua/accounts/lib/keys.lua` has the layout in Redis.
 
 mod jobs;
+mod links;
 mod login;
 mod scripts;
 mod session_secret;
@@ -12,6 +13,7 @@ mod worker;
 use std::{collections::BTreeSet, net::IpAddr, sync::Arc, time::Duration};
 
 pub use jobs::{ApplyRename, ReviewGuest};
+pub use links::{LINKS, LinkSide, LinkStage, Links, StoredLink};
 pub use login::Login;
 pub use session_secret::SessionSecret;
 pub use tables::{USERS, tables};
@@ -19,22 +21,25 @@ pub use types::{Hello, Refresh, Refreshed};
 
 use self::{
     login::Logins,
-    scripts::{ERASE, GRANT, GROUPS, GuestTtl, MARK_OWNER, REVIEW_GUEST, REVOKE, Revoke, SetGroup, StoredGroups},
+    scripts::{
+        ERASE, GRANT, GROUPS, GuestTtl, MARK_OWNER, RETIRE_GUEST, REVIEW_GUEST, REVOKE, Revoke, SetGroup, StoredGroups,
+    },
 };
 use crate::{
-    auth::{Rejection, Verifier},
+    auth::{Identity, Rejection, Verifier},
     clock,
     config::Config,
     context::Context,
     features::{filter::WordFilter, sanctions::Sanctions},
-    personal_data::{Erase, Export},
-    protocol::{Code, Empty, ErrorReason, GroupName, Result, UserId},
+    personal_data::{Erase, Export, Link, Transfer},
+    protocol::{Code, Empty, ErrorReason, GroupName, Result, User, UserId},
     redis::{AsJson, IdempotencyKey, Redis},
     runtime::Importance,
     session::{Session, is_in_group},
 };
 
 pub struct Accounts {
+    pub links: Links,
     config: Arc<Config>,
     redis: Arc<Redis>,
     verifier: Arc<Verifier>,
@@ -57,6 +62,7 @@ impl Accounts {
             config: config.clone(),
             redis: redis.clone(),
             verifier,
+            links: Links::new(context),
             logins: Logins::new(context, sanctions, filter),
         })
     }
@@ -82,7 +88,7 @@ impl Accounts {
 
     /// Gives an open connection a newer token. A refusal leaves the connection as it was.
     pub async fn refresh(&self, session: &Session, secret: SessionSecret, request: Refresh) -> Result<Refreshed> {
-        let identity = self.verifier.verify(&request.token).await.map_err(|rejection| rejection.error)?;
+        let identity = self.identify(&request.token).await?;
         if identity.user.id != session.user.id {
             return Err(Code::Unauthorized
                 .because("token: is for another user")
@@ -92,6 +98,27 @@ impl Accounts {
         session.user.set_name(&login.identity.user.name);
         session.set_claims(login.identity.claims);
         Ok(Refreshed { expires: login.expires })
+    }
+
+    pub async fn identify(&self, token: &str) -> Result<Identity> {
+        self.verifier.verify(token).await.map_err(|rejection| rejection.error)
+    }
+
+    /// Refuses a token that could not log in. If its account has no name, that gets the guest's.
+    pub async fn check_link_token(&self, token: &str, guest_name: &str) -> Result<User> {
+        let (mut identity, secret) = (self.identify(token).await?, SessionSecret::random());
+        let save = async |identity| self.logins.save(identity, secret).await.map_err(|rejection| rejection.error);
+        let user = save(identity.clone()).await?.identity.user;
+        if !identity.is_nameless || user.name != identity.user.name {
+            return Ok(user);
+        }
+        (identity.user, identity.is_nameless) = (User::new(user.id, guest_name), false);
+        Ok(save(identity).await?.identity.user)
+    }
+
+    /// Ends the session of a guest who has linked an account, and closes their sockets on every node.
+    pub async fn retire_guest(&self, guest: &UserId) -> Result<()> {
+        RETIRE_GUEST.run(&self.redis, &self.redis.shard(guest), guest).await
     }
 
     /// Closes the user's sockets on every node, and refuses their sessions and the tokens issued so far.
@@ -143,6 +170,20 @@ impl Erase for Accounts {
     /// Deletes the groups that the backend has granted. [`Accounts::revoke`] deletes the sessions.
     async fn erase(&self, user: &UserId) -> Result<()> {
         ERASE.run(&self.redis, &self.redis.shard(user), user).await
+    }
+}
+
+impl Transfer for Accounts {
+    /// The groups that the backend has granted, as far as the account has room for them.
+    async fn transfer(&self, link: &Link) -> Result<()> {
+        for group in self.export(&link.guest).await? {
+            let (nonce, Ok(group)) = (link.nonce(&["group", &group]), group.parse()) else { continue };
+            match self.set_group(&link.account.id, &group, true, nonce).await {
+                Err(error) if error.code != Code::Conflict => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }
 

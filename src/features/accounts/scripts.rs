@@ -22,6 +22,8 @@ pub static ERASE: PositionalScript<UserId, ()> = script!("accounts/erase");
 
 /// Answers with the milliseconds until the next review, or with none if the guest has expired.
 pub static REVIEW_GUEST: PositionalScript<GuestTtl, Option<u64>> = script!("accounts/review_guest");
+pub static HAS_SESSION: PositionalScript<UserId, bool> = script!("accounts/has_session");
+pub static RETIRE_GUEST: PositionalScript<UserId, ()> = script!("accounts/retire_guest");
 pub static MARK_OWNER: PositionalScript<UserId, ()> = script!("accounts/mark_owner");
 
 /// Answers in milliseconds.
@@ -71,6 +73,7 @@ arguments! {
         pub expires_ms: Option<u64>,
         pub keep_ms: u64,
         pub has_boards: bool,
+        pub is_nameless: bool,
     }
 
     pub struct SaveGuest<'a> {

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     config::{self, Calendar, Order, Period},
     context::Context,
-    features::presence::Presence,
+    features::{accounts::Links, presence::Presence},
     protocol::{Code, Error, ErrorReason, Result, User},
     redis::{KeyPrefix, Redis},
 };
@@ -31,6 +31,7 @@ impl BoardSet {
                 prefix: board_prefix(&context.redis, name),
                 redis: context.redis.clone(),
                 presence: presence.clone(),
+                links: Links::new(context),
                 register: register.clone(),
                 calendar: Calendar::new(settings)?,
             };
@@ -60,6 +61,7 @@ pub struct Board {
     pub prefix: KeyPrefix,
     pub redis: Arc<Redis>,
     pub presence: Arc<Presence>,
+    pub links: Links,
     pub register: Arc<Register>,
     calendar: Calendar,
 }

@@ -10,6 +10,7 @@ mod scripts;
 mod shared_reads;
 mod submit;
 mod tables;
+mod transfer;
 mod types;
 mod worker;
 
@@ -40,7 +41,7 @@ use crate::{
     delivery::Hub,
     features::{presence::Presence, social::Friendships},
     jobs::{JobHandlers, Outcome, ScheduledJobs},
-    personal_data::{Erase, Export},
+    personal_data::{Erase, Export, Link, Progress, Transfer},
     protocol::{BoardName, Empty, Encoded, GuildName, Paging, Result, UserId, input::page_size},
     redis::IdempotencyKey,
     runtime::Importance,
@@ -181,6 +182,7 @@ impl Boards {
         nonce: Option<IdempotencyKey>,
     ) -> Result<Empty> {
         let board = self.boards.get(board)?;
+        let user = &board.links.current_id(user).await?;
         board.run(&REMOVE, Remove { user, within: Some(&board.select(period)?), nonce: nonce.as_ref() }).await
     }
 
@@ -221,5 +223,21 @@ impl Export for Boards {
 impl Erase for Boards {
     async fn erase(&self, user: &UserId) -> Result<()> {
         self.register.run_on_all(&REMOVE, Remove { user, within: None, nonce: None }).await.map(drop)
+    }
+}
+
+impl Transfer for Boards {
+    async fn transfer(&self, link: &Link) -> Result<()> {
+        transfer::move_scores(&self.register, &self.boards, link).await
+    }
+}
+
+impl Progress for Boards {
+    async fn has_progress(&self, user: &UserId, _: &Link) -> Result<bool> {
+        transfer::has_scores(&self.register, user).await
+    }
+
+    async fn drop_progress(&self, user: &UserId, link: &Link) -> Result<()> {
+        transfer::drop_scores(&self.register, user, link).await
     }
 }

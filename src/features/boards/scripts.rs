@@ -195,7 +195,7 @@ pub struct Submit<'a> {
 
 #[derive(Serialize)]
 pub struct NewScore<'a> {
-    pub user: &'a UserId,
+    pub user: UserId,
     pub score: Score,
     /// Empty if it is not known.
     pub name: String,

@@ -38,6 +38,7 @@ impl Board {
 
     /// The entry gets a copy of the name, because a score can outlast the user's presence record.
     async fn prepare<'a>(&self, Submission { user, score, name, guild, .. }: &'a Submission) -> Result<NewScore<'a>> {
+        let user = &self.links.current_id(user).await?;
         mark_guest_as_owner(&self.redis, user).await?;
         let given = name.as_ref().filter(|name| !name.is_empty());
         let name = match given {
@@ -49,6 +50,6 @@ impl Board {
                 if is_known { presence.user.name.to_string() } else { String::new() }
             }
         };
-        Ok(NewScore { user, score: *score, name, follows: given.is_none(), guild: guild.as_deref() })
+        Ok(NewScore { user: user.clone(), score: *score, name, follows: given.is_none(), guild: guild.as_deref() })
     }
 }

@@ -2,6 +2,7 @@
 
 mod scripts;
 mod stored_fields;
+mod transfer;
 mod types;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -18,7 +19,8 @@ use self::{
 use crate::{
     config::CardField,
     context::Context,
-    personal_data::Export,
+    features::accounts::Links,
+    personal_data::{Export, Link, Progress, Transfer},
     protocol::{Code, Error, Lookup, Result, UserId},
     redis::{Batcher, IdempotencyKey, Redis},
     runtime::retry_forever,
@@ -29,13 +31,15 @@ pub struct Cards {
     fields: BTreeMap<String, CardField>,
     reads: Batcher<UserId, BTreeMap<String, i64>>,
     stored: OnceCell<StoredFields>,
+    links: Links,
 }
 
 impl Cards {
-    pub fn new(Context { config, redis, .. }: &Context) -> Self {
+    pub fn new(context: &Context) -> Self {
+        let Context { config, redis, .. } = context;
         let (fields, reads) = (config.cards.clone(), Batcher::new(redis, &READ));
         let stored = OnceCell::new_with(fields.is_empty().then(StoredFields::default));
-        Self { redis: redis.clone(), fields, reads, stored }
+        Self { redis: redis.clone(), fields, reads, stored, links: Links::new(context) }
     }
 
     /// The cards of several users, as `viewer` may see them.
@@ -79,7 +83,11 @@ impl Cards {
                 if verb == "set" { change.set = Some(amount) } else { change.add = Some(amount) }
             }
         }
-        if changes.is_empty() {
+        let (named, user) = (user, &self.links.current_id(user).await?);
+        // A first attempt may have changed the guest's card before that moved.
+        if changes.is_empty()
+            || named != user && IdempotencyKey::was_used(&nonce, &self.redis, &self.redis.shard(named)).await?
+        {
             return self.card(user).await;
         }
         let request = Change { user, changes: changes.into_values().collect(), saturate, nonce };
@@ -120,5 +128,21 @@ impl Export for Cards {
         let PlayerCard(mut values) = self.declared(&stored).await?;
         values.append(&mut stored);
         Ok(PlayerCard(values))
+    }
+}
+
+impl Transfer for Cards {
+    async fn transfer(&self, link: &Link) -> Result<()> {
+        transfer::copy_card(&self.redis, &self.fields, link).await
+    }
+}
+
+impl Progress for Cards {
+    async fn has_progress(&self, user: &UserId, _: &Link) -> Result<bool> {
+        Ok(!transfer::changed_fields(&self.redis, user).await?.is_empty())
+    }
+
+    async fn drop_progress(&self, user: &UserId, link: &Link) -> Result<()> {
+        transfer::drop_card(&self.redis, user, link).await
     }
 }

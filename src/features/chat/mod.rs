@@ -15,6 +15,7 @@ mod scripts;
 mod sending;
 mod shedding;
 mod signals;
+mod transfer;
 mod types;
 mod whispers;
 
@@ -38,6 +39,7 @@ use self::{
     personal_data::AuthoredMessages,
     sending::Sending,
     signals::Signals,
+    transfer::ConversationTransfer,
     whispers::Whispers,
 };
 use crate::{
@@ -65,6 +67,8 @@ pub struct Chat {
     pub moderation: Arc<ChannelModeration>,
     /// Exports and erases what a user has written.
     pub authored: AuthoredMessages,
+    /// Copies a guest's conversations to their account.
+    pub conversations: ConversationTransfer,
     logs: Logs,
     quotas: Quotas,
 }
@@ -89,6 +93,7 @@ impl Chat {
             signals: Signals::new(context, &channels, presence),
             members: MemberLists::start(context, &channels, sessions, presence),
             authored: AuthoredMessages::new(context, &channels, &authorship, &moderation),
+            conversations: ConversationTransfer::new(context, &whispers, &authorship),
             logs: Logs::new(context, &channels.source),
             quotas: context.quotas.clone(),
             channels,

@@ -122,6 +122,10 @@ impl Whispers {
         Ok(InConversation { conversation })
     }
 
+    pub(super) async fn has_messages(&self, user: &UserId, other: &UserId) -> Result<bool> {
+        Ok(self.summary(user, other, None, None).await?.last.is_some())
+    }
+
     /// Latest first, each with its score.
     async fn read_list(&self, request: ListConversations<'_>) -> Result<Vec<(UserId, u64)>> {
         let found = LIST_CONVERSATIONS.run(&self.redis, &self.redis.shard(request.user), &request).await?;
@@ -180,7 +184,7 @@ impl Whispers {
     pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers) {
         // The sender's node may have died before or after it stored the message.
         handlers.user_job(self.clone(), |whispers, AnnounceWhisper(users, _), _| async move {
-            let has_message = whispers.summary(&users[0], &users[1], None, None).await?.last.is_some();
+            let has_message = whispers.has_messages(&users[0], &users[1]).await?;
             let change = if has_message { ConversationChange::Received } else { ConversationChange::Edited };
             whispers.notify_both(&users, change).await
         });

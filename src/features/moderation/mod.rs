@@ -24,6 +24,7 @@ use self::{
 use crate::{
     context::Context,
     features::{
+        accounts::Links,
         chat::Chat,
         presence::Presence,
         sanctions::{SanctionKind, Sanctions, Terms, UnseatBanned},
@@ -48,6 +49,8 @@ pub struct Moderation {
     sanctions: Arc<Sanctions>,
     seating: Seating,
     chat: Arc<Chat>,
+    /// A report or an old message may name a guest who has since linked an account.
+    links: Links,
 }
 
 impl Moderation {
@@ -65,6 +68,7 @@ impl Moderation {
             sanctions: sanctions.clone(),
             seating: seating.clone(),
             chat: chat.clone(),
+            links: Links::new(context),
         })
     }
 
@@ -105,6 +109,7 @@ impl Moderation {
     }
 
     pub async fn sanctions_of(&self, user: &UserId) -> Result<UserSanctions> {
+        let user = &self.links.current_id(user).await?;
         let (found, stored) = tokio::try_join!(self.presence.find(user), self.sanctions.of_user(user))?;
         let mut mutes = stored.mutes;
         mutes.sort_by_cached_key(|mute| mute.channel.as_ref().map(Channel::to_string));
@@ -113,18 +118,24 @@ impl Moderation {
         Ok(UserSanctions { known, user, ban: stored.ban, mutes })
     }
 
-    pub async fn mute(&self, actor: Actor, mute: Mute) -> Result<Empty> {
+    pub async fn mute(&self, actor: Actor, mut mute: Mute) -> Result<Empty> {
+        mute.user = self.links.current_id(&mute.user).await?;
         let (kind, keep_longer) = (SanctionKind::Mute(mute.channel.as_ref()), mute.keep_longer == Some(true));
         let terms = Terms { keep_longer, ..terms(&actor, &mute.user, &mute.reason, mute.duration_ms)? };
         self.log.record(&actor, "mute", &mute, self.sanctions.impose(&mute.user, kind, terms, &actor.nonce)).await
     }
 
-    pub async fn unmute(&self, actor: Actor, unmute: Unmute) -> Result<Empty> {
+    pub async fn unmute(&self, actor: Actor, mut unmute: Unmute) -> Result<Empty> {
+        unmute.user = self.links.current_id(&unmute.user).await?;
         let lift = self.sanctions.lift(&unmute.user, SanctionKind::Mute(unmute.channel.as_ref()), &actor.nonce);
         self.log.record(&actor, "unmute", &unmute, lift).await
     }
 
-    pub async fn ban(&self, actor: Actor, ban: Ban) -> Result<Empty> {
+    pub async fn ban(&self, actor: Actor, mut ban: Ban) -> Result<Empty> {
+        let current = self.links.current_id(&ban.user).await?;
+        if current != ban.user {
+            (ban.user, ban.address) = (current, None);
+        }
         let (address, keep_longer) = (ban.address == Some(true), ban.keep_longer == Some(true));
         let terms = Terms { address, keep_longer, ..terms(&actor, &ban.user, &ban.reason, ban.duration_ms)? };
         let impose = self.sanctions.impose(&ban.user, SanctionKind::Ban, terms, &actor.nonce);
@@ -136,7 +147,13 @@ impl Moderation {
         Ok(Empty {})
     }
 
-    pub async fn unban(&self, actor: Actor, unban: Unban) -> Result<Empty> {
+    pub async fn unban(&self, actor: Actor, mut unban: Unban) -> Result<Empty> {
+        let current = self.links.current_id(&unban.user).await?;
+        if current != unban.user {
+            // A ban that covers the guest's address is stored for both.
+            self.sanctions.lift(&unban.user, SanctionKind::Ban, &None).await?;
+            unban.user = current;
+        }
         let lift = self.sanctions.lift(&unban.user, SanctionKind::Ban, &actor.nonce);
         self.log.record(&actor, "unban", &unban, lift).await
     }

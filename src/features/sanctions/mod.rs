@@ -5,6 +5,7 @@ mod jobs;
 mod personal_data;
 mod scripts;
 mod tables;
+mod transfer;
 mod types;
 
 use std::sync::Arc;
@@ -22,7 +23,7 @@ use self::{
 use crate::{
     context::Context,
     jobs::{Job, JobHandlers},
-    personal_data::{Erase, Export},
+    personal_data::{Erase, Export, Link, Transfer},
     protocol::{Code, Empty, ErrorReason, Paging, Result, UserId},
     redis::{AsJson, Batcher, IdempotencyKey, Redis},
 };
@@ -164,6 +165,12 @@ impl Erase for Sanctions {
     /// The sanctions stay in force, or erasure would be a way out of a ban. Only names and reasons go.
     async fn erase(&self, user: &UserId) -> Result<()> {
         personal_data::erase(&self.redis, user).await
+    }
+}
+
+impl Transfer for Sanctions {
+    async fn transfer(&self, link: &Link) -> Result<()> {
+        transfer::transfer(&self.redis, link).await
     }
 }
 

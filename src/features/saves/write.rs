@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     database::{Connection, values},
-    features::accounts::mark_guest_as_owner,
+    features::accounts::{Links, StoredLink, mark_guest_as_owner},
     protocol::{Code, Empty, Error, ErrorReason, Result, SaveKey, UserId, input::Int},
     redis::{IdempotencyKey, Quota},
     write_through::Begun,
@@ -39,6 +39,10 @@ impl Saves {
             // The first request succeeded, so its repeat must not read as refused.
             return self.write_through.recall(&nonce).await?.ok_or(refusal);
         }
+        let user = &match caller {
+            Caller::Backend => Links::new(&self.context).current_id(user).await?,
+            Caller::Player(_) => user.clone(),
+        };
         if value.json().is_some() {
             mark_guest_as_owner(&self.context.redis, user).await?;
         }
@@ -48,6 +52,7 @@ impl Saves {
             Begun::Repeat(answer) => return Ok(answer),
         };
         transaction.check_not_erased_since(began_ms).await?;
+        StoredLink::check_none_of(&mut transaction, user).await?;
         let current = transaction.fetch::<(i64, i64, i64)>(CURRENT, values![user, &**key]).await?.pop();
         let (version, was_public, bytes) = current.unwrap_or_default();
         if if_version.is_some_and(|Int(expected)| expected != version as u64) {

@@ -9,19 +9,19 @@ use futures::future::try_join_all;
 pub use types::{Cancelled, DueJob, Job, JobPage, NewJob, Scheduled};
 
 use self::{
-    scripts::{ADD, Add, CANCEL, Cancel, LIST, List, OF_USER, OfUser, Records},
+    scripts::{ADD, Add, CANCEL, Cancel, LIST, List, OF_USER, OfUser, Readdress, Records, TRANSFER},
     types::{JobOrder, JobType},
 };
 use crate::{
     config::DAY_MS,
     context::Context,
     features::{
-        accounts::mark_guest_as_owner,
+        accounts::{Links, mark_guest_as_owner},
         chat::{Chat, Post},
         social::{Notice, Social},
     },
     jobs::{self, Job as _, JobHandlers, JobRecord, Outcome, ScheduledJobs},
-    personal_data::{Erase, Export},
+    personal_data::{Erase, Export, Link, Transfer},
     protocol::{Code, Paging, Result, UserId},
     redis::{IdempotencyKey, Redis},
     webhooks::{Event, EventData, EventType, EventTypes, Storage, Webhooks},
@@ -48,6 +48,7 @@ pub struct Schedule {
     webhooks: Arc<Webhooks>,
     chat: Arc<Chat>,
     social: Arc<Social>,
+    links: Links,
 }
 
 impl Schedule {
@@ -59,7 +60,7 @@ impl Schedule {
         social: &Arc<Social>,
     ) -> Arc<Self> {
         let (redis, jobs, webhooks) = (context.redis.clone(), jobs.clone(), webhooks.clone());
-        Arc::new(Self { redis, jobs, webhooks, chat: chat.clone(), social: social.clone() })
+        Arc::new(Self { redis, jobs, webhooks, chat: chat.clone(), social: social.clone(), links: Links::new(context) })
     }
 
     pub fn register_events(types: &mut EventTypes) {
@@ -77,7 +78,7 @@ impl Schedule {
         handlers.scheduled_subkind(JOB_DUE.name);
     }
 
-    pub async fn add(&self, NewJob { order, when }: NewJob, nonce: Option<IdempotencyKey>) -> Result<Scheduled> {
+    pub async fn add(&self, NewJob { mut order, when }: NewJob, nonce: Option<IdempotencyKey>) -> Result<Scheduled> {
         order.check()?;
         if when.at.is_some() == when.delay_ms.is_some() {
             return Err(Code::BadRequest.because("at: a job needs one of at and delay_ms"));
@@ -85,10 +86,11 @@ impl Schedule {
             self.webhooks.check_receiver()?;
         }
         order.channel.as_ref().map_or(Ok(()), |channel| self.chat.channels.check_exists(channel))?;
-        if let Some(user) = &order.user {
+        if let Some(user) = &mut order.user {
+            *user = self.links.current_id(user).await?;
             mark_guest_as_owner(&self.redis, user).await?;
         }
-        // An erasure finds a user's notices in one shard, and a repeat must come to the shard that knows its nonce.
+        // A user's notices are counted in one shard, and a repeat must come to the shard that knows its nonce.
         let id = self.new_id(order.user.as_deref().or(nonce.as_ref().map(|nonce| &*nonce.digest)));
         let request = Add {
             id: &id,
@@ -153,8 +155,13 @@ impl Schedule {
         }
     }
 
+    /// A notice that came from the user's guest is in the guest's shard, so this reads them all.
     async fn of_user(&self, request: OfUser<'_>) -> Result<Records> {
-        OF_USER.run(&self.redis, self.jobs.shard(request.user), &request).await
+        let found =
+            try_join_all(self.jobs.shards().iter().map(|shard| OF_USER.run(&self.redis, shard, &request))).await?;
+        let mut jobs: Vec<_> = found.into_iter().flat_map(|records| records.jobs).collect();
+        jobs.sort_by_key(|job| job.at);
+        Ok(Records { jobs })
     }
 }
 
@@ -177,6 +184,14 @@ impl Export for Schedule {
 impl Erase for Schedule {
     async fn erase(&self, user: &UserId) -> Result<()> {
         self.of_user(OfUser { user, erase: true }).await.map(drop)
+    }
+}
+
+impl Transfer for Schedule {
+    async fn transfer(&self, Link { guest, account, .. }: &Link) -> Result<()> {
+        let json = |user: &UserId| serde_json::Value::from(&**user).to_string();
+        let request = Readdress { guest, user: &account.id, guest_json: json(guest), user_json: json(&account.id) };
+        TRANSFER.run(&self.redis, self.jobs.shard(guest), &request).await.map(drop)
     }
 }
 

@@ -53,7 +53,8 @@ impl Node {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
         let client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         let outbox = writers.outbox(listener.accept().await.unwrap().0.into_split().1);
-        let identity = Identity { user: User::new("ana".parse().unwrap(), ""), claims: Claims::default() };
+        let identity =
+            Identity { is_nameless: false, user: User::new("ana".parse().unwrap(), ""), claims: Claims::default() };
         let session = sessions.open(identity, 0, Ipv4Addr::LOCALHOST.into(), &outbox).unwrap();
         session.mark_welcomed();
 

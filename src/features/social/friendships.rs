@@ -14,8 +14,8 @@ use tokio::time::sleep;
 
 use super::{
     scripts::{
-        COPY, Change, CopyDecision, DECIDE, DecideReply, FriendAction, FriendshipState, LOCK, List, READ_LIST,
-        ReadList, Step, TakeLock,
+        COPY, Change, CopyDecision, DECIDE, DecideReply, FriendAction, FriendshipState, Inherited, LOCK, List,
+        READ_LIST, ReadList, Step, TakeLock,
     },
     shards::Shards,
 };
@@ -40,6 +40,7 @@ impl Job for SettleFriendship {
     const KIND: &'static str = "tie";
 }
 
+#[derive(Serialize)]
 pub struct ListEntry {
     pub user: UserId,
     /// Since when the user is on the list. For a request, when it ends.
@@ -57,11 +58,12 @@ struct Actor<'a> {
     nonce: Option<&'a IdempotencyKey>,
     /// For a node that has claimed the change's job, when that claim ends.
     claimed_until: Option<u64>,
+    inherited: Option<Inherited>,
 }
 
 impl<'a> Actor<'a> {
     fn new(id: &'a UserId) -> Self {
-        Self { id, name: None, nonce: None, claimed_until: None }
+        Self { id, name: None, nonce: None, claimed_until: None, inherited: None }
     }
 }
 
@@ -115,6 +117,18 @@ impl Friendships {
         self.change(Actor { nonce, ..Actor::new(user) }, action, other).await.map(drop)
     }
 
+    /// It ignores privacy settings and caps, because the guest's own record goes in exchange.
+    pub(super) async fn inherit(
+        &self,
+        account: &UserId,
+        other: &UserId,
+        inherited: Inherited,
+        nonce: Option<&IdempotencyKey>,
+    ) -> Result<()> {
+        let actor = Actor { nonce, inherited: Some(inherited), ..Actor::new(account) };
+        self.change(actor, FriendAction::Inherit, other).await.map(drop)
+    }
+
     /// Ends all of the user's friendships and requests, on both sides.
     pub(super) async fn remove_all(&self, user: &UserId) -> Result<()> {
         let mut others = Vec::new();
@@ -132,7 +146,8 @@ impl Friendships {
         }
         let (shards, lower, higher) = (&self.0, actor.id.min(other), actor.id.max(other));
         let job = SettleFriendship([lower.clone(), higher.clone()]).id();
-        let change = Change { action, actor: actor.id, actor_name: actor.name, nonce: actor.nonce, job: &job };
+        let Actor { id, name, nonce, inherited, .. } = actor;
+        let change = Change { action, actor: id, actor_name: name, nonce, inherited, job: &job };
 
         let lock = loop {
             let fields = TakeLock { lease_ms: LEASE_MS, claimed_until: actor.claimed_until };

@@ -15,6 +15,7 @@ mod service;
 mod shards;
 mod status;
 mod tables;
+mod transfer;
 mod types;
 
 pub use self::{

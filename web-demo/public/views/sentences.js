@@ -82,6 +82,10 @@ export const BY_REASON = {
     `A guest on your network was banned, so you cannot enter as a guest${untilAndWhy(sanction)}`,
   not_logged_in: "Sign in first.",
   already_logged_in: "You are signed in already.",
+  not_a_guest: "Only a guest can bring their progress to an account.",
+  both_have_progress: "That account has progress of its own. Choose which to keep.",
+  guest_linked: "That guest has signed in to an account since.",
+  too_many_links: "That account cannot take the progress of any more guests.",
 
   invalid_field: (details) => `${what(details)} is not valid.`,
   empty_field: (details) => `${what(details)} cannot be blank.`,

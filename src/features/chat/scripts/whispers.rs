@@ -62,6 +62,8 @@ pub enum ConversationList {
     All,
     /// Those that the user's devices may need to be told of, scored by a rising version.
     Changed,
+    /// Those whose other user may answer in spite of a privacy setting, scored by when that right ends.
+    MayAnswer,
 }
 
 impl Arguments for ConversationList {
@@ -69,6 +71,7 @@ impl Arguments for ConversationList {
         out.arg(match self {
             Self::All => "conversations",
             Self::Changed => "news",
+            Self::MayAnswer => "whispered",
         });
     }
 }

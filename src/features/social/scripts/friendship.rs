@@ -30,10 +30,19 @@ pub enum FriendAction {
     Befriend,
     /// Changes nothing, and only makes the two users' records agree.
     Settle,
+    /// An account takes over what its guest was to the other user.
+    Inherit,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Inherited {
+    pub state: FriendshipState,
+    /// Since when they are friends, or when the request ends.
+    pub time: u64,
 }
 
 /// What one user is to another, from the side of the user whose record it is.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FriendshipState {
     Friends,
@@ -49,6 +58,7 @@ pub struct Change<'a> {
     /// Known if the actor is connected to this node.
     pub actor_name: Option<&'a str>,
     pub nonce: Option<&'a IdempotencyKey>,
+    pub inherited: Option<Inherited>,
     /// The id of the job that serves as the lock.
     pub job: &'a str,
 }
