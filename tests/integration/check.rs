@@ -37,10 +37,15 @@ async fn following_the_advice_on_a_bare_redis_leaves_nothing_to_say() {
     let report = check(&redis).output().await;
     assert_advises(&report, "warn", "eviction", "maxmemory");
     assert_advises(&report, "warn", "persistence", "appendonly yes");
+    assert_advises(&report, "warn", "database", "set database.url");
 
     redis.run(&["CONFIG", "SET", "maxmemory", "100mb", "appendonly", "yes"]).await;
+    let database = Database::start(Engine::Postgres).await;
+    database.postgres().stop().await;
+    database.postgres().configure("fsync = on");
+    database.postgres().start().await;
 
-    let report = check(&redis).output().await;
+    let report = check(&redis).set("database.url", &database.url()).output().await;
     let mut findings = report.lines().filter_map(|line| line.strip_prefix("  "));
     assert!(findings.all(|finding| finding.starts_with("ok")), "{report}");
     assert!(redis.keys("*").await.is_empty(), "a check writes nothing");
@@ -151,4 +156,74 @@ async fn the_nodes_own_settings_and_file_limit_are_checked() {
     let rated = check(&redis).set("queues.q.teams.all", "2").set("queues.q.rating_window", "100");
     let report = rated.set("queues.q.attributes", "region").output().await;
     assert_advises(&report, "warn", "settings", "queues.q.values.region");
+}
+
+on_both_engines!(a_database_is_checked_against_redis_and_this_version_and_is_not_written);
+
+async fn a_database_is_checked_against_redis_and_this_version_and_is_not_written(engine: Engine) {
+    let (stack, other) = tokio::join!(Stack::with_database(engine, &[]), Stack::with_database(Engine::Sqlite, &[]));
+    let database = stack.database();
+    let with = |database: &Database| check(&stack.redis).set("database.url", &database.url());
+
+    assert_advises(&with(database).output().await, "ok", "pairing", "will copy");
+    assert!(if engine == Engine::Sqlite { !database.file().exists() } else { database.tables().await.is_empty() });
+    assert_advises(&failing(with(database).set("database.url", "mysql://db")).await, "FAIL", "database", "sqlite://");
+
+    for stack in [&stack, &other] {
+        assert!(stack.node().await.terminate().await.success());
+    }
+    let before = database.dump().await;
+    let report = with(database).output().await;
+    assert_advises(&report, "ok", "schema", "version");
+    assert_advises(&report, "ok", "pairing", "names this database");
+    assert_eq!(database.dump().await, before);
+    assert_advises(&failing(with(other.database())).await, "FAIL", "pairing", "another database");
+    assert_advises(&failing(check(&stack.redis)).await, "FAIL", "pairing", "lobbyd detach");
+
+    database.run("UPDATE identity SET generation = -1").await;
+    assert_advises(&failing(with(database)).await, "FAIL", "pairing", "restored copy");
+    let columns = "description, installed_on, success, checksum, execution_time";
+    database.run(&format!("INSERT INTO _sqlx_migrations SELECT version + 900, {columns} FROM _sqlx_migrations")).await;
+    assert_advises(&failing(with(database)).await, "FAIL", "schema", "upgrade lobbyd");
+}
+
+#[tokio::test]
+async fn a_postgres_that_lobbyd_cannot_use_fails() {
+    let stack = Stack::with_database(Engine::Postgres, &[]).await;
+    let (database, url) = (stack.database(), stack.database().url());
+    let at = |url: &str| check(&stack.redis).set("database.url", url);
+    database.run("CREATE ROLE visitor LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC").await;
+    database.run("CREATE DATABASE lobbyd_latin OWNER lobbyd ENCODING 'LATIN1' TEMPLATE template0").await;
+
+    let report = at(&url).set("database.connections", "60").output().await;
+    assert_advises(&report, "warn", "connections", "max_connections");
+    assert_advises(&report, "warn", "durability", "turn fsync on");
+    assert_advises(&failing(at(&url.replace("//lobbyd", "//visitor"))).await, "FAIL", "rights", "may not create");
+    let report = failing(at(&url.replace("//lobbyd", "//nobody:hunter2"))).await;
+    assert_advises(&report, "FAIL", "database", "nobody");
+    assert!(!report.contains("hunter2"), "{report}");
+    let latin = format!("{url}_latin");
+    assert_advises(&failing(at(&latin)).await, "FAIL", "database", "UTF8");
+    assert!(stack.serve().set("database.url", &latin).failure().await.contains("UTF8"));
+
+    database.run("GRANT CREATE ON SCHEMA public TO lobbyd; CREATE TABLE users (id TEXT)").await;
+    assert_advises(&failing(at(&url)).await, "FAIL", "rights", "owns the table users");
+    database.run("ALTER ROLE lobbyd SET default_transaction_read_only = on").await;
+    assert_advises(&failing(at(&url)).await, "FAIL", "rights", "read-only");
+    database.postgres().stop().await;
+    assert_advises(&failing(at(&url)).await, "FAIL", "database", "refused");
+}
+
+#[tokio::test]
+async fn sqlites_file_is_checked() {
+    let stack = Stack::with_database(Engine::Sqlite, &[]).await;
+    let (file, url) = (stack.database().file(), stack.database().url());
+    let at = |url: &str| check(&stack.redis).set("database.url", url);
+
+    assert_advises(&failing(at(&url.replace("lobbyd.db", "typo/lobbyd.db"))).await, "FAIL", "file", "no folder");
+    std::fs::write(&file, "This is a letter, and no database. ".repeat(100)).unwrap();
+    std::fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o644)).unwrap();
+    let report = failing(at(&url)).await;
+    assert_advises(&report, "warn", "file", "chmod 600");
+    assert_advises(&report, "FAIL", "database", "not a database");
 }

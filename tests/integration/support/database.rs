@@ -160,6 +160,17 @@ impl Database {
         names.into_iter().filter(|name| !name.starts_with("_sqlx") && !name.starts_with("sqlite_")).collect()
     }
 
+    pub async fn columns(&self, table: &str) -> Vec<String> {
+        let query = match self {
+            Self::Sqlite(_) => format!("SELECT name FROM pragma_table_info('{table}') ORDER BY cid"),
+            Self::Postgres(_) => format!(
+                "SELECT column_name FROM information_schema.columns \
+                 WHERE table_schema = 'public' AND table_name = '{table}' ORDER BY ordinal_position"
+            ),
+        };
+        serde_json::from_value(self.column(&query).await).unwrap()
+    }
+
     /// Every row of every table, each on a line: the table's name, a space and the row as JSON. Lines are sorted.
     pub async fn dump(&self) -> String {
         let mut dump = String::new();
