@@ -10,6 +10,7 @@ use crate::{
     config::Config,
     database::{Database, Table, values},
     recorder::Recorded,
+    runtime::Supervisor,
     telemetry::Metrics,
 };
 
@@ -25,7 +26,8 @@ pub struct Store {
 
 impl Store {
     pub fn new(config: &Config) -> Result<Self> {
-        let database = Database::new(&config.database, &Arc::new(Metrics::new()))?;
+        let metrics = Arc::new(Metrics::new());
+        let database = Database::new(&config.database, &metrics, &Supervisor::new(&metrics))?;
         let unset = "set database.url; that of `lobbyd dev` is sqlite://.lobbyd/lobbyd.db";
         Ok(Self { database: database.context(unset)?, recorded: recorded(config) })
     }
