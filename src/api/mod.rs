@@ -10,6 +10,7 @@ mod extract;
 mod guard;
 mod idempotency;
 mod jobs;
+mod links;
 mod matchmaking;
 mod moderation;
 mod operation;
@@ -50,6 +51,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
         cards::routes(),
         profiles::routes(),
         saves::routes(),
+        links::routes(),
         activity::routes(),
     ];
     let routes: Vec<_> = parts.into_iter().flatten().collect();

@@ -1,3 +1,4 @@
+import { createHmac, randomBytes } from "node:crypto";
 import { guest } from "./support/guest.js";
 import { expect, expectSound, Operator, RUDE_TEXT, test } from "./support/operator.js";
 
@@ -39,6 +40,27 @@ test("an offline player is found by name, with their saves", async ({ page, site
   expect(await operator.api(`/users/${eve.id}/saves`)).toMatchObject({
     saves: [{ key: "progress" }],
   });
+});
+
+test("a linked guest's id leads to their account", async ({ page, site }) => {
+  const secret = randomBytes(32).toString("hex");
+  const node = await site.startNodeWithDatabase({ LOBBYD_AUTH__JWT_SECRET: secret });
+  const operator = new Operator(page, site, node);
+  const claims = { sub: "eve", name: "Eve", exp: Math.floor(Date.now() / 1000) + 3600 };
+  const signed = [{ alg: "HS256" }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  const token = `${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}`;
+  const eve = await guest(node, "Eve");
+  await eve.call("save.put", { key: "progress", value: 1 });
+  await eve.call("account.link", { token });
+
+  await operator.open(`#players/${eve.id}`);
+  await operator.region("Links").getByRole("link", { name: "eve" }).press("Enter");
+
+  await expect(operator.region("Saves")).toContainText("progress");
+  await expect(operator.region("Links")).toContainText(eve.id);
+  await expectSound(page);
 });
 
 test("the overview shows the database's state", async ({ page, site }) => {

@@ -16,6 +16,7 @@ on_both_engines!(
     of_racing_writers_on_two_nodes_exactly_one_wins,
     the_caps_hold_against_racing_writers_and_a_lowered_cap_lets_a_save_shrink,
     the_backend_lists_reads_writes_and_deletes,
+    a_save_that_a_link_moves_outranks_every_version_of_the_accounts,
 );
 
 /// Gives the new version.
@@ -244,6 +245,25 @@ async fn the_backend_lists_reads_writes_and_deletes(engine: Engine) {
     node.api("DELETE /users/ana/saves/b?if_version=2", Value::Null).await.refused(409, "conflict");
     node.api("DELETE /users/ana/saves/b?if_version=1", Value::Null).await.ok();
     assert_eq!(node.api_get("/users/ana/saves/b").await, nothing());
+}
+
+async fn a_save_that_a_link_moves_outranks_every_version_of_the_accounts(engine: Engine) {
+    let stack = Stack::with_database(engine, WITH_API).await;
+    let node = stack.node().await;
+    let (mut laptop, mut guest) = (node.user("ana").await, node.guest("Ana").await);
+    for key in ["slot", "slot", "replaced"] {
+        put(&mut laptop, key, json!("the account's")).await;
+    }
+    put(&mut guest, "slot", json!("the guest's")).await;
+
+    guest.ok("account.link", json!({"token": token("ana"), "keep": "guest"})).await;
+
+    let mut ana = node.user("ana").await;
+    assert_eq!(get(&mut ana, "slot").await, json!({"value": "the guest's", "version": 3}));
+    assert_eq!((get(&mut ana, "replaced").await, put(&mut ana, "replaced", json!(1)).await), (nothing(), 3));
+    let links = node.api_get("/users/ana/links").await;
+    assert_eq!((&links["links"][0]["guest"], &links["links"][0]["kept"]), (&json!(guest.id()), &json!("guest")));
+    assert_eq!(node.api_get(&format!("/users/{}/links", guest.id())).await["links"][0]["user"], "ana");
 }
 
 #[tokio::test]

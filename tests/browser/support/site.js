@@ -80,8 +80,10 @@ export class Site {
     return { port: Number(address.split(":").at(-1)), program };
   }
 
-  async startNodeWithDatabase() {
-    const node = await this.startNode({ LOBBYD_DATABASE__URL: `sqlite://${this.#folder}/site.db` });
+  /** @param {Record<string, string>} env Further settings. */
+  async startNodeWithDatabase(env = {}) {
+    const url = `sqlite://${this.#folder}/site.db`;
+    const node = await this.startNode({ LOBBYD_DATABASE__URL: url, ...env });
     await untilReady(node);
     return node;
   }

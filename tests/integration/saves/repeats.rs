@@ -40,10 +40,11 @@ async fn a_repeat_changes_nothing_after_redis_has_lost_everything(engine: Engine
     node.api_once("delete", "DELETE /users/ana/saves/slot", &Value::Null).await.ok();
     put(&mut ana, "slot", json!("latest")).await;
 
+    stack.is_recorded().await;
     node.kill();
     stack.redis.run(&["FLUSHALL"]).await;
     let node = stack.node().await;
-    eventually("her data is back", async || node.api("GET /users/ana/friends", Value::Null).await.status == 200).await;
+    stack.is_recorded().await;
 
     let mut ana = node.user("ana").await;
     assert_eq!(ana.ok("save.put", by_op).await, json!({"version": 1}));

@@ -26,6 +26,7 @@
  * @property {number} copying
  *
  * @typedef {{ key: string, version: number, public: boolean, bytes: number, updated: number }} Save
+ * @typedef {{ guest: string, user: string, kept: "guest" | "token" | null, linked: number, done: boolean }} Link
  * @typedef {{ bucket: string, rooms: number, joinable: number }} Bucket
  *
  * @typedef {object} Room

@@ -9,6 +9,7 @@ import { plural } from "../parts/format.js";
 import { aside, code, hashOf, relativeTime, roomLink, tag, written } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { linksPanel } from "./links.js";
 import { askToBan, askToMute, readStanding } from "./moderate.js";
 import { sanctionRows, sanctionTable } from "./sanctions.js";
 import { savesPanel } from "./saves.js";
@@ -48,6 +49,7 @@ export function playerPage(api, id) {
   for (const part of parts) part.hidden = true;
   const { root: main, heading } = panel("", warning, ...parts);
   const saves = savesPanel(api, id);
+  const links = linksPanel(api, id);
   heading.append(name);
 
   async function refresh() {
@@ -88,9 +90,9 @@ export function playerPage(api, id) {
 
   return {
     id,
-    root: el("div", { class: "stack" }, main, saves.root),
+    root: el("div", { class: "stack" }, main, links.root, saves.root),
     heading,
-    refresh: () => Promise.all([refresh(), saves.refresh()]),
+    refresh: () => Promise.all([refresh(), links.refresh(), saves.refresh()]),
   };
 }
 
