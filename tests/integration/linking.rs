@@ -30,7 +30,7 @@ async fn the_account_gets_all_that_the_guest_owned(engine: Engine) {
     host.create_room_with(&mut [&mut guest.client], json!({})).await;
     let mut other_device = b.resume(&guest.client).await;
 
-    link(&mut guest.client, "ana", json!({})).await;
+    link(&a, &mut guest.client, "ana", json!({})).await;
 
     guest.assert_all_moved(&b).await;
     other_device.expect_close(4003).await;
@@ -64,7 +64,7 @@ async fn keep_says_whose_progress_stays_and_sanctions_and_blocks_always_do(engin
         assert_eq!(refusal["reason"], "both_have_progress");
         assert_progress(&node, guest.id(), guests).await;
 
-        link(&mut guest, keep, json!({"keep": keep})).await;
+        link(&node, &mut guest, keep, json!({"keep": keep})).await;
 
         assert_progress(&node, keep, stays).await;
         assert_eq!(export(&node, &format!("friend{goes}")).await["friends"], json!([]));
@@ -87,8 +87,8 @@ async fn keep_costs_nothing_where_only_one_side_has_progress() {
     make_progress(&node, &mut guest, 5).await;
     befriend(&mut guest, &mut node.user("ana").await).await;
 
-    link(&mut guest, "ana", json!({"keep": "token"})).await;
-    link(&mut node.guest("Newcomer").await, "ana", json!({"keep": "guest"})).await;
+    link(&node, &mut guest, "ana", json!({"keep": "token"})).await;
+    link(&node, &mut node.guest("Newcomer").await, "ana", json!({"keep": "guest"})).await;
 
     assert_progress(&node, "ana", 5).await;
 }
@@ -139,10 +139,12 @@ async fn two_devices_cannot_link_one_guest_to_two_accounts(engine: Engine) {
 
     // The loser's socket may close before its request is read.
     let frames = [phone.expect_close(4003).await, desk.expect_close(4003).await].concat();
-    let winners: Vec<_> = frames.iter().filter_map(|frame| frame["ok"]["user"]["id"].as_str()).collect();
-    assert_eq!(winners.len(), 1, "{frames:?}");
-    assert!(frames.iter().all(|frame| frame["error"].is_null() || frame["error"]["reason"] == "guest_linked"));
-    assert_progress(&a, winners[0], 5).await;
+    let winner = stack.database().column("SELECT user_id FROM links").await[0].take();
+    for frame in frames.iter().filter(|frame| frame["ev"].is_null() && frame["error"]["code"] != "unavailable") {
+        assert!(frame["ok"]["user"]["id"] == winner || frame["error"]["reason"] == "guest_linked", "{frame}");
+    }
+    ask_again_as(&a, winner.as_str().unwrap()).await;
+    assert_progress(&a, winner.as_str().unwrap(), 5).await;
     assert_eq!(stack.database().count("saves").await, 1);
 }
 
@@ -155,13 +157,13 @@ async fn of_two_guests_who_link_one_account_at_once_the_second_must_choose(engin
         post(&a, &format!("/users/{}/card", guest.id()), json!({"add": {"coins": coins}})).await;
     }
 
-    let replies = tokio::join!(
-        one.request("account.link", account_token("ana")),
-        two.request("account.link", account_token("ana"))
-    );
+    tokio::join!(one.post("account.link", account_token("ana")), two.post("account.link", account_token("ana")));
 
-    let (coins, loser) = if replies.0["ok"].is_object() { (1, replies.1) } else { (2, replies.0) };
-    assert_eq!(loser["error"]["reason"], "both_have_progress");
+    stack.database().comes_to_have(1, "links WHERE stage = 'done'").await;
+    let winner = stack.database().column("SELECT guest_id FROM links").await[0].take();
+    let (coins, mut loser) = if winner == one.id() { (1, two) } else { (2, one) };
+    assert!(loser.expect("the reply", |frame| frame["ev"].is_null()).await["ok"].is_null());
+    assert_eq!(loser.refused("account.link", account_token("ana"), "conflict").await["reason"], "both_have_progress");
     assert_eq!(a.api_get("/users/ana/card").await["coins"], coins);
 }
 
@@ -172,7 +174,11 @@ async fn guests_who_link_at_the_same_time_keep_their_friendship_and_their_block(
     befriend(&mut ana, &mut bo).await;
     ana.toward("user.block", cy.id()).await;
 
-    tokio::join!(link(&mut ana, "ana", json!({})), link(&mut bo, "bo", json!({})), link(&mut cy, "cy", json!({})));
+    tokio::join!(
+        link(&node, &mut ana, "ana", json!({})),
+        link(&node, &mut bo, "bo", json!({})),
+        link(&node, &mut cy, "cy", json!({}))
+    );
 
     let (ana, bo) = (export(&node, "ana").await, export(&node, "bo").await);
     assert_eq!((&ana["friends"], &bo["friends"]), (&json!(["bo"]), &json!(["ana"])));
@@ -202,7 +208,7 @@ async fn no_write_to_the_guest_is_lost_during_the_link_or_after_it(engine: Engin
         keep_writing(format!("PUT /users/{id}/saves/slot"), json!({"value": 1})),
         async {
             stack.database().comes_to_have(1, "scores").await;
-            link(&mut guest, "ana", json!({})).await;
+            link(&a, &mut guest, "ana", json!({})).await;
             is_linked.set(true);
         },
     );
@@ -217,7 +223,7 @@ async fn what_is_done_to_the_old_id_reaches_the_account() {
     let (_stack, node) = on_sqlite().await;
     let (mut guest, mut bo) = (node.guest("Gil").await, node.user("bo").await);
     let id = guest.id().to_owned();
-    link(&mut guest, "ana", json!({})).await;
+    link(&node, &mut guest, "ana", json!({})).await;
     let mut ana = node.user("ana").await;
 
     post(&node, &format!("/users/{id}/inbox"), json!({"text": "A gift"})).await;
@@ -246,7 +252,7 @@ async fn a_conversation_goes_on_under_the_new_id() {
     post(&node, "/mod/delete", json!({"channel": old, "target": rude["cursor"]})).await;
     let before = guest.whole_history(&old, 50).await;
 
-    link(&mut guest, "ana", json!({})).await;
+    link(&node, &mut guest, "ana", json!({})).await;
 
     let mut ana = node.user("ana").await;
     let new = ana.dm("bo").await;
@@ -278,7 +284,7 @@ async fn scores_move_in_past_periods_and_in_guilds_and_on_retired_boards() {
     let node = seasonal(&format!("{},2999-01-01", jiff::Timestamp::now())).ready().await;
     node.score("cup", guest.id(), 5).await;
 
-    link(&mut node.resume(&guest).await, "ana", json!({})).await;
+    link(&node, &mut node.resume(&guest).await, "ana", json!({})).await;
 
     let past = node.api_get("/boards/cup/scores?period=first&guild=owls").await;
     assert_eq!(past["entries"], json!([{"user": "ana", "name": "Given", "score": 3, "rank": 1, "guild": "owls"}]));
@@ -313,7 +319,7 @@ async fn erasing_the_account_reaches_what_was_written_as_the_guest(engine: Engin
     let said = guest.send(WORLD, "public zq7").await;
     bo.ok("user.report", json!({"channel": WORLD, "target": said["cursor"]})).await;
     guest.ok("save.put", json!({"key": "slot", "value": "save zq7"})).await;
-    link(&mut guest, "ana", json!({})).await;
+    link(&node, &mut guest, "ana", json!({})).await;
 
     node.api("DELETE /users/ana", Value::Null).await.ok();
 

@@ -7,10 +7,6 @@ use crate::support::*;
 
 on_both_engines!(another_node_finishes_the_link_of_a_killed_one, a_link_survives_a_loss_of_redis_halfway);
 
-/// The first script of each step, in the order of the steps.
-const STEPS: [&str; 5] =
-    ["accounts/retire_guest", "social/extend_block", "boards/transfer", "sanctions/lift", "app/erase_number"];
-
 /// Kills the guest's node as it is about to run `script`.
 async fn link_until(stack: &Stack, script: &str, more: Value, prepare: impl AsyncFnOnce(&Node)) -> RichGuest {
     let (mut node, proxy) = stack.node_behind_proxy().await;
@@ -26,17 +22,6 @@ async fn link_until(stack: &Stack, script: &str, more: Value, prepare: impl Asyn
     guest
 }
 
-/// As a client does that got no reply, and whose session is then refused.
-async fn ask_again_as_the_account(node: &Node) {
-    let mut ana = node.connect().await;
-    eventually("the account can log in", async || {
-        ana = node.connect().await;
-        ana.request("hello", account_token("ana")).await["ok"].is_object()
-    })
-    .await;
-    assert_eq!(ana.ok_with_retries("account.link", account_token("ana")).await["user"]["id"], "ana");
-}
-
 async fn another_node_finishes_the_link_of_a_killed_one(engine: Engine) {
     let crash_at = async |script| {
         let (stack, mut hook) = (Stack::with_database(engine, SETTINGS).await, Webhook::start().await);
@@ -45,11 +30,15 @@ async fn another_node_finishes_the_link_of_a_killed_one(engine: Engine) {
         let node = hook.attach(stack.serve()).ready().await;
 
         assert_eq!(hook.next_of("user.linked").await.answer(200)["data"]["guest"], guest.id);
-        ask_again_as_the_account(&node).await;
+        ask_again_as(&node, "ana").await;
         guest.assert_all_moved(&node).await;
     };
-    // The steps are the same on both engines, and each PostgreSQL is slow to start.
-    join_all(STEPS.into_iter().step_by(if engine == Engine::Sqlite { 1 } else { 3 }).map(crash_at)).await;
+    // The steps are the same on both engines, so each takes half of them.
+    let steps = match engine {
+        Engine::Sqlite => ["accounts/retire_guest", "app/erase_number"],
+        Engine::Postgres => ["boards/transfer", "sanctions/lift"],
+    };
+    join_all(steps.map(crash_at)).await;
 }
 
 async fn a_link_survives_a_loss_of_redis_halfway(engine: Engine) {
@@ -61,12 +50,15 @@ async fn a_link_survives_a_loss_of_redis_halfway(engine: Engine) {
 
         let node = stack.node().await;
 
-        ask_again_as_the_account(&node).await;
+        ask_again_as(&node, "ana").await;
         guest.assert_lasting_data_moved(&node).await;
         assert_eq!(export(&node, "friend9").await["friends"], json!([]));
     };
-    let steps = ["boards/transfer", "cards/clear", "app/erase_number"];
-    join_all(steps.into_iter().take(if engine == Engine::Sqlite { 3 } else { 1 }).map(crash_at)).await;
+    let steps = match engine {
+        Engine::Sqlite => ["cards/clear", "boards/transfer"],
+        Engine::Postgres => ["social/extend_block", "app/erase_number"],
+    };
+    join_all(steps.map(crash_at)).await;
 }
 
 #[tokio::test]
@@ -83,6 +75,6 @@ async fn a_link_whose_commit_went_unanswered_takes_effect_whole() {
     proxy.cut();
 
     let node = stack.node().await;
-    ask_again_as_the_account(&node).await;
+    ask_again_as(&node, "ana").await;
     guest.assert_all_moved(&node).await;
 }

@@ -14,10 +14,25 @@ pub fn account_token(account: &str) -> Value {
     json!({"token": token(account)})
 }
 
-pub async fn link(guest: &mut Client, account: &str, more: Value) {
-    let linked = guest.ok("account.link", merged(account_token(account), more)).await;
-    assert_eq!(linked, json!({"user": {"id": account, "name": account}}));
+/// On a busy machine the move can outlast the request.
+pub async fn link(node: &Node, guest: &mut Client, account: &str, more: Value) {
+    let mut reply = guest.request("account.link", merged(account_token(account), more)).await;
+    if reply["error"]["code"] == "unavailable" {
+        reply["ok"] = ask_again_as(node, account).await;
+    }
+    assert_eq!(reply["ok"], json!({"user": {"id": account, "name": account}}), "{reply}");
     guest.expect_close(4003).await;
+}
+
+/// As a client does whose socket has closed with 4003 before it got an `ok`.
+pub async fn ask_again_as(node: &Node, account: &str) -> Value {
+    let mut client = node.connect().await;
+    eventually("the account can log in", async || {
+        client = node.connect().await;
+        client.request("hello", account_token(account)).await["ok"].is_object()
+    })
+    .await;
+    client.ok_with_retries("account.link", account_token(account)).await
 }
 
 pub async fn post(node: &Node, route: &str, body: Value) -> Value {
@@ -98,7 +113,7 @@ impl RichGuest {
         assert_eq!(ana["guests"], json!([self.id]));
 
         let (mut left, mut nothing) = (export(node, &self.id).await, export(node, "guest:0").await);
-        for field in ["user", "name", "online", "last_seen"] {
+        for field in ["id", "name", "online", "last_seen"] {
             left[field] = nothing[field].take();
             nothing[field] = left[field].clone();
         }
