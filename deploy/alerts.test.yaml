@@ -68,6 +68,7 @@ tests:
       - { series: lobbyd_history_trims_total, values: 0+1x20 }
       - { series: lobbyd_redis_memory_ratio, values: 0.95x20 }
       - { series: lobbyd_redis_evicts, values: 1x20 }
+      - { series: 'lobbyd_outbox_lag_seconds{kind="link"}', values: 0+60x20 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 15m
@@ -83,6 +84,7 @@ tests:
           - { labels: '{alertname="LobbydHistoryTrimmed"}', value: 1 }
           - { labels: '{alertname="LobbydRedisNearlyFull"}', value: 1 }
           - { labels: '{alertname="LobbydRedisEvicts"}', value: 1 }
+          - { labels: '{alertname="LobbydOutboxBehind"}', value: 1 }
 
   - name: a node without a database raises none of its alerts
     interval: 1m

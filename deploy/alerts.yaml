@@ -125,6 +125,13 @@ groups:
         annotations:
           summary: Too many changes wait for the database, so {{ $value }} partitions refuse new ones
 
+      - alert: LobbydOutboxBehind
+        expr: max by (kind) (lobbyd_outbox_lag_seconds) > 60
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: A job of the kind {{ $labels.kind }} has been waiting for {{ $value | humanizeDuration }}
+
       - alert: LobbydDeliverySlow
         expr: histogram_quantile(0.99, sum by (instance, le) (rate(lobbyd_delivery_delay_seconds_bucket[5m]))) > 0.5
         for: 10m
