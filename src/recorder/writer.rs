@@ -177,11 +177,16 @@ impl Writer {
     async fn inspect(&mut self, database: &str, is_fresh: bool) -> Vec<String> {
         let Shared { context, node, .. } = &*self.shared;
         let (began, max_backlog) = (Instant::now(), context.config.database.max_backlog);
-        let requests: Vec<_> = (self.partitions.values())
-            .map(|tracked| {
-                (&tracked.prefix, Inspect { database, version: tracked.stored.version, is_fresh, node, max_backlog })
-            })
-            .collect();
+        let request = |&Partition { version, is_copied, .. }: &Partition| Inspect {
+            database,
+            version,
+            is_new: version == 0 && !is_copied,
+            is_fresh,
+            node,
+            max_backlog,
+        };
+        let requests: Vec<_> =
+            self.partitions.values().map(|tracked| (&tracked.prefix, request(&tracked.stored))).collect();
         let calls: Vec<_> = requests.iter().map(|(prefix, request)| self.inspections.run(prefix, request)).collect();
         let answers = join_all(calls).await;
 

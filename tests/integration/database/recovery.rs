@@ -24,6 +24,8 @@ on_both_engines!(
     a_friendship_of_which_one_side_was_recorded_is_settled,
     the_first_start_copies_what_redis_has_while_an_older_node_serves,
     a_database_that_has_lost_batches_is_copied_to_again,
+    a_database_that_was_tried_on_another_redis_gets_this_ones_data_too,
+    a_redis_that_was_detached_is_newer_than_its_database,
 );
 
 /// All that the backend can read of what lasts.
@@ -244,6 +246,33 @@ async fn a_database_that_has_lost_batches_is_copied_to_again(engine: Engine) {
     assert_eq!(node.top("best").await, ["1 ana 7"]);
     assert_eq!(node.metric(r#"lobbyd_data_losses_total{store="database"}"#).await, 1.0);
     assert_eq!(node.metric(REDIS_LOSSES).await, 0.0);
+}
+
+async fn a_database_that_was_tried_on_another_redis_gets_this_ones_data_too(engine: Engine) {
+    let (trial, live) = tokio::join!(Stack::with_database(engine, STUDIO), Stack::without_database(STUDIO));
+    let mut node = trial.node().await;
+    trial.is_recorded().await;
+    node.terminate().await;
+    live.node().await.score("best", "ana", 7).await;
+
+    let node = live.serve().set("database.url", &trial.database().url()).ready().await;
+
+    trial.database().comes_to_have(1, "scores").await;
+    assert_eq!(node.top("best").await, ["1 ana 7"]);
+}
+
+async fn a_redis_that_was_detached_is_newer_than_its_database(engine: Engine) {
+    let stack = Stack::with_database(engine, STUDIO).await;
+    let mut node = stack.node().await;
+    node.score("best", "ana", 7).await;
+    node.terminate().await;
+    stack.command(&["detach"]).output().await;
+    stack.serve().unset("database.url").ready().await.score("best", "ana", 8).await;
+
+    let node = stack.node().await;
+
+    assert_eq!(node.top("best").await, ["1 ana 8"]);
+    stack.database().comes_to_have(1, "scores WHERE score = 8").await;
 }
 
 #[tokio::test]
