@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::support::*;
 
 /// What a node may need after its last close: see docs/how-to/deploy.md.
-const WIND_DOWN_MS: u64 = 10_000;
+const WIND_DOWN_MS: u64 = 12_000;
 
 /// The `LOBBYD_NAME: value` lines of a YAML file, but for those that Compose fills in.
 fn environment(file: &str) -> Vec<(&str, &str)> {
