@@ -15,5 +15,6 @@ if number then
   Days.clear(shard, number)
   UserNumber.remove(shard, user, number)
 end
+Changes.note(shard, 'cards', user)
 Shard.announce_user(shard, user)
 return Reply.ok({})

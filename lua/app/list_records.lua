@@ -18,7 +18,8 @@ local function found(...)
   if action == 'note' then
     Changes.note(partition, listing, ...)
   else
-    Tables[listing].remove(partition, ...)
+    local remove = Tables[listing].clear or Tables[listing].remove
+    remove(partition, ...)
   end
 end
 

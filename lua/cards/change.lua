@@ -1,6 +1,6 @@
 -- Changes some fields of a user's card, or none.
 -- Key: the user's shard. Result: each stored field's value, in digits.
--- include: lib/clock, lib/guest_data, lib/nonce, lib/request, cards/lib/card, cards/lib/new_number
+-- include: lib/backlog_limit, lib/clock, lib/guest_data, lib/nonce, lib/request, cards/lib/card, cards/lib/new_number
 -- include: cards/lib/user_number, cards/lib/widening, lib/linked_guest
 
 ---@class FieldChange
@@ -50,6 +50,7 @@ end
 
 number = number or NewNumber.assign(shard, Request.user)
 GuestData.mark_owner(shard, Request.user)
+Changes.note(shard, 'cards', Request.user)
 for _, change in ipairs(Request.changes) do
   local column, value = columns[change.name], values[change.name]
   if not column then

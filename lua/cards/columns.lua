@@ -1,6 +1,6 @@
 -- How a shard's cards were stored. Batched.
 -- Key: the shard. Result: for each field its name, min, the highest value ever stored, and its initial value.
--- include: lib/batch, cards/lib/card
+-- include: lib/batch, lib/guard, cards/lib/card
 -- flags: allow-oom
 
 return Batch.each(function(shard)

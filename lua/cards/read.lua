@@ -1,6 +1,6 @@
 -- A user's stored card. Batched.
 -- Key: the user's shard. Argument: user. Result: each stored field's name and value.
--- include: lib/batch, cards/lib/card, cards/lib/user_number
+-- include: lib/batch, lib/guard, cards/lib/card, cards/lib/user_number
 -- flags: allow-oom
 
 local columns_of = {}

@@ -1,7 +1,7 @@
 -- A page of a log, newest first.
 -- Key: the log. Arguments: before_seq ('' for the end), count, bytes, max_age_ms.
 -- Result: the records, and whether older ones exist.
--- include: lib/clock, lib/log, lib/log_read
+-- include: lib/clock, lib/guard, lib/log, lib/log_read
 -- flags: allow-oom
 
 local before_seq, count, bytes, max_age_ms = unpack(ARGV)

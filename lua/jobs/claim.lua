@@ -1,6 +1,6 @@
 -- Leases to one node the scheduled jobs that are due, including those whose lease has ended. Batched.
 -- Key: a shard of jobs (lua/jobs/lib/job.lua). Argument and result: as for Due.claim.
--- include: lib/batch, jobs/lib/due
+-- include: lib/batch, lib/guard, jobs/lib/due
 -- flags: allow-oom
 
 -- How many more records this call may check for a lost due time. The whole batch shares it.

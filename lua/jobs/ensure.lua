@@ -1,6 +1,6 @@
 -- Schedules one of lobbyd's own jobs, unless a job has its id.
 -- Key: a shard of jobs. Result: nothing.
--- include: lib/clock, lib/request, jobs/lib/job
+-- include: lib/backlog_limit, lib/clock, lib/request, jobs/lib/job
 
 ---@class Request
 ---@field id string
@@ -10,8 +10,7 @@
 
 local id = Request.id
 if redis.call('HEXISTS', Job.records, id) == 0 or not redis.call('ZSCORE', Job.due, id) then
-  local at = Clock.ms + Request.delay_ms
-  Job.store({ id = id, at = at, task = Request.task, attempts = 0 }, at)
+  Job.add({ id = id, at = Clock.ms + Request.delay_ms, task = Request.task, attempts = 0 })
 elseif Request.latest then
   redis.call('ZADD', Job.due, 'LT', Request.latest, id)
 end

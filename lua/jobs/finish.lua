@@ -1,6 +1,6 @@
 -- Removes a scheduled job that is done.
 -- Key: a shard of jobs. Result: nothing.
--- include: lib/request, jobs/lib/job
+-- include: lib/guard, lib/request, jobs/lib/job
 -- flags: allow-oom
 
 ---@class Request

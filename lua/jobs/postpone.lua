@@ -1,6 +1,6 @@
 -- Sets the time of a scheduled job's next run, unless the caller has lost its lease.
 -- Key: a shard of jobs. Result: nothing.
--- include: lib/clock, lib/request, jobs/lib/job, jobs/lib/retrying
+-- include: lib/clock, lib/guard, lib/request, jobs/lib/job, jobs/lib/retrying
 -- flags: allow-oom
 
 ---@class Request
@@ -12,7 +12,7 @@
 local job = Job.load(Request.id)
 if job and tonumber(redis.call('ZSCORE', Job.due, job.id)) == Request.lease_ends then
   job.retrying = Request.retry and Request.retry.type
-  Job.store(job, Clock.ms + Request.delay_ms)
+  Job.reschedule(job, Clock.ms + Request.delay_ms)
   if Request.retry then
     Retrying.note(job.id, Request.retry, Clock.ms)
   end

@@ -1,6 +1,6 @@
 -- Appends an entry to the moderators' log, unless one with this nonce has been appended.
 -- Key: the moderators' log.
--- include: lib/clock, lib/log, lib/nonce, lib/request
+-- include: lib/clock, lib/guard, lib/log, lib/nonce, lib/request
 -- flags: allow-oom
 
 ---@class Request
@@ -14,6 +14,7 @@ if not Nonce.recall() then
   local writer = Log.writer(log, Log.open(log, true, ttl_ms) --[[@as string]])
   Log.append(writer, Request.body, Clock.digits(Request.max_entries))
   Log.seal(writer, ttl_ms, Log.head_ttl(ttl_ms))
+  Changes.note(log, 'moderation_log', Clock.digits(writer.seq))
   Nonce.record('')
 end
 return Reply.ok({})

@@ -1,7 +1,7 @@
 -- One step of taking an erased user out of the moderators' log: their name, their messages, and the reasons that were
 -- given by them or about them.
 -- Key: the moderators' log. Result: as Rewrite.step.
--- include: lib/request, lib/rewrite
+-- include: lib/guard, lib/request, lib/rewrite
 -- flags: allow-oom
 
 ---@class Request
@@ -42,7 +42,11 @@ local function scrub(entry)
   return changed
 end
 
-return Rewrite.step(KEYS[1], function(_, body)
+return Rewrite.step(KEYS[1], function(id, body)
   local entry = string.find(body, Request.needle, 1, true) and cjson.decode(body)
-  return entry and scrub(entry) and cjson.encode(entry) or body
+  if not entry or not scrub(entry) then
+    return body
+  end
+  Changes.note(KEYS[1], 'moderation_log', string.match(id, '^%d+'))
+  return cjson.encode(entry)
 end)

@@ -1,6 +1,6 @@
 -- Files a report, unless it is open already.
 -- Key: the reports' prefix.
--- include: lib/nonce, lib/request, lib/version, moderation/lib/reports
+-- include: lib/backlog_limit, lib/nonce, lib/request, lib/version, moderation/lib/reports
 
 ---@class Request
 ---@field id string
@@ -29,6 +29,7 @@ local latest = tonumber(redis.call('ZRANGE', Reports.order, -1, -1, 'WITHSCORES'
 redis.call('ZADD', Reports.order, Version.after(latest or 0), Request.id)
 redis.call('HSET', Reports.records, Request.id, Request.record)
 redis.call('RPUSH', own, Request.id)
+Changes.note(KEYS[1], 'reports', Request.id)
 for _, key in ipairs({ Reports.order, Reports.records, own }) do
   redis.call('PEXPIRE', key, Request.ttl_ms)
 end

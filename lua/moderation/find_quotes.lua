@@ -1,6 +1,6 @@
 -- One step of finding a user's messages in the moderators' log. lib/rewrite declares `user` and `after`.
 -- Key: the moderators' log. Result: messages; and after, for the next step, unless this was the last.
--- include: lib/request, lib/rewrite
+-- include: lib/guard, lib/request, lib/rewrite
 -- flags: allow-oom
 
 ---@class Request

@@ -1,7 +1,7 @@
 -- A page of the open reports, oldest first.
 -- Key: the reports' prefix.
 -- Result: reports, each with its time and record; and next, the time after which to go on, unless this was the end.
--- include: lib/clock, lib/request, moderation/lib/reports
+-- include: lib/clock, lib/guard, lib/request, moderation/lib/reports
 -- flags: allow-oom
 
 ---@class Request

@@ -1,6 +1,6 @@
 -- Notes that a message was deleted, for the reports that have a copy of it.
 -- Key: the reports' prefix.
--- include: lib/clock, lib/request, moderation/lib/reports
+-- include: lib/clock, lib/guard, lib/request, moderation/lib/reports
 -- flags: allow-oom
 
 ---@class Request
@@ -16,6 +16,7 @@ if redis.call('EXISTS', Reports.order) == 1 then
     redis.call('ZREMRANGEBYRANK', key, 0, math.min(expired, Reports.DROPS_PER_CALL) - 1)
   end
   redis.call('ZADD', key, Clock.ms, Request.message)
+  Changes.note(KEYS[1], 'deleted_messages', Request.message)
   redis.call('ZREMRANGEBYRANK', key, 0, -MAX_NOTED - 1)
   redis.call('PEXPIRE', key, Request.ttl_ms)
 end

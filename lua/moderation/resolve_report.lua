@@ -1,6 +1,6 @@
 -- Closes a report.
 -- Key: the reports' prefix.
--- include: lib/nonce, lib/request, moderation/lib/reports
+-- include: lib/guard, lib/nonce, lib/request, moderation/lib/reports
 -- flags: allow-oom
 
 ---@class Request

@@ -1,6 +1,7 @@
 -- One step of searching <prefix>:records, a Hash whose fields are in the ZSet <prefix>:order under distinct scores.
 -- Key: the list's prefix. Arguments: needle (the text to look for), after_score.
 -- Result: the score for the next step, or nil at the end; each id and record that has the text.
+-- include: lib/guard
 -- flags: allow-oom
 
 local RECORDS, BYTES = 200, 524288

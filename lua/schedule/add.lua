@@ -1,6 +1,6 @@
 -- Schedules a job for the backend.
 -- Key: a shard of jobs. Result: id, at.
--- include: lib/clock, lib/nonce, lib/request, jobs/lib/job
+-- include: lib/backlog_limit, lib/clock, lib/nonce, lib/request, jobs/lib/job
 
 ---@class Request
 ---@field id string
@@ -22,11 +22,7 @@ end
 
 local at = math.max(Request.at or Clock.ms + Request.delay_ms, Clock.ms)
 local job = { id = Request.id, at = at, task = Request.task, attempts = 0, listed = true, user = user }
-Job.store(job, at)
-redis.call('ZADD', Job.listed, 0, Job.position(job))
-if user then
-  redis.call('ZADD', Job.user_key(user), at, job.id)
-end
+Job.add(job)
 local answer = { id = job.id, at = at }
 Nonce.record(cjson.encode(answer))
 return Reply.ok(answer)

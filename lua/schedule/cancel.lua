@@ -1,6 +1,6 @@
 -- Takes one of the backend's jobs off the schedule.
 -- Key: the job's shard. Result: began, whether any node has claimed it.
--- include: lib/nonce, lib/request, jobs/lib/job
+-- include: lib/guard, lib/nonce, lib/request, jobs/lib/job
 -- flags: allow-oom
 
 ---@class Request

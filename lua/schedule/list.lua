@@ -1,6 +1,6 @@
 -- Reads the backend's jobs that come after a position, soonest first.
 -- Key: a shard of jobs. Result: jobs.
--- include: lib/request, jobs/lib/job
+-- include: lib/guard, lib/request, jobs/lib/job
 -- flags: allow-oom
 
 ---@class Request

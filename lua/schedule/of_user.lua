@@ -1,6 +1,6 @@
 -- Reads the notices that wait for a user.
 -- Key: the shard of the user's scheduled jobs. Result: jobs.
--- include: lib/request, jobs/lib/job
+-- include: lib/guard, lib/request, jobs/lib/job
 -- flags: allow-oom
 
 ---@class Request

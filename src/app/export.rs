@@ -15,7 +15,7 @@ use crate::{
         parties::InParty,
         presence::Status,
         profiles::StudioProfile,
-        rooms::AuthoredRoom,
+        rooms::{AuthoredRoom, PlayedMatch},
         sanctions::Sanction,
         saves::ExportedSave,
         schedule::Job,
@@ -49,6 +49,8 @@ pub struct Export {
     entry: InQueue,
     /// The rooms in which the user wrote a name, `meta` or `data`. Empty on later pages.
     rooms: Vec<AuthoredRoom>,
+    /// The matches that they played, whose results the database keeps. Empty on later pages.
+    matches: Vec<PlayedMatch>,
     mutes: Vec<Sanction>,
     ban: Option<Sanction>,
     /// Empty on later pages.
@@ -97,6 +99,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         party: parties.export(user).await?,
         entry: matchmaking.export(user).await?,
         rooms: if is_first_page { rooms.export(user).await? } else { Vec::new() },
+        matches: if is_first_page { rooms.export_matches(user).await? } else { Vec::new() },
         mutes: sanctioned.mutes,
         ban: sanctioned.ban,
         reports: if is_first_page { moderation.export(user).await? } else { Default::default() },

@@ -6,10 +6,11 @@ use crate::{
     config::Config,
     database::{Connection, Database, Row, Table, integer, user, values},
     features::{
-        accounts, boards, sanctions,
+        accounts, boards, cards, moderation, rooms, sanctions,
         saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
         social,
     },
+    jobs,
     protocol::{Result, UserId},
     recorder::{Record, Recorded, TableScripts},
     redis::script,
@@ -17,12 +18,22 @@ use crate::{
 };
 
 /// The tables that a request changes in a transaction of its own.
-pub static WRITTEN_THROUGH: &[&Table] = &[&IDEMPOTENCY_KEYS, &OUTBOX, &SAVES, &SAVE_DELETIONS, &accounts::LINKS];
+pub static WRITTEN_THROUGH: &[&Table] =
+    &[&IDEMPOTENCY_KEYS, &OUTBOX, &SAVES, &SAVE_DELETIONS, &rooms::MATCHES, &rooms::MATCH_PLAYERS, &accounts::LINKS];
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
 pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
     let erasures: Vec<Box<dyn Recorded>> = vec![Box::new(Erasures)];
-    let lists = [erasures, accounts::tables(), sanctions::tables(), social::tables(), boards::tables(config)];
+    let lists = [
+        erasures,
+        accounts::tables(),
+        sanctions::tables(),
+        social::tables(),
+        boards::tables(config),
+        cards::tables(),
+        moderation::tables(config),
+        jobs::tables(),
+    ];
     lists.into_iter().flatten().collect()
 }
 
@@ -53,6 +64,7 @@ impl Recorded for Erasures {
             lock_users(transaction, &erasures.iter().map(|(user, _)| user).collect::<Vec<_>>()).await?;
             for (user, erased_at) in &erasures {
                 erase_saves_until(transaction, user, *erased_at).await?;
+                rooms::erase_from_matches(transaction, user, *erased_at).await?;
                 erase_writes(transaction, user, *erased_at).await?;
             }
             Ok(())

@@ -164,6 +164,7 @@ section!(Rooms {
     hold_ms: u64 = 10_000,
     start_timeout_ms: u64 = 30_000,
     match_max_ms: u64 = 2 * HOUR_MS,
+    result_retention_ms: u64 = 90 * DAY_MS,
     invitation_ttl_ms: u64 = DAY_MS,
     ticket_secret: Secrets = Secrets::default(),
     ticket_secret_file: Option<PathBuf> = None,

@@ -91,6 +91,7 @@ impl Config {
             rooms.hold_ms in 1..=LONGEST_MS,
             rooms.start_timeout_ms in 1..=LONGEST_MS,
             rooms.match_max_ms in 1..=LONGEST_MS,
+            rooms.result_retention_ms in 1..=LONGEST_MS,
             rooms.invitation_ttl_ms in 1..=LONGEST_MS,
             rooms.ticket_ttl_ms in 1000..=LONGEST_MS,
             parties.max_size in 2..=100,

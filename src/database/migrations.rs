@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("saves", include_str!("../../migrations/0003_saves.sql")),
     ("players", include_str!("../../migrations/0004_players.sql")),
     ("links", include_str!("../../migrations/0005_links.sql")),
+    ("records", include_str!("../../migrations/0006_records.sql")),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

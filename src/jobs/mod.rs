@@ -15,6 +15,7 @@ mod runner;
 mod scheduled_jobs;
 mod scripts;
 mod shares;
+mod tables;
 mod user_jobs;
 
 pub use handlers::JobHandlers;
@@ -22,4 +23,5 @@ pub use job::{Job, JobLease, JobRecord, Outcome, Retry};
 pub use runner::{Claim, Drain, Runner, Source};
 pub use scheduled_jobs::ScheduledJobs;
 pub use shares::{Limits, Offer};
+pub use tables::tables;
 pub use user_jobs::UserJobs;

@@ -16,11 +16,17 @@ pub struct Search<'a> {
     list: &'a KeyPrefix,
     user: &'a UserId,
     after: Option<String>,
+    table: Option<&'a str>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(redis: &'a Redis, list: &'a KeyPrefix, user: &'a UserId) -> Self {
-        Self { redis, list, user, after: Some("0".into()) }
+        Self { redis, list, user, after: Some("0".into()), table: None }
+    }
+
+    /// For a list whose records the database has, in this table and under their ids.
+    pub fn recorded_in(self, table: &'a str) -> Self {
+        Self { table: Some(table), ..self }
     }
 
     /// The ids and JSON of some more records. None at the end.
@@ -43,7 +49,7 @@ impl<'a> Search<'a> {
                     let mut new = old.clone();
                     change(&mut new)?;
                     if new != old {
-                        let request = ReplaceRecord { id: &id, old: &stored, new: &new.to_string() };
+                        let request = ReplaceRecord { id: &id, old: &stored, new: &new.to_string(), table: self.table };
                         current = REPLACE_RECORD.run(self.redis, self.list, &request).await?;
                     }
                 }

@@ -57,7 +57,7 @@ pub trait Recorded: Send + Sync {
         async { Ok(()) }.boxed()
     }
 
-    /// Runs soon after any load, to finish the changes of which only one partition's part was recorded.
+    /// Runs soon after any load or copy, to put right the records that disagree with each other.
     fn repair<'a>(&'a self, _redis: &'a Arc<Redis>, _database: &'a Database) -> BoxFuture<'a, Result<()>> {
         async { Ok(()) }.boxed()
     }

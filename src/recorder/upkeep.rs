@@ -26,7 +26,7 @@ const NAMES_PER_CALL: usize = 500;
 const ROW_DEADLINE: Duration = Duration::from_secs(60);
 
 pub async fn run(shared: Arc<Shared>) {
-    let (mut findings, mut prune_at) = (shared.findings.subscribe(), Instant::now() + PRUNE_INTERVAL);
+    let (mut findings, mut prune_at) = (shared.findings.subscribe(), Instant::now());
     while findings.changed().await.is_ok() {
         let (is_healthy, needs_upkeep) = {
             let findings = findings.borrow_and_update();
@@ -34,7 +34,7 @@ pub async fn run(shared: Arc<Shared>) {
             let is_current = findings.written_until.is_some_and(|until| until.elapsed() < PRUNE_INTERVAL);
             (findings.status.up && findings.status.loading == 0 && is_current, findings.needs_upkeep)
         };
-        let prunes = Instant::now() >= prune_at;
+        let prunes = is_healthy && Instant::now() >= prune_at;
         if prunes {
             prune_at = Instant::now() + PRUNE_INTERVAL;
         }
@@ -76,7 +76,11 @@ async fn work(shared: &Shared, prunes: bool) -> Result<()> {
         let is_same = |now: &partitions::Partition| {
             stored.iter().any(|before| before.tag == now.tag && before.journal_from == now.journal_from)
         };
-        partitions::update(database, &uncopied, |partition| partition.is_copied |= is_same(partition)).await?;
+        let finish = |partition: &mut partitions::Partition| {
+            partition.is_copied |= is_same(partition);
+            partition.is_repaired = false;
+        };
+        partitions::update(database, &uncopied, finish).await?;
     }
     if !unrepaired.is_empty() {
         shared.written_until(Instant::now()).await;

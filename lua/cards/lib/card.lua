@@ -3,6 +3,7 @@
 --                                ` <page>=<min>,<bits>` for each page that has an earlier layout
 --   <shard>:card:<field>:<page>  String: for PER_PAGE users by number, each one's value less the min
 -- `initial` is the value of a user who has none: the field's first min. Where it is absent, it is the min.
+-- include: lib/changes
 
 -- A page takes 125 bytes for each bit of the field's width. With its header, that just fits
 -- the allocator's multiples of 128.
@@ -10,6 +11,12 @@ local Card = { PER_PAGE = 1000 }
 
 ---@alias Column { name: string, min: number, bits: number, highest: number, initial: number, narrow_pages: string }
 ---@alias Page { key: string, min: number, bits: number, kind: string, listed_as: string? }
+
+---@param shard string
+---@return string
+function Card.shard_index(shard)
+  return string.match(shard, '{u:(%d+)}')
+end
 
 --- The fields as they were stored, whatever this node's settings say.
 ---@param shard string
@@ -35,6 +42,7 @@ end
 function Card.describe(shard, column)
   local record = string.format('%d %d %d %d', column.min, column.bits, column.highest, column.initial)
   redis.call('HSET', shard .. ':cards', column.name, record .. column.narrow_pages)
+  Changes.note(shard, 'card_fields', Card.shard_index(shard))
 end
 
 --- The page that has a user's value.

@@ -4,7 +4,7 @@
 --   <shard>:listed     ZSet, by name: `<at>:<job>` for those that the API scheduled
 --   <shard>:user:<id>  ZSet: the notices that wait for this user
 -- `retrying` is the type of an event that a job has failed to deliver (lua/jobs/lib/retrying.lua).
--- include: jobs/lib/retrying
+-- include: lib/changes, jobs/lib/retrying
 
 local Job = { due = KEYS[1] .. ':due', records = KEYS[1] .. ':jobs', listed = KEYS[1] .. ':listed' }
 
@@ -27,15 +27,36 @@ function Job.load(id)
   return record and cjson.decode(record) or nil
 end
 
+--- Stores a change to nothing but the job's attempts, which the database does not have.
 ---@param job table
 ---@param due number
-function Job.store(job, due)
+function Job.reschedule(job, due)
   redis.call('HSET', Job.records, job.id, cjson.encode(job))
   redis.call('ZADD', Job.due, due, job.id)
 end
 
 ---@param job table
+---@param due number
+function Job.store(job, due)
+  Job.reschedule(job, due)
+  Changes.note(KEYS[1], 'jobs', job.id)
+end
+
+---@param job table
+function Job.add(job)
+  Job.store(job, job.at)
+  if job.listed then
+    redis.call('ZADD', Job.listed, 0, Job.position(job))
+  end
+  if job.user then
+    redis.call('ZADD', Job.user_key(job.user), job.at, job.id)
+  end
+end
+
+---@param job table
 function Job.remove(job)
+  -- Even if the database never had the job. A snapshot of Redis may, and would then run it again.
+  Changes.note(KEYS[1], 'jobs', job.id)
   redis.call('HDEL', Job.records, job.id)
   redis.call('ZREM', Job.due, job.id)
   redis.call('ZREM', Job.listed, Job.position(job))

@@ -4,14 +4,16 @@
 --   <prefix>:from:<source>  List: the ids of the open reports by one user, or by the guests of one address
 --   <prefix>:deleted        ZSet: a deleted message's digest -> when. The channel forgets a deletion along with the
 --                           message, and a report's copy lasts longer.
--- include: lib/clock
+-- include: lib/changes, lib/clock
 
 local Reports = { order = KEYS[1] .. ':order', records = KEYS[1] .. ':records', DROPS_PER_CALL = 200 }
 
 ---@param id string
 ---@return boolean
 function Reports.remove(id)
-  redis.call('HDEL', Reports.records, id)
+  if redis.call('HDEL', Reports.records, id) == 1 then
+    Changes.note(KEYS[1], 'reports', id)
+  end
   return redis.call('ZREM', Reports.order, id) == 1
 end
 

@@ -48,11 +48,15 @@ function Expiry.expire_matches()
   return #due == Expiry.MATCHES_PER_CALL
 end
 
---- Also reminds the node of webhook events that are still queued, such as those of a node that crashed.
+--- Also reminds the node of webhook events and results that are still queued, such as those of a node that crashed.
 ---@return boolean
 function Expiry.release_if_empty()
-  Answer.effects.has_events = Queue.has_events() or nil
-  if Answer.effects.has_events or redis.call('EXISTS', Group.due, List.rank, MatchRecord.roomless) > 0 then
+  local effects = Answer.effects
+  effects.has_events = Queue.has_events() or nil
+  effects.has_results = Request.kind_rules.max_results and redis.call('EXISTS', KEYS[1] .. ':results') == 1 or nil
+  if effects.has_events or effects.has_results then
+    return false
+  elseif redis.call('EXISTS', Group.due, List.rank, MatchRecord.roomless) > 0 then
     return false
   end
   redis.call('DEL', Room.all)

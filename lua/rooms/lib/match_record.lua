@@ -4,6 +4,7 @@
 -- A record has:
 --   id, room       the match's id, and its room's
 --   state          `open`, or how the match ended: `finished` by the backend, `host`, `timeout` or `unassigned`
+--   started        when it began
 --   roster         the players with whom it started: {id, name, team, left}
 --   last           the room as it was last seen, without members
 --   player_hosted  whether a player runs it
@@ -32,7 +33,7 @@ end
 function MatchRecord.of(room)
   local record, seated = MatchRecord.load(room.match), {}
   if not record then
-    record = { id = room.match, room = room.id, state = 'open', roster = {} }
+    record = { id = room.match, room = room.id, state = 'open', started = Clock.ms, roster = {} }
     for index, member in ipairs(Group.members(room)) do
       record.roster[index] = { id = member.id, name = member.name, team = member.team }
     end

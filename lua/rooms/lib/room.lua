@@ -3,7 +3,8 @@
 -- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/team
 
 ---@alias Weights {fill_weight: number, decay_s: number, freshness_s: number}
----@alias RoomRules {hold_ms: number, start_timeout_ms: number, match_max_ms: number, score: Weights, webhook: boolean}
+---@alias RoomRules {hold_ms: number, start_timeout_ms: number, match_max_ms: number, score: Weights, webhook: boolean,
+--- max_results: number?}
 
 ---@class Request
 ---@field kind_rules RoomRules

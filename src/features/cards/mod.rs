@@ -2,12 +2,14 @@
 
 mod scripts;
 mod stored_fields;
+mod tables;
 mod transfer;
 mod types;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::future::try_join_all;
+pub use tables::tables;
 use tokio::sync::OnceCell;
 pub use types::{CardChanges, PlayerCard, PlayerCards};
 

@@ -20,7 +20,7 @@ use crate::{
     redis::{IdempotencyKey, KeyPrefix, NONCE_TTL_MS, Redis, decode},
 };
 
-const MAX_ENTRIES: usize = 100_000;
+pub(super) const MAX_ENTRIES: usize = 100_000;
 const QUOTED_CHARACTERS: usize = 500;
 /// When an action's job falls due. It is longer than a request may take, and a long erasure postpones it.
 const UNCONFIRMED_AFTER_MS: u64 = 6000;

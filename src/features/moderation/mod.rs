@@ -6,11 +6,13 @@ mod action_log;
 mod personal_data;
 mod reports;
 mod scripts;
+mod tables;
 mod types;
 
 use std::sync::Arc;
 
 pub use action_log::{Actor, RecordAction};
+pub use tables::tables;
 pub use types::{
     Ban, Deletion, ExportedReports, Filed, LogPage, Mute, ReportFilter, ReportPage, ReportRequest, Resolution,
     SlowMode, Unban, Unmute, UserSanctions,

@@ -131,7 +131,7 @@ impl Reports {
 
     /// Goes through the reports that may name the user.
     pub(super) fn search<'a>(&'a self, user: &'a UserId) -> Search<'a> {
-        Search::new(&self.redis, &self.prefix, user)
+        Search::new(&self.redis, &self.prefix, user).recorded_in("reports")
     }
 
     async fn mark_deleted(&self, messages: Vec<&mut Value>) -> Result<()> {

@@ -8,6 +8,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::{
     codes::Codes,
     matches::Stage,
+    results::Results,
     room::Room,
     scripts::{Effects, KIND, RoomRules},
     snapshot::RoomSnapshot,
@@ -28,6 +29,7 @@ pub struct RoomKind {
     context: Context,
     buckets: Arc<Buckets>,
     pub(super) codes: Codes,
+    pub(super) results: Arc<Results>,
     rules: Box<RawValue>,
     /// The buckets in which scripts have queued events for the webhook.
     with_events: DirtySet<Bucket>,
@@ -42,19 +44,28 @@ impl RoomKind {
             match_max_ms: config.rooms.match_max_ms,
             score: &config.lobby.score,
             webhook: config.api.webhook_url.is_some(),
+            max_results: context.database.is_some().then_some(config.database.max_backlog),
         };
         Arc::new(Self {
             context: context.clone(),
             buckets: buckets.clone(),
             codes: Codes::new(context),
+            results: Results::start(context, buckets),
             rules: to_raw_value(&rules).expect("the rules have string keys"),
             with_events: DirtySet::default(),
         })
     }
 
-    pub async fn apply(&self, bucket: &Bucket, Effects { has_events, endings, codes }: Effects) -> Result<()> {
+    pub async fn apply(
+        &self,
+        bucket: &Bucket,
+        Effects { has_events, has_results, endings, codes }: Effects,
+    ) -> Result<()> {
         if has_events && self.context.config.api.webhook_url.is_some() {
             self.with_events.add(bucket.clone());
+        }
+        if has_results {
+            self.results.waiting.add(bucket.clone());
         }
         for ending in endings {
             self.context.metrics.match_endings.get_or_create(&[("ending", ending.into())]).inc();

@@ -2,13 +2,15 @@
 
 use super::{
     matches::{Assignment, MatchId, Outcome, Start},
+    results::PlayedMatch,
     scripts::{ASSIGN, FINISH, FINISH_OP, POST_RESULT, PostResult, START, START_OP, StartMatch},
     service::{Rooms, into_room},
     types::{FinishAnswer, RoomAnswer},
 };
 use crate::{
     features::seats::{Act, NoFields, OwnRoomFields},
-    protocol::{Result, RoomId},
+    personal_data::Export as _,
+    protocol::{Result, RoomId, UserId},
     redis::IdempotencyKey,
     session::{Reply, Session},
 };
@@ -39,6 +41,10 @@ impl Rooms {
     pub async fn finish(&self, room: &RoomId, outcome: Outcome, nonce: Option<IdempotencyKey>) -> Result<FinishAnswer> {
         let request = PostResult { group: room, match_id: &outcome.match_id, result: outcome.result_text(), nonce };
         Ok(FinishAnswer { room: into_room(self.seats.run(&POST_RESULT, &room.bucket(), &request).await?) })
+    }
+
+    pub async fn export_matches(&self, user: &UserId) -> Result<Vec<PlayedMatch>> {
+        self.kind.results.export(user).await
     }
 
     /// Whether [`Self::finish`] has succeeded with this nonce.

@@ -15,7 +15,7 @@ use crate::{
         seats::{ActScript, BucketScript, Invite, JoinScript, KindScripts, NoFields, OnMember, SeatOp},
     },
     protocol::{ErrorReason, JoinCode, RoomId, TeamName, UserId, input::Address},
-    redis::{BatchScript, IdempotencyKey, KeyPrefix, PositionalScript, Redis, arguments, replies, script},
+    redis::{BatchScript, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, arguments, replies, script},
 };
 
 pub static KIND: KindScripts = KindScripts {
@@ -46,6 +46,8 @@ pub static START: ActScript<StartMatch> = script!("rooms/start");
 pub static ASSIGN: ActScript<Assignment> = script!("rooms/assign");
 pub static FINISH: ActScript<NoFields> = script!("rooms/finish");
 pub static POST_RESULT: BucketScript<PostResult> = script!("rooms/post_result");
+/// Takes the matches whose results to remove, and answers with some of the other results.
+pub static READ_RESULTS: PositionalScript<Each<String>, Vec<String>> = script!("rooms/read_results");
 
 pub static OPEN: BucketScript<Open> = script!("rooms/open");
 pub static READ: BucketScript<Read> = script!("rooms/read");
@@ -83,6 +85,9 @@ pub struct RoomRules<'a> {
     pub match_max_ms: u64,
     pub score: &'a Score,
     pub webhook: bool,
+    /// How many results may wait for the database in one bucket. None without a database.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_results: Option<u64>,
 }
 
 /// What a script leaves for its node to do.
@@ -91,6 +96,8 @@ pub struct RoomRules<'a> {
 pub struct Effects {
     /// The bucket has events for the webhook.
     pub(super) has_events: bool,
+    /// The bucket has results for the database.
+    pub(super) has_results: bool,
     pub(super) endings: Vec<Ending>,
     /// Join codes to register again.
     pub(super) codes: Vec<CodeOfRoom>,
