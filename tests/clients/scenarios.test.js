@@ -2,6 +2,7 @@ import { describe, it } from "node:test";
 import build from "../browser/support/build.js";
 import credentials from "./scenarios/credentials.js";
 import events from "./scenarios/events.js";
+import linking from "./scenarios/linking.js";
 import matchmaking from "./scenarios/matchmaking.js";
 import quickStart from "./scenarios/quick-start.js";
 import reconnecting from "./scenarios/reconnecting.js";
@@ -20,6 +21,7 @@ const libraries = await chosenLibraries();
 // The slowest come first.
 const shared = {
   ...credentials,
+  ...linking,
   ...requests,
   ...reconnecting,
   ...matchmaking,

@@ -247,6 +247,12 @@ async function gaps({ server, wire, ana }) {
   await server.cluster.post(server.node, "/users/ana/inbox", { text: "Anew" });
 }
 
+/** @param {Cast} cast */
+async function linking({ server, wire }) {
+  const guest = wire.record(server.client({ guest: "Gil" }));
+  await guest.account.link({ token: server.cluster.token({ sub: "gil", name: "Gil" }) });
+}
+
 it("every op and event on the wire fits the schema", { timeout: 90_000 }, async (test) => {
   const studio = createServer((_, response) => response.end('{"profile":{"title":"Champion"}}'));
   await once(studio.listen(0, "127.0.0.1"), "listening");
@@ -270,7 +276,8 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     mo: wire.record(server.user("mo", ["moderator"])),
   };
 
-  for (const act of [chat, friends, rooms, matchmaking, players, moderation, gaps]) await act(cast);
+  for (const act of [chat, friends, rooms, matchmaking, players, linking, moderation, gaps])
+    await act(cast);
 
   const expected = [
     ...Object.keys(schema.ops).map((op) => `ops/${op}/reply`),

@@ -478,6 +478,10 @@ var Connection = class {
   #link;
   #failures = 0;
   #sessionWasLost = false;
+  /** That of an `account.link` which may have taken effect. */
+  #account;
+  /** The link's own token, so that the player is not asked to sign in twice. */
+  #nextToken;
   #closed = false;
   /** Rises whenever a token that is still being fetched stops being wanted. */
   #attempt = 0;
@@ -511,6 +515,24 @@ var Connection = class {
   refreshed(token, { expires }) {
     this.#owner.refreshed(token);
     this.#refreshBefore(expires);
+  }
+  /** The link's reply may be lost, and then the end of the guest's session is all that shows it. */
+  expectLink(account) {
+    if (!this.#options.token) this.#account = account;
+  }
+  linkRefused(account) {
+    if (this.#account === account) this.#account = void 0;
+  }
+  /** Does not wait for the server's close, so that no later request goes out as the guest. */
+  linked() {
+    if (this.#becomeAccount()) this.drop(0);
+  }
+  #becomeAccount() {
+    if (!this.#account) return false;
+    const { token, getToken } = this.#account;
+    this.#options = { ...this.#options, guest: void 0, token: getToken ?? token };
+    [this.session, this.#nextToken, this.#account] = [null, token, void 0];
+    return true;
   }
   /** Arranges for a new token before `expires`, by the server's clock: the player's may be wrong. */
   #refreshBefore(expires) {
@@ -564,6 +586,7 @@ var Connection = class {
     const { token, guest = "" } = this.#options;
     if (this.session) return { session: this.session };
     if (!token) return { guest };
+    if (this.#nextToken) return { token: this.#nextToken };
     return { token: typeof token === "string" ? token : await this.#fetchToken(token) };
   }
   async #fetchToken(callback) {
@@ -596,6 +619,7 @@ var Connection = class {
           welcomedAt = Date.now();
           this.session = reply.session;
           this.#sessionWasLost = false;
+          this.#nextToken = void 0;
           this.#refreshBefore(reply.expires);
           if (this.#link === link) owner.welcomed(link, reply, newGuest);
         }),
@@ -603,13 +627,15 @@ var Connection = class {
         this.#link = void 0;
         if (this.#closed) return;
         const expired = code === CREDENTIALS_EXPIRED;
-        if (TURNED_AWAY.includes(code) || (expired && !this.#canReplace(credentials))) {
+        if (expired) this.#nextToken = void 0;
+        const linked = expired && this.#becomeAccount();
+        if (TURNED_AWAY.includes(code) || (expired && !linked && !this.#canReplace(credentials))) {
           const why = expired ? "the credentials have expired" : "the server ended this session";
           return owner.refused(refusal ?? new LobbydError("unauthorized", why));
         }
         if (expired) [this.session, this.#sessionWasLost] = [null, true];
         if (welcomedAt && Date.now() - welcomedAt > STABLE_AFTER_MS) this.#failures = 0;
-        this.#dialIn(code === DRAINING && welcomedAt ? 0 : backoffMs(this.#failures++));
+        this.#dialIn(linked || (code === DRAINING && welcomedAt) ? 0 : backoffMs(this.#failures++));
         owner.lost();
         if (welcomedAt || (expired && "session" in credentials)) return;
         owner.report(refusal ?? new LobbydError("disconnected", `could not connect (${code})`));
@@ -841,6 +867,7 @@ var Inbox = class extends Emitter {
 
 // clients/typescript/src/methods.ts
 var CHANGES = /* @__PURE__ */ new Set([
+  "account.link",
   "chat.send",
   "dm.read",
   "lobby.recommend",
@@ -901,6 +928,10 @@ var Methods = class extends Emitter {
   auth = {
     /** Replaces the connection's token with a new one for the same user, so that the socket stays open. */
     refresh: this.#method("auth.refresh"),
+  };
+  account = {
+    /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
+    link: this.#method("account.link"),
   };
   presence = {
     /** Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier one. */
@@ -1369,7 +1400,8 @@ var Requests = class {
     this.#subscriptions.delete(topic);
   }
   resume(link, sameUser) {
-    const doubtful = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    const sent = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    const doubtful = sent.filter((job) => job.request.op !== "account.link");
     for (const job of doubtful) this.#giveUp(job);
     this.#link = link;
     this.restore(...this.#subscriptions.keys());
@@ -1687,6 +1719,11 @@ var Client = class extends Methods {
   call(op, ...[fields]) {
     return this.#call(op, fields ?? {});
   }
+  /** As `account.link`, with a function that also gives the account's later tokens. */
+  async link(getToken, options) {
+    const token = await getToken();
+    return this.#link({ token, getToken }, snapshot({ ...options, token }));
+  }
   /** Joins a channel, or gives the one already joined. */
   join(name, { keep, ...start } = {}) {
     const known = this.#channels.get(name);
@@ -1781,6 +1818,8 @@ var Client = class extends Methods {
         return (this.#inbox ??= new Inbox(this.#context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "account.link":
+        return this.#link({ token }, fields);
       case "auth.refresh":
         return send({
           accepted: (reply) => this.#connection.refreshed(token, reply),
@@ -1790,6 +1829,18 @@ var Client = class extends Methods {
         if (op.startsWith("queue.")) return this.#matchmaking.entry.act(op, fields);
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
+  }
+  #link(account, fields) {
+    const connection = this.#connection;
+    return this.#requests.add({
+      op: "account.link",
+      fields: () => fields,
+      starting: () => this.me?.id.startsWith("guest:") && connection.expectLink(account),
+      accepted: () => connection.linked(),
+      refused: ({ code }) => {
+        if (code !== "disconnected" && code !== "internal") connection.linkRefused(account);
+      },
+    });
   }
   /** Begins the watch, also anew after a refusal. */
   #watch(topic, keeper) {

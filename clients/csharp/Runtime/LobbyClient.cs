@@ -55,7 +55,7 @@ namespace Lobbyd
         /// <summary>Gives the ticket once for each match, also for one that began while the client was away.</summary>
         public event Action<Ticket>? MatchStarted;
 
-        /// <summary>The player is now another user, as when a guest's session was gone. Gives the new one.</summary>
+        /// <summary>The player is now another user, as when a guest has linked an account or lost their session. Gives the new one.</summary>
         public event Action<User>? UserReplaced;
 
         /// <summary>
@@ -91,11 +91,15 @@ namespace Lobbyd
 
         /// <summary>Resumes the session if it is given and still known, and otherwise becomes a new guest.</summary>
         public void ConnectAsGuest(string name, string? session = null) =>
-            Connect(new Credentials(name ?? throw new ArgumentNullException(nameof(name)), session));
+            Connect(new Credentials(name ?? throw new ArgumentNullException(nameof(name)), session, options.TokenTimeout));
 
         /// <summary>Logs in with tokens. The callback is asked now, before each expiry, and if the session is lost.</summary>
         public void Connect(Func<Task<string>> getToken) =>
             Connect(new Credentials(getToken ?? throw new ArgumentNullException(nameof(getToken)), options.TokenTimeout));
+
+        /// <summary>As <see cref="AccountLinkAsync"/>, with a callback that gives the account's later tokens.</summary>
+        public Task<LinkedReply> LinkAsync(AccountLinkRequest request, Func<Task<string>> getToken) =>
+            Call("account.link", request.ToJson(), changes: true, reply => new LinkedReply(reply), getToken);
 
         /// <summary>Joins a channel, starting with so many of its latest messages. One already joined goes on as it is.</summary>
         public ChatChannel Join(string channel, int recent = 0)
@@ -185,9 +189,9 @@ namespace Lobbyd
         {
             if (User != null && User.Id != welcome.User.Id)
             {
-                // A nonce is per user, so repeating a change could now make it twice.
+                // A nonce is per user, so repeating a change could now make it twice. A link's repeat is harmless.
                 var replaced = new LobbyException(ClientErrorCode.UserReplaced, "the player is now another user");
-                requests.FailAll(request => request.Changes && request.TimesSent > 0, replaced);
+                requests.FailAll(request => request.Changes && request.TimesSent > 0 && request.Op != "account.link", replaced);
                 dispatcher.Raise(UserReplaced, welcome.User);
             }
             User = welcome.User;
@@ -224,7 +228,7 @@ namespace Lobbyd
             return request.Subscription!;
         }
 
-        private Task<T> Call<T>(string op, JObject fields, bool changes, Func<JObject, T> read)
+        private Task<T> Call<T>(string op, JObject fields, bool changes, Func<JObject, T> read, Func<Task<string>>? getToken = null)
         {
             // Continuations run inside Poll, and so stay on the game's thread without a SynchronizationContext.
             var result = new TaskCompletionSource<T>();
@@ -236,7 +240,9 @@ namespace Lobbyd
                 seat.Receive(request, reply);
                 matchmaking.Receive(request, reply);
                 if (op == "auth.refresh") Refreshed(fields, reply);
+                if (op == "account.link") connection?.Linked();
             };
+            if (op == "account.link") connection?.Credentials.ExpectLink(request, getToken);
             Submit(request);
             return result.Task;
         }

@@ -1,5 +1,5 @@
 import { Channel, type JoinOptions, LONGEST_PAGE } from "./channel.js";
-import { Connection } from "./connection.js";
+import { type Account, Connection } from "./connection.js";
 import type { Context } from "./context.js";
 import { Conversations } from "./conversations.js";
 import { LobbydError } from "./error.js";
@@ -15,13 +15,13 @@ import { type Request, Requests, snapshot } from "./requests.js";
 import { RoomList, type WatchOptions } from "./room-list.js";
 import { Seat } from "./seat.js";
 import { isModerator } from "./token.js";
-import type { Events, Op, Party, QueueEntry, Reply, ServerEvent, User } from "./wire.js";
+import type { Events, Fields, Op, Party, QueueEntry, Reply, ServerEvent, User } from "./wire.js";
 
 export type State = "connecting" | "online" | "reconnecting" | "closed";
 
 export interface ClientEvents extends Events, MatchmakingEvents {
   state: State;
-  /** The player is now somebody else: a guest's session was gone, or a token named another user. */
+  /** The player is now somebody else: a guest linked an account or lost their session, or a token named another user. */
   userChanged: User;
   /** Every frame on the wire, credentials included. */
   frame: Frame;
@@ -129,6 +129,15 @@ export class Client extends Methods<ClientEvents> {
   /** Any op by its name. It is repeated until answered, and takes effect once. */
   call<O extends CallableOp>(op: O, ...[fields]: Arguments<O>): Promise<Reply<O>> {
     return this.#call(op, fields ?? {});
+  }
+
+  /** As `account.link`, with a function that also gives the account's later tokens. */
+  async link(
+    getToken: () => string | Promise<string>,
+    options?: Pick<Fields<"account.link">, "keep">,
+  ): Promise<Reply<"account.link">> {
+    const token = await getToken();
+    return this.#link({ token, getToken }, snapshot({ ...options, token }));
   }
 
   /** Joins a channel, or gives the one already joined. */
@@ -242,6 +251,8 @@ export class Client extends Methods<ClientEvents> {
         return (this.#inbox ??= new Inbox(this.#context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "account.link":
+        return this.#link({ token }, fields);
       case "auth.refresh":
         return send({
           accepted: (reply: Reply<"auth.refresh">) => this.#connection.refreshed(token, reply),
@@ -251,6 +262,20 @@ export class Client extends Methods<ClientEvents> {
         if (op.startsWith("queue.")) return this.#matchmaking.entry.act(op, fields);
         return op.startsWith("room.") ? this.seat.act(op, fields) : send();
     }
+  }
+
+  #link(account: Account, fields: object) {
+    const connection = this.#connection;
+    return this.#requests.add({
+      op: "account.link",
+      fields: () => fields,
+      starting: () => this.me?.id.startsWith("guest:") && connection.expectLink(account),
+      accepted: () => connection.linked(),
+      refused: ({ code }) => {
+        // After these the outcome is unknown.
+        if (code !== "disconnected" && code !== "internal") connection.linkRefused(account);
+      },
+    });
   }
 
   /** Begins the watch, also anew after a refusal. */

@@ -20,6 +20,12 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 type Credentials = { session: string } | { token: string } | { guest: string };
 
+/** What a guest logs in with once they have linked an account. */
+export interface Account {
+  token: string;
+  getToken?: () => string | Promise<string>;
+}
+
 export interface ConnectionOwner {
   /** @param newGuest Whether this login replaces a guest's session that was gone. */
   welcomed(link: Link, welcome: Reply<"hello">, newGuest: boolean): void;
@@ -48,6 +54,10 @@ export class Connection {
   #link: Link | undefined;
   #failures = 0;
   #sessionWasLost = false;
+  /** That of an `account.link` which may have taken effect. */
+  #account: Account | undefined;
+  /** The link's own token, so that the player is not asked to sign in twice. */
+  #nextToken: string | undefined;
   #closed = false;
   /** Rises whenever a token that is still being fetched stops being wanted. */
   #attempt = 0;
@@ -88,6 +98,28 @@ export class Connection {
   refreshed(token: string, { expires }: Reply<"auth.refresh">): void {
     this.#owner.refreshed(token);
     this.#refreshBefore(expires);
+  }
+
+  /** The link's reply may be lost, and then the end of the guest's session is all that shows it. */
+  expectLink(account: Account): void {
+    if (!this.#options.token) this.#account = account;
+  }
+
+  linkRefused(account: Account): void {
+    if (this.#account === account) this.#account = undefined;
+  }
+
+  /** Does not wait for the server's close, so that no later request goes out as the guest. */
+  linked(): void {
+    if (this.#becomeAccount()) this.drop(0);
+  }
+
+  #becomeAccount() {
+    if (!this.#account) return false;
+    const { token, getToken } = this.#account;
+    this.#options = { ...this.#options, guest: undefined, token: getToken ?? token };
+    [this.session, this.#nextToken, this.#account] = [null, token, undefined];
+    return true;
   }
 
   /** Arranges for a new token before `expires`, by the server's clock: the player's may be wrong. */
@@ -152,6 +184,7 @@ export class Connection {
     const { token, guest = "" } = this.#options;
     if (this.session) return { session: this.session };
     if (!token) return { guest };
+    if (this.#nextToken) return { token: this.#nextToken };
     return { token: typeof token === "string" ? token : await this.#fetchToken(token) };
   }
 
@@ -188,6 +221,7 @@ export class Connection {
           welcomedAt = Date.now();
           this.session = reply.session;
           this.#sessionWasLost = false;
+          this.#nextToken = undefined;
           this.#refreshBefore(reply.expires);
           if (this.#link === link) owner.welcomed(link, reply, newGuest);
         }),
@@ -195,14 +229,16 @@ export class Connection {
         this.#link = undefined;
         if (this.#closed) return;
         const expired = code === CREDENTIALS_EXPIRED;
-        if (TURNED_AWAY.includes(code) || (expired && !this.#canReplace(credentials))) {
+        if (expired) this.#nextToken = undefined;
+        const linked = expired && this.#becomeAccount();
+        if (TURNED_AWAY.includes(code) || (expired && !linked && !this.#canReplace(credentials))) {
           const why = expired ? "the credentials have expired" : "the server ended this session";
           return owner.refused(refusal ?? new LobbydError("unauthorized", why));
         }
         if (expired) [this.session, this.#sessionWasLost] = [null, true];
         if (welcomedAt && Date.now() - welcomedAt > STABLE_AFTER_MS) this.#failures = 0;
         // A draining node has already spread its closes over time.
-        this.#dialIn(code === DRAINING && welcomedAt ? 0 : backoffMs(this.#failures++));
+        this.#dialIn(linked || (code === DRAINING && welcomedAt) ? 0 : backoffMs(this.#failures++));
         owner.lost();
         // A session that has run out is routine, and the next attempt replaces it.
         if (welcomedAt || (expired && "session" in credentials)) return;

@@ -5,6 +5,7 @@ import type { Fields, Op, Reply } from "./wire.js";
 
 /** The ops that take a nonce. */
 export const CHANGES: ReadonlySet<Op> = new Set([
+  "account.link",
   "chat.send",
   "dm.read",
   "lobby.recommend",
@@ -78,6 +79,11 @@ export abstract class Methods<Values> extends Emitter<Values> {
   readonly auth = {
     /** Replaces the connection's token with a new one for the same user, so that the socket stays open. */
     refresh: this.#method("auth.refresh"),
+  };
+
+  readonly account = {
+    /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
+    link: this.#method("account.link"),
   };
 
   readonly presence = {

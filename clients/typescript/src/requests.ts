@@ -108,7 +108,9 @@ export class Requests {
 
   resume(link: Link, sameUser: boolean): void {
     // A nonce is one user's, so under another a retry could take effect twice.
-    const doubtful = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    const sent = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    // The server answers a link's repeat to the account too.
+    const doubtful = sent.filter((job) => job.request.op !== "account.link");
     for (const job of doubtful) this.#giveUp(job);
     this.#link = link;
     this.restore(...this.#subscriptions.keys());

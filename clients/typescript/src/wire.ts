@@ -26,6 +26,17 @@ export interface Ops {
     };
     reply: Refreshed;
   };
+  /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
+  "account.link": {
+    fields: {
+      /** A JWT for the account, as `hello` takes it. */
+      token: string;
+      /** Whose friends, scores, card and saves stay, if both the guest and the account have some. The other's are deleted. */
+      keep?: LinkSide | null;
+      nonce?: string | null;
+    };
+    reply: Linked;
+  };
   /** Reads the server's time, in Unix milliseconds. */
   ping: { fields: Record<string, never>; reply: Pong };
   /** Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier one. */
@@ -1004,6 +1015,14 @@ export type ErrorReason =
   | "not_logged_in"
   /** The connection has already sent `hello`. */
   | "already_logged_in"
+  /** Only a guest can link an account. */
+  | "not_a_guest"
+  /** Both the guest and the account have progress. Ask the player whose to keep, and send `keep`. */
+  | "both_have_progress"
+  /** The guest has linked an account, and their id is out of use. */
+  | "guest_linked"
+  /** Too many guests have linked this account. */
+  | "too_many_links"
   /** A `field` is missing or malformed. */
   | "invalid_field"
   /** The `field` is empty or blank. */
@@ -1297,6 +1316,15 @@ export type Joined = {
 
 /** Why a player's seat in a room or party ended. */
 export type LeaveReason = "left" | "kicked" | "timeout" | "closed";
+
+/** Whose progress stays when a guest links an account and both have some. */
+export type LinkSide = "guest" | "token";
+
+/** The reply to `account.link`. */
+export type Linked = {
+  /** The account, as which the player logs in from here on. */
+  user: User;
+};
 
 /** A room as the room list shows it, to players who are not in it. */
 export type Listing = {

@@ -70,6 +70,9 @@ func _obey(order: Dictionary) -> void:
 			_boards[order.board].changed.connect(_on_board_changed.bind(order.board))
 		"call":
 			_call(order.id, order.op.replace(".", "_"), order.fields)
+		"link":
+			var result: LobbydResult = await _client.link(order.token, _get_token)
+			_report("result", {"id": order.id, "ok": result.ok})
 		"throw":
 			_should_throw = true
 		"close":

@@ -11,7 +11,7 @@ import { Journal } from "./journal.js";
 /**
  * @typedef {object} Login
  * @property {string} [guest]
- * @property {() => string | undefined | Promise<string>} [tokens]
+ * @property {() => string | undefined | Promise<string>} [tokens] Beside `guest`, only for a link.
  * @property {number} [silence_ms]
  * @property {number} [deadline_ms]
  * @property {number} [token_ms]
@@ -48,7 +48,12 @@ export class Player {
     this.#game.ended.then(() => this.seen.end("the driver ended"));
     await this.sees({ saw: "driver" });
     this.#tokens = tokens;
-    this.#connectOrder = { do: "connect", url, ...login, ...(tokens && { tokens: true }) };
+    this.#connectOrder = {
+      do: "connect",
+      url,
+      ...login,
+      ...(tokens && !login.guest && { tokens: true }),
+    };
     await this.connect();
   }
 

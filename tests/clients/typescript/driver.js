@@ -82,6 +82,11 @@ const orders = {
     top.on("change", () => say("board", { board, period: top.period?.id, rows: top.rows }));
   },
 
+  async link({ id, token }) {
+    const first = [token];
+    say("result", { id, ok: await client.link(() => first.pop() ?? askForToken()) });
+  },
+
   async call({ id, op, fields }) {
     try {
       const method = /** @type {(fields: Entry) => Promise<Entry>} */ (methodFor(op));

@@ -36,6 +36,7 @@ namespace Lobbyd.Testing
                 case "watch": Watch((string)order["bucket"]!); break;
                 case "watch_board": WatchBoard((string)order["board"]!, (int?)order["limit"]); break;
                 case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
+                case "link": Link(order["id"]!, (string)order["token"]!); break;
                 case "throw": throwsOnNextMessage = true; break;
                 case "close": Client.Close(); break;
                 case "socket": socket?.Obey(order); break;
@@ -146,6 +147,9 @@ namespace Lobbyd.Testing
                 Say(new { saw = "result", id, error = Describe(error) });
             }
         }
+
+        private async void Link(JToken id, string token) =>
+            Say(new { saw = "result", id, ok = Reflected.CheckedJson(await Client.LinkAsync(new(token), AskForToken)) });
 
         private void Say(object report)
         {

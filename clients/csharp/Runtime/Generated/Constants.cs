@@ -73,6 +73,14 @@ namespace Lobbyd
         public const string NotLoggedIn = "not_logged_in";
         /// <summary>The connection has already sent <c>hello</c>.</summary>
         public const string AlreadyLoggedIn = "already_logged_in";
+        /// <summary>Only a guest can link an account.</summary>
+        public const string NotAGuest = "not_a_guest";
+        /// <summary>Both the guest and the account have progress. Ask the player whose to keep, and send <c>keep</c>.</summary>
+        public const string BothHaveProgress = "both_have_progress";
+        /// <summary>The guest has linked an account, and their id is out of use.</summary>
+        public const string GuestLinked = "guest_linked";
+        /// <summary>Too many guests have linked this account.</summary>
+        public const string TooManyLinks = "too_many_links";
         /// <summary>A <c>field</c> is missing or malformed.</summary>
         public const string InvalidField = "invalid_field";
         /// <summary>The <c>field</c> is empty or blank.</summary>
@@ -291,6 +299,13 @@ namespace Lobbyd
         public const string Kicked = "kicked";
         public const string Timeout = "timeout";
         public const string Closed = "closed";
+    }
+
+    /// <summary>Whose progress stays when a guest links an account and both have some.</summary>
+    public static class LinkSide
+    {
+        public const string Guest = "guest";
+        public const string Token = "token";
     }
 
     /// <summary>The status that a user has chosen. Others see an <c>invisible</c> user as offline.</summary>

@@ -15,6 +15,10 @@ namespace Lobbyd
         public Task<RefreshedReply> AuthRefreshAsync(AuthRefreshRequest request) =>
             Call("auth.refresh", request.ToJson(), changes: false, reply => new RefreshedReply(reply));
 
+        /// <summary><c>account.link</c>: Gives all that the calling guest owns to the user of <c>token</c>. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers <c>conflict</c> until <c>keep</c> says whose stays.</summary>
+        public Task<LinkedReply> AccountLinkAsync(AccountLinkRequest request) =>
+            Call("account.link", request.ToJson(), changes: true, reply => new LinkedReply(reply));
+
         /// <summary><c>ping</c>: Reads the server's time, in Unix milliseconds.</summary>
         public Task<PongReply> PingAsync() =>
             Call("ping", new JObject(), changes: false, reply => new PongReply(reply));

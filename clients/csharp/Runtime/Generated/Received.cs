@@ -329,6 +329,18 @@ namespace Lobbyd
         public long Expires { get; }
     }
 
+    /// <summary>The reply to <c>account.link</c>.</summary>
+    public sealed class LinkedReply : Received
+    {
+        internal LinkedReply(JToken json) : base(json)
+        {
+            User = new User(json["user"]!);
+        }
+
+        /// <summary>The account, as which the player logs in from here on.</summary>
+        public User User { get; }
+    }
+
     /// <summary>The reply to <c>ping</c>.</summary>
     public sealed class PongReply : Received
     {

@@ -28,6 +28,32 @@ namespace Lobbyd
         }
     }
 
+    /// <summary>The fields of <c>account.link</c>.</summary>
+    public sealed class AccountLinkRequest
+    {
+        public AccountLinkRequest(string @token)
+        {
+            Token = @token;
+        }
+
+        /// <summary>A JWT for the account, as <c>hello</c> takes it.</summary>
+        public string Token { get; set; }
+
+        /// <summary>Whose friends, scores, card and saves stay, if both the guest and the account have some. The other's are deleted. One of <c>LinkSide</c>.</summary>
+        public string? Keep { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["token"] = Token;
+            if (Keep is { } @keep) json["keep"] = @keep;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
     /// <summary>The fields of <c>presence.watch</c>.</summary>
     public sealed class PresenceWatchRequest
     {

@@ -74,6 +74,15 @@ namespace Lobbyd.Internal
             if (closing != null) Dispatcher.Try(closing.Close, dispatcher.Report);
         }
 
+        /// <summary>Does not wait for the server's close, so that no later request goes out as the guest.</summary>
+        public void Linked()
+        {
+            if (!Credentials.BecomeAccount()) return;
+            Close();
+            dialling.Reset();
+            Lost?.Invoke();
+        }
+
         private void Dial()
         {
             unsentHello ??= Credentials.PollHello(clock.Now);
@@ -108,19 +117,21 @@ namespace Lobbyd.Internal
             var onlineFor = clock.Now - welcomedAt;
             var why = refusal;
             Close();
-            if (code is CloseCodes.InvalidCredentials or CloseCodes.Revoked)
+            var hadSession = Credentials.Session != null;
+            var isLinked = code == CloseCodes.CredentialsExpired && Credentials.BecomeAccount();
+            if (code == CloseCodes.CredentialsExpired && !isLinked) Credentials.Expire();
+            if (code is CloseCodes.InvalidCredentials or CloseCodes.Revoked || Credentials.AreSpent)
             {
                 TurnedAway?.Invoke(why ?? new LobbyException(ErrorCode.Unauthorized, $"the server closed with {code}"));
                 return;
             }
             // A session that has run out is routine, and the next attempt replaces it.
-            if (onlineFor == null && (code != CloseCodes.CredentialsExpired || Credentials.Session == null))
+            if (onlineFor == null && (code != CloseCodes.CredentialsExpired || !hadSession))
             {
                 dispatcher.Report(why ?? new LobbyException(ClientErrorCode.Disconnected, $"could not connect ({code})"));
             }
-            if (code == CloseCodes.CredentialsExpired) Credentials.Session = null;
             // A draining node has already spread its closes over time.
-            var atOnce = code == CloseCodes.Draining && onlineFor != null;
+            var atOnce = isLinked || (code == CloseCodes.Draining && onlineFor != null);
             if (atOnce || onlineFor > StableAfter) dialling.Reset();
             if (!atOnce) dialling.Fail(clock.Now, why?.RetryAfterMs);
             if (onlineFor != null) Lost?.Invoke();

@@ -11,15 +11,20 @@ namespace Lobbyd.Internal
     /// <summary>What the next hello presents: the session while it lasts, else a guest's name or a token.</summary>
     internal sealed class Credentials
     {
-        private readonly string? guest;
-        private readonly Func<Task<string>>? getToken;
         private readonly TimeSpan longestFetch;
+        private string? guest;
+        private Func<Task<string>>? getToken;
+        // Those of an account.link that may have taken effect.
+        private (Request Request, Func<Task<string>>? GetToken)? link;
+        // The link's own token, so that the player is not asked to sign in twice.
+        private string? linkedToken;
         private Task<string>? fetch;
         private TimeSpan fetchedSince;
 
-        public Credentials(string guest, string? session)
+        public Credentials(string guest, string? session, TimeSpan longestFetch)
         {
             this.guest = guest;
+            this.longestFetch = longestFetch;
             Session = string.IsNullOrEmpty(session) ? null : session;
         }
 
@@ -32,6 +37,9 @@ namespace Lobbyd.Internal
         public string? Session { get; set; }
 
         public bool UsesTokens => getToken != null;
+
+        /// <summary>True once the only token of a linked account has expired.</summary>
+        public bool AreSpent => Session == null && guest == null && linkedToken == null && getToken == null;
 
         /// <summary>Reads a token that the server has accepted: the reply to a refresh does not name the role.</summary>
         public static bool IsModerator(string token)
@@ -49,10 +57,41 @@ namespace Lobbyd.Internal
             }
         }
 
+        /// <summary>The link's reply may be lost, and then the end of the guest's session is all that shows it.</summary>
+        public void ExpectLink(Request request, Func<Task<string>>? getAccountToken)
+        {
+            if (guest == null) return;
+            link = (request, getAccountToken);
+            request.Failed += error =>
+            {
+                var isUnknown = error.Code is ClientErrorCode.Timeout or ErrorCode.Internal;
+                if (!isUnknown && link?.Request == request) link = null;
+            };
+        }
+
+        /// <summary>False if no link is expected.</summary>
+        public bool BecomeAccount()
+        {
+            if (link is not { } expected) return false;
+            linkedToken = (string?)expected.Request.Fields["token"];
+            getToken = expected.GetToken;
+            guest = Session = null;
+            link = null;
+            return true;
+        }
+
+        /// <summary>Forgets what the last hello presented.</summary>
+        public void Expire()
+        {
+            if (Session == null || UsesTokens) linkedToken = null;
+            Session = null;
+        }
+
         /// <summary>Null while the game is fetching a token.</summary>
         public JObject? PollHello(TimeSpan now)
         {
             if (Session != null) return new JObject { ["session"] = Session };
+            if (linkedToken != null) return new JObject { ["token"] = linkedToken };
             return UsesTokens ? PollToken(now) : new JObject { ["guest"] = guest };
         }
 

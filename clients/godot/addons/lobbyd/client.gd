@@ -12,6 +12,14 @@ func auth_refresh(token: String) -> LobbydResult:
 	return await _request("auth.refresh", {"token": token}, false)
 
 
+## Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003,
+## and the player logs in with the token. If both have progress, it answers `conflict` until `keep`
+## says whose stays.
+## Options: `keep`.
+func account_link(token: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("account.link", {"token": token}, true, options)
+
+
 ## Reads the server's time, in Unix milliseconds.
 func ping() -> LobbydResult:
 	return await _request("ping", {}, false)

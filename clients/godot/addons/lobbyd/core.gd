@@ -3,7 +3,7 @@ extends Node
 ## All of [LobbydClient] but its op methods. Use that class.
 
 signal state_changed(state: State)
-## The session was lost, and [member user] is now somebody else, such as a new guest.
+## [member user] is now somebody else: a guest has linked an account, or has lost their session.
 signal user_replaced
 ## The server has turned the player away for good, and the client is closed.
 signal refused(error: LobbydError)
@@ -106,6 +106,12 @@ func close() -> void:
 		state_changed.emit(state)
 
 
+## As `account_link`, with a callable that gives the account's later tokens. The option is `keep`.
+func link(token: String, get_token: Callable, options: Dictionary = {}) -> LobbydResult:
+	var later_tokens := TokenSource.new(get_token, token_timeout_ms)
+	return await _request("account.link", {"token": token}, true, options, later_tokens)
+
+
 ## Joins a channel, unless it is joined already. The options are `recent` or `after`.
 func join(channel: String, options: Dictionary = {}) -> LobbydChannel:
 	var fields := options.merged({"channel": channel}, true)
@@ -130,7 +136,9 @@ func _subscribe(op: String, fields: Dictionary) -> LobbydSubscription:
 	return subscription
 
 
-func _request(op: String, fields: Dictionary, changes: bool, options := {}) -> LobbydResult:
+func _request(
+	op: String, fields: Dictionary, changes: bool, options := {}, later_tokens: TokenSource = null
+) -> LobbydResult:
 	var request := Request.new(op, fields.merged(options))
 	if changes and not request.fields.get("nonce"):
 		request.fields["nonce"] = Crypto.new().generate_random_bytes(16).hex_encode()
@@ -141,6 +149,9 @@ func _request(op: String, fields: Dictionary, changes: bool, options := {}) -> L
 		request.channel_lane = Subscriptions.key_of("chat.join", request.fields)
 		var retry_s := mini(retry_for_ms, _LONGEST_RETRY_MS) / 1000.0
 		request.deadline = Time.get_unix_time_from_system() + retry_s
+	if op == "account.link" and _connection:
+		_connection.expect_link(request.fields.token, later_tokens)
+		request.finished.connect(_on_link_finished.bind(request.fields.token))
 	_submit(request)
 	var result: LobbydResult = await request.finished
 	if op == "auth.refresh" and not result.error:
@@ -176,6 +187,7 @@ func _open(connection: Connection, url: String) -> void:
 	connection.refused.connect(_on_refused)
 	connection.failed.connect(_report)
 	connection.token_replaced.connect(_on_token_replaced)
+	connection.linked.connect(_on_linked)
 	_enter(State.CONNECTING)
 
 
@@ -193,8 +205,7 @@ func _on_welcomed(welcome: Dictionary) -> void:
 	session = welcome.session
 	is_moderator = welcome.get("moderator", false)
 	if is_replaced and had_user:
-		# A nonce protects only the user who sent it.
-		_outbox.fail(LobbydError.USER_REPLACED, "the session was lost", Outbox.CHANGES_LANE)
+		_outbox.fail_sent_changes()
 	# A handler of any of these steps may close the client.
 	var was_leaving := _outbox.has_tried("room.leave")
 	var party_reason := _why_ended("party.leave")
@@ -259,6 +270,19 @@ func _on_interrupted() -> void:
 
 func _on_token_replaced(token: String) -> void:
 	is_moderator = TokenSource.is_moderator(token)
+
+
+func _on_link_finished(result: LobbydResult, token: String) -> void:
+	if not _connection:
+		return
+	if not result.error:
+		_connection.link_accepted()
+	elif result.error.code not in [LobbydError.TIMEOUT, LobbydCodes.INTERNAL]:
+		_connection.link_refused(token)
+
+
+func _on_linked() -> void:
+	session = ""
 
 
 func _report(error: LobbydError) -> void:

@@ -19,6 +19,14 @@ const ADDRESS_BANNED := "address_banned"
 const NOT_LOGGED_IN := "not_logged_in"
 ## The connection has already sent `hello`.
 const ALREADY_LOGGED_IN := "already_logged_in"
+## Only a guest can link an account.
+const NOT_A_GUEST := "not_a_guest"
+## Both the guest and the account have progress. Ask the player whose to keep, and send `keep`.
+const BOTH_HAVE_PROGRESS := "both_have_progress"
+## The guest has linked an account, and their id is out of use.
+const GUEST_LINKED := "guest_linked"
+## Too many guests have linked this account.
+const TOO_MANY_LINKS := "too_many_links"
 ## A `field` is missing or malformed.
 const INVALID_FIELD := "invalid_field"
 ## The `field` is empty or blank.

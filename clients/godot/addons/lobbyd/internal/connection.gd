@@ -7,6 +7,8 @@ signal interrupted
 signal refused(error: LobbydError)
 signal failed(error: LobbydError)
 signal token_replaced(token: String)
+## The guest has linked an account, as which the next login is made.
+signal linked
 
 const Backoff := preload("backoff.gd")
 const Link := preload("link.gd")
@@ -32,6 +34,10 @@ var session := ""
 var link: Link
 
 var _token := ""
+## The token of an `account.link` that may have taken effect, and where later ones come from.
+var _account_token := ""
+var _account_tokens: TokenSource
+var _is_linked := false
 var _refusal: LobbydError
 var _failures := 0
 var _refresh_failures := 0
@@ -69,6 +75,35 @@ func refreshed(token: String, expires: int) -> void:
 	_refresh_failures = 0
 	_refresh_before(expires)
 	token_replaced.emit(token)
+
+
+## The link's reply may be lost, and then the end of the guest's session is all that shows it.
+func expect_link(token: String, later_tokens: TokenSource) -> void:
+	if not tokens and not _is_linked:
+		_account_token = token
+		_account_tokens = later_tokens
+
+
+func link_refused(token: String) -> void:
+	if _account_token == token:
+		_account_token = ""
+
+
+## Does not wait for the server's close, so that no later request goes out as the guest.
+func link_accepted() -> void:
+	if link and _account_token:
+		link.close()
+		_on_ended(SESSION_ENDED, "linked")
+
+
+func _become_account() -> void:
+	session = ""
+	_token = _account_token
+	tokens = _account_tokens
+	_account_token = ""
+	_is_linked = true
+	linked.emit()
+	_redial(0)
 
 
 ## Asks the server's clock, as the device's may be wrong by more than a token lives.
@@ -117,7 +152,9 @@ func _on_hello(result: LobbydResult) -> void:
 		_refusal = result.error
 		return
 	session = result.ok.session
-	_token = ""
+	# An account that was linked with a single token needs it again if the session is lost.
+	if tokens:
+		_token = ""
 	_welcomed_at = Time.get_ticks_msec()
 	_refresh_before(result.ok.expires)
 	welcomed.emit(result.ok)
@@ -140,7 +177,11 @@ func _on_ended(code: int, reason: String) -> void:
 	_refresh_at = NEVER
 	if tokens:
 		tokens.cancel()
-	if code in FINAL_CODES:
+	if code == SESSION_ENDED and _account_token:
+		_become_account()
+		return
+	var is_spent := code == SESSION_ENDED and _is_linked and not tokens and not session
+	if code in FINAL_CODES or is_spent:
 		var closing := LobbydError.new(LobbydCodes.UNAUTHORIZED, "%s (%d)" % [reason, code])
 		refused.emit(_refusal if _refusal else closing)
 		return
@@ -148,7 +189,8 @@ func _on_ended(code: int, reason: String) -> void:
 	var is_routine := was_welcomed or (code == SESSION_ENDED and session != "")
 	if code == SESSION_ENDED:
 		session = ""
-		_token = ""
+		if tokens:
+			_token = ""
 	_redial(0 if code in DRAINING and was_welcomed else Backoff.delay_ms(_failures))
 	if not is_routine:
 		var message := "could not connect (%d)" % code

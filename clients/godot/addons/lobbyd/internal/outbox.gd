@@ -58,11 +58,17 @@ func poll() -> void:
 	_send_due()
 
 
-## Of one lane, or else of all.
-func fail(code: String, message: String, lane := "") -> void:
+func fail(code: String, message: String) -> void:
 	for request: Request in _queue.duplicate():
-		if not lane or request.lane == lane:
-			_finish(request, LobbydResult.failure(code, message))
+		_finish(request, LobbydResult.failure(code, message))
+
+
+## A nonce protects only the user who sent it. A link's repeat is harmless.
+func fail_sent_changes() -> void:
+	for request: Request in _queue.duplicate():
+		if request.lane == CHANGES_LANE and request.was_ever_sent and request.op != "account.link":
+			var why := "the player is now another user"
+			_finish(request, LobbydResult.failure(LobbydError.USER_REPLACED, why))
 
 
 func has_tried(op: String) -> bool:
