@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
+use axum::Router;
 use futures::future::{join3, join5};
 use tokio::{net::TcpListener, time::timeout};
 
@@ -24,10 +25,19 @@ const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
 ///
 /// Some of the node's background tasks end only with the runtime, so give each node a runtime of its own.
 pub async fn serve(config: Config, listener: TcpListener, shutdown: impl Future<Output = ()>) -> Result<()> {
+    serve_with(Router::new(), config, listener, shutdown).await
+}
+
+pub(crate) async fn serve_with(
+    more_routes: Router,
+    config: Config,
+    listener: TcpListener,
+    shutdown: impl Future<Output = ()>,
+) -> Result<()> {
     let file_limit = rlimit::increase_nofile_limit(MAX_FILE_LIMIT).context("cannot read the file limit")?;
     let node = Node::start(config)?;
-    let gateway =
-        Gateway::new(&node, pages::routes(&node).merge(api::routes(&node)), file_limit.min(MAX_FILE_LIMIT) as usize);
+    let routes = pages::routes(&node).merge(api::routes(&node)).merge(more_routes);
+    let gateway = Gateway::new(&node, routes, file_limit.min(MAX_FILE_LIMIT) as usize);
     tracing::info!(address = %listener.local_addr()?, "listening");
     // It goes on during the drain, to answer probes.
     let state = (gateway.clone(), Arc::new(listener));

@@ -1,10 +1,11 @@
-//! What only `lobbyd dev` runs: a private Redis, bots, and a stand-in for a game's backend.
+//! What only `lobbyd dev` runs: a private Redis, bots, and stand-ins for a game's backend and identity provider.
 
 mod backend;
 mod bots;
 mod private_redis;
 mod run;
 mod secrets;
+mod sign_in;
 pub mod token;
 
 pub use backend::SETTINGS as BOT_SETTINGS;

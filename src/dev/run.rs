@@ -17,6 +17,7 @@ use super::{
     bots,
     private_redis::{POLL_INTERVAL, PrivateRedis},
     secrets::secrets_file,
+    sign_in,
 };
 use crate::{
     config::Config,
@@ -62,7 +63,8 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
         }
         bots::play(&settings, address, bots).await;
     });
-    let outcome = crate::server::serve(config, listener, stop).await;
+    let sign_in = sign_in::routes(&mut config);
+    let outcome = crate::server::serve_with(sign_in, config, listener, stop).await;
     redis.stop().await;
     outcome
 }

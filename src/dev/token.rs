@@ -29,8 +29,9 @@ fn parse_claim(text: &str) -> Result<(String, Value)> {
 }
 
 impl Arguments {
-    pub fn of(user: UserId, name: &str, rating: u32) -> Self {
-        Self { user, name: Some(name.into()), claim: vec![("rating".into(), rating.into())] }
+    pub fn of(user: UserId, name: &str, rating: Option<u32>) -> Self {
+        let claim = Vec::from_iter(rating.map(|rating| ("rating".into(), rating.into())));
+        Self { user, name: Some(name.into()), claim }
     }
 }
 

@@ -135,6 +135,20 @@ async fn a_bot_joins_a_party_whose_match_raises_the_board_and_the_cards() {
 }
 
 #[tokio::test]
+async fn bots_keep_a_save_and_some_make_it_as_a_guest_and_link() {
+    let home = TempDir::new().unwrap();
+    let node = announced(dev(&home).args(&["--bots", "10"])).await;
+    let mut visitor = node.guest("Ana").await;
+
+    for bot in ["bot:0", "bot:9"] {
+        let favourite = json!({"key": "favourite", "user": bot});
+        let has_one = async || visitor.ok("save.get", favourite.clone()).await["value"]["map"].is_string();
+        eventually("the bot has a favourite map", has_one).await;
+    }
+    eventually("a bot has linked", async || node.metric_total("lobbyd_links_total").await == 1.0).await;
+}
+
+#[tokio::test]
 async fn bots_leave_the_users_own_webhook_and_settings_in_place() {
     let (home, mut webhook) = (TempDir::new().unwrap(), Webhook::start().await);
     let launch = webhook.attach(dev(&home).args(&["--bots", "1"]));

@@ -19,6 +19,7 @@ import { mountFriends } from "./views/friends.js";
 import { mountInbox } from "./views/inbox.js";
 import { followInvitationLinks } from "./views/invitation-link.js";
 import { mountInvite } from "./views/invite.js";
+import { mountKeepProgress } from "./views/keep-progress.js";
 import { mountLogin } from "./views/login.js";
 import { mountMatch } from "./views/match.js";
 import { mountModerationLog } from "./views/moderation-log.js";
@@ -51,6 +52,7 @@ const VIEWS = [
   mountNotices,
   mountAnnouncements,
   mountPlayerCard,
+  mountKeepProgress,
   mountWireControls,
 
   mountRoomFilters,

@@ -30,7 +30,7 @@ pub async fn count_match(api: &Api, user: &str, of_match: &str, won: bool) -> Re
 
 /// For the bots that have never played.
 pub async fn invent(api: &Api, count: u16) -> Result<()> {
-    for number in 0..count {
+    for number in (0..count).filter(|number| !bots::starts_as_guest(*number)) {
         let (id, level) = (bots::id(number), random_range(2..45));
         if api.get(&["users", &id, "card"]).await?["matches"] == 0 {
             let card = json!({"set": {"level": level, "matches": 2 * level}, "saturate": true});

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use futures::{SinkExt, StreamExt};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::net::TcpStream;
 use tokio_tungstenite::{
     WebSocketStream, client_async_with_config,
@@ -26,12 +26,12 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub async fn open(address: SocketAddr, token: &str) -> Result<Self> {
+    pub async fn open(address: SocketAddr, credentials: Value) -> Result<Self> {
         let (stream, config) = (TcpStream::connect(address).await?, WebSocketConfig::default().read_buffer_size(4096));
         let (socket, _) = client_async_with_config(format!("ws://{address}/ws"), stream, Some(config)).await?;
         let mut connection =
             Self { room: Value::Null, party: Value::Null, entry: Value::Null, unanswered: VecDeque::new(), socket };
-        let mut welcome = connection.ask("hello", json!({"token": token})).await?;
+        let mut welcome = connection.ask("hello", credentials).await?;
         ensure!(welcome.is_object(), "it was turned away");
         (connection.room, connection.party, connection.entry) =
             (welcome["room"].take(), welcome["party"].take(), welcome["entry"].take());

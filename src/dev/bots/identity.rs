@@ -11,6 +11,11 @@ pub fn id(number: u16) -> String {
     format!("{PREFIX}{number}")
 }
 
+/// Such a bot is given no level or points, so that its account has no progress when it links.
+pub fn starts_as_guest(number: u16) -> bool {
+    number % 10 == 9
+}
+
 pub fn is_bot(id: &Value) -> bool {
     id.as_str().is_some_and(|id| id.starts_with(PREFIX))
 }

@@ -1,6 +1,7 @@
 //! `lobbyd dev --bots`: simulated players, who use the socket protocol as any client does.
 
 mod connection;
+mod first_visit;
 mod identity;
 mod matchmaking;
 mod player;
@@ -10,7 +11,8 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::Result;
 use futures::future::join_all;
-pub use identity::{ADDRESS, id, is_bot, items, queue_of};
+pub use identity::{ADDRESS, id, is_bot, items, queue_of, starts_as_guest};
+use serde_json::json;
 
 use self::{connection::Connection, player::Player};
 use super::token;
@@ -21,8 +23,11 @@ const RECONNECT_AFTER: Duration = Duration::from_secs(2);
 pub async fn play(config: &Config, address: SocketAddr, count: u16) {
     let visit = async |number: u16| -> Result<()> {
         let (id, rating) = (id(number), rand::random_range(1000..2000));
-        let identity = token::Arguments::of(id.parse().map_err(anyhow::Error::msg)?, &words::name(number), rating);
-        let connection = Connection::open(address, &token::sign(config, identity)?).await?;
+        let identity =
+            token::Arguments::of(id.parse().map_err(anyhow::Error::msg)?, &words::name(number), Some(rating));
+        let token = token::sign(config, identity)?;
+        let mut connection = Connection::open(address, json!({"token": token})).await?;
+        first_visit::settle_in(&mut connection, address, number, &token).await?;
         Player { connection, id, rating, crowd: count, gave_up_at: 0 }.live().await
     };
     let live = async |number| {

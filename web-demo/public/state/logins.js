@@ -93,6 +93,16 @@ export class Logins {
     this.#guests.delete(guest.id);
   }
 
+  /**
+   * @param {User} guest
+   * @param {Login} account
+   */
+  link(guest, account) {
+    handOverUnsent(guest.id, account.id);
+    this.forget(guest);
+    this.save(account);
+  }
+
   leaveTab() {
     sessionStorage.removeItem(TAB_LOGIN);
   }

@@ -22,9 +22,12 @@ export function askToFindPlayer({ client, moderation }) {
   const outcome = make("p", { className: "note", ariaLive: "polite" }, "Type the whole name.");
   const namesakes = make("ul", { className: "rows", ariaLabel: "Players found" });
 
+  let nobody = "";
+
   /** @param {string} name */
   async function search(name) {
-    const { users } = await client.user.find({ name });
+    const { users, online_only } = await client.user.find({ name });
+    nobody = online_only ? "Nobody online" : "Nobody";
     if (users.length > 0) return users;
     const bots = await searchBots(name);
     if (bots.length > 0 || !moderation.allowed) return bots;
@@ -52,7 +55,7 @@ export function askToFindPlayer({ client, moderation }) {
       if (!box.checkVisibility()) return;
       if (first && users.length === 1) return playerChosen.emit({ user: first });
       outcome.replaceChildren(
-        first ? `${users.length} players are called ` : "Nobody online is called ",
+        first ? `${users.length} players are called ` : `${nobody} is called `,
         words("name", first?.name ?? name),
         first ? ". Pick one." : ", and nobody has that id.",
       );

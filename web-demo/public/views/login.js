@@ -1,9 +1,10 @@
-/** @import { Options } from "../lobbyd.js" */
+/** @import { Options, User } from "../lobbyd.js" */
 /** @import { Guest, Login } from "../state/logins.js" */
 import { Client } from "../lobbyd.js";
 import { make } from "../shared/dom.js";
 import { onSubmit } from "../shared/presses.js";
 import { Rows } from "../shared/rows.js";
+import { devToken, hasDevAccounts } from "../state/dev-accounts.js";
 import { isGuest, Logins } from "../state/logins.js";
 import { action, drawAction, drawTool } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -11,9 +12,11 @@ import { invitedCode } from "./invitation-link.js";
 import { drawAvatar } from "./player.js";
 import { redrawOn } from "./redraw.js";
 import { askToForget, askToSignOut } from "./sign-out.js";
-import { explain } from "./toast.js";
+import { explain, toast } from "./toast.js";
 
 const SLOW_AFTER_MS = 3000;
+/** In sessionStorage, from a link until the reload that follows it. */
+const JUST_LINKED = "lobbyd.linked";
 /** Any other refusal, such as a ban, may pass. */
 const SESSION_IS_GONE = ["credentials_expired", "invalid_credentials", "revoked"];
 
@@ -48,11 +51,25 @@ export function mountLogin(url, onAttempt) {
     refusal.textContent = "";
     const client = (current = new Client(url, { ...credentials, replaceGuest: false }));
     client.on("state", () => render(client, saved));
+    client.on("userChanged", (account) => finishLink(client, account));
     render(client, saved);
     onAttempt(client);
     setTimeout(() => {
       if (client.state === "connecting") tell("No answer yet. Still trying…");
     }, SLOW_AFTER_MS);
+  }
+
+  /**
+   * Only a link changes the user, since this page replaces no guest by itself.
+   *
+   * @param {Client} client
+   * @param {User} account
+   */
+  function finishLink({ session }, account) {
+    const guest = logins.ofTab;
+    if (guest && session) logins.link(guest, { ...account, session });
+    sessionStorage.setItem(JUST_LINKED, "true");
+    location.reload();
   }
 
   /** @param {Node | string} news */
@@ -100,11 +117,21 @@ export function mountLogin(url, onAttempt) {
     name.value ||= lost.name;
     name.focus();
     tell(make("span", {}, "The server no longer knows the guest ", who, rest));
+    // Another tab may have linked this guest, and then nothing is lost.
+    const retract = () => {
+      const isKept = logins.guests.some(({ id }) => id === lost.id);
+      if (who.isConnected && !isKept) refusal.textContent = "";
+    };
+    logins.changed.listen(retract);
+    retract();
   }
 
   onSubmit(find("guest-form", HTMLFormElement), () => logIn({ guest: name.value.trim() }));
   onSubmit(find("token-form", HTMLFormElement), () => logIn({ token: token.value.trim() }));
+  mountDevAccounts((jwt) => logIn({ token: jwt }), tell);
   mountGuests(logins, resume);
+  if (sessionStorage.getItem(JUST_LINKED)) toast("You are signed in to your account.");
+  sessionStorage.removeItem(JUST_LINKED);
 
   find("sign-out", HTMLElement).onclick = action(() => current && askToSignOut(current, logins));
   logins.signedOutElsewhere.listen((user) => {
@@ -118,6 +145,17 @@ export function mountLogin(url, onAttempt) {
   addEventListener("hashchange", showInvitation);
   showInvitation();
   logins.toResume().then((saved) => saved && !current && resume(saved));
+}
+
+/**
+ * @param {(token: string) => void} logIn
+ * @param {(refusal: string) => void} tell
+ */
+function mountDevAccounts(logIn, tell) {
+  const form = find("account-form", HTMLFormElement);
+  const name = find("login-account", HTMLInputElement);
+  find("sign-in", HTMLElement).ontoggle = async () => (form.hidden = !(await hasDevAccounts()));
+  onSubmit(form, () => devToken(name.value).then(logIn, (error) => tell(explain(error))));
 }
 
 /**

@@ -5,6 +5,7 @@ import { PagedList } from "../state/paged-list.js";
 import { ignoreRefusal } from "../state/refusals.js";
 import { drawAction } from "./controls.js";
 import { find, words } from "./dom.js";
+import { drawFavourite } from "./favourite.js";
 import { drawText } from "./format.js";
 import { drawInForce, drawUnknownId } from "./in-force.js";
 import { obstacleToJoining } from "./invite.js";
@@ -139,6 +140,7 @@ export function mountPlayerCard(lobby) {
     showCareer();
     fill("card-facts", [
       Boolean(friend?.text) && make("p", {}, words("text", friend?.text ?? "")),
+      user.id !== "" && drawFavourite(client, user),
       isOther && drawCommonFriends(user),
       isOther && moderation.allowed && drawSanctions(user),
       message !== undefined && make("blockquote", {}, drawText(message)),
