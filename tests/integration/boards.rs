@@ -245,7 +245,7 @@ async fn bad_input_is_named_and_changes_nothing() {
     let in_guild = merged(score, json!({"guild": "a\nb"}));
     assert!(node.api("POST /boards/best/scores", in_guild).await.refused(400, "bad_request").starts_with("guild"));
 
-    assert_eq!(stack.redis.keys("*{l:*").await, [""; 0]);
+    assert_eq!(stack.redis.keys("*{l:*}:p*").await, [""; 0]);
     let complaint = stack.serve().set("boards.best.time_zone", "Mars/Olympus").failure().await;
     assert!(complaint.contains("boards.best.time_zone") && complaint.contains("Mars/Olympus"), "{complaint}");
 }

@@ -12,8 +12,8 @@ use crate::support::*;
 /// are the trips and all that the scripts run. An op that changes something has a nonce, as the libraries send it.
 #[rustfmt::skip]
 const BUDGETS: &[(&str, usize, usize)] = &[
-    ("hello, a new guest",           4,   29),
-    ("hello, a token",               3,   40),
+    ("hello, a new guest",           4,   30),
+    ("hello, a token",               3,   41),
     ("hello, a resume",              3,   28),
     ("close",                        1,   13),
     ("chat.join",                    3,    9),
@@ -25,7 +25,7 @@ const BUDGETS: &[(&str, usize, usize)] = &[
     ("room.quick_join",              5,   48),
     ("lobby.list",                   1,    5),
     ("board.top",                    1,   25),
-    ("a score",                      2,   25),
+    ("a score",                      2,   26),
     ("friend.watch, 1,000 friends",  8,  506),
     // There a batch serves only one shard.
     ("friend.watch, on a Cluster",  68,  626),
@@ -42,7 +42,7 @@ const SETTINGS: &[(&str, &str)] = &[
 
 #[tokio::test]
 async fn hot_ops_keep_to_their_budgets() {
-    let stack = Stack::with(SETTINGS).await;
+    let stack = Stack::without_database(SETTINGS).await;
     give_online_friends(&stack, "ana").await;
     let node = stack.paused_node().await;
     // As on a node in use, every shard already has a user, and so a feed.

@@ -172,7 +172,7 @@ async fn a_field_widens_both_ways_while_a_node_with_the_old_range_goes_on_paying
 
 #[tokio::test]
 async fn check_agrees_with_serve_about_a_changed_range() {
-    let stack = Stack::with(CARDS).await;
+    let stack = Stack::without_database(CARDS).await;
     change(&stack.node().await, "ana", json!({"set": {"coins": 900}})).await.ok();
     let check = |max| {
         let launch = stack.redis.attach(Launch::new(&["check"]), None);

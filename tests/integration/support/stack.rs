@@ -45,9 +45,9 @@ impl Stack {
         Self::on(Setup::from_environment(), settings).await
     }
 
-    /// For nodes with another `redis.prefix` than the rules in `deploy/` allow.
+    /// For nodes with another `redis.prefix` than the rules in `deploy/` allow. Prefixes cannot share a database.
     pub async fn without_acl(settings: &'static [(&'static str, &'static str)]) -> Self {
-        Self::on(Setup { acl: false, ..Setup::from_environment() }, settings).await
+        Self::of(Setup { acl: false, ..Setup::from_environment() }, None, settings).await
     }
 
     /// On this Redis, whatever the environment asks for.
