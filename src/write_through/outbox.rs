@@ -8,18 +8,10 @@ use crate::{
 };
 
 /// A job is stored as its kind and its JSON, so both are part of the stored format.
+/// Two jobs of one user may run at once, and in any order.
 pub trait OutboxJob: Serialize + DeserializeOwned + Send + 'static {
     /// Selects the handler. Each kind has its own worker, and its own label in `lobbyd_jobs_total`.
     const KIND: &'static str;
-}
-
-/// What a handler is given. Two jobs of one user may run at once, and in any order.
-pub struct OutboxEntry<J> {
-    /// The same in every attempt, so it can name the job's effects.
-    pub id: String,
-    pub user: UserId,
-    pub created_ms: u64,
-    pub job: J,
 }
 
 pub(super) const LEASE_MS: u64 = 5000;
@@ -31,7 +23,7 @@ const PEEK: &str = "SELECT due_at, (SELECT created_at FROM outbox WHERE kind = $
 // The outer condition spares a row whose lease has been renewed since the inner query saw it.
 const CLAIM: &str = "UPDATE outbox SET due_at = $3, attempts = attempts + 1 WHERE kind = $1 AND due_at <= $2 \
     AND id IN (SELECT id FROM outbox WHERE kind = $1 AND due_at <= $2 ORDER BY due_at LIMIT $4) \
-    RETURNING id, user_id, payload, created_at, attempts";
+    RETURNING id, payload, attempts";
 const POSTPONE: &str = "UPDATE outbox SET due_at = $4 WHERE kind = $1 AND id = $2 AND attempts = $3";
 const FINISH: &str = "DELETE FROM outbox WHERE kind = $1 AND id = $2";
 
@@ -57,9 +49,7 @@ pub(super) async fn peek(database: &Database, kind: &str) -> Result<Option<Waiti
 pub(super) struct Claim {
     pub kind: &'static str,
     pub id: String,
-    pub user: String,
     pub payload: String,
-    pub created_ms: u64,
     pub attempt: u64,
 }
 
@@ -69,14 +59,7 @@ pub(super) async fn claim(database: &Database, kind: &'static str, now_ms: u64, 
     transaction.lock(vec![format!("outbox:{kind}")]).await?;
     let rows = transaction.fetch(CLAIM, values![kind, now_ms, now_ms + LEASE_MS, most as u64]).await?;
     transaction.commit().await?;
-    let claim = |(id, user, payload, created, attempt): (String, String, String, i64, i64)| Claim {
-        kind,
-        id,
-        user,
-        payload,
-        created_ms: created as u64,
-        attempt: attempt as u64,
-    };
+    let claim = |(id, payload, attempt): (String, String, i64)| Claim { kind, id, payload, attempt: attempt as u64 };
     Ok(rows.into_iter().map(claim).collect())
 }
 

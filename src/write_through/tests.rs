@@ -9,7 +9,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::{Begun, OutboxEntry, OutboxHandlers, OutboxJob, Transaction, WriteThrough, outbox};
+use super::{Begun, OutboxHandlers, OutboxJob, WriteThrough, outbox, transaction::Transaction};
 use crate::{
     config::Config,
     context::Context,
@@ -60,13 +60,13 @@ impl World {
     }
 }
 
-/// Gives the id of each run's row: of the sound jobs, and of the faulty ones.
-fn start_workers(node: &Arc<WriteThrough>) -> (UnboundedReceiver<String>, UnboundedReceiver<String>) {
+/// Gives the runs of the sound jobs, by their numbers, and those of the faulty ones.
+fn start_workers(node: &Arc<WriteThrough>) -> (UnboundedReceiver<u64>, UnboundedReceiver<()>) {
     let (mut handlers, sound, faulty) = (OutboxHandlers::default(), unbounded_channel(), unbounded_channel());
-    handlers.on(sound.0, |runs, entry: OutboxEntry<Sound>| async move { runs.send(entry.id).map_err(Error::internal) });
-    handlers.on(faulty.0, |runs, entry: OutboxEntry<Faulty>| async move {
-        runs.send(entry.id).ok();
-        match entry.job {
+    handlers.on(sound.0, |runs, Sound(number)| async move { runs.send(number).map_err(Error::internal) });
+    handlers.on(faulty.0, |runs, job: Faulty| async move {
+        runs.send(()).ok();
+        match job {
             Faulty::Fails => Err(Error::unavailable()),
             Faulty::Panics => panic!("a planned panic"),
             Faulty::Hangs => std::future::pending().await,
@@ -85,7 +85,7 @@ async fn with_jobs<J: OutboxJob>(node: &WriteThrough, jobs: impl IntoIterator<It
     transaction
 }
 
-async fn next(runs: &mut UnboundedReceiver<String>) -> String {
+async fn next<T>(runs: &mut UnboundedReceiver<T>) -> T {
     timeout(PATIENCE, runs.recv()).await.expect("a job runs").unwrap()
 }
 
@@ -106,19 +106,19 @@ async fn two_nodes_run_each_committed_job_once_while_another_kind_hangs() {
     with_jobs(&a, (0..40).map(|_| Faulty::Hangs)).await.commit(()).await.unwrap();
     next(&mut on_a.1).await;
 
-    drop(with_jobs(&a, [Sound(0)]).await);
-    for node in [&a, &b] {
-        with_jobs(node, (0..50).map(Sound)).await.commit(()).await.unwrap();
+    drop(with_jobs(&a, [Sound(1000)]).await);
+    for (node, numbers) in [(&a, 0..50), (&b, 50..100)] {
+        with_jobs(node, numbers.map(Sound)).await.commit(()).await.unwrap();
     }
 
     empties(&database, Sound::KIND).await;
     let mut runs = Vec::from_iter(std::iter::from_fn(|| on_a.0.try_recv().or_else(|_| on_b.0.try_recv()).ok()));
     runs.sort();
-    assert!(runs.len() == 100 && runs.windows(2).all(|pair| pair[0] != pair[1]), "{runs:?}");
+    assert_eq!(runs, Vec::from_iter(0..100));
 }
 
 #[tokio::test]
-async fn a_job_that_fails_or_panics_runs_again_under_the_same_id() {
+async fn a_job_that_fails_or_panics_runs_again() {
     for job in [Faulty::Fails, Faulty::Panics] {
         let world = World::new();
         let (node, _) = world.node().await;
@@ -126,8 +126,9 @@ async fn a_job_that_fails_or_panics_runs_again_under_the_same_id() {
 
         with_jobs(&node, [job]).await.commit(()).await.unwrap();
 
-        let first = next(&mut runs).await;
-        assert_eq!([next(&mut runs).await, next(&mut runs).await], [&*first; 2]);
+        for _ in 0..3 {
+            next(&mut runs).await;
+        }
         let labels = [("kind", Faulty::KIND), ("outcome", "failed")];
         assert!(node.context.metrics.jobs.get_or_create(&labels).get() >= 2);
     }
@@ -150,6 +151,6 @@ async fn a_claim_ends_with_its_lease_and_then_cannot_change_the_row() {
     assert!(successor.postpone(&database, now).await.unwrap());
     // A node that has committed nothing finds the row by polling.
     let (mut runs, _faulty) = start_workers(&world.node().await.0);
-    assert_eq!(next(&mut runs).await, stalled.id);
+    assert_eq!(next(&mut runs).await, 1);
     empties(&database, Sound::KIND).await;
 }

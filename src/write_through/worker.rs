@@ -10,7 +10,7 @@ use tokio::{
 use tracing::Instrument;
 
 use super::{
-    outbox::{self, Claim, LEASE_MS, OutboxEntry, OutboxJob},
+    outbox::{self, Claim, LEASE_MS, OutboxJob},
     service::WriteThrough,
 };
 use crate::{
@@ -43,17 +43,13 @@ impl OutboxHandlers {
     pub fn on<State, J: OutboxJob, Run>(
         &mut self,
         state: State,
-        handler: impl Fn(State, OutboxEntry<J>) -> Run + Send + Sync + 'static,
+        handler: impl Fn(State, J) -> Run + Send + Sync + 'static,
     ) where
         State: Clone + Send + Sync + 'static,
         Run: Future<Output = Result<()>> + Send + 'static,
     {
         assert!(self.0.iter().all(|(kind, _)| *kind != J::KIND), "two handlers for the outbox kind {}", J::KIND);
-        let begin = move |claim: &Claim| {
-            let (user, job) = (claim.user.parse().map_err(Error::internal)?, decode(claim.payload.as_bytes())?);
-            let entry = OutboxEntry { id: claim.id.clone(), user, created_ms: claim.created_ms, job };
-            Ok(handler(state.clone(), entry).boxed())
-        };
+        let begin = move |claim: &Claim| Ok(handler(state.clone(), decode(claim.payload.as_bytes())?).boxed());
         self.0.push((J::KIND, Box::new(begin)));
     }
 

@@ -20,7 +20,7 @@ use crate::{
     personal_data::Link,
     protocol::{Result, User, UserId},
     webhooks::Event,
-    write_through::{OutboxEntry, OutboxHandlers},
+    write_through::OutboxHandlers,
 };
 
 /// By then every node has closed the guest's sockets, and every request that began before the link has ended.
@@ -28,9 +28,7 @@ const LEFTOVERS_AFTER_MS: u64 = 8000;
 
 pub fn register_jobs(context: &Context, features: &Arc<Features>, jobs: &mut JobHandlers, outbox: &mut OutboxHandlers) {
     let mover = Arc::new(Mover { context: context.clone(), features: features.clone() });
-    outbox.on(mover.clone(), |mover, entry: OutboxEntry<MoveGuest>| async move {
-        mover.move_guest(&entry.job.guest, &entry.job.name).await
-    });
+    outbox.on(mover.clone(), |mover, MoveGuest { guest, name }| async move { mover.move_guest(&guest, &name).await });
     jobs.user_job(mover, |mover, MoveLeftovers(guest), _| async move { mover.move_leftovers(&guest).await });
 }
 
