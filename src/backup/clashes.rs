@@ -1,17 +1,17 @@
 //! Compares the users of a backup with those of the database, in a temporary table, so that memory stays level.
 
-use std::{collections::BTreeSet, io::Write, pin::pin, str::FromStr};
+use std::{io::Write, pin::pin, str::FromStr};
 
 use anyhow::{Context, Result, bail, ensure};
 use futures::TryStreamExt;
 use serde_json::json;
 use sqlx::AssertSqlSafe;
 
-use super::{columns::at, file::Backup, store::Store};
+use super::{cards, columns::at, file::Backup, mentions::users_in, store::Store};
 use crate::{
     app::tables::ERASURES,
     database::{Column, Connection, Row, Table, integer, text, values},
-    features::accounts::USERS,
+    features::{accounts::USERS, cards::UNNAMED_CARDS},
     protocol::{User, UserId, text::fold},
 };
 
@@ -54,8 +54,9 @@ impl FromStr for Prefix {
     }
 }
 
-pub async fn gather_users(transaction: &mut Connection, backup: &mut Backup) -> Result<()> {
+pub async fn gather_users(transaction: &mut Connection, store: &Store, backup: &mut Backup) -> Result<()> {
     transaction.run_script(CREATE).await?;
+    cards::prepare(transaction).await?;
     let mut reader = backup.read()?;
     while let Some((table, rows)) = reader.next_batch()? {
         let cells = |columns: &[&str]| -> Vec<Row> {
@@ -65,17 +66,14 @@ pub async fn gather_users(transaction: &mut Connection, backup: &mut Backup) -> 
             transaction.upsert(&NAMES, &cells(&["user_id", "name", "folded_name"])).await?;
         } else if table.name == ERASURES.name {
             transaction.upsert(&ERASED, &cells(&["user_id", "erased_at"])).await?;
+        } else if table.name == UNNAMED_CARDS.name {
+            cards::gather(transaction, &rows).await?;
         } else {
-            transaction.insert_new(&IDS, &Vec::from_iter(users_in(table, &rows))).await?;
+            transaction.insert_new(&IDS, &users_in(table, &rows)).await?;
         }
     }
+    cards::find_owners(transaction, store).await?;
     Ok(transaction.run_script("ANALYZE backup_users").await?)
-}
-
-/// The ids in the rows' columns of users, each as a key. The backend, whose id is empty, is left out.
-pub fn users_in<'a>(table: &Table, rows: &'a [Row]) -> BTreeSet<[&'a str; 1]> {
-    let ids = table.user_columns().flat_map(|place| rows.iter().filter_map(move |row| row[place].as_str()));
-    ids.filter(|id| !id.is_empty()).map(|id| [id]).collect()
 }
 
 /// Marks those whose erasure from the database is later than both `since_ms` and any that the backup has, and those
@@ -99,7 +97,8 @@ pub async fn mark_clashes(transaction: &mut Connection, store: &Store) -> Result
     if let Some(guest) = first(transaction, "user_id", &in_both).await? {
         bail!("{guest:?} is a guest in both, so this backup's players are in the database already");
     }
-    for stored in stored_ids(store) {
+    cards::check_no_unknown_clash(transaction).await?;
+    for stored in store.queries_for_ids().chain([cards::STORED_OWNERS.into()]) {
         let condition =
             format!("is_erased IS NULL AND is_id_taken IS NULL AND NOT {IS_GUEST} AND user_id IN ({stored})");
         let mark = format!("UPDATE backup_users SET is_id_taken = 1 WHERE {condition}");
@@ -107,12 +106,6 @@ pub async fn mark_clashes(transaction: &mut Connection, store: &Store) -> Result
     }
     transaction.execute(NAME_TAKEN, values![]).await?;
     Ok(transaction.fetch::<(i64,)>(COUNT, values![]).await?.pop().map_or(0, |(count,)| count as u64))
-}
-
-/// A query for each column of users in the database.
-fn stored_ids(store: &Store) -> impl Iterator<Item = String> {
-    let query = |table: &Table, place: usize| format!("SELECT {} FROM {}", table.columns[place].name, table.name);
-    store.tables().flat_map(move |table| table.user_columns().map(move |place| query(table, place)))
 }
 
 async fn first(transaction: &mut Connection, column: &str, condition: &str) -> Result<Option<String>> {
@@ -139,7 +132,8 @@ pub async fn rename(transaction: &mut Connection, store: &Store, Prefix(prefix):
         after = last.clone();
     }
 
-    let ids = stored_ids(store).chain(["SELECT user_id FROM backup_users".into()]).map(|ids| ("new_id", "new_id", ids));
+    let ids =
+        store.queries_for_ids().chain(["SELECT user_id FROM backup_users".into()]).map(|ids| ("new_id", "new_id", ids));
     let names = ["users", "backup_users"].map(|table| format!("SELECT folded_name FROM {table}"));
     for (shown, column, taken) in ids.chain(names.map(|names| ("new_name", "new_folded_name", names))) {
         if let Some(found) = first(transaction, shown, &format!("{column} IN ({taken})")).await? {

@@ -3,7 +3,7 @@
 
 use crate::database::Table;
 
-/// Where a role names two columns, the first has the user's id.
+/// Where a role is about one user, its first column has the user's id.
 #[derive(Clone, Copy)]
 pub enum Role {
     /// The row goes when this user is erased.
@@ -14,17 +14,25 @@ pub enum Role {
     Name(&'static str, &'static str),
     /// Becomes null when the user is erased.
     Private(&'static str, &'static str),
+    /// A digest of the user's id, among other things. It must come to differ from that of the user who keeps the id.
+    Digest(&'static str, &'static str),
+    /// The id of a job, which must be in the shard of jobs that follows from the user's id.
+    JobId(&'static str, &'static str),
+    /// A name, and what searches compare of it.
+    Folded(&'static str, &'static str),
+    /// JSON that lobbyd wrote, with users anywhere in it.
+    Json(&'static str),
     /// The name of a channel, which has users' ids if it is a conversation.
     Channel(&'static str),
-    /// Both databases may have the row, which is nobody's. The one that is there stays, and these columns must agree.
+    /// Both databases may have the row. The one that is there stays, and these columns must agree.
     Common(&'static [&'static str]),
 }
 
-use Role::{Channel, Common, Name, Owner, OwnerUnless, Private};
+use Role::{Channel, Common, Digest, Folded, JobId, Json, Name, Owner, OwnerUnless, Private};
 
 const ROLES: &[(&str, &[Role])] = &[
     ("erasures", &[Owner("user_id")]),
-    ("users", &[Owner("user_id"), Name("user_id", "name")]),
+    ("users", &[Owner("user_id"), Name("user_id", "name"), Folded("name", "folded_name")]),
     ("revocations", &[Owner("user_id")]),
     ("user_groups", &[Owner("user_id")]),
     ("user_settings", &[Owner("user_id"), Name("user_id", "name")]),
@@ -42,6 +50,30 @@ const ROLES: &[(&str, &[Role])] = &[
     ("boards", &[Common(&["best"])]),
     ("board_periods", &[Common(&[])]),
     ("scores", &[Owner("user_id"), Name("user_id", "name")]),
+    ("card_fields", &[Common(&["initial"])]),
+    // Their users are found in cards.rs.
+    ("unnamed_cards", &[]),
+    ("cards", &[Owner("user_id")]),
+    (
+        "reports",
+        &[
+            Name("by_id", "by_name"),
+            Name("user_id", "user_name"),
+            Private("by_id", "reason"),
+            Private("user_id", "reason"),
+            Digest("by_id", "report_id"),
+            Digest("user_id", "report_id"),
+            Digest("by_id", "source"),
+            Channel("channel"),
+            Json("messages"),
+        ],
+    ),
+    ("deleted_messages", &[Common(&[])]),
+    ("moderation_log", &[Json("entry")]),
+    ("jobs", &[Owner("user_id"), JobId("user_id", "job_id"), Json("task"), Common(&[])]),
+    ("matches", &[]),
+    ("match_players", &[Owner("user_id")]),
+    ("links", &[Owner("guest_id"), Owner("user_id")]),
     ("idempotency_keys", &[Private("user_id", "answer"), Private("user_id", "user_id")]),
     ("outbox", &[Owner("user_id")]),
     ("saves", &[Owner("user_id")]),
@@ -70,12 +102,21 @@ mod tests {
     fn every_table_has_roles_that_fit_its_columns() {
         let recorded = recorded(&Config::default());
         for table in recorded.iter().map(|recorded| recorded.table()).chain(WRITTEN_THROUGH.iter().copied()) {
-            assert!(!roles(table).is_empty(), "say in ROLES what a merge and an erasure do to {}", table.name);
+            assert!(
+                ROLES.iter().any(|(name, _)| *name == table.name),
+                "say in ROLES what a merge and an erasure do to {}",
+                table.name
+            );
             for role in roles(table) {
                 let (user, others) = match *role {
                     Owner(user) => (Some(user), vec![]),
-                    OwnerUnless(user, other, _) | Name(user, other) | Private(user, other) => (Some(user), vec![other]),
-                    Channel(column) => (None, vec![column]),
+                    OwnerUnless(user, other, _)
+                    | Name(user, other)
+                    | Private(user, other)
+                    | Digest(user, other)
+                    | JobId(user, other) => (Some(user), vec![other]),
+                    Channel(column) | Json(column) => (None, vec![column]),
+                    Folded(name, folded) => (None, vec![name, folded]),
                     Common(columns) => (None, columns.to_vec()),
                 };
                 assert!(user.is_none_or(|user| table.columns[at(table, user)].holds == ColumnType::User));

@@ -2,24 +2,24 @@
 
 use std::{io::Write, path::Path};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail};
 use sqlx::AssertSqlSafe;
 
 use super::{
     clashes::{self, Prefix},
-    columns::{Role, at, roles},
     file::Backup,
+    merge,
     rewrite::rewrite,
     store::{STATEMENT_DEADLINE, Store},
 };
 use crate::{
     clock,
-    database::{Connection, Engine, Row, Table, values},
-    recorder::{Announcement, IDENTITY, Identity, PARTITIONS},
+    database::{Connection, Engine, values},
+    recorder::{IDENTITY, Identity, PARTITIONS},
 };
 
 const LOCK_ATTEMPTS: usize = 5;
-/// No Redis can catch up from the journal to versions that it does not lead to, so one that is behind is loaded whole.
+/// Without a journal, a Redis that is behind is loaded whole.
 const RESET_JOURNAL: &str = "DELETE FROM journal; UPDATE partitions SET journal_from = version, is_repaired = 0";
 
 #[derive(clap::Args)]
@@ -68,7 +68,12 @@ pub async fn restore(
     match method {
         Method::Fill => fill(&mut transaction, &mut backup, &mut restored).await?,
         Method::Replace => replace(store, &mut transaction, &mut backup, &mut restored).await?,
-        Method::Merge => merge(store, &mut transaction, &mut backup, options, report, &mut restored).await?,
+        Method::Merge => {
+            clashes::gather_users(&mut transaction, store, &mut backup).await?;
+            restored.erased = clashes::mark_erased(&mut transaction, restored.taken_at).await?;
+            restored.renamed = merge::resolve_clashes(store, &mut transaction, options.prefix.as_ref(), report).await?;
+            restored.rows = merge::add_rows(store, &mut transaction, &mut backup, restored.renamed > 0).await?;
+        }
     }
     Ok((restored, transaction))
 }
@@ -145,7 +150,7 @@ async fn replace(
     backup: &mut Backup,
     restored: &mut Restored,
 ) -> Result<()> {
-    clashes::gather_users(transaction, backup).await?;
+    clashes::gather_users(transaction, store, backup).await?;
     restored.erased = clashes::mark_erased(transaction, 0).await?;
     for table in store.tables() {
         let rows = match table.name {
@@ -165,69 +170,4 @@ async fn replace(
     // Every Redis is then behind.
     transaction.run_script("UPDATE partitions SET version = version + 1").await?;
     Ok(transaction.run_script(RESET_JOURNAL).await?)
-}
-
-async fn merge(
-    store: &Store,
-    transaction: &mut Connection,
-    backup: &mut Backup,
-    options: &Options,
-    report: &mut dyn Write,
-    restored: &mut Restored,
-) -> Result<()> {
-    const DROPPED_SCORES: &str =
-        "DELETE FROM scores WHERE (board, period) IN (SELECT board, period FROM board_periods WHERE starts_at IS NULL)";
-    clashes::gather_users(transaction, backup).await?;
-    restored.erased = clashes::mark_erased(transaction, backup.header.taken_at).await?;
-    restored.renamed = clashes::mark_clashes(transaction, store).await?;
-    if restored.renamed > 0 {
-        if let Some(prefix) = &options.prefix {
-            clashes::rename(transaction, store, prefix).await?;
-        }
-        clashes::report(transaction, report).await?;
-        ensure!(
-            options.prefix.is_some(),
-            "{} of the backup's users have an id or a name that the database has already: add --prefix to rename them",
-            restored.renamed
-        );
-    }
-    let (mut reader, mut announcement) = (backup.read()?, Announcement::default());
-    while let Some((table, rows)) = reader.next_batch()? {
-        if table.name == PARTITIONS.name {
-            continue;
-        }
-        let rows = rewrite(transaction, table, rows).await?;
-        let mut rows = without_common(transaction, table, rows).await?;
-        if let Some(recorded) = store.recorded(table) {
-            for row in &mut rows {
-                recorded.complete(row);
-                announcement.add(transaction, recorded, row).await?;
-            }
-        }
-        restored.rows += transaction.insert_new(table, &rows).await?;
-    }
-    transaction.run_script(DROPPED_SCORES).await?;
-    Ok(announcement.finish(transaction).await?)
-}
-
-/// Leaves out the rows that both have. Announcing those would undo the changes to them that wait in Redis.
-async fn without_common(transaction: &mut Connection, table: &Table, mut rows: Vec<Row>) -> Result<Vec<Row>> {
-    let common = |role: &Role| if let Role::Common(columns) = role { Some(*columns) } else { None };
-    let Some(agreeing) = roles(table).iter().find_map(common) else { return Ok(rows) };
-    let keys: Vec<_> = rows.iter().map(|row| &row[..table.primary_key]).collect();
-    for stored in transaction.select(table, table.primary_key, &keys).await? {
-        let key = &stored[..table.primary_key];
-        let Some(own) = rows.iter().position(|row| row.starts_with(key)).map(|index| rows.remove(index)) else {
-            continue;
-        };
-        if let Some(column) = agreeing.iter().find(|column| own[at(table, column)] != stored[at(table, column)]) {
-            let (key, place) = (serde_json::json!(key), at(table, column));
-            let [own, stored] = [&own, &stored].map(|row| serde_json::json!(row[place]));
-            return Err(anyhow!(
-                "in {}, {key} has {column} {own} in the backup and {stored} in the database",
-                table.name
-            ));
-        }
-    }
-    Ok(rows)
 }

@@ -42,6 +42,13 @@ impl Store {
         self.recorded.iter().find(|recorded| recorded.table().name == table.name).map(|recorded| &**recorded)
     }
 
+    /// A query for each column that holds users' ids, which it calls `id`.
+    pub(super) fn queries_for_ids(&self) -> impl Iterator<Item = String> {
+        let query =
+            |table: &Table, place: usize| format!("SELECT {} AS id FROM {}", table.columns[place].name, table.name);
+        self.tables().flat_map(move |table| table.user_columns().map(move |place| query(table, place)))
+    }
+
     /// Until the first copy from Redis ends, the database has only some of the players.
     pub(super) async fn wait_until_copied(&self) -> Result<()> {
         const UNCOPIED: &str = "SELECT tag FROM partitions WHERE is_copied = 0 LIMIT 1";

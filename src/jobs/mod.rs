@@ -22,6 +22,7 @@ pub use handlers::JobHandlers;
 pub use job::{Job, JobLease, JobRecord, Outcome, Retry};
 pub use runner::{Claim, Drain, Runner, Source};
 pub use scheduled_jobs::ScheduledJobs;
+pub use scripts::SCHEDULED_SHARDS;
 pub use shares::{Limits, Offer};
 pub use tables::tables;
 pub use user_jobs::UserJobs;

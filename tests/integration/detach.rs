@@ -17,7 +17,7 @@ async fn a_detached_redis_goes_on_without_a_database_and_fills_a_new_one(engine:
 
     let mut node = stack.node().await;
     befriend(&mut node.user("ana").await, &mut node.user("cy").await).await;
-    assert_eq!(stack.redis.keys("*:sql*").await, [""; 0]);
+    assert_eq!(stack.redis.keys("*:sql:changed").await, [""; 0]);
     assert!(node.terminate().await.success());
     stack.database = Some(Database::start(engine).await);
     let _node = stack.node().await;

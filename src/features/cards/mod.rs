@@ -9,7 +9,7 @@ mod types;
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::future::try_join_all;
-pub use tables::tables;
+pub use tables::{UNNAMED_CARDS, tables, unnamed_key};
 use tokio::sync::OnceCell;
 pub use types::{CardChanges, PlayerCard, PlayerCards};
 

@@ -25,7 +25,7 @@ static CARD_FIELDS: Table = Table {
     primary_key: 2,
 };
 
-static UNNAMED_CARDS: Table = Table {
+pub static UNNAMED_CARDS: Table = Table {
     name: "unnamed_cards",
     columns: &[integer("shard"), text("digest"), text("field"), integer("value"), integer("initial")],
     primary_key: 3,
@@ -104,9 +104,12 @@ async fn has_unnamed(connection: &mut Connection) -> Result<bool> {
     Ok(!connection.fetch::<(i64,)>("SELECT shard FROM unnamed_cards LIMIT 1", values![]).await?.is_empty())
 }
 
+/// The user's shard and digest, which is as `UserNumber.field` in Lua makes it.
+pub fn unnamed_key(user: &str) -> (usize, String) {
+    (shard_of(user, USER_SHARDS), hex::encode(&digest(&SHA1_FOR_LEGACY_USE_ONLY, user.as_bytes()).as_ref()[..12]))
+}
+
 async fn delete_unnamed(transaction: &mut Connection, users: &[&str]) -> Result<()> {
-    // As `UserNumber.field` in Lua.
-    let digest_of = |user: &str| hex::encode(&digest(&SHA1_FOR_LEGACY_USE_ONLY, user.as_bytes()).as_ref()[..12]);
-    let keys: Vec<_> = users.iter().map(|user| (shard_of(user, USER_SHARDS), digest_of(user))).collect();
+    let keys: Vec<_> = users.iter().map(|user| unnamed_key(user)).collect();
     transaction.delete(&UNNAMED_CARDS, 2, &keys).await
 }

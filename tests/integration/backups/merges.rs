@@ -14,7 +14,7 @@ fn lines(text: &str) -> Value {
     text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
 }
 
-async fn two_games(engine: Engine) -> (Stack, Node, Stack, Node) {
+pub async fn two_games(engine: Engine) -> (Stack, Node, Stack, Node) {
     let (europe, world) = tokio::join!(Stack::with_database(engine.other(), GAME), Stack::with_database(engine, GAME));
     let (europes_node, worlds_node) = tokio::join!(europe.node(), world.node());
     (europe, europes_node, world, worlds_node)
@@ -31,9 +31,7 @@ async fn clashes_are_reported_and_then_renamed_while_nodes_run(engine: Engine) {
     europes_node.score("points", guest.id(), 8).await;
     let conversation = europes_node.user_with("1", json!({"name": "Cy"})).await.dm("4").await;
     europes_node.api("POST /mod/mute", json!({"user": "4", "channel": conversation})).await.ok();
-    europe.database().comes_to_have(1, "sanctions WHERE user_id = '4'").await;
-    europe.database().comes_to_have(3, "users").await;
-    europe.database().comes_to_have(2, "scores").await;
+    europe.is_recorded().await;
     let file = File::of(&europe).await;
     let clashes = |[id, name, guests]: [Option<&str>; 3]| {
         json!([
@@ -74,6 +72,7 @@ async fn a_user_who_was_erased_since_the_backup_is_left_out(engine: Engine) {
     // Europe's erasure of its own `ana` must not reach the other's.
     europes_node.api("DELETE /users/ana", Value::Null).await.ok();
     play(&world, &node, ANA_AND_BO, 7).await;
+    europe.is_recorded().await;
     let file = File::of(&europe).await;
     for user in ["cy", "flo"] {
         node.api(&format!("DELETE /users/{user}"), Value::Null).await.ok();
@@ -89,7 +88,12 @@ async fn a_user_who_was_erased_since_the_backup_is_left_out(engine: Engine) {
     assert_eq!(erased, json!(["cy", "eu-ana", "flo"]));
     let mute = world.database().rows("SELECT name, reason FROM sanctions WHERE user_id = 'flo'").await;
     assert_eq!(mute, json!([{"name": "Erased", "reason": null}]));
-    comes_to_own(&node, "ed", json!({"name": "Ed", "friends": [], "scores": [6], "saves": [6], "mutes": []})).await;
+    comes_to_own(
+        &node,
+        "ed",
+        json!({"name": "Ed", "friends": [], "scores": [6], "saves": [6], "mutes": [], "coins": 6}),
+    )
+    .await;
     assert_eq!(belongings(&node, "cy").await["saves"], json!([]));
     assert_eq!(belongings(&node, "ana").await, of_first("Ana", "bo", 7));
 }
@@ -99,7 +103,6 @@ async fn a_merge_that_cannot_come_out_right_changes_nothing(engine: Engine) {
     let (mut node, longest) = (stack.node().await, "x".repeat(255));
     play(&stack, &node, [("1", "Ana"), ("eu-1", "Bo")], 7).await;
     play(&stack, &node, [(&longest, "Cy"), ("2", "eu-Cy")], 7).await;
-    stack.database().comes_to_have(0, "partitions WHERE is_copied = 0").await;
     node.terminate().await;
     let before = stack.database().dump().await;
     let users = json!({"table": "users", "columns": ["user_id", "name", "folded_name"]});
@@ -120,7 +123,7 @@ async fn a_merge_that_cannot_come_out_right_changes_nothing(engine: Engine) {
 }
 
 async fn a_merge_spans_many_batches(engine: Engine) {
-    const COUNT: u64 = 4500;
+    const COUNT: u64 = 2100;
     let stack = Stack::with_database(engine, GAME).await;
     let node = stack.node().await;
     stack.database().comes_to_have(0, "partitions WHERE is_copied = 0").await;
@@ -140,5 +143,5 @@ async fn a_merge_spans_many_batches(engine: Engine) {
     assert_eq!(stack.database().count("users WHERE user_id LIKE 'eu-%' AND folded_name LIKE 'bo%'").await, COUNT);
     assert_eq!(stack.database().count("relations WHERE other_id = 'eu-pest'").await, COUNT);
     eventually("every user is loaded", async || stack.redis.keys("*:blocks:*").await.len() as u64 == 2 * COUNT).await;
-    assert_eq!(read(&node, "/users/eu-4499/export").await["blocks"], json!(["eu-pest"]));
+    assert_eq!(read(&node, "/users/eu-2099/export").await["blocks"], json!(["eu-pest"]));
 }

@@ -1,5 +1,6 @@
 //! The manual's examples and tables, checked against the program.
 
+mod database;
 mod exchange;
 
 use std::collections::BTreeSet;
