@@ -3,6 +3,8 @@
 use crate::support::*;
 
 const WITH_API: &[(&str, &str)] = &[("api.key", API_KEY)];
+/// A call that a test leaves unanswered for a while must not be repeated.
+const PATIENT: &[(&str, &str)] = &[("api.webhook_timeout_ms", "60000")];
 const HOUR_MS: u64 = 3_600_000;
 
 on_both_engines!(
@@ -50,7 +52,7 @@ async fn waiting_jobs_come_back_and_cancelled_or_erased_ones_do_not(engine: Engi
 }
 
 async fn a_finished_job_does_not_run_again_from_a_snapshot(engine: Engine) {
-    let (mut stack, mut hook) = (Stack::with_database(engine, &[]).await, Webhook::start().await);
+    let (mut stack, mut hook) = (Stack::with_database(engine, PATIENT).await, Webhook::start().await);
     let node = hook.attach(stack.serve()).ready().await;
     let call = |data: &str| json!({"type": "webhook", "data": data, "delay_ms": 0});
     let finished = schedule(&node, call("finished")).await;
@@ -77,14 +79,14 @@ async fn a_finished_job_does_not_run_again_from_a_snapshot(engine: Engine) {
 
 async fn a_call_that_is_being_retried_is_written_once_and_survives_an_empty_redis(engine: Engine) {
     const VERSIONS: &str = "SELECT version FROM partitions WHERE tag LIKE 'j:%' ORDER BY tag";
-    let (mut stack, mut hook) = (Stack::with_database(engine, &[]).await, Webhook::start().await);
+    let (mut stack, mut hook) = (Stack::with_database(engine, PATIENT).await, Webhook::start().await);
     let node = hook.attach(stack.serve()).ready().await;
     let job = schedule(&node, json!({"type": "webhook", "data": {"n": 1}, "delay_ms": 0})).await;
     let first = hook.next().await;
     stack.is_recorded().await;
     let (id, versions) = (first.header("webhook-id"), stack.database().column(VERSIONS).await);
     first.answer(500);
-    hook.next().await.answer_retry_after(503, "3600");
+    hook.next().await.answer_retry_after(500, "3600");
     eventually("the job waits for its retry", async || {
         node.metric(r#"lobbyd_webhooks_total{outcome="retried"}"#).await == 2.0
     })

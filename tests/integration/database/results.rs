@@ -22,7 +22,7 @@ struct Played {
 /// The host is in the red team, and the guest in the blue one.
 async fn begin_match(node: &Node, host: &str, guest: &str) -> Played {
     let (mut host, mut guest) = (node.user(host).await, node.user(guest).await);
-    let room = host.create_room(json!({"teams": {"red": 1, "blue": 1}})).await;
+    let room = host.create_room(json!({"capacity": 2, "teams": {"red": 1, "blue": 1}})).await;
     host.set_member(json!({"team": "red"})).await;
     guest.join_room(&room).await;
     guest.set_member(json!({"ready": true})).await;
