@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import actions, cards, chat, game, growth, lobby, rest, scale, seats
+from . import actions, cards, chat, database, game, growth, lobby, rest, scale, seats
 from .rig import Figures, Rig, Turns
 
 # The role of the build that `--against` names.
@@ -98,6 +98,11 @@ WORKLOADS: dict[str, Alone | ByTurns] = {
     "waiting-5000": Alone(growth.grown(waiting=5000)),
     "cards-steam": Alone(cards.memory(cards.steam_id)),
     "cards-uuid": Alone(cards.memory(cards.uuid_id)),
+    "database-actions": ByTurns(database.each_action, CURRENT, 5),
+    "database-scores": Alone(database.keeping_up),
+    "database-load-10000": Alone(database.loading(10_000)),
+    "database-load-100000": Alone(database.loading(100_000)),
+    "database-load-1000000": Alone(database.loading(1_000_000)),
 }
 
 # The short run's workloads. Each has patterns for the figures that it judges, and the ratio that noise stays within.
