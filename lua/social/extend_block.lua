@@ -1,10 +1,11 @@
 -- Has a user who blocks a guest block the guest's account too, even if their list is full.
 -- The block of the guest stays, because it hides the messages that have the guest's id.
 -- Key: the user's shard. Publishes that the user has changed.
--- include: lib/changes, lib/guard, lib/nonce, lib/request, lib/shard, social/lib/rules
+-- include: lib/changes, lib/guard, lib/nonce, lib/request, lib/shard
 -- flags: allow-oom
 
 ---@class Request
+---@field user string
 ---@field guest string
 ---@field account string
 

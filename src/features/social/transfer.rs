@@ -17,7 +17,7 @@ use crate::{
     database::values,
     personal_data::{Link, Progress, Transfer},
     protocol::{Empty, Result, UserId},
-    redis::{IdempotencyKey, script},
+    redis::{IdempotencyKey, Script, script},
 };
 
 const BLOCKERS: &str = "SELECT user_id FROM relations WHERE kind = 'block' AND other_id = $1";
@@ -26,7 +26,7 @@ const USERS_AT_ONCE: usize = 32;
 static READ_BELONGINGS: UserScript<Empty, Belongings> = script!("social/read_belongings");
 static INHERIT_SETTINGS: UserScript<InheritSettings, Empty> = script!("social/inherit_settings");
 static INHERIT_ITEMS: UserScript<InheritItems, Empty> = script!("social/inherit_items");
-static EXTEND_BLOCK: UserScript<ExtendBlock, Empty> = script!("social/extend_block");
+static EXTEND_BLOCK: Script<ExtendBlock, Empty> = script!("social/extend_block");
 
 #[derive(Deserialize)]
 struct Belongings {
@@ -57,6 +57,7 @@ struct InheritItems {
 
 #[derive(Serialize)]
 struct ExtendBlock<'a> {
+    user: &'a UserId,
     guest: &'a UserId,
     account: &'a UserId,
     nonce: Option<IdempotencyKey>,
@@ -103,8 +104,8 @@ impl Social {
         let rows = self.context.database()?.fetch::<(String,)>(BLOCKERS, values![guest]).await?;
         let blockers = rows.iter().filter_map(|(id,)| Some(ListEntry { user: id.parse().ok()?, time: 0 })).collect();
         let extend = |ListEntry { user, .. }| async move {
-            let request = ExtendBlock { guest, account, nonce: link.nonce(&["blocked by", &user]) };
-            self.shards.run(&EXTEND_BLOCK, &user, request).await?;
+            let request = ExtendBlock { user: &user, guest, account, nonce: link.nonce(&["blocked by", &user]) };
+            EXTEND_BLOCK.run(&self.shards.redis, &self.shards.redis.shard(&user), &request).await?;
             self.settle(account, &user).await
         };
         for_each(self.with_accounts(blockers, link).await?, extend).await

@@ -78,3 +78,23 @@ async fn a_link_whose_commit_went_unanswered_takes_effect_whole() {
     ask_again_as(&node, "ana").await;
     guest.assert_all_moved(&node).await;
 }
+
+#[tokio::test]
+async fn a_score_that_reaches_redis_after_the_move_follows_it() {
+    let stack = Stack::with_database(Engine::Sqlite, SETTINGS).await;
+    let ((slow, proxy), node) = tokio::join!(stack.node_behind_proxy(), stack.node());
+    let mut guest = node.guest("Gil").await;
+    slow.score("wins", guest.id(), 3).await;
+    stack.is_recorded().await;
+    let score = json!({"user": guest.id(), "score": 4});
+
+    proxy.trap(Hold::Request, &["on_overflow"]);
+    tokio::join!(slow.api("POST /boards/wins/scores", score), async {
+        proxy.trap_sprung().await;
+        link(&node, &mut guest, "ana", json!({})).await;
+        assert_eq!(node.top("wins").await, ["1 ana 3"]);
+        proxy.heal();
+    });
+
+    eventually("the two scores are one", async || node.top("wins").await == ["1 ana 7"]).await;
+}

@@ -62,7 +62,11 @@ pub async fn play(node: &Node, exchanges: &str, mut known: Placeholders) {
         }
     }
     // A request whose reply the page leaves out must have worked.
-    for client in players.values_mut() {
+    for (player, client) in &mut players {
+        if steps.lines().any(|step| step.starts_with(&format!("{player} →")) && step.contains("account.link")) {
+            assert!(client.expect_close(4003).await.iter().all(|frame| frame.get("error").is_none()));
+            continue;
+        }
         client.ok("ping", json!({})).await;
         assert_eq!(client.take_unread(|frame| frame.get("error").is_some()), [Value::Null; 0]);
     }

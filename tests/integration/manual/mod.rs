@@ -24,6 +24,7 @@ const NOTICES: &str = include_str!("../../../docs/how-to/notices.md");
 const PERSONAL_DATA: &str = include_str!("../../../docs/how-to/personal-data.md");
 const PLAYERS: &str = include_str!("../../../docs/how-to/players.md");
 const SAVES: &str = include_str!("../../../docs/how-to/saves.md");
+const LINK: &str = include_str!("../../../docs/how-to/link.md");
 const BACKEND: &str = include_str!("../../../docs/how-to/backend.md");
 const CONFIGURATION: &str = include_str!("../../../docs/reference/configuration.md");
 
@@ -144,6 +145,22 @@ async fn the_examples_of_saves_run_as_written() {
     call_the_api_as_written(&node, SAVES).await;
 
     play(&node, &blocks(SAVES, "exchange").concat(), known).await;
+}
+
+#[tokio::test]
+async fn the_examples_of_linking_run_as_written() {
+    let (stack, mut known) = (Stack::with_database(Engine::Sqlite, &[]).await, Placeholders::default());
+    let mut hook = Webhook::start().await;
+    let node = hook.attach(stack.serve()).unset("api.key").ready().await;
+    known.set("<token>", &token("ana"));
+
+    play(&node, &blocks(LINK, "exchange").concat(), known).await;
+
+    let written: Value = serde_json::from_str(blocks(LINK, "json")[0]).unwrap();
+    let events = [hook.next().await.answer(200), hook.next().await.answer(200)];
+    let first = events.iter().find(|event| event["data"]["kept"].is_null()).unwrap();
+    let data = merged(written["data"].clone(), json!({"guest": first["data"]["guest"]}));
+    assert_eq!((&first["type"], &first["data"]), (&written["type"], &data));
 }
 
 #[tokio::test]

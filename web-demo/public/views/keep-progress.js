@@ -68,7 +68,7 @@ function askWhichToKeep(client, token) {
   ask({
     title: ["Which progress stays?"],
     fields: [
-      make("p", {}, "That account has been played before. Only one progress can stay."),
+      make("p", {}, "That account has progress of its own, and the two cannot be added up."),
       labelled("Progress to keep", side),
       make("p", { className: "note" }, "The other's friends, scores, level and saves are deleted."),
     ],
