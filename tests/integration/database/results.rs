@@ -21,7 +21,8 @@ struct Played {
 
 /// The host is in the red team, and the guest in the blue one.
 async fn begin_match(node: &Node, host: &str, guest: &str) -> Played {
-    let (mut host, mut guest) = (node.user(host).await, node.user(guest).await);
+    // After an erasure, a token must show that it is newer.
+    let (mut host, mut guest) = (node.user(host).await, node.user_with(guest, json!({"iat": unix_seconds()})).await);
     let room = host.create_room(json!({"capacity": 2, "teams": {"red": 1, "blue": 1}})).await;
     host.set_member(json!({"team": "red"})).await;
     guest.join_room(&room).await;
