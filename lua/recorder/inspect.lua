@@ -27,33 +27,31 @@ end
 ---@param state table<string, string>
 ---@param version string
 ---@param is_fresh boolean
----@return 'current'|'behind'|'ahead'
-local function compare(partition, state, version, is_fresh)
+---@return boolean
+local function is_behind(partition, state, version, is_fresh)
   if not state.status or state.status == 'loading' or state.taken + 0 < version + 0 then
-    return 'behind'
-  elseif Partition.acknowledge(partition, state, version) or not is_fresh then
-    return 'current'
+    return true
   end
-  return version + 0 < state.applied + 0 and 'ahead' or 'behind'
+  return not Partition.acknowledge(partition, state, version) and is_fresh and state.applied + 0 < version + 0
 end
 
 return Batch.each(function(partition, database, version, is_new, is_fresh, node, max_backlog)
   local state = Partition.read(partition)
   if state.database and not Identity.may_use(database, state.database) then
-    return { 'foreign', 0, false, false, 0, 0 }
+    return { 'foreign', 0, false, 0, 0, 0 }
   elseif not state.status and is_new == '1' and is_fresh == '0' then
     return nil
   elseif not state.status then
     open(partition, state, database, is_new == '1')
   end
-  local standing = compare(partition, state, version, is_fresh == '1')
+  local must_load = is_behind(partition, state, version, is_fresh == '1')
   local changed = partition .. ':sql:changed'
   local backlog = redis.call('ZCARD', changed)
   local since = state.since or backlog > 0 and redis.call('ZRANGE', changed, 0, 0, 'WITHSCORES')[2]
   local age_ms = since and math.max(Clock.ms - since, 0)
 
   local is_full = backlog >= max_backlog + 0 and (is_fresh == '0' or age_ms > PROMPT_MS)
-  local status = standing == 'behind' and 'loading' or is_full and 'full' or 'ready'
+  local status = must_load and 'loading' or is_full and 'full' or 'ready'
   if status == 'loading' and state.status ~= 'loading' then
     Partition.update(partition, state, { holder = false, ['until'] = false })
   end
@@ -62,7 +60,7 @@ return Batch.each(function(partition, database, version, is_new, is_fresh, node,
     status,
     backlog,
     age_ms,
-    standing == 'ahead' and state.applied,
+    state.applied or 0,
     Partition.is_free_for(state, node) and 1 or 0,
     math.max(Clock.ms - (state.opened or 0), 0),
   }

@@ -8,7 +8,7 @@ use sqlx::AssertSqlSafe;
 use super::{
     connection::Connection,
     pool::Database,
-    table::{ColumnType, Table},
+    table::{Column, ColumnType, Table},
     value::{Row, Value},
 };
 use crate::protocol::{Error, Result};
@@ -18,8 +18,19 @@ const ROWS_PER_DELETE: u64 = 2000;
 impl Connection {
     /// Adds the rows, each in place of any that has its primary key. No two of them may share one.
     pub async fn upsert(&mut self, table: &Table, rows: &[impl Serialize + Sync]) -> Result<()> {
-        let others = table.columns[table.primary_key..].iter();
-        let assignments: Vec<_> = others.map(|column| format!("{0} = excluded.{0}", column.name)).collect();
+        self.upsert_keeping(table, rows, &[]).await
+    }
+
+    /// As `upsert`, but a null in one of the `kept` columns leaves what is there.
+    pub async fn upsert_keeping(&mut self, table: &Table, rows: &[impl Serialize + Sync], kept: &[&str]) -> Result<()> {
+        let assign = |Column { name, .. }: &Column| {
+            if kept.contains(name) {
+                format!("{name} = COALESCE(excluded.{name}, {}.{name})", table.name)
+            } else {
+                format!("{name} = excluded.{name}")
+            }
+        };
+        let assignments: Vec<_> = table.columns[table.primary_key..].iter().map(assign).collect();
         let action =
             if assignments.is_empty() { "NOTHING".into() } else { format!("UPDATE SET {}", assignments.join(", ")) };
         self.insert_or(table, rows, &action).await.map(drop)

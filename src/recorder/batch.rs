@@ -115,6 +115,6 @@ async fn replace(transaction: &mut Connection, recorded: &dyn Recorded, records:
     let keys: Vec<_> = records.iter().filter(is_deleted).map(|record| &record.key).collect();
     let rows: Vec<_> = records.iter().flat_map(|record| &record.rows).collect();
     transaction.delete(table, key_len, &keys).await?;
-    transaction.upsert(table, &rows).await?;
+    transaction.upsert_keeping(table, &rows, recorded.forgotten_by_redis()).await?;
     recorded.after_write(transaction, records).await
 }

@@ -109,8 +109,13 @@ async fn keep_leases(shared: &Shared, leases: &Leases, held: &[Arc<Lease>]) {
 
 async fn load(shared: &Arc<Shared>, leases: &Leases, held: &[Arc<Lease>]) -> Result<()> {
     let tags: Vec<_> = held.iter().map(|lease| lease.prefix.tag().to_owned()).collect();
-    // From here on the database refuses any batch that was taken before Redis lost its data.
-    let fence = |partition: &mut Partition| (partition.version, partition.is_repaired) = (partition.version + 1, false);
+    let fence = |partition: &mut Partition| {
+        let lease = held.iter().find(|lease| lease.prefix.tag() == partition.tag);
+        // The database may have lost even more than Redis has.
+        partition.recopy_if_behind(lease.and_then(|lease| lease.versions.first().copied()).unwrap_or(0));
+        // From here on the database refuses any batch that was taken before Redis lost its data.
+        (partition.version, partition.is_repaired) = (partition.version + 1, false);
+    };
     let fenced = partitions::update(&shared.database, &tags, fence).await?;
 
     let mut snapshot = shared.database.begin_snapshot().await?;

@@ -27,6 +27,13 @@ impl Partition {
         Self { tag: tag.into(), version: 0, journal_from: 0, is_copied: false, is_repaired: true }
     }
 
+    /// `applied` is a version that Redis knows the database to have had.
+    pub fn recopy_if_behind(&mut self, applied: u64) {
+        if self.version < applied {
+            (self.version, self.journal_from, self.is_copied) = (applied, applied, false);
+        }
+    }
+
     fn from_row(row: Row) -> Self {
         let number = |index: usize| row[index].as_i64().unwrap_or_default() as u64;
         Self {

@@ -35,6 +35,11 @@ pub trait Recorded: Send + Sync {
         Vec::new()
     }
 
+    /// The columns that Redis may forget while it keeps the record. A null there leaves the database's value.
+    fn forgotten_by_redis(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Fills in the cells that Lua cannot work out.
     fn complete(&self, _row: &mut Row) {}
 
@@ -68,7 +73,7 @@ pub trait Recorded: Send + Sync {
     }
 }
 
-pub fn user_partition(user: &str) -> String {
+fn user_partition(user: &str) -> String {
     format!("u:{}", shard_of(user, USER_SHARDS))
 }
 

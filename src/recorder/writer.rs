@@ -198,7 +198,12 @@ impl Writer {
             let is_loading = found.status == "loading";
             lost += u64::from(is_loading && !tracked.is("loading"));
             context.redis.partitions.set_loading(&tracked.prefix, is_loading);
-            if !is_loading && found.ahead_at.is_none() {
+            if !is_fresh && found.applied > tracked.stored.version {
+                // The database cannot be asked, but it has had this version, and Redis must not fall behind it.
+                tracked.stored.version = found.applied;
+                context.redis.partitions.set_version(&tracked.prefix, found.applied);
+            }
+            if !is_loading && found.applied <= tracked.stored.version {
                 tracked.written_until = found.age_ms.map_or(Some(began), |age_ms| ago(age_ms + 1));
                 tracked.loaded_at = ago(found.open_for_ms + 1);
                 changed.extend((found.age_ms.is_some() && found.is_free).then(|| tag.clone()));
@@ -219,26 +224,21 @@ impl Writer {
     /// Usually Redis is ahead because another node has written since this one read the database. If the database still
     /// has the older version, it has lost batches, and all that Redis has must be copied again.
     async fn recopy_if_database_is_behind(&self) -> Result<()> {
-        let ahead_at = |partition: &Partition| {
-            let redis_version = self.partitions.get(&partition.tag)?.inspection.as_ref()?.ahead_at?;
-            (partition.version < redis_version).then_some(redis_version)
+        let applied = |tag: &str| {
+            let found = self.partitions.get(tag).and_then(|tracked| tracked.inspection.as_ref());
+            found.filter(|found| found.status != "loading").map_or(0, |found| found.applied)
         };
-        if !self.partitions.values().any(|tracked| ahead_at(&tracked.stored).is_some()) {
+        let is_behind = |partition: &Partition| partition.version < applied(&partition.tag);
+        if !self.partitions.values().any(|tracked| is_behind(&tracked.stored)) {
             return Ok(());
         }
         let Shared { context, database, .. } = &*self.shared;
         let stored = partitions::read_all(&mut database.connect().await?).await?;
-        let behind: Vec<_> =
-            stored.into_iter().filter(|stored| ahead_at(stored).is_some()).map(|stored| stored.tag).collect();
+        let behind: Vec<_> = stored.into_iter().filter(is_behind).map(|stored| stored.tag).collect();
         if behind.is_empty() {
             return Ok(());
         }
-        let begin_copy = |partition: &mut Partition| {
-            if let Some(version) = ahead_at(partition) {
-                (partition.version, partition.journal_from, partition.is_copied) = (version, version, false);
-            }
-        };
-        partitions::update(database, &behind, begin_copy).await?;
+        partitions::update(database, &behind, |partition| partition.recopy_if_behind(applied(&partition.tag))).await?;
         context.metrics.data_losses.get_or_create(&[("store", "database")]).inc_by(behind.len() as u64);
         tracing::warn!(partitions = behind.len(), "the database is older than Redis, which will be copied to it again");
         Ok(())

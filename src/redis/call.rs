@@ -104,6 +104,7 @@ impl Redis {
                     return Ok(Value::ServerError(error));
                 }
                 "UNLOADED" => {
+                    self.partitions.refusals.fetch_add(1, Ordering::SeqCst);
                     let since = self.partitions.loading_since(items[0].0);
                     if since.is_none() {
                         self.partitions.wanted.notify_one();
@@ -125,6 +126,16 @@ impl Redis {
             }
             wait_since(began, backoff.next_delay()).await?;
         }
+    }
+
+    /// For reading keys that are in no partition, but that a load rebuilds. It waits briefly until none is under way.
+    pub async fn wait_for_loads(&self) -> Result<()> {
+        let (began, mut backoff) = (Instant::now(), Backoff::default());
+        while self.partitions.is_any_loading() {
+            self.partitions.wanted.notify_one();
+            wait_since(began, backoff.next_delay()).await.map_err(|_| not_loaded())?;
+        }
+        Ok(())
     }
 
     /// Adds the arguments that `lib/guard` takes. False if one is not known yet.

@@ -5,7 +5,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicU64, Ordering},
+    atomic::{AtomicU64, AtomicUsize, Ordering},
 };
 
 use dashmap::DashMap;
@@ -33,6 +33,10 @@ pub struct Partitions {
     pub(super) links: AtomicU64,
     /// What `links` was when the versions were last read from the database.
     checked_links: AtomicU64,
+    /// How many partitions are loading.
+    loading: AtomicUsize,
+    /// How many calls have found their partition behind the database.
+    pub(super) refusals: AtomicU64,
     /// Notified when a call is waiting for the recorder.
     pub wanted: Notify,
 }
@@ -76,8 +80,22 @@ impl Partitions {
 
     pub fn set_loading(&self, partition: &KeyPrefix, is_loading: bool) {
         if let Some(mut known) = self.known.get_mut(&partition.name) {
+            match (known.loading_since.is_some(), is_loading) {
+                (false, true) => drop(self.loading.fetch_add(1, Ordering::SeqCst)),
+                (true, false) => drop(self.loading.fetch_sub(1, Ordering::SeqCst)),
+                _ => {}
+            }
             known.loading_since = is_loading.then(|| known.loading_since.unwrap_or_else(Instant::now));
         }
+    }
+
+    pub(super) fn is_any_loading(&self) -> bool {
+        self.loading.load(Ordering::SeqCst) > 0
+    }
+
+    /// Rises whenever a call finds its partition behind the database.
+    pub fn refusals(&self) -> u64 {
+        self.refusals.load(Ordering::SeqCst)
     }
 
     /// A caller waits only for a load that has just begun.

@@ -1,6 +1,8 @@
 -- The tables `user_settings` and `relations`.
 -- include: lib/appearance, lib/clock, lib/guest_data, lib/tables, lib/user_keys
 
+-- Lua passes at most 8,000.
+local MAX_ARGUMENTS = 2000
 local PROFILE_FIELDS = { 'name', 'status', 'text', 'whispers', 'invitations', 'requests', 'presence' }
 -- Each kind of relation, and the list that holds it.
 local RELATION_LISTS = { friend = 'friends', outgoing = 'outgoing', incoming = 'incoming', block = 'blocks' }
@@ -61,7 +63,7 @@ Tables.relations = {
     for index, row in ipairs(rows) do
       local user, kind, following = row[1], row[2], rows[index + 1]
       entries[count + 1], entries[count + 2], count = row[4], row[3], count + 2
-      if not following or following[1] ~= user or following[2] ~= kind then
+      if not following or following[1] ~= user or following[2] ~= kind or count == MAX_ARGUMENTS then
         local key = shard .. ':' .. RELATION_LISTS[kind] .. ':' .. user
         redis.call('ZADD', key, unpack(entries, 1, count))
         if kind == 'outgoing' or kind == 'incoming' then

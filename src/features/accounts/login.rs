@@ -15,9 +15,9 @@ use crate::{
     context::Context,
     features::{
         filter::WordFilter,
-        sanctions::{Sanctions, address_digest},
+        sanctions::{AddressBans, Sanctions, address_digest},
     },
-    protocol::{Close, Code, ErrorReason, OwnSanction, User, UserId},
+    protocol::{Close, Code, Error, ErrorReason, OwnSanction, User, UserId},
     redis::{AsJson, Batcher, Quota, Quotas, Redis},
 };
 
@@ -74,7 +74,7 @@ impl Logins {
             reason: ErrorReason::TooManyGuests,
             exceeded: "too many new guests from this address",
         };
-        let digest = address_digest(address);
+        let (digest, refusals) = (address_digest(address), self.redis.partitions.refusals());
         let (taken, bans) = tokio::join!(self.quotas.take(&quota, &address), self.sanctions.address_bans(&digest));
         taken?;
         if let Some(ban) = bans?.against_new_guest() {
@@ -89,6 +89,9 @@ impl Logins {
         let session = new_session(&identity, &secret_digest);
         let request = SaveGuest { session, address: &digest, ttl_ms: self.config.auth.guest_ttl_ms };
         let expires = self.guest_saves.run(&self.redis.shard(&identity.user.id), &request).await?;
+        if let Some(ban) = self.bans_after_loss(&digest, refusals).await?.and_then(AddressBans::against_new_guest) {
+            return Err(self.banned(ErrorReason::AddressBanned, ban));
+        }
         Ok(Login { identity, secret, expires, revoked: 0 })
     }
 
@@ -127,10 +130,13 @@ impl Logins {
             new_name: None,
             has_boards: !self.config.boards.is_empty(),
         };
-        let shard = self.redis.shard(&user);
+        let (shard, refusals) = (self.redis.shard(&user), self.redis.partitions.refusals());
         let bans = OptionFuture::from(address.as_deref().map(|address| self.sanctions.address_bans(address)));
         let (found, bans) = tokio::join!(self.resumes.run(&shard, &request), bans);
-        let (found, bans) = (found?, bans.transpose()?);
+        let (found, mut bans) = (found?, bans.transpose()?);
+        if let Some(address) = &address {
+            bans = self.bans_after_loss(address, refusals).await?.or(bans);
+        }
 
         let found = found.filter(|found| self.may_resume(&found.identity.0.claims)).ok_or_else(unknown)?;
         let Resumed { identity: AsJson(mut identity), name, revoked, ban, guest_since, guest_expires } = found;
@@ -148,6 +154,12 @@ impl Logins {
             self.resumes.run(&shard, &Resume { new_name: Some(AsJson(&identity.user.name)), ..request }).await?;
         }
         Ok(Login { expires: identity.claims.expires_ms.unwrap_or(guest_expires), identity, secret, revoked })
+    }
+
+    /// If a call has had to wait for a load since `refusals`, the address's bans may have been read from an empty Redis.
+    async fn bans_after_loss(&self, address: &str, refusals: u64) -> Result<Option<AddressBans>, Error> {
+        let had_loss = self.redis.partitions.refusals() != refusals;
+        OptionFuture::from(had_loss.then(|| Box::pin(self.sanctions.address_bans(address)))).await.transpose()
     }
 
     /// Only a guest's claims have no expiry.

@@ -46,6 +46,10 @@ impl Recorded for Users {
         &USERS
     }
 
+    fn forgotten_by_redis(&self) -> &'static [&'static str] {
+        &["seen_at"]
+    }
+
     fn complete(&self, row: &mut Row) {
         row[2] = row[1].as_str().map(fold).into();
     }

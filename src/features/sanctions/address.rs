@@ -28,6 +28,7 @@ impl AddressIndex {
     }
 
     pub async fn guests(&self, address: &str) -> Result<Vec<UserId>> {
+        self.redis.wait_for_loads().await?;
         self.run(address, AddressAction::Read, None).await
     }
 

@@ -276,6 +276,60 @@ async fn a_redis_that_was_detached_is_newer_than_its_database(engine: Engine) {
 }
 
 #[tokio::test]
+async fn a_banned_address_stays_out_in_the_moment_after_a_loss() {
+    let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
+    let node = stack.node().await;
+    let pest = hello_from(&node, "203.0.113.9", json!({"guest": "Pest"})).await;
+    node.api("POST /mod/ban", json!({"user": pest["ok"]["user"]["id"], "address": true})).await.ok();
+
+    stack.lose(Loss::Everything).await;
+
+    eventually("the ban is back", async || {
+        let error = hello_from(&node, "203.0.113.9", json!({"guest": "Pest again"})).await["error"].take();
+        assert!(error["code"] == "unavailable" || error["reason"] == "address_banned", "{error}");
+        error["code"] != "unavailable"
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn where_both_have_lost_data_the_one_that_has_lost_less_counts() {
+    let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
+    let node = stack.node().await;
+    node.score("best", "ana", 7).await;
+    stack.take_snapshot().await;
+    node.score("best", "bo", 8).await;
+    stack.is_recorded().await;
+    drop(node);
+    stack.redis.crash();
+    stack.redis.start_again().await;
+    // As a node would have, before the database failed too.
+    stack.redis.run(&["HSET", "lobbyd:{l:best}:sql", "status", "loading"]).await;
+    let older = "DELETE FROM scores; DELETE FROM journal; UPDATE partitions SET version = 1 WHERE tag = 'l:best'";
+    stack.database().run(older).await;
+
+    let node = stack.node().await;
+
+    stack.database().comes_to_have(1, "scores WHERE user_id = 'ana'").await;
+    assert_eq!(node.top("best").await, ["1 ana 7"]);
+}
+
+#[tokio::test]
+async fn a_list_that_is_longer_than_lua_can_pass_at_once_is_loaded() {
+    const BLOCKS: &str = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4500) \
+                          INSERT INTO relations SELECT 'ana', 'block', 'p' || i, i FROM n";
+    let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
+    let node = stack.node().await;
+    stack.is_recorded().await;
+    stack.database().run(BLOCKS).await;
+
+    stack.lose(Loss::Everything).await;
+
+    stack.is_recorded().await;
+    assert_eq!(node.api_get("/users/ana/export").await["blocks"].as_array().unwrap().len(), 4500);
+}
+
+#[tokio::test]
 async fn a_stale_replica_catches_up_before_it_takes_writes_of_its_own() {
     let mut stack = Stack::of(Setup::replicated(Topology::Sentinel), Some(Engine::Postgres), STUDIO).await;
     let node = stack.node().await;
