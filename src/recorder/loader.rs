@@ -165,10 +165,11 @@ async fn walk_keys(shared: &Shared, leases: &Leases, plans: &[(Arc<Lease>, Plan)
         plans.iter().filter(|(_, plan)| !matches!(plan, Plan::CatchUp(_))).cloned().unzip();
     let prefixes: Vec<_> = whole.iter().map(|lease| lease.prefix.clone()).collect();
     let mut walk = KeyWalk::new(shared, &prefixes)?;
-    while let Some(index) = walk.next_partition().await? {
-        let action = if plans[index] == Plan::Replace { Action::Remove } else { Action::Note };
-        let found = walk.call(action, Some(whole[index].step())).await?;
-        whole[index].found.fetch_add(found, Ordering::Relaxed);
+    let action = |index: usize| if plans[index] == Plan::Replace { Action::Remove } else { Action::Note };
+    while walk.has_more().await? {
+        for (index, found) in walk.call(|index| (action(index), Some(whole[index].step()))).await? {
+            whole[index].found.fetch_add(found, Ordering::Relaxed);
+        }
     }
     renew_leases(shared, leases, &whole).await?;
     walk.scan.check_whole()

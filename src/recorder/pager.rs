@@ -1,12 +1,16 @@
 //! Sends a load's rows to Redis, a page at a time.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
+use futures::{StreamExt, stream::FuturesUnordered};
 use serde::{Serialize, Serializer};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 
 use super::{
     record::Recorded,
@@ -20,6 +24,8 @@ use crate::{
 };
 
 const ROWS_PER_CALL: usize = 500;
+/// About one full page, so that players' calls never queue behind much more than that.
+const BYTES_UNDER_WAY: usize = 32 * 1024;
 
 /// This node's hold on a partition that it is loading.
 pub struct Lease {
@@ -107,15 +113,35 @@ fn for_lua(rows: &mut Vec<Row>) -> Result<Vec<u8>> {
     Ok(json)
 }
 
+/// Small pages go together, or a Redis that is slow to answer would cost a wait for each table of each partition.
 pub async fn send_pages(shared: Arc<Shared>, mut queue: mpsc::Receiver<Page>) -> Result<()> {
-    let config = &shared.context.config;
-    let (guest_ttl_ms, retention_ms) = (config.auth.guest_ttl_ms, config.moderation.retention_ms);
-    while let Some(Page { lease, table, was_empty, keys, rows }) = queue.recv().await {
-        let load = AsJson(Load { was_empty, guest_ttl_ms, retention_ms });
-        let request = LoadRows { step: lease.step(), table, load, keys: &keys, rows: &rows };
-        if !shared.scripts.load_rows.run(&shared.context.redis, &lease.prefix, &request).await? {
-            return Err(Error::unavailable());
+    let (mut calls, mut bytes, mut last_of_partition) = (FuturesUnordered::new(), 0, HashMap::new());
+    loop {
+        tokio::select! {
+            Some(page) = queue.recv(), if bytes < BYTES_UNDER_WAY => {
+                let (size, (sending, sent)) = (page.keys.len() + page.rows.len(), oneshot::channel::<()>());
+                let (shared, earlier) = (&shared, last_of_partition.insert(page.lease.prefix.tag().to_owned(), sent));
+                bytes += size;
+                calls.push(async move {
+                    // A partition's pages keep their order.
+                    let _sending = sending;
+                    if let Some(earlier) = earlier {
+                        earlier.await.ok();
+                    }
+                    send_page(shared, page).await.map(|()| size)
+                });
+            }
+            Some(size) = calls.next() => bytes -= size?,
+            else => return Ok(()),
         }
     }
-    Ok(())
+}
+
+async fn send_page(shared: &Shared, Page { lease, table, was_empty, keys, rows }: Page) -> Result<()> {
+    let config = &shared.context.config;
+    let (guest_ttl_ms, retention_ms) = (config.auth.guest_ttl_ms, config.moderation.retention_ms);
+    let load = AsJson(Load { was_empty, guest_ttl_ms, retention_ms });
+    let request = LoadRows { step: lease.step(), table, load, keys: &keys, rows: &rows };
+    let is_stored = shared.scripts.load_rows.run(&shared.context.redis, &lease.prefix, &request).await?;
+    if is_stored { Ok(()) } else { Err(Error::unavailable()) }
 }

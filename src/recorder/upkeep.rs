@@ -108,8 +108,8 @@ async fn copy(shared: &Shared, tags: &[String], since: Checkpoint) -> Result<()>
         note_stored(shared, &**recorded, &prefixes).await?;
     }
     let mut walk = KeyWalk::new(shared, &prefixes)?;
-    while walk.next_partition().await?.is_some() {
-        let found = walk.call(Action::Note, None).await?;
+    while walk.has_more().await? {
+        let found = walk.call(|_| (Action::Note, None)).await?.iter().map(|(_, count)| count).sum();
         pace(shared, &mut total, found).await;
     }
     shared.written_until(Instant::now()).await;
