@@ -8,6 +8,7 @@ mod support;
 mod backend;
 mod check;
 mod inject;
+mod lasting;
 mod line;
 mod planted;
 mod player;
@@ -18,8 +19,8 @@ mod schedule;
 use std::time::Duration;
 
 use run::Run;
-use schedule::{Fault, LinkFault, Round, Schedule};
-use support::Topology;
+use schedule::{DatabaseFault, Fault, LinkFault, NodeFault, RedisFault, Round, Schedule};
+use support::{Engine, Topology};
 
 const MOST_CALM_ROUNDS: usize = 3;
 
@@ -31,8 +32,9 @@ fn number(variable: &str, default: u64) -> u64 {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn seeded_faults_break_no_promise() {
     let (topology, seed) = (Topology::from_environment(), number("FAULTS_SEED", 1));
-    let mut schedule = Schedule::new(topology, seed);
-    let mut run = Run::start(topology, seed, &format!("{topology}-{seed}")).await;
+    let engine = std::env::var_os("TEST_DATABASE").map_or(Some(Engine::Postgres), |_| Engine::from_environment());
+    let mut schedule = Schedule::new(topology, engine, seed);
+    let mut run = Run::start(topology, engine, seed, &format!("{topology}-{seed}")).await;
 
     let mut left = number("FAULTS_COUNT", 6) as usize;
     while left > 0 {
@@ -44,7 +46,8 @@ async fn seeded_faults_break_no_promise() {
     let lobby = ["messages delivered", "seats audited", "lists compared", "presence values compared", "matches traced"];
     let social = ["unread counts compared", "invitations traced", "pairs of friends compared"];
     let backend = ["jobs run", "jobs cancelled in good time", "results delivered"];
-    let figures = [&lobby[..], &social, &backend].concat();
+    let lasting = ["lasting values read", "saves written", "users erased", "guests linked", "values compared with SQL"];
+    let figures = [&lobby[..], &social, &backend, engine.map_or(&[], |_| &lasting)].concat();
     // What came before a failover cannot be checked, and a rare move may not have been made since.
     for _ in 0..MOST_CALM_ROUNDS {
         if !figures.iter().all(|figure| run.has_counted(figure)) {
@@ -53,7 +56,7 @@ async fn seeded_faults_break_no_promise() {
     }
 
     let report = run.finish();
-    println!("{topology}, seed {seed}\n{report}");
+    println!("{topology}, database {engine:?}, seed {seed}\n{report}");
     assert!(report.violations.is_empty());
     for figure in figures {
         assert!(report.counts.contains_key(figure), "no {figure}");
@@ -63,11 +66,30 @@ async fn seeded_faults_break_no_promise() {
 /// The slowest recovery there is: a call made just before the silence is noticed must not wait out another.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn service_resumes_in_time_when_every_link_to_redis_goes_silent() {
-    let mut run = Run::start(Topology::Single, 1, "silence").await;
+    let mut run = Run::start(Topology::Single, None, 1, "silence").await;
     let silence = |(dice, after)| Fault { kind: LinkFault::SilenceRedisLink, after, lasts: Duration::ZERO, dice };
     let links = [(0, Duration::from_secs(1)), (1, Duration::ZERO), (2, Duration::ZERO)].map(silence).into();
 
     run.play(&Round { links, ..Round::default() }).await;
 
     assert!(run.finish().violations.is_empty());
+}
+
+/// A short seeded run deals few of the faults that concern the database, so this one round has the main ones.
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn nothing_that_lasts_is_lost_to_an_outage_a_kill_at_a_commit_or_a_wipe_during_a_load() {
+    fn fault<Kind>(kind: Kind, after_ms: u64, lasts_ms: u64) -> Fault<Kind> {
+        Fault { kind, after: Duration::from_millis(after_ms), lasts: Duration::from_millis(lasts_ms), dice: 0 }
+    }
+    let mut run = Run::start(Topology::Single, Some(Engine::Postgres), 1, "database").await;
+    let database = vec![fault(DatabaseFault::KillDatabase, 0, 2500)];
+    let nodes = vec![fault(NodeFault::KillSaveCommitting, 3500, 100), fault(NodeFault::KillBatchCommitting, 0, 100)];
+    let redis = vec![fault(RedisFault::WipeRedisTwice, 7000, 0)];
+
+    run.play(&Round { database, nodes, redis, ..Round::default() }).await;
+
+    let report = run.finish();
+    println!("{report}");
+    assert!(report.violations.is_empty());
+    assert!(report.counts.contains_key("probes without the database"));
 }

@@ -1,20 +1,28 @@
-//! The checker must catch each kind of broken promise. They are planted in a proxy or in Redis, never in lobbyd.
+//! The checker must catch each kind of broken promise. They are planted in a proxy, in Redis or in SQL, never in lobbyd.
 
 use std::collections::HashMap;
 
 use crate::check::Violation::{self, *};
-use crate::record::Weather;
+use crate::record::{Weather, now};
 use crate::run::Run;
-use crate::support::Topology;
+use crate::support::{Engine, Topology};
 
 async fn playing(name: &str) -> Run {
-    let run = Run::start(Topology::Single, 1, &format!("planted-{name}")).await;
+    let run = Run::start(Topology::Single, None, 1, &format!("planted-{name}")).await;
     run.play_on().await;
     run
 }
 
-async fn expect_caught(mut run: Run, expected: &[Violation]) {
-    run.audit(&Weather::default()).await;
+async fn with_database(name: &str) -> Run {
+    Run::start(Topology::Single, Some(Engine::Postgres), 1, &format!("planted-{name}")).await
+}
+
+async fn expect_caught(run: Run, expected: &[Violation]) {
+    expect_caught_in(&Weather::default(), run, expected).await;
+}
+
+async fn expect_caught_in(weather: &Weather, mut run: Run, expected: &[Violation]) {
+    run.audit(weather).await;
     let report = run.finish();
     for violation in expected {
         assert!(report.violations.contains_key(violation), "{violation:?} went unnoticed:\n{report}");
@@ -103,4 +111,35 @@ async fn presence_updates_that_a_proxy_loses_are_caught() {
     run.fall_still().await;
 
     expect_caught(run, &[WrongPresence]).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn old_data_that_a_wipe_loses_because_sql_lacks_it_is_caught() {
+    let mut run = with_database("rows").await;
+    run.fall_still().await;
+
+    let tables = ["cards", "relations", "sanctions", "saves", "erasures", "revocations"];
+    let deletions = tables.map(|table| format!("DELETE FROM {table};")).concat();
+    run.stack.database().run(&format!("{deletions} UPDATE scores SET score = score + 1000")).await;
+    run.stack.redis.run(&["FLUSHALL"]).await;
+    let weather = Weather { losses: vec![0..=now()], ..Weather::default() };
+    run.fall_still().await;
+
+    expect_caught_in(&weather, run, &[EmptyRead, WrongValue, BannedUserLetIn, SaveLost, ErasureUndone, LinkLost]).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_halt_that_is_blamed_on_the_database_and_rows_that_change_by_themselves_are_caught() {
+    let mut run = with_database("halt").await;
+    let began = now();
+
+    run.links[0].to_redis.refuse();
+    run.hosts[0].node.becomes_unready().await;
+    run.play_on().await;
+    run.links[0].to_redis.heal();
+    let weather = Weather { database_away: vec![began..=now()], cleared: now(), ..Weather::default() };
+    run.fall_still().await;
+    run.stack.database().run("UPDATE saves SET version = version + 1; UPDATE scores SET score = score + 1").await;
+
+    expect_caught_in(&weather, run, &[PlayStopped, NotReady, SaveDoubled, SqlDiffers]).await;
 }

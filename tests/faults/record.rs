@@ -14,6 +14,13 @@ pub fn now() -> Time {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as Time
 }
 
+pub fn overlap(one: &RangeInclusive<Time>, other: &RangeInclusive<Time>) -> bool {
+    one.start() <= other.end() && other.start() <= one.end()
+}
+
+/// How far SQL may be behind Redis while both are there.
+const WRITE_BEHIND_MS: Time = 2000;
+
 /// Why a connection closed, if the client meant it to.
 pub const LEFT: &str = "left";
 
@@ -46,7 +53,79 @@ pub enum Seen {
     /// This client sat an audit out, as planned.
     Away(()),
     Closed(String),
+    /// One attempt at a request about lasting data. It is not served if its outcome is unknown.
+    Tried {
+        node: usize,
+        what: String,
+        asked: Time,
+        needs_database: bool,
+        is_served: bool,
+        error: Value,
+    },
+    /// An acknowledged write, and when its first attempt began. Only a save has a version.
+    Wrote {
+        item: Item,
+        value: u64,
+        version: Option<u64>,
+        asked: Time,
+        is_repeated: bool,
+    },
+    Read {
+        item: Item,
+        value: u64,
+        version: Option<u64>,
+        asked: Time,
+    },
+    Erased {
+        user: String,
+        asked: Time,
+    },
+    Linked {
+        guest: String,
+        user: String,
+        asked: Time,
+    },
+    /// A refusal that the request gave no cause for, or null if every attempt failed.
+    Unexpected {
+        item: Item,
+        reply: Value,
+    },
+    /// An item at an audit, as a node serves it and as SQL has it.
+    Compared {
+        item: Item,
+        served: Option<u64>,
+        stored: u64,
+    },
+    /// An answer of `/readyz`.
+    Probed {
+        node: usize,
+        asked: Time,
+        is_ready: bool,
+    },
 }
+
+/// A piece of lasting data. Its value is a number, and 0 stands for nothing.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Item {
+    pub user: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, strum::VariantArray)]
+pub enum Kind {
+    Card,
+    Score,
+    Friendship,
+    Block,
+    Save,
+    /// What keeps the user's token out: [`BANNED`] or [`REVOKED`].
+    Login,
+    /// Whether a guest's session logs them in.
+    Session,
+}
+
+pub const BANNED: u64 = 1;
+pub const REVOKED: u64 = 2;
 
 impl Record {
     /// The request and its `ok`, if this is a successful answer to `op`.
@@ -84,6 +163,12 @@ pub struct Weather {
     pub cut_from_clients: Vec<usize>,
     /// The nodes whose links to Redis were touched.
     pub cut_from_redis: Vec<usize>,
+    /// When some node could not write to the database.
+    pub database_away: Vec<RangeInclusive<Time>>,
+    /// When some part of Redis could not be read.
+    pub redis_away: Vec<RangeInclusive<Time>>,
+    /// When each fault struck that is not one of the database.
+    pub other_faults: Vec<RangeInclusive<Time>>,
 }
 
 impl Weather {
@@ -91,6 +176,20 @@ impl Weather {
         if at > self.cleared {
             (self.cleared, self.last) = (at, kind.to_string());
         }
+    }
+
+    /// The end of each loss, back to the last 2 s in which changes could go from Redis to SQL without a break.
+    pub fn losses_with_database(&self) -> Vec<RangeInclusive<Time>> {
+        let shorten = |loss: &RangeInclusive<Time>| {
+            let mut end = *loss.end();
+            let breaks = self.database_away.iter().chain(&self.redis_away);
+            while let Some(away) = breaks.clone().find(|away| *away.start() < end && away.end() + WRITE_BEHIND_MS > end)
+            {
+                end = *away.start();
+            }
+            end.saturating_sub(WRITE_BEHIND_MS).max(*loss.start())..=*loss.end()
+        };
+        self.losses.iter().map(shorten).collect()
     }
 }
 

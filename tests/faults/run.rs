@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::future::{OptionFuture, join_all};
 use rand::prelude::*;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
@@ -15,12 +15,13 @@ use tokio::time::{sleep, timeout};
 
 use crate::backend::{Backend, SCHEDULER, Scheduler};
 use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
-use crate::inject::{Host, Links, strike_link, strike_node, strike_redis};
+use crate::inject::{Host, Links, PostgresLinks, strike_database, strike_link, strike_node, strike_redis};
+use crate::lasting::Lasting;
 use crate::line::Journal;
 use crate::player::{PLAYERS, Phase, Player, survey};
 use crate::record::{Record, Seen, Time, Weather, now};
 use crate::schedule::{Fault, Round};
-use crate::support::{Port, Proxy, Setup, Stack, Topology, within};
+use crate::support::{Engine, Port, Proxy, Setup, Stack, Topology, within};
 
 const NODES: usize = 3;
 /// Short, so that faults outlast leases and absences outlast history. The checker's limits follow from these.
@@ -30,6 +31,9 @@ const SETTINGS: &[(&str, &str)] = &[
     ("rooms.grace_ms", "1000"),
     ("chat.history_len", "30"),
     ("limits.approaches_per_hour", "100000"),
+    ("limits.guests_per_minute", "100000"),
+    ("cards.coins.max", "1000000"),
+    ("boards.wins.keep", "best"),
     ("http.drain_ms", "1000"),
     // No server is assigned, and a timeout would have the same players matched over and over during an audit.
     ("rooms.start_timeout_ms", "3600000"),
@@ -46,9 +50,11 @@ const LEEWAY_MS: Time = 700;
 pub struct Run {
     _players: JoinSet<()>,
     scheduler: Scheduler,
+    /// Only with a database.
+    lasting: Option<Lasting>,
     pub stack: Stack,
     pub links: Vec<Links>,
-    hosts: Vec<Host>,
+    pub hosts: Vec<Host>,
     _ports: [Port; NODES],
     phase: watch::Sender<Phase>,
     moves: watch::Sender<usize>,
@@ -58,22 +64,30 @@ pub struct Run {
     /// What the runner did, for whoever reads the file.
     notes: RefCell<Vec<Value>>,
     file: BufWriter<File>,
+    log_files: [PathBuf; NODES],
     checker: Checker,
     round: usize,
 }
 
 impl Run {
-    /// Every record goes to `target/tmp/faults/<name>.jsonl`.
-    pub async fn start(topology: Topology, seed: u64, name: &str) -> Self {
+    /// Every record goes to `target/tmp/faults/<name>.jsonl`, and each node's log to `<name>-node<number>.log`.
+    pub async fn start(topology: Topology, engine: Option<Engine>, seed: u64, name: &str) -> Self {
         let setup = Setup { replicas: topology != Topology::Single, ..Setup::plain(topology) };
-        let (stack, ports) = (Stack::on(setup, SETTINGS).await, [(); NODES].map(|()| Port::reserve()));
+        let (stack, ports) = (Stack::of(setup, engine, SETTINGS).await, [(); NODES].map(|()| Port::reserve()));
         let backend = Backend::start().await;
         let start_node = async |port: &Port| {
-            let links =
-                Links { to_redis: stack.redis.proxy().await.0, from_clients: Proxy::start(port.address()).await };
-            let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&links.to_redis));
-            let launch = backend.attach(launch);
-            (Host { node: launch.clone().ready().await, launch }, links)
+            let (to_redis, from_clients) = (stack.redis.proxy().await.0, Proxy::start(port.address()).await);
+            let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&to_redis));
+            let (mut launch, mut to_postgres) = (backend.attach(launch), None);
+            if engine == Some(Engine::Postgres) {
+                let (far, url) = stack.database().proxy().await;
+                let near = Proxy::start(far.address()).await;
+                launch =
+                    launch.set("database.url", &url.replace(&far.address().to_string(), &near.address().to_string()));
+                to_postgres = Some(PostgresLinks { near, far });
+            }
+            let links = Links { to_redis, from_clients, to_postgres };
+            (Host { node: launch.clone().ready().await, launch, earlier_logs: String::new() }, links)
         };
         let (hosts, links): (Vec<_>, Vec<_>) = join_all(ports.iter().map(start_node)).await.into_iter().unzip();
 
@@ -93,13 +107,17 @@ impl Run {
         };
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
         fs::create_dir_all(&folder).unwrap();
+        let mut checker = Checker::default();
+        checker.has_database = engine.is_some();
         Self {
+            lasting: OptionFuture::from(engine.map(|_| Lasting::start(player(0).doors, phase.subscribe(), seed))).await,
             _players: (0..PLAYERS).map(|client| player(client).live()).collect(),
             scheduler: backend.work(player(0).doors, phase.subscribe(), seed),
             file: BufWriter::new(File::create(folder.join(format!("{name}.jsonl"))).unwrap()),
+            log_files: std::array::from_fn(|node| folder.join(format!("{name}-node{node}.log"))),
             surveyor: journal(PLAYERS),
             notes: Default::default(),
-            checker: Checker::default(),
+            checker,
             round: 0,
             _ports: ports,
             stack,
@@ -124,25 +142,38 @@ impl Run {
 
     async fn storm(&mut self, round: &Round) -> Weather {
         let weather = RefCell::new(Weather { cleared: now(), ..Weather::default() });
+        let figures = RefCell::new(Vec::new());
+        let ended = |began: Time, figure: Option<&'static str>| {
+            weather.borrow_mut().other_faults.push(began..=now());
+            figures.borrow_mut().extend(figure);
+        };
         let nodes = async {
             for fault in &round.nodes {
-                announce(&self.notes, fault).await;
-                strike_node(&mut self.hosts, fault, &weather).await;
+                let began = announce(&self.notes, fault).await;
+                ended(began, strike_node(&mut self.hosts, &self.links, fault, &weather).await);
             }
         };
         let links = async {
             for fault in &round.links {
-                announce(&self.notes, fault).await;
+                let began = announce(&self.notes, fault).await;
                 strike_link(&self.links, fault, &weather).await;
+                ended(began, None);
             }
         };
         let redis = async {
             for fault in &round.redis {
-                announce(&self.notes, fault).await;
-                strike_redis(&mut self.stack.redis, fault, &weather).await;
+                let began = announce(&self.notes, fault).await;
+                ended(began, strike_redis(&mut self.stack.redis, &self.links, fault, &weather).await);
             }
         };
-        tokio::join!(nodes, links, redis);
+        let database = async {
+            for fault in &round.database {
+                announce(&self.notes, fault).await;
+                strike_database(self.stack.database.as_ref().unwrap(), &self.links, fault, &weather).await;
+            }
+        };
+        tokio::join!(nodes, links, redis, database);
+        figures.take().into_iter().for_each(|figure| self.checker.report.count(figure));
         weather.into_inner()
     }
 
@@ -158,6 +189,7 @@ impl Run {
 
     pub async fn fall_still(&mut self) {
         self.phase.send_replace(Phase::Still { round: self.round });
+        OptionFuture::from(self.lasting.as_ref().map(Lasting::becomes_idle)).await;
         sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
     }
 
@@ -173,17 +205,25 @@ impl Run {
 
         let records: Vec<_> = self.records.try_iter().collect();
         let of_backend: Vec<_> = self.scheduler.records.try_iter().collect();
+        let audited = now();
+        let of_lasting = self.lasting.as_ref().map(|lasting| lasting.audit(self.stack.database()));
+        let of_lasting = OptionFuture::from(of_lasting).await.unwrap_or_default();
         for line in self.notes.take().into_iter().chain([json!({"at": weather.cleared, "weather": weather})]) {
             writeln!(self.file, "{line}").unwrap();
         }
-        for record in records.iter().chain(&of_backend) {
+        for record in records.iter().chain(&of_backend).chain(&of_lasting) {
             writeln!(self.file, "{record}").unwrap();
         }
         self.file.flush().unwrap();
+        for (Host { node, earlier_logs, .. }, file) in self.hosts.iter().zip(&self.log_files) {
+            fs::write(file, format!("{earlier_logs}{}", node.process.stderr())).unwrap();
+        }
         self.checker.judge(&records, weather);
+        self.checker.judge_lasting(&of_lasting, weather);
         let (of_jobs, of_matches): (Vec<_>, Vec<_>) = of_backend.into_iter().partition(|it| it.client == SCHEDULER);
-        self.checker.jobs.judge(&of_jobs, weather, now(), &mut self.checker.report);
-        self.checker.results.judge(&of_matches, weather, now(), &mut self.checker.report);
+        let losses = if self.checker.has_database { weather.losses_with_database() } else { weather.losses.clone() };
+        self.checker.jobs.judge(&of_jobs, &Weather { losses, ..Weather::default() }, audited, &mut self.checker.report);
+        self.checker.results.judge(&of_matches, weather, audited, &mut self.checker.report);
         self.round += 1;
     }
 
@@ -192,9 +232,10 @@ impl Run {
     }
 }
 
-async fn announce<Kind: std::fmt::Display>(notes: &RefCell<Vec<Value>>, fault: &Fault<Kind>) {
+async fn announce<Kind: std::fmt::Display>(notes: &RefCell<Vec<Value>>, fault: &Fault<Kind>) -> Time {
     sleep(fault.after).await;
     notes.borrow_mut().push(json!({"at": now(), "fault": fault.to_string()}));
+    now()
 }
 
 async fn sleep_until(time: Time) {

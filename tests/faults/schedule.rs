@@ -6,14 +6,30 @@ use std::time::Duration;
 use rand::prelude::*;
 use strum::{Display, VariantArray};
 
-use crate::support::Topology;
+use crate::support::{Engine, Topology};
 
-#[derive(Clone, Copy, Display, VariantArray)]
+#[derive(Clone, Copy, Display)]
 #[strum(suffix = "Node")]
 pub enum NodeFault {
     Kill,
     Pause,
     Drain,
+    /// PostgreSQL has committed its batch of changes, and it has not heard so.
+    KillBatchCommitting,
+    /// The same, with a save.
+    KillSaveCommitting,
+}
+
+#[derive(Clone, Copy, Display, VariantArray)]
+pub enum DatabaseFault {
+    /// Another client keeps every writer waiting.
+    LockDatabase,
+    KillDatabase,
+    PauseDatabase,
+    CutOffDatabase,
+    /// These strike the links of one node.
+    CutDatabaseLink,
+    StallDatabaseLink,
 }
 
 #[derive(Clone, Copy, Display, VariantArray)]
@@ -32,7 +48,11 @@ pub enum RedisFault {
     RestartRedis,
     /// Comes back from a snapshot that is a little old.
     CrashRedis,
+    /// The same, from one that is older than SQL.
+    RestoreRedis,
     WipeRedis,
+    /// Wiped, and wiped again while it is loaded from SQL.
+    WipeRedisTwice,
     PauseRedis,
     DropSubscribers,
     KillPrimary,
@@ -44,7 +64,7 @@ pub enum RedisFault {
     MoveSlots,
 }
 
-fn redis_faults(topology: Topology) -> Vec<RedisFault> {
+fn redis_faults(topology: Topology, engine: Option<Engine>) -> Vec<RedisFault> {
     use RedisFault::*;
     let failovers = [KillPrimary, KillPrimaryAhead, PausePrimary, SwitchPrimary];
     let more = match topology {
@@ -52,7 +72,9 @@ fn redis_faults(topology: Topology) -> Vec<RedisFault> {
         Topology::Sentinel => failovers.repeat(2),
         Topology::Cluster => [&failovers.repeat(2)[..], &[MoveSlots; 3]].concat(),
     };
-    [vec![RestartRedis, CrashRedis, WipeRedis, DropSubscribers], more].concat()
+    let loads =
+        engine.map_or(Vec::new(), |_| vec![WipeRedis, WipeRedisTwice, WipeRedisTwice, RestoreRedis, RestoreRedis]);
+    [vec![RestartRedis, CrashRedis, WipeRedis, DropSubscribers], more, loads].concat()
 }
 
 pub struct Fault<Kind> {
@@ -63,19 +85,21 @@ pub struct Fault<Kind> {
     pub dice: usize,
 }
 
-/// The three lists run side by side, each in order.
+/// The lists run side by side, each in order.
 #[derive(Default)]
 pub struct Round {
     pub nodes: Vec<Fault<NodeFault>>,
     pub links: Vec<Fault<LinkFault>>,
     pub redis: Vec<Fault<RedisFault>>,
+    pub database: Vec<Fault<DatabaseFault>>,
 }
 
 impl Round {
     pub fn faults(&self) -> impl Iterator<Item = String> {
         let nodes = self.nodes.iter().map(|fault| fault.kind.to_string());
         let links = self.links.iter().map(|fault| fault.kind.to_string());
-        nodes.chain(links).chain(self.redis.iter().map(|fault| fault.kind.to_string()))
+        let redis = self.redis.iter().map(|fault| fault.kind.to_string());
+        nodes.chain(links).chain(redis).chain(self.database.iter().map(|fault| fault.kind.to_string()))
     }
 }
 
@@ -97,6 +121,9 @@ impl<Kind: Copy> Deck<Kind> {
     }
 
     fn deal(&mut self, rng: &mut StdRng, counts: &[usize]) -> Vec<Fault<Kind>> {
+        if self.kinds.is_empty() {
+            return Vec::new();
+        }
         let count = *counts.choose(rng).unwrap();
         let one = |_| {
             if self.left.is_empty() {
@@ -115,16 +142,34 @@ pub struct Schedule {
     nodes: Deck<NodeFault>,
     links: Deck<LinkFault>,
     redis: Deck<RedisFault>,
+    database: Deck<DatabaseFault>,
 }
 
 impl Schedule {
-    pub fn new(topology: Topology, seed: u64) -> Self {
-        let (nodes, links) = (Deck::new(NodeFault::VARIANTS), Deck::new(LinkFault::VARIANTS));
-        Self { rng: StdRng::seed_from_u64(seed), nodes, links, redis: Deck::new(&redis_faults(topology)) }
+    pub fn new(topology: Topology, engine: Option<Engine>, seed: u64) -> Self {
+        use NodeFault::*;
+        let (commits, database): (&[_], &[_]) = match engine {
+            None => (&[], &[]),
+            Some(Engine::Sqlite) => (&[], &[DatabaseFault::LockDatabase]),
+            Some(Engine::Postgres) => (&[KillBatchCommitting, KillSaveCommitting], DatabaseFault::VARIANTS),
+        };
+        Self {
+            rng: StdRng::seed_from_u64(seed),
+            nodes: Deck::new(&[&[Kill, Pause, Drain], commits].concat()),
+            links: Deck::new(LinkFault::VARIANTS),
+            redis: Deck::new(&redis_faults(topology, engine)),
+            database: Deck::new(database),
+        }
     }
 
     pub fn next_round(&mut self) -> Round {
+        let database = self.database.deal(&mut self.rng, &[0, 1, 1, 2]);
+        // Play must go on while the database is away, which shows only if nothing else is wrong.
+        if !database.is_empty() && self.rng.random_ratio(1, 5) {
+            return Round { database, ..Round::default() };
+        }
         let round = Round {
+            database,
             nodes: self.nodes.deal(&mut self.rng, &[0, 1, 1, 2]),
             links: self.links.deal(&mut self.rng, &[0, 1, 2, 2]),
             redis: self.redis.deal(&mut self.rng, &[0, 1, 1, 1, 1, 2]),

@@ -2,9 +2,11 @@
 
 mod bystanders;
 mod chat;
+mod database_outage;
 mod friends;
 mod inboxes;
 mod jobs;
+mod lasting;
 mod lists;
 mod presence;
 mod queues;
@@ -36,6 +38,7 @@ impl Losses {
 
 #[derive(Default)]
 pub struct Checker {
+    pub has_database: bool,
     pub report: Report,
     pub jobs: jobs::Jobs,
     pub results: results::Results,
@@ -44,6 +47,7 @@ pub struct Checker {
     whispers: whispers::Whispers,
     inboxes: inboxes::Inboxes,
     friends: friends::Friends,
+    lasting: lasting::Lasting,
     rooms: rooms::Rooms,
     queues: queues::Queues,
     lists: lists::Lists,
@@ -59,12 +63,21 @@ impl Checker {
         self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
         self.whispers.judge(records, &self.losses, &mut self.report);
         self.inboxes.judge(records, &self.losses, &mut self.report);
-        self.friends.judge(records, &self.losses, &mut self.report);
+        // With a database, a friendship that a loss has cut in half must be mended.
+        let no_losses = Losses::default();
+        self.friends.judge(records, if self.has_database { &no_losses } else { &self.losses }, &mut self.report);
         self.rooms.judge(records, &mut self.report);
         self.queues.judge(records, weather, &self.losses, &mut self.report);
         self.lists.judge(records, &mut self.report);
         self.presence.judge(records, &mut self.report);
         self.bystanders.judge(records, weather, &mut self.report);
         self.service.judge(records, weather, &mut self.report);
+        database_outage::judge(records, weather, &mut self.report);
+    }
+
+    /// One round's records of lasting data.
+    pub fn judge_lasting(&mut self, records: &[Record], weather: &Weather) {
+        self.lasting.judge(records, weather, &mut self.report);
+        database_outage::judge(records, weather, &mut self.report);
     }
 }

@@ -40,6 +40,21 @@ pub enum Violation {
     CancelledJobRan,
     /// Refused, or taken and never sent to the webhook.
     ResultLost,
+    /// Zero or nothing, where lasting data was owed or else `unavailable`.
+    EmptyRead,
+    /// Lasting data that is older than a loss can explain, or that nobody wrote.
+    WrongValue,
+    BannedUserLetIn,
+    SaveLost,
+    SaveDoubled,
+    ErasureUndone,
+    /// The account lacks something that the guest had, or the guest still has it.
+    LinkLost,
+    SqlDiffers,
+    /// While only the database was away, a request was refused or kept waiting.
+    PlayStopped,
+    /// The same, of `/readyz`.
+    NotReady,
 }
 
 #[derive(Default)]
