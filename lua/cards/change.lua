@@ -2,6 +2,7 @@
 -- Key: the user's shard. Result: each stored field's value, in digits.
 -- include: lib/backlog_limit, lib/clock, lib/guest_data, lib/nonce, lib/request, cards/lib/card, cards/lib/new_number
 -- include: cards/lib/user_number, cards/lib/widening, lib/linked_guest
+-- include: cards/lib/link_mark
 
 ---@class FieldChange
 ---@field name string
@@ -16,6 +17,7 @@
 ---@field user string
 ---@field changes FieldChange[]
 ---@field saturate? boolean
+---@field guest? string if the changes are this guest's card
 
 local earlier = Nonce.recall()
 if earlier then
@@ -23,6 +25,8 @@ if earlier then
 elseif LinkedGuest.is(KEYS[1], Request.user) then
   -- The card may have been copied already. The retry goes to the account.
   return Reply.refuse('unavailable', "a guest's data is moving to their account; try again")
+elseif Request.guest and redis.call('GET', LinkMark.key(KEYS[1], Request.user)) == Request.guest then
+  return Reply.ok({})
 end
 
 local shard = KEYS[1]
@@ -51,6 +55,9 @@ end
 number = number or NewNumber.assign(shard, Request.user)
 GuestData.mark_owner(shard, Request.user)
 Changes.note(shard, 'cards', Request.user)
+if Request.guest then
+  LinkMark.set(shard, Request.user, Request.guest)
+end
 for _, change in ipairs(Request.changes) do
   local column, value = columns[change.name], values[change.name]
   if not column then

@@ -23,7 +23,8 @@ routes! {
 }
 
 async fn read_card(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> Answer<PlayerCard> {
-    node.features.cards.card(&user.id).await.map(Json)
+    let user = node.features.accounts.links.current_id(&user.id).await?;
+    node.features.cards.card(&user).await.map(Json)
 }
 
 async fn change_card(

@@ -57,7 +57,8 @@ struct MoreMessages {
 }
 
 async fn list_friends(node: State<Arc<Node>>, Path(user): Path<OfUser>, page: Query<Page>) -> Answer<FriendPage> {
-    node.features.social.friends.list(&user.id, page.into()).await.map(Json)
+    let user = node.features.accounts.links.current_id(&user.id).await?;
+    node.features.social.friends.list(&user, page.into()).await.map(Json)
 }
 
 async fn add_friend(node: State<Arc<Node>>, Path(path): Path<Friendship>, Key(key): Key) -> Answer<Empty> {
@@ -85,7 +86,7 @@ async fn send_notice(
     Key(key): Key,
     body: Body<Notice>,
 ) -> Answer<Notified> {
-    let user = node.features.accounts.links.current_id(&user.id).await?;
+    let user = node.features.accounts.links.id_for_write(&user.id, &key, &node.context.redis.shard(&user.id)).await?;
     node.features.social.inboxes.notify(&user, body.fields()?, key).await.map(Json)
 }
 

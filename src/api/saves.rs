@@ -45,11 +45,13 @@ struct AtVersion {
 }
 
 async fn list_saves(node: State<Arc<Node>>, Path(user): Path<OfUser>, page: Query<Page>) -> Answer<SavePage> {
-    node.features.saves.list(Caller::Backend, &user.id, page.into()).await.map(Json)
+    let user = node.features.accounts.links.current_id(&user.id).await?;
+    node.features.saves.list(Caller::Backend, &user, page.into()).await.map(Json)
 }
 
 async fn read_save(node: State<Arc<Node>>, Path(save): Path<OfSave>) -> Answer<Save> {
-    node.features.saves.get(Caller::Backend, &save.id, &save.key).await.map(Json)
+    let user = node.features.accounts.links.current_id(&save.id).await?;
+    node.features.saves.get(Caller::Backend, &user, &save.key).await.map(Json)
 }
 
 async fn write_save(

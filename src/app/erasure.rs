@@ -12,7 +12,7 @@ use crate::{
     features::{moderation::Actor, presence::Presence},
     jobs::{Job, UserJobs},
     personal_data::{Erase as _, mark_erased},
-    protocol::{Empty, Result, UserId},
+    protocol::{Code, Empty, Result, UserId},
     redis::{IdempotencyKey, Script, script},
 };
 
@@ -53,6 +53,10 @@ pub async fn erase_user(context: &Context, features: &Features, actor: Actor, us
     // A repeated request must not erase a user who has signed up again since.
     if IdempotencyKey::was_used(&actor.nonce, &context.redis, &shard).await? {
         return Ok(Empty {});
+    }
+    let current = features.accounts.links.current_id(user).await?;
+    if current != *user {
+        return Err(Code::Conflict.because(format!("id: this guest has linked the account {current}; erase that")));
     }
     let erase = async {
         let job = EraseUser(user.clone(), actor.nonce.clone());

@@ -106,7 +106,7 @@ ops! {
     /// Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player
     /// logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays.
     "account.link" changes (link: app::LinkRequest) -> app::Linked
-        = app::link_account(&node.context, features, session, link).await?,
+        = app::link_account(&node.context, features, session, request, link).await?,
     /// Reads the server's time, in Unix milliseconds.
     "ping" () -> Pong = Pong { ts: node.context.redis.now_ms() },
     /// Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier

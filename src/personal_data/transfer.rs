@@ -30,9 +30,18 @@ pub trait Transfer {
 
 /// Implemented by each feature whose data is a player's progress. Only the guest's or the account's can stay.
 pub trait Progress {
-    /// `user` is one of the link's two.
-    fn has_progress(&self, user: &UserId, link: &Link) -> impl Future<Output = Result<bool>> + Send;
+    /// Enough to tell what a user has now from what they gain later.
+    type Item;
 
-    /// A node that has lost its lease may repeat this after the transfer, so it must use [`Link::nonce`].
-    fn drop_progress(&self, user: &UserId, link: &Link) -> impl Future<Output = Result<()>> + Send;
+    /// `user` is one of the link's two.
+    fn progress(&self, user: &UserId, link: &Link) -> impl Future<Output = Result<Vec<Self::Item>>> + Send;
+
+    /// Leaves what the user has gained since `items` were read. A node that has lost its lease may repeat this after
+    /// the transfer, so it must use [`Link::nonce`].
+    fn drop_progress(
+        &self,
+        user: &UserId,
+        items: &[Self::Item],
+        link: &Link,
+    ) -> impl Future<Output = Result<()>> + Send;
 }

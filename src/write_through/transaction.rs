@@ -87,9 +87,9 @@ impl WriteThrough {
 impl Transaction<'_> {
     /// Refuses a request that began before its user was erased. The change also takes the request's time, so that an
     /// erasure which has happened, but has yet to reach the database, deletes it on arrival.
-    pub async fn check_not_erased_since(&mut self, began_ms: u64) -> Result<()> {
+    pub async fn check_not_erased_since(&mut self, user: &UserId, began_ms: u64) -> Result<()> {
         self.now_ms = began_ms;
-        if self.connection.fetch::<(i64,)>(ERASED_SINCE, values![&self.user, began_ms]).await?.is_empty() {
+        if self.connection.fetch::<(i64,)>(ERASED_SINCE, values![user, began_ms]).await?.is_empty() {
             Ok(())
         } else {
             Err(Code::NotFound.because("the user was erased while this request was under way"))

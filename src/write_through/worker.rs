@@ -59,6 +59,7 @@ impl OutboxHandlers {
             let worker = Arc::new(Worker { kind, handler, service: service.clone(), database: database.clone() });
             // An alert cannot see the step that creates a series.
             worker.count("failed", 0);
+            service.context.metrics.outbox_lag.get_or_create(&[("kind", kind)]).set(0.0);
             service.context.supervisor.spawn_worker("outbox", Importance::Ordinary, worker, Worker::run);
         }
     }

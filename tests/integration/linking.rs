@@ -223,19 +223,83 @@ async fn what_is_done_to_the_old_id_reaches_the_account() {
     let (_stack, node) = on_sqlite().await;
     let (mut guest, mut bo) = (node.guest("Gil").await, node.user("bo").await);
     let id = guest.id().to_owned();
+    guest.ok("save.put", json!({"key": "slot", "value": 5})).await;
     link(&node, &mut guest, "ana", json!({})).await;
     let mut ana = node.user("ana").await;
 
+    assert_eq!(node.api_get(&format!("/users/{id}/saves/slot")).await["value"], 5);
+    assert!(node.api(&format!("DELETE /users/{id}"), Value::Null).await.refused(409, "conflict").contains("ana"));
+    ana.refused("account.link", json!({"token": token("ana"), "nonce": "of another guest"}), "forbidden").await;
     post(&node, &format!("/users/{id}/inbox"), json!({"text": "A gift"})).await;
     assert_eq!(ana.inbox(1).await[0]["text"], "A gift");
     assert_eq!(bo.dm(&id).await, ana.dm("bo").await);
-    bo.toward("user.block", &id).await;
-    ana.refused("friend.request", json!({"user": "bo"}), "forbidden").await;
+    for unblocked in [&id, "ana"] {
+        bo.toward("user.block", &id).await;
+        ana.refused("friend.request", json!({"user": "bo"}), "forbidden").await;
+        bo.toward("user.unblock", unblocked).await;
+        assert_eq!(export(&node, "bo").await["blocks"], json!([]));
+    }
 
     post(&node, "/mod/ban", json!({"user": id, "address": true})).await;
     ana.expect_close(4501).await;
     post(&node, "/mod/unban", json!({"user": id})).await;
     node.user("ana").await;
+}
+
+#[tokio::test]
+async fn a_write_that_is_repeated_across_the_link_takes_effect_once() {
+    let (stack, node) = on_sqlite().await;
+    let mut guest = node.guest("Gil").await;
+    let id = guest.id().to_owned();
+    let write_all = async || {
+        for (route, body) in [
+            (format!("POST /users/{id}/inbox"), json!({"text": "A gift"})),
+            (format!("POST /users/{id}/card"), json!({"add": {"coins": 5}})),
+            ("POST /jobs".into(), json!({"type": "notice", "user": id, "text": "Later", "delay_ms": 3_600_000})),
+        ] {
+            node.api_once(&route, &route, &body).await.ok();
+        }
+    };
+    write_all().await;
+    // As if the node had died before it stored the answers.
+    for answer in stack.redis.keys("*{i:*").await {
+        stack.redis.query::<u64>(&["DEL", &answer]).await;
+    }
+    link(&node, &mut guest, "ana", json!({})).await;
+
+    write_all().await;
+
+    let ana = export(&node, "ana").await;
+    assert_eq!([&ana["inbox"], &ana["jobs"]].map(|list| list.as_array().unwrap().len()), [1, 1]);
+    assert_eq!(ana["card"]["coins"], 5);
+}
+
+#[tokio::test]
+async fn a_conflict_changes_nothing_of_the_account() {
+    let (stack, node) = on_sqlite().await;
+    let (mut guest, nameless) = (node.guest("Gil").await, json!({"token": token_with("u1", json!({"name": null}))}));
+    make_progress(&node, &mut guest, 1).await;
+    make_progress(&node, &mut node.hello(nameless.clone()).await, 2).await;
+
+    guest.refused("account.link", nameless.clone(), "conflict").await;
+
+    assert_eq!(export(&node, "u1").await["name"], "u1");
+    let sessions = stack.redis.keys("*:sessions:u1").await.remove(0);
+    assert_eq!(stack.redis.query::<u64>(&["HLEN", &sessions]).await, 1);
+    guest.ok("account.link", merged(nameless, json!({"keep": "token"}))).await;
+    assert_eq!(export(&node, "u1").await["name"], "Gil");
+}
+
+#[tokio::test]
+async fn a_link_that_an_erasure_has_overtaken_is_refused() {
+    let (stack, node) = on_sqlite().await;
+    let mut guest = node.guest("Gil").await;
+    let later_ms = (unix_seconds() + 3600) * 1000;
+    stack.database().run(&format!("INSERT INTO erasures VALUES ('ana', {later_ms}, {later_ms})")).await;
+
+    guest.refused("account.link", account_token("ana"), "not_found").await;
+
+    assert_eq!(stack.database().count("links").await, 0);
 }
 
 #[tokio::test]

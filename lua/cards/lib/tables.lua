@@ -2,7 +2,7 @@
 -- The index of numbers has only digests of ids, so a copy of all cards cannot tell whose most of them are. It writes
 -- each under its digest, to `unnamed_cards`. Those rows are deleted when the card is written under its user's id.
 -- include: lib/clock, lib/guest_data, lib/tables, cards/lib/card, cards/lib/new_number, cards/lib/user_number
--- include: cards/lib/widening
+-- include: cards/lib/link_mark, cards/lib/widening
 
 local CardRows = { VALUES_PER_LIST = 1500 }
 
@@ -179,10 +179,14 @@ Tables.unnamed_cards = {
 
 Tables.cards = {
   read = function(shard, user)
-    return CardRows.read(shard, UserNumber.find(shard, user))
+    local rows = CardRows.read(shard, UserNumber.find(shard, user))
+    local guest = redis.call('GET', LinkMark.key(shard, user))
+    rows[#rows + 1] = guest and { LinkMark.FIELD .. guest, '0', '0' } or nil
+    return rows
   end,
 
   remove = function(shard, user)
+    redis.call('DEL', LinkMark.key(shard, user))
     local number = UserNumber.find(shard, user)
     if number then
       Card.clear(shard, number)
@@ -190,7 +194,18 @@ Tables.cards = {
   end,
 
   add = function(shard, rows)
-    CardRows.add(shard, rows, 2, function(user)
+    local values = {}
+    for _, row in ipairs(rows) do
+      if string.sub(row[2], 1, #LinkMark.FIELD) == LinkMark.FIELD then
+        LinkMark.set(shard, row[1], string.sub(row[2], #LinkMark.FIELD + 1))
+      else
+        values[#values + 1] = row
+      end
+    end
+    if #values == 0 then
+      return
+    end
+    CardRows.add(shard, values, 2, function(user)
       GuestData.schedule_review(shard, user)
       return UserNumber.field(user)
     end, false)

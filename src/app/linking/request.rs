@@ -1,8 +1,8 @@
 //! `account.link`: checks the token, commits the link, and waits until the guest's data has moved.
 
 use super::{
-    features::has_progress,
-    types::{LinkRequest, Linked, MoveGuest},
+    features::progress,
+    types::{HeldProgress, LinkRequest, Linked, MoveGuest},
 };
 use crate::{
     app::features::Features,
@@ -12,8 +12,8 @@ use crate::{
         saves::{drop_saves, move_saves, owns_saves},
     },
     personal_data::Link,
-    protocol::{Code, Error, ErrorReason, Result},
-    redis::Quota,
+    protocol::{Code, Error, ErrorReason, Request, Result},
+    redis::{IdempotencyKey, Quota},
     session::Session,
     write_through::Begun,
 };
@@ -29,28 +29,39 @@ const ATTEMPTS: Quota = Quota {
     exceeded: "you have tried to link too often in the last minute",
 };
 
-/// The guest's own row makes a repeat harmless, so this needs no nonce.
+/// What stays the same over one request's attempts to commit.
+struct Attempt {
+    link: Link,
+    keep: Option<LinkSide>,
+    /// Under the account's id, which is who repeats the request after a lost reply.
+    key: Option<IdempotencyKey>,
+    began_ms: u64,
+}
+
 pub async fn link_account(
     context: &Context,
     features: &Features,
     session: &Session,
+    request: &Request<'_>,
     LinkRequest { token, keep }: LinkRequest,
 ) -> Result<Linked> {
     let (accounts, caller) = (&features.accounts, session.user.current());
+    let began_ms = context.redis.now_ms();
     context.database()?;
     session.begin_link_request();
     context.quotas.take(&ATTEMPTS, &caller.id).await?;
     if !caller.id.is_guest() {
         // A client that missed the reply logs in with the token, and asks again.
-        let is_repeat = accounts.identify(&token).await?.user.id == caller.id;
-        if is_repeat && !accounts.links.guests_of(&caller.id).await?.is_empty() {
-            return Ok(Linked { user: caller });
+        if let Some(linked) = features.write_through.recall(&IdempotencyKey::of_request(&caller.id, request)?).await? {
+            return accounts.links.guests_of(&caller.id).await.map(|_| linked);
         }
         return Err(Code::Forbidden.because("only a guest can link an account").reason(ErrorReason::NotAGuest));
     }
 
     let user = accounts.check_link_token(&token, &caller.name).await?;
     let (guest, account) = (&caller.id, &user.id);
+    let link = Link { guest: guest.clone(), account: user.clone(), prefers_guest: false };
+    let mut attempt = Attempt { link, keep, key: IdempotencyKey::of_request(account, request)?, began_ms };
     loop {
         // What the account owns is known only once its other guests' data has moved.
         let links = accounts.links.when_done(guest, account).await?;
@@ -61,32 +72,32 @@ pub async fn link_account(
             let full = format!("token: at most {MAX_GUESTS_PER_ACCOUNT} guests can link one account");
             return Err(Code::Forbidden.because(full).reason(ErrorReason::TooManyLinks));
         }
-        let link = Link { guest: guest.clone(), account: user.clone(), prefers_guest: false };
-        if commit(context, features, &link, &links, keep).await? {
+        if commit(context, features, &mut attempt, &links).await? {
             session.mark_linked();
         }
     }
 }
 
 /// False if another link of the guest or the account has been committed since `known` was read.
-async fn commit(
-    context: &Context,
-    features: &Features,
-    link: &Link,
-    known: &[StoredLink],
-    keep: Option<LinkSide>,
-) -> Result<bool> {
+async fn commit(context: &Context, features: &Features, attempt: &mut Attempt, known: &[StoredLink]) -> Result<bool> {
+    let Attempt { link, keep, key, began_ms } = attempt;
     let (guest, account) = (&link.guest, &link.account.id);
     // Outside the transaction, so that a slow Redis holds up no other writer.
-    let in_redis = tokio::try_join!(has_progress(features, guest, link), has_progress(features, account, link))?;
-    let Begun::First(mut transaction) = features.write_through.begin::<()>(guest, &[account], None).await? else {
+    let (guests, own) = tokio::try_join!(progress(features, guest, link), progress(features, account, link))?;
+    let Begun::First(mut transaction) = features.write_through.begin::<Linked>(account, &[guest], key.clone()).await?
+    else {
+        // If it was this guest who used the nonce, the next attempt finds their row.
+        *key = None;
         return Ok(false);
     };
     if StoredLink::involving(&mut transaction, guest, account).await? != known {
         return Ok(false);
     }
-    let both_have_progress = (in_redis.0 || owns_saves(&mut transaction, guest).await?)
-        && (in_redis.1 || owns_saves(&mut transaction, account).await?);
+    for user in [guest, account] {
+        transaction.check_not_erased_since(user, *began_ms).await?;
+    }
+    let both_have_progress = (!guests.is_empty() || owns_saves(&mut transaction, guest).await?)
+        && (!own.is_empty() || owns_saves(&mut transaction, account).await?);
     let kept = both_have_progress.then(|| keep.ok_or_else(must_choose)).transpose()?;
     if let Some(side) = kept {
         drop_saves(&mut transaction, if side == LinkSide::Guest { account } else { guest }).await?;
@@ -97,8 +108,11 @@ async fn commit(
     StoredLink { guest: guest.clone(), account: account.clone(), kept, stage, linked_ms }.add(&mut transaction).await?;
     // Under neither user's id, because an erasure would cancel the job and then wait for it.
     let owner = format!("link:{guest}").parse().map_err(Error::internal)?;
-    transaction.enqueue(&owner, &MoveGuest { guest: guest.clone(), name: link.account.name.to_string() }).await?;
-    transaction.commit(()).await?;
+    let replaced = if kept == Some(LinkSide::Guest) { own } else { HeldProgress::default() };
+    transaction
+        .enqueue(&owner, &MoveGuest { guest: guest.clone(), name: link.account.name.to_string(), replaced })
+        .await?;
+    transaction.commit(Linked { user: link.account.clone() }).await?;
     context.metrics.links.get_or_create(&[("kept", kept.map_or("all", Into::into))]).inc();
     Ok(true)
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{
-    features::{drop_progress, remove_guest, transfer},
+    features::{drop_progress, progress, remove_guest, transfer},
     types::{MoveGuest, MoveLeftovers},
 };
 use crate::{
@@ -28,7 +28,7 @@ const LEFTOVERS_AFTER_MS: u64 = 8000;
 
 pub fn register_jobs(context: &Context, features: &Arc<Features>, jobs: &mut JobHandlers, outbox: &mut OutboxHandlers) {
     let mover = Arc::new(Mover { context: context.clone(), features: features.clone() });
-    outbox.on(mover.clone(), |mover, MoveGuest { guest, name }| async move { mover.move_guest(&guest, &name).await });
+    outbox.on(mover.clone(), |mover, job: MoveGuest| async move { mover.move_guest(&job).await });
     jobs.user_job(mover, |mover, MoveLeftovers(guest), _| async move { mover.move_leftovers(&guest).await });
 }
 
@@ -38,7 +38,7 @@ struct Mover {
 }
 
 impl Mover {
-    async fn move_guest(&self, guest: &UserId, name: &str) -> Result<()> {
+    async fn move_guest(&self, MoveGuest { guest, name, replaced }: &MoveGuest) -> Result<()> {
         let (features, links) = (&*self.features, &self.features.accounts.links);
         let Some(mut stored) = links.of_guest(guest).await? else { return Ok(()) };
         let link = link_of(&stored, User::new(stored.account.clone(), name));
@@ -47,18 +47,27 @@ impl Mover {
             self.recorded(self.log_out(guest)).await?;
         }
         if stored.stage == LinkStage::Chosen {
-            let loser = if link.prefers_guest { &link.account.id } else { guest };
-            self.recorded(drop_progress(features, loser, &link)).await?;
+            if link.prefers_guest {
+                self.recorded(drop_progress(features, &link.account.id, replaced, &link)).await?;
+            } else {
+                let held = progress(features, guest, &link).await?;
+                self.recorded(drop_progress(features, guest, &held, &link)).await?;
+            }
             links.advance(&mut stored, LinkStage::Cleared).await?;
         }
         if stored.stage == LinkStage::Cleared {
-            self.recorded(transfer(features, &link, true)).await?;
+            let keeps_card = stored.kept != Some(LinkSide::Token);
+            let copy = async {
+                transfer(features, &link).await?;
+                if keeps_card { features.cards.transfer(&link, &replaced.card).await } else { Ok(()) }
+            };
+            self.recorded(copy).await?;
             links.advance(&mut stored, LinkStage::Copied).await?;
         }
         if stored.stage == LinkStage::Copied {
             // Again, for what a slow request has added, and in case Redis has lost the copy of the inbox meanwhile.
-            self.recorded(transfer(features, &link, false)).await?;
-            self.recorded(remove_guest(&self.context, features, guest)).await?;
+            self.recorded(transfer(features, &link)).await?;
+            self.recorded(remove_guest(&self.context, features, &link)).await?;
             let (redis, job) = (&self.context.redis, MoveLeftovers(guest.clone()));
             UserJobs::new(redis).add(redis.shard(guest), job.id(), LEFTOVERS_AFTER_MS).await?;
             links.advance(&mut stored, LinkStage::Done).await?;
@@ -72,8 +81,8 @@ impl Mover {
         let Some(stored) = features.accounts.links.of_guest(guest).await? else { return Ok(()) };
         let link = link_of(&stored, features.presence.user(&stored.account).await?);
         features.seating.expel(guest).await?;
-        self.recorded(transfer(features, &link, false)).await?;
-        remove_guest(&self.context, features, guest).await
+        self.recorded(transfer(features, &link)).await?;
+        remove_guest(&self.context, features, &link).await
     }
 
     async fn log_out(&self, guest: &UserId) -> Result<()> {

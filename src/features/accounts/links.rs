@@ -11,6 +11,7 @@ use crate::{
     context::Context,
     database::{Connection, Row, Table, integer, text, user, values},
     protocol::{Code, Error, REQUEST_DEADLINE, Result, UserId},
+    redis::{IdempotencyKey, KeyPrefix},
 };
 
 pub static LINKS: Table = Table {
@@ -107,6 +108,11 @@ impl Links {
         Self(context.clone())
     }
 
+    /// False without a database, and while it is away.
+    pub fn are_readable(&self) -> bool {
+        self.0.database().is_ok()
+    }
+
     /// The id that a change to `user` must be made under: their own, or for a linked guest the account's.
     /// It waits while the guest's data is moving.
     pub async fn current_id(&self, user: &UserId) -> Result<UserId> {
@@ -116,6 +122,19 @@ impl Links {
             return Ok(user.clone());
         }
         Ok(self.when_done(user, user).await?.pop().map_or_else(|| user.clone(), |link| link.account))
+    }
+
+    /// As [`Self::current_id`], unless the write is a repeat of one that the guest got. The script that has its nonce,
+    /// under `guests_prefix`, must then answer it, or the account would get it twice.
+    pub async fn id_for_write(
+        &self,
+        user: &UserId,
+        nonce: &Option<IdempotencyKey>,
+        guests_prefix: &KeyPrefix,
+    ) -> Result<UserId> {
+        let current = self.current_id(user).await?;
+        let is_repeat = current != *user && IdempotencyKey::was_used(nonce, &self.0.redis, guests_prefix).await?;
+        Ok(if is_repeat { user.clone() } else { current })
     }
 
     /// The guests who have linked this account. If `user` is a guest, it only waits for any link of theirs.

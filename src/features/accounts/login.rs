@@ -5,7 +5,7 @@ use std::{net::IpAddr, sync::Arc};
 use futures::future::OptionFuture;
 
 use super::{
-    scripts::{NewSession, RESUME, Resume, Resumed, SAVE, SAVE_GUEST, Save, SaveGuest, Saved},
+    scripts::{CHECK, Check, NewSession, RESUME, Resume, Resumed, SAVE, SAVE_GUEST, Save, SaveGuest, Saved},
     session_secret::SessionSecret,
 };
 use crate::{
@@ -115,6 +115,25 @@ impl Logins {
                 Ok(Login { expires: identity.claims.expires_ms.unwrap_or_default(), identity, secret, revoked })
             }
         }
+    }
+
+    /// Refuses a token as [`Self::save`] would, and stores nothing. `spare_name` is for a user who would have none.
+    pub async fn check(
+        &self,
+        Identity { mut user, claims, is_nameless }: Identity,
+        spare_name: &str,
+    ) -> Result<User, Rejection> {
+        let request = Check { user: &user.id, issued_ms: claims.issued_ms };
+        let stored = match CHECK.run(&self.redis, &self.redis.shard(&user.id), &request).await? {
+            Saved { ban: Some(AsJson(ban)), .. } => return Err(self.banned(ErrorReason::Banned, ban)),
+            Saved { name, .. } => name.ok_or_else(|| revoked(&claims))?,
+        };
+        if is_nameless {
+            let has_name = !stored.is_empty() && *stored != *user.name;
+            user = User::new(user.id, if has_name { &stored } else { spare_name });
+        }
+        self.filter.mask_name(&mut user);
+        Ok(user)
     }
 
     pub async fn resume(&self, token: &str, address: IpAddr) -> Result<Login, Rejection> {

@@ -22,7 +22,8 @@ pub use types::{Hello, Refresh, Refreshed};
 use self::{
     login::Logins,
     scripts::{
-        ERASE, GRANT, GROUPS, GuestTtl, MARK_OWNER, RETIRE_GUEST, REVIEW_GUEST, REVOKE, Revoke, SetGroup, StoredGroups,
+        ERASE, GRANT, GROUPS, GuestTtl, MARK_OWNER, NAME_ACCOUNT, NameAccount, RETIRE_GUEST, REVIEW_GUEST, REVOKE,
+        Revoke, SetGroup, StoredGroups,
     },
 };
 use crate::{
@@ -100,20 +101,13 @@ impl Accounts {
         Ok(Refreshed { expires: login.expires })
     }
 
-    pub async fn identify(&self, token: &str) -> Result<Identity> {
+    async fn identify(&self, token: &str) -> Result<Identity> {
         self.verifier.verify(token).await.map_err(|rejection| rejection.error)
     }
 
-    /// Refuses a token that could not log in. If its account has no name, that gets the guest's.
+    /// Refuses a token that could not log in. Gives its user, under the guest's name if they have none.
     pub async fn check_link_token(&self, token: &str, guest_name: &str) -> Result<User> {
-        let (mut identity, secret) = (self.identify(token).await?, SessionSecret::random());
-        let save = async |identity| self.logins.save(identity, secret).await.map_err(|rejection| rejection.error);
-        let user = save(identity.clone()).await?.identity.user;
-        if !identity.is_nameless || user.name != identity.user.name {
-            return Ok(user);
-        }
-        (identity.user, identity.is_nameless) = (User::new(user.id, guest_name), false);
-        Ok(save(identity).await?.identity.user)
+        self.logins.check(self.identify(token).await?, guest_name).await.map_err(|rejection| rejection.error)
     }
 
     /// Ends the session of a guest who has linked an account, and closes their sockets on every node.
@@ -174,8 +168,11 @@ impl Erase for Accounts {
 }
 
 impl Transfer for Accounts {
-    /// The groups that the backend has granted, as far as the account has room for them.
+    /// The name, and the groups that the backend has granted, as far as the account has room for them.
     async fn transfer(&self, link: &Link) -> Result<()> {
+        let User { id: user, name } = &link.account;
+        let request = NameAccount { user, name, stand_in: &User::new(user.clone(), "").name };
+        NAME_ACCOUNT.run(&self.redis, &self.redis.shard(user), &request).await?;
         for group in self.export(&link.guest).await? {
             let (nonce, Ok(group)) = (link.nonce(&["group", &group]), group.parse()) else { continue };
             match self.set_group(&link.account.id, &group, true, nonce).await {

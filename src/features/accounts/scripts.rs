@@ -22,6 +22,8 @@ pub static ERASE: PositionalScript<UserId, ()> = script!("accounts/erase");
 
 /// Answers with the milliseconds until the next review, or with none if the guest has expired.
 pub static REVIEW_GUEST: PositionalScript<GuestTtl, Option<u64>> = script!("accounts/review_guest");
+pub static CHECK: PositionalScript<Check, Saved> = script!("accounts/check");
+pub static NAME_ACCOUNT: PositionalScript<NameAccount, ()> = script!("accounts/name_account");
 pub static HAS_SESSION: PositionalScript<UserId, bool> = script!("accounts/has_session");
 pub static RETIRE_GUEST: PositionalScript<UserId, ()> = script!("accounts/retire_guest");
 pub static MARK_OWNER: PositionalScript<UserId, ()> = script!("accounts/mark_owner");
@@ -74,6 +76,17 @@ arguments! {
         pub keep_ms: u64,
         pub has_boards: bool,
         pub is_nameless: bool,
+    }
+
+    pub struct Check<'a> {
+        pub user: &'a UserId,
+        pub issued_ms: Option<u64>,
+    }
+
+    pub struct NameAccount<'a> {
+        pub user: &'a UserId,
+        pub name: &'a str,
+        pub stand_in: &'a str,
     }
 
     pub struct SaveGuest<'a> {

@@ -20,6 +20,7 @@ pub use feed::Watches;
 pub use match_scores::UnknownBoard;
 pub use score::Score;
 pub use tables::tables;
+pub use transfer::HeldScore;
 pub use types::{
     Around, BoardList, BoardNeighbours, BoardPage, Event, ExportedScore, FinalStandings, InGuild, InPeriod, MatchScore,
     MatchScores, Range, ScoreCount, SharedPage, Submission, Submitted, UnwatchRequest, WatchRequest,
@@ -233,11 +234,13 @@ impl Transfer for Boards {
 }
 
 impl Progress for Boards {
-    async fn has_progress(&self, user: &UserId, _: &Link) -> Result<bool> {
-        transfer::has_scores(&self.register, user).await
+    type Item = HeldScore;
+
+    async fn progress(&self, user: &UserId, _: &Link) -> Result<Vec<HeldScore>> {
+        transfer::held_scores(&self.register, user).await
     }
 
-    async fn drop_progress(&self, user: &UserId, link: &Link) -> Result<()> {
-        transfer::drop_scores(&self.register, user, link).await
+    async fn drop_progress(&self, user: &UserId, scores: &[HeldScore], link: &Link) -> Result<()> {
+        transfer::drop_scores(&self.register, user, scores, link).await
     }
 }

@@ -2,21 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     board::BoardSet,
     register::Register,
-    scripts::{BoardScript, OF_USER, OfUser, REMOVE, Remove},
+    scripts::{BoardScript, OF_USER, OfUser, Rows},
 };
 use crate::{
     config::Keep,
     personal_data::Link,
     protocol::{Empty, Result, UserId},
-    redis::script,
+    redis::{IdempotencyKey, script},
 };
 
 static TRANSFER: BoardScript<TransferScores, Empty> = script!("boards/transfer");
+static DROP: BoardScript<DropScores, Empty> = script!("boards/drop");
+
+#[derive(Serialize, Deserialize)]
+pub struct HeldScore {
+    board: String,
+    period: String,
+    score: i64,
+}
+
+#[derive(Clone, Serialize)]
+struct DropScores<'a> {
+    user: &'a UserId,
+    scores: &'a [HeldScore],
+    nonce: Option<IdempotencyKey>,
+}
 
 #[derive(Clone, Serialize)]
 struct TransferScores<'a> {
@@ -32,11 +47,18 @@ pub async fn move_scores(register: &Register, boards: &BoardSet, Link { guest, a
     register.run_on_all(&TRANSFER, request).await.map(drop)
 }
 
-pub async fn has_scores(register: &Register, user: &UserId) -> Result<bool> {
-    Ok(register.run_on_all(&OF_USER, OfUser { user }).await?.iter().any(|(_, found)| !found.rows.is_empty()))
+pub async fn held_scores(register: &Register, user: &UserId) -> Result<Vec<HeldScore>> {
+    let mut scores = Vec::new();
+    for (board, Rows { rows }) in register.run_on_all(&OF_USER, OfUser { user }).await? {
+        scores.extend(rows.into_iter().map(|row| HeldScore {
+            board: board.clone(),
+            period: row.period,
+            score: row.score,
+        }));
+    }
+    Ok(scores)
 }
 
-pub async fn drop_scores(register: &Register, user: &UserId, link: &Link) -> Result<()> {
-    let nonce = link.nonce(&["drop scores"]);
-    register.run_on_all(&REMOVE, Remove { user, within: None, nonce: nonce.as_ref() }).await.map(drop)
+pub async fn drop_scores(register: &Register, user: &UserId, scores: &[HeldScore], link: &Link) -> Result<()> {
+    register.run_on_all(&DROP, DropScores { user, scores, nonce: link.nonce(&["drop scores"]) }).await.map(drop)
 }

@@ -11,6 +11,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use futures::future::try_join_all;
 pub use tables::{UNNAMED_CARDS, tables, unnamed_key};
 use tokio::sync::OnceCell;
+pub use transfer::CardGains;
 pub use types::{CardChanges, PlayerCard, PlayerCards};
 
 use self::{
@@ -22,7 +23,7 @@ use crate::{
     config::CardField,
     context::Context,
     features::accounts::Links,
-    personal_data::{Export, Link, Progress, Transfer},
+    personal_data::{Export, Link},
     protocol::{Code, Error, Lookup, Result, UserId},
     redis::{Batcher, IdempotencyKey, Redis},
     runtime::retry_forever,
@@ -85,14 +86,11 @@ impl Cards {
                 if verb == "set" { change.set = Some(amount) } else { change.add = Some(amount) }
             }
         }
-        let (named, user) = (user, &self.links.current_id(user).await?);
-        // A first attempt may have changed the guest's card before that moved.
-        if changes.is_empty()
-            || named != user && IdempotencyKey::was_used(&nonce, &self.redis, &self.redis.shard(named)).await?
-        {
-            return self.card(user).await;
+        if changes.is_empty() {
+            return self.card(&self.links.current_id(user).await?).await;
         }
-        let request = Change { user, changes: changes.into_values().collect(), saturate, nonce };
+        let user = &self.links.id_for_write(user, &nonce, &self.redis.shard(user)).await?;
+        let request = Change { user, changes: changes.into_values().collect(), saturate, guest: None, nonce };
         let digits = CHANGE.run(&self.redis, &self.redis.shard(user), &request).await?;
         let parse = |(name, digits): (String, String)| Ok((name, digits.parse().map_err(Error::internal)?));
         self.declared(&digits.into_iter().map(parse).collect::<Result<_>>()?).await
@@ -133,18 +131,18 @@ impl Export for Cards {
     }
 }
 
-impl Transfer for Cards {
-    async fn transfer(&self, link: &Link) -> Result<()> {
-        transfer::copy_card(&self.redis, &self.fields, link).await
-    }
-}
-
-impl Progress for Cards {
-    async fn has_progress(&self, user: &UserId, _: &Link) -> Result<bool> {
-        Ok(!transfer::changed_fields(&self.redis, user).await?.is_empty())
+/// A link. Unlike other features' data, a card is dropped and transferred in one step, which must run only once.
+impl Cards {
+    pub async fn gains(&self, user: &UserId) -> Result<CardGains> {
+        transfer::gains(&self.redis, user).await
     }
 
-    async fn drop_progress(&self, user: &UserId, link: &Link) -> Result<()> {
-        transfer::drop_card(&self.redis, user, link).await
+    /// Gives the account its guest's gains in place of `replaced`. A repeat changes nothing until `end_transfer`.
+    pub async fn transfer(&self, link: &Link, replaced: &CardGains) -> Result<()> {
+        transfer::add_card(&self.redis, &self.fields, link, replaced).await
+    }
+
+    pub async fn end_transfer(&self, link: &Link) -> Result<()> {
+        transfer::unmark(&self.redis, link).await
     }
 }

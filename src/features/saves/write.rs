@@ -51,7 +51,7 @@ impl Saves {
             Begun::First(transaction) => transaction,
             Begun::Repeat(answer) => return Ok(answer),
         };
-        transaction.check_not_erased_since(began_ms).await?;
+        transaction.check_not_erased_since(user, began_ms).await?;
         StoredLink::check_none_of(&mut transaction, user).await?;
         let current = transaction.fetch::<(i64, i64, i64)>(CURRENT, values![user, &**key]).await?.pop();
         let (version, was_public, bytes) = current.unwrap_or_default();

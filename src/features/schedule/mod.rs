@@ -87,7 +87,7 @@ impl Schedule {
         }
         order.channel.as_ref().map_or(Ok(()), |channel| self.chat.channels.check_exists(channel))?;
         if let Some(user) = &mut order.user {
-            *user = self.links.current_id(user).await?;
+            *user = self.links.id_for_write(user, &nonce, self.jobs.shard(user)).await?;
             mark_guest_as_owner(&self.redis, user).await?;
         }
         // A user's notices are counted in one shard, and a repeat must come to the shard that knows its nonce.

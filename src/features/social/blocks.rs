@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     context::Context,
-    features::presence::Presence,
+    features::{accounts::Links, presence::Presence},
     protocol::{Code, Empty, Paging, Result, UserId},
     redis::IdempotencyKey,
     session::Session,
@@ -22,6 +22,7 @@ pub struct Blocks {
     shards: Shards,
     friendships: Friendships,
     presence: Arc<Presence>,
+    links: Links,
     invitation_ttl_ms: u64,
 }
 
@@ -31,6 +32,7 @@ impl Blocks {
             shards: shards.clone(),
             friendships: friendships.clone(),
             presence: presence.clone(),
+            links: Links::new(context),
             invitation_ttl_ms: context.config.rooms.invitation_ttl_ms,
         }
     }
@@ -47,7 +49,11 @@ impl Blocks {
     }
 
     pub async fn remove(&self, session: &Session, target: Target, nonce: Option<IdempotencyKey>) -> Result<Empty> {
-        self.unblock(&session.user.id, &target.user, nonce).await?;
+        let user = &session.user.id;
+        for other in self.other_ids_blocked(user, &target.user).await? {
+            self.unblock(user, &other, None).await?;
+        }
+        self.unblock(user, &target.user, nonce).await?;
         self.presence.reread(&session.user.id).await
     }
 
@@ -57,6 +63,21 @@ impl Blocks {
         let users = try_join_all(ids.map(|id| self.presence.user(id)).collect::<Vec<_>>()).await?;
         let (users, next) = paging.cut(users, |user| user.id.to_string());
         Ok(BlockPage { users, next })
+    }
+
+    /// A linked guest is blocked under the guest's id and the account's. This gives those beside `target`, if `target`
+    /// is still blocked. While the database is away it gives none, and the player can unblock each by itself.
+    async fn other_ids_blocked(&self, user: &UserId, target: &UserId) -> Result<Vec<UserId>> {
+        if !self.links.are_readable() {
+            return Ok(Vec::new());
+        }
+        let blocked = self.friendships.ids(user, List::Blocks).await?;
+        if !blocked.contains(target) {
+            return Ok(Vec::new());
+        }
+        let accounts = self.links.accounts_of(&Vec::from_iter(&blocked)).await?;
+        let account = accounts.get(target).unwrap_or(target);
+        Ok(blocked.iter().filter(|id| *id != target && accounts.get(*id).unwrap_or(id) == account).cloned().collect())
     }
 
     async fn unblock(&self, user: &UserId, other: &UserId, nonce: Option<IdempotencyKey>) -> Result<Empty> {

@@ -85,16 +85,19 @@ impl Transfer for Social {
 }
 
 impl Progress for Social {
-    async fn has_progress(&self, user: &UserId, link: &Link) -> Result<bool> {
-        Ok(self.friendships.friend_ids(user).await?.iter().any(|friend| is_third(friend, link)))
+    /// A friend.
+    type Item = UserId;
+
+    async fn progress(&self, user: &UserId, link: &Link) -> Result<Vec<UserId>> {
+        Ok(self.friendships.friend_ids(user).await?.into_iter().filter(|friend| is_third(friend, link)).collect())
     }
 
-    async fn drop_progress(&self, user: &UserId, link: &Link) -> Result<()> {
+    async fn drop_progress(&self, user: &UserId, friends: &[UserId], link: &Link) -> Result<()> {
         let remove = |friend: UserId| async move {
             let nonce = link.nonce(&["drop friend", &friend]);
             self.friendships.change_as_backend(user, FriendAction::Remove, &friend, nonce.as_ref()).await
         };
-        for_each(self.friendships.friend_ids(user).await?, remove).await
+        for_each(friends.to_vec(), remove).await
     }
 }
 
@@ -114,7 +117,7 @@ impl Social {
     async fn inherit_list(&self, link: &Link, state: FriendshipState) -> Result<()> {
         let (account, rules) = (&link.account.id, &self.shards.rules);
         let (list, most) = match state {
-            // One of the two has no friends, so the list is no longer than it was.
+            // At most one of the two had friends, and none of the guest's may be left out.
             FriendshipState::Friends => (List::Friends, usize::MAX),
             FriendshipState::Outgoing => (List::Outgoing, rules.max_requests),
             FriendshipState::Incoming => (List::Incoming, rules.max_requests),

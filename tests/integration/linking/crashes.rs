@@ -55,7 +55,7 @@ async fn a_link_survives_a_loss_of_redis_halfway(engine: Engine) {
         assert_eq!(export(&node, "friend9").await["friends"], json!([]));
     };
     let steps = match engine {
-        Engine::Sqlite => ["cards/clear", "boards/transfer"],
+        Engine::Sqlite => ["boards/drop", "boards/transfer"],
         Engine::Postgres => ["social/extend_block", "app/erase_number"],
     };
     join_all(steps.map(crash_at)).await;
@@ -97,4 +97,42 @@ async fn a_score_that_reaches_redis_after_the_move_follows_it() {
     });
 
     eventually("the two scores are one", async || node.top("wins").await == ["1 ana 7"]).await;
+}
+
+#[tokio::test]
+async fn what_the_account_gains_while_the_link_is_held_up_stays() {
+    let stack = Stack::with_database(Engine::Sqlite, SETTINGS).await;
+    let own_progress = async |node: &Node| make_progress(node, &mut node.user("ana").await, 9).await;
+    link_until(&stack, "accounts/retire_guest", json!({"keep": "guest"}), own_progress).await;
+    stack.database().run("UPDATE outbox SET due_at = due_at + 3600000").await;
+    let node = stack.serve().set("boards.laps.keep", "best").ready().await;
+    // As much as the guest has, so that equal values prove nothing.
+    post(&node, "/users/ana/card", json!({"add": {"coins": 7}})).await;
+    node.score("laps", "ana", 2).await;
+    node.api("PUT /users/ana/friends/newcomer", Value::Null).await.ok();
+
+    stack.database().run("UPDATE outbox SET due_at = 0").await;
+    ask_again_as(&node, "ana").await;
+
+    let ana = export(&node, "ana").await;
+    assert_eq!((&ana["card"]["coins"], &ana["friends"]), (&json!(14), &json!(["friend7", "newcomer"])));
+    assert_eq!([&ana["scores"][0]["score"], &ana["scores"][1]["score"]], [2, 7]);
+}
+
+#[tokio::test]
+async fn a_card_is_added_once_although_redis_forgets_the_nonce() {
+    let stack = Stack::with_database(Engine::Sqlite, SETTINGS).await;
+    let guest = link_until(&stack, "cards/unmark", json!({}), async |_| ()).await;
+    // As if the node had died just before it stored the stage.
+    stack.database().run("UPDATE links SET stage = 'cleared'; UPDATE outbox SET due_at = due_at + 3600000").await;
+    stack.redis.run(&["FLUSHALL"]).await;
+    let node = stack.node().await;
+    stack.is_recorded().await;
+    post(&node, "/users/ana/card", json!({"add": {"coins": 100}})).await;
+
+    stack.database().run("UPDATE outbox SET due_at = 0").await;
+    ask_again_as(&node, "ana").await;
+
+    assert_eq!(node.api_get(&format!("/users/{}/card", guest.id)).await["coins"], 107);
+    assert_eq!(stack.database().column("SELECT field FROM cards").await, json!(["coins"]));
 }

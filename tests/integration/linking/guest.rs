@@ -11,7 +11,7 @@ pub const SETTINGS: &[(&str, &str)] = &[
 ];
 
 pub fn account_token(account: &str) -> Value {
-    json!({"token": token(account)})
+    json!({"token": token(account), "nonce": "link"})
 }
 
 /// On a busy machine the move can outlast the request.
