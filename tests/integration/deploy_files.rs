@@ -61,6 +61,7 @@ async fn alerts_dashboard_and_manual_name_only_metrics_that_a_node_exports() {
     let node = stack.node().await;
     let mut ana = node.user("ana").await;
     ana.sit_through_heartbeats(2).await;
+    eventually("the outbox has been polled", async || node.metrics().await.contains("outbox_lag_seconds{")).await;
     let metrics = node.metrics().await;
     let samples: String = metrics.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
     let exported = metric_names(&samples);
