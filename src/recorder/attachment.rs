@@ -4,13 +4,20 @@ use std::{fmt, time::Duration};
 
 use tokio::time::sleep;
 
+use tokio::time::Instant;
+
 use super::scripts::{ATTACH, ATTACHED_TTL, Attach, DETACH, format_prefix};
 use crate::{
     config::Config,
+    context::Context,
     database::{Connection, Database, Table, integer, text, values},
     protocol::Result,
     redis::{Redis, digest},
 };
+
+const ATTACH_INTERVAL: Duration = Duration::from_secs(2);
+const OTHER_DATABASE: &str = "Redis belongs to a different database than database.url names: give every node the same \
+                              one, or run `lobbyd detach` if that one is gone for good";
 
 pub static IDENTITY: Table =
     Table { name: "identity", columns: &[integer("only_row"), text("id"), integer("generation")], primary_key: 1 };
@@ -56,9 +63,48 @@ pub fn identity_in_redis(redis: &Redis) -> Option<Identity> {
     Identity::parse(&redis.named_database()?)
 }
 
+/// Whether this node's database is the one that Redis names.
+#[derive(Default)]
+pub(super) struct Attachment {
+    /// As last read from the database.
+    pub own: Option<Identity>,
+    /// The database that this node and Redis agree on, and when they last did.
+    agreed: Option<(Identity, Instant)>,
+    /// Found not to be Redis's. It stays refused, or it could take over a Redis that restarts empty.
+    refused: Option<Identity>,
+}
+
+impl Attachment {
+    /// The name of the database, if the two agree on it.
+    pub async fn check(&mut self, context: &Context) -> Option<String> {
+        let own = self.own.clone();
+        if own.is_some() && own == self.refused {
+            return None;
+        }
+        self.agreed.take_if(|(agreed, _)| own.as_ref().is_some_and(|own| own != agreed));
+        if self.agreed.as_ref().is_none_or(|(_, at)| at.elapsed() > ATTACH_INTERVAL) {
+            match attach(&context.redis, &context.config, own.as_ref()).await {
+                Ok(named) if own.is_some() && named != own => self.refuse(),
+                Ok(Some(named)) => (self.agreed, self.refused) = (Some((named, Instant::now())), None),
+                Ok(None) | Err(_) => {}
+            }
+        }
+        self.agreed.as_ref().map(|(identity, _)| identity.to_string())
+    }
+
+    pub fn refuse(&mut self) {
+        tracing::error!("{OTHER_DATABASE}");
+        (self.agreed, self.refused) = (None, self.own.clone());
+    }
+
+    pub fn refusal(&self) -> Option<&'static str> {
+        self.refused.as_ref().map(|_| OTHER_DATABASE)
+    }
+}
+
 /// Names the database in Redis, unless Redis names another, and gives the one that Redis then names.
 /// A node that has yet to reach its database has no `own`. It gets one only if a running node has the same address.
-pub(super) async fn attach(redis: &Redis, config: &Config, own: Option<&Identity>) -> Result<Option<Identity>> {
+async fn attach(redis: &Redis, config: &Config, own: Option<&Identity>) -> Result<Option<Identity>> {
     let url = config.database.url.as_ref().map(|url| url.expose()).unwrap_or_default();
     // Without the password, which could be guessed from the digest.
     let (own, address) = (own.map(Identity::to_string), url.rsplit('@').next().and_then(|rest| rest.split('?').next()));

@@ -1,5 +1,7 @@
 //! The database is away, or is not the one that Redis belongs to.
 
+use std::time::Duration;
+
 use crate::support::*;
 
 const STUDIO: &[(&str, &str)] = &[("api.key", API_KEY), ("boards.best.keep", "sum")];
@@ -40,6 +42,20 @@ async fn play_goes_on_while_the_database_hangs_and_its_changes_are_written_after
     stack.is_recorded().await;
     assert_eq!((database.count("relations").await, database.count("users").await), (2, 2));
     assert_eq!(database.rows("SELECT user_id, score FROM scores").await, json!([{"user_id": "ana", "score": 1}]));
+}
+
+#[tokio::test]
+async fn a_database_that_is_slower_than_a_round_is_still_written_to() {
+    let stack = Stack::with_database(Engine::Postgres, STUDIO).await;
+    let (node, proxy) = stack.node_behind_database_proxy().await;
+    node.score("best", "ana", 1).await;
+    stack.is_recorded().await;
+    proxy.delay(Duration::from_millis(120));
+
+    for total in [2, 3] {
+        node.score("best", "ana", 1).await;
+        stack.database().comes_to_have(1, &format!("scores WHERE score = {total}")).await;
+    }
 }
 
 #[tokio::test]
