@@ -30,3 +30,13 @@ CREATE TABLE journal (
   records TEXT NOT NULL,
   PRIMARY KEY (tag, version, part)
 );
+
+-- The nonces of changes that are written behind, and that must not be made twice.
+CREATE TABLE nonces (
+  tag TEXT COLLATE BINARY NOT NULL,
+  digest TEXT COLLATE BINARY NOT NULL,
+  result TEXT,
+  expires_at BIGINT,
+  PRIMARY KEY (tag, digest)
+);
+CREATE INDEX nonces_by_expiry ON nonces (expires_at);

@@ -1,7 +1,7 @@
 -- Stores scores in the current period.
 -- Key: the board. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not the current
 --   period. Publishes if the top has changed.
--- include: lib/backlog_limit, lib/clock, lib/nonce, lib/request, lib/version, boards/lib/board
+-- include: lib/backlog_limit, lib/clock, lib/lasting_nonce, lib/nonce, lib/request, lib/version, boards/lib/board
 
 ---@class Request
 ---@field current Period
@@ -114,6 +114,9 @@ for _, change in ipairs(changes) do
 end
 redis.call('SET', KEYS[1] .. ':stamp', Clock.digits(time))
 Nonce.record('')
+if Request.keep ~= 'best' then
+  Nonce.make_lasting()
+end
 if top_changed then
   Version.publish(KEYS[1], {})
 end

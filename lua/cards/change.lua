@@ -1,8 +1,7 @@
 -- Changes some fields of a user's card, or none.
 -- Key: the user's shard. Result: each stored field's value, in digits.
--- include: lib/backlog_limit, lib/clock, lib/guest_data, lib/nonce, lib/request, cards/lib/card, cards/lib/new_number
--- include: cards/lib/user_number, cards/lib/widening, lib/linked_guest
--- include: cards/lib/link_mark
+-- include: lib/backlog_limit, lib/clock, lib/guest_data, lib/lasting_nonce, lib/linked_guest, lib/nonce, lib/request
+-- include: cards/lib/card, cards/lib/new_number, cards/lib/user_number, cards/lib/widening, cards/lib/link_mark
 
 ---@class FieldChange
 ---@field name string
@@ -85,4 +84,5 @@ for name, value in pairs(values) do
 end
 local reply = Reply.ok(digits)
 Nonce.record(reply[2])
+Nonce.make_lasting()
 return reply

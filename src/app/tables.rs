@@ -12,7 +12,7 @@ use crate::{
     },
     jobs,
     protocol::{Result, UserId},
-    recorder::{Record, Recorded, TableScripts},
+    recorder::{Nonces, Record, Recorded, TableScripts},
     redis::script,
     write_through::{IDEMPOTENCY_KEYS, OUTBOX, erase_writes, lock_users},
 };
@@ -23,9 +23,9 @@ pub static WRITTEN_THROUGH: &[&Table] =
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
 pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
-    let erasures: Vec<Box<dyn Recorded>> = vec![Box::new(Erasures)];
+    let shared: Vec<Box<dyn Recorded>> = vec![Box::new(Erasures), Box::new(Nonces)];
     let lists = [
-        erasures,
+        shared,
         accounts::tables(),
         sanctions::tables(),
         social::tables(),

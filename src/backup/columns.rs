@@ -32,6 +32,7 @@ use Role::{Channel, Common, Digest, Folded, JobId, Json, Name, Owner, OwnerUnles
 
 const ROLES: &[(&str, &[Role])] = &[
     ("erasures", &[Owner("user_id")]),
+    ("nonces", &[]),
     ("users", &[Owner("user_id"), Name("user_id", "name"), Folded("name", "folded_name")]),
     ("revocations", &[Owner("user_id")]),
     ("user_groups", &[Owner("user_id")]),

@@ -37,7 +37,8 @@ pub async fn run((shared, inspections): (Arc<Shared>, Arc<Inspections>)) {
         writer.tracker.publish(&writer.attachment);
         if !has_more {
             sleep(SHORTEST_PAUSE).await;
-            if writer.shared.flushes.is_closed() {
+            let can_flush = writer.shared.database.is_up() && writer.shared.findings.borrow().status.loading == 0;
+            if writer.shared.flushes.is_closed() || !can_flush {
                 timeout(ROUND.saturating_sub(began.elapsed()), redis.partitions.wanted.notified()).await.ok();
             }
         }

@@ -26,6 +26,7 @@ on_both_engines!(
     a_database_that_has_lost_batches_is_copied_to_again,
     a_database_that_was_tried_on_another_redis_gets_this_ones_data_too,
     a_redis_that_was_detached_is_newer_than_its_database,
+    a_retry_after_a_loss_adds_nothing_twice,
 );
 
 /// All that the backend can read of what lasts.
@@ -259,6 +260,24 @@ async fn a_database_that_was_tried_on_another_redis_gets_this_ones_data_too(engi
 
     trial.database().comes_to_have(1, "scores").await;
     assert_eq!(node.top("best").await, ["1 ana 7"]);
+}
+
+async fn a_retry_after_a_loss_adds_nothing_twice(engine: Engine) {
+    const SUMS: &[(&str, &str)] = &[("api.key", API_KEY), ("boards.wins.keep", "sum"), ("cards.coins.max", "1000")];
+    let mut stack = Stack::with_database(engine, SUMS).await;
+    let node = stack.node().await;
+    let reward = async || {
+        node.api("POST /boards/wins/scores", json!({"user": "ana", "score": 1, "nonce": "match-1"})).await.ok();
+        node.api_once("match-1", "POST /users/ana/card", &json!({"add": {"coins": 50}})).await.ok()
+    };
+    let first = reward().await;
+
+    stack.lose(Loss::Everything).await;
+    stack.is_recorded().await;
+
+    assert_eq!(reward().await, first);
+    assert_eq!(node.api_get("/users/ana/card").await, first);
+    assert_eq!(node.top("wins").await, ["1 ana 1"]);
 }
 
 async fn a_redis_that_was_detached_is_newer_than_its_database(engine: Engine) {
