@@ -93,7 +93,7 @@ impl Connection {
     }
 
     /// A query for the rows in `$1`, which have the table's first `count` columns.
-    fn given(&self, table: &Table, count: usize) -> String {
+    pub fn given(&self, table: &Table, count: usize) -> String {
         let cell = |index: usize| match table.columns[index].holds {
             ColumnType::Integer => format!("CAST(given.value ->> {index} AS BIGINT)"),
             ColumnType::Text | ColumnType::User => format!("given.value ->> {index}"),

@@ -1,6 +1,8 @@
 //! The table `journal`, which names the records that the latest batches wrote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+
+use sqlx::AssertSqlSafe;
 
 use super::{
     partitions::{self, add_partitions},
@@ -24,39 +26,34 @@ pub static JOURNAL: Table = Table {
     primary_key: 3,
 };
 
+/// A tag, a version and a part.
+pub type EntryKey = (String, i64, i64);
+
 pub fn entry(tag: &str, version: impl Into<Value>, part: u64, names: &[String]) -> Result<Row> {
     Ok(values![tag, version.into(), part, clock::unix_ms(), serde_json::to_string(names).map_err(Error::internal)?])
 }
 
-/// The latest of `versions` that the database took.
-pub async fn latest_among(connection: &mut Connection, tag: &str, versions: &[u64]) -> Result<Option<u64>> {
-    let keys: Vec<_> = versions.iter().map(|version| values![tag, *version]).collect();
-    let entries = connection.select(&JOURNAL, 2, &keys).await?;
-    Ok(entries.last().and_then(|entry| entry[1].as_i64()).map(|version| version as u64))
+/// For each partition, the latest of its offered versions that the database took. `offered` has tags and versions.
+pub async fn latest_among(connection: &mut Connection, offered: &[(&str, u64)]) -> Result<HashMap<String, u64>> {
+    let entries = connection.select(&JOURNAL, 2, offered).await?;
+    Ok(entries.iter().filter_map(|entry| Some((entry[0].as_str()?.into(), entry[1].as_i64()? as u64))).collect())
 }
 
-/// Reads the names of the records that were written after one version, some at a time.
-pub struct Reader<'a> {
-    tag: &'a str,
-    /// A version and a part.
-    after: (i64, i64),
+/// The keys of each partition's entries after its version, in order. `after` has tags and versions.
+pub async fn entries_after(connection: &mut Connection, after: &[(&str, u64)]) -> Result<Vec<EntryKey>> {
+    let sql = format!(
+        "WITH bounds (of_tag, after_version) AS ({}) SELECT tag, version, part \
+         FROM bounds CROSS JOIN journal WHERE tag = of_tag AND version > after_version ORDER BY tag, version, part",
+        connection.given(&JOURNAL, 2)
+    );
+    connection.fetch(AssertSqlSafe(sql), values![serde_json::to_string(after).map_err(Error::internal)?]).await
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(tag: &'a str, after: u64) -> Self {
-        Self { tag, after: (after as i64, i64::MAX) }
-    }
-
-    pub async fn next_names(&mut self, connection: &mut Connection) -> Result<Option<Vec<String>>> {
-        const NEXT: &str = "SELECT version, part, records FROM journal WHERE tag = $1 AND (version, part) > ($2, $3) \
-                            ORDER BY version, part LIMIT 4";
-        let entries: Vec<(i64, i64, String)> =
-            connection.fetch(NEXT, values![self.tag, self.after.0, self.after.1]).await?;
-        let Some((version, part, _)) = entries.last() else { return Ok(None) };
-        self.after = (*version, *part);
-        let lists = entries.iter().map(|(_, _, names)| serde_json::from_str::<Vec<String>>(names));
-        Ok(Some(lists.collect::<Result<Vec<_>, _>>().map_err(Error::internal)?.concat()))
-    }
+/// The names of the records that these entries wrote.
+pub async fn names_in(connection: &mut Connection, entries: &[EntryKey]) -> Result<Vec<String>> {
+    let entries = connection.select(&JOURNAL, 3, entries).await?;
+    let lists = entries.iter().map(|entry| serde_json::from_str::<Vec<String>>(entry[4].as_str().unwrap_or_default()));
+    Ok(lists.collect::<Result<Vec<_>, _>>().map_err(Error::internal)?.concat())
 }
 
 /// Drops the old entries, a partition at a time.

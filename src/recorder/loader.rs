@@ -38,6 +38,8 @@ use crate::{
 const LEASE_MS: u64 = 3000;
 /// The database may sort a whole table before it sends the first row.
 const ROW_DEADLINE: Duration = Duration::from_secs(60);
+const ENTRIES_PER_QUERY: usize = 100;
+const RECORDS_PER_QUERY: usize = 2000;
 const LONGEST_RETRY_DELAY: Duration = Duration::from_secs(1);
 
 pub type Leases = Batcher<LeaseLoad<'static>, Option<Vec<String>>>;
@@ -120,9 +122,14 @@ async fn load(shared: &Arc<Shared>, leases: &Leases, held: &[Arc<Lease>]) -> Res
 
     let mut snapshot = shared.database.begin_snapshot().await?;
     let (stored, mut plans) = (partitions::read_all(&mut snapshot).await?, Vec::new());
+    let mut offered = Vec::new();
+    for lease in held {
+        offered.extend(lease.versions.iter().map(|version| (lease.prefix.tag(), *version)));
+    }
+    let taken = journal::latest_among(&mut snapshot, &offered).await?;
     for lease in held {
         let partition = stored.iter().find(|partition| partition.tag == lease.prefix.tag());
-        plans.push((lease.clone(), plan(&mut snapshot, partition.ok_or_else(Error::unavailable)?, lease).await?));
+        plans.push((lease.clone(), plan(partition.ok_or_else(Error::unavailable)?, lease, &taken)));
     }
     walk_keys(shared, leases, &plans).await?;
 
@@ -146,17 +153,17 @@ async fn load(shared: &Arc<Shared>, leases: &Leases, held: &[Arc<Lease>]) -> Res
     join_all(held.iter().map(finish).collect::<Vec<_>>()).await.into_iter().collect()
 }
 
-async fn plan(snapshot: &mut Connection, partition: &Partition, lease: &Lease) -> Result<Plan> {
-    let Some(&applied) = lease.versions.first() else { return Ok(Plan::Merge) };
+fn plan(partition: &Partition, lease: &Lease, taken: &HashMap<String, u64>) -> Plan {
+    let Some(&applied) = lease.versions.first() else { return Plan::Merge };
     // The database may have taken a batch that Redis has, but has not been told of.
-    let version = journal::latest_among(snapshot, &partition.tag, &lease.versions).await?.unwrap_or(0).max(applied);
-    Ok(if version >= partition.journal_from {
+    let version = taken.get(&partition.tag).map_or(applied, |&taken| taken.max(applied));
+    if version >= partition.journal_from {
         Plan::CatchUp(version)
     } else if partition.is_copied {
         Plan::Replace
     } else {
         Plan::Merge
-    })
+    }
 }
 
 /// Removes or notes the records that Redis has, in the partitions that will be loaded whole.
@@ -181,18 +188,26 @@ async fn read_pages(
     plans: &[(Arc<Lease>, Plan)],
     pages: mpsc::Sender<Page>,
 ) -> Result<()> {
-    let mut whole = HashMap::new();
+    let (mut whole, mut behind, mut versions) = (HashMap::new(), HashMap::new(), Vec::new());
     for (lease, plan) in plans {
         let is_merge = *plan == Plan::Merge;
         let has_records = lease.found.load(Ordering::Relaxed) > 0;
         let pager = Pager::new(shared, &pages, lease, is_merge && !has_records);
         match plan {
-            Plan::CatchUp(version) => read_journal(shared, snapshot, *version, pager).await?,
+            Plan::CatchUp(version) => {
+                versions.push((lease.prefix.tag(), *version));
+                behind.insert(lease.prefix.tag(), Pager { removes: true, ..pager });
+            }
             _ => drop(whole.insert(lease.prefix.tag(), Pager { removes: is_merge && has_records, ..pager })),
         }
     }
+    snapshot.set_deadline(ROW_DEADLINE);
+    // All partitions share each query, or a database that is slow to answer would cost several waits for each.
+    for entries in journal::entries_after(snapshot, &versions).await?.chunks(ENTRIES_PER_QUERY) {
+        let names = journal::names_in(snapshot, entries).await?;
+        read_records(shared, snapshot, &names, &mut behind).await?;
+    }
     if !whole.is_empty() {
-        snapshot.set_deadline(ROW_DEADLINE);
         for recorded in &shared.tables {
             read_table(snapshot, &**recorded, &mut whole).await?;
         }
@@ -220,21 +235,29 @@ async fn read_table(
     Ok(())
 }
 
-async fn read_journal(shared: &Shared, snapshot: &mut Connection, after: u64, pager: Pager<'_>) -> Result<()> {
-    let (mut reader, mut pager) =
-        (journal::Reader::new(pager.lease.prefix.tag(), after), Pager { removes: true, ..pager });
-    while let Some(names) = reader.next_names(snapshot).await? {
-        let mut keys_by_table = BTreeMap::<_, BTreeSet<_>>::new();
-        for (index, key) in names.iter().filter_map(|name| parse_name(&shared.tables, name)) {
+async fn read_records(
+    shared: &Shared,
+    snapshot: &mut Connection,
+    names: &[String],
+    pagers: &mut HashMap<&str, Pager<'_>>,
+) -> Result<()> {
+    let mut keys_by_table = BTreeMap::<_, BTreeSet<_>>::new();
+    for (index, key) in names.iter().filter_map(|name| parse_name(&shared.tables, name)) {
+        if pagers.contains_key(&*shared.tables[index].partition(&key)) {
             keys_by_table.entry(index).or_default().insert(key);
         }
-        for (index, keys) in keys_by_table {
-            let (recorded, keys) = (&*shared.tables[index], Vec::from_iter(keys));
-            let mut rows = snapshot.select(recorded.table(), recorded.key_len(), &keys).await?.into_iter().peekable();
-            for key in &keys {
+    }
+    for (index, keys) in keys_by_table {
+        let (recorded, keys) = (&*shared.tables[index], Vec::from_iter(keys));
+        for keys in keys.chunks(RECORDS_PER_QUERY) {
+            let mut rows = snapshot.select(recorded.table(), recorded.key_len(), keys).await?.into_iter().peekable();
+            for key in keys {
+                let Some(pager) = pagers.get_mut(&*recorded.partition(key)) else { continue };
                 pager.begin_record(recorded, key).await?;
                 pager.rows.extend(std::iter::from_fn(|| rows.next_if(|row| row.starts_with(key))));
             }
+        }
+        for pager in pagers.values_mut() {
             pager.send(recorded).await?;
         }
     }
