@@ -133,8 +133,9 @@ async fn load(shared: &Arc<Shared>, leases: &Leases, held: &[Arc<Lease>]) -> Res
     }
     walk_keys(shared, leases, &plans).await?;
 
-    // In a task of its own, so that Redis works on one page while the next is read.
-    let (pages, queue) = mpsc::channel(4);
+    // In a task of its own, so that Redis works on one page while the next is read. The shards' pages all fill at
+    // about the same moment, so with less room than one for each, reading and sending would take turns.
+    let (pages, queue) = mpsc::channel(held.len().max(4));
     let sender = shared.context.supervisor.spawn_task("page_loader", send_pages(shared.clone(), queue));
     let reading = read_pages(shared, &mut snapshot, &plans, pages).await;
     drop(snapshot);
