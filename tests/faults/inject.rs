@@ -191,10 +191,12 @@ pub async fn strike_redis(
     redis.becomes_whole().await;
     let mut weather = weather.borrow_mut();
     weather.clear(fault.kind, outcome.returned);
-    weather.losses.extend(outcome.losses);
     if !matches!(fault.kind, DropSubscribers) {
-        weather.redis_away.push(struck..=outcome.returned);
+        // While two servers take writes, each node loses those of the old one at a moment of its own.
+        let whole = outcome.losses.iter().map(|loss| *loss.end()).fold(outcome.returned, Time::max);
+        weather.redis_away.push(struck..=whole);
     }
+    weather.losses.extend(outcome.losses);
     figure
 }
 

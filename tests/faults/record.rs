@@ -165,7 +165,7 @@ pub struct Weather {
     pub cut_from_redis: Vec<usize>,
     /// When some node could not write to the database.
     pub database_away: Vec<RangeInclusive<Time>>,
-    /// When some part of Redis could not be read.
+    /// When some part of Redis could not be read, or had two primaries.
     pub redis_away: Vec<RangeInclusive<Time>>,
     /// When each fault struck that is not one of the database.
     pub other_faults: Vec<RangeInclusive<Time>>,

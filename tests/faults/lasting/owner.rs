@@ -26,12 +26,13 @@ impl Owner {
         Item { user: self.id.clone(), kind }
     }
 
+    /// A card gets one more coin, whatever `value` is.
     /// `on_socket` chooses, where both a player and the backend can make the request.
     pub fn write(&self, kind: Kind, value: u64, on_socket: bool) -> Call {
         let Self { id, friend, .. } = self;
         let undo = |undo, make| if value == 0 { undo } else { make };
         match kind {
-            Kind::Card => Call::Api(format!("POST /users/{id}/card"), json!({"set": {"coins": value}})),
+            Kind::Card => Call::Api(format!("POST /users/{id}/card"), json!({"add": {"coins": 1}})),
             Kind::Score => Call::Api("POST /boards/wins/scores".into(), json!({"user": id, "score": value})),
             Kind::Friendship => {
                 Call::Api(format!("{} /users/{id}/friends/{friend}", undo("DELETE", "PUT")), Value::Null)
