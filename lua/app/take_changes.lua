@@ -31,7 +31,7 @@ local function read(name)
   end
   -- A newer node may have noted a table that this one lacks. The error leaves the batch to that node.
   local rows = Tables[key[1]].read(partition, unpack(key, 2))
-  records[#records + 1] = { name, rows and (rows[1] and rows or true) or false }
+  records[#records + 1] = { name, rows ~= nil, rows and rows[1] and rows or cjson.null }
   rows_read = rows_read + (rows and #rows or 0)
 end
 

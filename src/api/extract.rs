@@ -65,7 +65,9 @@ impl<T: JsonSchema> Input for Query<T> {
 }
 
 /// Reads an integer from a query, where every value is text.
-pub fn integer<'de, D: Deserializer<'de>, const MIN: u64>(text: D) -> Result<Option<Int<MIN>>, D::Error> {
+pub fn integer<'de, D: Deserializer<'de>, const MIN: u64, const MAX: u64>(
+    text: D,
+) -> Result<Option<Int<MIN, MAX>>, D::Error> {
     let read = |text: String| serde_json::from_str(&text).map(|safe: Int<MIN, MAX_SAFE_INTEGER>| Int(safe.0));
     let refusal = |_| de::Error::custom(format!("must be an integer from {MIN} to {MAX_SAFE_INTEGER}"));
     Option::deserialize(text)?.map(read).transpose().map_err(refusal)

@@ -14,7 +14,10 @@ use super::{
 use crate::{
     app::Node,
     features::saves::{Caller, IfVersion, NewValue, Save, SavePage, SaveVersion},
-    protocol::{Empty, SaveKey, UserId, input::Int},
+    protocol::{
+        Empty, SaveKey, UserId,
+        input::{Int, MAX_SAFE_INTEGER},
+    },
 };
 
 routes! {
@@ -41,7 +44,7 @@ struct OfSave {
 struct AtVersion {
     /// The deletion gives 409 unless the save has this version.
     #[serde(default, deserialize_with = "extract::integer")]
-    if_version: Option<Int<0>>,
+    if_version: Option<Int<0, MAX_SAFE_INTEGER>>,
 }
 
 async fn list_saves(node: State<Arc<Node>>, Path(user): Path<OfUser>, page: Query<Page>) -> Answer<SavePage> {
@@ -69,6 +72,6 @@ async fn delete_save(
     Key(key): Key,
     Query(at): Query<AtVersion>,
 ) -> Answer<Empty> {
-    let deletion = IfVersion { if_version: at.if_version.map(|Int(version)| Int(version)) };
+    let deletion = IfVersion { if_version: at.if_version };
     node.features.saves.delete(Caller::Backend, &save.id, &save.key, deletion, key).await.map(Json)
 }

@@ -1,6 +1,5 @@
 //! Some changed records of one partition, on their way from Redis to the database.
 
-use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{
@@ -26,34 +25,26 @@ pub struct Batch {
     records: Vec<Vec<Record>>,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Found {
-    Rows(Vec<Vec<Json>>),
-    /// True if the record does not exist, and false if Redis cannot tell.
-    IsGone(bool),
-}
+/// See [`Taken::records`].
+type Found = (String, bool, Option<Vec<Vec<Json>>>);
 
 impl Batch {
     pub fn decode(tables: &[Box<dyn Recorded>], tag: &str, previous: u64, taken: Taken) -> Result<Self> {
         let (mut names, mut records) = (Vec::new(), tables.iter().map(|_| Vec::new()).collect::<Vec<_>>());
-        for (name, found) in decode::<Vec<(String, Found)>>(&taken.records)? {
+        for (name, is_known, rows) in decode::<Vec<Found>>(&taken.records)? {
             let (index, key) = parse_name(tables, &name).ok_or_else(|| Error::internal("a record has a bad name"))?;
             let (recorded, columns) = (&tables[index], &tables[index].table().columns[key.len()..]);
             let to_row = |cells: Vec<Json>| {
                 let mut cells = cells.into_iter();
-                let mut row = key.clone();
+                let mut row = Vec::with_capacity(key.len() + columns.len());
+                row.extend_from_slice(&key);
                 row.extend(columns.iter().map(|column| cell(column, cells.next().unwrap_or_default())));
                 recorded.complete(&mut row);
                 row
             };
-            match found {
-                Found::Rows(rows) => {
-                    let rows = rows.into_iter().map(to_row).collect();
-                    records[index].push(Record { key, rows });
-                }
-                Found::IsGone(true) => records[index].push(Record { key, rows: Vec::new() }),
-                Found::IsGone(false) => {}
+            if is_known {
+                let rows = rows.into_iter().flatten().map(to_row).collect();
+                records[index].push(Record { key, rows });
             }
             names.push(name);
         }
