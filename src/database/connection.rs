@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use sqlx::{Any, AnyConnection, Executor, FromRow, SqlSafeStr, any::AnyRow, pool::PoolConnection};
 use tokio::{
     sync::OwnedMutexGuard,
+    task::coop::consume_budget,
     time::{Instant, timeout},
 };
 
@@ -111,6 +112,8 @@ impl Connection {
         *is_waiting = true;
         let rows = query.fetch(&mut **pooled.as_mut().expect("it is not being dropped"));
         Ok(stream::try_unfold((rows, is_waiting), move |(mut rows, is_waiting)| async move {
+            // Rows that have arrived already never make the task wait, and it would keep its thread from all others.
+            consume_budget().await;
             let row = timeout(deadline, rows.next()).await.unwrap_or_else(|_| Some(Err(timed_out())));
             *is_waiting = row.is_some();
             Ok(row.transpose().map_err(|error| shared.report(error))?.map(|row| (row, (rows, is_waiting))))

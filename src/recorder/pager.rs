@@ -24,8 +24,8 @@ use crate::{
 };
 
 const ROWS_PER_CALL: usize = 500;
-/// About one full page, so that players' calls never queue behind much more than that.
-const BYTES_UNDER_WAY: usize = 32 * 1024;
+/// About two full pages, so that Redis always has the next, and players' calls never queue behind much more than that.
+const BYTES_UNDER_WAY: usize = 64 * 1024;
 
 /// This node's hold on a partition that it is loading.
 pub struct Lease {
