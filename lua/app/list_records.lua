@@ -26,7 +26,7 @@ end
 for index = 4, #ARGV do
   for name, recorded in pairs(Tables) do
     listing = name
-    local next_cursor = recorded.list(partition, ARGV[index], found, cursor)
+    local next_cursor = recorded.list(partition, ARGV[index], found, cursor, action)
     if next_cursor and next_cursor ~= '0' then
       unfinished[#unfinished + 1] = { ARGV[index], next_cursor }
     end

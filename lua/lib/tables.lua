@@ -6,7 +6,7 @@
 --   clear   optional; is called in place of `remove` when every record of the partition is about to be removed
 --   add     stores whole rows, in order of primary key. Their records have been removed, or were never there.
 --   list    calls `found` with the key of each record that is in the Redis key `<partition>:<suffix>`. For a large key
---           it does a part, and gives the next cursor; the first is '0'.
+--           it does a part, and gives the next cursor; the first is '0'. `action` is `note` or `remove`.
 
 ---@alias Load {was_empty: boolean, guest_ttl_ms: integer, retention_ms: integer}
 ---@alias Table {
@@ -14,7 +14,7 @@
 --- remove: fun(partition: string, ...: string),
 --- clear: (fun(partition: string, ...: string))?,
 --- add: fun(partition: string, rows: any[][], load: Load),
---- list: (fun(partition: string, suffix: string, found: fun(...: string), cursor: string): string?)}
+--- list: (fun(partition: string, suffix: string, found: fun(...: string), cursor: string, action: string): string?)}
 
 ---@type table<string, Table>
 local Tables = {}

@@ -9,7 +9,7 @@ use super::features::Features;
 use crate::{
     config::DAY_MS,
     context::Context,
-    features::{moderation::Actor, presence::Presence},
+    features::{accounts::recorded_last_seen, moderation::Actor, presence::Presence},
     jobs::{Job, UserJobs},
     personal_data::{Erase as _, mark_erased},
     protocol::{Code, Empty, Result, UserId},
@@ -144,7 +144,9 @@ pub(super) async fn erase_again(
     EraseAgain(user, erased_at): EraseAgain,
 ) -> Result<()> {
     let Features { chat, presence, profiles, rooms, social, webhooks, .. } = features;
-    if presence.read(&user, None).await?.status().last_seen <= Some(erased_at) {
+    // Redis forgets a user who stays away for a month, and the database hears of a login a moment late.
+    let in_database = recorded_last_seen(context.database()?, &user).await?;
+    if presence.read(&user, None).await?.status().last_seen.max(in_database) <= Some(erased_at) {
         return erase_everywhere(context, features, &EraseUser(user, None), true).await.map(drop);
     }
     rooms.erase(&user).await?;

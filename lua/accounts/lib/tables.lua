@@ -1,14 +1,15 @@
 -- The tables `users`, `revocations` and `user_groups`.
--- include: lib/appearance, lib/clock, lib/shard, lib/tables, lib/user_job, lib/user_keys, accounts/lib/guest
--- include: accounts/lib/keys
+-- include: lib/appearance, lib/clock, lib/linked_guest, lib/shard, lib/tables, lib/user_job, lib/user_keys
+-- include: accounts/lib/guest, accounts/lib/keys
 
 -- As long as presence keeps the record of a user who has a token, and a day for `seen_at` being a little old.
 local USER_TTL_MS = 31 * Guest.SHORT_ABSENCE_MS
 
 ---@param shard string
 ---@param row any[]
----@param guest_ttl_ms integer
-local function add_guest(shard, row, guest_ttl_ms)
+---@param load Load
+local function add_guest(shard, row, load)
+  local guest_ttl_ms = load.guest_ttl_ms
   local guest, name, _, seen_at, _, created_at, owns, session = unpack(row)
   local record, ttl_ms = shard .. ':user:' .. guest, Clock.digits(guest_ttl_ms + Guest.SHORT_ABSENCE_MS)
   local fields = { 'name', name, 'since', created_at or '0', 'seen', seen_at or created_at or '0' }
@@ -23,6 +24,10 @@ local function add_guest(shard, row, guest_ttl_ms)
     local sessions, identity = shard .. ':sessions:' .. guest, { user = { id = guest, name = name }, claims = {} }
     redis.call('HSET', sessions, session, used .. ' ' .. cjson.encode(identity))
     redis.call('PEXPIRE', sessions, ttl_ms)
+    if not load.was_empty then
+      -- The database has gone back to before the guest's link.
+      redis.call('DEL', LinkedGuest.key(shard, guest))
+    end
   end
   -- At some time in the next day, so that the reviews of all guests do not fall due at once.
   local delay_ms = math.random() * math.min(guest_ttl_ms, Guest.SHORT_ABSENCE_MS)
@@ -57,7 +62,7 @@ Tables.users = {
       local user, seen_at, named_at = row[1], row[4], row[5]
       local ttl_ms = (seen_at or 0) + USER_TTL_MS - Clock.ms
       if Shard.is_guest(user) then
-        add_guest(shard, row, load.guest_ttl_ms)
+        add_guest(shard, row, load)
       elseif ttl_ms > 0 then
         local record = records .. user
         if named_at then

@@ -21,6 +21,12 @@ Tables.nonces = {
     end
   end,
 
-  -- A key does not show whether its nonce is one of the few that are recorded.
-  list = function() end,
+  -- A key does not show whether its nonce is one of the few that are recorded. But when a partition is replaced, every
+  -- nonce must go with the change that it stands for.
+  list = function(partition, suffix, found, _, action)
+    local digest = action == 'remove' and string.match(suffix, '^nonce:(.*)$')
+    if digest then
+      found(string.match(partition, '{(.*)}'), digest)
+    end
+  end,
 }

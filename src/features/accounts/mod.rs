@@ -16,7 +16,7 @@ pub use jobs::{ApplyRename, ReviewGuest};
 pub use links::{LINKS, LinkSide, LinkStage, Links, StoredLink};
 pub use login::Login;
 pub use session_secret::SessionSecret;
-pub use tables::{USERS, tables};
+pub use tables::{USERS, recorded_last_seen, tables};
 pub use types::{Hello, Refresh, Refreshed};
 
 use self::{

@@ -4,7 +4,7 @@ use futures::{FutureExt, future::BoxFuture};
 
 use crate::{
     database::{Database, Row, Table, integer, text, user, values},
-    protocol::{Result, text::fold},
+    protocol::{Result, UserId, text::fold},
     recorder::Recorded,
 };
 
@@ -37,6 +37,11 @@ static USER_GROUPS: Table = Table {
 
 pub fn tables() -> Vec<Box<dyn Recorded>> {
     vec![Box::new(Users), Box::new(Expiring(&REVOCATIONS)), Box::new(Expiring(&USER_GROUPS))]
+}
+
+pub async fn recorded_last_seen(database: &Database, user: &UserId) -> Result<Option<u64>> {
+    let found = database.fetch::<(Option<i64>,)>("SELECT seen_at FROM users WHERE user_id = $1", values![user]);
+    Ok(found.await?.pop().and_then(|(seen_at,)| seen_at).map(|seen_at| seen_at as u64))
 }
 
 struct Users;

@@ -295,6 +295,33 @@ async fn a_redis_that_was_detached_is_newer_than_its_database(engine: Engine) {
 }
 
 #[tokio::test]
+async fn a_user_who_signed_up_again_long_ago_is_not_erased_again() {
+    const LONG_AGO: &str = "INSERT INTO erasures VALUES ('ana', 1000, 99999999999999); \
+                            UPDATE users SET seen_at = 2000 WHERE user_id = 'ana'";
+    let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
+    let mut node = stack.node().await;
+    leave_traces(&node).await;
+    node.terminate().await;
+    stack.redis.save().await;
+    stack.database().run(LONG_AGO).await;
+    stack.database().run("UPDATE partitions SET version = version + 1, journal_from = version + 1").await;
+    stack.redis.crash();
+    stack.redis.start_again().await;
+
+    let node = stack.node().await;
+
+    history_loses_the_secret(&node).await;
+    eventually("the job has ended", async || {
+        let jobs = stack.redis.keys("*:errands").await;
+        let members =
+            join_all(jobs.iter().map(async |key| stack.redis.query::<Vec<String>>(&["ZRANGE", key, "0", "-1"]).await));
+        !members.await.concat().concat().contains("erase_again")
+    })
+    .await;
+    assert_eq!(node.top("best").await, ["1 ana 7"]);
+}
+
+#[tokio::test]
 async fn a_banned_address_stays_out_in_the_moment_after_a_loss() {
     let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
     let node = stack.node().await;
