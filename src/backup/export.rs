@@ -6,10 +6,12 @@ use std::{
     os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
     pin::pin,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
-use futures::TryStreamExt;
+use futures::{FutureExt, TryStreamExt};
+use tokio::time::sleep;
 
 use super::{
     file::{Header, Writer, is_backup},
@@ -21,6 +23,8 @@ use crate::{
     recorder::{Identity, PARTITIONS},
 };
 
+/// By then the nodes have written every change that was made before the backup began.
+const WRITE_BEHIND: Duration = Duration::from_secs(2);
 const UNUSED: &str = "no node has used this database, so it has nothing to back up: is database.url right?";
 
 /// Gives the number of rows.
@@ -34,7 +38,7 @@ pub async fn back_up(store: &Store, out: impl Write) -> Result<u64> {
          use the version of lobbyd that the nodes run"
     );
     Identity::read(&mut store.database.connect().await?).await?.context(UNUSED)?;
-    store.wait_until_copied().await?;
+    tokio::try_join!(store.wait_until_copied(), sleep(WRITE_BEHIND).map(Ok))?;
 
     let taken_at = clock::unix_ms();
     let mut snapshot = store.database.begin_snapshot().await?.with_deadline(STATEMENT_DEADLINE);
