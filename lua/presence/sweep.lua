@@ -8,6 +8,15 @@
 -- How many more users this call may remove. The whole batch shares it, which bounds the script's time.
 local budget = 80
 
+--- Heartbeats fail while a shard is loaded from the database, so the nodes need time afterwards to renew their leases.
+---@param shard string
+---@param timeout_ms string
+---@return boolean
+local function awaits_heartbeats(shard, timeout_ms)
+  local status, opened = unpack(redis.call('HMGET', shard .. ':sql', 'status', 'opened'))
+  return status == 'loading' or Clock.ms < (opened or 0) + timeout_ms
+end
+
 return Batch.each(function(shard, slack_ms, timeout_ms)
   if budget == 0 then
     return 1
@@ -15,6 +24,9 @@ return Batch.each(function(shard, slack_ms, timeout_ms)
     return 0
   end
   local due = redis.call('ZRANGEBYSCORE', shard .. ':online', '-inf', Clock.ms, 'LIMIT', 0, budget + 1)
+  if due[1] and awaits_heartbeats(shard, timeout_ms) then
+    return 0
+  end
   local changes = {}
   for index = 1, math.min(#due, budget) do
     local user = due[index]

@@ -417,3 +417,26 @@ async fn a_load_begins_again_if_redis_is_emptied_during_it() {
     assert_eq!(node.api_get("/users/ana/export").await["friends"], json!(["bo", "cy"]));
     assert_eq!(node.top("best").await, ["1 cy 1000", "2 ana 5", "3 di 3"]);
 }
+
+#[tokio::test]
+async fn a_connected_player_stays_online_through_a_load_that_outlasts_their_lease() {
+    let mut stack = Stack::with_database(Engine::Postgres, BRISK).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    stack.take_snapshot().await;
+    let online = stack.redis.keys("*}:online").await.remove(0);
+    ana.ok("status.set", json!({"status": "away"})).await;
+    stack.is_recorded().await;
+
+    // A load begins by writing to the database.
+    let _lock = stack.database().lock().await;
+    stack.redis.crash();
+    stack.redis.start_again().await;
+    let (pulse, long_after_ms) = (online.replace(":online", ":pulse"), (unix_seconds() + 6) * 1000);
+    eventually("a sweep has run long after Redis returned", async || {
+        stack.redis.query::<Option<u64>>(&["HGET", &pulse, "last"]).await > Some(long_after_ms)
+    })
+    .await;
+
+    assert_eq!(stack.redis.query::<Vec<String>>(&["ZRANGE", &online, "0", "-1"]).await, ["ana"]);
+}
