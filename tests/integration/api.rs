@@ -219,7 +219,10 @@ async fn the_document_describes_the_data_of_each_kind_of_webhook_event() {
     let reference = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
 
     assert_eq!(types["Event"]["properties"]["data"], reference("EventData"));
-    assert_eq!(types["EventData"]["anyOf"], json!(["RoomChange", "FinalStandings", "DueJob"].map(reference)));
+    assert_eq!(
+        types["EventData"]["anyOf"],
+        json!(["RoomChange", "FinalStandings", "DueJob", "UserLinked"].map(reference))
+    );
 }
 
 const MANUAL: &str = include_str!("../../docs/reference/api.md");
