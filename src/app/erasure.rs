@@ -104,14 +104,15 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
     // The caller erases the saves.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating,
-        webhooks,
+        accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating, webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
         presence: _, recorder: _, saves: _, sessions: _, social: _, write_through: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;
     seating.expel(user).await?;
+    // Before the number goes, or activity that a node has yet to write would count the user as a new player.
+    mark_erased(&context.redis, user, mark_ms(context), &None).await?;
     // Before the messages. Erasing those tells others of their conversations, which would send the user's name along.
     erase_from_shard(context, features, user).await?;
     chat.authored.erase(user).await?;
@@ -122,8 +123,8 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
     webhooks.failed.erase(user).await?;
     profiles.erase(user).await?;
     accounts.erase(user).await?;
-    // Before the number goes, or activity that a node has yet to write could give the user a new one.
-    // The nonce waits for the end, so that a repeated request finishes an erasure that fails in between.
+    // Again, for the copies made meanwhile. The nonce waits for the end, so that a repeated request finishes an erasure
+    // that fails in between.
     mark_erased(&context.redis, user, mark_ms(context), &None).await?;
     // Again, because erasing the messages has listed the conversations anew.
     erase_from_shard(context, features, user).await?;
