@@ -88,7 +88,10 @@ end
 local old, time = Friendship.read()
 local own, others = Friendship.facts(), Request.facts
 local is_blocked = own.blocks or others.blocks
-local state = not is_blocked and old or nil
+-- If Redis had lost the other user's side, their erasure did not find this one, and it must not be copied back.
+local began = time and time - (old == 'friends' and 0 or Rules.request_ttl_ms)
+local is_erased = began and others.erased_at and began <= others.erased_at
+local state = not is_blocked and not is_erased and old or nil
 if not is_repeat and not refused then
   if Request.actor == Request.user then
     state, refused = apply(Request.action, state, own, others)

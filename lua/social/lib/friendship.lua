@@ -22,6 +22,7 @@
 ---@field blocks boolean
 ---@field allows_requests boolean
 ---@field full {friends: boolean, outgoing: boolean, incoming: boolean}
+---@field erased_at? number
 
 local Friendship = {
   STATES = { 'friends', 'outgoing', 'incoming' },

@@ -322,6 +322,21 @@ async fn a_user_who_signed_up_again_long_ago_is_not_erased_again() {
 }
 
 #[tokio::test]
+async fn settling_a_friendship_does_not_give_it_back_to_an_erased_user() {
+    let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
+    let node = stack.node().await;
+    node.api("DELETE /users/ana", Value::Null).await.ok();
+    stack.is_recorded().await;
+    // The side that the erasure could not find, because Ana's own had been lost.
+    stack.database().run("INSERT INTO relations VALUES ('bo', 'friend', 'ana', 1000)").await;
+
+    stack.lose(Loss::Everything).await;
+
+    stack.database().comes_to_have(0, "relations").await;
+    assert_eq!(node.api_get("/users/ana/export").await["friends"], json!([]));
+}
+
+#[tokio::test]
 async fn a_banned_address_stays_out_in_the_moment_after_a_loss() {
     let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
     let node = stack.node().await;

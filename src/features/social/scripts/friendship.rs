@@ -99,6 +99,8 @@ struct Facts {
     blocks: bool,
     allows_requests: bool,
     full: FullLists,
+    /// Only for a job that settles the two records.
+    erased_at: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
