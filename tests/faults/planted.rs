@@ -1,6 +1,9 @@
 //! The checker must catch each kind of broken promise. They are planted in a proxy, in Redis or in SQL, never in lobbyd.
 
 use std::collections::HashMap;
+use std::time::Duration;
+
+use tokio::time::sleep;
 
 use crate::check::Violation::{self, *};
 use crate::record::{Weather, now};
@@ -135,7 +138,8 @@ async fn a_halt_that_is_blamed_on_the_database_and_rows_that_change_by_themselve
 
     run.links[0].to_redis.refuse();
     run.hosts[0].node.becomes_unready().await;
-    run.play_on().await;
+    // The length of the fault. Players who are on that node cannot play on until it ends.
+    sleep(Duration::from_secs(3)).await;
     run.links[0].to_redis.heal();
     let weather = Weather { database_away: vec![began..=now()], cleared: now(), ..Weather::default() };
     run.fall_still().await;
