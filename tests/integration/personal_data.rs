@@ -106,7 +106,11 @@ async fn an_erasure_whose_node_dies_is_finished_by_another() {
     link.cut();
 
     assert!(request.await.unwrap().is_err());
-    eventually("the erasure ends", async || !stack.redis.keys("*:erased:ana").await.is_empty()).await;
+    let jobs = stack.redis.keys("*:erased:ana").await[0].replace("erased:ana", "errands");
+    eventually("the erasure's job ends", async || {
+        !stack.redis.query::<Vec<String>>(&["ZRANGE", &jobs, "0", "-1"]).await.concat().contains(r#"{"erase":"#)
+    })
+    .await;
     assert_erased(&b, &mut bo, &channels).await;
 }
 
