@@ -6,7 +6,7 @@
 return Act.run(true, function(room)
   if not room.player_hosted then
     return Reply.refuse(
-      'conflict', 'the room is not playing a match that was started with an address', 'not_player_hosted'
+      'conflict', 'the room is not playing a match that was started with an address or relay', 'not_player_hosted'
     )
   end
   Match.finish(room, 'host')

@@ -1,4 +1,4 @@
--- The host starts a match: at once where there is an address, else by asking the backend for one.
+-- The host starts a match: at once where it is relayed or has an address, else by asking the backend for one.
 -- Key: the bucket. Result: the room's snapshot.
 -- Publishes the room and its listing; emits room.started or room.starting.
 -- include: lib/request, seats/lib/act, seats/lib/group, rooms/lib/act, rooms/lib/check, rooms/lib/match
@@ -6,6 +6,7 @@
 ---@class Request
 ---@field match string a new id
 ---@field address? string
+---@field relay boolean
 
 ---@param room table
 ---@return table?
@@ -23,16 +24,18 @@ local function unless_ready(room)
 end
 
 return Act.run(true, function(room)
+  local by_players = Request.address and 'address' or Request.relay and 'relay'
   local refusal = Check.unless_waiting(room)
-    or Request.address and room.lease_ends
-      and Reply.refuse('forbidden', 'address: this room belongs to a game server', 'server_room')
+    or by_players and room.lease_ends
+      and Reply.refuse('forbidden', by_players .. ': this room belongs to a game server', 'server_room')
     or unless_ready(room)
   if refusal then
     return refusal
   end
-  room.match, room.player_hosted, room.holds = Request.match, Request.address and true, nil
+  room.match, room.player_hosted, room.holds = Request.match, by_players and true or nil, nil
+  room.relay = Request.relay or nil
   local address = Request.address or room.server_address
-  if address then
+  if address or room.relay then
     return Match.play(room, address)
   end
   Match.start(room)

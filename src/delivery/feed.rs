@@ -4,12 +4,15 @@
 //! a feed also has Redis polled: see `Mailbox::poll`. A feed says what one step does and when the next is due; the
 //! driver waits and retries.
 
+use std::sync::Arc;
+
 use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::mailbox::{Mail, Mailbox};
 use crate::{
     protocol::Result,
+    redis::Listener,
     runtime::{Backoff, Importance},
 };
 
@@ -26,6 +29,11 @@ pub trait Feed: Send + Sized + 'static {
     type Command: Send + 'static;
 
     fn new(setup: &Self::Setup) -> Self;
+
+    /// What hears the channel. A feed that shares its channel puts something in front of its mailbox.
+    fn listener(_setup: &Self::Setup, mailbox: Arc<dyn Listener>) -> Arc<dyn Listener> {
+        mailbox
+    }
 
     /// Takes in the mail, which is empty if only the time has come, and reads Redis where it must.
     /// After an error the driver calls this again soon, so work that failed must stay in the feed's state.

@@ -56,7 +56,7 @@ impl<Key: Clone + Eq + Hash + Send + Sync + 'static, F: Feed> Hub<Key, F> {
             queues: self.queues.clone(),
             key: key.clone(),
             queue: queue.clone(),
-            _subscription: self.redis.subscribe(channel, queue.clone()),
+            _subscription: self.redis.subscribe(channel, F::listener(&setup, queue.clone())),
         };
         let mailbox = Mailbox { queue, registration: Box::new(entry), supervisor };
         self.tasks.spawn(async move {

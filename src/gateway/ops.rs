@@ -181,8 +181,8 @@ ops! {
     "room.kick" changes (own: OwnRoomFields, user: rooms::Target) -> InRoom => rooms.kick(session, own, user, reply).await,
     /// Makes another member the host. Only the host may.
     "room.transfer" changes (own: OwnRoomFields, user: rooms::Target) -> InRoom => rooms.transfer(session, own, user, reply).await,
-    /// Starts a match, at `address` if a player runs the game, and otherwise on a server that the backend assigns. Only
-    /// the host may.
+    /// Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the
+    /// backend assigns. Only the host may.
     "room.start" changes (own: OwnRoomFields, start: rooms::Start) -> InRoom
         => rooms.start_match(session, own, start, reply).await,
     /// Ends a match that was started with `address`. Only the host may.

@@ -20,7 +20,7 @@ function Match.start(room, queue, entries)
 end
 
 ---@param room table
----@param address string
+---@param address string? none if the match is relayed
 function Match.play(room, address)
   room.state, room.address, room.state_ends = 'playing', address, Clock.ms + Request.kind_rules.match_max_ms
   Store.commit(room)
@@ -58,6 +58,7 @@ function Match.reset(room, ending)
   end
   room.finished = (ending == 'finished' or ending == 'host') and room.match or nil
   room.state, room.match, room.address, room.state_ends, room.player_hosted = 'waiting', nil, nil, nil, nil
+  room.relay = nil
 end
 
 ---@param room table

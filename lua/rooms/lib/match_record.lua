@@ -45,7 +45,7 @@ function MatchRecord.of(room)
     player.left = not seated[player.id]
   end
   local last = Room.view(room)
-  last.members, last.host, last.match, last.state = nil, nil, nil, 'waiting'
+  last.members, last.host, last.match, last.relay, last.state = nil, nil, nil, nil, 'waiting'
   record.last, record.player_hosted = last, room.player_hosted
   -- A player can begin matches at will, so only one that a game server plays is kept for long.
   local has_server = room.state == 'playing' and not room.player_hosted

@@ -70,7 +70,7 @@ function Room.view(room)
   view.version, view.state, view.visibility, view.locked = room.version, room.state, room.visibility, room.locked
   view.code, view.min_players, view.members, view.team_seats = room.code, room.min_players, Reply.list(members), nil
   view.data, view.teams, view.authors = room.data, room.teams, room.authors
-  view.match, view.player_hosted = room.match, room.player_hosted
+  view.match, view.player_hosted, view.relay = room.match, room.player_hosted, room.relay
   return view
 end
 

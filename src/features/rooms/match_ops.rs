@@ -10,7 +10,7 @@ use super::{
 use crate::{
     features::seats::{Act, NoFields, OwnRoomFields},
     personal_data::Export as _,
-    protocol::{Result, RoomId, UserId},
+    protocol::{Code, ErrorReason, Result, RoomId, UserId},
     redis::IdempotencyKey,
     session::{Reply, Session},
 };
@@ -23,7 +23,12 @@ impl Rooms {
         start: Start,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
-        let fields = StartMatch { match_id: MatchId::random(), address: start.address };
+        let relay = start.relay == Some(true);
+        if relay && start.address.is_some() {
+            let refusal = Code::BadRequest.because("address: a relayed match has none");
+            return Err(refusal.reason(ErrorReason::InvalidField).field("address"));
+        }
+        let fields = StartMatch { match_id: MatchId::random(), address: start.address, relay };
         let start = self.change(session, own, &START_OP, &START, &fields, reply);
         self.context.quotas.spend(&self.starts, &session.user.id, start).await
     }

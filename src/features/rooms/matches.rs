@@ -54,6 +54,8 @@ pub enum Stage<'a> {
     Playing {
         address: &'a str,
     },
+    /// Playing, through lobbyd's relay.
+    Relayed,
 }
 
 /// How a match ended, as the metrics count it.
@@ -75,9 +77,11 @@ pub enum Ending {
 /// How the host starts a match.
 #[derive(Deserialize, JsonSchema)]
 pub struct Start {
-    /// Where a player runs the match. Without it, the backend is asked for a game server.
+    /// Where a player runs the match. Without this or `relay`, the backend is asked for a game server.
     #[serde(default, deserialize_with = "blank_is_none")]
     pub(super) address: Option<Address>,
+    /// The match is played through `relay.send` and the shared state, and needs no address.
+    pub(super) relay: Option<bool>,
 }
 
 /// The game server for a match that is starting.

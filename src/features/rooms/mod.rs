@@ -24,6 +24,7 @@ pub use fields::{Changes, NewRoom};
 pub use kind::RoomKind;
 pub use matches::{Assignment, Match, MatchId, Outcome, Stage, Start};
 pub use results::{MATCH_PLAYERS, MATCHES, PlayedMatch, erase_from_matches};
+pub use room::Room;
 pub use scripts::Effects;
 pub use service::Rooms;
 pub use snapshot::RoomSnapshot;

@@ -39,6 +39,9 @@ pub struct Room {
     /// True while a player runs the match, which is when `room.finish` can end it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub player_hosted: bool,
+    /// True while the match is played through the relay.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relay: bool,
     /// Where its match is played. Only a ticket shows that.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]

@@ -158,6 +158,7 @@ pub struct StartMatch {
     #[serde(rename = "match")]
     pub match_id: MatchId,
     pub address: Option<Address>,
+    pub relay: bool,
 }
 
 #[derive(Serialize)]

@@ -29,7 +29,7 @@ impl RoomSnapshot {
     }
 
     /// None if the group is not a room, or has ended.
-    pub(super) fn room_of(snapshot: &dyn Snapshot) -> Option<&Room> {
+    pub fn room_of(snapshot: &dyn Snapshot) -> Option<&Room> {
         snapshot.as_kind::<Self>()?.room.as_ref()
     }
 
@@ -39,6 +39,7 @@ impl RoomSnapshot {
         let stage = match room.state {
             Phase::Waiting => return None,
             Phase::Starting => Stage::Starting,
+            Phase::Playing if room.relay => Stage::Relayed,
             Phase::Playing => Stage::Playing { address: room.address.as_deref()? },
         };
         Some(Match { id: room.match_id.as_ref()?, room: snapshot.id(), stage, players: &room.members })

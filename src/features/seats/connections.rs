@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use super::{
     kind::{Kind, NextSeat, SeatEnd},
     lock::SeatLock,
+    observer::{Arrival, Observers},
     snapshot::Snapshot,
 };
 use crate::{
@@ -31,6 +32,7 @@ pub enum Command {
 pub struct Connections {
     category: SeatCategory,
     seats: SessionMap<Option<Seat>>,
+    pub observers: Arc<Observers>,
 }
 
 struct Seat {
@@ -52,7 +54,7 @@ impl Drop for Seat {
 
 impl Connections {
     pub fn new(category: SeatCategory) -> Self {
-        Self { category, seats: SessionMap::default() }
+        Self { category, seats: SessionMap::default(), observers: Arc::default() }
     }
 
     pub fn shown(&self, session: &Session) -> Option<Arc<dyn Snapshot>> {
@@ -64,7 +66,7 @@ impl Connections {
         lock.sessions().iter().find_map(|session| self.shown(session))
     }
 
-    /// Gives the seat to a connection that has none. Without a `frame`, the caller has shown the state already.
+    /// Gives the seat to a connection that has none. Without a `frame`, the reply to its `hello` has shown the state.
     pub fn attach(
         &self,
         session: &Arc<Session>,
@@ -86,6 +88,8 @@ impl Connections {
                 session.outbox.push_state(snapshot.id(), frame.clone());
                 seat.kind.state_sent(session, &*seat.shown, None);
             }
+            let arrival = if frame.is_some() { Arrival::Joined } else { Arrival::Resumed };
+            self.observers.each(|observer| observer.seat_taken(session, snapshot, arrival));
         });
     }
 
@@ -103,6 +107,7 @@ impl Connections {
                 send_state();
             }
             seat.kind.state_sent(session, &**snapshot, Some(&*previous));
+            self.observers.each(|observer| observer.state_sent(session, snapshot));
         });
     }
 
@@ -123,6 +128,7 @@ impl Connections {
                     lock.request_refresh();
                 }
                 let Some(frame) = leave_event.frame else { return false };
+                self.observers.each(|observer| observer.seat_ended(&session, last.id()));
                 session
                     .set_seat(self.category, None, last.leave_reason(&lock.user).into(), || session.outbox.push(frame));
                 *category = None;
@@ -136,7 +142,9 @@ impl Connections {
     }
 
     pub fn remove(&self, session: &Session) {
-        self.seats.remove(session);
+        if let Some(seat) = self.seats.remove(session).flatten() {
+            self.observers.each(|observer| observer.seat_ended(session, seat.shown.id()));
+        }
     }
 
     fn grant_access(&self, session: &Session, snapshot: &dyn Snapshot, announce: impl FnOnce()) {

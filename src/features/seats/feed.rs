@@ -10,6 +10,7 @@ use super::{
     kind::Kind,
     lease::{Leases, Sender},
     lock::SeatLocks,
+    observer::GroupListener,
     scripts::RenewLease,
     snapshot::{Snapshot, SnapshotText},
     store::Store,
@@ -18,7 +19,7 @@ use crate::{
     context::Context,
     delivery::{Feed, Mail, Mailbox, Unhandled},
     protocol::{Result, RoomId, UserId},
-    redis::{Batcher, Expected, Poll, StoredValue},
+    redis::{Batcher, Expected, Listener, Poll, StoredValue},
     session::Session,
 };
 
@@ -95,6 +96,10 @@ impl Feed for SeatFeed {
             feed.recover();
         }
         feed
+    }
+
+    fn listener(Setup { shared, id, .. }: &Setup, feed: Arc<dyn Listener>) -> Arc<dyn Listener> {
+        Arc::new(GroupListener { group: id.clone(), feed, observers: shared.connections.observers.clone() })
     }
 
     async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {
@@ -222,6 +227,7 @@ impl SeatFeed {
                 }
             }
         }
+        self.shared.connections.observers.each(|observer| observer.group_changed(&self.latest));
     }
 
     /// In a task of its own, because waiting for this user's lock must not hold up the other members' states.

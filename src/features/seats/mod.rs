@@ -17,6 +17,7 @@ mod lease;
 mod location;
 mod location_store;
 mod lock;
+mod observer;
 mod party;
 mod refresh;
 mod scripts;
@@ -32,6 +33,7 @@ pub use attempt::{Admitted, Attempt, Entered, JoinParams};
 pub use buckets::Buckets;
 pub use kind::{Kind, LeaveEvent, NextSeat, SeatEnd};
 pub use lock::{SeatLock, SeatLocks};
+pub use observer::{Arrival, OBSERVERS_MARK, Observer};
 pub use party::{PartyLookup, PartyMode};
 pub use scripts::{
     Act, ActScript, BucketScript, Invite, JoinScript, KindScripts, NewGroup, NoFields, OnMember, group_key,

@@ -10,6 +10,7 @@ use super::{
     feed::{SeatFeed, Setup, Shared},
     location_store::LocationStore,
     lock::{SeatLock, SeatLocks},
+    observer::Observer,
     party::PartyLookup,
     scripts::{BucketScript, READ_VERSION, RENEW_LEASE, StoredNames},
     snapshot::Snapshot,
@@ -21,7 +22,7 @@ use crate::{
     delivery::{Frame, Hub},
     features::presence::{BlockCheck, Presence},
     protocol::{Bucket, ErrorReason, Result, RoomId, UserId},
-    redis::{Batcher, Quota},
+    redis::{Batcher, KeyPrefix, Quota},
     runtime::Importance,
     session::Session,
 };
@@ -75,6 +76,16 @@ impl Seats {
         &self.shared.store.buckets
     }
 
+    /// Call it before the node takes connections.
+    pub fn observe(&self, observer: Arc<dyn Observer>) {
+        self.shared.connections.observers.add(observer);
+    }
+
+    /// The channel to which every node with a connection in the group is subscribed.
+    pub fn channel(&self, group: &RoomId) -> KeyPrefix {
+        StoredNames::of(self.buckets().category).group(&self.shared.context.redis, group)
+    }
+
     /// Runs a script that has a reply of its own.
     pub async fn ask<Request: Serialize, Reply: DeserializeOwned>(
         &self,
@@ -119,11 +130,8 @@ impl Seats {
     }
 
     pub(super) fn attach(&self, session: &Arc<Session>, seat: &Arc<dyn Snapshot>, frame: Option<&Frame>) {
-        let Shared { context, store, connections, .. } = &*self.shared;
-        let open_feed = || {
-            let channel = StoredNames::of(store.buckets.category).group(&context.redis, seat.id());
-            self.feeds.open(seat.id(), &channel, || Setup::new(&self.shared, seat))
-        };
+        let Shared { store, connections, .. } = &*self.shared;
+        let open_feed = || self.feeds.open(seat.id(), &self.channel(seat.id()), || Setup::new(&self.shared, seat));
         connections.attach(session, store.kind(&seat.id().bucket()), seat, frame, open_feed);
     }
 }

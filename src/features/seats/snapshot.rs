@@ -88,7 +88,7 @@ impl<'a> SnapshotText<'a> {
 pub trait Snapshot: Any + Send + Sync {
     fn outline(&self) -> &Outline;
 
-    /// Empty once the group has ended.
+    /// Everybody who has a seat, spectators included. Empty once the group has ended.
     fn members(&self) -> &[Member];
 
     /// The event that shows the group to its members.

@@ -25,6 +25,9 @@ pub struct Member {
     /// Any JSON that the player has set with `room.set_member`.
     #[serde(default, deserialize_with = "embedded")]
     pub data: Value,
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub is_spectator: bool,
 }
 
 /// Why a player's seat in a room or party ended.
