@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { constantsOf, nameOf, subscriptionsOf } from "./lib/schema.js";
+import { constantsOf, nameOf, requestsOf, subscriptionsOf } from "./lib/schema.js";
 
 /**
  * @typedef {object} Type A C# type, with the expressions that convert it from and to a JToken.
@@ -85,26 +85,30 @@ class Sources {
   }
 
   methods() {
-    const { hello, ...ops } = this.#schema.ops;
-    this.#typeOf(hello?.reply ?? {}, "read");
-    const methods = Object.entries(ops).map(([op, { description, changes, request, reply }]) => {
-      const fields = this.#fields(request, "write", "");
-      const requestClass = `${pascal(op)}Request`;
-      let [parameter, json] = ["", "new JObject()"];
-      if (fields.length > 0) {
-        this.#declareWritten(requestClass, { ...request, description: `The fields of \`${op}\`.` });
-        [parameter, json] = fields.some(({ optional }) => !optional)
-          ? [`${requestClass} request`, "request.ToJson()"]
-          : [`${requestClass}? request = null`, "request?.ToJson() ?? new JObject()"];
-      }
-      const result = this.#resolve(reply).properties && this.#typeOf(reply, "read");
-      const read = result ? result.read("reply") : "reply";
-      return [
-        ...summary(`\`${op}\`: ${description}`),
-        `public Task${result ? `<${result.name}>` : ""} ${pascal(op)}Async(${parameter}) =>`,
-        `    Call("${op}", ${json}, changes: ${changes}, reply => ${read});`,
-      ];
-    });
+    this.#typeOf(this.#schema.ops.hello?.reply ?? {}, "read");
+    const methods = requestsOf(this.#schema).map(
+      ([op, { description, changes, request, reply }]) => {
+        const fields = this.#fields(request, "write", "");
+        const requestClass = `${pascal(op)}Request`;
+        let [parameter, json] = ["", "new JObject()"];
+        if (fields.length > 0) {
+          this.#declareWritten(requestClass, {
+            ...request,
+            description: `The fields of \`${op}\`.`,
+          });
+          [parameter, json] = fields.some(({ optional }) => !optional)
+            ? [`${requestClass} request`, "request.ToJson()"]
+            : [`${requestClass}? request = null`, "request?.ToJson() ?? new JObject()"];
+        }
+        const result = this.#resolve(reply).properties && this.#typeOf(reply, "read");
+        const read = result ? result.read("reply") : "reply";
+        return [
+          ...summary(`\`${op}\`: ${description}`),
+          `public Task${result ? `<${result.name}>` : ""} ${pascal(op)}Async(${parameter}) =>`,
+          `    Call("${op}", ${json}, changes: ${changes}, reply => ${read});`,
+        ];
+      },
+    );
     return block("public sealed partial class LobbyClient", spaced(methods));
   }
 

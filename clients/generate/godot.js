@@ -1,7 +1,7 @@
 // Writes the Godot add-on's method for each op, its error codes and reasons, and the ops that subscribe.
 
 /** @import { Op, Schema, Shape } from "./lib/schema.js" */
-import { constantsOf, subscriptionsOf } from "./lib/schema.js";
+import { constantsOf, requestsOf, subscriptionsOf } from "./lib/schema.js";
 
 const FOLDER = "clients/godot/addons/lobbyd";
 const NOTICE = "# Generated from clients/schema.json by `node clients/generate`. Do not edit.";
@@ -84,11 +84,9 @@ function method(op, { description, changes, request: { properties = {}, required
   ].join("\n");
 }
 
-/** @param {Record<string, Op>} ops */
-function client(ops) {
-  const methods = Object.entries(ops)
-    .filter(([op]) => op !== "hello")
-    .map(([op, details]) => method(op, details));
+/** @param {Schema} schema */
+function client(schema) {
+  const methods = requestsOf(schema).map(([op, details]) => method(op, details));
   return `# gdlint: disable=max-public-methods
 ${NOTICE}
 class_name LobbydClient
@@ -144,7 +142,7 @@ ${undoes.join("\n")}
 /** @param {Schema} schema */
 export default function generate(schema) {
   return {
-    [`${FOLDER}/client.gd`]: client(schema.ops),
+    [`${FOLDER}/client.gd`]: client(schema),
     [`${FOLDER}/codes.gd`]: errorValues("LobbydCodes", "code", schema.$defs.Code),
     [`${FOLDER}/reasons.gd`]: errorValues("LobbydReasons", "reason", schema.$defs.ErrorReason),
     [`${FOLDER}/internal/topics.gd`]: topics(schema),

@@ -6,6 +6,7 @@ import {
   fieldsOf,
   nameOf,
   oneLine,
+  requestsOf,
   subscriptionsOf,
 } from "./lib/schema.js";
 
@@ -58,13 +59,15 @@ function methods(schema) {
   /** @type {Map<string, string[]>} */
   const groups = new Map();
   const members = [];
-  for (const [name, op] of Object.entries(ops)) {
+  for (const [name, op] of requestsOf(schema)) {
     const [group = "", verb] = name.split(".");
+    // `client.shared()` gives the live copy, which has its own `set`.
+    if (group === "shared") continue;
     const method = `this.#method("${name}")`;
     if (verb) {
       const camelCased = verb.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
       groups.set(group, [...(groups.get(group) ?? []), `${comment(op)}${camelCased}: ${method},`]);
-    } else if (name !== "hello") {
+    } else {
       members.push(`${comment(op)}readonly ${name} = ${method};`);
     }
   }
@@ -82,7 +85,7 @@ function methods(schema) {
     /** The ops that begin or end a subscription, with the field, if any, that tells several apart. */
     export const SUBJECTS: Partial<Record<Op, string>> = {\n${subjects.join(",")}};
 
-    export type CallableOp = Exclude<Op, "hello">;
+    export type CallableOp = Exclude<Op, "hello" | "relay.send">;
 
     /** The fields may be left out where none is required. */
     export type Arguments<O extends Op> =

@@ -61,11 +61,11 @@ async function serve(folder) {
   return site;
 }
 
-it("the library is under 10 KiB, minified and gzipped", async (test) => {
+it("the library is under 12 KiB, minified and gzipped", async (test) => {
   const { length } = gzipSync(await bundle({ minify: true }));
 
   test.diagnostic(`${length} bytes`);
-  assert.ok(length < 10 * 1024, `it has ${length} bytes`);
+  assert.ok(length < 12 * 1024, `it has ${length} bytes`);
 });
 
 it("a fresh Vite project builds the README's examples from the tarball, and Chromium runs them", async (test) => {

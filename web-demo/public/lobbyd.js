@@ -367,9 +367,104 @@ var LobbydError = class extends Error {
   sanction;
 };
 
+// clients/typescript/src/clock.ts
+var SAMPLES = 5;
+var REFRESH_MS = 3e4;
+var RETRY_MS = 1e3;
+var LARGEST_SLEW_MS = 1e3;
+var SLEW_RATE = 0.1;
+var Clock = class {
+  #context;
+  #isUsed = false;
+  #roundTripMs = null;
+  /** The server's time less `performance.now()`. */
+  #offsetMs = Date.now() - performance.now();
+  /** How far ahead of the estimate the clock was when that was made. */
+  #errorMs = 0;
+  #correctedAt = 0;
+  /** The link that pings are under way on. */
+  #measuring;
+  #timer;
+  #waiting = [];
+  #closed;
+  /** @internal */
+  constructor(context) {
+    this.#context = context;
+  }
+  /** The shortest round trip of the latest measurement, or null before the first. */
+  get roundTripMs() {
+    this.#use();
+    return this.#roundTripMs;
+  }
+  /** The server's time in Unix milliseconds. Before the first measurement it is the device's. */
+  now() {
+    this.#use();
+    return this.#at(performance.now());
+  }
+  /** Measures now, or once the client is online. Rejects if the client closes first. */
+  sync() {
+    return new Promise((resolve, reject) => {
+      if (this.#closed) return reject(this.#closed);
+      this.#waiting.push({ resolve, reject });
+      this.#isUsed = true;
+      this.refresh();
+    });
+  }
+  /** @internal */
+  refresh() {
+    const link = this.#context.link();
+    if (!this.#isUsed || !link || link === this.#measuring) return;
+    clearTimeout(this.#timer);
+    this.#measuring = link;
+    this.#sample(link, SAMPLES, Infinity, 0);
+  }
+  /** @internal */
+  close(error) {
+    this.#closed = error;
+    clearTimeout(this.#timer);
+    for (const { reject } of this.#waiting.splice(0)) reject(error);
+  }
+  #use() {
+    if (this.#isUsed) return;
+    this.#isUsed = true;
+    this.refresh();
+  }
+  /** Pings go straight to the socket, since a wait in the queue would count as distance. */
+  #sample(link, left, shortestMs, offsetMs) {
+    if (!left) return this.#finish(shortestMs, offsetMs);
+    const sentAt = performance.now();
+    link.send("ping", {}, (pong) => {
+      const tripMs = performance.now() - sentAt;
+      if (!(pong instanceof LobbydError) && tripMs < shortestMs) {
+        [shortestMs, offsetMs] = [tripMs, pong.ts - sentAt - tripMs / 2];
+      }
+      this.#sample(link, left - 1, shortestMs, offsetMs);
+    });
+  }
+  #finish(roundTripMs, offsetMs) {
+    const failed = roundTripMs === Infinity;
+    this.#measuring = void 0;
+    this.#timer = setTimeout(() => this.refresh(), failed ? RETRY_MS : REFRESH_MS);
+    if (failed) return;
+    const local = performance.now();
+    const errorMs = this.#at(local) - local - offsetMs;
+    const slews = this.#roundTripMs !== null && Math.abs(errorMs) <= LARGEST_SLEW_MS;
+    this.#errorMs = slews ? errorMs : 0;
+    this.#correctedAt = local;
+    this.#offsetMs = offsetMs;
+    this.#roundTripMs = roundTripMs;
+    for (const { resolve } of this.#waiting.splice(0)) resolve();
+  }
+  #at(local) {
+    const leftMs = Math.abs(this.#errorMs) - (local - this.#correctedAt) * SLEW_RATE;
+    return local + this.#offsetMs + Math.sign(this.#errorMs) * Math.max(0, leftMs);
+  }
+};
+
 // clients/typescript/src/link.ts
 var CLOSED_ABNORMALLY = 1006;
 var UNREADABLE = [1002, 1007, 1009];
+var BACKED_UP_BYTES = 64 * 1024;
 var Link = class {
   #socket;
   #owner;
@@ -387,7 +482,10 @@ var Link = class {
       this.#state = "open";
       owner.opened();
     });
-    socket.addEventListener("message", ({ data }) => this.#receive(String(data)));
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("message", ({ data }) =>
+      data instanceof ArrayBuffer ? this.#receiveBytes(data) : this.#receive(String(data)),
+    );
     socket.addEventListener("close", ({ code }) => this.close(code));
     socket.addEventListener("error", () => this.#state === "opening" && this.close());
     this.#expectLife();
@@ -402,6 +500,13 @@ var Link = class {
     this.#waiting.set(id, answer);
     this.#socket.send(text);
     this.#owner.frame({ direction: "out", text });
+  }
+  /** For a frame that gets no reply, and is worthless when late. Says whether it was sent. */
+  sendUnlessBackedUp(frame) {
+    if (!this.isOpen || (this.#socket.bufferedAmount ?? 0) > BACKED_UP_BYTES) return false;
+    this.#socket.send(frame);
+    if (typeof frame === "string") this.#owner.frame({ direction: "out", text: frame });
+    return true;
   }
   /** Ends the link at once: on a dead network the socket's own close event can take minutes. */
   close(code = CLOSED_ABNORMALLY) {
@@ -421,6 +526,11 @@ var Link = class {
       this.#timer = setTimeout(() => this.close(), this.#silenceMs);
       this.send("ping", {});
     }, this.#silenceMs);
+  }
+  #receiveBytes(frame) {
+    if (!this.isOpen) return;
+    this.#expectLife();
+    this.#owner.bytes(new Uint8Array(frame));
   }
   #receive(text) {
     if (this.isOpen) this.#owner.frame({ direction: "in", text });
@@ -608,6 +718,7 @@ var Connection = class {
     let refusal;
     const link = new Link(socket, this.#options.silenceMs ?? DEFAULT_SILENCE_MS, {
       frame: owner.frame,
+      bytes: owner.bytes,
       event: (event) => {
         if (event.ev === "user.banned") refusal = banned(event.sanction);
         owner.event(event);
@@ -1342,6 +1453,75 @@ var OnlineUsers = class extends Emitter {
   }
 };
 
+// clients/typescript/src/relay.ts
+var MARK = 255;
+var AUDIENCES = ["others", "host", "team"];
+var LARGEST_DATA_BYTES = 8 * 1024;
+var LARGEST_FRAME_BYTES = 32 * 1024;
+var MOST_IN_A_BYTE = 255;
+var encoder = new TextEncoder();
+var decoder = new TextDecoder();
+var Relay = class extends Emitter {
+  #context;
+  /** @internal */
+  constructor(context) {
+    super(context.report);
+    this.#context = context;
+  }
+  /**
+   * Sends JSON, or a `Uint8Array` as bytes. False if the message was dropped, because the client is
+   * offline, the socket is backed up or the message is too large. Receivers are not told of that.
+   */
+  send(data, to = "others") {
+    const frame = data instanceof Uint8Array ? binaryFrame(data, to) : textFrame(data, to);
+    if (frame) return this.#context.link()?.sendUnlessBackedUp(frame) ?? false;
+    const why = "a relay message has at most 8 KiB of data, and 255 receivers";
+    this.#refuse(new LobbydError("too_large", why, void 0, "relay.send"));
+    return false;
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev === "relay.message") this.emit("message", event);
+    else if (event.ev === "relay.gap") this.emit("gap", { from: event.from ?? null });
+    else if (event.ev === "relay.refused") {
+      this.#refuse(new LobbydError(event.code, event.message, void 0, "relay.send", event));
+    }
+  }
+  /** @internal */
+  receiveBytes(frame) {
+    const start = 2 + (frame[1] ?? 0);
+    if (frame[0] !== MARK || start > frame.length) return;
+    const bytes = frame.slice(start);
+    this.emit("bytes", { from: decoder.decode(frame.subarray(2, start)), bytes });
+  }
+  #refuse(error) {
+    if (!this.emit("refused", error)) this.#context.report(error);
+  }
+};
+function textFrame(data, to) {
+  const json = JSON.stringify(data) ?? "null";
+  const frame = `{"op":"relay.send","data":${json},"to":${JSON.stringify(to)}}`;
+  return fits(encoder.encode(json), encoder.encode(frame)) && frame;
+}
+function binaryFrame(payload, to) {
+  const header = [MARK];
+  if (typeof to === "string") {
+    header.push(AUDIENCES.indexOf(to));
+  } else {
+    const ids = to.map((id) => encoder.encode(id)).filter((id) => id.length <= MOST_IN_A_BYTE);
+    if (ids.length > MOST_IN_A_BYTE) return false;
+    header.push(AUDIENCES.length, ids.length);
+    for (const id of ids) header.push(id.length, ...id);
+  }
+  const frame = new Uint8Array(header.length + payload.length);
+  frame.set(header);
+  frame.set(payload, header.length);
+  return fits(payload, frame) && frame;
+}
+function fits(data, frame) {
+  return data.length <= LARGEST_DATA_BYTES && frame.length <= LARGEST_FRAME_BYTES;
+}
+
 // clients/typescript/src/requests.ts
 var DEFAULT_RETRY_FOR_MS = 12e4;
 var LONGEST_RETRY_FOR_MS = 24e4;
@@ -1547,12 +1727,15 @@ var Seat = class extends Emitter {
     super(context.report);
     this.#context = context;
   }
-  /** The player's entry in `room.members`. */
+  /** The player's entry in `room.members`, which a spectator has not. */
   get me() {
     return this.room?.members.find(({ id }) => id === this.#context.me()?.id);
   }
   get isHost() {
     return !!this.room && this.room.host === this.#context.me()?.id;
+  }
+  get isSpectator() {
+    return !!this.room?.spectators?.some(({ id }) => id === this.#context.me()?.id);
   }
   /** The way into the match being played. `client.room.get()` renews it. */
   get ticket() {
@@ -1611,11 +1794,98 @@ var Seat = class extends Emitter {
   }
   #end(reason) {
     if (!this.room) return;
+    if (this.room.match === this.#ticket?.match) this.#ticket = null;
     this.room = null;
     this.emit("left", reason);
     this.emit("change");
   }
 };
+
+// clients/typescript/src/shared-state.ts
+var NOTHING = { room: void 0, version: 0, values: {} };
+var SharedState = class extends Emitter {
+  /** Replaced at each change, and empty outside a room. */
+  values = {};
+  /** That of the latest write that `values` shows, or 0. */
+  version = 0;
+  #context;
+  #seat;
+  #shownRoom;
+  /** The sum of the server's updates. They may come before the seat in their room does. */
+  #received = NOTHING;
+  /** This client's accepted writes whose updates are still to come. */
+  #written = [];
+  /** Whether `#received` came over an earlier socket. It is shown until the next update. */
+  #isStale = false;
+  /** @internal */
+  constructor(context, seat) {
+    super(context.report);
+    this.#context = context;
+    this.#seat = seat;
+    seat.on("change", () => seat.room?.id !== this.#shownRoom && this.#show());
+  }
+  /**
+   * Writes all of `values`, or rejects with `conflict` if any key in `expect` has another value.
+   * When it resolves, `this.values` shows the write or something newer.
+   */
+  set(values, expect) {
+    const fields = { values: withNulls(values), expect: expect && withNulls(expect) };
+    return this.#context.call("shared.set", fields);
+  }
+  /** @internal */
+  write(fields) {
+    let room;
+    return this.#context.requests.add({
+      op: "shared.set",
+      starting: () => (room = this.#seat.room?.id),
+      fields: () => fields,
+      accepted: ({ version }) => {
+        this.#written.push({ room: room ?? this.#shownRoom, version, values: fields.values });
+        this.#show();
+      },
+    });
+  }
+  /** @internal */
+  welcome() {
+    this.#isStale = true;
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev !== "shared.update") return;
+    const { room, version, values, whole } = event;
+    const last = room === this.#received.room && !this.#isStale ? this.#received : NOTHING;
+    if (!whole && (last.version ? version <= last.version : version > 1)) return;
+    this.#isStale = false;
+    this.#received = { room, version, values: patched2(whole ? {} : last.values, values) };
+    this.#show();
+  }
+  #show() {
+    const room = this.#seat.room?.id;
+    if (room !== this.#shownRoom && this.#received.room === this.#shownRoom) {
+      this.#received = NOTHING;
+    }
+    this.#shownRoom = room;
+    const base = this.#received.room === room ? this.#received : NOTHING;
+    this.#written = this.#written.filter((own) => own.room === room && own.version > base.version);
+    const before = this.values;
+    const after = this.#written.reduce((sum, own) => patched2(sum, own.values), base.values);
+    const changed = Object.keys({ ...before, ...after }).filter(
+      (key) =>
+        before[key] !== after[key] && JSON.stringify(before[key]) !== JSON.stringify(after[key]),
+    );
+    this.version = (this.#written.at(-1) ?? base).version;
+    if (!changed.length) return;
+    this.values = after;
+    this.emit("change", changed);
+  }
+};
+function patched2(values, changes) {
+  const entries = Object.entries({ ...values, ...changes });
+  return Object.fromEntries(entries.filter(([, value]) => value !== null));
+}
+function withNulls(values) {
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, value ?? null]));
+}
 
 // clients/typescript/src/token.ts
 function isModerator(token) {
@@ -1628,6 +1898,7 @@ function isModerator(token) {
 }
 
 // clients/typescript/src/client.ts
+var KEPT_RESULTS = 16;
 function subscription(op, fields) {
   const subject = SUBJECTS[op];
   if (subject === void 0) return {};
@@ -1646,9 +1917,14 @@ var Client = class extends Methods {
   /** Why the client closed, unless `close` did it. */
   error = null;
   seat;
+  relay;
+  clock;
   #context;
   #connection;
+  #online;
   #requests;
+  #shared;
+  #results = [];
   #channels = /* @__PURE__ */ new Map();
   #lists = /* @__PURE__ */ new Map();
   #boards = /* @__PURE__ */ new Map();
@@ -1668,10 +1944,14 @@ var Client = class extends Methods {
     this.#context = {
       requests: this.#requests,
       me: () => this.me,
+      link: () => (this.#online?.isOpen ? this.#online : void 0),
       call: (op, fields) => this.#call(op, fields),
       report,
     };
     this.seat = new Seat(this.#context);
+    this.relay = new Relay(this.#context);
+    this.clock = new Clock(this.#context);
+    this.#shared = new SharedState(this.#context, this.seat);
     this.#matchmaking = new Matchmaking(this.#context, this);
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
@@ -1687,6 +1967,7 @@ var Client = class extends Methods {
       },
       frame: (frame) => this.emit("frame", frame),
       event: (event) => this.#receive(event),
+      bytes: (frame) => this.relay.receiveBytes(frame),
       report,
     });
   }
@@ -1701,6 +1982,10 @@ var Client = class extends Methods {
   /** The player's entry in a queue, with any match on offer. */
   get entry() {
     return this.#matchmaking.entry.current;
+  }
+  /** The shared state of whichever room the player is in, as the game's own type. */
+  shared() {
+    return this.#shared;
   }
   /** Resolves once online, and rejects if the client closes first. */
   ready() {
@@ -1774,6 +2059,7 @@ var Client = class extends Methods {
     this.#connection.close();
     for (const channel of [...this.#channels.values()]) channel.end();
     this.#requests.close(this.#closedError());
+    this.clock.close(this.#closedError());
     this.emit("state", "closed");
     if (this.error) this.#context.report(this.error);
   }
@@ -1818,6 +2104,10 @@ var Client = class extends Methods {
         return (this.#inbox ??= new Inbox(this.#context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "shared.set":
+        return this.#shared.write(fields);
+      case "relay.send":
+        throw new LobbydError("bad_request", "use client.relay.send", void 0, op);
       case "account.link":
         return this.#link({ token }, fields);
       case "auth.refresh":
@@ -1887,7 +2177,10 @@ var Client = class extends Methods {
     const userChanged = newGuest || (!!this.me && this.me.id !== welcome.user.id);
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
+    this.#online = link;
+    this.#shared.welcome();
     this.#requests.resume(link, !userChanged);
+    this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     this.#catchUpOnBlocks().catch(this.#context.report);
@@ -1901,7 +2194,14 @@ var Client = class extends Methods {
     this.state = state;
     this.emit("state", state);
   }
+  #isRepeat({ match, reason, result }) {
+    const key = JSON.stringify([match, reason, result]);
+    if (this.#results.includes(key)) return true;
+    this.#results = [...this.#results, key].slice(-KEPT_RESULTS);
+    return false;
+  }
   #receive(event) {
+    if (event.ev === "match.result" && this.#isRepeat(event)) return;
     if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
     const channel = "channel" in event ? this.#channels.get(event.channel) : void 0;
     if (channel && !channel.admits(event, (gap) => this.#receive(gap))) return;
@@ -1912,6 +2212,8 @@ var Client = class extends Methods {
       this.#applyBlock(event.user, event.ev === "user.blocked");
     }
     this.#matchmaking.receive(event);
+    this.relay.receive(event);
+    this.#shared.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     if (event.ev.includes(".")) this.emit(event.ev, event);

@@ -88,6 +88,16 @@ export function subscriptionsOf({ ops }) {
   });
 }
 
+/**
+ * The ops that get a generated method. The libraries send `hello` themselves, and `relay.send` has
+ * a method that bypasses the queue of requests.
+ *
+ * @param {Schema} schema
+ */
+export function requestsOf({ ops }) {
+  return Object.entries(ops).filter(([op]) => op !== "hello" && op !== "relay.send");
+}
+
 /** @param {string} [text] */
 export function oneLine(text = "") {
   return text.replace(/\s+/g, " ").trim();

@@ -1,4 +1,5 @@
 import { Channel, type JoinOptions, LONGEST_PAGE } from "./channel.js";
+import { Clock } from "./clock.js";
 import { type Account, Connection } from "./connection.js";
 import type { Context } from "./context.js";
 import { Conversations } from "./conversations.js";
@@ -11,11 +12,16 @@ import { Matchmaking, type MatchmakingEvents } from "./matchmaking.js";
 import { type Arguments, type CallableOp, Methods, SUBJECTS } from "./methods.js";
 import type { Options } from "./options.js";
 import { OnlineUsers } from "./online-users.js";
+import { Relay } from "./relay.js";
 import { type Request, Requests, snapshot } from "./requests.js";
 import { RoomList, type WatchOptions } from "./room-list.js";
 import { Seat } from "./seat.js";
+import { SharedState } from "./shared-state.js";
 import { isModerator } from "./token.js";
 import type { Events, Fields, Op, Party, QueueEntry, Reply, ServerEvent, User } from "./wire.js";
+
+/** How many results are remembered, to drop their repeats. */
+const KEPT_RESULTS = 16;
 
 export type State = "connecting" | "online" | "reconnecting" | "closed";
 
@@ -23,7 +29,7 @@ export interface ClientEvents extends Events, MatchmakingEvents {
   state: State;
   /** The player is now somebody else: a guest linked an account or lost their session, or a token named another user. */
   userChanged: User;
-  /** Every frame on the wire, credentials included. */
+  /** Every text frame on the wire, credentials included. */
   frame: Frame;
   /** What had no caller to go to. With no handler, it is logged to the console. */
   error: unknown;
@@ -50,10 +56,15 @@ export class Client extends Methods<ClientEvents> {
   /** Why the client closed, unless `close` did it. */
   error: LobbydError | null = null;
   readonly seat: Seat;
+  readonly relay: Relay;
+  readonly clock: Clock;
 
   #context: Context;
   #connection: Connection;
+  #online: Link | undefined;
   #requests: Requests;
+  #shared: SharedState;
+  #results: string[] = [];
   #channels = new Map<string, Channel>();
   #lists = new Map<string, RoomList>();
   #boards = new Map<string, Leaderboard>();
@@ -74,10 +85,14 @@ export class Client extends Methods<ClientEvents> {
     this.#context = {
       requests: this.#requests,
       me: () => this.me,
+      link: () => (this.#online?.isOpen ? this.#online : undefined),
       call: (op, fields) => this.#call(op, fields),
       report,
     };
     this.seat = new Seat(this.#context);
+    this.relay = new Relay(this.#context);
+    this.clock = new Clock(this.#context);
+    this.#shared = new SharedState(this.#context, this.seat);
     this.#matchmaking = new Matchmaking(this.#context, this);
     this.#presence = new OnlineUsers(this.#context);
     this.#connection = new Connection(url, options, {
@@ -93,6 +108,7 @@ export class Client extends Methods<ClientEvents> {
       },
       frame: (frame) => this.emit("frame", frame),
       event: (event) => this.#receive(event),
+      bytes: (frame) => this.relay.receiveBytes(frame),
       report,
     });
   }
@@ -110,6 +126,11 @@ export class Client extends Methods<ClientEvents> {
   /** The player's entry in a queue, with any match on offer. */
   get entry(): QueueEntry | null {
     return this.#matchmaking.entry.current;
+  }
+
+  /** The shared state of whichever room the player is in, as the game's own type. */
+  shared<Values extends object = Record<string, unknown>>(): SharedState<Values> {
+    return this.#shared as unknown as SharedState<Values>;
   }
 
   /** Resolves once online, and rejects if the client closes first. */
@@ -199,6 +220,7 @@ export class Client extends Methods<ClientEvents> {
     this.#connection.close();
     for (const channel of [...this.#channels.values()]) channel.end();
     this.#requests.close(this.#closedError());
+    this.clock.close(this.#closedError());
     this.emit("state", "closed");
     if (this.error) this.#context.report(this.error);
   }
@@ -251,6 +273,10 @@ export class Client extends Methods<ClientEvents> {
         return (this.#inbox ??= new Inbox(this.#context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "shared.set":
+        return this.#shared.write(fields);
+      case "relay.send":
+        throw new LobbydError("bad_request", "use client.relay.send", undefined, op);
       case "account.link":
         return this.#link({ token }, fields);
       case "auth.refresh":
@@ -333,7 +359,10 @@ export class Client extends Methods<ClientEvents> {
     const userChanged = newGuest || (!!this.me && this.me.id !== welcome.user.id);
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
+    this.#online = link;
+    this.#shared.welcome();
     this.#requests.resume(link, !userChanged);
+    this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     this.#catchUpOnBlocks().catch(this.#context.report);
@@ -350,7 +379,15 @@ export class Client extends Methods<ClientEvents> {
     this.emit("state", state);
   }
 
+  #isRepeat({ match, reason, result }: Events["match.result"]) {
+    const key = JSON.stringify([match, reason, result]);
+    if (this.#results.includes(key)) return true;
+    this.#results = [...this.#results, key].slice(-KEPT_RESULTS);
+    return false;
+  }
+
   #receive(event: ServerEvent) {
+    if (event.ev === "match.result" && this.#isRepeat(event)) return;
     if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
     const channel = "channel" in event ? this.#channels.get(event.channel) : undefined;
     if (channel && !channel.admits(event, (gap) => this.#receive(gap))) return;
@@ -361,6 +398,8 @@ export class Client extends Methods<ClientEvents> {
       this.#applyBlock(event.user, event.ev === "user.blocked");
     }
     this.#matchmaking.receive(event);
+    this.relay.receive(event);
+    this.#shared.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     // The protocol's names have a dot, so that none can pass for one of the client's own.

@@ -34,6 +34,7 @@ export interface ConnectionOwner {
   refused(error: LobbydError): void;
   frame(frame: Frame): void;
   event(event: ServerEvent): void;
+  bytes(frame: Uint8Array): void;
   report(error: unknown): void;
 }
 
@@ -209,6 +210,7 @@ export class Connection {
     let refusal: LobbydError | undefined;
     const link: Link = new Link(socket, this.#options.silenceMs ?? DEFAULT_SILENCE_MS, {
       frame: owner.frame,
+      bytes: owner.bytes,
       event: (event) => {
         if (event.ev === "user.banned") refusal = banned(event.sanction);
         owner.event(event);

@@ -5,10 +5,14 @@ import type { Failure, Op, Reply, ServerEvent } from "./wire.js";
 const CLOSED_ABNORMALLY = 1006;
 /** The server could not read a request, so sending it again would close the next socket too. */
 const UNREADABLE = [1002, 1007, 1009];
+/** A second's worth at the server's default limit. What waits behind more would be stale. */
+const BACKED_UP_BYTES = 64 * 1024;
 
 /** What the library needs of a WebSocket. The browser's has it, and so has that of `ws`. */
 export interface Socket {
-  send(text: string): void;
+  binaryType?: string;
+  readonly bufferedAmount?: number;
+  send(frame: string | Uint8Array): void;
   close(): void;
   addEventListener(type: "open" | "error", listener: () => void): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
@@ -24,6 +28,7 @@ export interface LinkOwner {
   opened(): void;
   frame(frame: Frame): void;
   event(event: ServerEvent): void;
+  bytes(frame: Uint8Array): void;
   closed(code: number): void;
 }
 
@@ -49,7 +54,11 @@ export class Link {
       this.#state = "open";
       owner.opened();
     });
-    socket.addEventListener("message", ({ data }) => this.#receive(String(data)));
+    // A Blob is read asynchronously, so later text frames would overtake it.
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("message", ({ data }) =>
+      data instanceof ArrayBuffer ? this.#receiveBytes(data) : this.#receive(String(data)),
+    );
     socket.addEventListener("close", ({ code }) => this.close(code));
     // Without a listener `ws` throws. Some sockets fail to open with no close event.
     socket.addEventListener("error", () => this.#state === "opening" && this.close());
@@ -67,6 +76,14 @@ export class Link {
     this.#waiting.set(id, answer);
     this.#socket.send(text);
     this.#owner.frame({ direction: "out", text });
+  }
+
+  /** For a frame that gets no reply, and is worthless when late. Says whether it was sent. */
+  sendUnlessBackedUp(frame: string | Uint8Array): boolean {
+    if (!this.isOpen || (this.#socket.bufferedAmount ?? 0) > BACKED_UP_BYTES) return false;
+    this.#socket.send(frame);
+    if (typeof frame === "string") this.#owner.frame({ direction: "out", text: frame });
+    return true;
   }
 
   /** Ends the link at once: on a dead network the socket's own close event can take minutes. */
@@ -88,6 +105,12 @@ export class Link {
       this.#timer = setTimeout(() => this.close(), this.#silenceMs);
       this.send("ping", {});
     }, this.#silenceMs);
+  }
+
+  #receiveBytes(frame: ArrayBuffer) {
+    if (!this.isOpen) return;
+    this.#expectLife();
+    this.#owner.bytes(new Uint8Array(frame));
   }
 
   #receive(text: string) {

@@ -63,7 +63,7 @@ export const SUBJECTS: Partial<Record<Op, string>> = {
   "board.unwatch": "board",
 };
 
-export type CallableOp = Exclude<Op, "hello">;
+export type CallableOp = Exclude<Op, "hello" | "relay.send">;
 
 /** The fields may be left out where none is required. */
 export type Arguments<O extends Op> =

@@ -6,7 +6,7 @@ const ENTERING: Op[] = ["room.create", "room.join", "room.quick_join"];
 
 export interface SeatEvents {
   change: void;
-  /** Once for each match. */
+  /** Once for each match, and again on coming back to it. A relayed match has none. */
   ticket: Ticket;
   /** The server's reason, or `away` if the seat ended while the client was offline. */
   left: Events["room.left"]["reason"] | "away";
@@ -27,13 +27,17 @@ export class Seat extends Emitter<SeatEvents> {
     this.#context = context;
   }
 
-  /** The player's entry in `room.members`. */
+  /** The player's entry in `room.members`, which a spectator has not. */
   get me(): Member | undefined {
     return this.room?.members.find(({ id }) => id === this.#context.me()?.id);
   }
 
   get isHost(): boolean {
     return !!this.room && this.room.host === this.#context.me()?.id;
+  }
+
+  get isSpectator(): boolean {
+    return !!this.room?.spectators?.some(({ id }) => id === this.#context.me()?.id);
   }
 
   /** The way into the match being played. `client.room.get()` renews it. */
@@ -99,6 +103,7 @@ export class Seat extends Emitter<SeatEvents> {
 
   #end(reason: SeatEvents["left"]) {
     if (!this.room) return;
+    if (this.room.match === this.#ticket?.match) this.#ticket = null;
     this.room = null;
     this.emit("left", reason);
     this.emit("change");
