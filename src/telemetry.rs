@@ -48,6 +48,9 @@ pub struct Metrics {
     pub gaps: Counters<1>,
     pub deliveries: Counter,
     pub delivery_delay: Histogram,
+    pub relay_messages: Counters<1>,
+    pub relay_gaps: Counters<1>,
+    pub relay_publishes: Counter,
     pub redis_latency: Histogram,
     pub redis_reconnects: Counters<1>,
     pub redis_memory: Gauge<f64, AtomicU64>,
@@ -103,6 +106,13 @@ impl Metrics {
             gaps: metric!("gaps", "chat.gap events, by reason", from_zero("reason", &["trimmed", "reset"])),
             deliveries: metric!("deliveries", "Chat events queued for sockets"),
             delivery_delay: metric!("delivery_delay_seconds", "From Redis's append to the outboxes", seconds(0.00025)),
+            relay_messages: metric!("relay_messages", "Messages that players gave the relay, by outcome"),
+            relay_gaps: metric!(
+                "relay_gaps",
+                "relay.gap events, by cause",
+                from_zero("cause", &["between_nodes", "slow_reader", "reconnect", "sender"])
+            ),
+            relay_publishes: metric!("relay_publishes", "Batches of relayed messages published for other nodes"),
             redis_latency: metric!("redis_latency_seconds", "Round trip of a script call", seconds(0.0001)),
             redis_reconnects: metric!(
                 "redis_reconnects",

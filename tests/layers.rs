@@ -23,7 +23,7 @@ const LAYERS: &[&str] = &[
     "seats",
     "lobby", "boards",
     "rooms",
-    "chat", "matchmaking",
+    "chat", "relay", "matchmaking",
     "parties", "moderation", "schedule",
     "app", "backup",
     "gateway", "api", "pages",

@@ -106,7 +106,7 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
     let Features {
         accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating, webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
-        presence: _, recorder: _, saves: _, sessions: _, social: _, write_through: _,
+        presence: _, recorder: _, relay: _, saves: _, sessions: _, social: _, write_through: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;

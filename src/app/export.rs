@@ -79,7 +79,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
         sanctions, saves, schedule, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
-        write_through: _,
+        relay: _, write_through: _,
     } = features;
     let (view, sanctioned) = (presence.export(user).await?, sanctions.export(user).await?);
     let is_first_page = cursor.is_none();

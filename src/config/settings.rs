@@ -55,6 +55,7 @@ section!(
         moderation: Moderation = Moderation::default(),
         presence: Presence = Presence::default(),
         rooms: Rooms = Rooms::default(),
+        relay: Relay = Relay::default(),
         parties: Parties = Parties::default(),
         queues: BTreeMap<QueueName, Queue> = BTreeMap::new(),
         lobby: Lobby = Lobby::default(),
@@ -170,6 +171,8 @@ section!(Rooms {
     ticket_secret_file: Option<PathBuf> = None,
     ticket_ttl_ms: u64 = 2 * MINUTE_MS,
 });
+
+section!(Relay { messages_per_second: u64 = 60, bytes_per_second: u64 = 64 << 10 });
 
 section!(Parties { enabled: bool = false, max_size: u64 = 8, grace_ms: u64 = 10 * MINUTE_MS });
 

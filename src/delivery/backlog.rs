@@ -34,6 +34,14 @@ pub enum Role {
     State(Subject),
     /// A change to the subject's last state.
     Delta(Subject),
+    /// Is of no use once it is old, such as a player's move.
+    Droppable,
+}
+
+impl Role {
+    fn droppable(self, bytes: usize) -> u32 {
+        if self == Self::Droppable { bytes as u32 } else { 0 }
+    }
 }
 
 /// The bytes that a socket has not taken yet.
@@ -41,6 +49,8 @@ pub enum Role {
 pub struct Backlog {
     chunks: VecDeque<(Frame, Role)>,
     bytes: usize,
+    /// The part of `bytes` that is [`Role::Droppable`].
+    droppable_bytes: u32,
     front_started: bool,
 }
 
@@ -49,8 +59,18 @@ impl Backlog {
         self.bytes
     }
 
+    pub fn droppable_bytes(&self) -> usize {
+        self.droppable_bytes as usize
+    }
+
+    /// The bytes that must be sent.
+    pub fn required_bytes(&self) -> usize {
+        self.bytes - self.droppable_bytes()
+    }
+
     pub fn push(&mut self, chunk: Frame, role: Role) {
         self.bytes += chunk.len();
+        self.droppable_bytes += role.droppable(chunk.len());
         self.chunks.push_back((chunk, role));
     }
 
@@ -67,9 +87,27 @@ impl Backlog {
         }
     }
 
-    /// Keeps everything that is queued from being replaced.
+    /// Drops the oldest droppable chunks until `most` bytes of them remain, and puts `notice` in their place. It keeps the
+    /// newest, and one that is half written.
+    pub fn drop_oldest(&mut self, most: usize, notice: impl FnOnce() -> Frame) {
+        let (mut notice, mut index) = (Some(notice), 0);
+        let candidates = usize::from(self.front_started)..self.chunks.len().saturating_sub(1);
+        let Self { chunks, bytes, droppable_bytes, .. } = self;
+        chunks.retain_mut(|(chunk, role)| {
+            index += 1;
+            if *role != Role::Droppable || *droppable_bytes as usize <= most || !candidates.contains(&(index - 1)) {
+                return true;
+            }
+            let dropped = std::mem::replace(chunk, notice.take().map(|notice| notice()).unwrap_or_default());
+            *bytes = *bytes + chunk.len() - dropped.len();
+            *droppable_bytes = *droppable_bytes + chunk.len() as u32 - dropped.len() as u32;
+            !chunk.is_empty()
+        });
+    }
+
+    /// Keeps the states that are queued from being replaced.
     pub fn seal(&mut self) {
-        if let Some((_, role)) = self.chunks.back_mut() {
+        if let Some((_, role)) = self.chunks.iter_mut().rfind(|(_, role)| *role != Role::Droppable) {
             *role = Role::Barrier;
         }
     }
@@ -89,7 +127,8 @@ impl Backlog {
 
     pub fn advance(&mut self, mut written: usize) {
         self.bytes -= written;
-        while let Some((front, _)) = self.chunks.front_mut() {
+        while let Some((front, role)) = self.chunks.front_mut() {
+            self.droppable_bytes -= role.droppable(written.min(front.len()));
             if front.len() > written {
                 front.advance(written);
                 self.front_started |= written > 0;
@@ -107,7 +146,8 @@ impl Backlog {
     pub fn abandon(&mut self) {
         self.chunks.truncate(usize::from(self.front_started));
         self.chunks.shrink_to_fit();
-        self.bytes = self.chunks.front().map_or(0, |(front, _)| front.len());
+        (self.bytes, self.droppable_bytes) =
+            self.chunks.front().map_or((0, 0), |(front, role)| (front.len(), role.droppable(front.len())));
     }
 }
 
@@ -151,6 +191,25 @@ mod tests {
             write(&mut backlog, usize::MAX, &mut wire);
         }
         assert_eq!(String::from_utf8(wire).unwrap(), "room1 room3 ticket party chat room5");
+    }
+
+    #[test]
+    fn a_notice_replaces_the_oldest_droppable_chunks_and_nothing_else_is_dropped() {
+        let (mut backlog, mut wire) = (Backlog::default(), vec![]);
+        for chunk in ["move1 ", "move2 ", "chat ", "move3 ", "move4 ", "reply ", "move5 "] {
+            backlog.push(chunk.into(), if chunk.starts_with("move") { Role::Droppable } else { Role::Event });
+        }
+        write(&mut backlog, 2, &mut wire);
+        backlog.seal();
+
+        backlog.drop_oldest(20, || "gap ".into());
+        assert_eq!((backlog.droppable_bytes(), backlog.required_bytes()), (20, 11));
+        backlog.drop_oldest(0, || "GAP ".into());
+
+        while backlog.bytes() > 0 {
+            write(&mut backlog, usize::MAX, &mut wire);
+        }
+        assert_eq!((&wire[..], backlog.droppable_bytes()), (&b"move1 GAP chat reply move5 "[..], 0));
     }
 
     proptest! {

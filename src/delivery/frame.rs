@@ -35,6 +35,16 @@ pub fn text_frame(message: &impl Serialize) -> Frame {
     out.into()
 }
 
+/// The payload is the `parts` end to end.
+pub fn binary_frame(parts: &[&[u8]]) -> Frame {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    let header = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
+    let mut out = Vec::with_capacity(header.len(length as u64) + length);
+    header.format(length as u64, &mut out).expect("a Vec takes any write");
+    parts.iter().for_each(|part| out.extend_from_slice(part));
+    out.into()
+}
+
 /// Where each frame's payload is.
 pub fn payloads(frames: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut reader = Cursor::new(frames);

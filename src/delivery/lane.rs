@@ -11,16 +11,20 @@ const CROWD_SOCKETS: usize = 200;
 /// The crowd's writer pauses only as far as a pass and its pause stay within this, since an event may wait for both.
 const LONGEST_CYCLE: Duration = Duration::from_millis(160);
 
-/// Which of two writer tasks sends a frame. With one, a reply would wait behind a broadcast to thousands of sockets.
+/// Which writer task sends a frame. With one, a reply would wait behind a broadcast to thousands of sockets.
 #[derive(Clone, Copy)]
 pub enum Lane {
     /// Replies, and events for a few sockets.
     Direct,
     /// Events and replays of history for many sockets.
     Crowd,
+    /// Gameplay, whose writer never pauses.
+    Relay,
 }
 
 impl Lane {
+    pub(super) const ALL: [Self; 3] = [Self::Direct, Self::Crowd, Self::Relay];
+
     pub fn for_audience(sockets: usize) -> Self {
         if sockets < CROWD_SOCKETS { Self::Direct } else { Self::Crowd }
     }

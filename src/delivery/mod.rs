@@ -21,7 +21,7 @@ mod window;
 mod writers;
 
 pub use feed::Feed;
-pub use frame::{Frame, append_text_frame, text_frame};
+pub use frame::{Frame, append_text_frame, binary_frame, text_frame};
 pub use hub::Hub;
 pub use lane::Lane;
 pub use mailbox::{Handle, Mail, Mailbox};

@@ -27,6 +27,8 @@ use crate::protocol::{Close, Error, Result};
 const MAX_SLICES: usize = 128;
 /// The most that a replay queues ahead of its reader.
 const MAX_REPLAY_BYTES: usize = 128 * 1024;
+/// Apart from `limits.outbox_bytes`, so that other players' moves never close a socket.
+const MAX_DROPPABLE_BYTES: usize = 64 * 1024;
 const LONGEST_WAIT_FOR_ROOM: std::time::Duration = std::time::Duration::from_millis(50);
 
 /// Tells a connection's task that its socket is to be closed.
@@ -41,7 +43,7 @@ pub enum CloseState {
 /// Where outboxes with something to write wait for a writer.
 pub(super) struct WriterQueues {
     /// An outbox is in each at most once, which bounds them.
-    pub by_lane: [mpsc::UnboundedSender<Arc<Outbox>>; 2],
+    pub by_lane: [mpsc::UnboundedSender<Arc<Outbox>>; Lane::ALL.len()],
     /// A reader who falls further behind than this is disconnected.
     pub outbox_bytes: usize,
     /// The crowd's writer keeps it open while it is busy. Replies use it too, for the events that are queued with them.
@@ -61,7 +63,7 @@ struct Queue {
     /// Kept here because a feed takes this lock for each push anyway.
     blocked_authors: Option<Arc<BlockedAuthors>>,
     /// For each lane, whether this outbox is waiting for that lane's writer.
-    scheduled: [bool; 2],
+    scheduled: [bool; Lane::ALL.len()],
     /// The kernel has refused bytes. The connection's own task then waits for room, so that no writer has to.
     is_socket_full: bool,
     closing: bool,
@@ -81,7 +83,7 @@ impl Outbox {
             socket: Some(socket),
             backlog: Backlog::default(),
             blocked_authors: None,
-            scheduled: [false; 2],
+            scheduled: [false; Lane::ALL.len()],
             is_socket_full: false,
             closing: false,
             holds_close: false,
@@ -106,6 +108,22 @@ impl Outbox {
         self.push_as(Role::State(Subject::of(subject)), |_| Some(frame), Lane::Direct);
     }
 
+    /// A reader who lags loses the oldest of these frames, and gets `notice` in their place.
+    pub fn push_droppable(self: &Arc<Self>, frame: Frame, notice: impl FnOnce() -> Frame) {
+        let mut queue = self.queue.lock();
+        if queue.closing {
+            return;
+        }
+        queue.backlog.push(frame, Role::Droppable);
+        if queue.backlog.droppable_bytes() > MAX_DROPPABLE_BYTES {
+            self.write(&mut queue);
+            if queue.backlog.droppable_bytes() > MAX_DROPPABLE_BYTES {
+                queue.backlog.drop_oldest(MAX_DROPPABLE_BYTES / 2, notice);
+            }
+        }
+        self.schedule(&mut queue, Lane::Relay);
+    }
+
     /// Keeps the states that are queued from being replaced.
     pub fn keep_states(&self) {
         self.queue.lock().backlog.seal();
@@ -118,7 +136,7 @@ impl Outbox {
 
     /// For a long run of events, which could overflow the outbox if all were queued at once. Fails for a slow reader.
     pub async fn send_when_there_is_room(self: &Arc<Self>, message: &impl Serialize) -> Result<()> {
-        if self.queue.lock().backlog.bytes() > self.writers.outbox_bytes / 4 {
+        if self.queue.lock().backlog.required_bytes() > self.writers.outbox_bytes / 4 {
             tokio::time::timeout(LONGEST_WAIT_FOR_ROOM, self.emptied()).await.map_err(|_| Error::unavailable())?;
         }
         self.send(message);
@@ -169,19 +187,23 @@ impl Outbox {
             queue.backlog.forget(subject);
         }
         queue.backlog.push(frame, role);
-        if queue.backlog.bytes() > self.writers.outbox_bytes {
+        if queue.backlog.required_bytes() > self.writers.outbox_bytes {
             // A burst alone does not make a reader slow: only what the kernel refuses counts against it.
             self.write(&mut queue);
-            if queue.backlog.bytes() > self.writers.outbox_bytes {
+            if queue.backlog.required_bytes() > self.writers.outbox_bytes {
                 queue.backlog.abandon();
                 self.begin_closing(&mut queue, Some(Close::SlowReader), close_frame(Close::SlowReader));
                 return false;
             }
         }
+        self.schedule(&mut queue, lane);
+        true
+    }
+
+    fn schedule(self: &Arc<Self>, queue: &mut Queue, lane: Lane) {
         if !queue.is_socket_full && !std::mem::replace(&mut queue.scheduled[lane as usize], true) {
             self.writers.by_lane[lane as usize].send(self.clone()).ok();
         }
-        true
     }
 
     /// Sends what is queued and then a close frame. Only the first close counts.
@@ -244,13 +266,13 @@ impl Outbox {
 
     /// How much a replay may queue now. It leaves half of the limit to replies and live events.
     pub(super) fn replay_allowance(&self) -> usize {
-        let queued = self.queue.lock().backlog.bytes();
+        let queued = self.queue.lock().backlog.required_bytes();
         if queued == 0 { MAX_REPLAY_BYTES.min(self.writers.outbox_bytes / 2) } else { 0 }
     }
 
     pub(super) async fn emptied(&self) {
         let emptied = self.emptied.notified();
-        if self.queue.lock().backlog.bytes() > 0 {
+        if self.queue.lock().backlog.required_bytes() > 0 {
             emptied.await;
         }
     }
@@ -293,6 +315,10 @@ impl Outbox {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
                     if !std::mem::replace(&mut queue.is_socket_full, true) {
                         queue.wake_connection_task();
+                    }
+                    // A replay must not wait for droppable frames, of which a slow reader may always have some.
+                    if queue.backlog.required_bytes() == 0 {
+                        self.emptied.notify_waiters();
                     }
                     return;
                 }

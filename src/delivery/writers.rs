@@ -35,10 +35,11 @@ pub struct Writers {
 
 impl Writers {
     pub fn start(supervisor: &Supervisor, outbox_bytes: usize) -> Self {
-        let start_pair = |_| {
-            let [(direct, for_direct), (crowd, for_crowd)] = [(); 2].map(|()| mpsc::unbounded_channel());
-            let queues = Arc::new(WriterQueues { by_lane: [direct, crowd], outbox_bytes, spool: Default::default() });
-            for (lane, waiting) in [(Lane::Direct, for_direct), (Lane::Crowd, for_crowd)] {
+        let start_lanes = |_| {
+            let channels = Lane::ALL.map(|_| mpsc::unbounded_channel());
+            let by_lane = channels.each_ref().map(|(sender, _)| sender.clone());
+            let queues = Arc::new(WriterQueues { by_lane, outbox_bytes, spool: Default::default() });
+            for (lane, (_, waiting)) in Lane::ALL.into_iter().zip(channels) {
                 let writer = Writer { lane, waiting, pass: VecDeque::new(), queues: queues.clone() };
                 let writer = Arc::new(Mutex::new(writer));
                 supervisor.spawn_worker("socket_writer", Importance::Essential, writer, |writer| async move {
@@ -48,7 +49,7 @@ impl Writers {
             queues
         };
         let threads = tokio::runtime::Handle::current().metrics().num_workers();
-        Self { queues: (0..threads).map(start_pair).collect(), outboxes_made: AtomicUsize::new(0) }
+        Self { queues: (0..threads).map(start_lanes).collect(), outboxes_made: AtomicUsize::new(0) }
     }
 
     pub fn outbox(&self, socket: OwnedWriteHalf) -> Arc<Outbox> {
@@ -73,6 +74,7 @@ impl Writer {
             match self.lane {
                 Lane::Direct => self.direct_pass().await,
                 Lane::Crowd => self.crowd_pass(&mut pace).await,
+                Lane::Relay => self.write_pass().await,
             }
             let Some(first) = self.waiting.recv().await else { return };
             // Lets the tasks that are ready queue their frames, so that a reply and its event share a write.

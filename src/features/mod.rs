@@ -13,6 +13,7 @@ pub mod nodes;
 pub mod parties;
 pub mod presence;
 pub mod profiles;
+pub mod relay;
 pub mod rooms;
 pub mod sanctions;
 pub mod saves;

@@ -1,4 +1,4 @@
-//! The task of one WebSocket: it reads ahead, runs requests one at a time, and keeps the timers.
+//! The task of one WebSocket: it reads ahead, runs requests one at a time, relays moves, and keeps the timers.
 
 use std::{collections::VecDeque, future::poll_fn, pin::pin, time::Duration};
 
@@ -7,14 +7,17 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{
     admission::Admission,
+    moves::{Move, Moves},
     requests::{Received, Requests},
     socket::{Ending, Incoming, Socket},
     throttle::{Throttle, Verdict},
 };
 use crate::{
+    app::Node,
     clock,
     config::Config,
     delivery::CloseState,
+    features::relay::Relay,
     protocol::{Close, REQUEST_DEADLINE},
 };
 
@@ -33,6 +36,7 @@ struct Connection {
     waiting: VecDeque<Received>,
     waiting_bytes: usize,
     throttle: Throttle,
+    moves: Moves,
     /// Once set, the requests that were accepted are answered and then the socket is closed.
     ending: Option<Ending>,
     timers: Timers,
@@ -49,18 +53,20 @@ struct Timers {
 
 /// Takes its arguments by value in an async block: an async fn would keep room for each twice.
 pub fn run(socket: Socket, requests: Requests, admission: Admission) -> impl Future<Output = ()> {
-    let (now, config) = (Instant::now(), requests.node.context.config.clone());
+    let (now, node) = (Instant::now(), requests.node.clone());
     let mut connection = Connection {
         socket,
         waiting: VecDeque::new(),
         waiting_bytes: 0,
-        throttle: Throttle::new(config.limits.requests_per_second, now),
+        throttle: Throttle::new(node.context.config.limits.requests_per_second, now),
+        moves: Moves::default(),
         ending: None,
         timers: Timers { beat_at: now + HELLO_TIMEOUT, silent_beats: 0, welcomed: false, expires: None },
     };
     let mut work = Some(Work::Idle(requests));
     async move {
-        let ending = connection.serve(&mut work, &config).await;
+        let ending = connection.serve(&mut work, &node).await;
+        connection.moves = Moves::default();
         let by_client = if matches!(ending, Ending::Client(_)) { "client" } else { "lost" };
         admission.count_close(connection.socket.outbox.close_reason().map_or(by_client, Into::into));
         Box::pin(connection.socket.finish(ending)).await;
@@ -70,13 +76,13 @@ pub fn run(socket: Socket, requests: Requests, admission: Admission) -> impl Fut
 
 impl Connection {
     /// Leaves `work` empty. It is borrowed so that the task keeps room for it once.
-    async fn serve(&mut self, work: &mut Option<Work>, config: &Config) -> Ending {
+    async fn serve(&mut self, work: &mut Option<Work>, node: &Node) -> Ending {
         let outbox = self.socket.outbox.clone();
         let mut timer = pin!(sleep_until(self.timers.beat_at));
         let mut closing = false;
         loop {
             if let Some(Work::Idle(requests)) = work.take_if(|work| matches!(work, Work::Idle(_))) {
-                *work = Some(match self.next_request() {
+                *work = Some(match self.next_request(&node.features.relay) {
                     Some(request) => Work::Busy(Box::pin(requests.handle(request))),
                     None if self.ending.is_none() => Work::Idle(requests),
                     None => {
@@ -96,8 +102,9 @@ impl Connection {
             tokio::select! {
                 biased;
                 Some(requests) = request => {
-                    if self.timers.update_deadlines(&requests, config) {
+                    if self.timers.update_deadlines(&requests, &node.context.config) {
                         timer.as_mut().reset(self.timers.next());
+                        self.moves.session = requests.player.as_ref().map(|player| player.session.clone());
                     }
                     *work = Some(Work::Idle(requests));
                 }
@@ -107,39 +114,64 @@ impl Connection {
                     self.ending.get_or_insert(reason.map_or(Ending::Lost, Ending::Server));
                 }
                 () = &mut timer, if self.ending.is_none() => {
-                    self.ending = self.timers.on_timer(&self.socket, is_busy, config).map(Ending::Server);
+                    self.ending = self.timers.on_timer(&self.socket, is_busy, &node.context.config).map(Ending::Server);
                     timer.as_mut().reset(self.timers.next());
                 }
-                incoming = self.socket.next(), if reads => self.receive(incoming),
+                incoming = self.socket.next(), if reads => self.receive(incoming, is_busy, &node.features.relay),
             }
         }
     }
 
-    fn next_request(&mut self) -> Option<Received> {
-        let request = self.waiting.pop_front()?;
-        self.waiting_bytes -= request.message.len();
-        if self.waiting.is_empty() {
-            self.waiting = VecDeque::new();
+    /// Relays the moves that wait before it.
+    fn next_request(&mut self, relay: &Relay) -> Option<Received> {
+        loop {
+            let request = self.waiting.pop_front()?;
+            self.waiting_bytes -= request.message.len();
+            if self.waiting.is_empty() {
+                self.waiting = VecDeque::new();
+            }
+            // What follows a failed hello or a revocation is dropped. What came before the client's own close is not.
+            if self.socket.outbox.close_reason().is_some() {
+                return None;
+            }
+            match request.is_move.then(|| Move::read(&request.message)).flatten() {
+                Some(waiting) => self.send_move(waiting, relay),
+                None => return Some(request),
+            }
         }
-        // What follows a failed hello or a revocation is dropped. What came before the client's own close is not.
-        Some(request).filter(|_| self.socket.outbox.close_reason().is_none())
     }
 
-    fn receive(&mut self, incoming: Incoming) {
-        let at = Instant::now();
+    fn receive(&mut self, incoming: Incoming, is_busy: bool, relay: &Relay) {
         self.timers.silent_beats = 0;
-        let (message, retry_after_ms) = match incoming {
+        let message = match incoming {
             Incoming::End(ending) => return self.ending = Some(ending),
-            Incoming::Control if self.throttle.control_frame(at) => return,
+            Incoming::Control if self.throttle.control_frame(Instant::now()) => return,
             Incoming::Control => return self.ending = Some(Ending::Server(Close::Flooding)),
-            Incoming::Message(message) => match self.throttle.request(at) {
-                Verdict::Allowed => (message.into_data(), None),
-                Verdict::Limited { retry_after_ms } => (message.into_data(), Some(retry_after_ms)),
-                Verdict::Flooding => return self.ending = Some(Ending::Server(Close::Flooding)),
-            },
+            Incoming::Message(message) => message.into_data(),
+        };
+        let is_move = match Move::read(&message) {
+            Some(read) if !self.move_must_wait(is_busy, relay) => return self.send_move(read, relay),
+            read => read.is_some(),
+        };
+        let at = Instant::now();
+        let retry_after_ms = match if is_move { Verdict::Allowed } else { self.throttle.request(at) } {
+            Verdict::Allowed => None,
+            Verdict::Limited { retry_after_ms } => Some(retry_after_ms),
+            Verdict::Flooding => return self.ending = Some(Ending::Server(Close::Flooding)),
         };
         self.waiting_bytes += message.len();
-        self.waiting.push_back(Received { message, at, retry_after_ms });
+        self.waiting.push_back(Received { message, at, retry_after_ms, is_move });
+    }
+
+    /// Only for a request that may give the connection its seat, and then for earlier moves.
+    fn move_must_wait(&self, is_busy: bool, relay: &Relay) -> bool {
+        is_busy && (!self.moves.has_seat(relay) || self.waiting.iter().any(|waiting| waiting.is_move))
+    }
+
+    fn send_move(&mut self, read: Move, relay: &Relay) {
+        if let Err(reason) = self.moves.send(relay, &self.socket.outbox, read) {
+            self.ending.get_or_insert(Ending::Server(reason));
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    features::{boards, chat, lobby, matchmaking, parties, presence, rooms, social},
+    features::{boards, chat, lobby, matchmaking, parties, presence, relay, rooms, social},
     protocol::schemas::{merge_objects, schema_of},
     session,
 };
@@ -56,6 +56,12 @@ events! {
     "room.left": rooms::Event;
     /// The room's match has begun. Connect to the game server at `address`, and show it `ticket`.
     "room.ticket": rooms::Ticket;
+    /// What another member of the room has sent with `relay.send`.
+    "relay.message": relay::Event;
+    /// Some relayed messages may be missing. It arrives before the next one.
+    "relay.gap": relay::Event;
+    /// A relayed message that had no `id` was refused. It arrives at most once a second.
+    "relay.refused": relay::Event;
     /// The user has joined a party, or their party has changed. Ignore a state with an older `version` than you have.
     "party.state": parties::Event;
     /// The user is no longer in the party with this id.

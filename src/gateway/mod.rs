@@ -8,6 +8,7 @@ mod autobahn;
 mod connection;
 mod events;
 mod http_stream;
+mod moves;
 mod ops;
 mod reader;
 mod requests;

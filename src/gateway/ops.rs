@@ -18,7 +18,7 @@ use crate::{
         cards, chat, lobby, matchmaking,
         moderation::{self, Actor},
         parties::{self, InParty},
-        presence, profiles,
+        presence, profiles, relay,
         rooms::{self, InRoom},
         sanctions::SanctionPage,
         saves::{self, Caller},
@@ -190,6 +190,9 @@ ops! {
     /// Invites a user to the caller's room. The invitation arrives in their inbox.
     "room.invite" changes (own: OwnRoomFields, user: Target) -> Empty
         = app::invite_to_room(social, rooms, session, own, current(user).await?, nonce()?).await?,
+    /// Sends `data` to other players in the caller's room, without storing it. It does not wait for earlier requests.
+    /// Without an `id` it gets no reply, and a refusal comes as `relay.refused`.
+    "relay.send" (message: relay::SendRequest) -> Empty = features.relay.send(session, relay::Message::of_request(message))?,
     /// Creates a party, a group that joins rooms and queues together, with the caller as its leader.
     "party.create" changes () -> InParty => features.parties.create(session, nonce()?, reply).await,
     /// Invites a user to the caller's party. The invitation arrives in their inbox.

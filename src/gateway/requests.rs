@@ -29,6 +29,8 @@ pub struct Received {
     pub at: Instant,
     /// Set if it came too soon after the others.
     pub retry_after_ms: Option<u64>,
+    /// It is for the relay.
+    pub is_move: bool,
 }
 
 pub struct Requests {

@@ -59,7 +59,16 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub fn fields<T: DeserializeOwned>(&self) -> Result<T> {
+    /// For an op whose `id` is optional. None if the message is not of that op, or only [`Self::parse`] can answer it.
+    pub fn parse_as(op: &str, message: &'a [u8]) -> Option<(Option<RequestId>, Result<Self>)> {
+        let json = object_text(message).ok()?;
+        let envelope: Envelope = serde_json::from_str(json).ok()?;
+        let op = read_op(envelope.op).ok().filter(|named| named == op)?;
+        let id = envelope.id.map(|id| read_id(Some(id))).transpose().ok()?;
+        Some((id, check_depth(json).map(|()| Self { op, json })))
+    }
+
+    pub fn fields<T: Deserialize<'a>>(&self) -> Result<T> {
         read_fields(self.json)
     }
 }
@@ -100,7 +109,7 @@ fn read_op(op: Option<&RawValue>) -> Result<Cow<'_, str>> {
     op.map(|Op(op)| op).ok_or_else(|| Code::BadRequest.because("op: must be a string"))
 }
 
-fn read_fields<T: DeserializeOwned>(json: &str) -> Result<T> {
+fn read_fields<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
     // Tracking the path costs an allocation per field, so only a failed request pays for it.
     serde_json::from_str(json).map_err(|untracked| {
         let Err(error) = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json)) else {

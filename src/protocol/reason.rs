@@ -61,6 +61,8 @@ pub enum ErrorReason {
     TooManyRooms,
     /// The user has started too many matches.
     TooManyStarts,
+    /// The user sends too many messages or bytes through the relay.
+    TooManyMoves,
     /// The user has started too many new channels.
     TooManyChannels,
     /// The user has sent too many friend requests and invitations.
@@ -158,6 +160,8 @@ pub enum ErrorReason {
     InQueue,
     /// The caller is not in that room, or in any.
     NotInRoom,
+    /// A spectator may not do this.
+    Spectating,
     /// The caller is not in that party, or in any.
     NotInParty,
     /// The caller is not in that queue.

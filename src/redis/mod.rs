@@ -23,6 +23,7 @@ mod partitions;
 mod poller;
 mod positional;
 mod primary;
+mod publish;
 mod quota;
 mod request_fields;
 mod script;

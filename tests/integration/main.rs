@@ -83,6 +83,7 @@ mod reasons;
 mod recommend;
 mod redis_security;
 mod refusals;
+mod relay;
 mod rolling_restart;
 mod room_faults;
 mod room_model;

@@ -145,6 +145,16 @@ function Room.is_playing(room)
   return room.state == 'playing'
 end
 
+--- A node that has all of a room's members publishes no relayed message, unless the room has this mark.
+---@param group table
+---@return boolean
+function Room.note_second_node(group)
+  local is_news = Room.is_room(group) and not group.has_seat_on_two_nodes
+  group.has_seat_on_two_nodes = Room.is_room(group) or nil
+  return is_news
+end
+
+Kind.note_second_node = Room.note_second_node
 Kind.after_load, Kind.listing, Kind.after_store = Room.after_load, Room.listing, Room.after_store
 Kind.forget, Kind.next_due, Kind.owns = Room.forget, Room.next_due, Room.is_room
 Kind.keeps_seats, Kind.replaces_absent_host = Room.is_playing, Room.is_playing

@@ -20,7 +20,7 @@ function Admission.precheck(wanted)
   local group, member = Group.of(Request.joiner.id)
   local earlier, deadline = Nonce.recall(), Request.joiner.deadline
   if group and member and group.id == (earlier or wanted) then
-    if Lease.take(member) then
+    if Lease.take(group, member) then
       Store.commit(group)
     else
       Store.save(group)
@@ -60,7 +60,7 @@ end
 function Admission.admit(group, team)
   local member = Seat.take(group, Request.joiner, team)
   member.traits, member.blocks_nobody = Request.traits, Request.joiner.blocks_nobody or nil
-  Lease.take(member)
+  Lease.take(group, member)
   for _, other in ipairs(Request.party_members) do
     Seat.take(group, other, team).blocks_nobody = other.blocks_nobody or nil
   end

@@ -26,9 +26,10 @@ local function nothing() end
 ---@field release_if_empty fun(): boolean whether the bucket holds nothing, and then drops the kind's own keys
 --- Joining and acting.
 ---@field refuse_second_seat fun(group: table?, party_member: table?): table
+---@field note_second_node fun(group: table): boolean? two nodes hold one seat; true if `commit` must follow
 ---@field owns fun(group: table): boolean whether the op may act on this group, since kinds can share a bucket
 local Kind = {
   after_load = nothing, listing = nothing, after_store = nothing, forget = nothing, next_due = nothing,
   grace_ms = nothing, keeps_seats = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing,
-  sweep_bucket = nothing, last_fields = nothing,
+  sweep_bucket = nothing, last_fields = nothing, note_second_node = nothing,
 }

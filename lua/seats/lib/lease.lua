@@ -9,14 +9,25 @@
 -- A member who is between nodes has a short lease under no node's name, which the next node to hold the seat removes.
 local Lease = { NO_NODE = '', shared = KEYS[1] .. ':leases' }
 
+---@param leases table<string, any>?
+---@param node string
+---@return boolean
+function Lease.has_other(leases, node)
+  local first = leases and next(leases)
+  return leases ~= nil and first ~= nil and (first ~= node or next(leases, first) ~= nil)
+end
+
 --- Gives the member a lease of their own from this node.
+---@param group table
 ---@param member table
----@return boolean whether the member had been disconnected
-function Lease.take(member)
+---@return boolean whether nodes must hear of it, as when the member had been disconnected
+function Lease.take(group, member)
   local was_away = not member.connected
   member.leases[Request.rules.node] = Clock.ms + Request.rules.timeout_ms
   member.leases[Lease.NO_NODE], member.grace_ends, member.connected = nil, nil, true
-  return was_away
+  local node = Request.rules.node
+  local has_other_node = Lease.has_other(member.leases, node) or Lease.has_other(member.shared, node)
+  return has_other_node and Kind.note_second_node(group) or was_away
 end
 
 ---@param member table

@@ -20,7 +20,8 @@ end
 member.traits = Request.traits or member.traits
 local is_renamed = Request.name ~= nil and Request.name ~= member.name
 member.name = Request.name or member.name
-if Request.take_lease and Lease.take(member) or is_renamed or group.version < (Request.known_version or 0) then
+local is_behind = group.version < (Request.known_version or 0)
+if Request.take_lease and Lease.take(group, member) or is_renamed or is_behind then
   Store.commit(group)
 elseif Request.take_lease then
   Store.save(group)

@@ -54,7 +54,7 @@ if lease then
       is_in_use[earlier] = is_in_use[earlier] or not is_present[member.id]
     end
     if is_present[member.id] then
-      changed = Lease.take(member) or changed
+      changed = Lease.take(group, member) or changed
       member.shared = member.shared or {}
       member.leases[node], member.shared[node] = nil, lease
     end

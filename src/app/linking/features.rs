@@ -31,7 +31,7 @@ pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
         cards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, matchmaking: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
-        write_through: _,
+        relay: _, write_through: _,
     } = features;
     // First, because it gives the account the name that the others show.
     accounts.transfer(link).await?;

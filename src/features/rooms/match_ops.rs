@@ -10,7 +10,7 @@ use super::{
 use crate::{
     features::seats::{Act, NoFields, OwnRoomFields},
     personal_data::Export as _,
-    protocol::{Code, ErrorReason, Result, RoomId, UserId},
+    protocol::{Error, Result, RoomId, UserId},
     redis::IdempotencyKey,
     session::{Reply, Session},
 };
@@ -25,8 +25,7 @@ impl Rooms {
     ) -> Result<()> {
         let relay = start.relay == Some(true);
         if relay && start.address.is_some() {
-            let refusal = Code::BadRequest.because("address: a relayed match has none");
-            return Err(refusal.reason(ErrorReason::InvalidField).field("address"));
+            return Err(Error::invalid_field("address", "address: a relayed match has none"));
         }
         let fields = StartMatch { match_id: MatchId::random(), address: start.address, relay };
         let start = self.change(session, own, &START_OP, &START, &fields, reply);

@@ -42,6 +42,10 @@ pub struct Room {
     /// True while the match is played through the relay.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub relay: bool,
+    /// Some user has been connected to two nodes at once, so the members alone do not show which nodes need the relay.
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub has_seat_on_two_nodes: bool,
     /// Where its match is played. Only a ticket shows that.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]

@@ -16,6 +16,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 use tokio_util::task::AbortOnDropHandle;
 
+use super::relay::binary_as_event;
 use super::wait::{PATIENCE, eventually, within};
 
 pub type Socket = WebSocketStream<TcpStream>;
@@ -223,6 +224,7 @@ impl Client {
                 assert!(text.len() <= LARGEST_MESSAGE, "the node sent a message of {} bytes", text.len());
                 self.unread.push_back(serde_json::from_str(&text).expect("the node sends JSON"));
             }
+            Ok(Some(Message::Binary(frame))) => self.unread.push_back(binary_as_event(&frame)),
             Ok(Some(Message::Ping(_))) => self.pings += 1,
             Ok(Some(Message::Pong(_))) => {}
             Ok(Some(Message::Close(frame))) => self.close_code = Some(frame.map_or(1005, |frame| frame.code.into())),

@@ -20,6 +20,7 @@ mod process;
 mod proxy;
 mod recording;
 mod redis;
+mod relay;
 mod rooms;
 mod social;
 mod stack;
