@@ -1,5 +1,7 @@
 //! The relay: who hears what, its limits, and the gaps that tell of every loss.
 
+use std::time::Duration;
+
 use futures::{SinkExt, StreamExt};
 
 use crate::support::*;
@@ -200,7 +202,7 @@ async fn whatever_is_lost_between_nodes_leaves_a_gap_and_a_node_without_redis_st
 #[tokio::test]
 async fn a_member_whose_node_has_missed_their_kick_hears_nothing_that_follows_it() {
     let stack = Stack::start().await;
-    let (a, (b, proxy)) = tokio::join!(stack.node(), stack.node_behind_proxy());
+    let (a, b) = tokio::join!(stack.node(), stack.paused_node());
     let (mut ana, mut bo, mut cy) = (a.user("ana").await, b.user("bo").await, b.user("cy").await);
     let room = ana.create_room_with(&mut [&mut bo, &mut cy], json!({})).await;
     ana.expect_room("everybody", |room| room["players"] == 3).await;
@@ -208,13 +210,18 @@ async fn a_member_whose_node_has_missed_their_kick_hears_nothing_that_follows_it
     ana.relay("before", "others").await;
     bo.expect_relayed(&["ana before"]).await;
 
-    proxy.lose_publishes();
+    b.settle().await;
+    b.link.lose_publishes();
     ana.toward("room.kick", "bo").await;
-    proxy.has_lost_a_publish().await;
-    proxy.heal();
+    b.link.has_lost_a_publish().await;
+    b.link.heal();
     ana.expect_room("the kick", |room| room["players"] == 2).await;
     ana.relay("after", "others").await;
+    eventually("Ana's node has published", async || a.metric("lobbyd_relay_publishes_total").await == 2.0).await;
+    b.settle().await;
+    bo.expect_no_event("relay.message").await;
 
+    b.advance(Duration::from_secs(3)).await;
     cy.expect_relayed(&["ana before", "ana after"]).await;
     bo.expect_event("room.left").await;
     bo.expect_no_event("relay.message").await;
