@@ -19,6 +19,6 @@ for index, id in ipairs(ids) do
   end
   local room = Group.load(id)
   rooms[#rooms + 1] = room and Room.view(room)
-  members = members + (room and room.players or 0)
+  members = members + (room and Group.size(room) or 0)
 end
 return Reply.ok({ rooms = Reply.list(rooms) })

@@ -7,6 +7,7 @@
 ---@field candidates string[]
 ---@field seen integer when the candidates fitted the filter
 ---@field min_free integer
+---@field state? string
 
 local earlier = Nonce.recall()
 if earlier then

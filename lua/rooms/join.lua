@@ -1,7 +1,8 @@
--- Seats a user in a room.
+-- Seats a user in a room, as a player or a spectator.
 -- Key: the bucket. Result: the room's snapshot, or a question about blocks. Publishes the room and its listing.
+-- Emits room.joined for players who are new to a match in play.
 -- include: lib/each_request, lib/request, seats/lib/admission, seats/lib/block_check, seats/lib/group
--- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/vacancy
+-- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/late_join, rooms/lib/vacancy
 
 ---@class Request
 ---@field room string
@@ -17,6 +18,11 @@ return Requests.each(function()
   end
 
   local room, user = Group.load(Request.room), Request.joiner.id
+  if room and (Request.code or room.code) == room.code and LateJoin.former_player(room) then
+    -- They were let in once, perhaps by a queue or an invitation. Since then, only a kick can have barred them.
+    return Admission.rejoin(room) or Vacancy.obstacle(room, user, Request.party_members, 'former_player')
+      or Entrance.admit(room)
+  end
   local is_invited, question
   if room and (room.password or room.visibility ~= 'public') then
     is_invited, question = BlockCheck.invitation(room, user)
@@ -36,7 +42,7 @@ return Requests.each(function()
   if not is_welcome then
     return host_question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
   end
-  local obstacle = Vacancy.obstacle(room, user, Request.party_members)
+  local obstacle = Vacancy.obstacle(room, user, Request.party_members, Request.spectate and 'spectator' or nil)
   if obstacle then
     return obstacle
   elseif is_invited then

@@ -9,6 +9,7 @@
 ---@field candidates string[]
 ---@field seen integer when the candidates fitted the filter
 ---@field min_free integer
+---@field state? string
 ---@field filter? table in canonical form
 ---@field create? table the new room's fields, with the `traits` that later callers' filters are matched against
 
@@ -48,7 +49,7 @@ return Requests.each(function()
     local reply = room and Filter.admits(Request.filter, room.traits) and admit_unless_blocked(room)
     if reply then
       return reply
-    elseif not room and not redis.call('ZSCORE', List.rank, id) then
+    elseif not room and not List.is_joinable(id) then
       -- A full room must not push out one that still waits for its kind of player.
       redis.call('LREM', latest, 1, id)
     end

@@ -29,9 +29,11 @@ local function change(room, for_another)
   local member = Group.member(room, Request.target or Request.user)
   if not member then
     return Reply.refuse('not_found', 'user: is not in this room', 'user_not_member')
+  elseif member.spectator then
+    return Check.unless_player(room, member.id)
   elseif for_another and (Request.ready ~= nil or Request.data) then
     return Reply.refuse('forbidden', 'the host may set only the team of another member', 'own_seat_only')
-  elseif Request.data and not Check.data_fits(member.id, Request.data, room.capacity) then
+  elseif Request.data and not Check.data_fits(member.id, Request.data, Check.seats(room)) then
     return Reply.refuse('too_large', 'data: ' .. Check.DATA_RULE, 'too_long', { field = 'data' })
   end
   local moves = Request.team ~= nil and Request.team ~= member.team

@@ -14,7 +14,7 @@ local function unless_ready(room)
   if room.players < room.min_players then
     return Reply.refuse('not_ready', 'the room needs ' .. room.min_players .. ' players', 'too_few_players')
   end
-  for _, member in ipairs(Group.members(room)) do
+  for _, member in ipairs(Group.players(room)) do
     if not member.connected then
       return Reply.refuse_because_of(member, 'not_ready', 'is not connected', 'user_not_connected')
     elseif not member.ready and member.id ~= room.host then

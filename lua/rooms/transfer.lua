@@ -7,6 +7,7 @@
 
 return Act.run(true, function(room)
   local refusal = Check.unless_waiting(room) or Act.unless_member(room, Request.target)
+    or Check.unless_player(room, Request.target)
   if refusal then
     return refusal
   end

@@ -3,19 +3,30 @@
 -- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/invitation, seats/lib/store, rooms/lib/act
 -- include: rooms/lib/check
 
+---@alias Settings {name: string?, capacity: integer?, meta: string?, data: string?, visibility: string?,
+--- locked: boolean?, late_join: boolean?, spectator_seats: integer?}
+
 ---@class Request
----@field set {name: string?, capacity: integer?, meta: string?, data: string?, visibility: string?, locked: boolean?}
+---@field set Settings
 ---@field password? string its digest, or '' to clear it
 ---@field if_version? integer
 ---@field lease_ms? integer
 ---@field address? string
 
+local MAX_SEATS = 100
+
 local set = Request.set
+
+---@return boolean
+local function sets_only_the_lock()
+  return next(set) == 'locked' and next(set, 'locked') == nil and not Request.password
+end
 
 ---@param room table
 ---@return table?
 local function obstacle(room)
-  local capacity = set.capacity or room.capacity
+  local capacity, spectator_seats = set.capacity or room.capacity, set.spectator_seats or room.spectator_seats or 0
+  local seats, field = capacity + spectator_seats, set.spectator_seats and 'spectators' or 'capacity'
   if Request.user and room.lease_ends then
     return Reply.refuse(
       'forbidden', 'this room belongs to a game server, and only the backend may change it', 'server_room'
@@ -34,13 +45,18 @@ local function obstacle(room)
     return Reply.refuse(
       'bad_request', 'capacity: must be at least min_players, ' .. room.min_players, 'capacity_below_min_players'
     )
+  elseif spectator_seats < (room.spectating or 0) then
+    return Reply.refuse('conflict', 'spectators: the room has ' .. room.spectating, 'capacity_below_members')
+  elseif seats > MAX_SEATS then
+    local rule = ': capacity and spectators together must not exceed ' .. MAX_SEATS
+    return Reply.refuse('bad_request', field .. rule, 'capacity_too_large')
   end
-  for _, member in ipairs(capacity > room.capacity and Group.members(room) or {}) do
-    if not Check.data_fits(member.id, member.data or '', capacity) then
-      return Reply.refuse('conflict', 'capacity: ' .. Check.DATA_RULE, 'capacity_too_large')
+  for _, member in ipairs(seats > Check.seats(room) and Group.members(room) or {}) do
+    if not Check.data_fits(member.id, member.data or '', seats) then
+      return Reply.refuse('conflict', field .. ': ' .. Check.DATA_RULE, 'capacity_too_large')
     end
   end
-  return Request.user and Check.unless_waiting(room)
+  return Request.user and not (room.player_hosted and sets_only_the_lock()) and Check.unless_waiting(room) or nil
 end
 
 return Act.run(true, function(room)
@@ -69,6 +85,10 @@ return Act.run(true, function(room)
     for _, member in ipairs(Group.members(room)) do
       member.ready = false
     end
+  end
+  if changed.late_join then
+    -- Seats that were kept may now have deadlines, and a store schedules only those of loaded members.
+    Group.members(room)
   end
   if changed.meta or changed.name then
     -- Whoever checked the room against a filter must check again.

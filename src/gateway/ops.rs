@@ -160,7 +160,8 @@ ops! {
     /// Creates a room, with the caller as its host.
     "room.create" changes (new: rooms::NewRoom, party_mode: PartyMode) -> InRoom
         => rooms.create(session, new, party_mode, reply).await,
-    /// Joins a room by its id (`room`) or its `code`. Joining the room that the caller is already in succeeds.
+    /// Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room
+    /// that the caller is already in succeeds, if it asks for the role that they have.
     "room.join" changes (join: rooms::JoinRequest, party_mode: PartyMode) -> InRoom
         => rooms.join(session, join, party_mode, reply).await,
     /// Joins the best listed room that matches `filter`. If there is none, it creates the room in `create`, or without

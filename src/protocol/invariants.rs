@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 // Not `super`, because `fuzz/` mounts this file beside `protocol`.
 use crate::protocol::{
-    Bucket, Channel, Code, Cursor, Error, Filter, Filterable, JoinCode, PageCursor, Request, RequestId, RoomId,
-    TeamName, UserId,
+    Bucket, Channel, Code, Cursor, Error, Filter, Filterable, JoinCode, ListedState, PageCursor, Request, RequestId,
+    RoomId, TeamName, UserId,
     input::{Address, ChatText, Int, Json, Nonce, Object, RoomName, blank_is_none},
     parse_body, text,
 };
@@ -107,7 +107,14 @@ pub fn filter(message: &[u8]) {
     }
 
     let Ok(Case { filter, name, meta }) = parse_body(message) else { return };
-    let room = Filterable { folded_name: &text::fold(&name), free_seats: 3, has_password: false, meta: &meta };
+    let room = Filterable {
+        folded_name: &text::fold(&name),
+        state: ListedState::Waiting,
+        free_seats: 3,
+        spectators_free: 3,
+        has_password: false,
+        meta: &meta,
+    };
     let admits = |filter: Value| Some(serde_json::from_value::<Filter>(filter).ok()?.admits(&room));
 
     if let Some(whole) = admits(filter.clone()) {

@@ -26,7 +26,7 @@ pub use cursor::{Cursor, PageCursor};
 pub use encoded::Encoded;
 pub use envelope::{Empty, Request, RequestId, parse_body};
 pub use error::{Code, Error, OwnSanction, Result};
-pub use filter::{Filter, Filterable, Term};
+pub use filter::{Filter, Filterable, ListedState, Term};
 pub use ids::{
     ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, QueueName, ReportId, RoomId,
     SaveKey, SearchText, SignalType, TeamName, User, UserId,

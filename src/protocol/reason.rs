@@ -144,6 +144,8 @@ pub enum ErrorReason {
     InMatch,
     /// Every seat is taken or held.
     RoomFull,
+    /// The room has no seats for spectators.
+    NoSpectators,
     /// The room, or each of its teams, has too few seats for the party.
     NoSeatsForParty,
     /// The team has no free seat.
@@ -178,11 +180,11 @@ pub enum ErrorReason {
     RoomChanged,
     /// The teams' sizes must add up to the capacity.
     TeamsMismatch,
-    /// The room has more members than the new capacity.
+    /// The room has more members than the new capacity, or more spectators than the new seats for them.
     CapacityBelowMembers,
     /// `min_players` must not exceed the capacity.
     CapacityBelowMinPlayers,
-    /// The bucket's rule, or the size of the members' data, does not allow so many seats.
+    /// The limit of 100, the bucket's rule, or the size of the members' data does not allow so many seats.
     CapacityTooLarge,
     /// The room has fewer than `min_players`.
     TooFewPlayers,

@@ -109,9 +109,12 @@ async fn a_long_id_leaves_less_for_data_only_in_a_room_of_over_70() {
     host.set_member(json!({"data": filler(256)})).await;
 
     host.refused("room.update", json!({"capacity": 71}), "conflict").await;
+    host.refused("room.update", json!({"spectators": 1}), "conflict").await;
     host.set_member(json!({"data": filler(65)})).await;
     host.update_room(json!({"capacity": 71})).await;
 
+    host.refused("room.set_member", json!({"data": filler(66)}), "too_large").await;
+    host.update_room(json!({"capacity": 1, "spectators": 70})).await;
     host.refused("room.set_member", json!({"data": filler(66)}), "too_large").await;
 }
 

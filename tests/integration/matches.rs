@@ -82,7 +82,7 @@ async fn with_no_ticket_secret_players_still_get_the_address() {
 
     let room = start(&mut ana).await;
 
-    let expected = json!({"room": id, "match": room["match"], "address": ADDRESS, "ticket": null});
+    let expected = json!({"room": id, "match": room["match"], "address": ADDRESS, "spectator": false, "ticket": null});
     assert_eq!(bo.ok("room.get", json!({})).await["ticket"], expected);
 }
 
@@ -97,7 +97,7 @@ async fn a_playing_room_admits_nobody_and_keeps_its_roster() {
 
     assert_eq!(cy.list().await, json!([]));
     cy.refused("room.join", json!({"room": id}), "room_locked").await;
-    for op in ["room.update", "room.kick", "room.transfer", "room.start"] {
+    for op in ["room.update", "room.transfer", "room.start"] {
         ana.refused(op, json!({"user": "bo", "name": "Renamed"}), "conflict").await;
     }
     bo.refused("room.set_member", json!({"team": member(&room, "ana")["team"]}), "conflict").await;

@@ -1,11 +1,12 @@
--- A bucket's list of joinable rooms: <bucket>:rank, a ZSet of room ids by score. Each room's Hash has its `listing`.
+-- A bucket's list of rooms with a free seat: <bucket>:rank, a ZSet of room ids by score. Each room's Hash has its
+-- `listing`. The rooms that only a spectator can enter score below JOINABLE_FROM, and all others above it.
 -- Changes are published on <bucket>:list as {previous, version, count, room, listing}.
 -- A long list also keeps them in <bucket>:list:log, a Stream by version, from which a node that has missed some catches
 -- up. A short list is as quick to read again.
 -- include: lib/clock
 
 local List = {
-  rank = KEYS[1] .. ':rank', channel = KEYS[1] .. ':list', latest_version = 0,
+  rank = KEYS[1] .. ':rank', channel = KEYS[1] .. ':list', latest_version = 0, JOINABLE_FROM = '100000000000',
   VERSION_TTL_MS = '86400000', LOGGED_FROM = 250, LOG_LENGTH = '10000', LOG_TTL_MS = '300000',
 }
 
@@ -42,6 +43,14 @@ function List.announce(id, listing)
     end
     redis.call('PEXPIRE', log, List.LOG_TTL_MS)
   end
+end
+
+--- Whether the room is listed with a free seat for a player.
+---@param id string
+---@return boolean
+function List.is_joinable(id)
+  local score = redis.call('ZSCORE', List.rank, id)
+  return score and tonumber(score) >= tonumber(List.JOINABLE_FROM)
 end
 
 ---@param id string

@@ -41,7 +41,7 @@ function Lifecycle.vacate(room, user, reason)
   Seat.vacate(room, user, reason)
 end
 
---- A room ends with its last member, unless it is a game server's.
+--- A room ends with its last player, whoever still watches, unless it is a game server's.
 ---@param room table
 function Lifecycle.commit(room)
   if room.players == 0 and not room.lease_ends then

@@ -49,7 +49,7 @@ end
 ---@param room table
 ---@param ending Ending
 function Match.reset(room, ending)
-  for _, member in ipairs(Group.members(room)) do
+  for _, member in ipairs(Group.players(room)) do
     member.ready = member.ready and ending == 'unassigned'
     -- Whoever lost their socket during the match gets the whole grace time to come back.
     if room.state == 'playing' and not member.connected then

@@ -5,7 +5,8 @@
 --   id, room       the match's id, and its room's
 --   state          `open`, or how the match ended: `finished` by the backend, `host`, `timeout` or `unassigned`
 --   started        when it began
---   roster         the players with whom it started: {id, name, team, left}
+--   roster         the players with whom it started, and then those who joined late: {id, name, team, left}
+--   starters       how many it started with, once anybody has entered it since
 --   last           the room as it was last seen, without members
 --   player_hosted  whether a player runs it
 --   keep_ms        how long the record stays after the match ends
@@ -34,11 +35,11 @@ function MatchRecord.of(room)
   local record, seated = MatchRecord.load(room.match), {}
   if not record then
     record = { id = room.match, room = room.id, state = 'open', started = Clock.ms, roster = {} }
-    for index, member in ipairs(Group.members(room)) do
+    for index, member in ipairs(Group.players(room)) do
       record.roster[index] = { id = member.id, name = member.name, team = member.team }
     end
   end
-  for _, member in ipairs(Group.members(room)) do
+  for _, member in ipairs(Group.players(room)) do
     seated[member.id] = true
   end
   for _, player in ipairs(record.roster) do
@@ -46,6 +47,7 @@ function MatchRecord.of(room)
   end
   local last = Room.view(room)
   last.members, last.host, last.match, last.relay, last.state = nil, nil, nil, nil, 'waiting'
+  last.spectators = nil
   record.last, record.player_hosted = last, room.player_hosted
   -- A player can begin matches at will, so only one that a game server plays is kept for long.
   local has_server = room.state == 'playing' and not room.player_hosted

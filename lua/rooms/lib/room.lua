@@ -30,21 +30,54 @@ function Room.new(fields, author)
   return room
 end
 
+--- Whether the room's state lets a new player in.
 ---@param room table
 ---@return boolean
+function Room.takes_players(room)
+  return room.state == 'waiting' or room.state == 'playing' and room.late_join == true
+end
+
+---@param room table
+---@return integer? free nil in a room without seats for spectators
+function Room.spectators_free(room)
+  local seats = room.spectator_seats
+  return seats and seats > 0 and seats - (room.spectating or 0) or nil
+end
+
+---@param room table
+---@return boolean is_listed
+---@return true? watch_only whether it is listed only for spectators
 function Room.is_listed(room)
-  return room.visibility == 'public' and room.state == 'waiting' and not room.locked and room.players < room.capacity
+  if room.visibility ~= 'public' or room.locked then
+    return false, nil
+  elseif room.players < room.capacity and Room.takes_players(room) then
+    return true, nil
+  end
+  local is_watchable = (Room.spectators_free(room) or 0) > 0
+  return is_watchable, is_watchable or nil
+end
+
+--- To the list, a match that is starting is in play already.
+---@param room table
+---@return 'waiting'|'playing'
+function Room.listed_state(room)
+  return room.state == 'waiting' and 'waiting' or 'playing'
 end
 
 --- The room's row in the list.
 ---@param room table
 ---@return table
 function Room.row(room)
-  return {
+  local row = {
     id = room.id, bucket = room.bucket, name = room.name, host = room.host, players = room.players,
     capacity = room.capacity, score = room.score, created = room.created, has_password = room.password ~= nil,
     meta = room.meta, team_seats = room.teams and Team.most_free(room),
   }
+  if room.late_join or room.spectator_seats then
+    local _, watch_only = Room.is_listed(room)
+    row.state, row.spectators_free, row.watch_only = Room.listed_state(room), Room.spectators_free(room), watch_only
+  end
+  return row
 end
 
 --- Scaled so that a millisecond of freshness is worth 1.
@@ -54,23 +87,28 @@ function Room.rescore(room)
   local decay = math.exp(math.min(room.created - Clock.ms, 0) / 1000 / weights.decay_s)
   local fill = weights.fill_weight * room.players / room.capacity * decay
   room.score, room.scored = math.floor(fill * weights.freshness_s * 1000) + room.changed, Clock.ms
+  if room.spectator_seats and select(2, Room.is_listed(room)) then
+    -- In seconds, which is below every joinable room, so that a search for those can stop at the first such room.
+    room.score = math.floor(room.changed / 1000)
+  end
 end
 
 --- The room with its members, for the backend.
 ---@param room table
 ---@return table
 function Room.view(room)
-  local view, members = Room.row(room), {}
-  for index, member in ipairs(Group.members(room)) do
-    members[index] = {
+  local view, members, spectators = Room.row(room), {}, {}
+  for _, member in ipairs(Group.members(room)) do
+    table.insert(member.spectator and spectators or members, {
       id = member.id, name = member.name, team = member.team, ready = member.ready, connected = member.connected,
       data = member.data,
-    }
+    })
   end
   view.version, view.state, view.visibility, view.locked = room.version, room.state, room.visibility, room.locked
   view.code, view.min_players, view.members, view.team_seats = room.code, room.min_players, Reply.list(members), nil
   view.data, view.teams, view.authors = room.data, room.teams, room.authors
   view.match, view.player_hosted, view.relay = room.match, room.player_hosted, room.relay
+  view.late_join, view.spectator_seats, view.spectators = room.late_join, room.spectator_seats, Reply.list(spectators)
   return view
 end
 
@@ -87,14 +125,15 @@ function Room.listing(room)
   local before = loaded.row or {}
   local looks_new = row.players ~= before.players or Room.is_listed(room) ~= loaded.is_listed or row.host ~= before.host
     or row.name ~= before.name or row.meta ~= before.meta or row.capacity ~= before.capacity
-    or row.has_password ~= before.has_password
+    or row.has_password ~= before.has_password or row.state ~= before.state or row.watch_only ~= before.watch_only
   if looks_new then
     room.changed, room.has_password = Clock.ms, row.has_password
     Room.rescore(room)
   end
   row.score, loaded.row = room.score, row
-  -- Searches must learn of a move between teams, but it earns the room no higher rank.
+  -- Searches must learn of a move between teams or of a spectator, but neither earns the room a higher rank.
   loaded.is_row_new = looks_new or row.score ~= before.score or row.team_seats ~= before.team_seats
+    or row.spectators_free ~= before.spectators_free
   return (loaded.is_row_new or loaded.restores) and cjson.encode(row) or nil
 end
 
@@ -138,7 +177,15 @@ function Room.next_due(room)
   return math.min(Room.next_rescore(room), room.state_ends or math.huge, room.lease_ends or math.huge)
 end
 
---- Players close their sockets while they are on the game server, and must find their seats again afterwards.
+--- Players close their sockets while they are on the game server, and must find their seats again afterwards. A player
+--- of a relayed match needs the socket to play, so there the seat is freed if somebody else could take it.
+---@param room table
+---@param member table
+---@return boolean
+function Room.keeps_seat(room, member)
+  return room.state == 'playing' and not member.spectator and not (room.relay and room.late_join)
+end
+
 ---@param room table
 ---@return boolean
 function Room.is_playing(room)
@@ -157,4 +204,4 @@ end
 Kind.note_second_node = Room.note_second_node
 Kind.after_load, Kind.listing, Kind.after_store = Room.after_load, Room.listing, Room.after_store
 Kind.forget, Kind.next_due, Kind.owns = Room.forget, Room.next_due, Room.is_room
-Kind.keeps_seats, Kind.replaces_absent_host = Room.is_playing, Room.is_playing
+Kind.keeps_seat, Kind.replaces_absent_host = Room.keeps_seat, Room.is_playing

@@ -9,6 +9,18 @@ function Team.count(room, name)
   return room.team_counts and room.team_counts[name] or 0
 end
 
+---@param room table
+---@param name string?
+---@return integer
+function Team.free(room, name)
+  for _, team in ipairs(room.teams or {}) do
+    if team.name == name then
+      return team.size - Team.count(room, team.name)
+    end
+  end
+  return 0
+end
+
 --- The most seats that one team has free, which is the largest party that can join.
 ---@param room table
 ---@return integer

@@ -2,7 +2,7 @@
 --   the room's `holds`    user -> when the hold ends
 --   <bucket>:hold:<user>  the id of the room in which a seat is held for the user
 -- include: lib/clock, lib/request, seats/lib/group, seats/lib/invitation, seats/lib/store, lobby/lib/list
--- include: rooms/lib/team
+-- include: rooms/lib/room, rooms/lib/team
 
 local Vacancy = {}
 
@@ -31,12 +31,26 @@ function Vacancy.free_seats(room, user)
   return math.max(free - held, holds[user] and math.min(free, 1) or 0)
 end
 
+---@param room table
+---@param seats integer
+---@return table?
+function Vacancy.unless_spectators_fit(room, seats)
+  local free = Room.spectators_free(room)
+  if not free then
+    return Reply.refuse('room_full', 'spectate: the room has no seats for spectators', 'no_spectators')
+  elseif free < seats then
+    return seats == 1 and Reply.refuse('room_full', "every spectator's seat is taken", 'room_full')
+      or Reply.refuse('room_full', "too few spectators' seats for your party", 'no_seats_for_party')
+  end
+end
+
 --- Why `user` and the rest of their party cannot join, passwords aside.
 ---@param room table
 ---@param user string
 ---@param party_members table[]
+---@param role 'spectator'|'former_player'|nil nil for a new player
 ---@return table?
-function Vacancy.obstacle(room, user, party_members)
+function Vacancy.obstacle(room, user, party_members, role)
   local seats = 1 + #party_members
   if Invitation.was_kicked(room, user) then
     return Reply.refuse('forbidden', 'you were kicked from this room', 'kicked')
@@ -46,9 +60,11 @@ function Vacancy.obstacle(room, user, party_members)
       return Reply.refuse_because_of(other, 'forbidden', 'was kicked from this room', 'user_kicked')
     end
   end
-  if room.locked then
+  if room.locked and role ~= 'former_player' then
     return Reply.refuse('room_locked', 'the room is locked', 'room_locked')
-  elseif room.state ~= 'waiting' then
+  elseif role == 'spectator' then
+    return Vacancy.unless_spectators_fit(room, seats)
+  elseif role ~= 'former_player' and not Room.takes_players(room) then
     return Reply.refuse('room_locked', 'the room is in a match', 'in_match')
   elseif Vacancy.free_seats(room, user) < seats then
     return seats == 1 and Reply.refuse('room_full', 'every seat is taken or held', 'room_full')
@@ -62,11 +78,13 @@ end
 ---@param id string
 ---@param user string
 ---@param party_members table[]
----@param search {min_free: integer, seen: integer} `seen` is when the node checked the room against its filter
+---@param search {min_free: integer, state: string?, seen: integer} `seen` is when the node checked its filter
 ---@return table?
 function Vacancy.open_room(id, user, party_members, search)
-  local room = redis.call('ZSCORE', List.rank, id) and Group.load(id)
+  local room = List.is_joinable(id) and Group.load(id)
   if not room or room.password or Vacancy.obstacle(room, user, party_members) or Group.member(room, user) then
+    return nil
+  elseif search.state and search.state ~= Room.listed_state(room) then
     return nil
   end
   return room.capacity - room.players >= search.min_free and (room.edited or 0) < search.seen and room or nil

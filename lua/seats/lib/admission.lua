@@ -9,6 +9,7 @@
 ---@class Request
 ---@field joiner Joiner
 ---@field party_members Joiner[]
+---@field spectate? true whether they ask for spectators' seats
 ---@field traits? string stored with the joiner's seat, for the kind's own use
 
 local Admission = {}
@@ -19,7 +20,7 @@ local Admission = {}
 function Admission.precheck(wanted)
   local group, member = Group.of(Request.joiner.id)
   local earlier, deadline = Nonce.recall(), Request.joiner.deadline
-  if group and member and group.id == (earlier or wanted) then
+  if group and member and group.id == (earlier or wanted) and member.spectator == Request.spectate then
     if Lease.take(group, member) then
       Store.commit(group)
     else
@@ -58,11 +59,11 @@ end
 ---@param group table
 ---@param team string?
 function Admission.admit(group, team)
-  local member = Seat.take(group, Request.joiner, team)
+  local member = Seat.take(group, Request.joiner, team, Request.spectate)
   member.traits, member.blocks_nobody = Request.traits, Request.joiner.blocks_nobody or nil
   Lease.take(group, member)
   for _, other in ipairs(Request.party_members) do
-    Seat.take(group, other, team).blocks_nobody = other.blocks_nobody or nil
+    Seat.take(group, other, team, Request.spectate).blocks_nobody = other.blocks_nobody or nil
   end
   Store.commit(group)
   Nonce.record(group.id)

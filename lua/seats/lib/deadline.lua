@@ -29,13 +29,14 @@ end
 ---@return number
 function Deadline.earliest(group)
   local due = math.min(group.renews, Kind.next_due(group) or math.huge, (Deadline.next_host(group)))
-  local keeps_seats = Kind.keeps_seats(group)
   for _, member in pairs(group.loaded.by_user) do
     if member then
       for _, ends in pairs(member.leases) do
         due = math.min(due, ends)
       end
-      due = math.min(due, not keeps_seats and member.grace_ends or math.huge)
+      if member.grace_ends and not Kind.keeps_seat(group, member) then
+        due = math.min(due, member.grace_ends)
+      end
     end
   end
   return due

@@ -8,6 +8,7 @@
 --     departed       the latest departures, each `[user, reason]` as JSON and then a tab
 --     version        for nodes to poll
 --     listing        a room's row in its list
+-- A member with `spectator` has a seat but is never the host. `spectating` counts those, and `players` the others.
 -- A script loads only the members that it asks for, so that a change to one costs the same in a group of any size.
 -- include: lib/clock, lib/request, seats/lib/kind, seats/lib/roster
 
@@ -106,7 +107,14 @@ function Group.peek(group, user)
   return stored and cjson.decode(stored) or nil
 end
 
---- Every member, in order of joining.
+--- How many seats are taken.
+---@param group table
+---@return integer
+function Group.size(group)
+  return group.players + (group.spectating or 0)
+end
+
+--- Every member, spectators included, in order of joining.
 ---@param group table
 ---@return table[]
 function Group.members(group)
@@ -114,7 +122,7 @@ function Group.members(group)
     return group.members
   end
   local loaded, members = group.loaded, {}
-  local fields = group.players ~= 0 and redis.call('HGETALL', Group.key(group.id)) or {}
+  local fields = (group.players ~= 0 or group.spectating) and redis.call('HGETALL', Group.key(group.id)) or {}
   for index = 1, #fields, 2 do
     local user = string.match(fields[index], '^member:(.*)')
     if user and loaded.by_user[user] == nil then
@@ -131,22 +139,39 @@ function Group.members(group)
   return members
 end
 
---- The longest-standing member who is connected, and the longest-standing of all.
+--- The members who are not spectators, in order of joining.
+---@param group table
+---@return table[]
+function Group.players(group)
+  if not group.spectating then
+    return Group.members(group)
+  end
+  local players = {}
+  for _, member in ipairs(Group.members(group)) do
+    players[#players + 1] = not member.spectator and member or nil
+  end
+  return players
+end
+
+--- The longest-standing player who is connected, and the longest-standing of all.
 ---@param group table
 ---@return table? connected
 ---@return table? first
 function Group.senior_members(group)
-  for _, member in ipairs(group.members or {}) do
+  local players = group.members and Group.players(group) or {}
+  local first = players[1]
+  for _, member in ipairs(players) do
     if member.connected then
-      return member, group.members[1]
+      return member, first
     end
   end
-  local first = group.members and group.members[1]
   for line in string.gmatch(group.members and '' or group.loaded.roster, '[^\n]+') do
     local member = Group.member(group, cjson.decode(line)[1])
-    first = first or member
-    if member and member.connected then
-      return member, first
+    if member and not member.spectator then
+      first = first or member
+      if member.connected then
+        return member, first
+      end
     end
   end
   return nil, first
@@ -160,6 +185,20 @@ function Group.count_in_team(group, team, change)
   if team then
     group.team_counts = group.team_counts or {}
     group.team_counts[team] = (group.team_counts[team] or 0) + change
+  end
+end
+
+--- Counts a member into the group, or out of it.
+---@param group table
+---@param member table
+---@param change integer
+function Group.count(group, member, change)
+  if member.spectator then
+    local spectating = (group.spectating or 0) + change
+    group.spectating = spectating > 0 and spectating or nil
+  else
+    group.players = group.players + change
+    Group.count_in_team(group, member.team, change)
   end
 end
 

@@ -14,7 +14,7 @@ local function nothing() end
 --- Timing.
 ---@field next_due fun(group: table): number? when `expire` next has work to do
 ---@field grace_ms fun(group: table): number? how long a disconnected member keeps a seat, if not rules.grace_ms
----@field keeps_seats fun(group: table): boolean? whether seats outlast the grace time for now
+---@field keeps_seat fun(group: table, member: table): boolean? whether the seat outlasts the grace time for now
 ---@field replaces_absent_host fun(group: table): boolean?
 --- Losing members.
 ---@field vacate fun(group: table, user: string, reason: string) frees a seat; `commit` follows
@@ -30,6 +30,6 @@ local function nothing() end
 ---@field owns fun(group: table): boolean whether the op may act on this group, since kinds can share a bucket
 local Kind = {
   after_load = nothing, listing = nothing, after_store = nothing, forget = nothing, next_due = nothing,
-  grace_ms = nothing, keeps_seats = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing,
+  grace_ms = nothing, keeps_seat = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing,
   sweep_bucket = nothing, last_fields = nothing, note_second_node = nothing,
 }

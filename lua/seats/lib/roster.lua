@@ -1,5 +1,6 @@
 -- A group's roster is what members see of each other, as text that goes into a snapshot as it is. Each member has a
 -- line, in order of joining: a line feed and then `[id, name, team, ready, connected, data]` as JSON.
+-- A spectator's line has `true` after those.
 
 local Roster = {}
 
@@ -7,6 +8,9 @@ local Roster = {}
 ---@return string
 function Roster.line(member)
   local fields = { member.id, member.name, member.team or cjson.null, member.ready, member.connected, member.data }
+  if member.spectator then
+    fields[6], fields[7] = 'null', true
+  end
   return '\n' .. cjson.encode(fields)
 end
 

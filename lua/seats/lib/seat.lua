@@ -8,24 +8,25 @@ local Seat = { MAX_DEPARTURES = 16, CHAT_LINGER_MS = 60000 }
 ---@param group table
 ---@param user {id: string, name: string}
 ---@param team string?
+---@param spectator true?
 ---@return table member
-function Seat.take(group, user, team)
+function Seat.take(group, user, team, spectator)
   redis.call('SET', Group.seat_key(user.id), group.id, 'PX', Clock.jitter(Group.TTL_MS))
   local seated = Group.member(group, user.id)
   if seated then
     -- Only the seat's key was lost.
     return seated
   end
-  group.joins, group.players, group.host = group.joins + 1, group.players + 1, group.host or user.id
+  group.joins, group.host = group.joins + 1, group.host or not spectator and user.id or nil
   local member = {
     id = user.id, name = user.name, team = team, ready = false, connected = true, order = group.joins,
     since = Clock.ms, leases = { [Lease.NO_NODE] = Clock.ms + Request.rules.linger_ms },
   }
-  group.loaded.by_user[user.id] = member
+  member.spectator, group.loaded.by_user[user.id] = spectator, member
   if group.members then
     table.insert(group.members, member)
   end
-  Group.count_in_team(group, team, 1)
+  Group.count(group, member, 1)
   return member
 end
 
@@ -60,13 +61,13 @@ function Seat.note_departure(group, user, reason)
   group.loaded.departed, group.departures = departed .. Seat.departure(user, reason), first and count or count + 1
 end
 
---- A host's role goes to the longest-standing member, a connected one if there is any.
+--- A host's role goes to the longest-standing player, a connected one if there is any.
 ---@param group table
 ---@param user string a member
 ---@param reason 'left'|'kicked'|'timeout'
 function Seat.vacate(group, user, reason)
   local loaded, member = group.loaded, assert(Group.member(group, user))
-  group.players, loaded.by_user[user], loaded.first_reason = group.players - 1, false, loaded.first_reason or reason
+  loaded.by_user[user], loaded.first_reason = false, loaded.first_reason or reason
   for index, other in ipairs(group.members or {}) do
     if other == member then
       table.remove(group.members, index)
@@ -75,7 +76,7 @@ function Seat.vacate(group, user, reason)
   if not group.members then
     loaded.roster = Roster.replace(loaded.roster, user, '')
   end
-  Group.count_in_team(group, member.team, -1)
+  Group.count(group, member, -1)
   Seat.delete_key(group, user)
   Seat.note_departure(group, user, reason)
   if group.host == user then

@@ -14,7 +14,7 @@ local function expire_seats(group)
   for _, member in ipairs(Group.members(group)) do
     Lease.expire(group, member)
     changed = Lease.disconnect_if_none(group, member) or changed
-    if member.grace_ends and member.grace_ends <= Clock.ms and not Kind.keeps_seats(group) then
+    if member.grace_ends and member.grace_ends <= Clock.ms and not Kind.keeps_seat(group, member) then
       expired[#expired + 1] = member.id
     end
   end
@@ -69,7 +69,7 @@ local function sweep_due(schedule, is_one_off)
       return
     end
     local group = Group.load(string.match(entry, '^%S+'))
-    budget = budget - 5 - (group and group.players or 0)
+    budget = budget - 5 - (group and Group.size(group) or 0)
     if group then
       sweep(group)
     end

@@ -19,7 +19,7 @@ const DEFAULT_LIMIT: usize = 20;
 const MAX_LIMIT: usize = 50;
 /// Leaves room in a message for its envelope, and for the ids that a delta removes.
 const PAGE_BYTES: usize = 52 * 1024;
-/// With hosts' ids up to this length, the limits on the other fields make 50 listings fit in one message.
+/// With hosts' ids up to this length and no `spectators_free`, the other fields' limits make 50 listings fit a message.
 const SHORT_ID_BYTES: usize = 64;
 
 /// A room as the room list shows it, to players who are not in it.
@@ -42,10 +42,30 @@ pub struct Listing {
     /// The game's own values, such as the map, which filters can search.
     #[serde(deserialize_with = "embedded")]
     pub meta: Map<String, Value>,
+    /// A list shows a room that is `starting` as `playing`.
+    #[serde(default)]
+    pub state: Phase,
+    /// How many seats for spectators are free. Left out if the room has no such seats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spectators_free: Option<u64>,
+    /// Only a spectator can enter. Such rooms rank below all others. For searches only.
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub(super) watch_only: bool,
     /// The most seats that one team has free. For searches only.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     team_seats: Option<u64>,
+}
+
+/// Whether a room is `waiting` for players, `starting` a match that has no server yet, or `playing` a match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    #[default]
+    Waiting,
+    Starting,
+    Playing,
 }
 
 /// A listing as a mirror holds it, for every page and delta that shows it.
@@ -76,7 +96,8 @@ pub fn rooms_per_page(limit: Option<Int<1>>) -> usize {
 /// How many of the first `limit` rooms fit in one message.
 pub fn page_length(rooms: &[SharedListing], limit: usize) -> usize {
     let rooms = &rooms[..limit.min(rooms.len())];
-    if rooms.iter().all(|room| room.host.as_ref().is_none_or(|host| host.len() <= SHORT_ID_BYTES)) {
+    let has_short_host = |room: &Listing| room.host.as_ref().is_none_or(|host| host.len() <= SHORT_ID_BYTES);
+    if rooms.iter().all(|room| has_short_host(room) && room.spectators_free.is_none()) {
         return rooms.len();
     }
     let mut bytes = 0;

@@ -8,8 +8,8 @@ use std::{
 
 use serde_json::Value;
 
-use super::listing::{Listing, SharedListing};
-use crate::protocol::{Encoded, Filter, Filterable, PageCursor, RoomId, Term, text::fold};
+use super::listing::{Listing, Phase, SharedListing};
+use crate::protocol::{Encoded, Filter, Filterable, ListedState, PageCursor, RoomId, Term, text::fold};
 
 /// Estimates of the memory that a room and each value in its `meta` take, with their places in the indexes and in
 /// the listing's JSON. Text counts twice, because that JSON has it too.
@@ -29,9 +29,15 @@ pub struct Entry {
 
 impl Entry {
     pub fn fits(&self, filter: &Filter) -> bool {
-        let Listing { capacity, players, has_password, ref meta, .. } = **self.listing;
-        let free_seats = capacity.saturating_sub(players);
-        filter.admits(&Filterable { folded_name: &self.folded_name, free_seats, has_password, meta })
+        let room = &**self.listing;
+        filter.admits(&Filterable {
+            folded_name: &self.folded_name,
+            state: if room.state == Phase::Waiting { ListedState::Waiting } else { ListedState::Playing },
+            free_seats: if room.watch_only { 0 } else { room.capacity.saturating_sub(room.players) },
+            spectators_free: room.spectators_free.unwrap_or(0),
+            has_password: room.has_password,
+            meta: &room.meta,
+        })
     }
 
     fn bytes(&self) -> usize {
@@ -71,6 +77,11 @@ impl Mirror {
 
     pub fn is_complete(&self) -> bool {
         matches!(self.coverage, Coverage::Everything)
+    }
+
+    /// Whether it reaches down to the rooms that only a spectator can enter, and so has every other room.
+    pub fn reaches_watch_only(&self) -> bool {
+        self.by_position.values().next().and_then(|&slot| self.at(slot)).is_some_and(|worst| worst.listing.watch_only)
     }
 
     /// The lowest position that an incomplete mirror covers, from which to read more.

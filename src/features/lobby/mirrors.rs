@@ -60,6 +60,7 @@ impl Mirrors {
         let (feed, mut depth) = (self.feed(bucket), query.limit);
         loop {
             let Synced { mirror, at, can_deepen } = feed.ask(|reply| Command::Sync { depth, reply }).await?;
+            let can_deepen = can_deepen && (query.filter.spectate || !mirror.read().reaches_watch_only());
             let outcome = query.run(&mirror, Some(&self.search_permits)).await;
             if outcome.rooms.len() == query.limit || !can_deepen {
                 user.inspect(|user| budgets.charge(user, outcome.work));

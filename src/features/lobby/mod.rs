@@ -23,7 +23,7 @@ mod watches;
 
 use std::sync::Arc;
 
-pub use listing::Listing;
+pub use listing::{Listing, Phase};
 pub use mirrors::Found;
 pub use recommend::{CANDIDATES_PER_CALL, Hold, MAX_CANDIDATES, SeatHolder};
 pub use search::Query;
@@ -43,7 +43,7 @@ use crate::{
     context::Context,
     delivery::Subscriber,
     features::seats::Buckets,
-    protocol::{Bucket, Empty, Paging, Result, UserId},
+    protocol::{Bucket, Empty, Filter, Paging, Result, UserId},
     session::{Reply, Session},
 };
 
@@ -109,6 +109,7 @@ impl Lobby {
         holder: &impl SeatHolder,
     ) -> Result<Recommended> {
         if request.hold == Some(true) {
+            request.filter.as_ref().map_or(Ok(()), Filter::check_not_spectating)?;
             self.buckets.rules.check_entry(&request.bucket, session)?;
         } else {
             self.buckets.rules.rule(&request.bucket)?;

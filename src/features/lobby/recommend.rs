@@ -13,7 +13,7 @@ use super::{
 use crate::{
     context::Context,
     features::presence::BlockCheck,
-    protocol::{Bucket, Filter, Result, RoomId, UserId},
+    protocol::{Bucket, Filter, ListedState, Result, RoomId, UserId},
     redis::IdempotencyKey,
     session::Session,
 };
@@ -35,6 +35,8 @@ pub struct Hold<'a> {
     /// A room edited since this time may no longer fit the user's filter.
     pub seen: u64,
     pub min_free: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<ListedState>,
     pub nonce: &'a Option<IdempotencyKey>,
 }
 
@@ -76,7 +78,8 @@ impl Recommender {
         for chunk in open.chunks(CANDIDATES_PER_CALL) {
             let allowed = self.not_blocking(user, chunk.to_vec(), chunk.len()).await?;
             let candidates = allowed.iter().map(|room| &room.id).collect();
-            held = holder.hold(&bucket, &Hold { user, candidates, seen, min_free: filter.min_free, nonce }).await?;
+            let (min_free, state) = (filter.min_free, filter.state);
+            held = holder.hold(&bucket, &Hold { user, candidates, seen, min_free, state, nonce }).await?;
             if held.is_some() {
                 break;
             }

@@ -64,7 +64,7 @@ impl Query<'_> {
     fn scan_from_top(&self, mirror: &Mirror, mut count: impl FnMut()) -> Option<Vec<SharedListing>> {
         let (mut rooms, mut misses) = (Vec::new(), 0);
         for entry in mirror.best_first(self.after) {
-            if rooms.len() == self.limit {
+            if rooms.len() == self.limit || entry.listing.watch_only && !self.filter.spectate {
                 break;
             } else if misses == MISSES_FROM_THE_TOP {
                 return None;

@@ -16,7 +16,11 @@ use crate::{
 
 const MAX_TEAMS: usize = 25;
 
-pub type Capacity = Int<1, 100>;
+/// Of players and spectators together, so that a room fits one message. `lua/rooms/update.lua` has the number too.
+pub const MAX_SEATS: u64 = 100;
+
+pub type Capacity = Int<1, MAX_SEATS>;
+pub type SpectatorSeats = Int<0, { MAX_SEATS - 1 }>;
 pub type Data = Json<2048>;
 
 /// An object of at most 512 bytes.
@@ -79,6 +83,10 @@ pub struct NewRoom {
     pub min_players: Option<Capacity>,
     /// Each team's size, by name. The sizes must add up to the capacity.
     pub teams: Option<Teams>,
+    /// If true, new players can join while a match is playing.
+    pub late_join: Option<bool>,
+    /// Seats for spectators: 0 if left out, and at most 100 together with the capacity.
+    pub spectators: Option<SpectatorSeats>,
     #[serde(default, deserialize_with = "blank_is_none")]
     pub nonce: Option<Nonce>,
 }
@@ -98,6 +106,10 @@ pub struct Changes {
     pub data: Option<Data>,
     pub visibility: Option<Visibility>,
     pub locked: Option<bool>,
+    /// Whether new players can join while a match is playing.
+    pub late_join: Option<bool>,
+    /// Seats for spectators: no fewer than are taken, and at most 100 together with the capacity.
+    pub spectators: Option<SpectatorSeats>,
     /// An empty one clears it.
     pub password: Option<Password>,
     /// Refuses the changes unless the room is at this version.
@@ -115,6 +127,8 @@ impl Changes {
                 data: None,
                 visibility: None,
                 locked: None,
+                late_join: None,
+                spectators: None,
                 password: None,
                 if_version: _
             }

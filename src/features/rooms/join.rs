@@ -79,7 +79,8 @@ impl Rooms {
         }
         let nonce = IdempotencyKey::of(&session.user.id, "room.join", &request.nonce);
         let params = JoinParams { session, bucket, party_mode, nonce, new_id: None };
-        let entered = self.seats.enter(params, &JOIN, |_| Ok(Join { room: &id, code, password })).await?;
+        let spectate = request.spectate == Some(true);
+        let entered = self.seats.enter(params, &JOIN, |_| Ok(Join { room: &id, code, password, spectate })).await?;
         self.welcome(session, entered, reply).await
     }
 
@@ -92,6 +93,7 @@ impl Rooms {
     ) -> Result<()> {
         request.create.as_mut().map_or(Ok(()), |new| self.screen_name(session, "create.name", new))?;
         let (bucket, filter) = (&request.bucket, request.filter.unwrap_or_default());
+        filter.check_not_spectating()?;
         self.seats.buckets().rules.check_entry(bucket, session)?;
         let id = RoomId::random(bucket);
         // Somebody who may not make a room can still be seated in one, so that refusal waits until no room fits.
@@ -144,8 +146,8 @@ impl Rooms {
                 if create.is_some() {
                     self.seats.buckets().touch(bucket).await?;
                 }
-                let (seen, min_free) = (found.seen, filter.min_free);
-                let request = QuickJoin { candidates, seen, min_free, filter: &canonical, create };
+                let (seen, min_free, state) = (found.seen, filter.min_free, filter.state);
+                let request = QuickJoin { candidates, seen, min_free, state, filter: &canonical, create };
                 if let Some(admitted) = attempt.run(&QUICK_JOIN, &request).await? {
                     return Ok(admitted);
                 } else if untried.len() == 0 {

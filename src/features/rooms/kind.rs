@@ -96,11 +96,14 @@ impl Kind for RoomKind {
         LeaveEvent { frame: Some(text_frame(&left)), needs_refresh: false }
     }
 
-    /// Sends the ticket when a match gets its server.
+    /// Sends the ticket when a match gets its server, and to whoever enters that match later.
     fn state_sent(&self, session: &Session, shown: &dyn Snapshot, previous: Option<&dyn Snapshot>) {
         let playing = |snapshot| RoomSnapshot::match_of(snapshot).filter(|current| current.stage != Stage::Starting);
         let ticketed = previous.and_then(playing).map(|before| before.id);
-        if let Some(current) = playing(shown).filter(|current| Some(current.id) != ticketed)
+        // A connection may not be shown that its user left the room and came back in another role.
+        let role = |snapshot: &dyn Snapshot| snapshot.member(&session.user.id).map(|seat| seat.is_spectator);
+        if let Some(current) = playing(shown)
+            && (Some(current.id) != ticketed || role(shown) != previous.and_then(role))
             && let Ok(Some(ticket)) = current.ticket(&self.context.config, &session.user.id)
         {
             session.outbox.send(&Event::Ticket(&ticket));

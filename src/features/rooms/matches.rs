@@ -43,8 +43,8 @@ pub struct Match<'a> {
     pub id: &'a MatchId,
     pub room: &'a RoomId,
     pub stage: Stage<'a>,
-    /// Those of its players who still have their seats.
-    pub players: &'a [Member],
+    /// The players who have seats now, and the spectators.
+    pub seats: &'a [Member],
 }
 
 #[derive(Clone, Copy, PartialEq)]

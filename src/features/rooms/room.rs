@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use super::matches::MatchId;
 use crate::{
-    features::{lobby::Listing, seats::Member},
+    features::{
+        lobby::{Listing, Phase},
+        seats::Member,
+    },
     protocol::{JoinCode, TeamName, UserId},
     redis::embedded,
 };
@@ -18,9 +21,8 @@ pub struct Room {
     pub listing: Listing,
     /// Rises with every change.
     pub version: u64,
-    pub state: Phase,
     pub visibility: Visibility,
-    /// Nobody can join a locked room.
+    /// Nobody can join a locked room, except a player who comes back to its match.
     pub locked: bool,
     /// Lets a player join with `room.join`, even if the room is private.
     pub code: JoinCode,
@@ -29,6 +31,12 @@ pub struct Room {
     pub data: Value,
     /// The fewest members with whom a match can start.
     pub min_players: u64,
+    /// Whether new players can join while a match is playing.
+    #[serde(default)]
+    pub late_join: bool,
+    /// How many spectators it has seats for, beside its `capacity`.
+    #[serde(default)]
+    pub spectator_seats: u64,
     /// Each team's size, by name. Null in a room without teams.
     #[serde(serialize_with = "sizes_by_name")]
     #[schemars(with = "Option<std::collections::HashMap<String, u64>>")]
@@ -53,6 +61,9 @@ pub struct Room {
     /// In order of joining.
     #[serde(default)]
     pub members: Vec<Member>,
+    /// In order of joining. They are not among the `members`, nor counted in `players`.
+    #[serde(default)]
+    pub spectators: Vec<Spectator>,
     /// Left out where no player wrote any.
     #[serde(default, skip_serializing_if = "Authors::is_empty")]
     pub authors: Authors,
@@ -70,13 +81,13 @@ pub struct Authors {
     data: Option<UserId>,
 }
 
-/// Whether a room is `waiting` for players, `starting` a match that has no server yet, or `playing` a match.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Phase {
-    Waiting,
-    Starting,
-    Playing,
+/// Somebody who watches a room, and takes no part in its matches.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Spectator {
+    pub id: UserId,
+    pub name: String,
+    /// False while the seat is kept for a spectator who has lost their connection.
+    pub connected: bool,
 }
 
 /// A `public` room is in its bucket's list. A `private` room can be joined only with its code or an invitation.
@@ -96,10 +107,12 @@ pub struct Team {
 }
 
 impl Room {
-    /// Whether anybody could join, which is when its bucket lists it.
+    /// Whether anybody could join as a player, which is when its bucket lists it.
     pub fn is_open(&self) -> bool {
         let has_seat = self.listing.players < self.listing.capacity;
-        has_seat && self.visibility == Visibility::Public && self.state == Phase::Waiting && !self.locked
+        let state = self.listing.state;
+        let takes_players = state == Phase::Waiting || state == Phase::Playing && self.late_join;
+        has_seat && takes_players && self.visibility == Visibility::Public && !self.locked
     }
 }
 

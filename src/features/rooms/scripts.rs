@@ -14,7 +14,7 @@ use crate::{
         lobby::Hold,
         seats::{ActScript, BucketScript, Invite, JoinScript, KindScripts, NoFields, OnMember, SeatOp},
     },
-    protocol::{ErrorReason, JoinCode, RoomId, TeamName, UserId, input::Address},
+    protocol::{ErrorReason, JoinCode, ListedState, RoomId, TeamName, UserId, input::Address},
     redis::{BatchScript, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, arguments, replies, script},
 };
 
@@ -128,6 +128,8 @@ pub struct Join<'a> {
     /// Its digest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub password: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub spectate: bool,
 }
 
 #[derive(Serialize)]
@@ -135,6 +137,8 @@ pub struct QuickJoin<'a> {
     pub candidates: Vec<&'a RoomId>,
     pub seen: u64,
     pub min_free: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<ListedState>,
     /// From `Filter::canonical`.
     pub filter: &'a Value,
     pub create: Option<&'a RoomFields>,

@@ -2,12 +2,15 @@
 
 use super::{
     matches::{Match, Stage},
-    room::{Phase, Room},
+    room::{Room, Spectator},
     types::Event,
 };
 use crate::{
     delivery::{Frame, text_frame},
-    features::seats::{Member, Outline, PartyMember, Snapshot, SnapshotText},
+    features::{
+        lobby::Phase,
+        seats::{Member, Outline, PartyMember, Snapshot, SnapshotText},
+    },
     protocol::{Code, Error, ErrorReason, Result, RoomId},
 };
 
@@ -16,16 +19,28 @@ pub struct RoomSnapshot {
     outline: Outline,
     /// None once it has ended.
     pub(super) room: Option<Room>,
+    /// Players and spectators together. None if the room's `members` are everybody.
+    seats: Option<Vec<Member>>,
 }
 
 impl RoomSnapshot {
     pub(super) fn decode(text: SnapshotText) -> Result<Self> {
-        let members = text.members()?;
-        Ok(Self { room: text.fields_unless_ended()?.map(|room| Room { members, ..room }), outline: text.outline })
+        let mut members = text.members()?;
+        let seats = members.iter().any(|member| member.is_spectator).then(|| members.clone());
+        let spectators: Vec<_> = members
+            .extract_if(.., |member| member.is_spectator)
+            .map(|Member { id, name, connected, .. }| Spectator { id, name, connected })
+            .collect();
+        let room = text.fields_unless_ended()?.map(|mut room: Room| {
+            let free = room.spectator_seats.saturating_sub(spectators.len() as u64);
+            room.listing.spectators_free = (room.spectator_seats > 0).then_some(free);
+            Room { members, spectators, ..room }
+        });
+        Ok(Self { room, seats, outline: text.outline })
     }
 
     pub(super) fn ended(id: &RoomId) -> Self {
-        Self { outline: Outline::ended(id), room: None }
+        Self { outline: Outline::ended(id), room: None, seats: None }
     }
 
     /// None if the group is not a room, or has ended.
@@ -36,13 +51,13 @@ impl RoomSnapshot {
     /// None if the group is not a room, or is not in a match.
     pub fn match_of(snapshot: &dyn Snapshot) -> Option<Match<'_>> {
         let room = Self::room_of(snapshot)?;
-        let stage = match room.state {
+        let stage = match room.listing.state {
             Phase::Waiting => return None,
             Phase::Starting => Stage::Starting,
             Phase::Playing if room.relay => Stage::Relayed,
             Phase::Playing => Stage::Playing { address: room.address.as_deref()? },
         };
-        Some(Match { id: room.match_id.as_ref()?, room: snapshot.id(), stage, players: &room.members })
+        Some(Match { id: room.match_id.as_ref()?, room: snapshot.id(), stage, seats: snapshot.members() })
     }
 }
 
@@ -52,7 +67,7 @@ impl Snapshot for RoomSnapshot {
     }
 
     fn members(&self) -> &[Member] {
-        self.room.as_ref().map_or(&[], |room| &room.members)
+        self.room.as_ref().map_or(&[], |room| self.seats.as_ref().unwrap_or(&room.members))
     }
 
     fn state_frame(&self) -> Frame {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    fields::{Capacity, Changes, Meta, NewRoom, Teams, password_digest},
+    fields::{Capacity, Changes, MAX_SEATS, Meta, NewRoom, SpectatorSeats, Teams, password_digest},
     room::{Team, Visibility},
 };
 use crate::{
@@ -24,6 +24,10 @@ pub struct RoomFields {
     name: String,
     capacity: u64,
     min_players: u64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    late_join: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spectator_seats: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     teams: Option<Vec<Team>>,
     meta: String,
@@ -55,6 +59,7 @@ impl RoomFields {
     pub(super) fn new(id: &RoomId, new: &NewRoom) -> Result<Self> {
         let (Int(capacity), Int(min_players)) = (new.capacity, new.min_players.unwrap_or(Int(1)));
         let teams = new.teams.as_ref().map(|Teams(teams)| teams).filter(|teams| !teams.is_empty());
+        let spectator_seats = new.spectators.map(|Int(seats)| seats).filter(|&seats| seats > 0);
         if min_players > capacity {
             return Err(Code::BadRequest
                 .because("min_players: must not exceed the capacity")
@@ -63,10 +68,16 @@ impl RoomFields {
             return Err(Code::BadRequest
                 .because("teams: their sizes must add up to the capacity")
                 .reason(ErrorReason::TeamsMismatch));
+        } else if capacity + spectator_seats.unwrap_or(0) > MAX_SEATS {
+            return Err(Code::BadRequest
+                .because(format!("spectators: capacity and spectators together must not exceed {MAX_SEATS}"))
+                .reason(ErrorReason::CapacityTooLarge));
         }
         let room = Self::plain(id, &new.name, capacity);
         Ok(Self {
             min_players,
+            late_join: new.late_join == Some(true),
+            spectator_seats,
             teams: teams.cloned(),
             meta: new.meta.as_ref().map_or(room.meta, Meta::embedded),
             data: new.data.as_ref().map(|Json(data)| embed(data.clone())),
@@ -84,6 +95,8 @@ impl RoomFields {
             name: name.into(),
             capacity,
             min_players: 1,
+            late_join: false,
+            spectator_seats: None,
             teams: None,
             meta: "{}".into(),
             data: None,
@@ -115,6 +128,8 @@ struct Set<'a> {
     data: Option<String>,
     visibility: Option<Visibility>,
     locked: Option<bool>,
+    late_join: Option<bool>,
+    spectator_seats: Option<SpectatorSeats>,
 }
 
 impl<'a> Update<'a> {
@@ -128,6 +143,8 @@ impl<'a> Update<'a> {
             data: changes.data.as_ref().map(|Json(data)| embed(data.clone())),
             visibility: changes.visibility,
             locked: changes.locked,
+            late_join: changes.late_join,
+            spectator_seats: changes.spectators,
         };
         let password = changes.password.as_ref().map(digest);
         Self { set, password, if_version: changes.if_version, lease_ms: None, address: None }

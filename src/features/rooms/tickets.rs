@@ -17,6 +17,8 @@ pub struct Ticket {
     #[serde(rename = "match")]
     match_id: MatchId,
     address: String,
+    /// Whether the user only watches the match.
+    spectator: bool,
     /// A JWT for the game server. Null without `rooms.ticket_secret`.
     ticket: Option<String>,
 }
@@ -28,21 +30,24 @@ struct Claims<'a> {
     #[serde(rename = "match")]
     match_id: &'a MatchId,
     team: &'a Option<TeamName>,
+    spectator: bool,
     exp: u64,
 }
 
 impl Match<'_> {
-    /// A fresh ticket, if the match has a server and the user is one of its players.
+    /// A fresh ticket, if the match has a server and the user is one of its players or spectators.
     pub(super) fn ticket(&self, config: &Config, user: &UserId) -> Result<Option<Ticket>> {
-        let player = self.players.iter().find(|player| player.id == *user);
-        let (Stage::Playing { address }, Some(player)) = (self.stage, player) else { return Ok(None) };
+        let seat = self.seats.iter().find(|seat| seat.id == *user);
+        let (Stage::Playing { address }, Some(seat)) = (self.stage, seat) else { return Ok(None) };
         let exp = (clock::unix_ms() + config.rooms.ticket_ttl_ms).div_ceil(1000);
-        let claims = Claims { sub: user, room: self.room, match_id: self.id, team: &player.team, exp };
+        let spectator = seat.is_spectator;
+        let claims = Claims { sub: user, room: self.room, match_id: self.id, team: &seat.team, spectator, exp };
         let ticket = config.rooms.ticket_secret.first().map(|secret| auth::sign(&claims, secret));
         Ok(Some(Ticket {
             room: self.room.clone(),
             match_id: self.id.clone(),
             address: address.into(),
+            spectator,
             ticket: ticket.transpose().map_err(Error::internal)?,
         }))
     }

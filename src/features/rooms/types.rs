@@ -28,6 +28,8 @@ pub struct JoinRequest {
     pub(super) code: Option<String>,
     #[serde(default, deserialize_with = "blank_is_none")]
     pub(super) password: Option<Password>,
+    /// If true, takes a spectator's seat, whatever the room's state.
+    pub(super) spectate: Option<bool>,
     #[serde(default, deserialize_with = "blank_is_none")]
     pub(super) nonce: Option<Nonce>,
 }

@@ -27,7 +27,10 @@ pub struct RoomChange {
     reason: Option<String>,
     #[serde(default, deserialize_with = "embedded", skip_serializing_if = "Option::is_none")]
     result: Option<Value>,
-    /// On `room.finished`: the players with whom the match started.
+    /// On `room.joined`: the ids of the members who are new to the match.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    users: Option<Vec<String>>,
+    /// On `room.finished`: the players with whom the match started, and then those who joined late.
     #[serde(skip_serializing_if = "Option::is_none")]
     roster: Option<Vec<RosterEntry>>,
     /// True on a `room.finished` whose result came after the match had ended in another way.
@@ -35,7 +38,7 @@ pub struct RoomChange {
     late: Option<bool>,
 }
 
-/// A player with whom a match started.
+/// A player of a match.
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct RosterEntry {
     id: String,
@@ -72,6 +75,7 @@ pub fn register_events(config: &Config, types: &mut EventTypes) {
         routine("room.created"),
         EventType { expiry: Some(expiry), ..routine("room.starting") },
         routine("room.started"),
+        routine("room.joined"),
         EventType { is_result: true, ..routine("room.finished") },
         routine("room.ended"),
     ] {

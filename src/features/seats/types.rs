@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A player who has a seat in a room.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Member {
     pub id: UserId,
     pub name: String,

@@ -7,7 +7,7 @@ use super::matching::{Condition, Filter};
 use crate::protocol::{input::whole, text::fold};
 
 impl Filter {
-    /// Every condition but `min_free`. Null if there is none.
+    /// Every condition on what only an update changes. Null if there is none.
     pub fn canonical(&self) -> Value {
         if self.meta.is_empty() && self.folded_name.is_empty() && self.has_password != Some(true) {
             return Value::Null;

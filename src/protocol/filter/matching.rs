@@ -22,9 +22,20 @@ const OPERATORS: [&str; 3] = ["in", "gte", "lte"];
 pub struct Filterable<'a> {
     /// As `text::fold` gives it.
     pub folded_name: &'a str,
+    pub state: ListedState,
+    /// 0 while no new player can join.
     pub free_seats: u64,
+    pub spectators_free: u64,
     pub has_password: bool,
     pub meta: &'a Map<String, Value>,
+}
+
+/// Whether a listed room is `waiting` for players, or `playing` a match.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ListedState {
+    Waiting,
+    Playing,
 }
 
 /// Which rooms a player wants to see. Filters that ask for the same thing are equal.
@@ -35,6 +46,10 @@ pub struct Filter {
     pub min_free: u64,
     pub has_password: Option<bool>,
     pub(super) folded_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<ListedState>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub spectate: bool,
 }
 
 /// Which rooms to list or join. A room must meet every condition that is given.
@@ -43,12 +58,16 @@ pub struct FilterFields {
     /// Conditions on the room's `meta`, by key. Each is a value to equal, `{"in":[…]}`, or `{"gte":n,"lte":n}`.
     #[schemars(with = "Option<Map<String, Value>>")]
     meta: Option<Object<BTreeMap<String, Condition>>>,
-    /// The fewest free seats that the room may have.
+    /// The fewest free seats that the room may have. With `spectate`, these are spectators' seats.
     min_free: Option<Int<0>>,
     /// Whether the room must have a password, or must have none.
     has_password: Option<bool>,
     /// Text that the room's name must contain, in any letter case.
     name: Option<String>,
+    /// Only the rooms that wait for players, or only those in a match.
+    state: Option<ListedState>,
+    /// If true, lists the rooms with a free seat for a spectator, in place of those with one for a player.
+    spectate: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,8 +108,19 @@ impl Filter {
         *self == Self::default()
     }
 
+    /// For an op that takes or holds a player's seat.
+    pub fn check_not_spectating(&self) -> Result<(), Error> {
+        if self.spectate {
+            let message = "filter.spectate: this op finds a player's seat; to watch a room, use room.join";
+            return Err(Error::invalid_field("filter.spectate", message));
+        }
+        Ok(())
+    }
+
     pub fn admits(&self, room: &Filterable) -> bool {
-        room.free_seats >= self.min_free
+        let free_seats = if self.spectate { room.spectators_free } else { room.free_seats };
+        free_seats >= self.min_free.max(1)
+            && self.state.is_none_or(|wanted| wanted == room.state)
             && self.has_password.is_none_or(|wanted| wanted == room.has_password)
             && self.meta.iter().all(|(key, condition)| condition.holds_for(room.meta.get(key)))
             && (self.folded_name.is_empty() || room.folded_name.contains(&self.folded_name))
@@ -112,6 +142,8 @@ impl TryFrom<Object<FilterFields>> for Filter {
             min_free: fields.min_free.map(|Int(seats)| seats).filter(|&seats| seats > 1).unwrap_or(0),
             has_password: fields.has_password,
             folded_name: fold(&fields.name.unwrap_or_default()),
+            state: fields.state,
+            spectate: fields.spectate == Some(true),
         };
         let fits = serde_json::to_vec(&filter).is_ok_and(|json| json.len() <= MAX_BYTES);
         if fits { Ok(filter) } else { Err(too_large(MAX_BYTES, "bytes")) }
@@ -188,7 +220,9 @@ mod tests {
         let meta = json!({"mode": "ctf", "level": 4, "steam": 76561198012345678u64, "maps": [1, 2]});
         let room = Filterable {
             folded_name: &fold("Große ΟΔΟΣ"),
+            state: ListedState::Waiting,
             free_seats: 2,
+            spectators_free: 0,
             has_password: false,
             meta: meta.as_object().unwrap(),
         };

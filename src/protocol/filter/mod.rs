@@ -4,5 +4,5 @@ mod canonical;
 mod matching;
 mod terms;
 
-pub use matching::{Filter, Filterable};
+pub use matching::{Filter, Filterable, ListedState};
 pub use terms::Term;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rand::RngExt;
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, IteratorRandom};
 use serde::Serialize;
 
 use super::model::Room;
@@ -21,13 +21,15 @@ pub struct NewRoom {
     pub visibility: &'static str,
     pub password: Option<&'static str>,
     pub teams: Option<BTreeMap<String, usize>>,
+    pub late_join: bool,
+    pub spectators: usize,
 }
 
 #[derive(Debug)]
 pub enum Op {
     Create(NewRoom),
     QuickJoin(NewRoom),
-    Join { room: Box<Room>, by_code: bool, with_password: bool },
+    Join { room: Box<Room>, by_code: bool, with_password: bool, spectate: bool },
     Leave,
     Ready(bool),
     Team(&'static str),
@@ -54,6 +56,8 @@ impl NewRoom {
             visibility: visibility(rng),
             password: rng.random_bool(0.2).then_some(PASSWORD),
             teams: rng.random_bool(0.6).then(|| [("blue".into(), blue), ("red".into(), red)].into()),
+            late_join: rng.random(),
+            spectators: rng.random_range(0..=2),
         }
     }
 }
@@ -69,12 +73,15 @@ impl Op {
         };
         let kind = if rng.random_bool(0.8) { rng.random_range(suitable) } else { rng.random_range(0..26) };
         let any = rooms.choose(rng);
-        let target = own.or(any).and_then(|room| room.members.choose(rng)).map_or(user, |member| &member.id).to_owned();
+        let target = own.or(any).and_then(|room| room.seated().choose(rng)).unwrap_or(user).to_owned();
         match (kind, any) {
             (0, _) => Self::Create(NewRoom::random(rng)),
-            (1..7, Some(room)) => {
-                Self::Join { room: room.clone().into(), by_code: rng.random(), with_password: rng.random() }
-            }
+            (1..7, Some(room)) => Self::Join {
+                room: room.clone().into(),
+                by_code: rng.random(),
+                with_password: rng.random(),
+                spectate: rng.random_bool(0.3),
+            },
             (1..10, _) => Self::QuickJoin(NewRoom::random(rng)),
             (10..12, _) => Self::Leave,
             (12..14, _) => Self::Ready(rng.random_bool(0.9)),
@@ -93,9 +100,9 @@ impl Op {
         match self {
             Self::Create(new) => ("room.create", json!(new)),
             Self::QuickJoin(new) => ("room.quick_join", json!({"bucket": new.bucket, "create": new})),
-            Self::Join { room, by_code, with_password } => {
+            Self::Join { room, by_code, with_password, spectate } => {
                 let way = if *by_code { json!({"code": room.code}) } else { json!({"room": room.id}) };
-                ("room.join", merged(way, json!({"password": with_password.then_some(PASSWORD)})))
+                ("room.join", merged(way, json!({"password": with_password.then_some(PASSWORD), "spectate": spectate})))
             }
             Self::Leave => ("room.leave", json!({})),
             Self::Ready(ready) => ("room.set_member", json!({"ready": ready})),

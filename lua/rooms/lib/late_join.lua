@@ -1,0 +1,72 @@
+-- Players who enter a match in play: newcomers to a `late_join` room, and the match's own players who come back.
+-- include: lib/request, seats/lib/admission, rooms/lib/event, rooms/lib/match_record, rooms/lib/team
+
+-- Holds the 100 players with whom a match can start, beside the 100 who can have seats now.
+local LateJoin = { MAX_ROSTER = 200 }
+
+---@param record table
+---@param user string
+---@return table?
+function LateJoin.roster_entry(record, user)
+  for _, player in ipairs(record.roster) do
+    if player.id == user then
+      return player
+    end
+  end
+end
+
+--- The joiner's entry in the roster, if they and all of their party have played in the room's match, on one team.
+---@param room table
+---@return table?
+function LateJoin.former_player(room)
+  local record = room.state == 'playing' and not Request.spectate and MatchRecord.load(room.match)
+  local own = record and LateJoin.roster_entry(record, Request.joiner.id)
+  if not (record and own) then
+    return nil
+  end
+  for _, other in ipairs(Request.party_members) do
+    local theirs = LateJoin.roster_entry(record, other.id)
+    if not theirs or theirs.team ~= own.team then
+      return nil
+    end
+  end
+  return own
+end
+
+--- Forgets the earliest late joiners who have left, so that a long match's record stays small.
+---@param record table
+function LateJoin.trim(record)
+  local roster, index = record.roster, record.starters + 1
+  while #roster > LateJoin.MAX_ROSTER and roster[index] do
+    if roster[index].left then
+      table.remove(roster, index)
+    else
+      index = index + 1
+    end
+  end
+end
+
+--- Seats the joiner and their party, commits, and puts them on the match's roster.
+---@param room table
+function LateJoin.admit(room)
+  local former, seats = LateJoin.former_player(room), 1 + #Request.party_members
+  local team = former and Team.free(room, former.team) >= seats and former.team or Team.emptiest(room, seats)
+  Admission.admit(room, team)
+
+  local record, newcomers = MatchRecord.of(room), {}
+  record.starters = record.starters or #record.roster
+  for _, user in ipairs({ Request.joiner, unpack(Request.party_members) }) do
+    local player = LateJoin.roster_entry(record, user.id)
+    if player then
+      player.name, player.team = user.name, team
+    else
+      table.insert(record.roster, { id = user.id, name = user.name, team = team, left = false })
+      table.insert(newcomers, user.id)
+    end
+  end
+  LateJoin.trim(record)
+  MatchRecord.store(record, room.state_ends)
+  if newcomers[1] then
+    Event.emit('room.joined', room, { match = room.match, users = newcomers })
+  end
+end
