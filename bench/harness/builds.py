@@ -50,13 +50,16 @@ def as_variables(settings: dict[str, object]) -> list[str]:
 
 @functools.cache
 def known_settings(program: Path) -> dict[str, object]:
-    """`lobbyd token` reads the settings as a node does, and names one that it does not know."""
+    """`lobbyd token` reads the settings as a node does, and names the settings and sections that it does not know."""
     settings = dict(SETTINGS)
     while True:
         words = ["env", *as_variables(settings), str(program), "token", "--user", "anybody"]
         if (run := subprocess.run(words, capture_output=True, text=True)).returncode == 0:
             return settings
         unknown = run.stderr.partition("unknown setting: ")[2].strip()
-        if settings.pop(unknown.replace(".", "__"), None) is None:
+        names = set(unknown.replace(".", "__").split(", "))
+        kept = {key: value for key, value in settings.items() if not names & {key, key.partition("__")[0]}}
+        if kept == settings:
             sys.exit(f"{program} refuses the settings: {run.stderr}")
+        settings = kept
         print(f"{program.name} runs without {unknown}", file=sys.stderr)

@@ -107,6 +107,8 @@ class Rig(contextlib.ExitStack):
         config.write_text(Template((PEERS / "nchan.conf").read_text()).substitute(port=port, redis_port=redis_port))
         commands: dict[str, list[object]] = {
             "bun": [PEERS / "node_modules/.bin/bun", PEERS / "bun.js", port, redis_port],
+            "bun-relay": [PEERS / "node_modules/.bin/bun", PEERS / "bun-relay.js", port],
+            "colyseus-relay": ["env", "NODE_ENV=production", "node", PEERS / "colyseus-relay.js", port],
             "socketio": ["node", PEERS / "socketio.js", port, redis_port],
             "colyseus": ["env", "NODE_ENV=production", "node", PEERS / "colyseus.js", port, redis_port],
             "nchan": ["nginx", "-p", self.folder, "-c", config],

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import actions, cards, chat, database, game, growth, lobby, rest, scale, seats
+from . import actions, cards, chat, database, game, growth, lobby, relay, rest, scale, seats
 from .rig import Figures, Rig, Turns
 
 # The role of the build that `--against` names.
@@ -60,7 +60,23 @@ class ByTurns:
                         yield contender, figures
 
 
-WORKLOADS: dict[str, Alone | ByTurns] = {
+@dataclass
+class Together:
+    """The measurement gets every server's rig and name, by label, because one's load depends on another's figures."""
+
+    measure: Callable[[dict[str, tuple[Rig, str]], int], Iterator[tuple[str, Figures]]]
+    roles: tuple[str, ...]
+    rounds: int = 1
+
+    def run(self, contenders: list[Contender], rounds: int) -> Samples:
+        by_label = {one.label: one for one in contenders}
+        with contextlib.ExitStack() as stack:
+            rigs = {one.label: (stack.enter_context(Rig(one.program)), one.server) for one in contenders}
+            for label, figures in self.measure(rigs, rounds):
+                yield by_label[label], figures
+
+
+WORKLOADS: dict[str, Alone | ByTurns | Together] = {
     "actions": ByTurns(actions.each_action, rounds=9),
     "seats": ByTurns(seats.by_size, rounds=3),
     "friends": Alone(actions.friend_watch, BUILDS),
@@ -75,6 +91,8 @@ WORKLOADS: dict[str, Alone | ByTurns] = {
     "quiet": Alone(chat.quiet, WITH_BUN, 3),
     "idle": Alone(chat.idle, WITH_BUN),
     "fairness": Alone(chat.fairness, BUILDS),
+    "relay": Together(relay.compare, (*WITH_BUN, "colyseus")),
+    "relay-cost": ByTurns(relay.cost, rounds=9),
     "rest-channels-10000": ByTurns(rest.channels(10_000)),
     "rest-channels-100000": ByTurns(rest.channels(100_000)),
     "rest-rooms-100000": ByTurns(rest.rooms(100_000)),
@@ -114,6 +132,7 @@ SHORT: dict[str, dict[str, float]] = {
     "world-cost": {"send: µs": 1.15},
     "rooms-cost": {"send: µs": 1.1},
     "quiet-cost": {"send: µs": 1.1, "p99 ms": 1.5},
+    "relay-cost": {"move: µs": 1.15},
     "idle": {"KiB*": 1.1},
     "rest-channels-10000": {"cores": 1.3},
     "rest-waiting-5000": {"cores": 1.3},

@@ -100,7 +100,7 @@ impl Client {
     }
 }
 
-fn parse_reply(op: &str, reply: &[u8]) -> Result<Value> {
+pub fn parse_reply(op: &str, reply: &[u8]) -> Result<Value> {
     match serde_json::from_slice::<Value>(reply)? {
         mut reply if reply.get("ok").is_some() => Ok(reply["ok"].take()),
         reply => bail!("{op}: {}", reply["error"]["message"]),

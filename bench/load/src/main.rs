@@ -2,11 +2,14 @@
 
 mod chat;
 mod client;
+mod colyseus;
 mod costs;
 mod delays;
 mod list;
 mod mix;
 mod orders;
+mod relay;
+mod socket;
 mod storm;
 
 use anyhow::Result;
@@ -16,6 +19,8 @@ use clap::Parser;
 enum Command {
     /// A crowd in channels. Orders: `trial RATE SECONDS`, `replay COUNT`
     Chat(chat::Settings),
+    /// Matches whose players send moves to one another. Orders: `trial RATE SECONDS ROOMS`, `sharing-trial` alike
+    Relay(relay::Settings),
     /// Watchers of a bucket whose seats change. Orders: `trial RATE SECONDS`, `quiet-trial RATE SECONDS`
     List(list::Settings),
     /// A crowd that drops, misses messages and resumes at once
@@ -34,6 +39,7 @@ async fn main() -> Result<()> {
     let run = async {
         match Command::parse() {
             Command::Chat(settings) => chat::run(settings),
+            Command::Relay(settings) => relay::run(settings).await,
             Command::List(settings) => list::run(settings).await,
             Command::Storm(settings) => storm::run(settings).await,
             Command::Costs(settings) => costs::run(settings).await,

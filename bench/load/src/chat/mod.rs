@@ -2,7 +2,6 @@
 
 mod crowd;
 mod dialect;
-mod socket;
 
 use std::time::Duration;
 

@@ -1,21 +1,16 @@
-//! Colyseus's protocol: a seat is reserved over HTTP, and is a WebSocket of its own.
+//! A player who lists, joins and leaves rooms of Colyseus.
 
 use anyhow::{Context, Result};
 use futures::SinkExt;
 use serde_json::{Value, json};
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    net::TcpStream,
-    sync::oneshot,
-};
+use tokio::sync::oneshot;
 
 use super::Player;
-use crate::client::Link;
+use crate::{
+    client::Link,
+    colyseus::{JOIN_ROOM, LEAVE_ROOM, ROOM_DATA, ROOM_DATA_BYTES, Reservation, reserve},
+};
 
-const JOIN_ROOM: u8 = 10;
-const LEAVE_ROOM: u8 = 12;
-const ROOM_DATA: u8 = 13;
-const ROOM_DATA_BYTES: u8 = 17;
 /// The type of a message, in MessagePack.
 const RENAME: &[u8] = b"\xa6rename";
 
@@ -25,17 +20,6 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    async fn reserve(&self, method: &str, options: Value) -> Result<Value> {
-        let (mut http, body) = (TcpStream::connect(("127.0.0.1", self.port)).await?, options.to_string());
-        let head = format!("POST /matchmake/{method} HTTP/1.1\r\nHost: bench\r\nConnection: close\r\n");
-        let request = format!("{head}Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{body}", body.len());
-        http.write_all(request.as_bytes()).await?;
-        let mut response = String::new();
-        http.read_to_string(&mut response).await?;
-        let body = response.split_once("\r\n\r\n").filter(|(head, _)| head.starts_with("HTTP/1.1 200"));
-        Ok(serde_json::from_str(body.with_context(|| format!("{method}: {response}"))?.1)?)
-    }
-
     /// Returns the room's id.
     async fn enter(
         &mut self,
@@ -43,9 +27,7 @@ impl Visitor {
         options: Value,
         mut on_data: impl FnMut(&[u8]) + 'static,
     ) -> Result<String> {
-        let reservation = self.reserve(method, options).await?;
-        let [process, room, session] =
-            ["processId", "roomId", "sessionId"].map(|field| reservation[field].as_str().unwrap_or_default());
+        let Reservation { room, path, .. } = reserve(self.port, method, options).await?;
         let (joined, has_joined) = oneshot::channel();
         let mut joined = Some(joined);
         let read = move |message: &[u8]| match message.first() {
@@ -53,11 +35,11 @@ impl Visitor {
             Some(&ROOM_DATA) => on_data(message),
             _ => {}
         };
-        let url = format!("ws://127.0.0.1:{}/{process}/{room}?sessionId={session}", self.port);
+        let url = format!("ws://127.0.0.1:{}{path}", self.port);
         self.seat = Some(Link::open(&url, read).await?);
         has_joined.await.context("the seat was refused")?;
         self.say(vec![JOIN_ROOM]).await?;
-        Ok(room.into())
+        Ok(room)
     }
 
     async fn say(&mut self, message: Vec<u8>) -> Result<()> {

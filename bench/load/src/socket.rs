@@ -8,63 +8,94 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use memchr::memmem;
 
-use super::dialect::Dialect;
-
-const TEXT: u8 = 1;
+pub const TEXT: u8 = 1;
+pub const BINARY: u8 = 2;
 const CLOSE: u8 = 8;
 const PING: u8 = 9;
 const PONG: u8 = 10;
 
+/// A socket that is being set up, and waits for each answer.
+pub struct Opening {
+    stream: std::net::TcpStream,
+    unread: Vec<u8>,
+}
+
+impl Opening {
+    pub fn connect(port: u16, path: &str) -> Result<Self> {
+        let mut stream = std::net::TcpStream::connect(("127.0.0.1", port))?;
+        stream.set_nodelay(true)?;
+        stream.set_read_timeout(Some(Duration::from_secs(10)))?;
+        let request = format!(
+            "GET {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\
+             Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+        );
+        stream.write_all(request.as_bytes())?;
+
+        let mut opening = Self { stream, unread: Vec::new() };
+        let head = loop {
+            match memmem::find(&opening.unread, b"\r\n\r\n") {
+                Some(end) => break opening.unread.drain(..end + 4).collect::<Vec<_>>(),
+                None => opening.read_more()?,
+            }
+        };
+        ensure!(head.starts_with(b"HTTP/1.1 101"), "no upgrade: {}", String::from_utf8_lossy(&head));
+        Ok(opening)
+    }
+
+    pub fn say(&mut self, opcode: u8, payload: &[u8]) -> Result<()> {
+        let mut frame = Vec::new();
+        encode(&mut frame, opcode, payload);
+        Ok(self.stream.write_all(&frame)?)
+    }
+
+    /// The first data frame that is wanted. Those before it are dropped.
+    pub fn await_frame(&mut self, is_wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<u8>> {
+        let mut last = Vec::new();
+        loop {
+            let Some((opcode, payload, len)) = decode(&self.unread) else {
+                self.read_more().with_context(|| format!("after {}", String::from_utf8_lossy(&last)))?;
+                continue;
+            };
+            last = payload.to_vec();
+            self.unread.drain(..len);
+            if opcode <= BINARY && is_wanted(&last) {
+                return Ok(last);
+            }
+        }
+    }
+
+    pub fn finish(self) -> Result<Socket> {
+        self.stream.set_nonblocking(true)?;
+        let stream = mio::net::TcpStream::from_std(self.stream);
+        Ok(Socket { stream, keepalive: None, partial: self.unread, unsent: Vec::new() })
+    }
+
+    fn read_more(&mut self) -> Result<()> {
+        let mut chunk = [0; 4096];
+        let read = self.stream.read(&mut chunk)?;
+        ensure!(read > 0, "the server closed a connection");
+        self.unread.extend_from_slice(&chunk[..read]);
+        Ok(())
+    }
+}
+
 pub struct Socket {
     pub stream: mio::net::TcpStream,
-    /// The id that lobbyd gave.
-    pub user: Option<String>,
-    dialect: Dialect,
+    /// A ping in the server's own protocol, and its answer.
+    pub keepalive: Option<(&'static [u8], &'static [u8])>,
     partial: Vec<u8>,
     unsent: Vec<u8>,
 }
 
 impl Socket {
-    pub fn open(dialect: Dialect, port: u16, client: usize, channel: usize) -> Result<Self> {
-        let mut stream = std::net::TcpStream::connect(("127.0.0.1", port))?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(Duration::from_secs(10)))?;
-        let request = format!(
-            "GET {} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\
-             Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n",
-            dialect.path(channel)
-        );
-        stream.write_all(request.as_bytes())?;
-
-        let mut seen = Vec::new();
-        read_until(&mut stream, &mut seen, b"\r\n\r\n")?;
-        ensure!(seen.starts_with(b"HTTP/1.1 101"), "no upgrade: {}", String::from_utf8_lossy(&seen));
-        let head = memmem::find(&seen, b"\r\n\r\n").context("no end of header")? + 4;
-        seen.drain(..head);
-
-        let mut user = None;
-        for step in dialect.setup(client, channel) {
-            if let Some(say) = step.say {
-                let mut frame = Vec::new();
-                encode(&mut frame, TEXT, say.as_bytes());
-                stream.write_all(&frame)?;
-            }
-            read_until(&mut stream, &mut seen, step.until.as_bytes())?;
-            let mut whole = 0;
-            while let Some((_, payload, len)) = decode(&seen[whole..]) {
-                let frame: serde_json::Value = serde_json::from_slice(payload).unwrap_or_default();
-                user = user.or(frame["ok"]["user"]["id"].as_str().map(String::from));
-                whole += len;
-            }
-            seen.drain(..whole);
-        }
-        stream.set_nonblocking(true)?;
-        Ok(Self { stream: mio::net::TcpStream::from_std(stream), user, dialect, partial: seen, unsent: Vec::new() })
+    pub fn send(&mut self, text: &str) -> Result<()> {
+        self.queue(TEXT, text.as_bytes());
+        self.flush()
     }
 
-    pub fn send(&mut self, text: &str) -> Result<()> {
-        encode(&mut self.unsent, TEXT, text.as_bytes());
-        self.flush()
+    /// Keeps a frame for the next flush.
+    pub fn queue(&mut self, opcode: u8, payload: &[u8]) {
+        encode(&mut self.unsent, opcode, payload);
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -95,10 +126,10 @@ impl Socket {
             let mut at = 0;
             while let Some((opcode, payload, len)) = decode(&scratch[at..end]) {
                 at += len;
-                match (opcode, self.dialect.keepalive(payload)) {
+                match (opcode, self.keepalive) {
                     (CLOSE, _) => bail!("close frame: {}", String::from_utf8_lossy(payload)),
                     (PING, _) => encode(&mut self.unsent, PONG, payload),
-                    (_, Some(answer)) => encode(&mut self.unsent, TEXT, answer),
+                    (_, Some((ping, answer))) if payload == ping => encode(&mut self.unsent, TEXT, answer),
                     _ => on_payload(payload),
                 }
             }
@@ -110,16 +141,6 @@ impl Socket {
         }
         self.flush()
     }
-}
-
-fn read_until(stream: &mut std::net::TcpStream, seen: &mut Vec<u8>, needle: &[u8]) -> Result<()> {
-    let mut chunk = [0; 4096];
-    while memmem::find(seen, needle).is_none() {
-        let read = stream.read(&mut chunk).with_context(|| format!("after {}", String::from_utf8_lossy(seen)))?;
-        ensure!(read > 0, "closed after {}", String::from_utf8_lossy(seen));
-        seen.extend_from_slice(&chunk[..read]);
-    }
-    Ok(())
 }
 
 /// Appends one frame with an all-zero mask, which leaves the payload as it is.
