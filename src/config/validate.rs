@@ -109,9 +109,9 @@ impl Config {
             profiles.stale_ms in 0..=LONGEST_MS,
             profiles.retry_ms in 100..=DAY_MS,
             profiles.misses_per_minute in 1..=MOST,
-            // Each write counts a user's keys, and one export holds all their values.
             relay.messages_per_second in 1..=MOST,
             relay.bytes_per_second in 1..=MOST,
+            // Each write counts a user's keys, and one export holds all their values.
             saves.max_keys in 1..=10_000,
             saves.max_bytes in 1024..=16 << 20,
             saves.writes_per_minute in 1..=MOST,

@@ -124,6 +124,14 @@ impl Outbox {
         self.schedule(&mut queue, Lane::Relay);
     }
 
+    /// The kernel would hold megabytes for a slow reader, and nothing can be dropped from those.
+    pub fn keep_kernel_queue_short(&self) {
+        #[cfg(target_os = "linux")]
+        if let Some(socket) = &self.queue.lock().socket {
+            socket2::SockRef::from(socket.as_ref()).set_tcp_notsent_lowat(MAX_DROPPABLE_BYTES as u32).ok();
+        }
+    }
+
     /// Keeps the states that are queued from being replaced.
     pub fn keep_states(&self) {
         self.queue.lock().backlog.seal();

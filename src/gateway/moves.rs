@@ -31,7 +31,7 @@ pub struct Move<'a> {
 impl<'a> Move<'a> {
     /// None for any other request.
     pub fn read(received: &'a [u8]) -> Option<Self> {
-        static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(OP));
+        static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""relay.send""#));
         let (id, message) = if relay::is_binary(received) {
             (None, relay::read_binary(received))
         } else {

@@ -49,20 +49,19 @@ struct Envelope<'a> {
 impl<'a> Request<'a> {
     /// The id comes back beside a failure too, for the reply to echo.
     pub fn parse(message: &'a [u8]) -> (RequestId, Result<Self>) {
-        let opened = object_text(message).and_then(|json| {
-            let envelope: Envelope = serde_json::from_str(json).map_err(malformed)?;
-            Ok((read_id(envelope.id)?, envelope.op, json))
-        });
+        let opened = open(message).and_then(|(json, envelope)| Ok((read_id(envelope.id)?, envelope.op, json)));
         match opened {
             Ok((id, op, json)) => (id, check_depth(json).and_then(|()| Ok(Self { op: read_op(op)?, json }))),
             Err(error) => (RequestId::Unreadable, Err(error)),
         }
     }
 
-    /// For an op whose `id` is optional. None if the message is not of that op, or only [`Self::parse`] can answer it.
+    /// For a message that mentions an op whose `id` is optional. None if it is of another op, or has a bad `id`.
     pub fn parse_as(op: &str, message: &'a [u8]) -> Option<(Option<RequestId>, Result<Self>)> {
-        let json = object_text(message).ok()?;
-        let envelope: Envelope = serde_json::from_str(json).ok()?;
+        let (json, envelope) = match open(message) {
+            Ok(opened) => opened,
+            Err(error) => return Some((None, Err(error))),
+        };
         let op = read_op(envelope.op).ok().filter(|named| named == op)?;
         let id = envelope.id.map(|id| read_id(Some(id))).transpose().ok()?;
         Some((id, check_depth(json).map(|()| Self { op, json })))
@@ -78,6 +77,11 @@ pub fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     let json = object_text(body)?;
     check_depth(json)?;
     read_fields(json)
+}
+
+fn open(message: &[u8]) -> Result<(&str, Envelope<'_>)> {
+    let json = object_text(message)?;
+    Ok((json, serde_json::from_str(json).map_err(malformed)?))
 }
 
 /// .NET puts a byte-order mark in front of UTF-8, and GameMaker and C a NUL behind it.

@@ -96,12 +96,12 @@ async fn a_sender_over_the_limit_is_told_and_leaves_a_gap_in_nobody_elses_messag
     assert_eq!((&refusal["code"], &refusal["reason"]), (&json!("rate_limited"), &json!("too_many_moves")));
     bo.relay("calm", "others").await;
     eventually("Ana may send again", async || {
-        ana.request("relay.send", json!({"data": 1001})).await.get("ok").is_some()
+        ana.request("relay.send", json!({"data": 1000})).await.get("ok").is_some()
     })
     .await;
 
     let (mut last, mut has_gap, mut has_heard_bo) = (-1, false, false);
-    while last < 1001 || !has_heard_bo {
+    while last < 1000 || !has_heard_bo {
         match &*cy.next_relayed().await {
             "gap ana" => has_gap = true,
             "bo calm" => has_heard_bo = true,
@@ -136,7 +136,6 @@ async fn a_reader_who_falls_behind_loses_the_oldest_moves_and_no_chat() {
     }
     ana.expect_room("the sloth", |room| room["players"] == 2).await;
 
-    // The kernel's buffers take megabytes before the node's own fills.
     let (mut sent, padding) = (0u16, [0; 8000]);
     while node.metric(r#"lobbyd_relay_gaps_total{cause="slow_reader"}"#).await < 50.0 {
         assert!(sent < 10_000, "the node keeps 80 MB of moves");
@@ -281,6 +280,11 @@ async fn a_bad_message_is_refused_with_its_cause_and_one_as_engines_write_it_is_
     ana.write(format!(r#"{{"op":"relay.send","data":"{}"}}"#, r"\u00e9".repeat(4095))).await;
     ana.relay(Value::Null, Value::Null).await;
     bo.expect_relayed(&["ana 1.5", &format!("ana {longest}"), "ana null"]).await;
+
+    ana.write(r#"{"op":"relay.send","data":nan}"#).await;
+    assert_eq!(ana.expect_event("relay.refused").await["code"], "bad_request");
+    ana.relay(2, "others").await;
+    bo.expect_relayed(&["gap ana", "ana 2"]).await;
 
     for frame in [&b"\xff"[..], b"\xff\x04", b"\xff\x03\x01\x05bo", b"\xff\x03\x01\x01\xff", b"\xff\x03\x01\x00"] {
         let mut device = node.user("ana").await;

@@ -1,25 +1,22 @@
-//! One room as this node relays for it: who listens here, and what each of them gets.
+//! One room as this node relays for it.
 
 use std::{collections::HashMap, sync::Arc};
 
-use tokio::time::Instant;
-
 use super::{
-    allowance::Allowance,
     batch::{Audience, Entry, Header},
     inbound::{Inbound, Order},
+    listener::{Cause, Listener, Role},
     message::Message,
     outbound::Outbound,
-    types::{Event, To},
+    types::To,
 };
 use crate::{
-    context::Context,
-    delivery::{Frame, Outbox, text_frame},
+    delivery::Frame,
     features::{
         rooms::{Room, RoomSnapshot},
-        seats::{Arrival, Snapshot},
+        seats::{Arrival, LeaveReason, Snapshot},
     },
-    protocol::{Code, Error, ErrorReason, Result, TeamName, UserId},
+    protocol::{Code, Error, ErrorReason, Result, UserId},
     session::Session,
     telemetry::Metrics,
 };
@@ -30,38 +27,16 @@ pub struct LocalRoom {
     /// The version that the room's feed has acted on.
     feed_version: u64,
     listeners: Vec<Listener>,
-    /// Whether the room has connections on other nodes. None while this and the listeners' roles are out of date, so
-    /// that a room which does not use the relay never works them out.
-    is_spread: Option<bool>,
-    was_subscribed: bool,
+    /// Whether the room has connections on other nodes.
+    is_spread: bool,
+    /// `is_spread` and the listeners' roles are out of date. A room that does not use the relay never works them out.
+    is_stale: bool,
     traffic: Option<Box<Traffic>>,
 }
 
-/// A connection that has a seat in the room.
-struct Listener {
-    session: u64,
-    user: UserId,
-    outbox: Arc<Outbox>,
-    /// See [`Entry::connection`].
-    connection: u64,
-    role: Role,
-    /// Messages that were sent under an earlier version of the room were not for this listener.
-    since_version: u64,
-    /// The listener may have missed messages, and is told before the next.
-    is_owed_gap: bool,
-    /// Others may have missed the listener's messages, and are told before the next.
-    owes_gap: bool,
-}
-
-enum Role {
-    /// The seat has ended, and the connection is about to be told.
-    Gone,
-    Spectator,
-    Member(Option<TeamName>),
-}
-
 struct Traffic {
-    allowances: HashMap<UserId, Allowance>,
+    /// The view at the latest message.
+    last_view: Option<Arc<dyn Snapshot>>,
     /// The connection from which each member's latest message came.
     sources: HashMap<Box<str>, u64>,
     outbound: Outbound,
@@ -75,35 +50,29 @@ impl LocalRoom {
             view: view.clone(),
             feed_version: view.version(),
             listeners: Vec::new(),
-            is_spread: None,
-            was_subscribed: false,
+            is_spread: false,
+            is_stale: true,
             traffic: None,
         }
     }
 
     pub fn add(&mut self, session: &Session, shown: &Arc<dyn Snapshot>, arrival: Arrival, metrics: &Metrics) {
         self.update(shown);
-        let is_resumed = arrival == Arrival::Resumed;
-        let mut listener = Listener {
-            session: session.id(),
-            user: session.user.id.clone(),
-            outbox: session.outbox.clone(),
-            connection: rand::random(),
-            role: Role::Gone,
-            since_version: if is_resumed { 0 } else { shown.version() },
-            is_owed_gap: is_resumed,
-            owes_gap: is_resumed,
-        };
+        let mut listener = Listener::new(session, &**shown, arrival);
+        // The room's feed can learn of a seat before the user's connection has it.
+        let last_view = self.traffic.as_ref().and_then(|traffic| traffic.last_view.as_ref());
+        listener.is_owed_gap |= last_view
+            .is_some_and(|view| view.version() >= listener.since_version && view.member(&listener.user).is_some());
         if self.is_relayed_match() {
             listener.send_owed_gap(metrics);
         }
         self.listeners.push(listener);
-        self.is_spread = None;
+        self.is_stale = true;
     }
 
     pub fn remove(&mut self, session: &Session) {
         self.listeners.retain(|listener| listener.session != session.id());
-        self.is_spread = None;
+        self.is_stale = true;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -113,7 +82,7 @@ impl LocalRoom {
     pub fn update(&mut self, snapshot: &Arc<dyn Snapshot>) {
         // A failover can bring back a room that had ended.
         if snapshot.version() > self.view.version() || self.view.has_ended() {
-            (self.view, self.is_spread) = (snapshot.clone(), None);
+            (self.view, self.is_stale) = (snapshot.clone(), true);
         }
     }
 
@@ -127,10 +96,12 @@ impl LocalRoom {
     }
 
     /// The last messages before a lost subscription may have no successor to show that they are missing.
-    pub fn note_subscription(&mut self, metrics: &Metrics) {
-        let is_in_use = self.traffic.is_some() || self.is_relayed_match();
-        if std::mem::replace(&mut self.was_subscribed, true) && is_in_use && self.work_out_roles() {
-            self.listeners.iter().for_each(|listener| listener.send_gap(None, "between_nodes", metrics));
+    pub fn note_resubscription(&mut self, metrics: &Metrics) {
+        if self.traffic.is_some() || self.is_relayed_match() {
+            self.refresh();
+            for listener in self.listeners.iter().filter(|_| self.is_spread) {
+                listener.send_gap(None, Cause::BetweenNodes, metrics);
+            }
         }
     }
 
@@ -142,37 +113,27 @@ impl LocalRoom {
         self.room().is_some_and(|room| room.relay)
     }
 
-    /// True if the room has connections on other nodes.
-    fn work_out_roles(&mut self) -> bool {
-        if let Some(is_spread) = self.is_spread {
-            return is_spread;
+    fn refresh(&mut self) {
+        if !std::mem::take(&mut self.is_stale) {
+            return;
         }
         let view = &*self.view;
-        for listener in &mut self.listeners {
-            listener.role = match view.member(&listener.user) {
-                None => Role::Gone,
-                Some(seat) if seat.is_spectator => Role::Spectator,
-                Some(seat) => Role::Member(seat.team.clone()),
-            };
-        }
-        if let Some(Traffic { allowances, sources, .. }) = self.traffic.as_deref_mut() {
-            // An allowance outlasts a seat, or leaving and joining again would renew it.
-            allowances.retain(|user, allowance| view.member(user).is_some() || !allowance.is_rested(Instant::now()));
-            sources.retain(|user, _| view.members().iter().any(|seat| *seat.id == **user));
+        self.listeners.iter_mut().for_each(|listener| listener.take_role(view));
+        if let Some(traffic) = &mut self.traffic {
+            traffic.sources.retain(|user, _| view.members().iter().any(|seat| *seat.id == **user));
         }
         let is_here = |user: &UserId| self.listeners.iter().any(|listener| listener.user == *user);
-        let is_spread = self.room().is_some_and(|room| room.has_seat_on_two_nodes)
+        self.is_spread = self.room().is_some_and(|room| room.has_seat_on_two_nodes)
             || view.members().iter().any(|seat| seat.connected && !is_here(&seat.id));
-        *self.is_spread.insert(is_spread)
     }
 }
 
 /// Messages.
 impl LocalRoom {
     /// True if the caller must start the task that publishes.
-    pub fn send(&mut self, session: &Session, message: &Message, context: &Context) -> Result<bool> {
-        let is_spread = self.work_out_roles();
-        let (view, from, now) = (self.view.clone(), &session.user.id, Instant::now());
+    pub fn send(&mut self, session: &Session, message: &Message, metrics: &Metrics) -> Result<bool> {
+        self.refresh();
+        let (view, from) = (self.view.clone(), &session.user.id);
         let sender = self.listeners.iter_mut().find(|listener| listener.session == session.id());
         let sender = sender.ok_or_else(not_in_room)?;
         let team = match &sender.role {
@@ -188,18 +149,14 @@ impl LocalRoom {
             To::Team => Audience::Team(team.as_deref().ok_or_else(no_teams)?),
             To::Named(ids) => Audience::members(ids),
         };
-        let traffic = self.traffic.get_or_insert_with(Traffic::new);
-        let allowance = traffic.allowances.entry(from.clone()).or_insert_with(|| Allowance::new(now));
-        allowance.spend(message.bytes(), &context.config.relay, now)?;
-
         let (frame, follows_gap) = (message.frame(from), std::mem::take(&mut sender.owes_gap));
         let entry = Entry { from, connection: sender.connection, follows_gap, audience, frame: &frame };
-        let must_publish = is_spread && traffic.outbound.add(&entry, view.version());
-        if !is_spread {
-            traffic.outbound.skip(view.version());
+        self.deliver(&entry, &frame, metrics);
+        if self.is_spread {
+            return Ok(self.outbound().add(&entry, view.version()));
         }
-        self.deliver(&entry, &frame, &context.metrics);
-        Ok(must_publish)
+        self.outbound().skip(view.version());
+        Ok(false)
     }
 
     /// The connection's latest message was dropped, and it was not told which.
@@ -214,7 +171,7 @@ impl LocalRoom {
     }
 
     pub fn receive(&mut self, header: Header, batch: &[u8], metrics: &Metrics) {
-        let Traffic { inbound, outbound, .. } = &mut **self.traffic.get_or_insert_with(Traffic::new);
+        let Traffic { inbound, outbound, last_view, .. } = &mut **self.traffic.get_or_insert_with(Traffic::new);
         if outbound.is_own(&header) {
             return;
         } else if header.version > self.feed_version {
@@ -225,66 +182,51 @@ impl LocalRoom {
             Order::Late => return,
             Order::Next => {}
             Order::AfterGap => {
-                let affected =
-                    self.listeners.iter().filter(|listener| listener.since_version <= header.previous_version);
-                affected.for_each(|listener| listener.send_gap(None, "between_nodes", metrics));
+                *last_view = Some(self.view.clone());
+                for listener in
+                    self.listeners.iter().filter(|listener| listener.since_version <= header.previous_version)
+                {
+                    listener.send_gap(None, Cause::BetweenNodes, metrics);
+                }
             }
         }
-        self.work_out_roles();
+        self.refresh();
         for entry in Entry::read_all(batch) {
-            // A copy, or a slow reader's outbox would keep the whole of the buffer that Redis was read into.
-            self.deliver(&entry, &Frame::copy_from_slice(entry.frame), metrics);
+            // A node that has missed a kick goes on publishing for its user.
+            if header.version >= self.view.version() || !self.was_kicked(entry.from) {
+                // A copy, or a slow reader's outbox would keep the whole of the buffer that Redis was read into.
+                self.deliver(&entry, &Frame::copy_from_slice(entry.frame), metrics);
+            }
         }
+    }
+
+    fn was_kicked(&self, user: &str) -> bool {
+        let is_gone = self.view.members().iter().all(|seat| *seat.id != *user);
+        is_gone && user.parse().is_ok_and(|user| matches!(self.view.leave_reason(&user), LeaveReason::Kicked))
     }
 
     fn deliver(&mut self, entry: &Entry, frame: &Frame, metrics: &Metrics) {
+        let traffic = self.traffic.get_or_insert_with(Traffic::new);
+        traffic.last_view = Some(self.view.clone());
         // Nothing orders the messages of a user's two connections, such as one on a node that stood still.
-        let has_new_source = self.traffic.get_or_insert_with(Traffic::new).note_source(entry);
-        for listener in self.listeners.iter_mut().filter(|listener| !matches!(listener.role, Role::Gone)) {
-            if (entry.follows_gap || has_new_source) && listener.connection != entry.connection {
-                listener.send_gap(Some(entry.from), "sender", metrics);
+        let follows_gap = traffic.note_source(entry) || entry.follows_gap;
+        for listener in self.listeners.iter_mut().filter(|listener| listener.role != Role::Gone) {
+            if follows_gap && listener.connection != entry.connection {
+                listener.send_gap(Some(entry.from), Cause::Sender, metrics);
             }
-            if listener.is_addressed(entry) {
-                listener.send_owed_gap(metrics);
-                listener.push(frame.clone(), metrics);
-            }
+            listener.offer(entry, frame, metrics);
         }
-    }
-}
-
-impl Listener {
-    fn is_addressed(&self, Entry { from, audience, .. }: &Entry) -> bool {
-        match (audience, &self.role) {
-            (Audience::Others, _) => *self.user != **from,
-            (Audience::Team(team), Role::Member(own)) => own.as_deref() == Some(*team) && *self.user != **from,
-            (Audience::Members(ids), Role::Member(_)) => ids.contains(&&*self.user),
-            _ => false,
-        }
-    }
-
-    fn send_owed_gap(&mut self, metrics: &Metrics) {
-        if std::mem::take(&mut self.is_owed_gap) {
-            self.send_gap(None, "reconnect", metrics);
-        }
-    }
-
-    fn send_gap(&self, from: Option<&str>, cause: &'static str, metrics: &Metrics) {
-        metrics.relay_gaps.get_or_create(&[("cause", cause)]).inc();
-        self.push(text_frame(&Event::Gap { from }), metrics);
-    }
-
-    fn push(&self, frame: Frame, metrics: &Metrics) {
-        self.outbox.push_droppable(frame, || {
-            metrics.relay_gaps.get_or_create(&[("cause", "slow_reader")]).inc();
-            text_frame(&Event::Gap { from: None })
-        });
     }
 }
 
 impl Traffic {
     fn new() -> Box<Self> {
-        let (allowances, sources) = Default::default();
-        Box::new(Self { allowances, sources, outbound: Outbound::new(), inbound: Inbound::default() })
+        Box::new(Self {
+            last_view: None,
+            sources: HashMap::new(),
+            outbound: Outbound::new(),
+            inbound: Inbound::default(),
+        })
     }
 
     /// True if the sender's previous message came from another connection.

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{
     location::Claim,
     lock::SeatLock,
+    observer::Arrival,
     party::PartyMode,
     scripts::{BlockQuestion, Join, JoinScript, Joiner},
     service::Seats,
@@ -192,7 +193,7 @@ impl Entered<'_> {
     pub async fn finish(self) -> Result<()> {
         let Self { mut attempt, admitted: Admitted { snapshot, now } } = self;
         let (seats, is_new_group) = (attempt.seats, attempt.params.new_id == Some(snapshot.id()));
-        seats.adopt(&attempt.lock, Some(&snapshot), now).await?;
+        seats.adopt(&attempt.lock, Some(&snapshot), now, Arrival::Joined).await?;
         attempt.lock.needs_refresh = false;
         attempt.settle((!is_new_group).then(|| snapshot.id())).await;
         if is_new_group {

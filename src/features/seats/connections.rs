@@ -73,6 +73,7 @@ impl Connections {
         kind: &Arc<dyn Kind>,
         snapshot: &Arc<dyn Snapshot>,
         frame: Option<&Frame>,
+        arrival: Arrival,
         open_feed: impl FnOnce() -> Handle<Command>,
     ) {
         self.seats.upsert(session, |seat| {
@@ -88,7 +89,6 @@ impl Connections {
                 session.outbox.push_state(snapshot.id(), frame.clone());
                 seat.kind.state_sent(session, &*seat.shown, None);
             }
-            let arrival = if frame.is_some() { Arrival::Joined } else { Arrival::Resumed };
             self.observers.each(|observer| observer.seat_taken(session, snapshot, arrival));
         });
     }
@@ -99,6 +99,7 @@ impl Connections {
             let Some(seat) = seat.as_mut().filter(|seat| is_newer(&**snapshot, &*seat.shown)) else { return };
             let Some(member) = snapshot.member(&seat.user) else { return };
             let previous = std::mem::replace(&mut seat.shown, snapshot.clone());
+            self.observers.each(|observer| observer.state_coming(snapshot));
             let send_state = || session.outbox.push_state(snapshot.id(), frame.clone());
             if previous.member(&seat.user).is_none_or(|before| before.team != member.team) {
                 seat.feed.send(Command::Moved(seat.user.clone(), snapshot.clone()));

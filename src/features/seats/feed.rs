@@ -99,7 +99,8 @@ impl Feed for SeatFeed {
     }
 
     fn listener(Setup { shared, id, .. }: &Setup, feed: Arc<dyn Listener>) -> Arc<dyn Listener> {
-        Arc::new(GroupListener { group: id.clone(), feed, observers: shared.connections.observers.clone() })
+        let observers = shared.connections.observers.clone();
+        Arc::new(GroupListener { group: id.clone(), feed, observers, was_subscribed: false.into() })
     }
 
     async fn step(&mut self, mail: Mail<Command>, mailbox: &Mailbox<Command>) -> Result<()> {

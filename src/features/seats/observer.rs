@@ -1,6 +1,9 @@
 //! How features in later layers follow the seats of this node's connections.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use arc_swap::ArcSwap;
 use bytes::Bytes;
@@ -14,20 +17,25 @@ pub const OBSERVERS_MARK: u8 = 0xFF;
 /// How a connection came by its seat.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arrival {
-    /// The user got the seat while this connection was open.
+    /// By a request on this node, a moment ago.
     Joined,
+    /// From a party's leader, a queue or a device on another node. The user may have had it for a while.
+    Followed,
     /// The user had the seat when this connection logged in.
     Resumed,
 }
 
-/// The first three methods run under the lock of the connection's seat, so they must not call `Seats::shown`.
+/// The first four methods run under the lock of a connection's seat, so they must not call `Seats::shown`.
 /// No method may wait.
 pub trait Observer: Send + Sync {
     /// The connection has a seat in a group of any kind, and has been told so.
     fn seat_taken(&self, session: &Arc<Session>, shown: &Arc<dyn Snapshot>, arrival: Arrival);
 
+    /// A connection that has a seat is about to be sent this state, and may act on it at once.
+    fn state_coming(&self, _snapshot: &Arc<dyn Snapshot>) {}
+
     /// The connection has been sent a newer state of its group.
-    fn state_sent(&self, session: &Session, shown: &Arc<dyn Snapshot>);
+    fn state_sent(&self, _session: &Session, _shown: &Arc<dyn Snapshot>) {}
 
     /// The connection has closed, or is about to be told that its seat has ended.
     fn seat_ended(&self, session: &Session, group: &RoomId);
@@ -38,8 +46,8 @@ pub trait Observer: Send + Sync {
     /// A publish that starts with [`OBSERVERS_MARK`].
     fn published(&self, _group: &RoomId, _message: &Bytes) {}
 
-    /// Redis has confirmed the subscription to the group's channel, for the first time or again.
-    fn subscribed(&self, _group: &RoomId) {}
+    /// The subscription to the group's channel was lost, and is back.
+    fn resubscribed(&self, _group: &RoomId) {}
 }
 
 #[derive(Default)]
@@ -60,6 +68,7 @@ pub struct GroupListener {
     pub group: RoomId,
     pub feed: Arc<dyn Listener>,
     pub observers: Arc<Observers>,
+    pub was_subscribed: AtomicBool,
 }
 
 impl Listener for GroupListener {
@@ -73,6 +82,8 @@ impl Listener for GroupListener {
 
     fn subscribed(&self) {
         self.feed.subscribed();
-        self.observers.each(|observer| observer.subscribed(&self.group));
+        if self.was_subscribed.swap(true, Ordering::Relaxed) {
+            self.observers.each(|observer| observer.resubscribed(&self.group));
+        }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{feed::Shared, kind::NextSeat, lock::SeatLock, scripts::Evict, service::Seats, snapshot::Snapshot};
+use super::{
+    feed::Shared, kind::NextSeat, lock::SeatLock, observer::Arrival, scripts::Evict, service::Seats, snapshot::Snapshot,
+};
 use crate::protocol::{Result, UserId};
 
 /// How soon a seat is read again if Redis had no final answer.
@@ -24,7 +26,7 @@ impl Seats {
         let Some(bucket) = &location.bucket else { return Ok(None) };
         let found = self.find(lock, bucket, true).await?;
         let seat = found.snapshot.map(Arc::from);
-        self.adopt(lock, seat.as_ref(), location.now).await?;
+        self.adopt(lock, seat.as_ref(), location.now, Arrival::Followed).await?;
         if seat.is_some() {
             return Ok(seat);
         }
@@ -39,7 +41,13 @@ impl Seats {
     }
 
     /// Gives `seat` to all the user's connections here. Redis gave it as the user's no earlier than `as_of`.
-    pub(super) async fn adopt(&self, lock: &SeatLock, seat: Option<&Arc<dyn Snapshot>>, as_of: u64) -> Result<()> {
+    pub(super) async fn adopt(
+        &self,
+        lock: &SeatLock,
+        seat: Option<&Arc<dyn Snapshot>>,
+        as_of: u64,
+        arrival: Arrival,
+    ) -> Result<()> {
         let Shared { store, connections, .. } = &*self.shared;
         if let Some(old) = connections.cached(lock).filter(|old| seat.is_none_or(|seat| seat.id() != old.id())) {
             let (bucket, request) = (old.id().bucket(), Evict { user: &lock.user, group: old.id(), before: as_of });
@@ -58,7 +66,7 @@ impl Seats {
         let frame = seat.state_frame();
         // A connection that is still waiting for the reply to its `hello` gets the seat with that reply.
         for session in lock.sessions().iter().filter(|session| session.is_welcomed()) {
-            self.attach(session, seat, Some(&frame));
+            self.attach(session, seat, Some(&frame), arrival);
             connections.show(session, seat, &frame);
         }
         Ok(())

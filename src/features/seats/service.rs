@@ -10,7 +10,7 @@ use super::{
     feed::{SeatFeed, Setup, Shared},
     location_store::LocationStore,
     lock::{SeatLock, SeatLocks},
-    observer::Observer,
+    observer::{Arrival, Observer},
     party::PartyLookup,
     scripts::{BucketScript, READ_VERSION, RENEW_LEASE, StoredNames},
     snapshot::Snapshot,
@@ -113,7 +113,7 @@ impl Seats {
 
     /// Gives a new connection the seat that [`Self::refresh_locked`] found, which the reply to `hello` has shown.
     pub fn attach_shown(&self, _lock: &SeatLock, session: &Arc<Session>, seat: &Arc<dyn Snapshot>) {
-        self.attach(session, seat, None);
+        self.attach(session, seat, None, Arrival::Resumed);
     }
 
     /// Refuses a user who has made too many groups lately.
@@ -129,9 +129,15 @@ impl Seats {
         }
     }
 
-    pub(super) fn attach(&self, session: &Arc<Session>, seat: &Arc<dyn Snapshot>, frame: Option<&Frame>) {
+    pub(super) fn attach(
+        &self,
+        session: &Arc<Session>,
+        seat: &Arc<dyn Snapshot>,
+        frame: Option<&Frame>,
+        arrival: Arrival,
+    ) {
         let Shared { store, connections, .. } = &*self.shared;
         let open_feed = || self.feeds.open(seat.id(), &self.channel(seat.id()), || Setup::new(&self.shared, seat));
-        connections.attach(session, store.kind(&seat.id().bucket()), seat, frame, open_feed);
+        connections.attach(session, store.kind(&seat.id().bucket()), seat, frame, arrival, open_feed);
     }
 }
