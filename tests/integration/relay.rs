@@ -60,6 +60,30 @@ async fn each_audience_gets_its_messages_in_order_on_either_node_and_nobody_else
 }
 
 #[tokio::test]
+async fn a_spectator_who_comes_late_hears_only_what_is_for_everybody_and_cannot_send() {
+    let stack = Stack::start().await;
+    let (a, b) = stack.two_nodes().await;
+    let (mut ana, mut bo, mut near, mut far) = tokio::join!(a.user("ana"), a.user("bo"), a.user("near"), b.user("far"));
+    let room = start(&stack, 1, &mut [&mut ana, &mut bo], json!({"teams": {"all": 4}, "spectators": 2})).await;
+    bo.ok("relay.send", json!({"data": "early"})).await;
+    for spectator in [&mut near, &mut far] {
+        spectator.ok("room.join", json!({"room": room, "spectate": true})).await;
+        let refusal = spectator.refused("relay.send", json!({"data": "hint"}), "forbidden").await;
+        assert_eq!(refusal["reason"], "spectating");
+    }
+    bo.expect_room("the spectators", |room| ids(&room["spectators"]).len() == 2).await;
+    stack.redis.comes_to_have_followers(&room, 2).await;
+
+    for to in [json!("team"), json!("host"), json!(["near", "far", "ana"]), json!("others")] {
+        bo.relay(to.as_str().unwrap_or("named"), to.clone()).await;
+    }
+
+    ana.expect_relayed(&["bo early", "bo team", "bo host", "bo named", "bo others"]).await;
+    near.expect_relayed(&["bo others"]).await;
+    far.expect_relayed(&["bo others"]).await;
+}
+
+#[tokio::test]
 async fn a_room_on_one_node_publishes_nothing_until_a_member_has_a_second_device_elsewhere() {
     let stack = Stack::start().await;
     let (a, b) = stack.two_nodes().await;
