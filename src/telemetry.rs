@@ -73,6 +73,8 @@ pub struct Metrics {
     pub hooks: Counters<1>,
     pub mirror_bytes: Gauge,
     pub mirror_syncs: Counters<1>,
+    pub shared_updates: Counters<1>,
+    pub shared_repairs: Counter,
     pub matcher_pass: Histogram,
     pub queue_wait: Histogram,
     pub match_endings: Counters<1>,
@@ -163,6 +165,12 @@ impl Metrics {
                 "Reads of a room list into its mirror, by outcome",
                 from_zero("outcome", &["loaded", "caught_up", "truncated"])
             ),
+            shared_updates: metric!(
+                "shared_updates",
+                "shared.update events queued for sockets, by kind",
+                from_zero("kind", &["changes", "whole"])
+            ),
+            shared_repairs: metric!("shared_repairs", "Reads of a room's shared state after a change was missed"),
             matcher_pass: metric!(
                 "matcher_pass_seconds",
                 "One pass over a queue that has entries",

@@ -23,7 +23,7 @@ const LAYERS: &[&str] = &[
     "seats",
     "lobby", "boards",
     "rooms",
-    "chat", "relay", "matchmaking",
+    "chat", "relay", "shared_state", "matchmaking",
     "parties", "moderation", "schedule",
     "app", "backup",
     "gateway", "api", "pages",

@@ -8,7 +8,7 @@
 ---@field scores {user: string, score: integer, name: string, follows: boolean, guild?: string}[] a guild of '' is none
 ---@field keep 'best'|'latest'|'sum'
 ---@field max_entries integer
----@field on_overflow 'refuse'|'check_only'|'skip' for a sum that would not be exact; `check_only` stores nothing
+---@field on_overflow 'refuse'|'refuse_at_half'|'check_only'|'skip' see `OnOverflow` in the feature's scripts.rs
 
 local MAX_EXACT = 9007199254740991
 -- Stamps count down from here on a board that is read backwards.
@@ -40,15 +40,17 @@ local function kept(old, new)
 end
 
 local changes = {}
+local most = Request.keep == 'sum' and Request.on_overflow == 'refuse_at_half' and MAX_EXACT / 2 or MAX_EXACT
 for _, given in ipairs(Request.scores) do
   local old = Board.entry(period, given.user) or {}
   local score = kept(tonumber(old.score), given.score)
-  if math.abs(score) <= MAX_EXACT then
+  if math.abs(score) <= most then
     changes[#changes + 1] = { given = given, old = old, score = score }
   elseif Request.on_overflow == 'skip' then
     skipped[#skipped + 1] = given.user
   else
-    return Reply.refuse('conflict', 'score: the sum of ' .. given.user .. ' would be too large to rank exactly')
+    local message = 'score: the sum of ' .. given.user .. ' would be too large to rank exactly'
+    return Reply.refuse('conflict', message, 'sum_too_large')
   end
 end
 if Request.on_overflow == 'check_only' then

@@ -17,6 +17,7 @@ use crate::{
     features::{
         lobby::{ListRequest, Listings},
         rooms::{Assignment, FinishAnswer, RoomAnswer, RoomPage, ServerChanges, ServerRoom, UserRoom, no_such_room},
+        shared_state::SharedValues,
     },
     protocol::{
         Bucket, Code, Empty, Filter, PageCursor, Result, RoomId, SearchText,
@@ -36,6 +37,8 @@ routes! {
     post "/rooms" => create_room, "The new room, which has no members";
     /// Read a room
     get "/rooms/{id}" => read_room, "The room";
+    /// Read a room's shared state
+    get "/rooms/{id}/shared" => read_shared_state, "The values, and their version";
     /// Update any room, and renew a game server's
     patch "/rooms/{id}" => update_room, "The room after the update";
     /// Close a room
@@ -135,6 +138,10 @@ async fn create_room(node: State<Arc<Node>>, Key(key): Key, body: Body<NewServer
 
 async fn read_room(node: State<Arc<Node>>, Path(room): Path<InRoom>) -> Answer<RoomAnswer> {
     node.features.rooms.read(&room.id()?).await.map(Json)
+}
+
+async fn read_shared_state(node: State<Arc<Node>>, Path(room): Path<InRoom>) -> Answer<SharedValues> {
+    node.features.shared_state.read(&room.id()?).await.map(Json)
 }
 
 async fn update_room(

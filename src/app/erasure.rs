@@ -104,13 +104,15 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
     // The caller erases the saves.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating, webhooks,
+        accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating, shared_state, webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
         presence: _, recorder: _, relay: _, saves: _, sessions: _, social: _, write_through: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;
     seating.expel(user).await?;
+    // Without a seat, they can write no more.
+    shared_state.erase(user).await?;
     // Before the number goes, or activity that a node has yet to write would count the user as a new player.
     mark_erased(&context.redis, user, mark_ms(context), &None).await?;
     // Before the messages. Erasing those tells others of their conversations, which would send the user's name along.
@@ -144,13 +146,14 @@ pub(super) async fn erase_again(
     features: &Features,
     EraseAgain(user, erased_at): EraseAgain,
 ) -> Result<()> {
-    let Features { chat, presence, profiles, rooms, social, webhooks, .. } = features;
+    let Features { chat, presence, profiles, rooms, shared_state, social, webhooks, .. } = features;
     // Redis forgets a user who stays away for a month, and the database hears of a login a moment late.
     let in_database = recorded_last_seen(context.database()?, &user).await?;
     if presence.read(&user, None).await?.status().last_seen.max(in_database) <= Some(erased_at) {
         return erase_everywhere(context, features, &EraseUser(user, None), true).await.map(drop);
     }
     rooms.erase(&user).await?;
+    shared_state.erase(&user).await?;
     social.erase_sent_items(&user).await?;
     chat.authored.erase(&user).await?;
     chat.whispers.erase(&user).await?;

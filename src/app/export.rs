@@ -19,6 +19,7 @@ use crate::{
         sanctions::Sanction,
         saves::ExportedSave,
         schedule::Job,
+        shared_state::AuthoredValues,
         social::{Requests, SocialData},
     },
     personal_data::Export as _,
@@ -49,6 +50,8 @@ pub struct Export {
     entry: InQueue,
     /// The rooms in which the user wrote a name, `meta` or `data`. Empty on later pages.
     rooms: Vec<AuthoredRoom>,
+    /// The values in rooms' shared state that the user was the last to write. Empty on later pages.
+    shared: Vec<AuthoredValues>,
     /// The matches that they played, whose results the database keeps. Empty on later pages.
     matches: Vec<PlayedMatch>,
     mutes: Vec<Sanction>,
@@ -77,7 +80,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        sanctions, saves, schedule, social,
+        sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
         relay: _, write_through: _,
     } = features;
@@ -99,6 +102,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         party: parties.export(user).await?,
         entry: matchmaking.export(user).await?,
         rooms: if is_first_page { rooms.export(user).await? } else { Vec::new() },
+        shared: if is_first_page { shared_state.export(user).await? } else { Vec::new() },
         matches: if is_first_page { rooms.export_matches(user).await? } else { Vec::new() },
         mutes: sanctioned.mutes,
         ban: sanctioned.ban,

@@ -11,6 +11,7 @@ use super::values::{List, choice};
 pub struct Board {
     pub keep: Keep,
     pub order: Order,
+    pub submit: Submitters,
     pub period: Option<Frequency>,
     pub time_zone: String,
     pub turn_at: Option<String>,
@@ -25,6 +26,7 @@ impl Default for Board {
         Self {
             keep: Keep::Best,
             order: Order::Highest,
+            submit: Submitters::Backend,
             period: None,
             time_zone: "UTC".into(),
             turn_at: None,
@@ -56,6 +58,16 @@ pub enum Order {
     Lowest,
 }
 choice!(Order);
+
+/// Who may submit scores to a leaderboard: only the `backend`, or `players` too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "BoardSubmitters")]
+pub enum Submitters {
+    Backend,
+    Players,
+}
+choice!(Submitters);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Frequency {

@@ -12,7 +12,7 @@ mod settings;
 mod validate;
 mod values;
 
-pub use boards::{Board, Keep, Order};
+pub use boards::{Board, Keep, Order, Submitters};
 pub use buckets::{Audience, BucketRule};
 pub use calendar::{Calendar, Period};
 pub use cards::CardField;

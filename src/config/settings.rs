@@ -56,6 +56,7 @@ section!(
         presence: Presence = Presence::default(),
         rooms: Rooms = Rooms::default(),
         relay: Relay = Relay::default(),
+        shared: Shared = Shared::default(),
         parties: Parties = Parties::default(),
         queues: BTreeMap<QueueName, Queue> = BTreeMap::new(),
         lobby: Lobby = Lobby::default(),
@@ -174,6 +175,8 @@ section!(Rooms {
 
 section!(Relay { messages_per_second: u64 = 60, bytes_per_second: u64 = 64 << 10 });
 
+section!(Shared { requests_per_second: u64 = 20, bytes_per_second: u64 = 64 << 10 });
+
 section!(Parties { enabled: bool = false, max_size: u64 = 8, grace_ms: u64 = 10 * MINUTE_MS });
 
 section!(Lobby { tick_ms: u64 = 100, mirror_bytes: usize = 512 << 20, score: Score = Score::default() });
@@ -214,6 +217,7 @@ section!(Limits {
     failed_joins_per_ip_per_minute: u64 = 60,
     approaches_per_hour: u64 = 200,
     reports_per_hour: u64 = 20,
+    scores_per_minute: u64 = 60,
     stored_bytes_per_hour: u64 = 2 << 20,
     outbox_bytes: usize = 1 << 20,
 });

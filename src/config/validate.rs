@@ -94,6 +94,8 @@ impl Config {
             rooms.result_retention_ms in 1..=LONGEST_MS,
             rooms.invitation_ttl_ms in 1..=LONGEST_MS,
             rooms.ticket_ttl_ms in 1000..=LONGEST_MS,
+            shared.requests_per_second in 1..=MOST,
+            shared.bytes_per_second in 1024..=MOST,
             parties.max_size in 2..=100,
             // A user's record, which points to their party, lasts a day at least.
             parties.grace_ms in 0..=DAY_MS,
@@ -128,6 +130,7 @@ impl Config {
             limits.failed_joins_per_ip_per_minute in 1..=MOST,
             limits.approaches_per_hour in 1..=MOST,
             limits.reports_per_hour in 1..=MOST,
+            limits.scores_per_minute in 1..=MOST,
             limits.stored_bytes_per_hour in 1 << 16..=1 << 40,
             limits.outbox_bytes in 1024..=1 << 30,
             http.drain_ms in 0..=DAY_MS,

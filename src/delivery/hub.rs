@@ -39,6 +39,13 @@ impl<Key: Clone + Eq + Hash + Send + Sync + 'static, F: Feed> Hub<Key, F> {
         handle
     }
 
+    /// Does nothing unless a feed for `key` is running.
+    pub fn send(&self, key: &Key, command: F::Command) {
+        if let Some(handle) = self.queues.get(key).map(|queue| Handle::new(&queue)) {
+            handle.send(command);
+        }
+    }
+
     pub fn progress(&self, key: &Key) -> Progress {
         let (queues, key) = (self.queues.clone(), key.clone());
         Progress(Arc::new(move || queues.get(&key).map(|queue| queue.unhandled()).unwrap_or_default()))

@@ -19,4 +19,5 @@ pub mod sanctions;
 pub mod saves;
 pub mod schedule;
 pub mod seats;
+pub mod shared_state;
 pub mod social;

@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    features::{boards, chat, lobby, matchmaking, parties, presence, relay, rooms, social},
+    features::{boards, chat, lobby, matchmaking, parties, presence, relay, rooms, shared_state, social},
     protocol::schemas::{merge_objects, schema_of},
     session,
 };
@@ -62,6 +62,9 @@ events! {
     "relay.gap": relay::Event;
     /// A relayed message that had no `id` was refused. It arrives at most once a second.
     "relay.refused": relay::Event;
+    /// The room's shared state has changed. Apply `values` to your copy, where null deletes a key. If `whole` is true,
+    /// replace your copy with `values`.
+    "shared.update": shared_state::Update;
     /// The user has joined a party, or their party has changed. Ignore a state with an older `version` than you have.
     "party.state": parties::Event;
     /// The user is no longer in the party with this id.

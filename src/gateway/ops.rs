@@ -23,6 +23,7 @@ use crate::{
         sanctions::SanctionPage,
         saves::{self, Caller},
         seats::{NonceField, OwnRoomFields, PartyMode},
+        shared_state,
         social::{self, FriendAction, Target},
     },
     protocol::{Code, Empty, ErrorReason, Lookup, Paging, Request, Result},
@@ -194,6 +195,12 @@ ops! {
     /// Sends `data` to other players in the caller's room, without storing it. It does not wait for earlier requests.
     /// Without an `id` it gets no reply, and a refusal comes as `relay.refused`.
     "relay.send" (message: relay::SendRequest) -> Empty = features.relay.send(session, relay::Message::of_request(message))?,
+    /// Changes keys of the room's shared state, all together. With `expect`, it changes nothing and gives `conflict`
+    /// unless those keys have those values.
+    "shared.set" changes (own: OwnRoomFields, changes: shared_state::SetRequest) -> shared_state::SharedVersion
+        = features.shared_state.set(session, own, changes).await?,
+    /// Reads all of the room's shared state, which also arrives unasked as `shared.update`.
+    "shared.get" (own: OwnRoomFields) -> shared_state::SharedValues = features.shared_state.get(session, own).await?,
     /// Creates a party, a group that joins rooms and queues together, with the caller as its leader.
     "party.create" changes () -> InParty => features.parties.create(session, nonce()?, reply).await,
     /// Invites a user to the caller's party. The invitation arrives in their inbox.
@@ -272,6 +279,9 @@ ops! {
     "inbox.remove" changes (item: social::AckRequest) -> Empty = social.inboxes.remove(&session.user.id, item).await?,
     /// Lists the leaderboards, each with its current period.
     "board.list" () -> boards::BoardList = features.boards.list()?,
+    /// Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`.
+    "board.submit" changes (score: boards::OwnScore) -> boards::Submitted
+        = features.boards.submit_own(&session.user.id, score, nonce()?).await?,
     /// Reads a leaderboard, starting at the top rank.
     "board.top" (board: InPeriod, guild: InGuild, paging: Paging) -> boards::SharedPage
         = features.boards.top(board, guild, paging).await?,

@@ -29,6 +29,7 @@ checked_string!(BoardName, NAME, example = "season");
 checked_string!(GuildName, TextRule::Line(64));
 checked_string!(ActivityName, NAME);
 checked_string!(SaveKey, NAME);
+checked_string!(SharedKey, TextRule::Line(128));
 checked_string!(SignalType, TextRule::Name(32, "_.-"));
 checked_string!(ReportId, TextRule::Line(64));
 checked_string!(

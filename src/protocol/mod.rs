@@ -29,7 +29,7 @@ pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
 pub use ids::{
     ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, QueueName, ReportId, RoomId,
-    SaveKey, SearchText, SignalType, TeamName, User, UserId,
+    SaveKey, SearchText, SharedKey, SignalType, TeamName, User, UserId,
 };
 pub use limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES, REQUEST_DEADLINE};
 pub use lookup::Lookup;

@@ -73,6 +73,10 @@ pub enum ErrorReason {
     TooManyProfiles,
     /// The user has written or read too many saves in the last minute.
     TooManySaveRequests,
+    /// The user has written or read shared state too fast.
+    TooManySharedRequests,
+    /// The user has submitted too many scores in the last minute.
+    TooManyScores,
     /// The user or the channel has had too many signals.
     TooManySignals,
     /// The chat's rate limit or the channel's slow mode holds the message back.
@@ -227,6 +231,13 @@ pub enum ErrorReason {
     NoSuchBoard,
     /// The board keeps no such period.
     NoSuchPeriod,
+    /// The user's sum on the board would be too large.
+    SumTooLarge,
+
+    /// A key of the shared state does not have the value in `expect`.
+    SharedChanged,
+    /// The room's shared state would have too many keys or bytes.
+    SharedFull,
 
     /// The save is not at `if_version`.
     SaveChanged,

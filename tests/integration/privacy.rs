@@ -86,6 +86,9 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("room.transfer", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
     ("relay.send", r#"{"data":1,"to":["$ana","bo"]}"#, Silent, Silent),
     ("room.start", r#"{"address":"game.example:7777"}"#, Silent, Silent),
+    ("shared.set", r#"{"values":{"turn":1}}"#, Silent, Silent),
+    ("shared.get", "{}", Silent, Silent),
+    ("shared.get", r#"{"room":"$room"}"#, Refused("conflict"), Refused("conflict")),
     ("room.finish", "{}", Silent, Silent),
     ("room.leave", "{}", Silent, Silent),
 
@@ -122,6 +125,7 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("inbox.ack", r#"{"cursor":"$her_item"}"#, NOT_FOUND, NOT_FOUND),
 
     ("board.list", "{}", Silent, Silent),
+    ("board.submit", r#"{"board":"wins","user":"$ana","score":9}"#, FORBIDDEN, FORBIDDEN),
     ("board.top", r#"{"board":"wins"}"#, Named, Named),
     ("board.around", r#"{"board":"wins","user":"$ana"}"#, Named, Named),
     ("board.friends", r#"{"board":"wins"}"#, Silent, Silent),
@@ -168,6 +172,7 @@ const EVENTS: &[(&str, Outcome, Outcome)] = &[
     ("relay.message", Silent, Silent),
     ("relay.gap", Impersonal, Impersonal),
     ("relay.refused", Impersonal, Impersonal),
+    ("shared.update", Impersonal, Impersonal),
     ("party.state", Silent, Silent),
     ("party.left", Silent, Silent),
     ("queue.state", Silent, Silent),

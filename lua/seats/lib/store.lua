@@ -78,6 +78,9 @@ function Store.save(group, is_visible)
   local due = Clock.digits(Deadline.earliest(group))
   if loaded.restores then
     redis.call('PEXPIRE', key, Clock.jitter(Group.TTL_MS))
+    if group.has_shared_state then
+      redis.call('PEXPIRE', key .. ':shared', Clock.jitter(Group.TTL_MS))
+    end
   end
   if group.members then
     redis.call('ZADD', Group.due, due, group.id)
@@ -96,14 +99,14 @@ function Store.commit(group)
   redis.call('SPUBLISH', Group.key(group.id), Store.snapshot(group))
 end
 
---- Deletes a group with its invitations, and publishes its end. The caller takes it out of the kind's indexes.
+--- Deletes a group with its invitations and shared state, and publishes its end. The caller updates the kind's indexes.
 ---@param group table
 ---@param last_fields table? what nodes must know of how it ended
 function Store.delete(group, last_fields)
   local key, loaded = Group.key(group.id), group.loaded
   group.ended, loaded.snapshot, loaded.roster = true, nil, ''
   loaded.fields = last_fields and cjson.encode(last_fields) or '{}'
-  redis.call('DEL', key, key .. ':invited')
+  redis.call('DEL', key, key .. ':invited', key .. ':shared')
   redis.call('ZREM', Group.due, group.id)
   redis.call('SPUBLISH', key, Store.snapshot(group))
 end

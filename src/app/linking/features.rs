@@ -24,14 +24,14 @@ pub async fn drop_progress(features: &Features, user: &UserId, held: &HeldProgre
 pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
     // No `..`, so that a new feature does not compile until its data is moved or it is listed as having none to move.
     // The card and the saves move in steps of their own.
-    // Seats end. Reports, match results and days of activity stay under the guest's id.
+    // Seats end. Reports, match results, shared values and days of activity stay under the guest's id.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, sanctions, schedule, social,
         cards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, matchmaking: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
-        relay: _, write_through: _,
+        relay: _, shared_state: _, write_through: _,
     } = features;
     // First, because it gives the account the name that the others show.
     accounts.transfer(link).await?;

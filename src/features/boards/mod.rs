@@ -1,4 +1,4 @@
-//! Leaderboards. The backend posts scores, and players read and watch the rankings.
+//! Leaderboards. The backend posts scores, as do players where a board allows it. Players read and watch the rankings.
 
 mod board;
 mod feed;
@@ -23,7 +23,7 @@ pub use tables::tables;
 pub use transfer::HeldScore;
 pub use types::{
     Around, BoardList, BoardNeighbours, BoardPage, Event, ExportedScore, FinalStandings, InGuild, InPeriod, MatchScore,
-    MatchScores, Range, ScoreCount, SharedPage, Submission, Submitted, UnwatchRequest, WatchRequest,
+    MatchScores, OwnScore, Range, ScoreCount, SharedPage, Submission, Submitted, UnwatchRequest, WatchRequest,
 };
 
 use self::{
@@ -43,8 +43,8 @@ use crate::{
     features::{presence::Presence, social::Friendships},
     jobs::{JobHandlers, Outcome, ScheduledJobs},
     personal_data::{Erase, Export, Link, Progress, Transfer},
-    protocol::{BoardName, Empty, Encoded, GuildName, Paging, Result, UserId, input::page_size},
-    redis::IdempotencyKey,
+    protocol::{BoardName, Empty, Encoded, ErrorReason, GuildName, Paging, Result, UserId, input::page_size},
+    redis::{IdempotencyKey, Quota, Quotas},
     runtime::Importance,
     session::{Reply, Session},
     webhooks::{EventTypes, Webhooks},
@@ -56,6 +56,8 @@ pub struct Boards {
     feeds: Hub<BoardName, TopFeed>,
     pages: SharedReads<(BoardName, SelectedPeriod, Option<GuildName>, Slice), Result<SharedPage>>,
     tick: Duration,
+    quotas: Quotas,
+    own_scores: Quota,
     presence: Arc<Presence>,
     webhooks: Arc<Webhooks>,
 }
@@ -74,6 +76,14 @@ impl Boards {
             feeds: Hub::new(&context.redis),
             pages: SharedReads::default(),
             tick: Duration::from_millis(context.config.lobby.tick_ms),
+            quotas: context.quotas.clone(),
+            own_scores: Quota {
+                name: "scores",
+                limit: context.config.limits.scores_per_minute,
+                window_ms: 60_000,
+                reason: ErrorReason::TooManyScores,
+                exceeded: "you have submitted too many scores in the last minute",
+            },
             presence: presence.clone(),
             webhooks: webhooks.clone(),
         });
@@ -98,8 +108,8 @@ impl Boards {
 
     pub fn list(&self) -> Result<BoardList> {
         let summary = |board: &Arc<Board>| {
-            let config::Board { keep, order, .. } = board.settings;
-            Ok(BoardSummary { board: board.name.clone(), keep, order, period: board.current_period()? })
+            let config::Board { keep, order, submit, .. } = board.settings;
+            Ok(BoardSummary { board: board.name.clone(), keep, order, submit, period: board.current_period()? })
         };
         Ok(BoardList { boards: self.boards.iter().map(summary).collect::<Result<_>>()? })
     }
@@ -158,6 +168,18 @@ impl Boards {
 
     pub async fn submit(&self, board: &str, submission: Submission, key: Option<IdempotencyKey>) -> Result<Submitted> {
         self.boards.get(board)?.submit(submission, key).await
+    }
+
+    pub async fn submit_own(&self, user: &UserId, own: OwnScore, nonce: Option<IdempotencyKey>) -> Result<Submitted> {
+        let board = self.boards.get(&own.board)?;
+        board.check_open_to_players()?;
+        if let Err(refusal) = self.quotas.take(&self.own_scores, user).await {
+            // If the first request succeeded, its repeat must not read as refused.
+            if nonce.is_none() || !IdempotencyKey::was_used(&nonce, &board.redis, &board.prefix).await? {
+                return Err(refusal);
+            }
+        }
+        board.submit_own(user, own.score, nonce).await
     }
 
     /// Refuses a match's scores if any could not be posted. It stores none.

@@ -210,6 +210,8 @@ pub struct NewScore<'a> {
 pub enum OnOverflow {
     /// The request is refused.
     Refuse,
+    /// As `Refuse`, but at half of that size. A player who filled their sum could have the backend's results refused.
+    RefuseAtHalf,
     /// The request is refused, and stores nothing even if every sum fits.
     CheckOnly,
     /// That score is left out.

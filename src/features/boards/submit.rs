@@ -1,16 +1,17 @@
-//! Stores scores, which come only from the backend.
+//! Stores scores.
 
 use futures::future::try_join_all;
 
 use super::{
     board::Board,
+    score::Score,
     scripts::{NewScore, OnOverflow, SUBMIT, Stored, Submit},
     types::{Submission, Submitted},
 };
 use crate::{
-    config::{DAY_MS, Period},
+    config::{DAY_MS, Period, Submitters},
     features::accounts::mark_guest_as_owner,
-    protocol::{Result, User},
+    protocol::{Code, ErrorReason, Result, User, UserId},
     redis::IdempotencyKey,
 };
 
@@ -19,7 +20,30 @@ impl Board {
     pub async fn submit(&self, submission: Submission, key: Option<IdempotencyKey>) -> Result<Submitted> {
         let nonce =
             submission.nonce.as_ref().map(|nonce| IdempotencyKey::new(&[&submission.user, "score", nonce], DAY_MS));
-        let (period, stored) = self.store(&[submission], OnOverflow::Refuse, nonce.or(key).as_ref()).await?;
+        self.store_one(submission, OnOverflow::Refuse, nonce.or(key)).await
+    }
+
+    pub fn check_open_to_players(&self) -> Result<()> {
+        if self.settings.submit == Submitters::Players {
+            return Ok(());
+        }
+        let rule = format!("board: only the backend submits scores unless boards.{}.submit is \"players\"", self.name);
+        Err(Code::Forbidden.because(rule).reason(ErrorReason::BackendOnly))
+    }
+
+    /// A player chooses neither the entry's name nor its guild.
+    pub async fn submit_own(&self, user: &UserId, score: Score, nonce: Option<IdempotencyKey>) -> Result<Submitted> {
+        let submission = Submission { user: user.clone(), score, name: None, guild: None, nonce: None };
+        self.store_one(submission, OnOverflow::RefuseAtHalf, nonce).await
+    }
+
+    async fn store_one(
+        &self,
+        submission: Submission,
+        on_overflow: OnOverflow,
+        nonce: Option<IdempotencyKey>,
+    ) -> Result<Submitted> {
+        let (period, stored) = self.store(&[submission], on_overflow, nonce.as_ref()).await?;
         Ok(Submitted { period: period.id, entry: self.entries(Vec::from_iter(stored.entry)).await?.pop() })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 
 use super::score::Score;
 use crate::{
-    config::{Keep, Order, Period},
+    config::{Keep, Order, Period, Submitters},
     delivery::{Delta, Row},
     protocol::{
         BoardName, Encoded, GuildName, UserId,
@@ -21,6 +21,7 @@ pub struct BoardSummary {
     pub(super) board: String,
     pub(super) keep: Keep,
     pub(super) order: Order,
+    pub(super) submit: Submitters,
     /// The current period.
     pub(super) period: Period,
 }
@@ -161,6 +162,13 @@ pub struct Submission {
     /// For a day, another score for this user and board with the same nonce changes nothing.
     #[serde(default, deserialize_with = "blank_is_none")]
     pub(super) nonce: Option<Nonce>,
+}
+
+/// A score that a player submits for themselves.
+#[derive(Deserialize, JsonSchema)]
+pub struct OwnScore {
+    pub(super) board: BoardName,
+    pub(super) score: Score,
 }
 
 fn guild_or_blank<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {

@@ -3,6 +3,7 @@
 //! An export and an erasure are rare, so they search every room, and making a room keeps no index by user.
 
 use futures::{StreamExt, TryStreamExt, stream};
+use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
 
 use super::{
@@ -22,16 +23,14 @@ impl Export for Rooms {
     type Data = Vec<AuthoredRoom>;
 
     async fn export(&self, user: &UserId) -> Result<Vec<AuthoredRoom>> {
-        let search = &Search::new(&self.seats, user);
-        let find = |bucket: Bucket| async move { search.run(&FIND_AUTHORED, &bucket).await.map(|found| found.rooms) };
-        stream::iter(self.seats.buckets().all().await?).map(find).buffered(BUCKETS_AT_ONCE).try_concat().await
+        AuthorSearch::new(&self.seats, user).run_everywhere(&FIND_AUTHORED).await
     }
 }
 
 impl Erase for Rooms {
     /// Clears the user's words. Their seat stays until `Seating::expel` ends it.
     async fn erase(&self, user: &UserId) -> Result<()> {
-        let search = &Search::new(&self.seats, user);
+        let search = &AuthorSearch::new(&self.seats, user);
         let erase = |bucket: Bucket| async move {
             // In this order, since a room can end meanwhile and leave its match behind.
             if search.run(&ERASE, &bucket).await?.roomless {
@@ -43,7 +42,8 @@ impl Erase for Rooms {
     }
 }
 
-struct Search<'a> {
+/// A walk through all rooms, for what one user wrote there.
+pub struct AuthorSearch<'a> {
     seats: &'a Seats,
     author: &'a UserId,
     needle: String,
@@ -51,13 +51,23 @@ struct Search<'a> {
     long_step: Mutex<()>,
 }
 
-impl<'a> Search<'a> {
-    fn new(seats: &'a Seats, author: &'a UserId) -> Self {
+impl<'a> AuthorSearch<'a> {
+    pub fn new(seats: &'a Seats, author: &'a UserId) -> Self {
         Self { seats, author, needle: needle(author), long_step: Mutex::default() }
     }
 
+    /// Runs every step in every bucket, and gives the rooms of them all.
+    pub async fn run_everywhere<Found: DeserializeOwned>(&self, script: &AuthorScript<Found>) -> Result<Vec<Found>> {
+        let find = |bucket: Bucket| async move { self.run(script, &bucket).await.map(|found| found.rooms) };
+        stream::iter(self.seats.buckets().all().await?).map(find).buffered(BUCKETS_AT_ONCE).try_concat().await
+    }
+
     /// Runs every step in the bucket. Gives the last step, with the rooms of them all.
-    async fn run(&self, script: &AuthorScript, bucket: &Bucket) -> Result<AuthorStep> {
+    async fn run<Found: DeserializeOwned>(
+        &self,
+        script: &AuthorScript<Found>,
+        bucket: &Bucket,
+    ) -> Result<AuthorStep<Found>> {
         let request = |after| ByAuthor { author: self.author, needle: &self.needle, after };
         let mut found = self.seats.ask(script, bucket, &request(None)).await?;
         while found.next.is_some() {

@@ -58,6 +58,9 @@ pub struct Room {
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     pub(super) address: Option<String>,
+    #[serde(default, skip_serializing)]
+    #[schemars(skip)]
+    pub(super) has_shared_state: bool,
     /// In order of joining.
     #[serde(default)]
     pub members: Vec<Member>,

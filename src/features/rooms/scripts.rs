@@ -58,7 +58,8 @@ pub static FIND_AUTHORED: AuthorScript = script!("rooms/authored");
 pub static ERASE: AuthorScript = script!("rooms/erase");
 pub static ERASE_ROOMLESS: AuthorScript = script!("rooms/erase_roomless");
 
-pub type AuthorScript = BucketScript<'static, ByAuthor<'static>, AuthorStep>;
+/// A script that includes `rooms/lib/authored`.
+pub type AuthorScript<Found = AuthoredRoom> = BucketScript<'static, ByAuthor<'static>, AuthorStep<Found>>;
 
 pub const LEAVE_OP: SeatOp = op("rooms/leave");
 pub const UPDATE_OP: SeatOp = op("rooms/update");
@@ -193,11 +194,12 @@ pub struct ByAuthor<'a> {
     pub after: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct AuthorStep {
-    pub rooms: Vec<AuthoredRoom>,
+#[derive(Deserialize)]
+pub struct AuthorStep<Found> {
+    #[serde(default = "Vec::new")]
+    pub rooms: Vec<Found>,
     /// Whether the bucket has matches whose rooms have ended.
+    #[serde(default)]
     pub roomless: bool,
     pub next: Option<String>,
 }

@@ -48,6 +48,11 @@ impl RoomSnapshot {
         snapshot.as_kind::<Self>()?.room.as_ref()
     }
 
+    /// Whether the group is a room whose shared state has ever been set.
+    pub fn has_shared_state(snapshot: &dyn Snapshot) -> bool {
+        Self::room_of(snapshot).is_some_and(|room| room.has_shared_state)
+    }
+
     /// None if the group is not a room, or is not in a match.
     pub fn match_of(snapshot: &dyn Snapshot) -> Option<Match<'_>> {
         let room = Self::room_of(snapshot)?;
@@ -83,6 +88,7 @@ impl Snapshot for RoomSnapshot {
 
     fn has_new_phase(&self, earlier: &dyn Snapshot) -> bool {
         let phase = |snapshot| Self::match_of(snapshot).map(|current| (current.id, current.stage));
-        phase(self) != phase(earlier)
+        // A connection follows the shared state from when it is sent a state of the room that has some.
+        phase(self) != phase(earlier) || Self::has_shared_state(self) != Self::has_shared_state(earlier)
     }
 }

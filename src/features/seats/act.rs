@@ -26,6 +26,12 @@ pub struct SeatOp {
     pub not_member: ErrorReason,
 }
 
+impl OwnRoomFields {
+    pub fn key(&self, user: &UserId, op: &SeatOp) -> Option<IdempotencyKey> {
+        op.key(user, &self.nonce)
+    }
+}
+
 impl SeatOp {
     pub fn key(&self, user: &UserId, nonce: &Option<Nonce>) -> Option<IdempotencyKey> {
         IdempotencyKey::of(user, self.stored_name, nonce)

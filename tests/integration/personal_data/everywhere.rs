@@ -71,6 +71,8 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     let lasting = ana.create_room(words).await;
     bo.join_room(&lasting).await;
     ana.set_member(json!({"data": "member zq7"})).await;
+    ana.ok("shared.set", json!({"values": {"key zq7": "shared zq7", "turn": "zq7"}})).await;
+    bo.ok("shared.set", json!({"values": {"turn": "Bo"}})).await;
     ana.toward("room.invite", "di").await;
     bo.toward("room.invite", "flo").await;
     let party = ana.lead(&mut [&mut bo]).await;
@@ -194,6 +196,11 @@ impl World {
 
     async fn erase(&self) {
         self.node.api("DELETE /users/ana", Value::Null).await.ok();
+        // A node's copy of the shared state goes to every new connection, until the node hears of the change.
+        eventually("the node has heard", async || {
+            !self.node.resume(&self.bo).await.expect_event("shared.update").await.to_string().contains(MARK)
+        })
+        .await;
     }
 }
 
@@ -267,6 +274,8 @@ async fn after_an_erasure_no_op_or_route_gives_the_users_name_or_words() {
         "/rooms",
         "/webhooks/failed",
         "/rooms/{id}",
+        "shared.get",
+        "/rooms/{id}/shared",
         "a replay",
         "POST",
         "PATC",
@@ -286,6 +295,7 @@ async fn after_an_erasure_no_op_or_route_gives_the_users_name_or_words() {
     let finished = world.hook.take(room, "room.finished").await;
     assert_eq!((ids(&finished["roster"]), finished.to_string().contains(MARK)), (vec!["ana", "cy"], false));
     assert_eq!(world.bo.room().await["name"], BUCKET);
+    assert_eq!(world.bo.ok("shared.get", json!({})).await["values"], json!({"turn": "Bo"}));
     assert_eq!(texts(&world.bo.whole_history(WORLD, 50).await[2..]), ["innocent"]);
     world.others[0].refused("chat.send", json!({"channel": WORLD, "text": "still muted"}), "forbidden").await;
 }
@@ -301,6 +311,7 @@ async fn an_export_has_groups_reports_rooms_and_old_scores_and_does_not_say_who_
     let written =
         json!({"id": world.rooms[0], "name": "lasting zq7", "meta": {"motto": "meta zq7"}, "data": "data zq7"});
     assert_eq!(export["rooms"], json!([written]));
+    assert_eq!(export["shared"], json!([{"room": world.rooms[0], "values": {"key zq7": "shared zq7"}}]));
     let reports = &export["reports"];
     assert_eq!((&reports["filed"][0]["user"], &reports["filed"][0]["reason"]), (&json!("cy"), &json!("reason zq7")));
     assert_eq!(reports["received"].as_array().unwrap().len(), world.channels.len());
