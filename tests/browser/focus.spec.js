@@ -11,6 +11,7 @@ test("the focus goes on to the next action", async ({ arrive, east }) => {
   await bo.joinRoom("Finals");
   await bo.pressByKeyboard("Ready");
 
+  await ana.chooseGameServer();
   await expect(ana.button("Start")).toBeEnabled();
   await ana.pressByKeyboard("Start");
   await expect(ana.button("Finish match")).toBeFocused();

@@ -43,6 +43,7 @@ test("a phone shows a room at first, and the ticket after Start", async ({ arriv
 
     await gather(ana, node);
     await expectWordsOffThePicture(ana);
+    await ana.chooseGameServer();
     await ana.page.getByText("Open seat").last().scrollIntoViewIfNeeded();
     await ana.button("Start").tap();
     await expect(ana.ticket).toContainText("ey");

@@ -152,6 +152,7 @@ testUnderDev(
 
     await bo.page.getByLabel("Your character").selectOption("Mage");
     await expect(ana.member("Bo")).toContainText("Mage");
+    await ana.chooseGameServer();
     await ana.page.getByLabel("Game address").fill("game.example:7777");
     const first = await play();
     expect(first.team).toBe(rivals);

@@ -15,8 +15,13 @@ test("an operator goes from a room to a player and their reports, and closes it"
     bucket: "ranked",
     name: "Red Dunes",
     capacity: 4,
+    late_join: true,
+    spectators: 3,
   });
+  await eve.call("room.start", { relay: true });
+  await eve.call("shared.set", { values: { turn: 7, note: "<b>\u202e" } });
   await ana.call("room.join", { room: room.id });
+  await (await guest(node, "Cy")).call("room.join", { room: room.id, spectate: true });
   const channel = `room:${room.id}`;
   const { cursor: target } = await eve.call("chat.send", { channel, text: "cheap gold" });
   await ana.call("user.report", { channel, target });
@@ -45,7 +50,11 @@ test("an operator goes from a room to a player and their reports, and closes it"
   await test.step("following links, with the focus on what they open", async () => {
     await follow("Red Dunes");
     await expect(heading("Red Dunes")).toBeFocused();
-    await expect(region("Red Dunes").locator("td b")).toHaveText(["Eve", "Ana"]);
+    await expect(region("Red Dunes").locator("td b")).toHaveText(["Eve", "Ana", "Cy"]);
+    await expect(page.getByRole("row", { name: "Cy" })).toContainText("Spectator");
+    await expect(region("Red Dunes")).toContainText(/Relayed.*Late join.*1 of 3 spectators/);
+    const state = ["note", '"<b>\\u202e"', "turn", "7"];
+    await expect(region("Shared state").locator("td")).toHaveText(state);
     await expectSound(page);
     await follow("Eve");
     await expect(heading("Eve")).toBeFocused();

@@ -32,10 +32,12 @@ test("the key opens live plots, which outlast a node and Redis", async ({ page, 
     await expectSound(page);
     await expect(reading("Players online")).toHaveText("2");
     await ana.call("chat.join", { channel: "public:world" });
+    await ana.call("room.create", { bucket: "casual", name: "Den", capacity: 2 });
     // A rate needs an earlier report, and fades in 5 s, so Ana talks until it shows.
     await expect(async () => {
       await ana.call("chat.send", { channel: "public:world", text: "gg" });
-      for (const name of ["Messages sent", "Deliveries"]) {
+      await ana.call("relay.send", { data: [1, 2] });
+      for (const name of ["Messages sent", "Deliveries", "Moves relayed"]) {
         await expect(reading(name)).toHaveText(/[1-9]/, { timeout: 1000 });
       }
     }).toPass();
@@ -76,7 +78,16 @@ test("a node that joins, repeats a report, restarts or leaves makes no spike", (
   const report = (id, started, now) => {
     const [messages, deliveries] = [10 * (now - started), 30 * (now - started)];
     const times = { started: started * 1000, ts: now * 1000 };
-    return { id, host: id, version: "", connections: 0, messages, deliveries, ...times };
+    return {
+      id,
+      host: id,
+      version: "",
+      connections: 0,
+      messages,
+      deliveries,
+      relayed: 0,
+      ...times,
+    };
   };
   const meter = new Meter();
   const censuses = [

@@ -67,6 +67,7 @@ test("the list follows rooms as they fill, empty and change", async ({
     await expect(cy.chatLines).toHaveText([/Server.*Servers are up/]);
     await cy.page.keyboard.press("Enter");
     await expect(cy.page.getByRole("heading", { name: "Party" })).toBeFocused();
+    await cy.chooseGameServer();
     await cy.page.getByLabel("Game address").clear();
     await cy.button("Start").click();
     await expect(cy.room).toContainText("connect to game.example:7777");

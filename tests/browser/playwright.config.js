@@ -13,6 +13,9 @@ export default defineConfig({
   use: {
     actionTimeout: 15_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: chromiumPath(), args: ["--disable-quic"] },
+    launchOptions: {
+      executablePath: chromiumPath(),
+      args: ["--disable-quic", "--allow-loopback-in-peer-connection"],
+    },
   },
 });

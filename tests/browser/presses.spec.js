@@ -116,6 +116,7 @@ test("a double press acts once", async ({ arrive, cluster, east }) => {
 
   await test.step("a held Enter does not go on from Start to Finish", async () => {
     await mo.createRoom("Alone");
+    await mo.chooseGameServer();
     await mo.button("Start").press("Shift");
     await keyboard.down("Enter");
     await expect(mo.button("Finish match")).toBeFocused();

@@ -91,6 +91,7 @@ test("a stranger can answer a friends-only player's whisper", async ({ arrive, e
 test("only a match that the host runs can be finished", async ({ arrive, cluster, east }) => {
   const [ana, bo] = await Promise.all([arrive("Ana", east), guest(east, "Bo")]);
   await ana.createRoom("Dunes");
+  await ana.chooseGameServer();
   await ana.page.locator("#address").fill("192.0.2.1:7777");
   await ana.page.locator("#start").click();
   await ana.button("Finish match").click();

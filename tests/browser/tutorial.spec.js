@@ -1,24 +1,10 @@
 // Follows docs/tutorial.md step by step, with the page's own commands and code.
 
 /** @import { Page } from "@playwright/test" */
-import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { expect, testUnderDev as test } from "./support/fixtures.js";
-import { Program } from "./support/program.js";
-
-const TUTORIAL = readFileSync(new URL("../../docs/tutorial.md", import.meta.url), "utf8");
-
-/**
- * The code blocks in one language, aimed at the test's node.
- *
- * @param {string} language
- * @param {number} port
- */
-function blocks(language, port) {
-  const found = TUTORIAL.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"));
-  return [...found].map(([, code = ""]) => code.replaceAll("127.0.0.1:8080", `127.0.0.1:${port}`));
-}
+import { expect } from "./support/fixtures.js";
+import { codeBlocks, test } from "./support/manual.js";
 
 /**
  * @param {Page} page
@@ -37,21 +23,16 @@ async function say(page, text) {
   await press(page, "Send");
 }
 
-/** @type {Program | undefined} */
-let webServer;
-test.afterEach(() => webServer?.stop());
-
-test("each step of the tutorial shows what it says, up to a rematch", async ({ east, context }) => {
-  const folder = test.info().outputPath("lobby");
-  mkdirSync(folder, { recursive: true });
-  const [start, setUp = ""] = blocks("sh", east.port);
+test("each step of the tutorial shows what it says, up to a rematch", async ({
+  east,
+  context,
+  serveFolder,
+}) => {
+  const blocks = (/** @type {string} */ language) => codeBlocks("tutorial.md", language, east);
+  const [start, setUp = ""] = blocks("sh");
   expect(start).toMatch(/^lobbyd dev$/m);
-  const [download = "", serve = ""] = setUp.split("\n");
-  const options = { cwd: folder, env: { ...process.env, no_proxy: "*", PYTHONUNBUFFERED: "1" } };
-  execFileSync("sh", ["-c", download], { ...options, stdio: "pipe" });
-  webServer = new Program("sh", ["-c", `exec ${serve.replace(/8000$/, "0")}`], options);
-  const [site] = /http:[^)]+/.exec(await webServer.prints(/^Serving HTTP/)) ?? [];
-  writeFileSync(path.join(folder, "index.html"), blocks("html", east.port).join(""));
+  const { folder, site } = await serveFolder(setUp);
+  writeFileSync(path.join(folder, "index.html"), blocks("html").join(""));
 
   const [ana, bo] = [await context.newPage(), await context.newPage()];
   /** @type {Error[]} */
@@ -59,7 +40,7 @@ test("each step of the tutorial shows what it says, up to a rematch", async ({ e
   context.on("weberror", (fault) => faults.push(fault.error()));
   // Turns the cache off. The server dates files to the second, and the steps come faster than that.
   await context.route("**/main.js", (route) => route.continue());
-  const steps = blocks("js", east.port);
+  const steps = blocks("js");
 
   async function nextStep() {
     appendFileSync(path.join(folder, "main.js"), steps.shift() ?? "");

@@ -105,6 +105,30 @@ async fn bots_make_rooms_join_them_and_answer_a_visitor() {
 }
 
 #[tokio::test]
+async fn a_bot_starts_a_relayed_match_takes_a_coin_and_reports_the_result() {
+    let home = TempDir::new().unwrap();
+    let node = announced(dev(&home).args(&["--bots", "1"])).await;
+    let mut visitor = node.guest("Vi").await;
+    visitor.online_count_becomes(2).await;
+    visitor.ok("room.create", json!({"bucket": "mine", "name": "Mine", "capacity": 2})).await;
+    visitor.toward("room.invite", "bot:0").await;
+    visitor.expect("the bot", |frame: &Value| frame["room"]["members"][1]["id"] == "bot:0").await;
+    visitor.toward("room.transfer", "bot:0").await;
+    visitor.ok("room.set_member", json!({"ready": true})).await;
+
+    let round = visitor.expect_event("shared.update").await["values"].take();
+    let at = visitor.expect_event("relay.message").await["data"].take();
+    // Without the countdown, and with every coin at its feet.
+    let mut values = json!({"ends": round["ends"].as_u64().unwrap() - 3000});
+    (0..5).for_each(|coin| values[format!("coin:{coin}")] = at.clone());
+    visitor.ok("shared.set", json!({"values": values})).await;
+    visitor.expect("a coin taken", |frame: &Value| frame["values"]["score:bot:0"].is_u64()).await;
+
+    visitor.ok("shared.set", json!({"values": {"ends": 0}})).await;
+    assert!(visitor.expect_event("match.result").await["result"]["coins"]["bot:0"].as_u64() >= Some(1));
+}
+
+#[tokio::test]
 async fn a_bot_joins_a_party_whose_match_raises_the_board_and_the_cards() {
     let home = TempDir::new().unwrap();
     let node = announced(dev(&home).args(&["--bots", "20"])).await;

@@ -15,6 +15,7 @@ import { mountChatMembers } from "./views/chat-members.js";
 import { mountChatTabs } from "./views/chat-tabs.js";
 import { mountComposer } from "./views/composer.js";
 import { ignoreEnterWhileComposing } from "./views/dom.js";
+import { mountField } from "./views/field.js";
 import { mountFriends } from "./views/friends.js";
 import { mountInbox } from "./views/inbox.js";
 import { followInvitationLinks } from "./views/invitation-link.js";
@@ -39,7 +40,11 @@ import { mountRoomFilters } from "./views/room-filters.js";
 import { mountRoomForm } from "./views/room-form.js";
 import { mountRoomList } from "./views/room-list.js";
 import { mountRoom } from "./views/room.js";
+import { mountRoundResult } from "./views/round-result.js";
+import { mountRound } from "./views/round.js";
 import { mountSanctions } from "./views/sanctions.js";
+import { mountSpectators } from "./views/spectators.js";
+import { mountSteering } from "./views/steering.js";
 import { mountTeams } from "./views/teams.js";
 import { mountTrending } from "./views/trending.js";
 import { mountWaysIn } from "./views/ways-in.js";
@@ -61,9 +66,15 @@ const VIEWS = [
   mountRoomForm,
   mountRoom,
   mountTeams,
+  mountSpectators,
   mountMatch,
   mountInvite,
   followInvitationLinks,
+
+  mountRound,
+  mountField,
+  mountSteering,
+  mountRoundResult,
 
   mountParty,
   mountQueues,

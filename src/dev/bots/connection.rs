@@ -4,7 +4,7 @@ use std::{collections::VecDeque, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use futures::{SinkExt, StreamExt};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tokio::net::TcpStream;
 use tokio_tungstenite::{
     WebSocketStream, client_async_with_config,
@@ -16,6 +16,9 @@ const MAX_UNANSWERED: usize = 32;
 pub struct Connection {
     /// Null while the bot has no seat.
     pub room: Value,
+    /// The shared state of the room `shared_by`, which it may have left.
+    pub shared: Map<String, Value>,
+    shared_by: Value,
     /// Null while it is in no party.
     pub party: Value,
     /// Null while it is in no queue.
@@ -28,9 +31,17 @@ pub struct Connection {
 impl Connection {
     pub async fn open(address: SocketAddr, credentials: Value) -> Result<Self> {
         let (stream, config) = (TcpStream::connect(address).await?, WebSocketConfig::default().read_buffer_size(4096));
+        stream.set_nodelay(true)?;
         let (socket, _) = client_async_with_config(format!("ws://{address}/ws"), stream, Some(config)).await?;
-        let mut connection =
-            Self { room: Value::Null, party: Value::Null, entry: Value::Null, unanswered: VecDeque::new(), socket };
+        let mut connection = Self {
+            room: Value::Null,
+            shared: Map::new(),
+            shared_by: Value::Null,
+            party: Value::Null,
+            entry: Value::Null,
+            unanswered: VecDeque::new(),
+            socket,
+        };
         let mut welcome = connection.ask("hello", credentials).await?;
         ensure!(welcome.is_object(), "it was turned away");
         (connection.room, connection.party, connection.entry) =
@@ -41,8 +52,13 @@ impl Connection {
     /// The reply's `ok`. Null for a refusal, which a bot shrugs off as a player would.
     pub async fn ask(&mut self, op: &str, mut fields: Value) -> Result<Value> {
         (fields["id"], fields["op"]) = (0.into(), op.into());
-        self.socket.send(fields.to_string().into()).await?;
+        self.tell(fields).await?;
         Ok(self.next_reply().await?["ok"].take())
+    }
+
+    /// Sends a frame, and waits for no reply.
+    pub async fn tell(&mut self, frame: Value) -> Result<()> {
+        Ok(self.socket.send(frame.to_string().into()).await?)
     }
 
     pub async fn listen(&mut self, time: Duration) -> Result<()> {
@@ -57,6 +73,7 @@ impl Connection {
                 None => return Ok(frame),
                 Some("room.state") => self.room = frame["room"].take(),
                 Some("room.left") => self.room = Value::Null,
+                Some("shared.update") => self.update_shared(frame),
                 Some("party.state") => self.party = frame["party"].take(),
                 Some("party.left") => self.party = Value::Null,
                 Some("queue.state") => self.entry = frame["entry"].take(),
@@ -66,6 +83,16 @@ impl Connection {
                 }
                 Some(_) => {}
             }
+        }
+    }
+
+    fn update_shared(&mut self, mut update: Value) {
+        if update["whole"] == true || update["room"] != self.shared_by {
+            (self.shared, self.shared_by) = (Map::new(), update["room"].take());
+        }
+        if let Value::Object(values) = update["values"].take() {
+            self.shared.extend(values);
+            self.shared.retain(|_, value| !value.is_null());
         }
     }
 }

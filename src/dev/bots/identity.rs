@@ -4,7 +4,7 @@ use serde_json::Value;
 
 /// Starts every bot's id.
 const PREFIX: &str = "bot:";
-/// No game is played, so the address leads nowhere.
+/// Of the stand-in backend's game server. None runs, so the address leads nowhere.
 pub const ADDRESS: &str = "bots.invalid:7777";
 
 pub fn id(number: u16) -> String {
@@ -20,9 +20,10 @@ pub fn is_bot(id: &Value) -> bool {
     id.as_str().is_some_and(|id| id.starts_with(PREFIX))
 }
 
-/// Whether a person is connected to this room or party.
+/// Whether a person is connected to this room or party, if only to watch.
 pub fn has_visitor(group: &Value) -> bool {
-    items(&group["members"]).iter().any(|member| member["connected"] == true && !is_bot(&member["id"]))
+    let mut seated = items(&group["members"]).iter().chain(items(&group["spectators"]));
+    seated.any(|member| member["connected"] == true && !is_bot(&member["id"]))
 }
 
 pub fn items(list: &Value) -> &[Value] {

@@ -22,7 +22,7 @@ impl Player {
     /// Whether nobody would miss it.
     pub(super) fn is_free(&self) -> bool {
         let room = &self.connection.room;
-        self.connection.party.is_null() && room["match"].is_null() && !has_visitor(room)
+        self.connection.party.is_null() && (room["match"].is_null() || room["relay"] == true) && !has_visitor(room)
     }
 
     /// Keeps company with whoever waits, and now and then is the first. False if it stays where it is.

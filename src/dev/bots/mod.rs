@@ -1,5 +1,6 @@
 //! `lobbyd dev --bots`: simulated players, who use the socket protocol as any client does.
 
+mod coin_rush;
 mod connection;
 mod first_visit;
 mod identity;
@@ -14,7 +15,7 @@ use futures::future::join_all;
 pub use identity::{ADDRESS, id, is_bot, items, queue_of, starts_as_guest};
 use serde_json::json;
 
-use self::{connection::Connection, player::Player};
+use self::{coin_rush::Piece, connection::Connection, player::Player};
 use super::token;
 use crate::config::Config;
 
@@ -28,7 +29,7 @@ pub async fn play(config: &Config, address: SocketAddr, count: u16) {
         let token = token::sign(config, identity)?;
         let mut connection = Connection::open(address, json!({"token": token})).await?;
         first_visit::settle_in(&mut connection, address, number, &token).await?;
-        Player { connection, id, rating, crowd: count, gave_up_at: 0 }.live().await
+        Player { connection, id, rating, crowd: count, gave_up_at: 0, piece: Piece::anywhere() }.live().await
     };
     let live = async |number| {
         loop {

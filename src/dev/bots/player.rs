@@ -1,20 +1,20 @@
 //! What a bot does, one move every few seconds.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use rand::{random_bool, random_range, seq::IndexedRandom};
 use serde_json::{Value, json};
 
 use super::{
+    coin_rush::Piece,
     connection::Connection,
-    identity::{ADDRESS, has_visitor, is_bot, items, queue_of},
+    identity::{has_visitor, is_bot, items, queue_of},
     words::{self, Deck, any},
 };
 
 const WORLD: &str = "public:world";
 /// Below this, bots mostly make rooms, so that a visitor has a choice.
 const ENOUGH_ROOMS: usize = 6;
+const SPECTATOR_SEATS: u8 = 8;
 
 pub struct Player {
     pub connection: Connection,
@@ -24,6 +24,7 @@ pub struct Player {
     pub crowd: u16,
     /// When it last left a queue for want of a match, in Unix milliseconds.
     pub gave_up_at: u64,
+    pub piece: Piece,
 }
 
 impl Player {
@@ -33,7 +34,7 @@ impl Player {
         loop {
             let is_awaited = !(self.connection.entry.is_null() && self.connection.party.is_null());
             let pause_ms = if is_awaited { 400..1200 } else { 500..4000 };
-            self.connection.listen(Duration::from_millis(random_range(pause_ms))).await?;
+            self.pass_time(random_range(pause_ms)).await?;
             while let Some(approach) = self.connection.unanswered.pop_front() {
                 self.answer(&approach).await?;
             }
@@ -72,16 +73,20 @@ impl Player {
         let (team, meta) = (any(&[1, 2, 2, 3, 3, 4]), json!({"map": words::MAPS.deal(), "rating": self.rating}));
         let mut room = json!({"bucket": bucket, "name": words::ROOMS.deal(), "capacity": 2 * team, "meta": meta});
         (room["teams"], room["min_players"]) = (json!({"red": team, "blue": team}), 2.into());
+        (room["late_join"], room["spectators"]) = (true.into(), SPECTATOR_SEATS.into());
         self.connection.ask("room.create", room).await.map(drop)
     }
 
     async fn act_in(&mut self, room: &Value) -> Result<()> {
         let (members, has_visitor) = (items(&room["members"]), has_visitor(room));
         let is_ready = members.iter().any(|member| member["id"] == self.id && member["ready"] == true);
+        let is_relayed = room["relay"] == true;
         let (op, fields) = match (room["state"] == "waiting", room["host"] == self.id) {
-            (false, true) if random_bool(0.3) => ("room.finish", json!({})),
-            (true, true) if has_visitor || room["players"] == room["capacity"] => {
-                ("room.start", json!({"address": ADDRESS}))
+            // A person started this match at their own address, and has left.
+            (false, true) if !is_relayed && random_bool(0.3) => ("room.finish", json!({})),
+            // Often with seats still free, for a visitor to join late.
+            (true, true) if has_visitor || room["players"] == room["capacity"] || random_bool(0.3) => {
+                ("room.start", json!({"relay": true}))
             }
             (true, false) if !is_ready => ("room.set_member", json!({"ready": true})),
             _ => ("ping", json!({})),
@@ -89,7 +94,7 @@ impl Player {
         self.connection.ask(op, fields).await?;
         if has_visitor && self.connection.party.is_null() && random_bool(0.08) {
             self.say(format!("room:{}", room["id"].as_str().unwrap_or_default()).into(), &words::IN_A_ROOM).await?;
-        } else if !has_visitor && random_bool(0.12) {
+        } else if !has_visitor && random_bool(if is_relayed { 0.02 } else { 0.12 }) {
             self.connection.ask("room.leave", json!({})).await?;
         }
         Ok(())
@@ -117,7 +122,7 @@ impl Player {
 
     pub(super) async fn say(&mut self, channel: Value, lines: &Deck) -> Result<()> {
         self.connection.ask("chat.signal", json!({"channel": channel, "type": "typing"})).await?;
-        self.connection.listen(Duration::from_millis(random_range(600..1500))).await?;
+        self.pass_time(random_range(600..1500)).await?;
         self.connection.ask("chat.send", json!({"channel": channel, "text": lines.deal()})).await.map(drop)
     }
 }
@@ -131,5 +136,7 @@ fn choose(rooms: &[Value]) -> Option<&Value> {
         room["host"].is_string() && !is_bot(&room["host"]) && free > Some(1)
     };
     let joins = rooms.len() >= 2 && random_bool(if rooms.len() < ENOUGH_ROOMS { 0.25 } else { 0.9 });
-    rooms.iter().find(wants_company).or_else(|| rooms.choose(&mut rand::rng()).filter(|_| joins))
+    // The seats of a running match are left to visitors.
+    let any_waiting = || rooms.choose(&mut rand::rng()).filter(|room| joins && room["state"] == "waiting");
+    rooms.iter().find(wants_company).or_else(any_waiting)
 }

@@ -50,6 +50,7 @@ impl Reporter {
             connections: metrics.connections.get(),
             messages: metrics.requests.get(&[("op", "chat.send"), ("outcome", "ok")]).map_or(0, |sent| sent.get()),
             deliveries: metrics.deliveries.get(),
+            relayed: metrics.relay_messages.get(&[("outcome", "sent")]).map_or(0, |sent| sent.get()),
         }
     }
 }

@@ -58,7 +58,8 @@ export class Player {
       checkHost(socket.url());
       this.textsOnSocket = [];
       socket.on("framereceived", ({ payload }) => {
-        const frame = JSON.parse(String(payload));
+        if (typeof payload !== "string") return;
+        const frame = JSON.parse(payload);
         if (frame.ev === "chat.message") this.textsOnSocket.push(frame.text);
       });
     });
@@ -189,6 +190,11 @@ export class Player {
     for (const label of ticked) await this.dialog.getByLabel(label).check();
     await this.button("Create").click();
     await this.expectRoom(name);
+  }
+
+  /** Has Start begin a match on a game server, in place of the demo's own game. */
+  async chooseGameServer() {
+    await this.page.getByLabel("What to play").selectOption("Game server");
   }
 
   /** @param {string} name */

@@ -6,7 +6,7 @@ export const AVERAGE_MS = 5000;
 const SILENT_AFTER_MS = 3500;
 
 /**
- * @typedef {{ messages: number, deliveries: number }} Rates Per second.
+ * @typedef {{ messages: number, deliveries: number, relayed: number }} Rates Per second.
  * @typedef {{ report: NodeReport, silent: boolean, rates: Rates | null }} NodeState
  * @typedef {{ at: number, online?: number, nodes?: number } & Partial<Rates>} Sample
  *   What was not known at the time is absent.
@@ -50,6 +50,7 @@ export class Meter {
       nodes: this.nodes.filter(({ silent }) => !silent).length,
       messages: total("messages"),
       deliveries: total("deliveries"),
+      relayed: total("relayed"),
     });
   }
 
@@ -88,5 +89,6 @@ function ratesBetween(earlier, later) {
   return {
     messages: (later.messages - earlier.messages) / seconds,
     deliveries: (later.deliveries - earlier.deliveries) / seconds,
+    relayed: (later.relayed - earlier.relayed) / seconds,
   };
 }

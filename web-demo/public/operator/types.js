@@ -12,6 +12,7 @@
  * @property {number} connections
  * @property {number} messages Since it started.
  * @property {number} deliveries Since it started.
+ * @property {number} relayed Since it started.
  *
  * @typedef {{ online: number, nodes: NodeReport[] }} Census
  *
@@ -41,7 +42,11 @@
  * @property {"public" | "private"} visibility
  * @property {boolean} locked
  * @property {boolean} has_password
+ * @property {boolean} late_join
+ * @property {boolean} [relay]
+ * @property {number} spectator_seats
  * @property {(User & { connected: boolean })[]} members
+ * @property {(User & { connected: boolean })[]} spectators
  *
  * @typedef {{ online: boolean, last_seen: number | null }} Presence
  * @typedef {{ node: string, address: string, room: string | null, channels: string[] }} Connection

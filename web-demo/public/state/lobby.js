@@ -5,6 +5,7 @@ import { Board } from "./board.js";
 import { Careers } from "./careers.js";
 import { ChannelMembers } from "./channel-members.js";
 import { Chats } from "./chats.js";
+import { CoinRush } from "./coin-rush.js";
 import { Moderation } from "./moderation.js";
 import { Notices } from "./notices.js";
 import { Outage } from "./outage.js";
@@ -45,6 +46,7 @@ export class Lobby {
     this.queues = new Queues(client);
     this.board = new Board(client);
     this.careers = new Careers(client, this.board);
+    this.game = new CoinRush(client);
   }
 
   /** @param {string} user */

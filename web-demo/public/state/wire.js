@@ -4,8 +4,11 @@ import { Signal } from "./signal.js";
 const SECRETS = new Set(["token", "session", "ticket", "password"]);
 const MASK = "•••";
 
-/** What the page asks for again and again, and which would bury the rest. */
-const ROUTINE_OPS = new Set([
+/** The ops and events that pass again and again, and would bury the rest. */
+const ROUTINE = new Set([
+  "relay.send",
+  "relay.message",
+  "shared.update",
   "ping",
   "presence.count",
   "chat.members",
@@ -56,13 +59,13 @@ export class Wire {
       SECRETS.has(key) && typeof value === "string" ? MASK : value,
     );
     if (direction === "out") {
-      this.#asked.set(body.id, body.op);
-      return { kind: "sent", name: body.op, body, routine: ROUTINE_OPS.has(body.op) };
+      if ("id" in body) this.#asked.set(body.id, body.op);
+      return { kind: "sent", name: body.op, body, routine: ROUTINE.has(body.op) };
     }
-    if (body.ev) return { kind: "event", name: body.ev, body, routine: false };
+    if (body.ev) return { kind: "event", name: body.ev, body, routine: ROUTINE.has(body.ev) };
     const name = this.#asked.get(body.id) ?? "reply";
     this.#asked.delete(body.id);
     if (body.error) return { kind: "error", name, body, routine: false, code: body.error.code };
-    return { kind: "reply", name, body, routine: ROUTINE_OPS.has(name) };
+    return { kind: "reply", name, body, routine: ROUTINE.has(name) };
   }
 }

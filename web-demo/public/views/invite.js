@@ -117,8 +117,8 @@ export function mountInvite({ client, seat, friends, presence, blocks, party }) 
  *
  * @param {Room} room
  */
-export function obstacleToJoining({ locked, state, players, capacity }) {
+export function obstacleToJoining({ locked, state, late_join, players, capacity }) {
   if (locked) return "Nobody can join until the room is unlocked.";
-  if (state !== "waiting") return "Nobody can join until the match is over.";
+  if (state !== "waiting" && !late_join) return "Nobody can join until the match is over.";
   return players >= capacity ? "Nobody can join until a seat is free." : null;
 }

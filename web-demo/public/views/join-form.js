@@ -14,7 +14,7 @@ const code = find("join-code", HTMLInputElement);
 const password = find("join-password", HTMLInputElement);
 const refusal = find("join-refusal", HTMLElement);
 
-/** @typedef {{ room: string } | { code: string }} Target */
+/** @typedef {{ room: string, spectate?: boolean } | { code: string }} Target */
 
 /**
  * Joins a room without knowing whether it has a password.

@@ -1,12 +1,13 @@
 /** @import { Room } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
+import { MOST_PLAYERS } from "../state/rules.js";
 import { action } from "./controls.js";
 import { find } from "./dom.js";
 import { redrawOn } from "./redraw.js";
 import { showError } from "./toast.js";
 
 /**
- * From getting ready to the ticket, and back for a rematch. The host runs the game.
+ * From getting ready to the start, and back for a rematch. A match on a game server shows its ticket.
  *
  * @param {Lobby} lobby
  */
@@ -16,6 +17,7 @@ export function mountMatch({ client, seat }) {
   const startForm = find("start-form", HTMLFormElement);
   const start = find("start", HTMLButtonElement);
   const inMatch = find("in-match", HTMLElement);
+  const kind = find("match-kind", HTMLSelectElement);
   const address = find("address", HTMLInputElement);
   const hintLine = find("match-hint", HTMLElement);
   const finish = find("finish", HTMLButtonElement);
@@ -26,30 +28,40 @@ export function mountMatch({ client, seat }) {
   startForm.onsubmit = action(
     () =>
       start.ariaDisabled === "true" ||
-      client.room.start({ address: address.value.trim() || undefined }),
+      client.room.start(
+        kind.value === "relay" ? { relay: true } : { address: address.value.trim() || undefined },
+      ),
   );
+  const offerAddress = () => (address.hidden = kind.value === "relay");
+  kind.onchange = offerAddress;
   finish.onclick = action(() => client.room.finish());
   find("renew-ticket", HTMLElement).onclick = action(() => client.room.get());
 
   redrawOn([seat], () => {
     const { room, me, isHost, ticket } = seat;
-    if (!room || !me) return;
+    if (!room) return;
     const obstacle = obstacleToStarting(room);
-    const hint =
+    const outlook =
       obstacle ?? (isHost ? "All set. Start when you like." : "All set. The host can start.");
+    const hint = me ? outlook : `You are watching. ${outlook}`;
     // Writing the same words again would have a screen reader repeat them.
     if (hintLine.textContent !== hint) hintLine.textContent = hint;
 
-    find("before-match", HTMLElement).hidden = room.state !== "waiting";
-    character.value = String(Object(me.data).character ?? "");
+    find("before-match", HTMLElement).hidden = !me || room.state !== "waiting";
+    character.value = String(Object(me?.data).character ?? "");
     ready.hidden = isHost;
-    ready.ariaPressed = String(me.ready);
+    ready.ariaPressed = String(me?.ready ?? false);
     startForm.hidden = !isHost;
+    const isTooLarge = room.capacity > MOST_PLAYERS;
+    find("kind-relay", HTMLOptionElement).disabled = isTooLarge;
+    if (isTooLarge) kind.value = "server";
+    offerAddress();
     // Not `disabled`, so that it keeps the focus while the host waits.
     start.ariaDisabled = String(obstacle !== null);
 
-    const begins = inMatch.hidden && room.state === "playing";
-    inMatch.hidden = room.state !== "playing";
+    const isOnServer = room.state === "playing" && !room.relay;
+    const begins = inMatch.hidden && isOnServer;
+    inMatch.hidden = !isOnServer;
     if (begins) inMatch.scrollIntoView({ block: "center" });
     find("match-address", HTMLElement).textContent = ticket?.address ?? "…";
     find("match-ticket", HTMLElement).textContent = ticket

@@ -1,15 +1,16 @@
 import { isUsable } from "../shared/focus.js";
 
-const IN_ROOM = ["#result-title", "#finish", "#renew-ticket", "#start", "#ready"];
+const IN_ROOM = ["#result-title", "#field", "#finish", "#renew-ticket", "#start", "#ready"];
 const IN_LOBBY = ["#room-name", "#quick-join", "#cancel-search"];
 
 /** @type {Record<string, string[] | undefined>} By the part that had the focus, best first. */
 const NEXT_ACTIONS = {
   login: IN_LOBBY,
   "ways-in": IN_LOBBY,
-  rooms: ["#room-name"],
+  rooms: ["#field", "#room-name"],
   "room-footer": IN_ROOM,
   "in-match": IN_ROOM,
+  round: IN_ROOM,
   room: IN_LOBBY,
   matchmaking: ["#room-name", "#cancel-search", "#queues button"],
   party: ["#party-invite", "#party-create", "#party-title", "#room-name"],

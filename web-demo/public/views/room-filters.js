@@ -8,6 +8,13 @@ import { drawActivity } from "./controls.js";
 import { find, words } from "./dom.js";
 import { redrawOn } from "./redraw.js";
 
+/** @type {Record<string, Filter | undefined>} */
+const STATES = {
+  waiting: { state: "waiting" },
+  playing: { state: "playing" },
+  watch: { state: "playing", spectate: true },
+};
+
 /**
  * The game modes, with any other bucket that is trending, and the filters that the server applies.
  *
@@ -19,6 +26,7 @@ export function mountRoomFilters({ browser, trending }) {
   const map = find("filter-map", HTMLSelectElement);
   const rating = find("filter-rating", HTMLSelectElement);
   const free = find("filter-free", HTMLSelectElement);
+  const state = find("filter-state", HTMLSelectElement);
   const open = find("filter-open", HTMLInputElement);
   const modes = new Rows(find("modes", HTMLElement), drawMode);
 
@@ -30,6 +38,7 @@ export function mountRoomFilters({ browser, trending }) {
     return {
       ...(name && { name }),
       ...(free.value && { min_free: Number(free.value) }),
+      ...STATES[state.value],
       ...(open.checked && { has_password: false }),
       ...(Object.keys(meta).length > 0 && { meta }),
     };

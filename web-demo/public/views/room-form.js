@@ -15,6 +15,7 @@ const dialog = find("room-dialog", HTMLDialogElement);
 const form = find("room-form", HTMLFormElement);
 const name = find("room-form-name", HTMLInputElement);
 const capacity = find("room-form-capacity", HTMLInputElement);
+const spectators = find("room-form-spectators", HTMLInputElement);
 const maps = MAPS.map((value, index) =>
   make("input", { type: "radio", name: "map", value, defaultChecked: index === 0 }),
 );
@@ -22,6 +23,7 @@ const minPlayers = find("room-form-min", HTMLInputElement);
 const password = find("room-form-password", HTMLInputElement);
 const clearPassword = find("room-form-clear", HTMLInputElement);
 const isPrivate = find("room-form-private", HTMLInputElement);
+const lateJoin = find("room-form-late", HTMLInputElement);
 const inTeams = find("room-form-teams", HTMLInputElement);
 const submit = find("room-form-submit", HTMLButtonElement);
 const refusal = find("room-form-refusal", HTMLElement);
@@ -88,6 +90,8 @@ function show(room) {
     name.value = room.name;
     capacity.valueAsNumber = room.capacity;
     for (const map of maps) map.checked = map.value === settingsOf(room).map;
+    spectators.valueAsNumber = room.spectator_seats;
+    lateJoin.checked = room.late_join;
     isPrivate.checked = room.visibility === "private";
   }
   dialog.showModal();
@@ -103,6 +107,8 @@ function newRoom(bucket) {
     bucket,
     name: name.value.trim(),
     capacity: seats,
+    spectators: spectators.valueAsNumber,
+    late_join: lateJoin.checked,
     meta: { map: chosenMap() },
     visibility: isPrivate.checked ? "private" : "public",
     password: password.value || undefined,
@@ -124,6 +130,9 @@ function changesTo(opened, latest) {
   return {
     name: name.value === opened.name ? undefined : name.value.trim(),
     capacity: capacity.valueAsNumber === opened.capacity ? undefined : capacity.valueAsNumber,
+    spectators:
+      spectators.valueAsNumber === opened.spectator_seats ? undefined : spectators.valueAsNumber,
+    late_join: lateJoin.checked === opened.late_join ? undefined : lateJoin.checked,
     visibility: visibility === opened.visibility ? undefined : visibility,
     password: clearPassword.checked ? "" : password.value || undefined,
     // Meta is replaced whole, so its other keys must be the latest.

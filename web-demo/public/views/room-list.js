@@ -4,7 +4,7 @@ import { make } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { settingsOf } from "../state/game.js";
 import { company } from "../state/own-party.js";
-import { drawAction, drawEmpty } from "./controls.js";
+import { drawAction, drawEmpty, drawTool } from "./controls.js";
 import { find, icon, words } from "./dom.js";
 import { askToJoin } from "./join-form.js";
 import { drawArt } from "./map-art.js";
@@ -37,6 +37,10 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
       host: hostName ? shortName({ id: host, name: hostName }) : "",
       hostedByBot: isBot(host ?? ""),
       guarded: room.has_password,
+      live: room.state === "playing",
+      watchable: room.state === "playing" && Boolean(room.spectators_free),
+      // A list of matches to watch also has those that no player can join.
+      joinable: !browser.filter.spectate,
       mine: id === seat.room?.id,
       seated: seat.room !== null || client.entry !== null,
     };
@@ -49,6 +53,12 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
       guarded
         ? askToJoin(client, { room: key })
         : client.room.join({ room: key, ...company(client) });
+    const watch = () =>
+      guarded
+        ? askToJoin(client, { room: key, spectate: true })
+        : client.room.join({ room: key, spectate: true, ...company(client) });
+    const watchButton = drawTool("eye", `Watch ${name}`, watch);
+    Object.assign(watchButton, { className: "watch", disabled: row.seated });
     const facts = [map, rating].filter(Boolean).join(" · ");
     return make(
       "li",
@@ -61,6 +71,7 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
         make(
           "p",
           { className: "note" },
+          row.live && make("span", { className: "tag live" }, "live"),
           guarded && make("span", { className: "tag titled" }, icon("lock"), "password"),
           facts !== "" && words("", facts),
           row.host !== "" && make("span", { className: "host-name" }, "by ", words("", row.host)),
@@ -69,10 +80,12 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
       ),
       drawPips(players, capacity),
       make("span", { className: "seats" }, `${players}/${capacity}`),
-      drawAction(mine ? "Yours" : "Join", join, {
-        disabled: row.seated,
-        ariaLabel: mine ? null : `Join ${name}`,
-      }),
+      row.watchable && watchButton,
+      row.joinable &&
+        drawAction(mine ? "Yours" : "Join", join, {
+          disabled: row.seated,
+          ariaLabel: mine ? null : `Join ${name}`,
+        }),
     );
   }
 

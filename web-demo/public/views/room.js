@@ -33,13 +33,14 @@ export function mountRoom({ client, seat }) {
       rating !== null && `rated ${rating}`,
       room.visibility === "private" && !queue && "private",
       room.has_password && "password",
+      room.late_join && "late\u00a0join",
       room.locked && "locked",
     ].filter(Boolean);
     const mode = queue ? "" : `${MODES.get(room.bucket) ?? room.bucket} · `;
     name.textContent = room.name === queue ? asTitle(queue) : room.name;
     find("room-banner", HTMLElement).dataset.map = map;
     find("room-state", HTMLElement).textContent =
-      mode + (isOver ? "Match over" : STATES[room.state]);
+      mode + (isOver ? "Match over" : room.relay ? "Coin Rush" : STATES[room.state]);
     find("room-facts", HTMLElement).replaceChildren(
       ...(map ? [words("name", map), " · "] : []),
       facts.join(" · "),

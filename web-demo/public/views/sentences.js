@@ -15,6 +15,7 @@ const FIELDS = {
   name: "The name",
   password: "The password",
   reason: "The reason",
+  spectators: "The number of spectators",
   text: "The text",
   user: "The player's id",
 };

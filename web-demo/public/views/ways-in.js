@@ -8,6 +8,7 @@ import { redrawOn } from "./redraw.js";
 import { toast } from "./toast.js";
 
 const QUICK_SEATS = 4;
+const QUICK_SPECTATORS = 4;
 
 /**
  * The ways into a room besides the list: quick join, a recommendation and a code.
@@ -15,12 +16,18 @@ const QUICK_SEATS = 4;
  * @param {Lobby} lobby
  */
 export function mountWaysIn({ client, browser, seat, queues }) {
-  const wanted = () => ({ bucket: browser.list.bucket, filter: browser.filter });
+  /** These find a seat to play in, even while the list shows matches to watch. */
+  function wanted() {
+    const { spectate, state, ...rest } = browser.filter;
+    return { bucket: browser.list.bucket, filter: spectate ? rest : { ...rest, state } };
+  }
 
   function quickJoin() {
     const create = {
       name: "Quick match",
       capacity: QUICK_SEATS,
+      spectators: QUICK_SPECTATORS,
+      late_join: true,
       teams: twoTeams(QUICK_SEATS),
       meta: { map: find("filter-map", HTMLSelectElement).value || "Harbour" },
     };

@@ -60,3 +60,10 @@ export function formatRelative(ts) {
  * @param {string} noun
  */
 export const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} json A player's. A direction mark in it would reverse what follows. */
+export function spellOutControls(json) {
+  const escaped = (/** @type {string} */ control) =>
+    `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return json.replace(/\p{Bidi_Control}/gu, escaped);
+}

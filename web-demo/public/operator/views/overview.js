@@ -44,6 +44,7 @@ export function overview(api, meter) {
     ],
     ["messages", plot({ title: "Messages sent", tone: "blue", ...rate })],
     ["deliveries", plot({ title: "Deliveries", tone: "amber", ...rate })],
+    ["relayed", plot({ title: "Moves relayed", tone: "violet", ...rate })],
   ]);
   const spans = segments(
     "Time shown",
@@ -62,6 +63,7 @@ export function overview(api, meter) {
     Connections: ({ report, share }) => gauge(formatCount(report.connections), share),
     "Messages/s": ({ rates }) => formatRate(rates?.messages),
     "Deliveries/s": ({ rates }) => formatRate(rates?.deliveries),
+    "Moves/s": ({ rates }) => formatRate(rates?.relayed),
   });
   const noNodes = blank("overview", "No node has reported yet", "Each does so once a second.");
   const database = databasePanel(api);

@@ -9,6 +9,7 @@ import { plural } from "../parts/format.js";
 import { aside, code, hashOf, relativeTime, tag, userLink, written } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { sharedStatePanel } from "./shared-state.js";
 
 const STATES = /** @type {const} */ ({
   waiting: ["Waiting", "good"],
@@ -29,15 +30,17 @@ export function roomPage(api, id) {
   const bucket = el("a");
   const warning = el("p", { class: "banner" });
   const members = table(
-    (/** @type {Room["members"][0] & { host: boolean }} */ member) => member.id,
+    (/** @type {Room["members"][0] & { host?: boolean, watching?: boolean }} */ member) =>
+      member.id,
     {
       Member: (member) => [el("b", {}, userLink(member)), aside(code(member.id))],
-      State: ({ host, connected }) =>
+      State: ({ host, watching, connected }) =>
         el(
           "div",
           { class: "tags" },
           connected ? tag("Connected", "good") : tag("Away", "warn"),
           host && tag("Host", "accent"),
+          watching && tag("Spectator"),
         ),
     },
   );
@@ -51,17 +54,19 @@ export function roomPage(api, id) {
   const { root, heading } = panel("", summary, warning, members.root, gone);
   root.classList.add("detail");
   heading.append(name);
+  const shared = sharedStatePanel(api, id);
 
   async function refresh() {
     try {
       /** @type {{ room: Room }} */
       const answer = await api.get(path`/rooms/${id}`);
       if (!ended) show(answer.room);
+      await shared.refresh();
     } catch (error) {
       const failure = asApiError(error);
       if (failure.code !== "not_found") return setText(warning, failure.message);
       if (root.contains(document.activeElement)) heading.focus();
-      summary.hidden = members.root.hidden = ended = true;
+      summary.hidden = members.root.hidden = shared.root.hidden = ended = true;
       gone.hidden = false;
     }
     setText(warning, "");
@@ -74,26 +79,36 @@ export function roomPage(api, id) {
     setText(bucket, room.bucket);
     bucket.href = hashOf("rooms", room.bucket);
     const tags = stateTags(room);
-    tags.append(` ${room.players} of ${plural(room.capacity, "seat")} taken, created `);
+    tags.append(` ${room.players} of ${plural(room.capacity, "seat")} taken, `);
+    if (room.spectator_seats) {
+      tags.append(`${room.spectators.length} of ${plural(room.spectator_seats, "spectator")}, `);
+    }
+    tags.append("created ");
     tags.append(relativeTime(room.created));
     patchChildren(facts, [tags]);
-    members.show(room.members.map((each) => ({ ...each, host: each.id === latest.host })));
-    members.root.hidden = !room.members.length;
+    members.show([
+      ...room.members.map((each) => ({ ...each, host: each.id === latest.host })),
+      ...room.spectators.map((each) => ({ ...each, watching: true })),
+    ]);
+    members.root.hidden = !room.members.length && !room.spectators.length;
     summary.hidden = false;
   }
 
-  return { root, heading, refresh };
+  return { root: el("div", { class: "stack" }, root, shared.root), heading, refresh };
 }
 
 /**
  * @param {Api} api
  * @param {Room} room
  */
-function askToClose(api, { id, name, state, players }) {
+function askToClose(api, { id, name, state, relay, players }) {
   const write = api.writer();
   const effects = [
     players ? `It ends for its ${plural(players, "player")}, who stay online.` : "Nobody is in it.",
-    state === "playing" && "A match is under way, and closing the room does not stop its server.",
+    state === "playing" &&
+      (relay
+        ? "Its match ends with it."
+        : "A match is under way, and closing the room does not stop its server."),
     "It cannot be opened again.",
   ];
   return ask({
@@ -108,12 +123,14 @@ function askToClose(api, { id, name, state, players }) {
 }
 
 /** @param {Room} room */
-export function stateTags({ state, visibility, locked, has_password }) {
+export function stateTags({ state, relay, late_join, visibility, locked, has_password }) {
   const [label, tone] = STATES[state];
   return el(
     "div",
     { class: "tags" },
     tag(label, tone),
+    relay && tag("Relayed"),
+    late_join && tag("Late join"),
     visibility === "private" && tag("Private"),
     locked && tag("Locked"),
     has_password && tag("Password"),

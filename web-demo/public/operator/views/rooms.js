@@ -106,7 +106,10 @@ function roomTable(note) {
   return table((/** @type {Room} */ room) => room.id, {
     Room: (room) => [el("b", {}, roomLink(room)), aside(note(room))],
     State: stateTags,
-    Seats: ({ players, capacity }) => gauge(`${players}/${capacity}`, players / capacity),
+    Seats: ({ players, capacity, spectators }) => [
+      gauge(`${players}/${capacity}`, players / capacity),
+      spectators.length > 0 && aside(`${spectators.length} watching`),
+    ],
     Members: members,
     Created: (room) => relativeTime(room.created),
   });

@@ -5,7 +5,7 @@ import { asApiError, nullIf, path } from "../api.js";
 import { button, el } from "../../shared/dom.js";
 import { ask, tell } from "../parts/ask.js";
 import { actions } from "../parts/form.js";
-import { plural } from "../parts/format.js";
+import { plural, spellOutControls } from "../parts/format.js";
 import { aside, code, relativeTime, tag } from "../parts/labels.js";
 import { pagedPanel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
@@ -53,7 +53,7 @@ export function savesPanel(api, id) {
   async function view({ key }) {
     try {
       const answer = await api.getText(path`/users/${id}/saves/${key}`);
-      const json = answer.replace(VALUE_IN_ANSWER, "$1").replace(/\p{Bidi_Control}/gu, escaped);
+      const json = spellOutControls(answer.replace(VALUE_IN_ANSWER, "$1"));
       tell({ title: ["The save ", code(key)], body: [el("pre", { class: "json" }, json)] });
     } catch (error) {
       toast([asApiError(error).message], "trouble");
@@ -75,9 +75,4 @@ export function savesPanel(api, id) {
   }
 
   return saves;
-}
-
-/** @param {string} control It would otherwise reverse the JSON that follows it. */
-function escaped(control) {
-  return `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
