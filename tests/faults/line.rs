@@ -7,18 +7,19 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::{SinkExt, StreamExt};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
-use crate::record::{Record, Seen, items, now, text};
+use crate::record::{Move, Record, Seen, To, apply_update, items, now, text};
+use crate::support::binary_as_event;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 /// A node that is alive answers within five seconds, if only with `unavailable`.
-const REPLY_TIMEOUT: Duration = Duration::from_secs(6);
+pub const REPLY_TIMEOUT: Duration = Duration::from_secs(6);
 
 #[derive(Clone)]
 pub struct Journal {
@@ -37,8 +38,10 @@ impl Journal {
 pub struct Memory {
     pub cursors: HashMap<String, Value>,
     pub session: Option<Value>,
-    /// The id of its room.
-    pub seat: Option<String>,
+    /// The latest state of its room, or null.
+    pub room: Value,
+    /// Its copy of that room's shared state.
+    pub shared: Map<String, Value>,
     /// The latest rooms to appear in any list.
     pub rooms: Vec<Value>,
     /// The channels of their conversations, by the other user.
@@ -67,8 +70,9 @@ impl Memory {
                 self.to_join = event.get("party").cloned().or(self.to_join.take());
             }
             "queue.state" | "queue.left" => self.entry = event["entry"].clone(),
-            "room.state" => self.seat = Some(text(&event["room"]["id"]).into()),
-            "room.left" => self.seat = None,
+            "room.state" => self.room = event["room"].clone(),
+            "room.left" => (self.room, self.shared) = Default::default(),
+            "shared.update" => apply_update(&mut self.shared, event),
             "lobby.delta" => {
                 self.rooms.splice(..0, items(&event["upsert"]).iter().map(|room| room["id"].clone()));
                 self.rooms.truncate(4);
@@ -99,14 +103,45 @@ impl<'a> Line<'a> {
     }
 
     /// The whole reply. An error means that the connection is of no more use.
-    pub async fn ask(&mut self, op: &str, mut request: Value) -> Result<Value> {
+    pub async fn ask(&mut self, op: &str, request: Value) -> Result<Value> {
+        let request = self.begin(op, request).await?;
+        self.answer(&request, REPLY_TIMEOUT).await?.context("no reply")
+    }
+
+    /// Returns the request as it was sent.
+    pub async fn begin(&mut self, op: &str, mut request: Value) -> Result<Value> {
         self.last_id += 1;
         (request["id"], request["op"]) = (self.last_id.into(), op.into());
         self.journal.note(Seen::Asked(request.clone()));
         self.socket.send(request.to_string().into()).await?;
-        let reply = timeout(REPLY_TIMEOUT, self.next_reply()).await.context("no reply")??;
-        self.journal.note(Seen::Answered { request, reply: reply.clone() });
-        Ok(reply)
+        Ok(request)
+    }
+
+    /// The reply to the request that was begun last, if it comes in this time.
+    pub async fn answer(&mut self, request: &Value, time: Duration) -> Result<Option<Value>> {
+        let Ok(reply) = timeout(time, self.next_reply()).await else { return Ok(None) };
+        let reply = reply?;
+        self.journal.note(Seen::Answered { request: request.clone(), reply: reply.clone() });
+        Ok(Some(reply))
+    }
+
+    pub async fn relay(&mut self, what: Move) -> Result<()> {
+        let frame = if what.is_binary {
+            let audience = match &what.to {
+                To::Others => vec![0],
+                To::Host => vec![1],
+                To::Team => vec![2],
+                To::Named(users) => {
+                    let ids = users.iter().flat_map(|user| [user.len() as u8].into_iter().chain(user.bytes()));
+                    [3, users.len() as u8].into_iter().chain(ids).collect()
+                }
+            };
+            Message::binary([&[0xFF][..], &audience, &what.bytes()].concat())
+        } else {
+            Message::text(json!({"op": "relay.send", "data": what.number, "to": what.to}).to_string())
+        };
+        self.journal.note(Seen::Moved(what));
+        Ok(self.socket.send(frame).await?)
     }
 
     /// Asks again for as long as the answer is `unavailable`.
@@ -138,6 +173,7 @@ impl<'a> Line<'a> {
                     self.memory.learn(&frame);
                     self.journal.note(Seen::Told(frame));
                 }
+                Message::Binary(frame) => self.journal.note(Seen::Told(binary_as_event(&frame))),
                 Message::Close(frame) => bail!("closed with {:?}", frame.map(|frame| u16::from(frame.code))),
                 _ => {}
             }

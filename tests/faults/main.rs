@@ -7,6 +7,7 @@ mod support;
 
 mod backend;
 mod check;
+mod gamer;
 mod inject;
 mod lasting;
 mod line;
@@ -34,7 +35,7 @@ async fn seeded_faults_break_no_promise() {
     let (topology, seed) = (Topology::from_environment(), number("FAULTS_SEED", 1));
     let engine = std::env::var_os("TEST_DATABASE").map_or(Some(Engine::Postgres), |_| Engine::from_environment());
     let mut schedule = Schedule::new(topology, engine, seed);
-    let mut run = Run::start(topology, engine, seed, &format!("{topology}-{seed}")).await;
+    let mut run = Run::start(topology, engine, seed, &format!("{topology}-{seed}")).await.with_relayed_matches();
 
     let mut left = number("FAULTS_COUNT", 6) as usize;
     while left > 0 {
@@ -47,7 +48,13 @@ async fn seeded_faults_break_no_promise() {
     let social = ["unread counts compared", "invitations traced", "pairs of friends compared"];
     let backend = ["jobs run", "jobs cancelled in good time", "results delivered"];
     let lasting = ["lasting values read", "saves written", "users erased", "guests linked", "values compared with SQL"];
-    let figures = [&lobby[..], &social, &backend, engine.map_or(&[], |_| &lasting)].concat();
+    let relayed = [
+        "last moves awaited",
+        "increments acknowledged",
+        "copies of shared state compared",
+        "results that reached a player",
+    ];
+    let figures = [&lobby[..], &social, &backend, &relayed, engine.map_or(&[], |_| &lasting)].concat();
     // What came before a failover cannot be checked, and a rare move may not have been made since.
     for _ in 0..MOST_CALM_ROUNDS {
         if !figures.iter().all(|figure| run.has_counted(figure)) {
@@ -66,7 +73,7 @@ async fn seeded_faults_break_no_promise() {
 /// The slowest recovery there is: a call made just before the silence is noticed must not wait out another.
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn service_resumes_in_time_when_every_link_to_redis_goes_silent() {
-    let mut run = Run::start(Topology::Single, None, 1, "silence").await;
+    let mut run = Run::start(Topology::Single, None, 1, "silence").await.with_relayed_matches();
     let silence = |(dice, after)| Fault { kind: LinkFault::SilenceRedisLink, after, lasts: Duration::ZERO, dice };
     let links = [(0, Duration::from_secs(1)), (1, Duration::ZERO), (2, Duration::ZERO)].map(silence).into();
 
@@ -81,7 +88,7 @@ async fn nothing_that_lasts_is_lost_to_an_outage_a_kill_at_a_commit_or_a_wipe_du
     fn fault<Kind>(kind: Kind, after_ms: u64, lasts_ms: u64) -> Fault<Kind> {
         Fault { kind, after: Duration::from_millis(after_ms), lasts: Duration::from_millis(lasts_ms), dice: 0 }
     }
-    let mut run = Run::start(Topology::Single, Some(Engine::Postgres), 1, "database").await;
+    let mut run = Run::start(Topology::Single, Some(Engine::Postgres), 1, "database").await.with_relayed_matches();
     let database = vec![fault(DatabaseFault::KillDatabase, 0, 2500)];
     let nodes = vec![fault(NodeFault::KillSaveCommitting, 3500, 100), fault(NodeFault::KillBatchCommitting, 0, 100)];
     let redis = vec![fault(RedisFault::WipeRedisTwice, 7000, 0)];

@@ -137,7 +137,7 @@ impl Player {
         let welcome = line.ask("hello", credentials).await?["ok"].take();
         ensure!(welcome.is_object(), "turned away");
         line.memory.session = Some(welcome["session"].clone());
-        line.memory.seat = welcome["room"]["id"].as_str().map(Into::into);
+        line.memory.room = welcome["room"].clone();
         line.memory.entry = welcome["entry"].clone();
         for (channel, _) in CHANNELS {
             let after = line.memory.cursors.get(channel).cloned();
@@ -173,7 +173,7 @@ impl Player {
         let (queue, me) = (&memory.entry["queue"], user(self.journal.client));
         let has_accepted = |member: &Value| member["id"] == me && member["accepted"] == true;
         let is_asked = memory.entry["accept_by"].is_u64() && !items(&memory.entry["members"]).iter().any(has_accepted);
-        let (op, mut request) = match (rng.random_range(0..35), memory.seat.as_ref(), memory.rooms.choose(rng)) {
+        let (op, mut request) = match (rng.random_range(0..35), memory.room["id"].as_str(), memory.rooms.choose(rng)) {
             (..30, ..) if is_asked => ("queue.accept", json!({"queue": queue})),
             (28, ..) if queue.is_string() => ("queue.leave", json!({"queue": queue})),
             (28..30, Some(_), _) => ("room.leave", json!({})),

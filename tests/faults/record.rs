@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 /// Unix milliseconds. Everything runs on one machine, so Redis's clock is this one.
 pub type Time = u64;
@@ -48,6 +48,8 @@ pub enum Seen {
         reply: Value,
     },
     Told(Value),
+    /// The client is about to send this through the relay.
+    Moved(Move),
     /// All has been still for long enough: what this client believes now must be true.
     Audit(()),
     /// This client sat an audit out, as planned.
@@ -104,6 +106,37 @@ pub enum Seen {
     },
 }
 
+#[derive(Clone, Debug, Serialize)]
+pub struct Move {
+    /// How many its sender has sent before. It is also the payload.
+    pub number: usize,
+    pub to: To,
+    pub is_binary: bool,
+    /// It is the last of its round, and is sent when nothing is wrong.
+    pub is_last: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum To {
+    Others,
+    Host,
+    Team,
+    #[serde(untagged)]
+    Named(Vec<String>),
+}
+
+impl Move {
+    pub fn bytes(&self) -> [u8; 4] {
+        (self.number as u32).to_be_bytes()
+    }
+
+    /// Whether a `relay.message` has this move's payload.
+    pub fn is_in(&self, message: &Value) -> bool {
+        if self.is_binary { message["bytes"] == json!(self.bytes()) } else { message["data"] == self.number }
+    }
+}
+
 /// A piece of lasting data. Its value is a number, and 0 stands for nothing.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Item {
@@ -141,6 +174,12 @@ impl Record {
             Seen::Told(event) if event["ev"] == name => Some(event),
             _ => None,
         }
+    }
+
+    /// The client's room from now on, or null, if this says what it is.
+    pub fn shown_room(&self) -> Option<&Value> {
+        let shown = self.event("room.state").or(self.ok("hello").map(|(_, welcome)| welcome));
+        shown.map(|body| &body["room"]).or(self.event("room.left").map(|_| &Value::Null))
     }
 }
 
@@ -199,4 +238,13 @@ pub fn text(value: &Value) -> &str {
 
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Brings a copy of the shared state up to a `shared.update`.
+pub fn apply_update(copy: &mut Map<String, Value>, update: &Value) {
+    if update["whole"] == true {
+        copy.clear();
+    }
+    copy.extend(update["values"].as_object().cloned().unwrap_or_default());
+    copy.retain(|_, value| !value.is_null());
 }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures::future::{OptionFuture, join_all};
@@ -15,6 +16,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::backend::{Backend, SCHEDULER, Scheduler};
 use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
+use crate::gamer::{GAMERS, GROUP, Gamer};
 use crate::inject::{Host, Links, PostgresLinks, strike_database, strike_link, strike_node, strike_redis};
 use crate::lasting::Lasting;
 use crate::line::Journal;
@@ -48,7 +50,10 @@ const SETTINGS: &[(&str, &str)] = &[
 const LEEWAY_MS: Time = 700;
 
 pub struct Run {
-    _players: JoinSet<()>,
+    /// One task for each client that takes part in audits.
+    players: JoinSet<()>,
+    /// They wait for [`Self::with_relayed_matches`].
+    gamers: Vec<Gamer>,
     scheduler: Scheduler,
     /// Only with a database.
     lasting: Option<Lasting>,
@@ -105,13 +110,20 @@ impl Run {
             last_audit: None,
             unsettled: None,
         };
+        let meetings: Vec<Arc<Mutex<Value>>> = GAMERS.step_by(GROUP).map(|_| Arc::default()).collect();
+        let gamer = |client| {
+            let Player { journal, rng, doors, phase, audited, .. } = player(client);
+            let meeting = meetings[(client - GAMERS.start) / GROUP].clone();
+            Gamer { journal, rng, doors, phase, audited, meeting, progress: Default::default() }
+        };
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
         fs::create_dir_all(&folder).unwrap();
         let mut checker = Checker::default();
         checker.has_database = engine.is_some();
         Self {
             lasting: OptionFuture::from(engine.map(|_| Lasting::start(player(0).doors, phase.subscribe(), seed))).await,
-            _players: (0..PLAYERS).map(|client| player(client).live()).collect(),
+            gamers: GAMERS.map(gamer).collect(),
+            players: (0..PLAYERS).map(|client| player(client).live()).collect(),
             scheduler: backend.work(player(0).doors, phase.subscribe(), seed),
             file: BufWriter::new(File::create(folder.join(format!("{name}.jsonl"))).unwrap()),
             log_files: std::array::from_fn(|node| folder.join(format!("{name}-node{node}.log"))),
@@ -128,6 +140,11 @@ impl Run {
             audited,
             records,
         }
+    }
+
+    pub fn with_relayed_matches(mut self) -> Self {
+        self.players.extend(self.gamers.drain(..).map(Gamer::live));
+        self
     }
 
     pub async fn play(&mut self, round: &Round) {
@@ -195,7 +212,7 @@ impl Run {
 
     pub async fn audit(&mut self, weather: &Weather) {
         self.phase.send_replace(Phase::Audit { round: self.round });
-        for _ in 0..PLAYERS {
+        for _ in 0..self.players.len() {
             // The checker reports whoever is missing.
             timeout(Duration::from_secs(2), self.audited.recv()).await.ok();
         }
@@ -218,7 +235,7 @@ impl Run {
         for (Host { node, earlier_logs, .. }, file) in self.hosts.iter().zip(&self.log_files) {
             fs::write(file, format!("{earlier_logs}{}", node.process.stderr())).unwrap();
         }
-        self.checker.judge(&records, weather);
+        self.checker.judge(records, weather);
         self.checker.judge_lasting(&of_lasting, weather);
         let (of_jobs, of_matches): (Vec<_>, Vec<_>) = of_backend.into_iter().partition(|it| it.client == SCHEDULER);
         let losses = if self.checker.has_database { weather.losses_with_database() } else { weather.losses.clone() };

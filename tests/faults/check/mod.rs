@@ -8,17 +8,22 @@ mod inboxes;
 mod jobs;
 mod lasting;
 mod lists;
+mod moves;
 mod presence;
 mod queues;
+mod relayed_matches;
 mod report;
 mod results;
 mod rooms;
 mod service;
+mod shared_state;
+mod story;
 mod whispers;
 
 pub use report::{Report, Violation};
 
-use crate::record::{Record, Time, Weather};
+use crate::gamer::GAMERS;
+use crate::record::{Record, Seen, Time, Weather};
 
 /// What the protocol promises, under the runner's settings.
 pub const RECOVERY_MS: Time = 5000;
@@ -34,6 +39,11 @@ impl Losses {
     fn since(&self, time: Time) -> bool {
         time <= self.0
     }
+}
+
+/// Whether a client begins this round's audit, and is not late for the last one.
+fn is_audit(record: &Record, weather: &Weather) -> bool {
+    matches!(record.seen, Seen::Audit(())) && record.at >= weather.cleared + RECOVERY_MS
 }
 
 #[derive(Default)]
@@ -54,13 +64,26 @@ pub struct Checker {
     presence: presence::Presence,
     bystanders: bystanders::Bystanders,
     service: service::Service,
+    moves: moves::Moves,
+    shared_state: shared_state::SharedState,
+    relayed_matches: relayed_matches::RelayedMatches,
 }
 
 impl Checker {
     /// One round's records in order of time, ending with the audit and the survey.
-    pub fn judge(&mut self, records: &[Record], weather: &Weather) {
-        self.chat.judge(records, weather, &mut self.report);
+    pub fn judge(&mut self, records: Vec<Record>, weather: &Weather) {
+        self.presence.judge(&records, &mut self.report);
+        let (of_gamers, of_players): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| GAMERS.contains(&it.client));
         self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
+        self.judge_players(&of_players, weather);
+        self.moves.judge(&of_gamers, &mut self.report);
+        self.shared_state.judge(&of_gamers, weather, &mut self.report);
+        self.relayed_matches.judge(&of_gamers, weather, &self.losses, &mut self.report);
+        of_gamers.iter().for_each(|record| service::check_reply(record, &mut self.report));
+    }
+
+    fn judge_players(&mut self, records: &[Record], weather: &Weather) {
+        self.chat.judge(records, weather, &mut self.report);
         self.whispers.judge(records, &self.losses, &mut self.report);
         self.inboxes.judge(records, &self.losses, &mut self.report);
         // With a database, a friendship that a loss has cut in half must be mended.
@@ -69,7 +92,6 @@ impl Checker {
         self.rooms.judge(records, &mut self.report);
         self.queues.judge(records, weather, &self.losses, &mut self.report);
         self.lists.judge(records, &mut self.report);
-        self.presence.judge(records, &mut self.report);
         self.bystanders.judge(records, weather, &mut self.report);
         self.service.judge(records, weather, &mut self.report);
         database_outage::judge(records, weather, &mut self.report);

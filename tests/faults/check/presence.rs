@@ -45,7 +45,8 @@ impl Presence {
     }
 
     fn compare(&self, record: &Record, report: &mut Report) {
-        for (user, &online) in self.views[&record.client].iter().filter(|(user, _)| self.is_due(user, record)) {
+        let view = self.views.get(&record.client).into_iter().flatten();
+        for (user, &online) in view.filter(|(user, _)| self.is_due(user, record)) {
             report.count("presence values compared");
             if online != self.connected.values().any(|connected| connected == user) {
                 report.violation(WrongPresence, record, format!("has {user} as online: {online}"));

@@ -40,6 +40,20 @@ pub enum Violation {
     CancelledJobRan,
     /// Refused, or taken and never sent to the webhook.
     ResultLost,
+    /// A move that a listener was owed, with no gap in its place.
+    MoveLost,
+    /// A move that came twice or after a later one, with no gap before it.
+    MoveOutOfOrder,
+    /// A move that was not for this listener, or that nobody sent.
+    MoveMisdelivered,
+    /// An update whose version does not rise, or a first one that is not whole.
+    SharedOutOfOrder,
+    SharedDiffers,
+    IncrementLost,
+    /// A user's count is above the number of their increments that were not refused.
+    IncrementDoubled,
+    HostNotReplaced,
+    ResultNotDelivered,
     /// Zero or nothing, where lasting data was owed or else `unavailable`.
     EmptyRead,
     /// Lasting data that is older than a loss can explain, or that nobody wrote.

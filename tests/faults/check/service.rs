@@ -59,18 +59,21 @@ impl Service {
     }
 }
 
+pub fn check_reply(record: &Record, report: &mut Report) {
+    if let Seen::Answered { reply, .. } = &record.seen {
+        report.count("requests answered");
+        if ["internal", "bad_request", "unknown_op"].contains(&text(&reply["error"]["code"])) {
+            report.violation(InternalError, record, record.to_string());
+        }
+    }
+}
+
 impl Connection {
     fn follow(&mut self, record: &Record, report: &mut Report) {
         match &record.seen {
             Seen::Opened { node } => *self = Self { node: *node, ..Self::default() },
             Seen::Asked(_) => self.asked = record.at,
-            Seen::Answered { reply, .. } => {
-                report.count("requests answered");
-                if ["internal", "bad_request", "unknown_op"].contains(&text(&reply["error"]["code"])) {
-                    report.violation(InternalError, record, record.to_string());
-                }
-            }
-            _ => {}
+            _ => check_reply(record, report),
         }
         self.is_welcomed |= record.ok("hello").is_some();
         if let Some((request, _)) = record.ok("chat.join") {

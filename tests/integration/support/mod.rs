@@ -45,6 +45,7 @@ pub use self::process::Process;
 pub use self::proxy::{Hold, Proxy};
 pub use self::recording::Loss;
 pub use self::redis::{Authority, Monitor, Pair, REDIS_RULES, Redis, Setup, Topology, Trip, slot_of};
+pub use self::relay::binary_as_event;
 pub use self::rooms::{BUCKET, RoomList, ids, member, merged, of_members};
 pub use self::social::{befriend, in_one_shard, one_in_each_shard};
 pub use self::stack::{BRISK, FAST_HEARTBEAT, NEIGHBOUR, Stack};
