@@ -14,6 +14,7 @@ pub mod log;
 mod mailbox;
 mod outbox;
 mod progress;
+mod receipts;
 mod spool;
 mod subscriber;
 mod version_chain;

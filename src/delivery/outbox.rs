@@ -20,6 +20,7 @@ use super::{
     blocked_authors::BlockedAuthors,
     frame::{Frame, control_frame, text_frame},
     lane::Lane,
+    receipts::Receipts,
     spool::{self, Spool},
 };
 use crate::protocol::{Close, Error, Result};
@@ -30,6 +31,8 @@ const MAX_REPLAY_BYTES: usize = 128 * 1024;
 /// Apart from `limits.outbox_bytes`, so that other players' moves never close a socket.
 const MAX_DROPPABLE_BYTES: usize = 64 * 1024;
 const LONGEST_WAIT_FOR_ROOM: std::time::Duration = std::time::Duration::from_millis(50);
+/// A client that finds several pings waiting may answer only the last, so a ping that matters is repeated.
+const PING_AGAIN_AFTER: std::time::Duration = std::time::Duration::from_secs(5);
 
 /// Tells a connection's task that its socket is to be closed.
 #[derive(PartialEq)]
@@ -48,6 +51,7 @@ pub(super) struct WriterQueues {
     pub outbox_bytes: usize,
     /// The crowd's writer keeps it open while it is busy. Replies use it too, for the events that are queued with them.
     pub spool: Mutex<Spool>,
+    pub receipts: Receipts,
 }
 
 pub struct Outbox {
@@ -70,6 +74,7 @@ struct Queue {
     /// The close frame waits for [`Outbox::release_close`].
     holds_close: bool,
     drain_asked: bool,
+    was_heard: bool,
     reason: Option<Close>,
     connection_task: Option<Waker>,
 }
@@ -88,6 +93,7 @@ impl Outbox {
             closing: false,
             holds_close: false,
             drain_asked: false,
+            was_heard: false,
             reason: None,
             connection_task: None,
         };
@@ -161,6 +167,31 @@ impl Outbox {
 
     pub fn ping(self: &Arc<Self>) {
         self.push_if(|_| Some(Frame::from_static(&[0x89, 0])), Lane::Direct);
+    }
+
+    /// Waits until the client has read all that is queued now. False if the socket closes first.
+    pub async fn confirm_read(self: &Arc<Self>) -> bool {
+        let mut receipt = self.writers.receipts.expect();
+        let ping = control_frame(frame::Frame::ping(receipt.payload()));
+        while self.push_if(|_| Some(ping.clone()), Lane::Direct) {
+            if tokio::time::timeout(PING_AGAIN_AFTER, &mut receipt.answered).await.is_ok() {
+                return true;
+            }
+        }
+        false
+    }
+
+    pub fn receive_pong(&self, payload: &[u8]) {
+        self.writers.receipts.receive(payload);
+    }
+
+    pub fn note_heard(&self) {
+        self.queue.lock().was_heard = true;
+    }
+
+    /// Whether the client has sent anything since the last call.
+    pub fn take_heard(&self) -> bool {
+        std::mem::take(&mut self.queue.lock().was_heard)
     }
 
     pub fn pong(self: &Arc<Self>, payload: bytes::Bytes) {

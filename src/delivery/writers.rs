@@ -38,7 +38,8 @@ impl Writers {
         let start_lanes = |_| {
             let channels = Lane::ALL.map(|_| mpsc::unbounded_channel());
             let by_lane = channels.each_ref().map(|(sender, _)| sender.clone());
-            let queues = Arc::new(WriterQueues { by_lane, outbox_bytes, spool: Default::default() });
+            let (spool, receipts) = Default::default();
+            let queues = Arc::new(WriterQueues { by_lane, outbox_bytes, spool, receipts });
             for (lane, (_, waiting)) in Lane::ALL.into_iter().zip(channels) {
                 let writer = Writer { lane, waiting, pass: VecDeque::new(), queues: queues.clone() };
                 let writer = Arc::new(Mutex::new(writer));

@@ -143,6 +143,7 @@ impl Connection {
 
     fn receive(&mut self, incoming: Incoming, is_busy: bool, relay: &Relay) {
         self.timers.silent_beats = 0;
+        self.socket.outbox.note_heard();
         let message = match incoming {
             Incoming::End(ending) => return self.ending = Some(ending),
             Incoming::Control if self.throttle.control_frame(Instant::now()) => return,

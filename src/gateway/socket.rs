@@ -52,7 +52,11 @@ impl Socket {
                 self.outbox.pong(payload);
                 return Incoming::Control;
             }
-            Ok(Message::Pong(_) | Message::Frame(_)) => return Incoming::Control,
+            Ok(Message::Pong(payload)) => {
+                self.outbox.receive_pong(&payload);
+                return Incoming::Control;
+            }
+            Ok(Message::Frame(_)) => return Incoming::Control,
             Ok(Message::Close(frame)) => Ending::Client(frame.map(Box::new)),
             Err(Error::Capacity(_)) => Ending::Server(Close::MessageTooLarge),
             Err(Error::Utf8(_)) => Ending::Server(Close::InvalidUtf8),
