@@ -75,9 +75,12 @@ CREATE TABLE matches (
   started_at BIGINT,
   finished_at BIGINT,
   is_late BIGINT,
-  result TEXT
+  result TEXT,
+  host_id TEXT COLLATE BINARY,
+  host_result TEXT
 );
 CREATE INDEX matches_by_time ON matches (finished_at);
+CREATE INDEX matches_by_host ON matches (host_id) WHERE host_id IS NOT NULL;
 
 CREATE TABLE match_players (
   match_id TEXT COLLATE BINARY NOT NULL,

@@ -23,7 +23,7 @@ const LAYERS: &[&str] = &[
     "seats",
     "lobby", "boards",
     "rooms",
-    "chat", "relay", "shared_state", "matchmaking",
+    "chat", "relay", "shared_state", "matchmaking", "player_results",
     "parties", "moderation", "schedule",
     "app", "backup",
     "gateway", "api", "pages",

@@ -7,6 +7,7 @@
 --   since, address, owns  when and where a guest was made, and whether the guest has data (accounts)
 --   room, ties            the room in which friends can join them, and a version of their friend list (social)
 --   bucket, party_bucket  where their seat and their party are, with the claims on those (seats)
+--   results               set while matches' results wait for them (player_results)
 --
 -- The shard's channel carries lists of changes. Each is one character and a user's id:
 --   +  came online     *  others see something else of them     !  their nodes must read their record again

@@ -56,6 +56,7 @@ local records = Batch.each(function(shard, user, node, timeout_ms, ttl_ms, name,
     revoked,
     grants,
     has_seat_location,
+    record.results ~= nil,
     restrictions and cjson.encode(restrictions) or false,
   }
 end)

@@ -1,7 +1,7 @@
 -- The backend finishes a match, even one that has lost its room or timed out. A repeat changes nothing.
 -- Key: the bucket. Result: the room's snapshot, if it exists. Publishes the room and its listing; emits room.finished.
--- include: lib/clock, lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, rooms/lib/match
--- include: rooms/lib/match_record
+-- include: lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, rooms/lib/match
+-- include: rooms/lib/match_record, rooms/lib/result_log
 -- flags: allow-oom
 
 ---@class Request
@@ -9,28 +9,7 @@
 ---@field match string
 ---@field result? string
 
--- As long as an erasure is remembered, which keeps an erased player out of a result that has waited.
-local RESULTS_TTL_MS = '2592000000'
-
-local room, results, max_results = Group.load(Request.group), KEYS[1] .. ':results', Request.kind_rules.max_results
-
---- Stores the result until a node has written it to the database, if there is one.
----@param record table
-local function keep_for_database(record)
-  if not max_results then
-    return
-  end
-  local players = {}
-  for index, player in ipairs(record.roster) do
-    players[index] = { id = player.id, team = player.team, left = player.left == true }
-  end
-  redis.call('HSET', results, record.id, cjson.encode({
-    id = record.id, room = record.room, started = record.started, finished = Clock.ms, late = record.state ~= 'open',
-    result = Request.result, players = Reply.list(players),
-  }))
-  redis.call('PEXPIRE', results, RESULTS_TTL_MS)
-  Answer.effects.has_results = true
-end
+local room = Group.load(Request.group)
 
 --- For a match that its room has left, or that has outlived its room.
 ---@return table?
@@ -49,7 +28,7 @@ local function finish_by_record()
     return has_moved_on and Reply.refuse('conflict', 'match: has its result, and the room is in another') or nil
   elseif room and room.finished == record.id and not Request.result then
     -- The webhook has heard that the match was finished, and there is nothing to add.
-    keep_for_database(record)
+    ResultLog.add(record, Request.result)
     return MatchRecord.close(record, 'finished')
   end
   if room then
@@ -57,17 +36,19 @@ local function finish_by_record()
     Store.commit(room)
   end
   record.late = true
-  keep_for_database(record)
+  ResultLog.add(record, Request.result)
   Match.report(record, room, 'finished', Request.result)
 end
 
 if Nonce.recall() then
   return Answer.of(room)
-elseif max_results and redis.call('HLEN', results) >= max_results then
-  return redis.error_reply('BACKLOG too many results wait for the database')
+end
+local backlog = ResultLog.unless_below(1)
+if backlog then
+  return backlog
 elseif room and room.match == Request.match then
-  if max_results then
-    keep_for_database(MatchRecord.of(room))
+  if Request.kind_rules.max_results then
+    ResultLog.add(MatchRecord.of(room), Request.result)
   end
   Match.finish(room, 'finished', Request.result)
 else

@@ -1,6 +1,7 @@
 -- Removes the results that the database has taken, and reads some that still wait for it.
---   <bucket>:results  Hash: a match's id -> its result, as `WaitingResult` in src/features/rooms/results.rs
--- Key: the bucket. Arguments: the matches to remove. Result: the JSON of each result that was read.
+--   <bucket>:results  Hash: a match's id, with `:host` after it for a host's result -> the result, as `WaitingResult` in
+--                     src/features/rooms/results.rs
+-- Key: the bucket. Arguments: the fields to remove. Result: the JSON of each result that was read.
 -- flags: allow-oom
 
 local PER_CALL = 50

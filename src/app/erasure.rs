@@ -104,7 +104,8 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
     // The caller erases the saves.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, moderation, profiles, rooms, sanctions, schedule, seating, shared_state, webhooks,
+        accounts, boards, chat, moderation, player_results, profiles, rooms, sanctions, schedule, seating, shared_state,
+        webhooks,
         activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
         presence: _, recorder: _, relay: _, saves: _, sessions: _, social: _, write_through: _,
     } = features;
@@ -119,6 +120,7 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
     erase_from_shard(context, features, user).await?;
     chat.authored.erase(user).await?;
     moderation.erase(user).await?;
+    player_results.erase(user).await?;
     sanctions.erase(user).await?;
     boards.erase(user).await?;
     schedule.erase(user).await?;
@@ -146,7 +148,7 @@ pub(super) async fn erase_again(
     features: &Features,
     EraseAgain(user, erased_at): EraseAgain,
 ) -> Result<()> {
-    let Features { chat, presence, profiles, rooms, shared_state, social, webhooks, .. } = features;
+    let Features { chat, player_results, presence, profiles, rooms, shared_state, social, webhooks, .. } = features;
     // Redis forgets a user who stays away for a month, and the database hears of a login a moment late.
     let in_database = recorded_last_seen(context.database()?, &user).await?;
     if presence.read(&user, None).await?.status().last_seen.max(in_database) <= Some(erased_at) {
@@ -154,6 +156,7 @@ pub(super) async fn erase_again(
     }
     rooms.erase(&user).await?;
     shared_state.erase(&user).await?;
+    player_results.erase(&user).await?;
     social.erase_sent_items(&user).await?;
     chat.authored.erase(&user).await?;
     chat.whispers.erase(&user).await?;

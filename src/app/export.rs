@@ -13,6 +13,7 @@ use crate::{
         matchmaking::InQueue,
         moderation::ExportedReports,
         parties::InParty,
+        player_results::WaitingResult,
         presence::Status,
         profiles::StudioProfile,
         rooms::{AuthoredRoom, PlayedMatch},
@@ -54,6 +55,8 @@ pub struct Export {
     shared: Vec<AuthoredValues>,
     /// The matches that they played, whose results the database keeps. Empty on later pages.
     matches: Vec<PlayedMatch>,
+    /// The results of matches that they have yet to be sent.
+    results: Vec<WaitingResult>,
     mutes: Vec<Sanction>,
     ban: Option<Sanction>,
     /// Empty on later pages.
@@ -80,7 +83,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        sanctions, saves, schedule, shared_state, social,
+        player_results, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
         relay: _, write_through: _,
     } = features;
@@ -104,6 +107,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         rooms: if is_first_page { rooms.export(user).await? } else { Vec::new() },
         shared: if is_first_page { shared_state.export(user).await? } else { Vec::new() },
         matches: if is_first_page { rooms.export_matches(user).await? } else { Vec::new() },
+        results: player_results.export(user).await?,
         mutes: sanctioned.mutes,
         ban: sanctioned.ban,
         reports: if is_first_page { moderation.export(user).await? } else { Default::default() },

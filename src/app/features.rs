@@ -18,6 +18,7 @@ use crate::{
         moderation::Moderation,
         nodes::Nodes,
         parties::Parties,
+        player_results::PlayerResults,
         presence::Presence,
         profiles::Profiles,
         relay::Relay,
@@ -57,6 +58,7 @@ pub struct Features {
     pub boards: Arc<Boards>,
     pub schedule: Arc<Schedule>,
     pub match_results: MatchResults,
+    pub player_results: PlayerResults,
     pub cards: Cards,
     pub profiles: Profiles,
     pub saves: Saves,
@@ -81,6 +83,7 @@ impl Features {
         let seating = super::seating::start(context, &sessions, &presence, &activity.trending, &buckets, &room_kind);
         let rooms = Rooms::new(context, seating.rooms(), &room_kind, &lobby, &filter, &activity.trending);
         let matchmaking = Matchmaking::start(context, seating.rooms(), &room_kind);
+        let player_results = PlayerResults::start(context, &sessions, &buckets, &room_kind);
         let chat = Chat::start(context, &sessions, &presence, &seating, &filter, &activity.trending)?;
         let social = Social::new(context, &sessions, &presence, &sanctions, &filter);
         let jobs = ScheduledJobs::new(context);
@@ -102,6 +105,7 @@ impl Features {
             shared_state: SharedState::start(context, seating.rooms()),
             parties: Parties::new(context, &seating, &matchmaking),
             matchmaking,
+            player_results,
             jobs,
             webhooks,
             boards,

@@ -72,7 +72,7 @@ const ROLES: &[(&str, &[Role])] = &[
     ("deleted_messages", &[Common(&[])]),
     ("moderation_log", &[Json("entry")]),
     ("jobs", &[Owner("user_id"), JobId("user_id", "job_id"), Json("task"), Common(&[])]),
-    ("matches", &[]),
+    ("matches", &[Private("host_id", "host_result"), Private("host_id", "host_id")]),
     ("match_players", &[Owner("user_id")]),
     ("links", &[Owner("guest_id"), Owner("user_id")]),
     ("idempotency_keys", &[Private("user_id", "answer"), Private("user_id", "user_id")]),

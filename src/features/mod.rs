@@ -11,6 +11,7 @@ pub mod matchmaking;
 pub mod moderation;
 pub mod nodes;
 pub mod parties;
+pub mod player_results;
 pub mod presence;
 pub mod profiles;
 pub mod relay;

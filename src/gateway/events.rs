@@ -4,7 +4,9 @@ use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    features::{boards, chat, lobby, matchmaking, parties, presence, relay, rooms, shared_state, social},
+    features::{
+        boards, chat, lobby, matchmaking, parties, player_results, presence, relay, rooms, shared_state, social,
+    },
     protocol::schemas::{merge_objects, schema_of},
     session,
 };
@@ -56,6 +58,9 @@ events! {
     "room.left": rooms::Event;
     /// The room's match has begun. Connect to the game server at `address`, and show it `ticket`.
     "room.ticket": rooms::Ticket;
+    /// A match that the user played or watched has ended. A player who is away gets this after their next `hello`. It
+    /// can come twice. If the backend posts a result later, that comes too, and replaces this one.
+    "match.result": player_results::ResultEvent;
     /// What another member of the room has sent with `relay.send`.
     "relay.message": relay::Event;
     /// Some relayed messages may be missing. It arrives before the next one.

@@ -187,8 +187,9 @@ ops! {
     /// backend assigns. Only the host may.
     "room.start" changes (own: OwnRoomFields, start: rooms::Start) -> InRoom
         => rooms.start_match(session, own, start, reply).await,
-    /// Ends a match that was started with `address`. Only the host may.
-    "room.finish" changes (own: OwnRoomFields) -> InRoom => rooms.finish_match(session, own, reply).await,
+    /// Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may.
+    "room.finish" changes (own: OwnRoomFields, finish: rooms::Finish) -> InRoom
+        => rooms.finish_match(session, own, finish, reply).await,
     /// Invites a user to the caller's room. The invitation arrives in their inbox.
     "room.invite" changes (own: OwnRoomFields, user: Target) -> Empty
         = app::invite_to_room(social, rooms, session, own, current(user).await?, nonce()?).await?,

@@ -1,6 +1,7 @@
 //! Takes erased users' names and words out of copies that were made earlier: reports, webhook events, stored answers.
 //!
-//! It searches the JSON at any depth for objects that look like a user, a message, a board's entry or a room.
+//! It searches the JSON at any depth for objects that look like a user, a message, a board's entry, a room or
+//! a host's result.
 
 use serde_json::{Map, Value, json};
 
@@ -48,6 +49,9 @@ fn scrub_fields(fields: &mut Map<String, Value>, embeds: bool, is_erased: &mut d
     }
     if is_their_report {
         replace(fields, "reason", Value::Null);
+    }
+    if fields.get("host_result_by").and_then(Value::as_str).is_some_and(&mut *is_erased) {
+        fields.retain(|field, _| field != "host_result");
     }
     let id = ["user", "id"].iter().find_map(|field| fields.get(*field)?.as_str());
     if fields.contains_key("name") && id.is_some_and(is_erased) {

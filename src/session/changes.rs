@@ -14,4 +14,6 @@ pub struct SessionChanges {
     pub seats: DirtySet<UserId>,
     /// Users whose friends, conversations or joinable room may have changed.
     pub updates: DirtySet<UserId>,
+    /// Users for whom matches' results wait.
+    pub results: DirtySet<UserId>,
 }

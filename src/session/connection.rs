@@ -37,6 +37,7 @@ pub struct Session {
     /// An `account.link` is under way, and must be answered before the link closes the socket.
     is_linking: AtomicBool,
     is_linked: AtomicBool,
+    has_results: AtomicBool,
     record_reads: AtomicU32,
     changes: Arc<SessionChanges>,
     /// The time of the user's latest revocation when they said hello. A later one ends this connection.
@@ -70,6 +71,7 @@ impl Session {
             has_ended: false.into(),
             is_linking: false.into(),
             is_linked: false.into(),
+            has_results: false.into(),
             record_reads: 0.into(),
             changes: changes.clone(),
             revoked_before,
@@ -89,6 +91,17 @@ impl Session {
 
     pub fn mark_welcomed(&self) {
         self.is_welcomed.store(true, Ordering::SeqCst);
+        if self.has_results.load(Ordering::SeqCst) {
+            self.note_results();
+        }
+    }
+
+    /// Has a worker send the matches' results that wait for the user, now or after the reply to `hello`.
+    pub fn note_results(&self) {
+        self.has_results.store(true, Ordering::SeqCst);
+        if self.is_welcomed() {
+            self.changes.results.add(self.user.id.clone());
+        }
     }
 
     pub fn has_ended(&self) -> bool {

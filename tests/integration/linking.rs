@@ -45,6 +45,32 @@ async fn the_account_gets_all_that_the_guest_owned(engine: Engine) {
     assert_eq!(ana.toward("friend.request", "asker").await["friends"], true);
 }
 
+#[tokio::test]
+async fn the_account_gets_the_results_of_the_guests_matches_that_end_before_the_link_and_after_it() {
+    use futures::SinkExt;
+    let (_stack, node) = on_sqlite().await;
+    let (mut host, mut guest) = (node.user("host").await, node.guest("Gil").await);
+    let room = host.create_room_with(&mut [&mut guest], json!({})).await;
+    guest.set_member(json!({"ready": true})).await;
+    let played = host.ok("room.start", json!({"relay": true})).await["room"]["match"].take();
+    guest.close().await;
+    host.ok("room.finish", json!({"result": "before"})).await;
+    eventually("the result waits", async || export(&node, guest.id()).await["results"][0].is_object()).await;
+
+    // This socket is never read, so the guest does not confirm the result.
+    let mut unread = open_socket(node.address, &[]).await;
+    let hello = json!({"id": 1, "op": "hello", "session": guest.welcome["session"]});
+    for request in [hello, merged(account_token("ana"), json!({"id": 2, "op": "account.link"}))] {
+        unread.send(request.to_string().into()).await.unwrap();
+    }
+    eventually("the guest has linked", async || export(&node, "ana").await["results"][0].is_object()).await;
+
+    let mut ana = node.user("ana").await;
+    assert_eq!(ana.expect_event("match.result").await["result"], "before");
+    post(&node, &format!("/rooms/{room}/finish"), json!({"match": played, "result": "after"})).await;
+    ana.expect("the later result", |event| event["result"] == "after").await;
+}
+
 async fn keep_says_whose_progress_stays_and_sanctions_and_blocks_always_do(engine: Engine) {
     let stack = Stack::with_database(engine, SETTINGS).await;
     let node = stack.node().await;

@@ -1,6 +1,6 @@
 -- What the sweeper does for rooms: it ends game servers' rooms and matches that have run out, and lets scores decay.
 -- include: lib/clock, webhooks/lib/queue, seats/lib/answer, seats/lib/group, seats/lib/kind, lobby/lib/list
--- include: rooms/lib/lifecycle, rooms/lib/match, rooms/lib/match_record, rooms/lib/room
+-- include: rooms/lib/lifecycle, rooms/lib/match, rooms/lib/match_record, rooms/lib/result_queue, rooms/lib/room
 
 local Expiry = { MATCHES_PER_CALL = 10 }
 
@@ -54,7 +54,8 @@ function Expiry.release_if_empty()
   local effects = Answer.effects
   effects.has_events = Queue.has_events() or nil
   effects.has_results = Request.kind_rules.max_results and redis.call('EXISTS', KEYS[1] .. ':results') == 1 or nil
-  if effects.has_events or effects.has_results then
+  effects.has_undelivered = redis.call('EXISTS', ResultQueue.due) == 1 or nil
+  if effects.has_events or effects.has_results or effects.has_undelivered then
     return false
   elseif redis.call('EXISTS', Group.due, List.rank, MatchRecord.roomless) > 0 then
     return false

@@ -1,6 +1,6 @@
 -- How a room loses members and ends, and what becomes of its match.
 -- include: lib/version, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/event, rooms/lib/match
--- include: rooms/lib/match_record
+-- include: rooms/lib/host, rooms/lib/match_record
 
 local Lifecycle = {}
 
@@ -8,6 +8,9 @@ local Lifecycle = {}
 ---@param room table
 ---@param reason 'empty'|'closed'|'expired'
 function Lifecycle.end_room(room, reason)
+  if room.relay then
+    Host.forget(room.id)
+  end
   if room.state == 'playing' then
     MatchRecord.store(MatchRecord.of(room), room.state_ends)
     redis.call('ZADD', MatchRecord.roomless, room.state_ends, room.match)

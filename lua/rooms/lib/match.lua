@@ -1,6 +1,6 @@
 -- Takes a room from waiting to playing and back. Each step commits the room and tells the webhook.
 -- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, rooms/lib/event
--- include: rooms/lib/match_record
+-- include: rooms/lib/host, rooms/lib/match_record, rooms/lib/result_queue
 
 ---@alias Ending 'finished'|'host'|'timeout'|'unassigned'
 
@@ -30,19 +30,29 @@ function Match.play(room, address)
   Event.emit('room.started', room, { match = room.match, address = address })
 end
 
---- Closes the record, and tells the webhook and the node's metrics how the match ended.
+--- Closes the record, and tells the players, the webhook and the node's metrics how the match ended.
 ---@param record table
 ---@param room table? none if it has ended
 ---@param ending Ending
 ---@param result string?
-function Match.report(record, room, ending, result)
+---@param host string? who wrote `result`, if the backend did not
+---@return integer how many players are told
+function Match.report(record, room, ending, result, host)
+  local reason = ending == 'host' and 'finished' or ending
+  -- A backend trusts `result`, so what a player wrote has a field of its own.
   Event.emit('room.finished', room or MatchRecord.last_room(record), {
-    match = record.id, reason = ending == 'host' and 'finished' or ending, result = result,
-    roster = Reply.list(record.roster), late = record.state ~= 'open' or nil,
+    match = record.id, reason = reason, result = not host and result or nil, host_result = host and result,
+    host_result_by = host, roster = Reply.list(record.roster), late = record.state ~= 'open' or nil,
   })
   Answer.effects.endings = Answer.effects.endings or {}
   table.insert(Answer.effects.endings, record.state == 'open' and ending or 'late')
+  local is_news = ending ~= 'unassigned' and (result or record.state ~= 'host')
+  -- Spectators are on no roster. By the time of a late result, the room's seats may be those of another match.
+  local seated = room and not record.late and Group.members(room) or nil
+  local told = is_news and ResultQueue.add(record, seated, reason, result, host) or 0
+  Answer.effects.has_undelivered = told > 0 or Answer.effects.has_undelivered
   MatchRecord.close(record, ending)
+  return told
 end
 
 --- Returns the room to waiting. The caller commits or ends it.
@@ -58,15 +68,20 @@ function Match.reset(room, ending)
   end
   room.finished = (ending == 'finished' or ending == 'host') and room.match or nil
   room.state, room.match, room.address, room.state_ends, room.player_hosted = 'waiting', nil, nil, nil, nil
+  if room.relay then
+    Host.forget(room.id)
+  end
   room.relay = nil
 end
 
 ---@param room table
 ---@param ending Ending
 ---@param result string?
-function Match.finish(room, ending, result)
+---@param host string?
+---@return integer how many players are told
+function Match.finish(room, ending, result, host)
   local record = MatchRecord.of(room)
   Match.reset(room, ending)
   Store.commit(room)
-  Match.report(record, room, ending, result)
+  return Match.report(record, room, ending, result, host)
 end

@@ -1,6 +1,6 @@
 -- Rooms as a kind of group: what is stored and published of them, and their place in the bucket's list.
 --   <bucket>:all  ZSet of every room's id, in order of bytes
--- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/team
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/host, rooms/lib/team
 
 ---@alias Weights {fill_weight: number, decay_s: number, freshness_s: number}
 ---@alias RoomRules {hold_ms: number, start_timeout_ms: number, match_max_ms: number, score: Weights, webhook: boolean,
@@ -150,6 +150,9 @@ function Room.after_store(room, listing)
     List.remove(room.id)
   end
   loaded.is_listed = is_listed
+  if room.relay then
+    Host.watch(room)
+  end
 end
 
 ---@param id string
@@ -186,10 +189,11 @@ function Room.keeps_seat(room, member)
   return room.state == 'playing' and not member.spectator and not (room.relay and room.late_join)
 end
 
+--- A relayed match cannot wait for the sweeper: see host.lua.
 ---@param room table
 ---@return boolean
-function Room.is_playing(room)
-  return room.state == 'playing'
+function Room.sweeper_replaces_host(room)
+  return room.state == 'playing' and not room.relay
 end
 
 --- A node that has all of a room's members publishes no relayed message, unless the room has this mark.
@@ -204,4 +208,4 @@ end
 Kind.note_second_node = Room.note_second_node
 Kind.after_load, Kind.listing, Kind.after_store = Room.after_load, Room.listing, Room.after_store
 Kind.forget, Kind.next_due, Kind.owns = Room.forget, Room.next_due, Room.is_room
-Kind.keeps_seat, Kind.replaces_absent_host = Room.keeps_seat, Room.is_playing
+Kind.keeps_seat, Kind.replaces_absent_host = Room.keeps_seat, Room.sweeper_replaces_host

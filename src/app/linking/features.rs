@@ -24,10 +24,10 @@ pub async fn drop_progress(features: &Features, user: &UserId, held: &HeldProgre
 pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
     // No `..`, so that a new feature does not compile until its data is moved or it is listed as having none to move.
     // The card and the saves move in steps of their own.
-    // Seats end. Reports, match results, shared values and days of activity stay under the guest's id.
+    // Seats end. Reports, recorded matches, shared values and days of activity stay under the guest's id.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, sanctions, schedule, social,
+        accounts, boards, chat, player_results, sanctions, schedule, social,
         cards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, matchmaking: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
@@ -40,6 +40,7 @@ pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
     schedule.transfer(link).await?;
     social.transfer(link).await?;
     chat.conversations.transfer(link).await?;
+    player_results.transfer(link).await?;
     boards.transfer(link).await
 }
 
@@ -50,5 +51,6 @@ pub async fn remove_guest(context: &Context, features: &Features, link: &Link) -
     features.sanctions.lift_all(guest).await?;
     features.accounts.erase(guest).await?;
     features.profiles.erase(guest).await?;
+    features.player_results.forget(guest).await?;
     erase_from_shard(context, features, guest).await
 }

@@ -214,6 +214,9 @@ impl Heartbeats {
         let restrictions = record.restrictions.map(|AsJson(restrictions)| Arc::new(restrictions));
         for session in &sessions {
             session.apply_record(record.revoked, &grants, restrictions.as_ref());
+            if record.has_results {
+                session.note_results();
+            }
         }
         let may_have_seat = record.has_seat_location || sessions.iter().any(|session| session.has_seat());
         match self.arrivals.remove(user) {

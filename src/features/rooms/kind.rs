@@ -33,6 +33,8 @@ pub struct RoomKind {
     rules: Box<RawValue>,
     /// The buckets in which scripts have queued events for the webhook.
     with_events: DirtySet<Bucket>,
+    /// The buckets in which scripts have queued results for players.
+    pub with_undelivered: DirtySet<Bucket>,
 }
 
 impl RoomKind {
@@ -53,19 +55,26 @@ impl RoomKind {
             results: Results::start(context, buckets),
             rules: to_raw_value(&rules).expect("the rules have string keys"),
             with_events: DirtySet::default(),
+            with_undelivered: DirtySet::default(),
         })
     }
 
     pub async fn apply(
         &self,
         bucket: &Bucket,
-        Effects { has_events, has_results, endings, codes }: Effects,
+        Effects { has_events, has_results, has_undelivered, charge, endings, codes }: Effects,
     ) -> Result<()> {
         if has_events && self.context.config.api.webhook_url.is_some() {
             self.with_events.add(bucket.clone());
         }
         if has_results {
             self.results.waiting.add(bucket.clone());
+        }
+        if has_undelivered {
+            self.with_undelivered.add(bucket.clone());
+        }
+        if let Some(charge) = charge {
+            self.context.quotas.storage.charge(&charge.user, charge.address, charge.bytes);
         }
         for ending in endings {
             self.context.metrics.match_endings.get_or_create(&[("ending", ending.into())]).inc();

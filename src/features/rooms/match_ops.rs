@@ -1,14 +1,14 @@
 //! Starts and ends matches, for a room's host and for the backend.
 
 use super::{
-    matches::{Assignment, MatchId, Outcome, Start},
+    matches::{Assignment, Finish, MatchId, Outcome, Start},
     results::PlayedMatch,
-    scripts::{ASSIGN, FINISH, FINISH_OP, POST_RESULT, PostResult, START, START_OP, StartMatch},
+    scripts::{ASSIGN, FINISH, FINISH_OP, FinishMatch, POST_RESULT, PostResult, START, START_OP, StartMatch},
     service::{Rooms, into_room},
     types::{FinishAnswer, RoomAnswer},
 };
 use crate::{
-    features::seats::{Act, NoFields, OwnRoomFields},
+    features::seats::{Act, OwnRoomFields},
     personal_data::Export as _,
     protocol::{Error, Result, RoomId, UserId},
     redis::IdempotencyKey,
@@ -33,8 +33,22 @@ impl Rooms {
     }
 
     /// The host ends a match that a player runs.
-    pub async fn finish_match(&self, session: &Session, own: OwnRoomFields, reply: &mut Reply<'_>) -> Result<()> {
-        self.change(session, own, &FINISH_OP, &FINISH, &NoFields {}, reply).await
+    pub async fn finish_match(
+        &self,
+        session: &Session,
+        own: OwnRoomFields,
+        finish: Finish,
+        reply: &mut Reply<'_>,
+    ) -> Result<()> {
+        let result = finish.result.map(|result| result.0.to_string());
+        let storage_wait_ms = match result {
+            Some(_) => {
+                self.context.quotas.storage.check(&session.user.id).await.err().and_then(|spent| spent.retry_after_ms)
+            }
+            None => None,
+        };
+        let fields = FinishMatch { result, client_address: session.address, storage_wait_ms };
+        self.change(session, own, &FINISH_OP, &FINISH, &fields, reply).await
     }
 
     pub async fn assign(&self, room: &RoomId, server: Assignment, nonce: Option<IdempotencyKey>) -> Result<RoomAnswer> {
@@ -43,6 +57,8 @@ impl Rooms {
 
     /// The backend ends a match, even one that has outlived its room.
     pub async fn finish(&self, room: &RoomId, outcome: Outcome, nonce: Option<IdempotencyKey>) -> Result<FinishAnswer> {
+        // A bucket whose rooms have ended is not swept, and only a sweep finds the result if this node crashes.
+        self.seats.buckets().touch(&room.bucket()).await?;
         let request = PostResult { group: room, match_id: &outcome.match_id, result: outcome.result_text(), nonce };
         Ok(FinishAnswer { room: into_room(self.seats.run(&POST_RESULT, &room.bucket(), &request).await?) })
     }

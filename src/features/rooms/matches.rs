@@ -84,6 +84,13 @@ pub struct Start {
     pub(super) relay: Option<bool>,
 }
 
+/// How the host ends a match.
+#[derive(Deserialize, JsonSchema)]
+pub struct Finish {
+    /// Any JSON of at most 16 KiB. Every player of the match gets it in `match.result`.
+    pub(super) result: Option<Json<16_384>>,
+}
+
 /// The game server for a match that is starting.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Assignment {
@@ -99,7 +106,7 @@ pub struct Assignment {
 pub struct Outcome {
     #[serde(rename = "match")]
     pub match_id: MatchId,
-    /// Any JSON of at most 16 KiB, for the webhook.
+    /// Any JSON of at most 16 KiB, for the webhook and for the match's players.
     result: Option<Json<16_384>>,
 }
 

@@ -3,6 +3,7 @@
 mod backend;
 mod codes;
 mod fields;
+mod host_watch;
 mod join;
 mod kind;
 mod match_ops;
@@ -22,7 +23,7 @@ mod webhook;
 
 pub use fields::{Changes, NewRoom};
 pub use kind::RoomKind;
-pub use matches::{Assignment, Match, MatchId, Outcome, Stage, Start};
+pub use matches::{Assignment, Finish, Match, MatchId, Outcome, Stage, Start};
 pub use personal_data::AuthorSearch;
 pub use results::{MATCH_PLAYERS, MATCHES, PlayedMatch, erase_from_matches};
 pub use room::Room;

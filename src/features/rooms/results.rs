@@ -1,9 +1,13 @@
-//! Keeps the results that the backend posts in the database, for the studio to query. Nothing loads them back.
+//! Keeps the results of the backend and of hosts in the database, for the studio to query. Nothing loads them back.
 //!
 //! The script that takes a result also stores it in the room's bucket, so the request does not wait for the database.
 //! The node then writes it. If that fails or the node dies, each sweep of the bucket reminds a node of it.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use futures::{StreamExt, stream};
 use schemars::JsonSchema;
@@ -39,6 +43,8 @@ pub static MATCHES: Table = Table {
         integer("finished_at"),
         integer("is_late"),
         text("result"),
+        user("host_id"),
+        text("host_result"),
     ],
     primary_key: 1,
 };
@@ -49,7 +55,7 @@ pub static MATCH_PLAYERS: Table = Table {
     primary_key: 2,
 };
 
-/// As `lua/rooms/post_result.lua` stores it.
+/// As `lua/rooms/lib/result_log.lua` stores it.
 #[derive(Deserialize)]
 struct WaitingResult {
     id: String,
@@ -59,8 +65,17 @@ struct WaitingResult {
     finished: i64,
     late: bool,
     result: Option<String>,
+    /// Who wrote `result`, if the backend did not.
+    host: Option<String>,
     #[serde(default)]
     players: Vec<Player>,
+}
+
+impl WaitingResult {
+    /// Its field in the bucket's Hash.
+    fn field(&self) -> String {
+        if self.host.is_some() { format!("{}:host", self.id) } else { self.id.clone() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -81,6 +96,9 @@ pub struct PlayedMatch {
     team: Option<String>,
     /// Whether they left, were removed or lost their seat before the end.
     left: bool,
+    /// The result that they gave as its host.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_result: Option<serde_json::Value>,
 }
 
 pub struct Results {
@@ -131,7 +149,7 @@ impl Results {
             insert(database, results).await?;
         }
         for (bucket, results) in &found {
-            let written: Vec<_> = results.iter().map(|result| result.id.clone()).collect();
+            let written: Vec<_> = results.iter().map(WaitingResult::field).collect();
             if !written.is_empty() && !self.read(bucket, &written).await?.is_empty() {
                 self.waiting.add((*bucket).clone());
             }
@@ -160,8 +178,11 @@ impl Results {
     }
 }
 
-/// Leaves out the matches that the database has already, and the players who were erased after their match began.
+/// Leaves out the players who were erased after their match began. A match's results from its host and from the
+/// backend share a row, and may come in either order.
 async fn insert(database: &Database, results: &[&WaitingResult]) -> Result<()> {
+    const ADD_HOSTS: &str = "UPDATE matches SET host_id = $2, host_result = $3 WHERE match_id = $1";
+    const ADD_BACKENDS: &str = "UPDATE matches SET finished_at = $2, is_late = $3, result = $4 WHERE match_id = $1";
     /// The columns of `erasures` that matter here.
     static ERASURES: Table =
         Table { name: "erasures", columns: &[user("user_id"), integer("erased_at")], primary_key: 1 };
@@ -170,22 +191,34 @@ async fn insert(database: &Database, results: &[&WaitingResult]) -> Result<()> {
     transaction.lock(vec![LOCK.into()]).await?;
     let ids: Vec<_> = results.iter().map(|result| [&result.id]).collect();
     let known = transaction.select(&MATCHES, 1, &ids).await?;
-    let users: Vec<_> = results.iter().flat_map(|result| &result.players).map(|player| [&player.id]).collect();
+    let mut known: HashSet<_> = known.iter().filter_map(|row| row[0].as_str()).collect();
+    let players = results.iter().flat_map(|result| &result.players).map(|player| &player.id);
+    let users: Vec<_> = players.chain(results.iter().flat_map(|result| &result.host)).map(|user| [user]).collect();
     let erasures = transaction.select(&ERASURES, 1, &users).await?;
     let erased_at: HashMap<_, _> = erasures.iter().map(|row| (row[0].as_str(), row[1].as_i64())).collect();
 
-    let (mut matches, mut players) = (Vec::new(), Vec::new());
-    for WaitingResult { id, room, started, finished, late, result, players: roster } in results {
-        if known.iter().any(|row| row[0].as_str() == Some(id)) {
-            continue;
+    let (mut matches, mut players, mut updates) = (Vec::new(), Vec::new(), Vec::new());
+    for WaitingResult { id, room, started, finished, late, result, host, players: roster } in results {
+        let stays = |user: &str| erased_at.get(&Some(user)).is_none_or(|erased_at| erased_at < started);
+        let author = host.clone().filter(|host| stays(host));
+        let (posted, claimed) =
+            (result.clone().filter(|_| host.is_none()), result.clone().filter(|_| author.is_some()));
+        if known.insert(id.as_str()) {
+            let (bucket, room) = (room.bucket().to_string(), room.to_string());
+            matches.push(values![id, room, bucket, *started, *finished, *late, posted, author, claimed]);
+            let staying = roster.iter().filter(|one| stays(&one.id));
+            players.extend(staying.map(|one| values![id, &one.id, one.team.clone(), one.left]));
+        } else if host.is_some() {
+            updates.push((ADD_HOSTS, values![id, author, claimed]));
+        } else {
+            updates.push((ADD_BACKENDS, values![id, *finished, *late, posted]));
         }
-        let (bucket, room) = (room.bucket().to_string(), room.to_string());
-        matches.push(values![id, room, bucket, *started, *finished, *late, result.clone()]);
-        let stays = |player: &&Player| erased_at.get(&Some(&*player.id)).is_none_or(|erased_at| erased_at < started);
-        players.extend(roster.iter().filter(stays).map(|one| values![id, &one.id, one.team.clone(), one.left]));
     }
     transaction.insert_new(&MATCHES, &matches).await?;
     transaction.insert_new(&MATCH_PLAYERS, &players).await?;
+    for (update, values) in updates {
+        transaction.execute(update, values).await?;
+    }
     transaction.commit().await
 }
 
@@ -193,22 +226,29 @@ async fn insert(database: &Database, results: &[&WaitingResult]) -> Result<()> {
 pub async fn erase_from_matches(transaction: &mut Connection, user: &UserId, erased_at: u64) -> Result<()> {
     const ERASE: &str = "DELETE FROM match_players WHERE user_id = $1 AND NOT EXISTS \
                          (SELECT 1 FROM matches WHERE matches.match_id = match_players.match_id AND started_at > $2)";
+    const ERASE_WRITTEN: &str = "UPDATE matches SET host_id = NULL, host_result = NULL \
+                                 WHERE host_id = $1 AND (started_at IS NULL OR started_at <= $2)";
     transaction.lock(vec![LOCK.into()]).await?;
+    transaction.execute(ERASE_WRITTEN, values![user, erased_at]).await?;
     transaction.execute(ERASE, values![user, erased_at]).await.map(drop)
 }
 
 impl Export for Results {
     type Data = Vec<PlayedMatch>;
 
-    /// Without the results themselves, which are the studio's own and tell of other players.
+    /// Without the backend's results, which are the studio's own and tell of other players.
     async fn export(&self, user: &UserId) -> Result<Vec<PlayedMatch>> {
-        const PLAYED: &str = "SELECT match_id, room_id, finished_at, team, has_left FROM match_players \
+        const PLAYED: &str = "SELECT match_id, room_id, finished_at, team, has_left, \
+                              CASE WHEN host_id = user_id THEN host_result END FROM match_players \
                               JOIN matches USING (match_id) WHERE user_id = $1 ORDER BY finished_at, match_id";
         if self.context.database.is_none() {
             return Ok(Vec::new());
         }
-        let rows = self.context.database()?.fetch::<(_, _, _, _, i64)>(PLAYED, values![user]).await?;
-        let played = |(match_id, room, ts, team, left)| PlayedMatch { match_id, room, ts, team, left: left == 1 };
+        let rows = self.context.database()?.fetch::<(_, _, _, _, i64, Option<String>)>(PLAYED, values![user]).await?;
+        let played = |(match_id, room, ts, team, left, written): (_, _, _, _, _, Option<String>)| {
+            let host_result = written.and_then(|json| serde_json::from_str(&json).ok());
+            PlayedMatch { match_id, room, ts, team, left: left == 1, host_result }
+        };
         Ok(rows.into_iter().map(played).collect())
     }
 }

@@ -1,5 +1,7 @@
 //! The scripts in `lua/rooms`. All but `CODE` run in a bucket.
 
+use std::net::IpAddr;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -44,9 +46,10 @@ pub static CLOSE: ActScript<NoFields> = script!("rooms/close");
 
 pub static START: ActScript<StartMatch> = script!("rooms/start");
 pub static ASSIGN: ActScript<Assignment> = script!("rooms/assign");
-pub static FINISH: ActScript<NoFields> = script!("rooms/finish");
+pub static FINISH: ActScript<FinishMatch> = script!("rooms/finish");
+pub static REPORT_PLAYERS: BucketScript<ReportPlayers, Reported> = script!("rooms/report_players");
 pub static POST_RESULT: BucketScript<PostResult> = script!("rooms/post_result");
-/// Takes the matches whose results to remove, and answers with some of the other results.
+/// Takes the fields of the results to remove, and answers with some of the other results.
 pub static READ_RESULTS: PositionalScript<Each<String>, Vec<String>> = script!("rooms/read_results");
 
 pub static OPEN: BucketScript<Open> = script!("rooms/open");
@@ -99,9 +102,20 @@ pub struct Effects {
     pub(super) has_events: bool,
     /// The bucket has results for the database.
     pub(super) has_results: bool,
+    /// The bucket has results for players.
+    pub(super) has_undelivered: bool,
+    pub(super) charge: Option<Charge>,
     pub(super) endings: Vec<Ending>,
     /// Join codes to register again.
     pub(super) codes: Vec<CodeOfRoom>,
+}
+
+/// What a script has stored on a player's account.
+#[derive(Deserialize)]
+pub struct Charge {
+    pub user: UserId,
+    pub address: IpAddr,
+    pub bytes: usize,
 }
 
 #[derive(Deserialize)]
@@ -164,6 +178,29 @@ pub struct StartMatch {
     pub match_id: MatchId,
     pub address: Option<Address>,
     pub relay: bool,
+}
+
+#[derive(Serialize)]
+pub struct FinishMatch {
+    pub result: Option<String>,
+    pub client_address: IpAddr,
+    /// Set if the host's storage budget is spent. The script refuses, since only it can tell a repeat.
+    pub storage_wait_ms: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub struct ReportPlayers {
+    pub silent: Vec<UserId>,
+    /// The rooms that some of them host.
+    pub silent_hosts: Vec<RoomId>,
+    pub may_judge: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Reported {
+    /// The node's previous report was recent.
+    pub was_live: bool,
+    pub more: bool,
 }
 
 #[derive(Serialize)]

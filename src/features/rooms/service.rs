@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{
+    host_watch::HostWatch,
     kind::RoomKind,
     room::Room,
     snapshot::RoomSnapshot,
@@ -43,6 +44,7 @@ impl Rooms {
         filter: &Arc<WordFilter>,
         trending: &Arc<Trending>,
     ) -> Arc<Self> {
+        HostWatch::start(context, seats);
         Arc::new(Self {
             context: context.clone(),
             seats: seats.clone(),

@@ -25,8 +25,15 @@ pub struct RoomChange {
     address: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// On `room.finished`: the result that your backend posted.
     #[serde(default, deserialize_with = "embedded", skip_serializing_if = "Option::is_none")]
     result: Option<Value>,
+    /// On `room.finished`: the result that the host gave to `room.finish`. A modified client can claim anything.
+    #[serde(default, deserialize_with = "embedded", skip_serializing_if = "Option::is_none")]
+    host_result: Option<Value>,
+    /// The id of the player who gave `host_result`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_result_by: Option<String>,
     /// On `room.joined`: the ids of the members who are new to the match.
     #[serde(skip_serializing_if = "Option::is_none")]
     users: Option<Vec<String>>,

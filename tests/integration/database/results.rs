@@ -6,6 +6,7 @@ const WITH_API: &[(&str, &str)] = &[("api.key", API_KEY), ("presence.heartbeat_m
 
 on_both_engines!(
     a_result_and_its_players_can_be_queried_and_exported,
+    a_hosts_result_is_kept_apart_from_the_backends_and_goes_with_its_author,
     a_result_waits_for_the_database_and_outlives_its_node,
     an_erased_player_is_in_no_match_from_before_the_erasure,
     a_result_that_a_snapshot_brings_back_is_not_written_again,
@@ -67,6 +68,29 @@ async fn a_result_and_its_players_can_be_queried_and_exported(engine: Engine) {
     let ts = database.column("SELECT finished_at FROM matches WHERE is_late = 0").await[0].take();
     let exported = json!([{"match": played.id, "room": played.room, "ts": ts, "team": "blue", "left": true}]);
     assert_eq!(node.api_get("/users/bo/export").await["matches"], exported);
+}
+
+async fn a_hosts_result_is_kept_apart_from_the_backends_and_goes_with_its_author(engine: Engine) {
+    const QUERY: &str = "SELECT is_late, result, host_id, host_result FROM matches";
+    let stack = Stack::with_database(engine, WITH_API).await;
+    let (node, database) = (stack.node().await, stack.database());
+    let mut played = begin_match(&node, "ana", "bo").await;
+
+    played.host.ok("room.finish", json!({"result": ["mine"]})).await;
+
+    none_waits(&stack).await;
+    let row = json!({"is_late": 0, "result": null, "host_id": "ana", "host_result": r#"["mine"]"#});
+    assert_eq!((database.rows(QUERY).await, players(&stack).await), (json!([row]), json!(["ana", "bo"])));
+    assert_eq!(node.api_get("/users/ana/export").await["matches"][0]["host_result"], json!(["mine"]));
+    assert_eq!(node.api_get("/users/bo/export").await["matches"][0].get("host_result"), None);
+
+    finish(&node, &played).await.ok();
+    none_waits(&stack).await;
+    let row = merged(row, json!({"is_late": 1, "result": r#"{"won":"red","kills":[]}"#}));
+    assert_eq!(database.rows(QUERY).await, json!([row]));
+
+    node.api("DELETE /users/ana", Value::Null).await.ok();
+    assert_eq!(database.rows(QUERY).await, json!([merged(row, json!({"host_id": null, "host_result": null}))]));
 }
 
 async fn a_result_waits_for_the_database_and_outlives_its_node(engine: Engine) {

@@ -67,6 +67,18 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     ana.leave_room().await;
     cy.leave_room().await;
 
+    // A result that she wrote, and that waits for a player who is away.
+    let mut gus = node.user("gus").await;
+    ana.create_room_with(&mut [&mut gus], json!({})).await;
+    gus.set_member(json!({"ready": true})).await;
+    ana.ok("room.start", json!({"relay": true})).await;
+    gus.leave_room().await;
+    gus.close().await;
+    ana.ok("room.finish", json!({"result": "result zq7"})).await;
+    ana.expect_event("match.result").await;
+    ana.leave_room().await;
+    eventually("the result waits", async || node.api_get("/users/gus/export").await["results"][0].is_object()).await;
+
     let words = json!({"name": "lasting zq7", "meta": {"motto": "meta zq7"}, "data": "data zq7", "capacity": 4});
     let lasting = ana.create_room(words).await;
     bo.join_room(&lasting).await;
@@ -108,11 +120,11 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     }
     ana.leave_room().await;
 
-    // Two rooms were made, and one of them started, was assigned and ended.
-    for _ in 0..5 {
+    // Three rooms were made. One started, was assigned and ended, and another started, finished and ended.
+    for _ in 0..9 {
         hook.next().await.answer(500);
     }
-    eventually("the events have failed", async || node.api_get("/webhooks/failed").await["events"][4].is_object())
+    eventually("the events have failed", async || node.api_get("/webhooks/failed").await["events"][8].is_object())
         .await;
     let (others, rooms) = (vec![cy, di, ed, flo], vec![lasting, played.clone()]);
     World { stack, node, _ana: ana, bo, others, channels, rooms, keyed, unfinished: (played, started), hook }
@@ -290,6 +302,7 @@ async fn after_an_erasure_no_op_or_route_gives_the_users_name_or_words() {
     assert_eq!(world.where_she_shows().await, BTreeSet::new());
     let left = keys_with_the_mark(&world.stack.redis).await;
     assert!(left.iter().all(|key| key.contains("{i:")), "only stored answers keep their bytes: {left:?}");
+    assert_eq!(world.node.user("gus").await.expect_event("match.result").await["result"], Value::Null);
     let (room, unfinished) = &world.unfinished;
     world.node.api(&format!("POST /rooms/{room}/finish"), json!({"match": unfinished})).await.ok();
     let finished = world.hook.take(room, "room.finished").await;

@@ -1,0 +1,75 @@
+//! The results that wait in players' shards. `lua/player_results/lib/waiting.lua` has the layout.
+
+use std::sync::Arc;
+
+use futures::future::{join_all, try_join_all};
+
+use super::scripts::{
+    ADD, Add, ERASE, EraseFrom, NEXT_RECIPIENTS, NOTE_RECIPIENTS, NextRecipients, NoteRecipients, READ, Read,
+    StoredResult, Unread,
+};
+use crate::{
+    protocol::{Result, UserId},
+    redis::{AsJson, Batcher, Each, Redis},
+};
+
+pub struct Store {
+    redis: Arc<Redis>,
+    node: String,
+    adds: Batcher<Add<'static>, bool>,
+    reads: Batcher<Read<'static>, Unread>,
+    erasures: Batcher<EraseFrom<'static>, ()>,
+}
+
+impl Store {
+    pub fn new(redis: &Arc<Redis>, node: &str) -> Self {
+        Self {
+            redis: redis.clone(),
+            node: node.into(),
+            adds: Batcher::new(redis, &ADD),
+            reads: Batcher::new(redis, &READ),
+            erasures: Batcher::new(redis, &ERASE),
+        }
+    }
+
+    /// Gives back the players who are gone, or have linked an account.
+    pub async fn add(&self, mut result: StoredResult, players: &[UserId]) -> Result<Vec<UserId>> {
+        let (redis, started) = (&self.redis, result.started);
+        if let Some(host) = &result.by {
+            let request = NoteRecipients { host, started, players: Each(players) };
+            if !NOTE_RECIPIENTS.run(redis, &redis.shard(host), &request).await? {
+                (result.by, result.result) = (None, None);
+            }
+        }
+        // Every call is awaited, so that one shard's outage does not keep the result from the other players.
+        let adds: Vec<_> = players.iter().map(|user| self.add_one(&result, user)).collect();
+        let were_added = join_all(adds).await.into_iter().collect::<Result<Vec<_>>>()?;
+        Ok(players.iter().zip(were_added).filter(|(_, was_added)| !was_added).map(|(user, _)| user.clone()).collect())
+    }
+
+    /// First removes the results whose [`StoredResult::receipt`] is in `confirmed`.
+    pub async fn read(&self, user: &UserId, confirmed: &str) -> Result<Unread> {
+        self.reads.run(&self.redis.shard(user), &Read { user, node: &self.node, confirmed }).await
+    }
+
+    /// Removes the user's results, and what they wrote in those of other players.
+    pub async fn erase(&self, user: &UserId) -> Result<()> {
+        let mut players = vec![user.clone()];
+        while !players.is_empty() {
+            let erasures: Vec<_> = players.iter().map(|player| self.erase_from(player, user)).collect();
+            try_join_all(erasures).await?;
+            let request = NextRecipients { host: user, done: Each(&players) };
+            players = NEXT_RECIPIENTS.run(&self.redis, &self.redis.shard(user), &request).await?;
+        }
+        Ok(())
+    }
+
+    async fn add_one(&self, result: &StoredResult, user: &UserId) -> Result<bool> {
+        let request = Add { user, match_id: &result.match_id, started: result.started, result: AsJson(result) };
+        self.adds.run(&self.redis.shard(user), &request).await
+    }
+
+    async fn erase_from(&self, player: &UserId, erased: &UserId) -> Result<()> {
+        self.erasures.run(&self.redis.shard(player), &EraseFrom { player, erased }).await
+    }
+}
