@@ -119,6 +119,9 @@ async function play(request) {
   const match = String(payload.match);
   const game = matches.get(match);
   if (!game) return 404;
+  // Spectators and late joiners have tickets too, but no part in this game.
+  const isPlayer = game.room.members.some((member) => member.id === payload.sub);
+  if (payload.spectator || !isPlayer) return 403;
   if (!Number.isInteger(number)) return 400;
 
   game.numbers.set(String(payload.sub), number);
