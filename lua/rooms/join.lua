@@ -5,7 +5,6 @@
 -- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/late_join, rooms/lib/vacancy
 
 ---@class Request
----@field room string
 ---@field code? string
 ---@field password? string its digest
 
