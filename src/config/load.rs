@@ -18,6 +18,7 @@ const SECTIONS: &[&str] = &[
     "MODERATION",
     "PRESENCE",
     "ROOMS",
+    "RELAY",
     "SHARED",
     "PARTIES",
     "QUEUES",
