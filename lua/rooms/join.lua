@@ -10,6 +10,14 @@
 
 local NO_SUCH_ROOM = 'there is no such room'
 
+--- A refusal if the host blocks any of those who would join, or the question whether that is so.
+---@param room table
+---@return table?
+local function unless_welcome(room)
+  local is_welcome, question = BlockCheck.host(room)
+  return not is_welcome and (question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')) or nil
+end
+
 return Requests.each(function()
   local early_reply = Admission.precheck(Request.room)
   if early_reply then
@@ -17,10 +25,15 @@ return Requests.each(function()
   end
 
   local room, user = Group.load(Request.room), Request.joiner.id
-  if room and (Request.code or room.code) == room.code and LateJoin.former_player(room) then
-    -- They were let in once, perhaps by a queue or an invitation. Since then, only a kick can have barred them.
-    return Admission.rejoin(room) or Vacancy.obstacle(room, user, Request.party_members, 'former_player')
-      or Entrance.admit(room)
+  local former, joined_late
+  if room and (Request.code or room.code) == room.code then
+    former, joined_late = LateJoin.former_player(room)
+  end
+  if room and former then
+    -- They were let in once, perhaps by a queue or an invitation. A block does not keep out one who started the match,
+    -- or a host could be rid of an opponent that way.
+    return Admission.rejoin(room) or joined_late and unless_welcome(room)
+      or Vacancy.obstacle(room, user, Request.party_members, 'former_player') or Entrance.admit(room)
   end
   local is_invited, question
   if room and (room.password or room.visibility ~= 'public') then
@@ -37,11 +50,8 @@ return Requests.each(function()
     return rejoined
   end
   -- Before every other refusal, so that to whoever is blocked the room seems to have ended or gone private.
-  local is_welcome, host_question = BlockCheck.host(room)
-  if not is_welcome then
-    return host_question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
-  end
-  local obstacle = Vacancy.obstacle(room, user, Request.party_members, Request.spectate and 'spectator' or nil)
+  local obstacle = unless_welcome(room)
+    or Vacancy.obstacle(room, user, Request.party_members, Request.spectate and 'spectator' or nil)
   if obstacle then
     return obstacle
   elseif is_invited then

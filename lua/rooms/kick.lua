@@ -1,7 +1,8 @@
 -- The host ends another member's or a spectator's seat, and bars them from the room.
+-- A player who has left the match in play has no seat to end, but can be barred from coming back.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing.
 -- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/act, rooms/lib/check
--- include: rooms/lib/lifecycle
+-- include: seats/lib/invitation, rooms/lib/late_join, rooms/lib/lifecycle
 
 ---@class Request
 ---@field target string
@@ -15,13 +16,17 @@ return Act.run(true, function(room)
   local refusal = room.lease_ends and Reply.refuse('forbidden', 'this room belongs to a game server', 'server_room')
     or not may_be_in_match and Check.unless_waiting(room)
     or Request.target == Request.user and Reply.refuse('bad_request', 'user: to leave, use room.leave', 'yourself')
-    or Act.unless_member(room, Request.target)
+    or not target and not LateJoin.has_played(room, Request.target) and Act.unless_member(room, Request.target)
   if refusal then
     return refusal
   end
-  Lifecycle.vacate(room, Request.target, 'kicked')
+  if target then
+    Lifecycle.vacate(room, Request.target, 'kicked')
+  end
   room.kicked = room.kicked or {}
-  table.insert(room.kicked, Request.target)
+  if not Invitation.was_kicked(room, Request.target) then
+    table.insert(room.kicked, Request.target)
+  end
   if #room.kicked > MAX_KICKED then
     table.remove(room.kicked, 1)
   end

@@ -1,6 +1,6 @@
 -- Removes the results that the database has taken, and reads some that still wait for it.
---   <bucket>:results  Hash: a match's id, with `:host` after it for a host's result -> the result, as `WaitingResult` in
---                     src/features/rooms/results.rs
+--   <bucket>:results  Hash: a match's id, with `:host` after it for a host's result -> the result, as `WaitingResult`
+--                     in src/features/rooms/results.rs
 -- Key: the bucket. Arguments: the fields to remove. Result: the JSON of each result that was read.
 -- flags: allow-oom
 

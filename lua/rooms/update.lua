@@ -10,6 +10,7 @@
 ---@field set Settings
 ---@field password? string its digest, or '' to clear it
 ---@field if_version? integer
+---@field max_seats? integer the bucket's limit on players and spectators together
 ---@field lease_ms? integer
 ---@field address? string
 
@@ -50,6 +51,9 @@ local function obstacle(room)
   elseif seats > MAX_SEATS then
     local rule = ': capacity and spectators together must not exceed ' .. MAX_SEATS
     return Reply.refuse('bad_request', field .. rule, 'capacity_too_large')
+  elseif seats > math.max(Request.max_seats or MAX_SEATS, Check.seats(room)) then
+    local rule = ': capacity and spectators together must not exceed ' .. Request.max_seats .. ' in this bucket'
+    return Reply.refuse('forbidden', field .. rule, 'capacity_too_large')
   end
   for _, member in ipairs(seats > Check.seats(room) and Group.members(room) or {}) do
     if not Check.data_fits(member.id, member.data or '', seats) then

@@ -8,6 +8,10 @@ pub struct BucketRule {
     /// A name, in which `*` stands for any text.
     pub name: String,
     pub max_capacity: Option<u64>,
+    /// Without this, spectators' seats count within `max_capacity`.
+    pub max_spectators: Option<u64>,
+    /// False forbids rooms with `late_join`.
+    pub late_join: Option<bool>,
     #[serde(default)]
     pub enter: Audience,
     #[serde(default)]

@@ -169,6 +169,7 @@ impl Config {
             let example = name.replace('*', "x").parse::<crate::protocol::Bucket>();
             example.map_err(|cause| anyhow!("buckets.name {name:?} {cause}, with * for any text"))?;
             within(&format!("buckets.max_capacity of {name:?}"), rule.max_capacity.unwrap_or(1), 1..=100)?;
+            within(&format!("buckets.max_spectators of {name:?}"), rule.max_spectators.unwrap_or(0), 0..=99)?;
             for audience in [&rule.enter, &rule.create] {
                 let in_order = audience.min_rating.zip(audience.max_rating).is_none_or(|(min, max)| min <= max);
                 ensure!(in_order, "buckets.min_rating of {name:?} exceeds its max_rating");

@@ -25,6 +25,12 @@ create = { players = false }
 
 [[buckets]]
 name = "casual"
+
+[[buckets]]
+name = "final"
+max_capacity = 2
+max_spectators = 10
+late_join = false
 "#;
 
 async fn two_nodes_with_rules(stack: &Stack) -> (Node, Node) {
@@ -95,6 +101,30 @@ async fn the_largest_capacity_holds_at_creation_and_afterwards() {
 
     other_tab.refused("room.update", json!({"capacity": 5, "bucket": "casual"}), "forbidden").await;
     assert_eq!(other_tab.update_room(json!({"capacity": 4})).await["capacity"], 4);
+}
+
+#[tokio::test]
+async fn spectators_count_within_the_largest_capacity_unless_they_have_a_limit_and_late_joins_can_be_forbidden() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes_with_rules(&stack).await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    let duel = |bucket, fields| merged(json!({"bucket": bucket, "name": "Duel", "capacity": 2}), fields);
+
+    ana.refused("room.create", duel("ranked:silver", json!({"spectators": 3})), "forbidden").await;
+    ana.create_room(duel("ranked:silver", json!({"spectators": 2, "late_join": true}))).await;
+    for change in [json!({"spectators": 3}), json!({"capacity": 3})] {
+        ana.refused("room.update", change, "forbidden").await;
+    }
+    ana.update_room(json!({"capacity": 3, "spectators": 1})).await;
+
+    let forbidden = [json!({"spectators": 11}), json!({"late_join": true})];
+    for fields in forbidden.clone() {
+        bo.refused("room.create", duel("final", fields), "forbidden").await;
+    }
+    bo.create_room(duel("final", json!({"spectators": 10}))).await;
+    for change in forbidden {
+        bo.refused("room.update", change, "forbidden").await;
+    }
 }
 
 #[tokio::test]

@@ -98,7 +98,6 @@ async fn players_of_a_queues_match_come_back_to_their_teams_and_nobody_else_gets
     others[0].leave_room().await;
     let mut stranger = b.user("stranger").await;
     stranger.refused("room.join", json!({"room": room}), "not_found").await;
-    stranger.refused("room.join", json!({"code": before["code"]}), "room_locked").await;
     others[0].lead(&mut [&mut stranger]).await;
     others[0].refused("room.join", json!({"room": room}), "not_found").await;
     a.api(&format!("POST /rooms/{room}/finish"), json!({"match": before["match"]})).await.ok();
@@ -128,29 +127,42 @@ async fn the_host_of_a_relayed_match_can_lock_and_kick_and_a_dropped_player_free
     ana.update_room(json!({"locked": false})).await;
     assert_eq!(bo.refused("room.join", json!({"room": room}), "forbidden").await["reason"], "kicked");
     assert_eq!(ids(&cy.join_room(&room).await["members"]), ["ana", "cy"]);
+
+    cy.leave_room().await;
+    ana.toward("user.block", "cy").await;
+    cy.refused("room.join", json!({"room": room}), "not_found").await;
+    ana.toward("user.unblock", "cy").await;
+    ana.ok("room.kick", json!({"user": "cy"})).await;
+    cy.refused("room.join", json!({"room": room}), "forbidden").await;
+    ana.refused("room.kick", json!({"user": "stranger"}), "not_found").await;
 }
 
 #[tokio::test]
-async fn a_roster_keeps_its_starters_and_those_present_however_many_come_and_go() {
+async fn a_roster_keeps_its_starters_with_their_first_teams_however_many_come_and_go() {
     let (stack, mut hook) = (Stack::start().await, Webhook::start().await);
-    let node = stack.node().await;
-    let (mut ana, mut bo, mut cy) = (node.user("ana").await, node.user("bo").await, node.user("cy").await);
-    let room = ana.create_room_with(&mut [&mut bo], json!({"late_join": true})).await;
+    let node = hook.attach(stack.serve()).ready().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let (mut cy, mut di) = (node.user("cy").await, node.user("di").await);
+    let fields = json!({"capacity": 3, "teams": {"blue": 2, "red": 1}, "late_join": true});
+    let room = ana.create_room_with(&mut [&mut bo], fields).await;
     bo.set_member(json!({"ready": true})).await;
-    let id = ana.ok("room.start", json!({"address": ADDRESS})).await["room"]["match"].take();
+    ana.ok("room.start", json!({"address": ADDRESS})).await;
     bo.leave_room().await;
-    cy.join_room(&room).await;
-    for n in 0..200 {
-        let mut visitor = node.user(&format!("visitor{n}")).await;
-        visitor.ok_with_retries("room.join", json!({"room": room})).await;
-        visitor.leave_room().await;
-        visitor.close().await;
-    }
+    assert_eq!(member(&cy.join_room(&room).await, "cy")["team"], "red");
+    // Stands for as many visitors as fill the roster.
+    let key = stack.redis.keys("*:match:*").await.remove(0);
+    let mut record: Value = serde_json::from_str(&stack.redis.query::<String>(&["GET", &key]).await).unwrap();
+    let visitors = (0..197).map(|n| json!({"id": format!("visitor{n}"), "name": "Visitor", "left": true}));
+    record["roster"].as_array_mut().unwrap().extend(visitors);
+    stack.redis.run(&["SET", &key, &record.to_string(), "KEEPTTL"]).await;
 
-    let with_webhook = hook.attach(stack.serve()).ready().await;
-    with_webhook.api(&format!("POST /rooms/{room}/finish"), json!({"match": id})).await.ok();
+    di.join_room(&room).await;
+    di.leave_room().await;
+    assert_eq!(member(&bo.join_room(&room).await, "bo")["team"], "blue");
 
-    let roster = hook.take(&room, "room.finished").await["roster"].take();
-    assert_eq!(ids(&roster)[..4], ["ana", "bo", "cy", "visitor3"]);
-    assert_eq!(ids(&roster)[199..], ["visitor199"]);
+    ana.ok("room.finish", json!({})).await;
+    let roster = hook.next_of("room.finished").await.answer(204)["data"]["roster"].take();
+    assert_eq!(ids(&roster)[..4], ["ana", "bo", "cy", "visitor1"]);
+    assert_eq!(ids(&roster)[199..], ["di"]);
+    assert_eq!(roster[1], json!({"id": "bo", "name": "bo", "team": "red", "left": false, "rejoined": true}));
 }

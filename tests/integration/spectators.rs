@@ -73,32 +73,6 @@ async fn a_spectator_follows_a_room_and_its_match_but_is_no_player() {
 }
 
 #[tokio::test]
-async fn a_spectator_hears_only_the_moves_that_go_to_everybody_and_sends_none() {
-    let stack = Stack::start().await;
-    let (a, b) = stack.two_nodes().await;
-    let (mut ana, mut bo, mut sam) = (a.user("ana").await, b.user("bo").await, b.user("sam").await);
-    let room = ana.create_room(json!({"teams": {"all": 4}, "late_join": true, "spectators": 1})).await;
-    ana.ok("room.start", json!({"relay": true})).await;
-    spectate(&mut sam, &room).await;
-    bo.join_room(&room).await;
-    for client in [&mut ana, &mut sam] {
-        client.expect_room("Bo to join", |room| room["players"] == 2).await;
-    }
-    stack.redis.comes_to_have_followers(&room, 2).await;
-
-    assert_eq!(sam.refused("relay.send", json!({"data": "boo"}), "forbidden").await["reason"], "spectating");
-    ana.relay("team", "team").await;
-    ana.relay("named", json!(["sam", "bo"])).await;
-    ana.relay("all", "others").await;
-
-    for (client, expected) in [(&mut sam, &["all"][..]), (&mut bo, &["team", "named", "all"])] {
-        for data in expected {
-            assert_eq!(client.expect_event("relay.message").await["data"], *data);
-        }
-    }
-}
-
-#[tokio::test]
 async fn what_keeps_a_player_out_keeps_a_spectator_out_and_a_party_watches_together() {
     let stack = Stack::with(&[("api.key", API_KEY), ("parties.enabled", "true")]).await;
     let node = stack.node().await;

@@ -6,31 +6,43 @@ local LateJoin = { MAX_ROSTER = 200 }
 
 ---@param record table
 ---@param user string
----@return table?
+---@return table? entry
+---@return boolean? joined_late
 function LateJoin.roster_entry(record, user)
-  for _, player in ipairs(record.roster) do
+  for index, player in ipairs(record.roster) do
     if player.id == user then
-      return player
+      return player, index > (record.starters or #record.roster)
     end
   end
 end
 
 --- The joiner's entry in the roster, if they and all of their party have played in the room's match, on one team.
 ---@param room table
----@return table?
+---@return table? entry
+---@return boolean? joined_late whether any of them did
 function LateJoin.former_player(room)
   local record = room.state == 'playing' and not Request.spectate and MatchRecord.load(room.match)
-  local own = record and LateJoin.roster_entry(record, Request.joiner.id)
-  if not (record and own) then
+  if not record then
     return nil
   end
+  local own, any_late = LateJoin.roster_entry(record, Request.joiner.id)
   for _, other in ipairs(Request.party_members) do
-    local theirs = LateJoin.roster_entry(record, other.id)
-    if not theirs or theirs.team ~= own.team then
+    local theirs, joined_late = LateJoin.roster_entry(record, other.id)
+    if not (own and theirs) or theirs.team ~= own.team then
       return nil
     end
+    any_late = any_late or joined_late
   end
-  return own
+  return own, any_late
+end
+
+--- Whether the user has played in the room's match, and so could come back to it.
+---@param room table
+---@param user string
+---@return boolean
+function LateJoin.has_played(room, user)
+  local record = room.state == 'playing' and MatchRecord.load(room.match)
+  return record and LateJoin.roster_entry(record, user) ~= nil or false
 end
 
 --- Forgets the earliest late joiners who have left, so that a long match's record stays small.
@@ -58,7 +70,8 @@ function LateJoin.admit(room)
   for _, user in ipairs({ Request.joiner, unpack(Request.party_members) }) do
     local player = LateJoin.roster_entry(record, user.id)
     if player then
-      player.name, player.team = user.name, team
+      -- The entry keeps its team, or a player could change to the winning side.
+      player.name, player.rejoined = user.name, true
     else
       table.insert(record.roster, { id = user.id, name = user.name, team = team, left = false })
       table.insert(newcomers, user.id)

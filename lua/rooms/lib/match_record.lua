@@ -5,7 +5,8 @@
 --   id, room       the match's id, and its room's
 --   state          `open`, or how the match ended: `finished` by the backend, `host`, `timeout` or `unassigned`
 --   started        when it began
---   roster         the players with whom it started, and then those who joined late: {id, name, team, left}
+--   roster         the players with whom it started, and then those who joined late: {id, name, team, left},
+--                  and `rejoined` for one who has come back
 --   starters       how many it started with, once anybody has entered it since
 --   last           the room as it was last seen, without members
 --   player_hosted  whether a player runs it

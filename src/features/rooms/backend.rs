@@ -25,7 +25,7 @@ impl Rooms {
         nonce: Option<IdempotencyKey>,
     ) -> Result<RoomAnswer> {
         let (bucket, buckets) = (room.bucket()?, self.seats.buckets());
-        buckets.rules.check_capacity(bucket, room.capacity.0)?;
+        room.check(&buckets.rules, bucket)?;
         let mut create = RoomFields::new(&RoomId::random(bucket), &room)?;
         create.lease_ms = Some(server.ttl_ms.map_or(DEFAULT_TTL_MS, |Int(ttl_ms)| ttl_ms));
         create.server_address = server.address;
@@ -55,8 +55,7 @@ impl Rooms {
         nonce: Option<IdempotencyKey>,
     ) -> Result<RoomAnswer> {
         let (bucket, buckets) = (id.bucket(), self.seats.buckets());
-        room.capacity.map_or(Ok(()), |capacity| buckets.rules.check_capacity(&bucket, capacity.0))?;
-        let mut update = Update::new(id, &room);
+        let mut update = Update::new(id, &room, &buckets.rules)?;
         (update.lease_ms, update.address) = (server.ttl_ms.map(|Int(ttl_ms)| ttl_ms), server.address);
         // An empty room has no member whose node would keep its bucket in the directory.
         buckets.note_use(&bucket);

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::room::{Team, Visibility};
 use crate::{
+    features::seats::BucketRules,
     protocol::{
         Bucket, Error, Result, RoomId,
         input::{Int, Json, Nonce, Object, Password, RoomName, blank_is_none},
@@ -92,6 +93,10 @@ pub struct NewRoom {
 }
 
 impl NewRoom {
+    pub(super) fn check(&self, rules: &BucketRules, bucket: &Bucket) -> Result<()> {
+        rules.check_room(bucket, Some(self.capacity.0), self.spectators.map(|seats| seats.0), self.late_join)
+    }
+
     pub(super) fn bucket(&self) -> Result<&Bucket> {
         self.bucket.as_ref().ok_or_else(|| Error::invalid_field("bucket", "missing field `bucket`"))
     }
@@ -117,6 +122,16 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// Whether a bucket's rule could forbid them.
+    pub(super) fn may_break_rules(&self) -> bool {
+        self.capacity.is_some() || self.spectators.is_some() || self.late_join.is_some()
+    }
+
+    pub(super) fn check(&self, rules: &BucketRules, bucket: &Bucket) -> Result<()> {
+        let (capacity, spectators) = (self.capacity.map(|seats| seats.0), self.spectators.map(|seats| seats.0));
+        rules.check_room(bucket, capacity, spectators, self.late_join)
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         matches!(
             self,

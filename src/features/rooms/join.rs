@@ -204,7 +204,7 @@ impl Rooms {
         }
         let rules = &self.seats.buckets().rules;
         rules.check_creator(bucket, session)?;
-        rules.check_capacity(bucket, new.capacity.0)?;
+        new.check(rules, bucket)?;
         self.seats.check_quota(session).await
     }
 }

@@ -66,9 +66,9 @@ impl Rooms {
             session.check_not_muted(self.context.redis.now_ms())?;
             self.filter.screen("name", name)?;
         }
-        // The id salts the password and names the bucket whose rules limit the capacity. So for those two changes the
+        // The id salts the password and names the bucket whose rules limit the seats. So for such changes the
         // id must be certain, and the script must act on that room only.
-        let depends_on_id = changes.password.is_some() || changes.capacity.is_some();
+        let depends_on_id = changes.password.is_some() || changes.may_break_rules();
         let room = match own.room.as_ref().map_or_else(|| session.room(), |room| room.parse().ok()) {
             Some(room) if own.room.is_some() || !depends_on_id => room,
             _ => self.seats.refresh(&session.user.id).await?.ok_or_else(|| UPDATE_OP.refuse(&own))?.id().clone(),
@@ -76,10 +76,8 @@ impl Rooms {
         if depends_on_id {
             own.room.get_or_insert_with(|| room.to_string());
         }
-        if let Some(capacity) = changes.capacity {
-            self.seats.buckets().rules.check_capacity(&room.bucket(), capacity.0)?;
-        }
-        self.change(session, own, &UPDATE_OP, &UPDATE, &Update::new(&room, &changes), reply).await
+        let update = Update::new(&room, &changes, &self.seats.buckets().rules)?;
+        self.change(session, own, &UPDATE_OP, &UPDATE, &update, reply).await
     }
 
     pub async fn set_member(

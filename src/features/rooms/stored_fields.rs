@@ -8,6 +8,7 @@ use super::{
     room::{Team, Visibility},
 };
 use crate::{
+    features::seats::BucketRules,
     protocol::{
         Bucket, Code, ErrorReason, JoinCode, Result, RoomId, TeamName,
         input::{Address, Int, Json, Password, RoomName},
@@ -116,6 +117,7 @@ pub struct Update<'a> {
     /// Its digest, or empty to clear it.
     password: Option<String>,
     if_version: Option<Int<0>>,
+    max_seats: Option<u64>,
     pub lease_ms: Option<u64>,
     pub address: Option<Address>,
 }
@@ -133,7 +135,11 @@ struct Set<'a> {
 }
 
 impl<'a> Update<'a> {
-    pub fn new(room: &RoomId, changes: &'a Changes) -> Self {
+    /// Refuses changes that the bucket's rule forbids.
+    pub fn new(room: &RoomId, changes: &'a Changes, rules: &BucketRules) -> Result<Self> {
+        let bucket = room.bucket();
+        changes.check(rules, &bucket)?;
+        let max_seats = rules.max_seats(&bucket);
         let digest =
             |password: &Password| if password.is_empty() { String::new() } else { password_digest(room, password) };
         let set = Set {
@@ -147,6 +153,6 @@ impl<'a> Update<'a> {
             spectator_seats: changes.spectators,
         };
         let password = changes.password.as_ref().map(digest);
-        Self { set, password, if_version: changes.if_version, lease_ms: None, address: None }
+        Ok(Self { set, password, if_version: changes.if_version, max_seats, lease_ms: None, address: None })
     }
 }

@@ -51,8 +51,11 @@ struct RosterEntry {
     id: String,
     name: String,
     team: Option<String>,
-    /// Whether they left, were removed or lost their seat before the end.
+    /// Whether they left, were removed or lost their seat, and had not come back by the end.
     left: bool,
+    /// True if they came back to the match after being out of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rejoined: Option<bool>,
 }
 
 impl EventData for RoomChange {

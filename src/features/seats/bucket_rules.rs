@@ -41,13 +41,43 @@ impl BucketRules {
         self.rule(bucket)?.map_or(Ok(()), |rule| admit(&rule.create, session, "create"))
     }
 
-    pub fn check_capacity(&self, bucket: &Bucket, capacity: u64) -> Result<()> {
-        match self.rule(bucket)?.and_then(|rule| rule.max_capacity) {
-            Some(most) if capacity > most => Err(Code::Forbidden
-                .because(format!("capacity: at most {most} in this bucket"))
-                .reason(ErrorReason::CapacityTooLarge)),
-            _ => Ok(()),
+    /// Checks the settings that a request gives. A script checks [`Self::max_seats`] against those that it leaves out.
+    pub fn check_room(
+        &self,
+        bucket: &Bucket,
+        capacity: Option<u64>,
+        spectators: Option<u64>,
+        late_join: Option<bool>,
+    ) -> Result<()> {
+        let (capacity, spectators, late_join) =
+            (capacity.unwrap_or(0), spectators.unwrap_or(0), late_join == Some(true));
+        // A game server can renew its room even in a bucket that the rules no longer name.
+        if capacity + spectators == 0 && !late_join {
+            return Ok(());
         }
+        let Some(rule) = self.rule(bucket)? else { return Ok(()) };
+        let limits = [
+            ("capacity: at most", capacity, rule.max_capacity),
+            ("spectators: at most", spectators, rule.max_spectators),
+            ("spectators: with the capacity, at most", capacity + spectators, self.max_seats(bucket)),
+        ];
+        for (what, asked, most) in limits {
+            if let Some(most) = most.filter(|&most| asked > most) {
+                let refusal = Code::Forbidden.because(format!("{what} {most} in this bucket"));
+                return Err(refusal.reason(ErrorReason::CapacityTooLarge));
+            }
+        }
+        if late_join && rule.late_join == Some(false) {
+            return Err(Code::Forbidden
+                .because("late_join: not allowed in this bucket")
+                .reason(ErrorReason::FeatureOff));
+        }
+        Ok(())
+    }
+
+    /// The limit on players and spectators together, if the bucket's rule gives spectators none of their own.
+    pub fn max_seats(&self, bucket: &Bucket) -> Option<u64> {
+        self.rule(bucket).ok().flatten().filter(|rule| rule.max_spectators.is_none())?.max_capacity
     }
 
     /// A guest has no account and no rating, so this much is known without the guest's connection.

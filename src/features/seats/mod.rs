@@ -30,6 +30,7 @@ mod types;
 
 pub use act::SeatOp;
 pub use attempt::{Admitted, Attempt, Entered, JoinParams};
+pub use bucket_rules::BucketRules;
 pub use buckets::Buckets;
 pub use kind::{Kind, LeaveEvent, NextSeat, SeatEnd};
 pub use lock::{SeatLock, SeatLocks};

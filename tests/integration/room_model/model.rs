@@ -183,7 +183,13 @@ impl Model {
             }
             (_, None) => Err("not_found"),
             (_, Some(own)) => {
-                self.rooms[own].change(user, op)?;
+                let room = &mut self.rooms[own];
+                let has_played =
+                    |target: &String| room.state == "playing" && self.rosters[&room.id].contains_key(target);
+                let bars_a_leaver = matches!(op, Op::Kick(target) if !room.seats(target) && has_played(target));
+                if !(bars_a_leaver && room.host == user) {
+                    room.change(user, op)?;
+                }
                 if let Op::Kick(target) = op {
                     self.kicked.insert((self.rooms[own].id.clone(), target.clone()));
                 }
