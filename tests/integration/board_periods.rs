@@ -96,7 +96,10 @@ async fn a_daily_board_lists_its_local_day() {
     let local = TimeZone::get("Asia/Kathmandu").unwrap().to_datetime(Timestamp::from_millisecond(starts).unwrap());
     assert_eq!((local.hour(), local.minute(), ends - starts), (0, 0, 86_400_000));
     let period = json!({"id": format!("day-{}", local.date()), "starts": starts, "ends": ends});
-    assert_eq!(listed, json!({"board": "day", "keep": "best", "order": "highest", "period": period}));
+    assert_eq!(
+        listed,
+        json!({"board": "day", "keep": "best", "order": "highest", "submit": "backend", "period": period})
+    );
 }
 
 #[tokio::test]
