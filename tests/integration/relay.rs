@@ -107,6 +107,24 @@ async fn a_room_on_one_node_publishes_nothing_until_a_member_has_a_second_device
 }
 
 #[tokio::test]
+async fn a_second_device_hears_a_waiting_room_whose_version_it_leaves_alone() {
+    let stack = Stack::start().await;
+    let (a, b) = tokio::join!(stack.paused_node(), stack.node());
+    let (mut ana, mut bo) = (a.user("ana").await, a.user("bo").await);
+    let room = ana.create_room_with(&mut [&mut bo], json!({})).await;
+    let version = ana.room().await["version"].take();
+    stack.redis.comes_to_have_followers(&room, 1).await;
+
+    let mut tablet = b.user("bo").await;
+    stack.redis.comes_to_have_followers(&room, 2).await;
+    a.settle().await;
+    ana.relay("offer", json!(["bo"])).await;
+
+    tablet.expect_relayed(&["gap null", "ana offer"]).await;
+    assert_eq!(tablet.welcome["room"]["version"], version);
+}
+
+#[tokio::test]
 async fn a_sender_over_the_limit_is_told_and_leaves_a_gap_in_nobody_elses_messages() {
     let stack = Stack::with(&[("relay.messages_per_second", "5"), ("limits.requests_per_second", "50")]).await;
     let (a, b) = stack.two_nodes().await;

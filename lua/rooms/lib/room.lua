@@ -200,9 +200,13 @@ end
 ---@param group table
 ---@return boolean
 function Room.note_second_node(group)
-  local is_news = Room.is_room(group) and not group.has_seat_on_two_nodes
-  group.has_seat_on_two_nodes = Room.is_room(group) or nil
-  return is_news
+  if not Room.is_room(group) or group.has_seat_on_two_nodes then
+    return false
+  end
+  group.has_seat_on_two_nodes = true
+  redis.call('SPUBLISH', Group.key(group.id), '\255n')
+  -- A new version would make the host's `if_version` fail, so only a relayed match gets one.
+  return group.relay == true
 end
 
 Kind.note_second_node = Room.note_second_node

@@ -8,6 +8,8 @@ use super::binary::take_short;
 use crate::{features::seats::OBSERVERS_MARK, protocol::UserId};
 
 const MARK: [u8; 2] = [OBSERVERS_MARK, b'r'];
+/// What `Room.note_second_node` in `lua/rooms/lib/room.lua` publishes.
+pub const SECOND_NODE: [u8; 2] = [OBSERVERS_MARK, b'n'];
 pub const HEADER_BYTES: usize = MARK.len() + 4 * size_of::<u64>();
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,6 +29,8 @@ pub struct LocalRoom {
     listeners: Vec<Listener>,
     /// Whether the room has connections on other nodes.
     is_spread: bool,
+    /// A seat may be on two nodes, although `view` does not say so.
+    may_have_second_node: bool,
     /// `is_spread` and the listeners' roles are out of date. A room that does not use the relay never works them out.
     is_stale: bool,
     traffic: Option<Box<Traffic>>,
@@ -51,6 +53,7 @@ impl LocalRoom {
             feed_version: view.version(),
             listeners: Vec::new(),
             is_spread: false,
+            may_have_second_node: false,
             is_stale: true,
             traffic: None,
         }
@@ -95,6 +98,10 @@ impl LocalRoom {
         }
     }
 
+    pub fn note_second_node(&mut self) {
+        (self.may_have_second_node, self.is_stale) = (true, true);
+    }
+
     /// The last messages before a lost subscription may have no successor to show that they are missing.
     pub fn note_resubscription(&mut self, metrics: &Metrics) {
         if self.traffic.is_some() || self.is_relayed_match() {
@@ -102,6 +109,10 @@ impl LocalRoom {
             for listener in self.listeners.iter().filter(|_| self.is_spread) {
                 listener.send_gap(None, Cause::BetweenNodes, metrics);
             }
+        }
+        // Only in a relayed match does a second node bring a new version, which the feed would find.
+        if !self.is_relayed_match() {
+            self.note_second_node();
         }
     }
 
@@ -123,7 +134,8 @@ impl LocalRoom {
             traffic.sources.retain(|user, _| view.members().iter().any(|seat| *seat.id == **user));
         }
         let is_here = |user: &UserId| self.listeners.iter().any(|listener| listener.user == *user);
-        self.is_spread = self.room().is_some_and(|room| room.has_seat_on_two_nodes)
+        self.is_spread = self.may_have_second_node
+            || self.room().is_some_and(|room| room.has_seat_on_two_nodes)
             || view.members().iter().any(|seat| seat.connected && !is_here(&seat.id));
     }
 }
