@@ -4,6 +4,7 @@ import credentials from "./scenarios/credentials.js";
 import events from "./scenarios/events.js";
 import linking from "./scenarios/linking.js";
 import matchmaking from "./scenarios/matchmaking.js";
+import playing from "./scenarios/playing.js";
 import quickStart from "./scenarios/quick-start.js";
 import reconnecting from "./scenarios/reconnecting.js";
 import refusals from "./scenarios/refusals.js";
@@ -25,6 +26,7 @@ const shared = {
   ...requests,
   ...reconnecting,
   ...matchmaking,
+  ...playing,
   ...events,
   ...refusals,
   ...saves,

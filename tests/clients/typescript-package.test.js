@@ -29,6 +29,12 @@ const TYPE_CHECKS = `export function neverCalled() {
   client.on("chat.massage", () => {});
   // @ts-expect-error A seq is a number.
   world.on("message", ({ seq }) => seq.length);
+  const game = client.shared<{ round: number }>();
+  game.set({ round: (game.values.round ?? 0) + 1 }, { round: game.values.round });
+  // @ts-expect-error A round is a number.
+  game.set({ round: "last" });
+  // @ts-expect-error Moves do not go through the queue of requests.
+  client.call("relay.send", { data: 1 });
   // @ts-expect-error This is the library's own.
   world.emit("change");
 }`;
@@ -103,7 +109,7 @@ it("a fresh Vite project builds the README's examples from the tarball, and Chro
   await page.goto(
     `http://127.0.0.1:${/** @type {AddressInfo} */ (site.address()).port}/index.html`,
   );
-  for (const text of ["Ana: Hello!", "Dunes", "not_found"]) {
+  for (const text of ["Ana: Hello!", "Dunes", "not_found", 'Result: {"winner":"Ana"}']) {
     await logged.find(`the line "${text}"`, ({ line }) => line === text);
   }
 });

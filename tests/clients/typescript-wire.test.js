@@ -158,6 +158,26 @@ async function rooms({ wire, ana, bo, mo }) {
 }
 
 /** @param {Cast} cast */
+async function playing({ server, wire }) {
+  const [hal, ivy] = [wire.record(server.user("hal")), wire.record(server.user("ivy"))];
+  const options = { capacity: 2, min_players: 1, late_join: true, spectators: 1 };
+  const { room } = await hal.room.create({ bucket, name: "Coins", ...options });
+  await hal.room.start({ relay: true });
+  await hal.shared().set({ coin: [3, 4], old: null }, { coin: null });
+  await ivy.lobby.list({ bucket, filter: { state: "playing", spectate: true } });
+  await ivy.room.join({ room: room?.id, spectate: true });
+  await ivy.call("shared.get");
+  ivy.drop();
+  await ivy.ready();
+  await wire.carries("events/relay.gap");
+  ivy.relay.send("cheer");
+  hal.relay.send({ x: 1 }, ["hal"]);
+  await wire.carries("events/relay.message");
+  await hal.room.finish({ result: { winner: "hal" } });
+  await hal.board.submit({ board: "coins", score: 5 });
+}
+
+/** @param {Cast} cast */
 async function matchmaking({ server, wire }) {
   const [ed, flo] = [wire.record(server.user("ed")), wire.record(server.user("flo"))];
   await flo.inbox.watch();
@@ -262,6 +282,7 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     parties.enabled = true
     queues.duel = { teams = { red = 1, blue = 1 }, attributes = ["region"], accept_ms = 60000 }
     boards.wins.period = "weekly"
+    boards.coins.submit = "players"
     cards.level.max = 99
     profiles.url = "http://127.0.0.1:${/** @type {AddressInfo} */ (studio.address()).port}/"
     api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"`);
@@ -276,11 +297,24 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     mo: wire.record(server.user("mo", ["moderator"])),
   };
 
-  for (const act of [chat, friends, rooms, matchmaking, players, linking, moderation, gaps])
+  for (const act of [
+    chat,
+    friends,
+    rooms,
+    playing,
+    matchmaking,
+    players,
+    linking,
+    moderation,
+    gaps,
+  ])
     await act(cast);
 
   const expected = [
-    ...Object.keys(schema.ops).map((op) => `ops/${op}/reply`),
+    // The library sends `relay.send` without an id, and so gets no reply.
+    ...Object.keys(schema.ops).map(
+      (op) => `ops/${op}/${op === "relay.send" ? "request" : "reply"}`,
+    ),
     ...Object.keys(schema.events).map((event) => `events/${event}`),
   ];
   const found = await Promise.allSettled(expected.map((pointer) => wire.carries(pointer)));

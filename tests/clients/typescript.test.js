@@ -27,6 +27,7 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
 
     await game.prints("not_found");
     await game.prints("Dunes");
+    await game.prints('Result: {"winner":"Ana"}');
   });
 
   it("has its quick start in the project's README", () => {

@@ -993,6 +993,7 @@ var CHANGES = /* @__PURE__ */ new Set([
   "room.start",
   "room.finish",
   "room.invite",
+  "shared.set",
   "party.create",
   "party.invite",
   "party.join",
@@ -1012,6 +1013,7 @@ var CHANGES = /* @__PURE__ */ new Set([
   "user.report",
   "inbox.ack",
   "inbox.remove",
+  "board.submit",
   "save.put",
   "save.delete",
   "mod.delete",
@@ -1089,7 +1091,7 @@ var Methods = class extends Emitter {
   room = {
     /** Creates a room, with the caller as its host. */
     create: this.#method("room.create"),
-    /** Joins a room by its id (`room`) or its `code`. Joining the room that the caller is already in succeeds. */
+    /** Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have. */
     join: this.#method("room.join"),
     /** Joins the best listed room that matches `filter`. If there is none, it creates the room in `create`, or without that gives `not_found`. */
     quickJoin: this.#method("room.quick_join"),
@@ -1105,9 +1107,9 @@ var Methods = class extends Emitter {
     kick: this.#method("room.kick"),
     /** Makes another member the host. Only the host may. */
     transfer: this.#method("room.transfer"),
-    /** Starts a match, at `address` if a player runs the game, and otherwise on a server that the backend assigns. Only the host may. */
+    /** Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the backend assigns. Only the host may. */
     start: this.#method("room.start"),
-    /** Ends a match that was started with `address`. Only the host may. */
+    /** Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may. */
     finish: this.#method("room.finish"),
     /** Invites a user to the caller's room. The invitation arrives in their inbox. */
     invite: this.#method("room.invite"),
@@ -1185,6 +1187,8 @@ var Methods = class extends Emitter {
   board = {
     /** Lists the leaderboards, each with its current period. */
     list: this.#method("board.list"),
+    /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
+    submit: this.#method("board.submit"),
     /** Reads a leaderboard, starting at the top rank. */
     top: this.#method("board.top"),
     /** Reads the rank of the caller or of `user`, and `limit` entries with that rank in the middle. */
@@ -1475,7 +1479,7 @@ var Relay = class extends Emitter {
   send(data, to = "others") {
     const frame = data instanceof Uint8Array ? binaryFrame(data, to) : textFrame(data, to);
     if (frame) return this.#context.link()?.sendUnlessBackedUp(frame) ?? false;
-    const why = "a relay message has at most 8 KiB of data, and 255 receivers";
+    const why = "a relay message has at most 8 KiB of data, and 100 ids";
     this.#refuse(new LobbydError("too_large", why, void 0, "relay.send"));
     return false;
   }
@@ -1815,8 +1819,6 @@ var SharedState = class extends Emitter {
   #received = NOTHING;
   /** This client's accepted writes whose updates are still to come. */
   #written = [];
-  /** Whether `#received` came over an earlier socket. It is shown until the next update. */
-  #isStale = false;
   /** @internal */
   constructor(context, seat) {
     super(context.report);
@@ -1837,8 +1839,9 @@ var SharedState = class extends Emitter {
     let room;
     return this.#context.requests.add({
       op: "shared.set",
+      // The room is named so that a late retry cannot write to the player's next one.
       starting: () => (room = this.#seat.room?.id),
-      fields: () => fields,
+      fields: () => ({ room, ...fields }),
       accepted: ({ version }) => {
         this.#written.push({ room: room ?? this.#shownRoom, version, values: fields.values });
         this.#show();
@@ -1846,16 +1849,11 @@ var SharedState = class extends Emitter {
     });
   }
   /** @internal */
-  welcome() {
-    this.#isStale = true;
-  }
-  /** @internal */
   receive(event) {
     if (event.ev !== "shared.update") return;
     const { room, version, values, whole } = event;
-    const last = room === this.#received.room && !this.#isStale ? this.#received : NOTHING;
-    if (!whole && (last.version ? version <= last.version : version > 1)) return;
-    this.#isStale = false;
+    const last = this.#received;
+    if (!whole && (room !== last.room || version <= last.version)) return;
     this.#received = { room, version, values: patched2(whole ? {} : last.values, values) };
     this.#show();
   }
@@ -2178,7 +2176,6 @@ var Client = class extends Methods {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#online = link;
-    this.#shared.welcome();
     this.#requests.resume(link, !userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);

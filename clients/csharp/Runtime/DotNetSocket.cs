@@ -11,20 +11,21 @@ using Lobbyd.Internal;
 namespace Lobbyd
 {
     /// <summary>The default socket, and the only part of the library that uses threads.</summary>
-    public sealed class DotNetSocket : ISocket
+    public sealed class DotNetSocket : IRelaySocket
     {
         // A game that stops polling is closed as a slow reader, and catches up from its cursors.
         private const int MostUnread = 4096;
         private const int GoodbyeMs = 2000;
 
-        private readonly ConcurrentQueue<string> incoming = new();
-        private readonly ConcurrentQueue<string> outgoing = new();
+        private readonly ConcurrentQueue<object> incoming = new();
+        private readonly ConcurrentQueue<(byte[] Bytes, WebSocketMessageType Type)> outgoing = new();
         private readonly SemaphoreSlim roomToRead = new(MostUnread);
         private readonly SemaphoreSlim workToSend = new(0);
         private readonly CancellationTokenSource abort = new();
         private readonly Task running;
         private volatile bool isOpen;
         private volatile int closeCode;
+        private long bufferedBytes;
         private bool isDisposed;
 
         /// <summary>Starts to connect.</summary>
@@ -37,18 +38,30 @@ namespace Lobbyd
         public int? CloseCode => closeCode == 0 ? null : (int?)closeCode;
 
         /// <inheritdoc/>
-        public void Send(string text)
+        public long BufferedBytes => Interlocked.Read(ref bufferedBytes);
+
+        /// <inheritdoc/>
+        public void Send(string text) => Enqueue(Encoding.UTF8.GetBytes(text), WebSocketMessageType.Text);
+
+        /// <inheritdoc/>
+        public void Send(byte[] bytes) => Enqueue(bytes, WebSocketMessageType.Binary);
+
+        /// <summary>The next text message, or null if none is waiting. Binary ones are skipped.</summary>
+        public string? Receive()
         {
-            outgoing.Enqueue(text);
-            workToSend.Release();
+            while (ReceiveAny() is { } message)
+            {
+                if (message is string text) return text;
+            }
+            return null;
         }
 
         /// <inheritdoc/>
-        public string? Receive()
+        public object? ReceiveAny()
         {
-            if (!incoming.TryDequeue(out var text)) return null;
+            if (!incoming.TryDequeue(out var message)) return null;
             roomToRead.Release();
-            return text;
+            return message;
         }
 
         /// <summary>Sends what is queued and closes, in the background.</summary>
@@ -66,6 +79,13 @@ namespace Lobbyd
                     workToSend.Dispose();
                 },
                 TaskScheduler.Default);
+        }
+
+        private void Enqueue(byte[] bytes, WebSocketMessageType type)
+        {
+            Interlocked.Add(ref bufferedBytes, bytes.Length);
+            outgoing.Enqueue((bytes, type));
+            workToSend.Release();
         }
 
         private async Task RunAsync(Uri url)
@@ -101,7 +121,8 @@ namespace Lobbyd
                 message.Write(chunk, 0, part.Count);
                 if (!part.EndOfMessage) continue;
                 await roomToRead.WaitAsync(abort.Token).ConfigureAwait(false);
-                incoming.Enqueue(Encoding.UTF8.GetString(message.GetBuffer(), 0, (int)message.Length));
+                if (part.MessageType == WebSocketMessageType.Binary) incoming.Enqueue(message.ToArray());
+                else incoming.Enqueue(Encoding.UTF8.GetString(message.GetBuffer(), 0, (int)message.Length));
                 message.SetLength(0);
             }
         }
@@ -114,9 +135,9 @@ namespace Lobbyd
                 {
                     await workToSend.WaitAsync(abort.Token).ConfigureAwait(false);
                     // Only Dispose signals without a message.
-                    if (!outgoing.TryDequeue(out var text)) break;
-                    var bytes = new ArraySegment<byte>(Encoding.UTF8.GetBytes(text));
-                    await socket.SendAsync(bytes, WebSocketMessageType.Text, true, abort.Token).ConfigureAwait(false);
+                    if (!outgoing.TryDequeue(out var message)) break;
+                    await socket.SendAsync(new ArraySegment<byte>(message.Bytes), message.Type, true, abort.Token).ConfigureAwait(false);
+                    Interlocked.Add(ref bufferedBytes, -message.Bytes.Length);
                 }
                 await socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", abort.Token).ConfigureAwait(false);
             }

@@ -29,7 +29,7 @@ namespace Lobbyd
         /// <summary>The player's entry in a queue, with any match on offer.</summary>
         public QueueEntry? Entry => matchmaking.Entry.Current;
 
-        private void RelayMatchmaking()
+        private void ForwardMatchmaking()
         {
             matchmaking.Party.Changed += party => dispatcher.Raise(PartyChanged, party);
             matchmaking.Party.Ended += reason => dispatcher.Raise(PartyLeft, reason);

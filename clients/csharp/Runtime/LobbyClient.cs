@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Linq;
 using System.Text;
 using System.Threading.Tasks;
 using Lobbyd.Internal;
@@ -39,11 +40,15 @@ namespace Lobbyd
             this.options = (options ?? new LobbyOptions()).CheckedCopy();
             requests = new RequestQueue(clock, this.options.RequestDeadline);
             subscriptions = new Subscriptions(clock, dispatcher);
-            router = new EventRouter(subscriptions, seat, matchmaking, Events, dispatcher);
+            Relay = new Relay(OnlineLink, dispatcher);
+            Shared = new SharedState(fields => Call("shared.set", fields, changes: true, reply => (long)reply["version"]!), dispatcher);
+            Clock = new ServerClock(dispatcher);
+            router = new EventRouter(subscriptions, seat, matchmaking, Relay, Shared, Events, dispatcher);
             subscriptions.PresenceRestored += router.RoutePresence;
             seat.Changed += room => dispatcher.Raise(RoomChanged, room);
+            seat.Changed += room => Shared.Enter(room?.Id);
             seat.MatchStarted += ticket => dispatcher.Raise(MatchStarted, ticket);
-            RelayMatchmaking();
+            ForwardMatchmaking();
         }
 
         /// <summary>Gives the new <see cref="State"/>.</summary>
@@ -52,7 +57,7 @@ namespace Lobbyd
         /// <summary>Gives the new <see cref="Room"/>.</summary>
         public event Action<Room?>? RoomChanged;
 
-        /// <summary>Gives the ticket once for each match, also for one that began while the client was away.</summary>
+        /// <summary>Gives the ticket once for each match, also for one that began while the client was away. A relayed match has none.</summary>
         public event Action<Ticket>? MatchStarted;
 
         /// <summary>The player is now another user, as when a guest has linked an account or lost their session. Gives the new one.</summary>
@@ -71,6 +76,15 @@ namespace Lobbyd
         /// <summary>Every event of the protocol.</summary>
         public LobbyEvents Events { get; } = new();
 
+        /// <summary>Messages to and from the others in the room.</summary>
+        public Relay Relay { get; }
+
+        /// <summary>The shared state of whichever room the player is in.</summary>
+        public SharedState Shared { get; }
+
+        /// <summary>The server's time, and the round trip.</summary>
+        public ServerClock Clock { get; }
+
         /// <summary>Where the client stands with the server.</summary>
         public ConnectionState State { get; private set; }
 
@@ -85,6 +99,12 @@ namespace Lobbyd
 
         /// <summary>The room that the player is in.</summary>
         public Room? Room => seat.Room;
+
+        /// <summary>Whether the player is the host of <see cref="Room"/>.</summary>
+        public bool IsHost => User != null && Room?.Host == User.Id;
+
+        /// <summary>Whether the player is among the spectators of <see cref="Room"/>, and so not among its members.</summary>
+        public bool IsSpectator => Room?.Spectators?.Any(spectator => spectator.Id == User?.Id) ?? false;
 
         /// <summary>The way into the match that is being played. <see cref="RoomGetAsync"/> renews it.</summary>
         public Ticket? Ticket => seat.Ticket;
@@ -136,6 +156,7 @@ namespace Lobbyd
             {
                 subscriptions.Restore(link);
                 refresher?.Tick(link);
+                Clock.Tick(link);
             }
             requests.Tick(connection?.Online);
             dispatcher.Run();
@@ -154,6 +175,7 @@ namespace Lobbyd
             IsModerator = false;
             subscriptions.Clear();
             requests.FailAll(_ => true, ClosedError());
+            Clock.Close(ClosedError());
             matchmaking.Clear();
             seat.Replace(null, null);
             SetState(ConnectionState.Closed);
@@ -169,8 +191,10 @@ namespace Lobbyd
             if (connection != null) throw new InvalidOperationException("Close the client before connecting again.");
             gameThread = Environment.CurrentManagedThreadId;
             hasClosed = false;
+            Clock.Open();
             connection = new Connection(url, credentials, options, clock, dispatcher);
             connection.EventReceived += router.Route;
+            connection.BytesReceived += Relay.ReceiveBytes;
             connection.Welcomed += welcome => Welcome(welcome, credentials);
             connection.Lost += () =>
             {
@@ -210,6 +234,12 @@ namespace Lobbyd
             refresher?.Refreshed(reply);
         }
 
+        private Link? OnlineLink()
+        {
+            CheckThread();
+            return connection?.Online;
+        }
+
         private bool ReadFrame()
         {
             var hasRead = false;
@@ -243,6 +273,7 @@ namespace Lobbyd
                 if (op == "account.link") connection?.Linked();
             };
             if (op == "account.link") connection?.Credentials.ExpectLink(request, getToken);
+            if (op == "shared.set") Shared.Track(request, requests.Has("room.leave"));
             Submit(request);
             return result.Task;
         }

@@ -20,6 +20,7 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "room.start",
   "room.finish",
   "room.invite",
+  "shared.set",
   "party.create",
   "party.invite",
   "party.join",
@@ -39,6 +40,7 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "user.report",
   "inbox.ack",
   "inbox.remove",
+  "board.submit",
   "save.put",
   "save.delete",
   "mod.delete",
@@ -135,7 +137,7 @@ export abstract class Methods<Values> extends Emitter<Values> {
   readonly room = {
     /** Creates a room, with the caller as its host. */
     create: this.#method("room.create"),
-    /** Joins a room by its id (`room`) or its `code`. Joining the room that the caller is already in succeeds. */
+    /** Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have. */
     join: this.#method("room.join"),
     /** Joins the best listed room that matches `filter`. If there is none, it creates the room in `create`, or without that gives `not_found`. */
     quickJoin: this.#method("room.quick_join"),
@@ -151,9 +153,9 @@ export abstract class Methods<Values> extends Emitter<Values> {
     kick: this.#method("room.kick"),
     /** Makes another member the host. Only the host may. */
     transfer: this.#method("room.transfer"),
-    /** Starts a match, at `address` if a player runs the game, and otherwise on a server that the backend assigns. Only the host may. */
+    /** Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the backend assigns. Only the host may. */
     start: this.#method("room.start"),
-    /** Ends a match that was started with `address`. Only the host may. */
+    /** Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may. */
     finish: this.#method("room.finish"),
     /** Invites a user to the caller's room. The invitation arrives in their inbox. */
     invite: this.#method("room.invite"),
@@ -238,6 +240,8 @@ export abstract class Methods<Values> extends Emitter<Values> {
   readonly board = {
     /** Lists the leaderboards, each with its current period. */
     list: this.#method("board.list"),
+    /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
+    submit: this.#method("board.submit"),
     /** Reads a leaderboard, starting at the top rank. */
     top: this.#method("board.top"),
     /** Reads the rank of the caller or of `user`, and `limit` entries with that rank in the middle. */

@@ -45,7 +45,7 @@ export class Relay extends Emitter<RelayEvents> {
   send(data: unknown, to: RelayAudience = "others"): boolean {
     const frame = data instanceof Uint8Array ? binaryFrame(data, to) : textFrame(data, to);
     if (frame) return this.#context.link()?.sendUnlessBackedUp(frame) ?? false;
-    const why = "a relay message has at most 8 KiB of data, and 255 receivers";
+    const why = "a relay message has at most 8 KiB of data, and 100 ids";
     this.#refuse(new LobbydError("too_large", why, undefined, "relay.send"));
     return false;
   }

@@ -35,8 +35,6 @@ export class SharedState<State extends object = Values> extends Emitter<SharedEv
   #received = NOTHING;
   /** This client's accepted writes whose updates are still to come. */
   #written: Layer[] = [];
-  /** Whether `#received` came over an earlier socket. It is shown until the next update. */
-  #isStale = false;
 
   /** @internal */
   constructor(context: Context, seat: Seat) {
@@ -60,8 +58,9 @@ export class SharedState<State extends object = Values> extends Emitter<SharedEv
     let room: string | undefined;
     return this.#context.requests.add({
       op: "shared.set",
+      // The room is named so that a late retry cannot write to the player's next one.
       starting: () => (room = this.#seat.room?.id),
-      fields: () => fields,
+      fields: () => ({ room, ...fields }),
       accepted: ({ version }) => {
         this.#written.push({ room: room ?? this.#shownRoom, version, values: fields.values });
         this.#show();
@@ -70,18 +69,12 @@ export class SharedState<State extends object = Values> extends Emitter<SharedEv
   }
 
   /** @internal */
-  welcome(): void {
-    this.#isStale = true;
-  }
-
-  /** @internal */
   receive(event: ServerEvent): void {
     if (event.ev !== "shared.update") return;
     const { room, version, values, whole } = event;
-    const last = room === this.#received.room && !this.#isStale ? this.#received : NOTHING;
-    // Only a room's first write can do without the ones before.
-    if (!whole && (last.version ? version <= last.version : version > 1)) return;
-    this.#isStale = false;
+    const last = this.#received;
+    // The first update of each seat and each socket is whole.
+    if (!whole && (room !== last.room || version <= last.version)) return;
     this.#received = { room, version, values: patched(whole ? {} : last.values, values) };
     this.#show();
   }

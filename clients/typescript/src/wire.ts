@@ -191,18 +191,24 @@ export interface Ops {
       min_players?: number | null;
       /** Each team's size, by name. The sizes must add up to the capacity. */
       teams?: Record<string, number> | null;
+      /** If true, new players can join while a match is playing. */
+      late_join?: boolean | null;
+      /** Seats for spectators: 0 if left out, and at most 100 together with the capacity. */
+      spectators?: number | null;
       /** Leaves the caller's party behind. */
       solo?: boolean | null;
       nonce?: string | null;
     };
     reply: InRoom;
   };
-  /** Joins a room by its id (`room`) or its `code`. Joining the room that the caller is already in succeeds. */
+  /** Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have. */
   "room.join": {
     fields: {
       room?: string | null;
       code?: string | null;
       password?: string | null;
+      /** If true, takes a spectator's seat, whatever the room's state. */
+      spectate?: boolean | null;
       /** Leaves the caller's party behind. */
       solo?: boolean | null;
       nonce?: string | null;
@@ -250,6 +256,10 @@ export interface Ops {
       data?: unknown;
       visibility?: Visibility | null;
       locked?: boolean | null;
+      /** Whether new players can join while a match is playing. */
+      late_join?: boolean | null;
+      /** Seats for spectators: no fewer than are taken, and at most 100 together with the capacity. */
+      spectators?: number | null;
       /** An empty one clears it. */
       password?: string | null;
       /** Refuses the changes unless the room is at this version. */
@@ -292,22 +302,26 @@ export interface Ops {
     };
     reply: InRoom;
   };
-  /** Starts a match, at `address` if a player runs the game, and otherwise on a server that the backend assigns. Only the host may. */
+  /** Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the backend assigns. Only the host may. */
   "room.start": {
     fields: {
       /** The room that the caller expects to be in. If they are in another, the op is refused. */
       room?: string | null;
-      /** Where a player runs the match. Without it, the backend is asked for a game server. */
+      /** Where a player runs the match. Without this or `relay`, the backend is asked for a game server. */
       address?: string | null;
+      /** The match is played through `relay.send` and the shared state, and needs no address. */
+      relay?: boolean | null;
       nonce?: string | null;
     };
     reply: InRoom;
   };
-  /** Ends a match that was started with `address`. Only the host may. */
+  /** Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may. */
   "room.finish": {
     fields: {
       /** The room that the caller expects to be in. If they are in another, the op is refused. */
       room?: string | null;
+      /** Any JSON of at most 16 KiB. Every player of the match gets it in `match.result`. */
+      result?: unknown;
       nonce?: string | null;
     };
     reply: InRoom;
@@ -321,6 +335,37 @@ export interface Ops {
       nonce?: string | null;
     };
     reply: Empty;
+  };
+  /** Sends `data` to other players in the caller's room, without storing it. It does not wait for earlier requests. Without an `id` it gets no reply, and a refusal comes as `relay.refused`. */
+  "relay.send": {
+    fields: {
+      /** Any JSON of at most 8 KiB. */
+      data: unknown;
+      /** `"others"` (the default, which includes spectators), `"host"`, `"team"`, or a list of members' ids. */
+      to?: "others" | "host" | "team" | string[] | null;
+    };
+    reply: Empty;
+  };
+  /** Changes keys of the room's shared state, all together. With `expect`, it changes nothing and gives `conflict` unless those keys have those values. */
+  "shared.set": {
+    fields: {
+      /** The room that the caller expects to be in. If they are in another, the op is refused. */
+      room?: string | null;
+      /** The new value of each key, which is any JSON. Null deletes the key. */
+      values: Record<string, unknown>;
+      /** What these keys must hold for anything to change. Null means that the key is absent. */
+      expect?: Record<string, unknown> | null;
+      nonce?: string | null;
+    };
+    reply: SharedVersion;
+  };
+  /** Reads all of the room's shared state, which also arrives unasked as `shared.update`. */
+  "shared.get": {
+    fields: {
+      /** The room that the caller expects to be in. If they are in another, the op is refused. */
+      room?: string | null;
+    };
+    reply: SharedValues;
   };
   /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
   "party.create": { fields: { nonce?: string | null }; reply: InParty };
@@ -452,6 +497,11 @@ export interface Ops {
   "inbox.remove": { fields: { cursor: string; nonce?: string | null }; reply: Empty };
   /** Lists the leaderboards, each with its current period. */
   "board.list": { fields: Record<string, never>; reply: BoardList };
+  /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
+  "board.submit": {
+    fields: { board: string; score: number; nonce?: string | null };
+    reply: Submitted;
+  };
   /** Reads a leaderboard, starting at the top rank. */
   "board.top": {
     fields: {
@@ -767,8 +817,60 @@ export interface Events {
     room: string;
     match: string;
     address: string;
+    /** Whether the user only watches the match. */
+    spectator: boolean;
     /** A JWT for the game server. Null without `rooms.ticket_secret`. */
     ticket: string | null;
+  };
+  /** A match that the user played or watched has ended. A player who is away gets this after their next `hello`. It can come twice. If the backend posts a result later, that comes too, and replaces this one. */
+  "match.result": {
+    ev: "match.result";
+    /** The room in which the match was played. The user may have left it, and it may have ended. */
+    room: string;
+    match: string;
+    /** The JSON that the host or the backend gave. Null if they gave none, and after a timeout. */
+    result: unknown;
+    reason: ResultReason;
+  };
+  /** What another member of the room has sent with `relay.send`. */
+  "relay.message": {
+    ev: "relay.message";
+    /** The sender's id. */
+    from: string;
+    data: unknown;
+  };
+  /** Some relayed messages may be missing. It arrives before the next one. */
+  "relay.gap": {
+    ev: "relay.gap";
+    /** The member whose messages may be missing. Null if anybody's may be. */
+    from: string | null;
+  };
+  /** A relayed message that had no `id` was refused. It arrives at most once a second. */
+  "relay.refused": {
+    ev: "relay.refused";
+    code: Code;
+    /** An explanation for developers. Its wording may change from one version to the next. */
+    message: string;
+    /** Use this to choose what to tell the player. If it is absent or you do not know it, use `code`. */
+    reason?: ErrorReason | null;
+    /** The request's field that was refused, such as `name` or `create.capacity`. */
+    field?: string | null;
+    /** The member of the room or party because of whom the request was refused. */
+    user?: User | null;
+    /** The mute or ban because of which the request was refused. */
+    sanction?: OwnSanction | null;
+    /** How long to wait before trying again, in milliseconds. */
+    retry_after_ms?: number | null;
+  };
+  /** The room's shared state has changed. Apply `values` to your copy, where null deletes a key. If `whole` is true, replace your copy with `values`. */
+  "shared.update": {
+    ev: "shared.update";
+    room: string;
+    version: number;
+    /** The keys that have changed since the last update. Null means that the key was deleted. */
+    values: Record<string, unknown>;
+    /** True if `values` is all of the state. */
+    whole?: boolean;
   };
   /** The user has joined a party, or their party has changed. Ignore a state with an older `version` than you have. */
   "party.state": { ev: "party.state"; party: Party };
@@ -912,11 +1014,15 @@ export type BoardPeriod = {
   ends: number | null;
 };
 
+/** Who may submit scores to a leaderboard: only the `backend`, or `players` too. */
+export type BoardSubmitters = "backend" | "players";
+
 /** A leaderboard and its settings. */
 export type BoardSummary = {
   board: string;
   keep: BoardKeep;
   order: BoardOrder;
+  submit: BoardSubmitters;
   /** The current period. */
   period: BoardPeriod;
 };
@@ -1053,6 +1159,8 @@ export type ErrorReason =
   | "too_many_rooms"
   /** The user has started too many matches. */
   | "too_many_starts"
+  /** The user sends too many messages or bytes through the relay. */
+  | "too_many_moves"
   /** The user has started too many new channels. */
   | "too_many_channels"
   /** The user has sent too many friend requests and invitations. */
@@ -1063,6 +1171,10 @@ export type ErrorReason =
   | "too_many_profiles"
   /** The user has written or read too many saves in the last minute. */
   | "too_many_save_requests"
+  /** The user has written or read shared state too fast. */
+  | "too_many_shared_requests"
+  /** The user has submitted too many scores in the last minute. */
+  | "too_many_scores"
   /** The user or the channel has had too many signals. */
   | "too_many_signals"
   /** The chat's rate limit or the channel's slow mode holds the message back. */
@@ -1131,6 +1243,8 @@ export type ErrorReason =
   | "in_match"
   /** Every seat is taken or held. */
   | "room_full"
+  /** The room has no seats for spectators. */
+  | "no_spectators"
   /** The room, or each of its teams, has too few seats for the party. */
   | "no_seats_for_party"
   /** The team has no free seat. */
@@ -1147,6 +1261,8 @@ export type ErrorReason =
   | "in_queue"
   /** The caller is not in that room, or in any. */
   | "not_in_room"
+  /** A spectator may not do this. */
+  | "spectating"
   /** The caller is not in that party, or in any. */
   | "not_in_party"
   /** The caller is not in that queue. */
@@ -1163,11 +1279,11 @@ export type ErrorReason =
   | "room_changed"
   /** The teams' sizes must add up to the capacity. */
   | "teams_mismatch"
-  /** The room has more members than the new capacity. */
+  /** The room has more members than the new capacity, or more spectators than the new seats for them. */
   | "capacity_below_members"
   /** `min_players` must not exceed the capacity. */
   | "capacity_below_min_players"
-  /** The bucket's rule, or the size of the members' data, does not allow so many seats. */
+  /** The limit of 100, the bucket's rule, or the size of the members' data does not allow so many seats. */
   | "capacity_too_large"
   /** The room has fewer than `min_players`. */
   | "too_few_players"
@@ -1207,6 +1323,12 @@ export type ErrorReason =
   | "no_such_board"
   /** The board keeps no such period. */
   | "no_such_period"
+  /** The user's sum on the board would be too large. */
+  | "sum_too_large"
+  /** A key of the shared state does not have the value in `expect`. */
+  | "shared_changed"
+  /** The room's shared state would have too many keys or bytes. */
+  | "shared_full"
   /** The save is not at `if_version`. */
   | "save_changed"
   /** The user's saves would have too many keys or bytes. */
@@ -1236,12 +1358,16 @@ export type Filed = {
 export type Filter = {
   /** Conditions on the room's `meta`, by key. Each is a value to equal, `{"in":[…]}`, or `{"gte":n,"lte":n}`. */
   meta?: Record<string, unknown> | null;
-  /** The fewest free seats that the room may have. */
+  /** The fewest free seats that the room may have. With `spectate`, these are spectators' seats. */
   min_free?: number | null;
   /** Whether the room must have a password, or must have none. */
   has_password?: boolean | null;
   /** Text that the room's name must contain, in any letter case. */
   name?: string | null;
+  /** Only the rooms that wait for players, or only those in a match. */
+  state?: ListedState | null;
+  /** If true, lists the rooms with a free seat for a spectator, in place of those with one for a player. */
+  spectate?: boolean | null;
 };
 
 /** The users whom a player's search has found. */
@@ -1326,6 +1452,9 @@ export type Linked = {
   user: User;
 };
 
+/** Whether a listed room is `waiting` for players, or `playing` a match. */
+export type ListedState = "waiting" | "playing";
+
 /** A room as the room list shows it, to players who are not in it. */
 export type Listing = {
   id: string;
@@ -1344,6 +1473,10 @@ export type Listing = {
   has_password: boolean;
   /** The game's own values, such as the map, which filters can search. */
   meta: Record<string, unknown>;
+  /** A list shows a room that is `starting` as `playing`. */
+  state: Phase;
+  /** How many seats for spectators are free. Left out if the room has no such seats. */
+  spectators_free?: number | null;
 };
 
 /** A page of a bucket's joinable rooms, best first. */
@@ -1418,6 +1551,10 @@ export type NewRoom = {
   min_players?: number | null;
   /** Each team's size, by name. The sizes must add up to the capacity. */
   teams?: Record<string, number> | null;
+  /** If true, new players can join while a match is playing. */
+  late_join?: boolean | null;
+  /** Seats for spectators: 0 if left out, and at most 100 together with the capacity. */
+  spectators?: number | null;
   nonce?: string | null;
 };
 
@@ -1606,6 +1743,9 @@ export type Requests = {
   outgoing: PendingRequest[];
 };
 
+/** Whether the host or the backend `finished` the match, or it ran into its `timeout`. */
+export type ResultReason = "finished" | "timeout";
+
 /** A room with its members, as those members and the backend see it. */
 export type Room = {
   id: string;
@@ -1624,11 +1764,14 @@ export type Room = {
   has_password: boolean;
   /** The game's own values, such as the map, which filters can search. */
   meta: Record<string, unknown>;
+  /** A list shows a room that is `starting` as `playing`. */
+  state: Phase;
+  /** How many seats for spectators are free. Left out if the room has no such seats. */
+  spectators_free?: number | null;
   /** Rises with every change. */
   version: number;
-  state: Phase;
   visibility: Visibility;
-  /** Nobody can join a locked room. */
+  /** Nobody can join a locked room, except a player who comes back to its match. */
   locked: boolean;
   /** Lets a player join with `room.join`, even if the room is private. */
   code: string;
@@ -1636,14 +1779,22 @@ export type Room = {
   data: unknown;
   /** The fewest members with whom a match can start. */
   min_players: number;
+  /** Whether new players can join while a match is playing. */
+  late_join: boolean;
+  /** How many spectators it has seats for, beside its `capacity`. */
+  spectator_seats: number;
   /** Each team's size, by name. Null in a room without teams. */
   teams: Record<string, number> | null;
   /** The id of the match that is starting or playing. */
   match: string | null;
   /** True while a player runs the match, which is when `room.finish` can end it. */
   player_hosted?: boolean;
+  /** True while the match is played through the relay. */
+  relay?: boolean;
   /** In order of joining. */
   members: Member[];
+  /** In order of joining. They are not among the `members`, nor counted in `players`. */
+  spectators: Spectator[];
   /** Left out where no player wrote any. */
   authors?: RoomAuthors;
 };
@@ -1723,6 +1874,24 @@ export type Sent = {
   seq: number;
 };
 
+/** All of a room's shared state. */
+export type SharedValues = {
+  values: Record<string, unknown>;
+  /** Rises with every change. It is 0 if nothing has ever been set. */
+  version: number;
+};
+
+/** The version that a change gave the shared state. */
+export type SharedVersion = { version: number };
+
+/** Somebody who watches a room, and takes no part in its matches. */
+export type Spectator = {
+  id: string;
+  name: string;
+  /** False while the seat is kept for a spectator who has lost their connection. */
+  connected: boolean;
+};
+
 /** A user's profile from the game's backend: any JSON object, such as an avatar and a title. */
 export type StudioProfile = Record<string, unknown>;
 
@@ -1734,11 +1903,21 @@ export type StudioProfiles = {
   unavailable: string[];
 };
 
+/** Where a user stands after a score. */
+export type Submitted = {
+  /** The id of the current period. */
+  period: string;
+  /** The user's entry. Null if the board is full of better ones. */
+  entry: BoardEntry | null;
+};
+
 /** Where a player's match is played, and the proof that they belong in it. */
 export type Ticket = {
   room: string;
   match: string;
   address: string;
+  /** Whether the user only watches the match. */
+  spectator: boolean;
   /** A JWT for the game server. Null without `rooms.ticket_secret`. */
   ticket: string | null;
 };

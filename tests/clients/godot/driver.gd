@@ -20,12 +20,18 @@ func _ready() -> void:
 	_client.failed.connect(_on_failed)
 	_client.refused.connect(_on_failed)
 	_client.seat.lost.connect(_on_ended.bind("unseated"))
-	_client.seat.changed.connect(_on_changed.bind("room"))
+	_client.seat.changed.connect(_on_room_changed)
 	_client.seat.match_started.connect(func(ticket: Dictionary) -> void: _report("ticket", ticket))
 	_client.party.changed.connect(_on_changed.bind("party"))
 	_client.party.lost.connect(_on_ended.bind("party_left"))
 	_client.entry.changed.connect(_on_changed.bind("entry"))
 	_client.entry.lost.connect(_on_ended.bind("queue_left"))
+	_client.seat.match_ended.connect(_on_match_ended)
+	_client.relay.message_received.connect(_on_relayed)
+	_client.relay.bytes_received.connect(_on_relayed_bytes)
+	_client.relay.gap_found.connect(_on_relay_gap)
+	_client.relay.refused.connect(_on_relay_refused)
+	_client.shared.changed.connect(_on_shared_changed)
 	_control.connect_to_host("127.0.0.1", OS.get_environment("CONTROL_PORT").to_int())
 
 
@@ -73,6 +79,15 @@ func _obey(order: Dictionary) -> void:
 		"link":
 			var result: LobbydResult = await _client.link(order.token, _get_token)
 			_report("result", {"id": order.id, "ok": result.ok})
+		"relay":
+			_relay(order)
+		"share":
+			_share(order)
+		"sync":
+			var clock := _client.clock
+			await clock.sync()
+			var times := {"now": clock.now_ms(), "round_trip": clock.round_trip_ms()}
+			_report("result", times.merged({"id": order.id}))
 		"throw":
 			_should_throw = true
 		"close":
@@ -93,6 +108,23 @@ func _call(id: int, method: String, fields: Dictionary) -> void:
 		_report("result", {"id": id, "error": _describe(error)})
 	else:
 		_report("result", {"id": id, "ok": result.ok, "moderator": _client.is_moderator})
+
+
+func _relay(order: Dictionary) -> void:
+	var message: Variant = order.bytes.hex_decode() if order.has("bytes") else order.data
+	var sent := 0
+	while sent < order.get("times", 1) and _client.relay.send(message, order.get("to", "others")):
+		sent += 1
+	_report("result", {"id": order.id, "sent": sent})
+
+
+func _share(order: Dictionary) -> void:
+	var shared := _client.shared
+	var result := await shared.set_values(order["values"], order.get("expect", {}))
+	if result.error:
+		_report("result", {"id": order.id, "error": _describe(result.error)})
+	else:
+		_report("result", {"id": order.id, "version": shared.version, "values": shared.values})
 
 
 func _describe(error: LobbydError) -> Dictionary:
@@ -127,6 +159,36 @@ func _on_ended(reason: String, kind: String, details := {}) -> void:
 
 func _on_changed(value: Dictionary, kind: String) -> void:
 	_report(kind, {kind: value} if value else {kind: null})
+
+
+func _on_room_changed(room: Dictionary) -> void:
+	var roles := {"host": _client.seat.is_host(), "spectator": _client.seat.is_spectator()}
+	_report("room", roles.merged({"room": room} if room else {"room": null}))
+
+
+func _on_match_ended(event: Dictionary) -> void:
+	_report("match_result", {"result": event.result})
+
+
+func _on_relayed(from: String, data: Variant) -> void:
+	_report("relay", {"from": from, "data": data})
+
+
+func _on_relayed_bytes(from: String, bytes: PackedByteArray) -> void:
+	_report("relay", {"from": from, "bytes": bytes.hex_encode()})
+
+
+func _on_relay_gap(from: String) -> void:
+	_report("relay_gap", {"from": from} if from else {"from": null})
+
+
+func _on_relay_refused(error: LobbydError) -> void:
+	_report("relay_refused", {"code": error.code})
+
+
+func _on_shared_changed(keys: PackedStringArray) -> void:
+	var shared := _client.shared
+	_report("shared", {"keys": keys, "values": shared.values, "round": shared.get_int("round", -1)})
 
 
 func _on_board_changed(rows: Array[Dictionary], board: String) -> void:

@@ -40,6 +40,27 @@ export default {
     ]);
   },
 
+  async "the coins scene is played by keys, joined late and won by touch"(world) {
+    const url = `--url=${socketUrl(world.node)}`;
+    const ana = world.launch(script("play", [url, "--name=Ana"]));
+    // Bo only makes up the number for the start.
+    const bo = await world.peer();
+    await bo.call("lobby.watch", { bucket: "godot-coins" });
+    await bo.received.find("Ana's room", ({ rooms, upsert }) => (rooms ?? upsert)?.length);
+    await bo.call("room.quick_join", { bucket: "godot-coins" });
+    await bo.call("room.set_member", { ready: true });
+    await ana.prints("a coin is taken");
+
+    const cy = world.launch(script("play", [url, "--name=Cy", "--touch"]));
+
+    // Coins may fall on Ana where she stands.
+    const { result } = await bo.received.find("the result", ({ ev }) => ev === "match.result");
+    assert.match(result.winner, /^(Cy|Ana)$/);
+    const last = `${result.winner} wins. Press a key or tap to play again.`;
+    await assertPrintsOnly(ana, ["a coin is taken", "the other moves", last]);
+    await assertPrintsOnly(cy, ["a coin is taken", "the other moves", last]);
+  },
+
   async "integers, long catch-ups, deadlines, sessions and refusals"(world) {
     // 1.6 MB, which is more than the socket's buffer.
     for (const text of [...Array(199).fill("🎲".repeat(2000)), "last"]) {
@@ -68,12 +89,14 @@ export default {
     ]);
   },
 
-  async "the README's request makes a room"(world) {
-    const [quickStart, request = ""] = examples;
-    const code = quickStart + request.replace(/^(?=.)/gm, "\t");
+  async "the README's examples make a room and play a match"(world) {
+    const [quickStart, ...later] = examples;
+    const code = quickStart + later.join("await lobby.room_leave()\n").replace(/^(?=.)/gm, "\t");
 
     const game = world.launch(example("request", code, socketUrl(world.node)));
 
     assert.match((await game.prints("Invite with")).line, /^Invite with \w{10}$/);
+    await game.prints("The flag: Ana");
+    await game.prints("The winner: Ana");
   },
 };

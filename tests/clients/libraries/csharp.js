@@ -5,6 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { bridgeSockets } from "../csharp/bridge.js";
+import { socketUrl } from "../support/peer.js";
 import { Player } from "../support/player.js";
 import { CHANNEL } from "../support/world.js";
 
@@ -28,14 +29,21 @@ function program(project, ...args) {
   return { command: "dotnet", args: [assembly, ...args], env };
 }
 
-/** The URL becomes an argument, so that one build does for everything. */
+/** The URL becomes an argument, and a second one adds the match, so that one build does for all. */
 function writeQuickStart() {
   const readme = readFileSync(path.join(PACKAGE, "README.md"), "utf8");
-  const source = readme.match(/```csharp\n(.*?)```/s)?.[1] ?? "";
+  const [source = "", match] = [...readme.matchAll(/```csharp\n(.*?)```/gs)].map(
+    ([, code]) => code,
+  );
   const aimed = source.replace('"ws://127.0.0.1:8080/ws"', "args[0]");
   assert.notEqual(aimed, source, "the quick start has no URL to replace");
   mkdirSync(ARTIFACTS, { recursive: true });
-  writeFileSync(path.join(ARTIFACTS, "QuickStart.cs"), aimed);
+  const whole = aimed.replace("while (true)", "if (args.Length > 1) Play();\n$&");
+  const play = `async void Play()\n{\n${match?.replace(/^(?=.)/gm, "    ")}}\n`;
+  writeFileSync(
+    path.join(ARTIFACTS, "QuickStart.cs"),
+    `using Newtonsoft.Json.Linq;\n${whole}${play}`,
+  );
 }
 
 /** @type {import("../support/libraries.js").Library} */
@@ -51,6 +59,13 @@ export default {
   driver: program("Driver"),
   quickStart: async (url) => program("QuickStart", url),
   scenarios: {
+    async "the README's match is played"(world) {
+      const game = world.launch(program("QuickStart", socketUrl(world.node), "play"));
+
+      await game.prints("The flag: Ana");
+      await game.prints("The winner: Ana");
+    },
+
     async "over the game's own socket, it chats, reconnects and catches up"(world) {
       const ana = new Player();
       bridgeSockets(ana);

@@ -2,7 +2,7 @@
 /** @import { Tap } from "../support/tap.js" */
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
-import { readSchema } from "../../../clients/generate/lib/schema.js";
+import { readSchema, requestsOf } from "../../../clients/generate/lib/schema.js";
 import { sampleFields } from "../support/samples.js";
 import { CHANNEL } from "../support/world.js";
 
@@ -191,10 +191,8 @@ export default {
   async "every op has a method, which adds a nonce if the op changes something"(world) {
     const tap = await world.tap();
     const ana = await world.player({ tokens: () => world.token() });
-    const { ops } = readSchema();
-    delete ops.hello;
 
-    for (const [op, { changes }] of Object.entries(ops)) {
+    for (const [op, { changes }] of requestsOf(readSchema())) {
       const fields = sampleFields(op, { token: world.token() });
       const before = tap.frames.entries.length;
 

@@ -12,7 +12,7 @@ export function socketUrl({ port }) {
 
 /** Another player, who speaks the protocol with no library. */
 export class Peer {
-  /** Each frame, and at the end `{closed: code}`. */
+  /** Each frame, a binary one as `{bytes}` in hex, and at the end `{closed: code}`. */
   received = new Journal();
 
   #socket;
@@ -21,7 +21,13 @@ export class Peer {
   /** @param {Node} node */
   constructor(node) {
     this.#socket = new WebSocket(socketUrl(node))
-      .on("message", (frame) => this.received.add(JSON.parse(String(frame))))
+      .on("message", (/** @type {Buffer} */ frame, isBinary) =>
+        this.received.add(
+          isBinary
+            ? { bytes: frame.toString("hex", 2 + frame.readUInt8(1)) }
+            : JSON.parse(String(frame)),
+        ),
+      )
       .on("error", (error) => this.received.end(error.message))
       .on("close", (code) => {
         this.received.add({ closed: code });
@@ -69,6 +75,23 @@ export class Peer {
   async history(channel) {
     const { messages } = await this.call("chat.history", { channel });
     return messages.map((/** @type {Entry} */ message) => message.text);
+  }
+
+  /** @param {Entry | Buffer} frame Sent as it is, with no id. */
+  tell(frame) {
+    this.#socket.send(frame instanceof Buffer ? frame : JSON.stringify(frame));
+  }
+
+  /**
+   * The data, or the bytes in hex, of each relay message.
+   *
+   * @param {string} last
+   */
+  async relayedUntil(last) {
+    const content = (/** @type {Entry} */ frame) =>
+      frame.ev === "relay.message" ? frame.data : frame.bytes;
+    await this.received.find(`the relayed ${last}`, (frame) => content(frame) === last);
+    return this.received.entries.map(content).filter((one) => one !== undefined);
   }
 
   stop() {

@@ -120,8 +120,17 @@ export class Player {
    * @param {Entry} fields
    */
   attempt(op, fields = {}) {
+    return this.order({ do: "call", op, fields });
+  }
+
+  /**
+   * Gives a command that ends in a `result`, and returns that.
+   *
+   * @param {Entry} command
+   */
+  order(command) {
     const id = ++this.#calls;
-    this.tell({ do: "call", id, op, fields });
+    this.tell({ ...command, id });
     return this.sees({ saw: "result", id });
   }
 

@@ -10,7 +10,7 @@ const CODES_NEVER_SENT = [1005, 1006];
 
 /** A relay in front of a node, which records the frames and can change what the node says. */
 export class Tap {
-  /** `{request}`, `{reply, to: request}` and `{event}`. */
+  /** `{request}`, `{reply, to: request}` and `{event}`. Binary frames pass unrecorded. */
   frames = new Journal();
   /**
    * What the client gets in place of a frame: other text, a close code, or null to break the socket.
@@ -59,6 +59,11 @@ export class Tap {
     };
   }
 
+  /** @param {string | Buffer} frame Goes to the client as if from the node. */
+  send(frame) {
+    for (const socket of this.#server.clients) socket.send(frame);
+  }
+
   /** The open sockets carry nothing more, not even a close. New ones work. */
   freeze() {
     for (const socket of this.#sockets) socket.removeAllListeners("close").pause();
@@ -89,13 +94,15 @@ export class Tap {
     const opened = new Promise((resolve) => node.on("open", resolve));
     /** @type {Map<unknown, Entry>} */
     const requests = new Map();
-    client.on("message", (bytes) => {
+    client.on("message", (bytes, isBinary) => {
+      if (isBinary) return void opened.then(() => node.send(bytes));
       const request = JSON.parse(String(bytes));
       requests.set(request.id, request);
       this.frames.add({ request });
       opened.then(() => node.send(String(bytes)));
     });
-    node.on("message", (bytes) => {
+    node.on("message", (bytes, isBinary) => {
+      if (isBinary) return client.send(bytes);
       const frame = JSON.parse(String(bytes));
       const entry = frame.ev ? { event: frame } : { reply: frame, to: requests.get(frame.id) };
       const texts = this.rewrite(entry, String(bytes));

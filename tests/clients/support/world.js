@@ -86,7 +86,7 @@ export class World {
     return this.#own(new Game(command));
   }
 
-  /** @param {{ exp?: number, roles?: string[] }} claims */
+  /** @param {{ sub?: string, exp?: number, roles?: string[] }} claims */
   token(claims = {}) {
     return this.cluster.token({ sub: "ana", name: "Ana", ...claims });
   }

@@ -29,6 +29,7 @@ function askForToken() {
 
 /** @param {string} op `room.quick_join` is `client.room.quickJoin`. */
 function methodFor(op) {
+  if (op === "shared.get" || op === "shared.set") return client.call.bind(client, op);
   const names = op.replace(/_(.)/g, (_, letter) => letter.toUpperCase()).split(".");
   return names.reduce((/** @type {Entry} */ owner, name) => owner[name], client);
 }
@@ -48,12 +49,26 @@ const orders = {
         : console.error(error),
     );
     client.seat.on("left", (reason) => say("unseated", { reason }));
-    client.seat.on("change", () => say("room", { room: client.seat.room }));
+    client.seat.on("change", () => {
+      const { room, isHost, isSpectator } = client.seat;
+      say("room", { room, host: isHost, spectator: isSpectator });
+    });
     client.on("party", () => say("party", { party: client.myParty }));
     client.on("partyLeft", (reason) => say("party_left", { reason }));
     client.on("entry", () => say("entry", { entry: client.entry }));
     client.on("queueLeft", (reason) => say("queue_left", { reason }));
     client.seat.on("ticket", ({ address }) => say("ticket", { address }));
+    client.on("match.result", ({ result }) => say("match_result", { result }));
+    client.relay.on("message", ({ from, data }) => say("relay", { from, data }));
+    client.relay.on("bytes", ({ from, bytes }) =>
+      say("relay", { from, bytes: Buffer.from(bytes.buffer).toString("hex") }),
+    );
+    client.relay.on("gap", ({ from }) => say("relay_gap", { from }));
+    client.relay.on("refused", ({ code }) => say("relay_refused", { code }));
+    client.shared().on("change", (keys) => {
+      const { values } = client.shared();
+      say("shared", { keys, values, round: typeof values.round === "number" ? values.round : -1 });
+    });
   },
 
   token: ({ token }) => awaitingTokens.pop()?.(token),
@@ -95,6 +110,26 @@ const orders = {
       if (!(error instanceof LobbydError)) throw error;
       say("result", { id, error: { ...error, message: error.message } });
     }
+  },
+
+  relay({ id, data, bytes, to, times = 1 }) {
+    const message = bytes === undefined ? data : Buffer.from(bytes, "hex");
+    let sent = 0;
+    while (sent < times && client.relay.send(message, to)) sent++;
+    say("result", { id, sent });
+  },
+
+  share({ id, values, expect }) {
+    const shared = client.shared();
+    shared.set(values, expect).then(
+      () => say("result", { id, version: shared.version, values: shared.values }),
+      (error) => say("result", { id, error: { ...error } }),
+    );
+  },
+
+  async sync({ id }) {
+    await client.clock.sync();
+    say("result", { id, now: client.clock.now(), round_trip: client.clock.roundTripMs });
   },
 
   throw: () => (throwsNext = true),

@@ -37,6 +37,9 @@ namespace Lobbyd.Testing
                 case "watch_board": WatchBoard((string)order["board"]!, (int?)order["limit"]); break;
                 case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
                 case "link": Link(order["id"]!, (string)order["token"]!); break;
+                case "relay": Relay(order); break;
+                case "share": Share(order["id"]!, (JObject)order["values"]!, (JObject?)order["expect"]); break;
+                case "sync": Sync(order["id"]!); break;
                 case "throw": throwsOnNextMessage = true; break;
                 case "close": Client.Close(); break;
                 case "socket": socket?.Obey(order); break;
@@ -71,7 +74,7 @@ namespace Lobbyd.Testing
             if ((bool?)order["bridged"] == true) options.OpenSocket = url => socket = new BridgedSocket(url, Say);
             client = new LobbyClient((string)order["url"]!, options);
             client.StateChanged += state => Say(new { saw = "state", state = state.ToString().ToLowerInvariant(), user = Client.User?.Id });
-            client.RoomChanged += room => Say(new { saw = "room", room = Reflected.CheckedJson(room) });
+            client.RoomChanged += room => Say(new { saw = "room", room = Reflected.CheckedJson(room), host = Client.IsHost, spectator = Client.IsSpectator });
             client.PartyChanged += party => Say(new { saw = "party", party = Reflected.CheckedJson(party) });
             client.PartyLeft += reason => Say(new { saw = "party_left", reason });
             client.EntryChanged += entry => Say(new { saw = "entry", entry = Reflected.CheckedJson(entry) });
@@ -79,6 +82,12 @@ namespace Lobbyd.Testing
             client.MatchStarted += ticket => Say(new { saw = "ticket", address = ticket.Address });
             client.Events.ChatGap += gap => Say(new { saw = "gap", channel = gap.Channel, reason = gap.Reason });
             client.Events.ChatMessage += ShowMessage;
+            client.Events.MatchResult += ended => Say(new { saw = "match_result", result = ended.Result });
+            client.Relay.Message += (from, data) => Say(new { saw = "relay", from, data });
+            client.Relay.Bytes += (from, bytes) => Say(new { saw = "relay", from, bytes = Convert.ToHexString(bytes).ToLowerInvariant() });
+            client.Relay.Gap += from => Say(new { saw = "relay_gap", from });
+            client.Relay.Refused += error => Say(new { saw = "relay_refused", code = error.Code });
+            client.Shared.Changed += keys => Say(new { saw = "shared", keys, values = SharedValues(), round = Client.Shared.Get("round", -1) });
             client.Error += error =>
             {
                 if (error is LobbyException known) Say(new { saw = "error", code = known.Code, message = known.Message, error = Describe(known) });
@@ -150,6 +159,41 @@ namespace Lobbyd.Testing
 
         private async void Link(JToken id, string token) =>
             Say(new { saw = "result", id, ok = Reflected.CheckedJson(await Client.LinkAsync(new(token), AskForToken)) });
+
+        private void Relay(JObject order)
+        {
+            var to = order["to"] switch
+            {
+                null => null,
+                JArray ids => RelayAudience.Members(ids.Select(id => (string)id!).ToArray()),
+                var name => (string?)name == "host" ? RelayAudience.Host : RelayAudience.Team,
+            };
+            var bytes = (string?)order["bytes"] is { } hex ? Convert.FromHexString(hex) : null;
+            var sent = 0;
+            while (sent < ((int?)order["times"] ?? 1) && (bytes == null ? Client.Relay.Send(order["data"], to) : Client.Relay.SendBytes(bytes, to))) sent++;
+            Say(new { saw = "result", id = order["id"], sent });
+        }
+
+        private async void Share(JToken id, JObject values, JObject? expect)
+        {
+            try
+            {
+                await Client.Shared.SetAsync(values, expect);
+                Say(new { saw = "result", id, version = Client.Shared.Version, values = SharedValues() });
+            }
+            catch (LobbyException error)
+            {
+                Say(new { saw = "result", id, error = Describe(error) });
+            }
+        }
+
+        private Dictionary<string, JToken?> SharedValues() => Client.Shared.Keys.ToDictionary(key => key, key => Client.Shared[key]);
+
+        private async void Sync(JToken id)
+        {
+            await Client.Clock.SyncAsync();
+            Say(new { saw = "result", id, now = Client.Clock.NowMs, round_trip = Client.Clock.RoundTripMs });
+        }
 
         private void Say(object report)
         {

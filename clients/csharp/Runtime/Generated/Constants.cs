@@ -32,6 +32,13 @@ namespace Lobbyd
         public const string Lowest = "lowest";
     }
 
+    /// <summary>Who may submit scores to a leaderboard: only the <c>backend</c>, or <c>players</c> too.</summary>
+    public static class BoardSubmitters
+    {
+        public const string Backend = "backend";
+        public const string Players = "players";
+    }
+
     /// <summary>The broad kind of an error. The error's <c>reason</c> is more exact.</summary>
     public static class ErrorCode
     {
@@ -111,6 +118,8 @@ namespace Lobbyd
         public const string TooManyRooms = "too_many_rooms";
         /// <summary>The user has started too many matches.</summary>
         public const string TooManyStarts = "too_many_starts";
+        /// <summary>The user sends too many messages or bytes through the relay.</summary>
+        public const string TooManyMoves = "too_many_moves";
         /// <summary>The user has started too many new channels.</summary>
         public const string TooManyChannels = "too_many_channels";
         /// <summary>The user has sent too many friend requests and invitations.</summary>
@@ -121,6 +130,10 @@ namespace Lobbyd
         public const string TooManyProfiles = "too_many_profiles";
         /// <summary>The user has written or read too many saves in the last minute.</summary>
         public const string TooManySaveRequests = "too_many_save_requests";
+        /// <summary>The user has written or read shared state too fast.</summary>
+        public const string TooManySharedRequests = "too_many_shared_requests";
+        /// <summary>The user has submitted too many scores in the last minute.</summary>
+        public const string TooManyScores = "too_many_scores";
         /// <summary>The user or the channel has had too many signals.</summary>
         public const string TooManySignals = "too_many_signals";
         /// <summary>The chat's rate limit or the channel's slow mode holds the message back.</summary>
@@ -189,6 +202,8 @@ namespace Lobbyd
         public const string InMatch = "in_match";
         /// <summary>Every seat is taken or held.</summary>
         public const string RoomFull = "room_full";
+        /// <summary>The room has no seats for spectators.</summary>
+        public const string NoSpectators = "no_spectators";
         /// <summary>The room, or each of its teams, has too few seats for the party.</summary>
         public const string NoSeatsForParty = "no_seats_for_party";
         /// <summary>The team has no free seat.</summary>
@@ -205,6 +220,8 @@ namespace Lobbyd
         public const string InQueue = "in_queue";
         /// <summary>The caller is not in that room, or in any.</summary>
         public const string NotInRoom = "not_in_room";
+        /// <summary>A spectator may not do this.</summary>
+        public const string Spectating = "spectating";
         /// <summary>The caller is not in that party, or in any.</summary>
         public const string NotInParty = "not_in_party";
         /// <summary>The caller is not in that queue.</summary>
@@ -221,11 +238,11 @@ namespace Lobbyd
         public const string RoomChanged = "room_changed";
         /// <summary>The teams' sizes must add up to the capacity.</summary>
         public const string TeamsMismatch = "teams_mismatch";
-        /// <summary>The room has more members than the new capacity.</summary>
+        /// <summary>The room has more members than the new capacity, or more spectators than the new seats for them.</summary>
         public const string CapacityBelowMembers = "capacity_below_members";
         /// <summary><c>min_players</c> must not exceed the capacity.</summary>
         public const string CapacityBelowMinPlayers = "capacity_below_min_players";
-        /// <summary>The bucket's rule, or the size of the members' data, does not allow so many seats.</summary>
+        /// <summary>The limit of 100, the bucket's rule, or the size of the members' data does not allow so many seats.</summary>
         public const string CapacityTooLarge = "capacity_too_large";
         /// <summary>The room has fewer than <c>min_players</c>.</summary>
         public const string TooFewPlayers = "too_few_players";
@@ -265,6 +282,12 @@ namespace Lobbyd
         public const string NoSuchBoard = "no_such_board";
         /// <summary>The board keeps no such period.</summary>
         public const string NoSuchPeriod = "no_such_period";
+        /// <summary>The user's sum on the board would be too large.</summary>
+        public const string SumTooLarge = "sum_too_large";
+        /// <summary>A key of the shared state does not have the value in <c>expect</c>.</summary>
+        public const string SharedChanged = "shared_changed";
+        /// <summary>The room's shared state would have too many keys or bytes.</summary>
+        public const string SharedFull = "shared_full";
         /// <summary>The save is not at <c>if_version</c>.</summary>
         public const string SaveChanged = "save_changed";
         /// <summary>The user's saves would have too many keys or bytes.</summary>
@@ -308,6 +331,13 @@ namespace Lobbyd
         public const string Token = "token";
     }
 
+    /// <summary>Whether a listed room is <c>waiting</c> for players, or <c>playing</c> a match.</summary>
+    public static class ListedState
+    {
+        public const string Waiting = "waiting";
+        public const string Playing = "playing";
+    }
+
     /// <summary>The status that a user has chosen. Others see an <c>invisible</c> user as offline.</summary>
     public static class OwnStatus
     {
@@ -333,6 +363,13 @@ namespace Lobbyd
         public const string Kicked = "kicked";
         public const string Unaccepted = "unaccepted";
         public const string Closed = "closed";
+    }
+
+    /// <summary>Whether the host or the backend <c>finished</c> the match, or it ran into its <c>timeout</c>.</summary>
+    public static class ResultReason
+    {
+        public const string Finished = "finished";
+        public const string Timeout = "timeout";
     }
 
     /// <summary>A <c>public</c> room is in its bucket's list. A <c>private</c> room can be joined only with its code or an invitation.</summary>

@@ -95,7 +95,7 @@ namespace Lobbyd
         public Task<InRoomReply> RoomCreateAsync(RoomCreateRequest request) =>
             Call("room.create", request.ToJson(), changes: true, reply => new InRoomReply(reply));
 
-        /// <summary><c>room.join</c>: Joins a room by its id (<c>room</c>) or its <c>code</c>. Joining the room that the caller is already in succeeds.</summary>
+        /// <summary><c>room.join</c>: Joins a room by its id (<c>room</c>) or its <c>code</c>, as a player or with <c>spectate</c> as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have.</summary>
         public Task<InRoomReply> RoomJoinAsync(RoomJoinRequest? request = null) =>
             Call("room.join", request?.ToJson() ?? new JObject(), changes: true, reply => new InRoomReply(reply));
 
@@ -127,17 +127,25 @@ namespace Lobbyd
         public Task<InRoomReply> RoomTransferAsync(RoomTransferRequest request) =>
             Call("room.transfer", request.ToJson(), changes: true, reply => new InRoomReply(reply));
 
-        /// <summary><c>room.start</c>: Starts a match, at <c>address</c> if a player runs the game, and otherwise on a server that the backend assigns. Only the host may.</summary>
+        /// <summary><c>room.start</c>: Starts a match: through the <c>relay</c>, at the <c>address</c> where a player runs the game, or else on a server that the backend assigns. Only the host may.</summary>
         public Task<InRoomReply> RoomStartAsync(RoomStartRequest? request = null) =>
             Call("room.start", request?.ToJson() ?? new JObject(), changes: true, reply => new InRoomReply(reply));
 
-        /// <summary><c>room.finish</c>: Ends a match that was started with <c>address</c>. Only the host may.</summary>
+        /// <summary><c>room.finish</c>: Ends a match that was started with <c>address</c> or <c>relay</c>, and sends its players <c>match.result</c>. Only the host may.</summary>
         public Task<InRoomReply> RoomFinishAsync(RoomFinishRequest? request = null) =>
             Call("room.finish", request?.ToJson() ?? new JObject(), changes: true, reply => new InRoomReply(reply));
 
         /// <summary><c>room.invite</c>: Invites a user to the caller's room. The invitation arrives in their inbox.</summary>
         public Task RoomInviteAsync(RoomInviteRequest request) =>
             Call("room.invite", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>shared.set</c>: Changes keys of the room's shared state, all together. With <c>expect</c>, it changes nothing and gives <c>conflict</c> unless those keys have those values.</summary>
+        public Task<SharedVersionReply> SharedSetAsync(SharedSetRequest request) =>
+            Call("shared.set", request.ToJson(), changes: true, reply => new SharedVersionReply(reply));
+
+        /// <summary><c>shared.get</c>: Reads all of the room's shared state, which also arrives unasked as <c>shared.update</c>.</summary>
+        public Task<SharedValuesReply> SharedGetAsync(SharedGetRequest? request = null) =>
+            Call("shared.get", request?.ToJson() ?? new JObject(), changes: false, reply => new SharedValuesReply(reply));
 
         /// <summary><c>party.create</c>: Creates a party, a group that joins rooms and queues together, with the caller as its leader.</summary>
         public Task<InPartyReply> PartyCreateAsync(PartyCreateRequest? request = null) =>
@@ -258,6 +266,10 @@ namespace Lobbyd
         /// <summary><c>board.list</c>: Lists the leaderboards, each with its current period.</summary>
         public Task<BoardListReply> BoardListAsync() =>
             Call("board.list", new JObject(), changes: false, reply => new BoardListReply(reply));
+
+        /// <summary><c>board.submit</c>: Submits a score of the caller's, to a leaderboard whose setting <c>submit</c> is <c>players</c>.</summary>
+        public Task<SubmittedReply> BoardSubmitAsync(BoardSubmitRequest request) =>
+            Call("board.submit", request.ToJson(), changes: true, reply => new SubmittedReply(reply));
 
         /// <summary><c>board.top</c>: Reads a leaderboard, starting at the top rank.</summary>
         public Task<BoardPageReply> BoardTopAsync(BoardTopRequest request) =>

@@ -51,6 +51,21 @@ namespace Lobbyd
         /// <summary><c>room.ticket</c>: The room's match has begun. Connect to the game server at <c>address</c>, and show it <c>ticket</c>.</summary>
         public event Action<RoomTicketEvent>? RoomTicket;
 
+        /// <summary><c>match.result</c>: A match that the user played or watched has ended. A player who is away gets this after their next <c>hello</c>. It can come twice. If the backend posts a result later, that comes too, and replaces this one.</summary>
+        public event Action<MatchResultEvent>? MatchResult;
+
+        /// <summary><c>relay.message</c>: What another member of the room has sent with <c>relay.send</c>.</summary>
+        public event Action<RelayMessageEvent>? RelayMessage;
+
+        /// <summary><c>relay.gap</c>: Some relayed messages may be missing. It arrives before the next one.</summary>
+        public event Action<RelayGapEvent>? RelayGap;
+
+        /// <summary><c>relay.refused</c>: A relayed message that had no <c>id</c> was refused. It arrives at most once a second.</summary>
+        public event Action<RelayRefusedEvent>? RelayRefused;
+
+        /// <summary><c>shared.update</c>: The room's shared state has changed. Apply <c>values</c> to your copy, where null deletes a key. If <c>whole</c> is true, replace your copy with <c>values</c>.</summary>
+        public event Action<SharedUpdateEvent>? SharedUpdate;
+
         /// <summary><c>party.state</c>: The user has joined a party, or their party has changed. Ignore a state with an older <c>version</c> than you have.</summary>
         public event Action<PartyStateEvent>? PartyState;
 
@@ -120,6 +135,11 @@ namespace Lobbyd
             "room.state" => new RoomStateEvent(frame),
             "room.left" => new RoomLeftEvent(frame),
             "room.ticket" => new RoomTicketEvent(frame),
+            "match.result" => new MatchResultEvent(frame),
+            "relay.message" => new RelayMessageEvent(frame),
+            "relay.gap" => new RelayGapEvent(frame),
+            "relay.refused" => new RelayRefusedEvent(frame),
+            "shared.update" => new SharedUpdateEvent(frame),
             "party.state" => new PartyStateEvent(frame),
             "party.left" => new PartyLeftEvent(frame),
             "queue.state" => new QueueStateEvent(frame),
@@ -158,6 +178,11 @@ namespace Lobbyd
                 case RoomStateEvent value: dispatcher.Raise(RoomState, value); break;
                 case RoomLeftEvent value: dispatcher.Raise(RoomLeft, value); break;
                 case RoomTicketEvent value: dispatcher.Raise(RoomTicket, value); break;
+                case MatchResultEvent value: dispatcher.Raise(MatchResult, value); break;
+                case RelayMessageEvent value: dispatcher.Raise(RelayMessage, value); break;
+                case RelayGapEvent value: dispatcher.Raise(RelayGap, value); break;
+                case RelayRefusedEvent value: dispatcher.Raise(RelayRefused, value); break;
+                case SharedUpdateEvent value: dispatcher.Raise(SharedUpdate, value); break;
                 case PartyStateEvent value: dispatcher.Raise(PartyState, value); break;
                 case PartyLeftEvent value: dispatcher.Raise(PartyLeft, value); break;
                 case QueueStateEvent value: dispatcher.Raise(QueueState, value); break;

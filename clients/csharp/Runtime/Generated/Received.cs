@@ -53,6 +53,24 @@ namespace Lobbyd
         public JToken? Data { get; }
     }
 
+    /// <summary>Somebody who watches a room, and takes no part in its matches.</summary>
+    public sealed class Spectator : Received
+    {
+        internal Spectator(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Connected = (bool)json["connected"]!;
+        }
+
+        public string Id { get; }
+
+        public string Name { get; }
+
+        /// <summary>False while the seat is kept for a spectator who has lost their connection.</summary>
+        public bool Connected { get; }
+    }
+
     /// <summary>The players who wrote a room's fields, and whose erasure clears them.</summary>
     public sealed class RoomAuthors : Received
     {
@@ -85,17 +103,22 @@ namespace Lobbyd
             Created = (long)json["created"]!;
             HasPassword = (bool)json["has_password"]!;
             Meta = (JObject)json["meta"]!;
-            Version = (long)json["version"]!;
             State = ((string)json["state"]!)!;
+            SpectatorsFree = json.Field("spectators_free") is { } @spectatorsFree ? (long)@spectatorsFree : default(long?);
+            Version = (long)json["version"]!;
             Visibility = ((string)json["visibility"]!)!;
             Locked = (bool)json["locked"]!;
             Code = ((string)json["code"]!)!;
             Data = json.Field("data") is { } @data ? (JToken)@data : default(JToken?);
             MinPlayers = (long)json["min_players"]!;
+            LateJoin = (bool)json["late_join"]!;
+            SpectatorSeats = (long)json["spectator_seats"]!;
             Teams = json.Field("teams") is { } @teams ? Wire.ReadMap(@teams, item => (long)item) : default(IReadOnlyDictionary<string, long>?);
             Match = json.Field("match") is { } @match ? ((string)@match)! : default(string?);
             PlayerHosted = json.Field("player_hosted") is { } @playerHosted ? (bool)@playerHosted : default(bool);
+            Relay = json.Field("relay") is { } @relay ? (bool)@relay : default(bool);
             Members = Wire.ReadList(json["members"]!, item => new Member(item));
+            Spectators = Wire.ReadList(json["spectators"]!, item => new Spectator(item));
             Authors = json.Field("authors") is { } @authors ? new RoomAuthors(@authors) : default(RoomAuthors?);
         }
 
@@ -125,16 +148,19 @@ namespace Lobbyd
         /// <summary>The game's own values, such as the map, which filters can search.</summary>
         public JObject Meta { get; }
 
+        /// <summary>A list shows a room that is <c>starting</c> as <c>playing</c>. One of <c>RoomPhase</c>.</summary>
+        public string State { get; }
+
+        /// <summary>How many seats for spectators are free. Left out if the room has no such seats.</summary>
+        public long? SpectatorsFree { get; }
+
         /// <summary>Rises with every change.</summary>
         public long Version { get; }
-
-        /// <summary>One of <c>RoomPhase</c>.</summary>
-        public string State { get; }
 
         /// <summary>One of <c>RoomVisibility</c>.</summary>
         public string Visibility { get; }
 
-        /// <summary>Nobody can join a locked room.</summary>
+        /// <summary>Nobody can join a locked room, except a player who comes back to its match.</summary>
         public bool Locked { get; }
 
         /// <summary>Lets a player join with <c>room.join</c>, even if the room is private.</summary>
@@ -146,6 +172,12 @@ namespace Lobbyd
         /// <summary>The fewest members with whom a match can start.</summary>
         public long MinPlayers { get; }
 
+        /// <summary>Whether new players can join while a match is playing.</summary>
+        public bool LateJoin { get; }
+
+        /// <summary>How many spectators it has seats for, beside its <c>capacity</c>.</summary>
+        public long SpectatorSeats { get; }
+
         /// <summary>Each team's size, by name. Null in a room without teams.</summary>
         public IReadOnlyDictionary<string, long>? Teams { get; }
 
@@ -155,8 +187,14 @@ namespace Lobbyd
         /// <summary>True while a player runs the match, which is when <c>room.finish</c> can end it.</summary>
         public bool PlayerHosted { get; }
 
+        /// <summary>True while the match is played through the relay.</summary>
+        public bool Relay { get; }
+
         /// <summary>In order of joining.</summary>
         public IReadOnlyList<Member> Members { get; }
+
+        /// <summary>In order of joining. They are not among the <c>members</c>, nor counted in <c>players</c>.</summary>
+        public IReadOnlyList<Spectator> Spectators { get; }
 
         /// <summary>Left out where no player wrote any.</summary>
         public RoomAuthors? Authors { get; }
@@ -170,6 +208,7 @@ namespace Lobbyd
             Room = ((string)json["room"]!)!;
             Match = ((string)json["match"]!)!;
             Address = ((string)json["address"]!)!;
+            Spectator = (bool)json["spectator"]!;
             Jwt = json.Field("ticket") is { } @ticket ? ((string)@ticket)! : default(string?);
         }
 
@@ -178,6 +217,9 @@ namespace Lobbyd
         public string Match { get; }
 
         public string Address { get; }
+
+        /// <summary>Whether the user only watches the match.</summary>
+        public bool Spectator { get; }
 
         /// <summary>A JWT for the game server. Null without <c>rooms.ticket_secret</c>.</summary>
         public string? Jwt { get; }
@@ -602,6 +644,8 @@ namespace Lobbyd
             Created = (long)json["created"]!;
             HasPassword = (bool)json["has_password"]!;
             Meta = (JObject)json["meta"]!;
+            State = ((string)json["state"]!)!;
+            SpectatorsFree = json.Field("spectators_free") is { } @spectatorsFree ? (long)@spectatorsFree : default(long?);
         }
 
         public string Id { get; }
@@ -629,6 +673,12 @@ namespace Lobbyd
 
         /// <summary>The game's own values, such as the map, which filters can search.</summary>
         public JObject Meta { get; }
+
+        /// <summary>A list shows a room that is <c>starting</c> as <c>playing</c>. One of <c>RoomPhase</c>.</summary>
+        public string State { get; }
+
+        /// <summary>How many seats for spectators are free. Left out if the room has no such seats.</summary>
+        public long? SpectatorsFree { get; }
     }
 
     /// <summary>A page of a bucket's joinable rooms, best first.</summary>
@@ -711,6 +761,32 @@ namespace Lobbyd
         public Room? Room { get; }
 
         public Ticket? Ticket { get; }
+    }
+
+    /// <summary>The version that a change gave the shared state.</summary>
+    public sealed class SharedVersionReply : Received
+    {
+        internal SharedVersionReply(JToken json) : base(json)
+        {
+            Version = (long)json["version"]!;
+        }
+
+        public long Version { get; }
+    }
+
+    /// <summary>All of a room's shared state.</summary>
+    public sealed class SharedValuesReply : Received
+    {
+        internal SharedValuesReply(JToken json) : base(json)
+        {
+            Values = (JObject)json["values"]!;
+            Version = (long)json["version"]!;
+        }
+
+        public JObject Values { get; }
+
+        /// <summary>Rises with every change. It is 0 if nothing has ever been set.</summary>
+        public long Version { get; }
     }
 
     /// <summary>The party that a user is in.</summary>
@@ -976,6 +1052,7 @@ namespace Lobbyd
             Board = ((string)json["board"]!)!;
             Keep = ((string)json["keep"]!)!;
             Order = ((string)json["order"]!)!;
+            Submit = ((string)json["submit"]!)!;
             Period = new BoardPeriod(json["period"]!);
         }
 
@@ -986,6 +1063,9 @@ namespace Lobbyd
 
         /// <summary>One of <c>BoardOrder</c>.</summary>
         public string Order { get; }
+
+        /// <summary>One of <c>BoardSubmitters</c>.</summary>
+        public string Submit { get; }
 
         /// <summary>The current period.</summary>
         public BoardPeriod Period { get; }
@@ -1024,6 +1104,22 @@ namespace Lobbyd
         public long Rank { get; }
 
         public string? Guild { get; }
+    }
+
+    /// <summary>Where a user stands after a score.</summary>
+    public sealed class SubmittedReply : Received
+    {
+        internal SubmittedReply(JToken json) : base(json)
+        {
+            Period = ((string)json["period"]!)!;
+            Entry = json.Field("entry") is { } @entry ? new BoardEntry(@entry) : default(BoardEntry?);
+        }
+
+        /// <summary>The id of the current period.</summary>
+        public string Period { get; }
+
+        /// <summary>The user's entry. Null if the board is full of better ones.</summary>
+        public BoardEntry? Entry { get; }
     }
 
     /// <summary>A page of a ranking, best first.</summary>
@@ -1516,6 +1612,7 @@ namespace Lobbyd
             Room = ((string)json["room"]!)!;
             Match = ((string)json["match"]!)!;
             Address = ((string)json["address"]!)!;
+            Spectator = (bool)json["spectator"]!;
             Ticket = json.Field("ticket") is { } @ticket ? ((string)@ticket)! : default(string?);
         }
 
@@ -1525,8 +1622,139 @@ namespace Lobbyd
 
         public string Address { get; }
 
+        /// <summary>Whether the user only watches the match.</summary>
+        public bool Spectator { get; }
+
         /// <summary>A JWT for the game server. Null without <c>rooms.ticket_secret</c>.</summary>
         public string? Ticket { get; }
+    }
+
+    /// <summary>A match that the user played or watched has ended. A player who is away gets this after their next <c>hello</c>. It can come twice. If the backend posts a result later, that comes too, and replaces this one.</summary>
+    public sealed class MatchResultEvent : Received
+    {
+        internal MatchResultEvent(JToken json) : base(json)
+        {
+            Room = ((string)json["room"]!)!;
+            Match = ((string)json["match"]!)!;
+            Result = json.Field("result") is { } @result ? (JToken)@result : default(JToken?);
+            Reason = ((string)json["reason"]!)!;
+        }
+
+        /// <summary>The room in which the match was played. The user may have left it, and it may have ended.</summary>
+        public string Room { get; }
+
+        public string Match { get; }
+
+        /// <summary>The JSON that the host or the backend gave. Null if they gave none, and after a timeout.</summary>
+        public JToken? Result { get; }
+
+        /// <summary>One of <c>ResultReason</c>.</summary>
+        public string Reason { get; }
+    }
+
+    /// <summary>What another member of the room has sent with <c>relay.send</c>.</summary>
+    public sealed class RelayMessageEvent : Received
+    {
+        internal RelayMessageEvent(JToken json) : base(json)
+        {
+            From = ((string)json["from"]!)!;
+            Data = json.Field("data") is { } @data ? (JToken)@data : default(JToken?);
+        }
+
+        /// <summary>The sender's id.</summary>
+        public string From { get; }
+
+        public JToken? Data { get; }
+    }
+
+    /// <summary>Some relayed messages may be missing. It arrives before the next one.</summary>
+    public sealed class RelayGapEvent : Received
+    {
+        internal RelayGapEvent(JToken json) : base(json)
+        {
+            From = json.Field("from") is { } @from ? ((string)@from)! : default(string?);
+        }
+
+        /// <summary>The member whose messages may be missing. Null if anybody's may be.</summary>
+        public string? From { get; }
+    }
+
+    /// <summary>A mute or a ban, as the muted or banned user sees it.</summary>
+    public sealed class OwnSanction : Received
+    {
+        internal OwnSanction(JToken json) : base(json)
+        {
+            Channel = json.Field("channel") is { } @channel ? ((string)@channel)! : default(string?);
+            Reason = json.Field("reason") is { } @reason ? ((string)@reason)! : default(string?);
+            Until = json.Field("until") is { } @until ? (long)@until : default(long?);
+        }
+
+        /// <summary>The channel of a mute. Null for a ban, and for a mute in every channel.</summary>
+        public string? Channel { get; }
+
+        /// <summary>The moderator's explanation, if they gave one.</summary>
+        public string? Reason { get; }
+
+        /// <summary>When it ends, in Unix milliseconds. Null if it is permanent.</summary>
+        public long? Until { get; }
+    }
+
+    /// <summary>A relayed message that had no <c>id</c> was refused. It arrives at most once a second.</summary>
+    public sealed class RelayRefusedEvent : Received
+    {
+        internal RelayRefusedEvent(JToken json) : base(json)
+        {
+            Code = ((string)json["code"]!)!;
+            Message = ((string)json["message"]!)!;
+            Reason = json.Field("reason") is { } @reason ? ((string)@reason)! : default(string?);
+            Field = json.Field("field") is { } @field ? ((string)@field)! : default(string?);
+            User = json.Field("user") is { } @user ? new User(@user) : default(User?);
+            Sanction = json.Field("sanction") is { } @sanction ? new OwnSanction(@sanction) : default(OwnSanction?);
+            RetryAfterMs = json.Field("retry_after_ms") is { } @retryAfterMs ? (long)@retryAfterMs : default(long?);
+        }
+
+        /// <summary>One of <c>ErrorCode</c>.</summary>
+        public string Code { get; }
+
+        /// <summary>An explanation for developers. Its wording may change from one version to the next.</summary>
+        public string Message { get; }
+
+        /// <summary>Use this to choose what to tell the player. If it is absent or you do not know it, use <c>code</c>. One of <c>ErrorReason</c>.</summary>
+        public string? Reason { get; }
+
+        /// <summary>The request's field that was refused, such as <c>name</c> or <c>create.capacity</c>.</summary>
+        public string? Field { get; }
+
+        /// <summary>The member of the room or party because of whom the request was refused.</summary>
+        public User? User { get; }
+
+        /// <summary>The mute or ban because of which the request was refused.</summary>
+        public OwnSanction? Sanction { get; }
+
+        /// <summary>How long to wait before trying again, in milliseconds.</summary>
+        public long? RetryAfterMs { get; }
+    }
+
+    /// <summary>The room's shared state has changed. Apply <c>values</c> to your copy, where null deletes a key. If <c>whole</c> is true, replace your copy with <c>values</c>.</summary>
+    public sealed class SharedUpdateEvent : Received
+    {
+        internal SharedUpdateEvent(JToken json) : base(json)
+        {
+            Room = ((string)json["room"]!)!;
+            Version = (long)json["version"]!;
+            Values = (JObject)json["values"]!;
+            Whole = json.Field("whole") is { } @whole ? (bool)@whole : default(bool);
+        }
+
+        public string Room { get; }
+
+        public long Version { get; }
+
+        /// <summary>The keys that have changed since the last update. Null means that the key was deleted.</summary>
+        public JObject Values { get; }
+
+        /// <summary>True if <c>values</c> is all of the state.</summary>
+        public bool Whole { get; }
     }
 
     /// <summary>The user has joined a party, or their party has changed. Ignore a state with an older <c>version</c> than you have.</summary>
@@ -1671,26 +1899,6 @@ namespace Lobbyd
         }
 
         public string User { get; }
-    }
-
-    /// <summary>A mute or a ban, as the muted or banned user sees it.</summary>
-    public sealed class OwnSanction : Received
-    {
-        internal OwnSanction(JToken json) : base(json)
-        {
-            Channel = json.Field("channel") is { } @channel ? ((string)@channel)! : default(string?);
-            Reason = json.Field("reason") is { } @reason ? ((string)@reason)! : default(string?);
-            Until = json.Field("until") is { } @until ? (long)@until : default(long?);
-        }
-
-        /// <summary>The channel of a mute. Null for a ban, and for a mute in every channel.</summary>
-        public string? Channel { get; }
-
-        /// <summary>The moderator's explanation, if they gave one.</summary>
-        public string? Reason { get; }
-
-        /// <summary>When it ends, in Unix milliseconds. Null if it is permanent.</summary>
-        public long? Until { get; }
     }
 
     /// <summary>The user has been muted. This replaces any earlier mute with the same <c>channel</c>.</summary>

@@ -318,7 +318,7 @@ namespace Lobbyd
         /// <summary>Conditions on the room's <c>meta</c>, by key. Each is a value to equal, <c>{"in":[…]}</c>, or <c>{"gte":n,"lte":n}</c>.</summary>
         public JObject? Meta { get; set; }
 
-        /// <summary>The fewest free seats that the room may have.</summary>
+        /// <summary>The fewest free seats that the room may have. With <c>spectate</c>, these are spectators' seats.</summary>
         public long? MinFree { get; set; }
 
         /// <summary>Whether the room must have a password, or must have none.</summary>
@@ -327,6 +327,12 @@ namespace Lobbyd
         /// <summary>Text that the room's name must contain, in any letter case.</summary>
         public string? Name { get; set; }
 
+        /// <summary>Only the rooms that wait for players, or only those in a match. One of <c>ListedState</c>.</summary>
+        public string? State { get; set; }
+
+        /// <summary>If true, lists the rooms with a free seat for a spectator, in place of those with one for a player.</summary>
+        public bool? Spectate { get; set; }
+
         internal JObject ToJson()
         {
             var json = new JObject();
@@ -334,6 +340,8 @@ namespace Lobbyd
             if (MinFree is { } @minFree) json["min_free"] = @minFree;
             if (HasPassword is { } @hasPassword) json["has_password"] = @hasPassword;
             if (Name is { } @name) json["name"] = @name;
+            if (State is { } @state) json["state"] = @state;
+            if (Spectate is { } @spectate) json["spectate"] = @spectate;
             return json;
         }
     }
@@ -493,6 +501,12 @@ namespace Lobbyd
         /// <summary>Each team's size, by name. The sizes must add up to the capacity.</summary>
         public IReadOnlyDictionary<string, long>? Teams { get; set; }
 
+        /// <summary>If true, new players can join while a match is playing.</summary>
+        public bool? LateJoin { get; set; }
+
+        /// <summary>Seats for spectators: 0 if left out, and at most 100 together with the capacity.</summary>
+        public long? Spectators { get; set; }
+
         /// <summary>Leaves the caller's party behind.</summary>
         public bool? Solo { get; set; }
 
@@ -510,6 +524,8 @@ namespace Lobbyd
             if (Password is { } @password) json["password"] = @password;
             if (MinPlayers is { } @minPlayers) json["min_players"] = @minPlayers;
             if (Teams is { } @teams) json["teams"] = Wire.WriteMap(@teams, item => item);
+            if (LateJoin is { } @lateJoin) json["late_join"] = @lateJoin;
+            if (Spectators is { } @spectators) json["spectators"] = @spectators;
             if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
@@ -529,6 +545,9 @@ namespace Lobbyd
 
         public string? Password { get; set; }
 
+        /// <summary>If true, takes a spectator's seat, whatever the room's state.</summary>
+        public bool? Spectate { get; set; }
+
         /// <summary>Leaves the caller's party behind.</summary>
         public bool? Solo { get; set; }
 
@@ -540,6 +559,7 @@ namespace Lobbyd
             if (Room is { } @room) json["room"] = @room;
             if (Code is { } @code) json["code"] = @code;
             if (Password is { } @password) json["password"] = @password;
+            if (Spectate is { } @spectate) json["spectate"] = @spectate;
             if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
@@ -578,6 +598,12 @@ namespace Lobbyd
         /// <summary>Each team's size, by name. The sizes must add up to the capacity.</summary>
         public IReadOnlyDictionary<string, long>? Teams { get; set; }
 
+        /// <summary>If true, new players can join while a match is playing.</summary>
+        public bool? LateJoin { get; set; }
+
+        /// <summary>Seats for spectators: 0 if left out, and at most 100 together with the capacity.</summary>
+        public long? Spectators { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
@@ -592,6 +618,8 @@ namespace Lobbyd
             if (Password is { } @password) json["password"] = @password;
             if (MinPlayers is { } @minPlayers) json["min_players"] = @minPlayers;
             if (Teams is { } @teams) json["teams"] = Wire.WriteMap(@teams, item => item);
+            if (LateJoin is { } @lateJoin) json["late_join"] = @lateJoin;
+            if (Spectators is { } @spectators) json["spectators"] = @spectators;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -691,6 +719,12 @@ namespace Lobbyd
 
         public bool? Locked { get; set; }
 
+        /// <summary>Whether new players can join while a match is playing.</summary>
+        public bool? LateJoin { get; set; }
+
+        /// <summary>Seats for spectators: no fewer than are taken, and at most 100 together with the capacity.</summary>
+        public long? Spectators { get; set; }
+
         /// <summary>An empty one clears it.</summary>
         public string? Password { get; set; }
 
@@ -709,6 +743,8 @@ namespace Lobbyd
             if (Data is { } @data) json["data"] = @data.DeepClone();
             if (Visibility is { } @visibility) json["visibility"] = @visibility;
             if (Locked is { } @locked) json["locked"] = @locked;
+            if (LateJoin is { } @lateJoin) json["late_join"] = @lateJoin;
+            if (Spectators is { } @spectators) json["spectators"] = @spectators;
             if (Password is { } @password) json["password"] = @password;
             if (IfVersion is { } @ifVersion) json["if_version"] = @ifVersion;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
@@ -810,8 +846,11 @@ namespace Lobbyd
         /// <summary>The room that the caller expects to be in. If they are in another, the op is refused.</summary>
         public string? Room { get; set; }
 
-        /// <summary>Where a player runs the match. Without it, the backend is asked for a game server.</summary>
+        /// <summary>Where a player runs the match. Without this or <c>relay</c>, the backend is asked for a game server.</summary>
         public string? Address { get; set; }
+
+        /// <summary>The match is played through <c>relay.send</c> and the shared state, and needs no address.</summary>
+        public bool? Relay { get; set; }
 
         public string? Nonce { get; set; }
 
@@ -820,6 +859,7 @@ namespace Lobbyd
             var json = new JObject();
             if (Room is { } @room) json["room"] = @room;
             if (Address is { } @address) json["address"] = @address;
+            if (Relay is { } @relay) json["relay"] = @relay;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -835,12 +875,16 @@ namespace Lobbyd
         /// <summary>The room that the caller expects to be in. If they are in another, the op is refused.</summary>
         public string? Room { get; set; }
 
+        /// <summary>Any JSON of at most 16 KiB. Every player of the match gets it in <c>match.result</c>.</summary>
+        public JToken? Result { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
         {
             var json = new JObject();
             if (Room is { } @room) json["room"] = @room;
+            if (Result is { } @result) json["result"] = @result.DeepClone();
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -867,6 +911,54 @@ namespace Lobbyd
             if (Room is { } @room) json["room"] = @room;
             json["user"] = User;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>shared.set</c>.</summary>
+    public sealed class SharedSetRequest
+    {
+        public SharedSetRequest(JObject @values)
+        {
+            Values = @values;
+        }
+
+        /// <summary>The room that the caller expects to be in. If they are in another, the op is refused.</summary>
+        public string? Room { get; set; }
+
+        /// <summary>The new value of each key, which is any JSON. Null deletes the key.</summary>
+        public JObject Values { get; set; }
+
+        /// <summary>What these keys must hold for anything to change. Null means that the key is absent.</summary>
+        public JObject? Expect { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Room is { } @room) json["room"] = @room;
+            json["values"] = Values.DeepClone();
+            if (Expect is { } @expect) json["expect"] = @expect.DeepClone();
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>shared.get</c>.</summary>
+    public sealed class SharedGetRequest
+    {
+        public SharedGetRequest()
+        {
+        }
+
+        /// <summary>The room that the caller expects to be in. If they are in another, the op is refused.</summary>
+        public string? Room { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Room is { } @room) json["room"] = @room;
             return json;
         }
     }
@@ -1384,6 +1476,31 @@ namespace Lobbyd
         {
             var json = new JObject();
             json["cursor"] = Cursor;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>board.submit</c>.</summary>
+    public sealed class BoardSubmitRequest
+    {
+        public BoardSubmitRequest(string @board, long @score)
+        {
+            Board = @board;
+            Score = @score;
+        }
+
+        public string Board { get; set; }
+
+        public long Score { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            json["score"] = Score;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }

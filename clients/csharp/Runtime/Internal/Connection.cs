@@ -34,6 +34,8 @@ namespace Lobbyd.Internal
 
         public event Action<JObject>? EventReceived;
 
+        public event Action<byte[]>? BytesReceived;
+
         public event Action? Lost;
 
         public event Action<LobbyException>? TurnedAway;
@@ -89,7 +91,7 @@ namespace Lobbyd.Internal
             if (unsentHello == null) return;
             refusal = null;
             dialledAt = clock.Now;
-            link = new Link(options.OpenSocket(url), clock, Receive);
+            link = new Link(options.OpenSocket(url), clock, Receive, bytes => BytesReceived?.Invoke(bytes));
         }
 
         private void Receive(JObject frame)

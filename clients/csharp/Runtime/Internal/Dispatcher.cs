@@ -26,6 +26,12 @@ namespace Lobbyd.Internal
             foreach (var handler in handlers.GetInvocationList()) Post(() => ((Action<T>)handler)(value));
         }
 
+        public void Raise<T1, T2>(Action<T1, T2>? handlers, T1 first, T2 second)
+        {
+            if (handlers == null) return;
+            foreach (var handler in handlers.GetInvocationList()) Post(() => ((Action<T1, T2>)handler)(first, second));
+        }
+
         public void Report(Exception error) => Post(() => Try(() => (Error ?? Log)(error), Log));
 
         public void Run()

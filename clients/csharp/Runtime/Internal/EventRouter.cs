@@ -6,17 +6,23 @@ namespace Lobbyd.Internal
     /// <summary>Applies each event to the state that it concerns, and passes it on to the game.</summary>
     internal sealed class EventRouter
     {
+        private readonly Results results = new();
         private readonly Subscriptions subscriptions;
         private readonly Seat seat;
         private readonly Matchmaking matchmaking;
+        private readonly Relay relay;
+        private readonly SharedState shared;
         private readonly LobbyEvents events;
         private readonly Dispatcher dispatcher;
 
-        public EventRouter(Subscriptions subscriptions, Seat seat, Matchmaking matchmaking, LobbyEvents events, Dispatcher dispatcher)
+        public EventRouter(
+            Subscriptions subscriptions, Seat seat, Matchmaking matchmaking, Relay relay, SharedState shared, LobbyEvents events, Dispatcher dispatcher)
         {
             this.subscriptions = subscriptions;
             this.seat = seat;
             this.matchmaking = matchmaking;
+            this.relay = relay;
+            this.shared = shared;
             this.events = events;
             this.dispatcher = dispatcher;
         }
@@ -39,6 +45,9 @@ namespace Lobbyd.Internal
                 case RoomStateEvent state: seat.Show(state.Room); break;
                 case RoomLeftEvent left: seat.Leave(left.Room); break;
                 case RoomTicketEvent: seat.Keep(new Ticket(frame)); break;
+                case RelayMessageEvent or RelayGapEvent or RelayRefusedEvent: relay.Receive(frame); break;
+                case SharedUpdateEvent: shared.Receive(frame); break;
+                case MatchResultEvent when results.IsRepeat(frame): return;
                 default: matchmaking.Receive(received); break;
             }
             events.Raise(received, dispatcher);

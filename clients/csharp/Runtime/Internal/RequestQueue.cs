@@ -49,6 +49,8 @@ namespace Lobbyd.Internal
             if (link != null && requests.Count > 0) SendDue(link, now);
         }
 
+        public bool Has(string op) => requests.Exists(request => request.Op == op);
+
         public bool HasTried(string op) => requests.Exists(request => request.Op == op && request.TimesSent > 0);
 
         public void SkipBackoff() => requests.ForEach(request => request.Attempts.Reset());

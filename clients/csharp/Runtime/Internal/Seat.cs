@@ -57,6 +57,8 @@ namespace Lobbyd.Internal
 
         private void Set(Room? room)
         {
+            // A player who comes back to the match needs a ticket again.
+            if (Room != null && room?.Id != Room.Id && Room.Match == announcedMatch) announcedMatch = null;
             Room = room;
             Changed?.Invoke(room);
         }

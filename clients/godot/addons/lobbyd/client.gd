@@ -127,7 +127,8 @@ func lobby_trending(options: Dictionary = {}) -> LobbydResult:
 
 
 ## Creates a room, with the caller as its host.
-## Options: `meta`, `data`, `visibility`, `password`, `min_players`, `teams`, `solo`.
+## Options: `meta`, `data`, `visibility`, `password`, `min_players`, `teams`, `late_join`,
+## `spectators`, `solo`.
 func room_create(
 	bucket: String, name: String, capacity: int, options: Dictionary = {}
 ) -> LobbydResult:
@@ -136,9 +137,9 @@ func room_create(
 	)
 
 
-## Joins a room by its id (`room`) or its `code`. Joining the room that the caller is already in
-## succeeds.
-## Options: `room`, `code`, `password`, `solo`.
+## Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator.
+## Joining the room that the caller is already in succeeds, if it asks for the role that they have.
+## Options: `room`, `code`, `password`, `spectate`, `solo`.
 func room_join(options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.join", {}, true, options)
 
@@ -163,8 +164,8 @@ func room_leave(options: Dictionary = {}) -> LobbydResult:
 
 
 ## Replaces the room's fields that are given. Only the host may.
-## Options: `room`, `name`, `capacity`, `meta`, `data`, `visibility`, `locked`, `password`,
-## `if_version`.
+## Options: `room`, `name`, `capacity`, `meta`, `data`, `visibility`, `locked`, `late_join`,
+## `spectators`, `password`, `if_version`.
 func room_update(options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.update", {}, true, options)
 
@@ -188,15 +189,16 @@ func room_transfer(user: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.transfer", {"user": user}, true, options)
 
 
-## Starts a match, at `address` if a player runs the game, and otherwise on a server that the
-## backend assigns. Only the host may.
-## Options: `room`, `address`.
+## Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a
+## server that the backend assigns. Only the host may.
+## Options: `room`, `address`, `relay`.
 func room_start(options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.start", {}, true, options)
 
 
-## Ends a match that was started with `address`. Only the host may.
-## Options: `room`.
+## Ends a match that was started with `address` or `relay`, and sends its players `match.result`.
+## Only the host may.
+## Options: `room`, `result`.
 func room_finish(options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.finish", {}, true, options)
 
@@ -205,6 +207,19 @@ func room_finish(options: Dictionary = {}) -> LobbydResult:
 ## Options: `room`.
 func room_invite(user: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.invite", {"user": user}, true, options)
+
+
+## Changes keys of the room's shared state, all together. With `expect`, it changes nothing and
+## gives `conflict` unless those keys have those values.
+## Options: `room`, `expect`.
+func shared_set(values: Dictionary, options: Dictionary = {}) -> LobbydResult:
+	return await _request("shared.set", {"values": values}, true, options)
+
+
+## Reads all of the room's shared state, which also arrives unasked as `shared.update`.
+## Options: `room`.
+func shared_get(options: Dictionary = {}) -> LobbydResult:
+	return await _request("shared.get", {}, false, options)
 
 
 ## Creates a party, a group that joins rooms and queues together, with the caller as its leader.
@@ -367,6 +382,11 @@ func inbox_remove(cursor: String) -> LobbydResult:
 ## Lists the leaderboards, each with its current period.
 func board_list() -> LobbydResult:
 	return await _request("board.list", {}, false)
+
+
+## Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`.
+func board_submit(board: String, score: int) -> LobbydResult:
+	return await _request("board.submit", {"board": board, "score": score}, true)
 
 
 ## Reads a leaderboard, starting at the top rank.

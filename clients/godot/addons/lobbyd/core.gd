@@ -16,8 +16,10 @@ signal event_received(event: Dictionary)
 enum State { CLOSED, CONNECTING, ONLINE, RECONNECTING }
 
 const Connection := preload("internal/connection.gd")
+const Link := preload("internal/link.gd")
 const Outbox := preload("internal/outbox.gd")
 const Request := preload("internal/request.gd")
+const Results := preload("internal/results.gd")
 const Subscriptions := preload("internal/subscriptions.gd")
 const TokenSource := preload("internal/token_source.gd")
 
@@ -46,10 +48,17 @@ var seat := LobbydSeat.new()
 var party := LobbydMembership.new(["id"])
 ## The player's entry in a queue, with any match on offer.
 var entry := LobbydMembership.new(["queue", "since"])
+## Messages to and from the others in the room.
+var relay := LobbydRelay.new()
+## The shared state of whichever room the player is in.
+var shared := LobbydSharedState.new(_request)
+## The server's time, and the round trip.
+var clock := LobbydClock.new()
 
 var _connection: Connection
 var _outbox := Outbox.new()
 var _subscriptions := Subscriptions.new()
+var _results := Results.new()
 var _was_closed := false
 
 
@@ -59,6 +68,7 @@ func _init() -> void:
 	_subscriptions.presence_renewed.connect(_on_presence_renewed)
 	_subscriptions.renewal_refused.connect(_report)
 	_subscriptions.renewal_needed.connect(_on_renewal_needed)
+	seat.changed.connect(shared._enter)
 
 
 func _process(_delta: float) -> void:
@@ -66,6 +76,7 @@ func _process(_delta: float) -> void:
 	var polled := _connection
 	if polled:
 		polled.poll()
+	clock._poll()
 	_outbox.poll()
 
 
@@ -93,6 +104,7 @@ func close() -> void:
 	user = {}
 	is_moderator = false
 	state = State.CLOSED
+	_use_link(null)
 	_subscriptions.clear()
 	var abandoned := _outbox
 	_outbox = Outbox.new()
@@ -102,6 +114,8 @@ func close() -> void:
 	entry._clear()
 	seat._clear()
 	# Unless a handler has connected again.
+	if not _connection:
+		clock._close()
 	if not _connection:
 		state_changed.emit(state)
 
@@ -152,6 +166,8 @@ func _request(
 	if op == "account.link" and _connection:
 		_connection.expect_link(request.fields.token, later_tokens)
 		request.finished.connect(_on_link_finished.bind(request.fields.token))
+	if op == "shared.set":
+		shared._track(request, _outbox.has("room.leave"))
 	_submit(request)
 	var result: LobbydResult = await request.finished
 	if op == "auth.refresh" and not result.error:
@@ -176,6 +192,7 @@ func _reject(request: Request, code: String, message: String) -> void:
 func _open(connection: Connection, url: String) -> void:
 	close()
 	_was_closed = false
+	clock._is_closed = false
 	_connection = connection
 	session = connection.session
 	connection.url = url
@@ -183,12 +200,18 @@ func _open(connection: Connection, url: String) -> void:
 	connection.silence_ms = silence_ms
 	connection.welcomed.connect(_on_welcomed)
 	connection.event_received.connect(_on_event)
+	connection.bytes_received.connect(relay._receive_bytes)
 	connection.interrupted.connect(_on_interrupted)
 	connection.refused.connect(_on_refused)
 	connection.failed.connect(_report)
 	connection.token_replaced.connect(_on_token_replaced)
 	connection.linked.connect(_on_linked)
 	_enter(State.CONNECTING)
+
+
+func _use_link(online: Link) -> void:
+	relay._link = online
+	clock._use_link(online)
 
 
 func _enter(next: State) -> void:
@@ -204,6 +227,7 @@ func _on_welcomed(welcome: Dictionary) -> void:
 	user = welcome.user
 	session = welcome.session
 	is_moderator = welcome.get("moderator", false)
+	_use_link(connection.link)
 	if is_replaced and had_user:
 		_outbox.fail_sent_changes()
 	# A handler of any of these steps may close the client.
@@ -238,9 +262,14 @@ func _is_new_session(welcome: Dictionary) -> bool:
 func _on_event(event: Dictionary) -> void:
 	if not _subscriptions.admits(event, _on_event):
 		return
+	if event.ev == "match.result" and _results.is_repeat(event):
+		return
 	_subscriptions.receive(event)
 	seat._receive(event)
+	relay._receive(event)
 	match event.ev:
+		"shared.update":
+			shared._receive(event)
 		"party.state":
 			party._show(event.party)
 		"party.left" when event.party == party.current.get("id"):
@@ -262,6 +291,7 @@ func _on_presence_renewed(users: Array) -> void:
 
 
 func _on_interrupted() -> void:
+	_use_link(null)
 	_outbox.suspend()
 	_subscriptions.suspend()
 	if state == State.ONLINE:

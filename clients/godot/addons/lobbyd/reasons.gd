@@ -57,6 +57,8 @@ const TOO_MANY_GUESSES := "too_many_guesses"
 const TOO_MANY_ROOMS := "too_many_rooms"
 ## The user has started too many matches.
 const TOO_MANY_STARTS := "too_many_starts"
+## The user sends too many messages or bytes through the relay.
+const TOO_MANY_MOVES := "too_many_moves"
 ## The user has started too many new channels.
 const TOO_MANY_CHANNELS := "too_many_channels"
 ## The user has sent too many friend requests and invitations.
@@ -67,6 +69,10 @@ const TOO_MANY_REPORTS := "too_many_reports"
 const TOO_MANY_PROFILES := "too_many_profiles"
 ## The user has written or read too many saves in the last minute.
 const TOO_MANY_SAVE_REQUESTS := "too_many_save_requests"
+## The user has written or read shared state too fast.
+const TOO_MANY_SHARED_REQUESTS := "too_many_shared_requests"
+## The user has submitted too many scores in the last minute.
+const TOO_MANY_SCORES := "too_many_scores"
 ## The user or the channel has had too many signals.
 const TOO_MANY_SIGNALS := "too_many_signals"
 ## The chat's rate limit or the channel's slow mode holds the message back.
@@ -135,6 +141,8 @@ const ROOM_LOCKED := "room_locked"
 const IN_MATCH := "in_match"
 ## Every seat is taken or held.
 const ROOM_FULL := "room_full"
+## The room has no seats for spectators.
+const NO_SPECTATORS := "no_spectators"
 ## The room, or each of its teams, has too few seats for the party.
 const NO_SEATS_FOR_PARTY := "no_seats_for_party"
 ## The team has no free seat.
@@ -151,6 +159,8 @@ const IN_PARTY := "in_party"
 const IN_QUEUE := "in_queue"
 ## The caller is not in that room, or in any.
 const NOT_IN_ROOM := "not_in_room"
+## A spectator may not do this.
+const SPECTATING := "spectating"
 ## The caller is not in that party, or in any.
 const NOT_IN_PARTY := "not_in_party"
 ## The caller is not in that queue.
@@ -167,11 +177,12 @@ const SERVER_ROOM := "server_room"
 const ROOM_CHANGED := "room_changed"
 ## The teams' sizes must add up to the capacity.
 const TEAMS_MISMATCH := "teams_mismatch"
-## The room has more members than the new capacity.
+## The room has more members than the new capacity, or more spectators than the new seats for them.
 const CAPACITY_BELOW_MEMBERS := "capacity_below_members"
 ## `min_players` must not exceed the capacity.
 const CAPACITY_BELOW_MIN_PLAYERS := "capacity_below_min_players"
-## The bucket's rule, or the size of the members' data, does not allow so many seats.
+## The limit of 100, the bucket's rule, or the size of the members' data does not allow so many
+## seats.
 const CAPACITY_TOO_LARGE := "capacity_too_large"
 ## The room has fewer than `min_players`.
 const TOO_FEW_PLAYERS := "too_few_players"
@@ -211,6 +222,12 @@ const NO_OFFER := "no_offer"
 const NO_SUCH_BOARD := "no_such_board"
 ## The board keeps no such period.
 const NO_SUCH_PERIOD := "no_such_period"
+## The user's sum on the board would be too large.
+const SUM_TOO_LARGE := "sum_too_large"
+## A key of the shared state does not have the value in `expect`.
+const SHARED_CHANGED := "shared_changed"
+## The room's shared state would have too many keys or bytes.
+const SHARED_FULL := "shared_full"
 ## The save is not at `if_version`.
 const SAVE_CHANGED := "save_changed"
 ## The user's saves would have too many keys or bytes.

@@ -6,15 +6,28 @@ extends RefCounted
 signal changed(room: Dictionary)
 ## `left`, `kicked`, `timeout` or `closed`; or `unknown`, if it ended while the client was away.
 signal lost(reason: String)
-## Once for each match. The ticket has the game server's `address`.
+## Once for each match. The ticket has the game server's `address`. A relayed match has none.
 signal match_started(ticket: Dictionary)
+## Once for each result, with the `room`, `match`, `result` and `reason` of `match.result`.
+signal match_ended(event: Dictionary)
 
 var room: Dictionary = {}
 
 var _announced_match: Variant
+var _user_id := ""
+
+
+func is_host() -> bool:
+	return room.get("host") == _user_id
+
+
+## A spectator is in the room's `spectators`, and not in its `members`.
+func is_spectator() -> bool:
+	return room.get("spectators", []).any(func(one: Dictionary) -> bool: return one.id == _user_id)
 
 
 func _welcome(welcome: Dictionary, was_leaving: bool) -> void:
+	_user_id = welcome.user.id
 	if room and (not welcome.room or welcome.room.id != room.id):
 		_end("left" if was_leaving else "unknown")
 	if welcome.room:
@@ -30,6 +43,8 @@ func _receive(event: Dictionary) -> void:
 			_show(event.room)
 		"room.ticket":
 			_announce(event)
+		"match.result":
+			match_ended.emit(event)
 		"room.left":
 			if room and event.room == room.id:
 				_end(event.reason)
@@ -50,6 +65,9 @@ func _announce(ticket: Dictionary) -> void:
 
 func _clear() -> void:
 	if room:
+		# A player who comes back to the match needs a ticket again.
+		if room["match"] == _announced_match:
+			_announced_match = null
 		room = {}
 		changed.emit(room)
 

@@ -3,6 +3,7 @@ extends RefCounted
 
 signal welcomed(welcome: Dictionary)
 signal event_received(event: Dictionary)
+signal bytes_received(frame: PackedByteArray)
 signal interrupted
 signal refused(error: LobbydError)
 signal failed(error: LobbydError)
@@ -121,6 +122,7 @@ func _dial() -> void:
 	link = Link.new(url, tls, silence_ms)
 	link.opened.connect(_greet)
 	link.event_received.connect(_on_event)
+	link.bytes_received.connect(_on_bytes)
 	link.ended.connect(_on_ended)
 
 
@@ -166,6 +168,10 @@ func _on_event(event: Dictionary) -> void:
 		_refusal.reason = LobbydReasons.BANNED
 		_refusal.sanction = event.sanction
 	event_received.emit(event)
+
+
+func _on_bytes(frame: PackedByteArray) -> void:
+	bytes_received.emit(frame)
 
 
 func _on_ended(code: int, reason: String) -> void:

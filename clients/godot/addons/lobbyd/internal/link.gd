@@ -3,11 +3,16 @@ extends RefCounted
 
 signal opened
 signal event_received(event: Dictionary)
+signal bytes_received(frame: PackedByteArray)
 ## The code is -1 if the server sent none.
 signal ended(code: int, reason: String)
 
 ## Godot's 64 KiB would hold only one large frame in each direction.
 const BUFFER_BYTES := 1 << 20
+## Godot's 4,096 would hold only 10 s of the moves of seven other players at 60 Hz.
+const BUFFER_FRAMES := 1 << 15
+## A second's worth at the server's default limit. What waits behind more would be stale.
+const BACKED_UP_BYTES := 64 * 1024
 const OPEN_WITHIN_MS := 10_000
 
 ## A browser goes on receiving while a hidden tab's game stands still, and Godot drops the frames
@@ -28,6 +33,7 @@ func _init(url: String, tls: TLSOptions, silence_ms: int) -> void:
 	_silence_ms = silence_ms
 	_socket.inbound_buffer_size = BUFFER_BYTES
 	_socket.outbound_buffer_size = BUFFER_BYTES
+	_socket.max_queued_packets = BUFFER_FRAMES
 	# After a failure the socket reads as closed, which the next poll reports.
 	_socket.connect_to_url(url, tls)
 
@@ -40,6 +46,15 @@ func send(op: String, fields: Dictionary, on_reply := Callable()) -> void:
 	_reply_handlers[_last_id] = on_reply
 	if _socket.send_text(LobbydJson.encode(fields.merged({"id": _last_id, "op": op}, true))) != OK:
 		_socket.close(-1)
+
+
+## For a frame that gets no reply, and is worthless when late. Says whether it was sent.
+func send_unless_backed_up(frame: PackedByteArray, mode: WebSocketPeer.WriteMode) -> bool:
+	return (
+		_socket.get_ready_state() == WebSocketPeer.STATE_OPEN
+		and _socket.get_current_outbound_buffered_amount() <= BACKED_UP_BYTES
+		and _socket.send(frame, mode) == OK
+	)
 
 
 func poll() -> void:
@@ -80,7 +95,10 @@ func _read_frames() -> void:
 		frames += 1
 		bytes += packet.size()
 		_note_life()
-		_receive(LobbydJson.decode(packet.get_string_from_utf8()))
+		if _socket.was_string_packet():
+			_receive(LobbydJson.decode(packet.get_string_from_utf8()))
+		else:
+			bytes_received.emit(packet)
 
 
 func _receive(frame: Variant) -> void:

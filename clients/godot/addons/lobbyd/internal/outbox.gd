@@ -71,6 +71,10 @@ func fail_sent_changes() -> void:
 			_finish(request, LobbydResult.failure(LobbydError.USER_REPLACED, why))
 
 
+func has(op: String) -> bool:
+	return _queue.any(func(each: Request) -> bool: return each.op == op)
+
+
 func has_tried(op: String) -> bool:
 	return _queue.any(func(each: Request) -> bool: return each.op == op and each.was_ever_sent)
 
