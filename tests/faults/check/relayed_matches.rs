@@ -11,7 +11,7 @@ use crate::record::{Record, Seen, Time, Weather, items, text};
 /// How long a match may keep a host who is gone.
 const HOST_MS: Time = 10_000;
 /// The same, from the end of a fault of Redis, which the nodes must first get over.
-const HOST_AFTER_OUTAGE_MS: Time = 12_000;
+const HOST_AFTER_OUTAGE_MS: Time = RECOVERY_MS + HOST_MS;
 
 #[derive(Default)]
 pub struct RelayedMatches {
