@@ -1,6 +1,8 @@
 //! The host of a relayed match is replaced long before any lease runs out. Leases keep their default length here,
 //! which is more than a test waits.
 
+use std::time::Duration;
+
 use crate::support::*;
 
 /// The first player hosts, and the others join in order.
@@ -59,26 +61,19 @@ async fn a_host_who_closes_falls_silent_or_loses_their_node_is_replaced_by_someb
 }
 
 #[tokio::test]
-async fn a_host_keeps_the_role_through_an_outage_of_redis_and_a_reconnect() {
+async fn after_an_outage_of_redis_the_hosts_node_gets_time_to_report_again() {
     let stack = Stack::start().await;
-    let ((a, link_a), (b, link_b)) = tokio::join!(stack.node_behind_proxy(), stack.node_behind_proxy());
+    let ((a, link), b) = tokio::join!(stack.node_behind_proxy(), stack.paused_node());
     let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
     relayed_match(&mut [&mut ana, &mut bo]).await;
     let ages = async || report_ages_ms(&stack.redis).await;
-    eventually("both nodes report", async || ages().await.len() == 2).await;
+    b.advance_until("both nodes report", async || ages().await.len() == 2).await;
 
-    link_a.refuse();
-    link_b.refuse();
+    // Bo's node reports nothing while its clock stands still.
+    link.refuse();
     eventually("both look dead", async || ages().await.iter().all(|age| *age > 3000)).await;
-    link_b.heal();
-    eventually("Bo's node is back", async || ages().await.iter().any(|age| *age < 3000)).await;
-    link_a.heal();
-    eventually("Ana's node is back", async || ages().await.iter().all(|age| *age < 3000)).await;
-    b.becomes_ready().await;
-    ana.close().await;
-    let _ana = b.resume(&ana).await;
+    b.advance(Duration::from_secs(3)).await;
 
-    // An idle player of a relayed match is pinged every other second.
-    bo.sit_through_heartbeats(3).await;
+    assert_eq!(stack.redis.keys("*:relay:due").await, [""; 0], "the host's grace time has not begun");
     assert_eq!(bo.room().await["host"], "ana");
 }

@@ -169,6 +169,7 @@ const EVENTS: &[(&str, Outcome, Outcome)] = &[
     ("room.state", Silent, Named),
     ("room.left", Silent, Silent),
     ("room.ticket", Impersonal, Impersonal),
+    ("match.result", Impersonal, Impersonal),
     ("relay.message", Silent, Silent),
     ("relay.gap", Impersonal, Impersonal),
     ("relay.refused", Impersonal, Impersonal),

@@ -14,7 +14,11 @@ local ResultQueue = { TTL_MS = 604800000, bodies = KEYS[1] .. ':undelivered', du
 ---@param by string? the host who wrote `result`
 ---@return integer how many players get it
 function ResultQueue.add(record, seated, reason, result, by)
-  local players, is_listed = {}, {}
+  local earlier = redis.call('HGET', ResultQueue.bodies, record.id)
+  local players, is_listed = earlier and cjson.decode(earlier).players or {}, {}
+  for _, id in ipairs(players) do
+    is_listed[id] = true
+  end
   for _, list in ipairs({ record.roster, seated }) do
     for _, player in ipairs(list) do
       players[#players + 1], is_listed[player.id] = not is_listed[player.id] and player.id or nil, true

@@ -34,16 +34,17 @@ impl Store {
 
     /// Gives back the players who are gone, or have linked an account.
     pub async fn add(&self, mut result: StoredResult, players: &[UserId]) -> Result<Vec<UserId>> {
-        let (redis, started) = (&self.redis, result.started);
-        if let Some(host) = &result.by {
-            let request = NoteRecipients { host, started, players: Each(players) };
-            if !NOTE_RECIPIENTS.run(redis, &redis.shard(host), &request).await? {
-                (result.by, result.result) = (None, None);
-            }
+        if self.find_erased_author(&result, players).await?.is_some() {
+            (result.by, result.result) = (None, None);
         }
         // Every call is awaited, so that one shard's outage does not keep the result from the other players.
         let adds: Vec<_> = players.iter().map(|user| self.add_one(&result, user)).collect();
-        let were_added = join_all(adds).await.into_iter().collect::<Result<Vec<_>>>()?;
+        let were_added = join_all(adds).await;
+        // An erasure that ran meanwhile may have looked for the copies before they were there.
+        if let Some(author) = self.find_erased_author(&result, players).await? {
+            self.erase_from_each(players, author).await?;
+        }
+        let were_added = were_added.into_iter().collect::<Result<Vec<_>>>()?;
         Ok(players.iter().zip(were_added).filter(|(_, was_added)| !was_added).map(|(user, _)| user.clone()).collect())
     }
 
@@ -56,12 +57,24 @@ impl Store {
     pub async fn erase(&self, user: &UserId) -> Result<()> {
         let mut players = vec![user.clone()];
         while !players.is_empty() {
-            let erasures: Vec<_> = players.iter().map(|player| self.erase_from(player, user)).collect();
-            try_join_all(erasures).await?;
+            self.erase_from_each(&players, user).await?;
             let request = NextRecipients { host: user, done: Each(&players) };
             players = NEXT_RECIPIENTS.run(&self.redis, &self.redis.shard(user), &request).await?;
         }
         Ok(())
+    }
+
+    /// The host who wrote the result, if they have been erased. Otherwise it notes who gets their words.
+    async fn find_erased_author<'a>(&self, result: &'a StoredResult, players: &[UserId]) -> Result<Option<&'a UserId>> {
+        let Some(host) = &result.by else { return Ok(None) };
+        let request = NoteRecipients { host, started: result.started, players: Each(players) };
+        let is_noted = NOTE_RECIPIENTS.run(&self.redis, &self.redis.shard(host), &request).await?;
+        Ok((!is_noted).then_some(host))
+    }
+
+    async fn erase_from_each(&self, players: &[UserId], erased: &UserId) -> Result<()> {
+        let erasures: Vec<_> = players.iter().map(|player| self.erase_from(player, erased)).collect();
+        try_join_all(erasures).await.map(drop)
     }
 
     async fn add_one(&self, result: &StoredResult, user: &UserId) -> Result<bool> {

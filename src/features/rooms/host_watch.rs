@@ -5,7 +5,10 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -36,6 +39,8 @@ const MAX_SILENT_PER_REPORT: usize = 1000;
 #[derive(Default)]
 pub struct HostWatch {
     buckets: Mutex<HashMap<Bucket, WatchedBucket>>,
+    /// Spares a node without relayed matches the lock, which every state of every room would take.
+    has_any: AtomicBool,
 }
 
 #[derive(Default)]
@@ -65,14 +70,18 @@ impl HostWatch {
     async fn run((this, seats, supervisor): (Arc<Self>, Arc<Seats>, Supervisor)) {
         loop {
             sleep(TICK).await;
+            let mut quiet = Vec::new();
             for (bucket, watched) in this.buckets.lock().iter_mut() {
-                watched.players.values_mut().for_each(Player::tick);
+                quiet.extend(watched.players.values_mut().filter_map(Player::tick));
                 // In a task, so that a bucket whose Redis stalls does not make the node look dead in the others.
                 if let Ok(mut in_a_row) = watched.reports_in_a_row.clone().try_lock_owned() {
                     let (seats, bucket, request) = (seats.clone(), bucket.clone(), watched.silent_players());
                     let task = async move { *in_a_row = report(&seats, &bucket, request, *in_a_row).await };
                     supervisor.spawn_task("host_report", task);
                 }
+            }
+            for outbox in quiet {
+                outbox.ping();
             }
         }
     }
@@ -85,6 +94,7 @@ impl HostWatch {
         };
         let new = || Player { user: user.clone(), outbox: session.outbox.clone(), hosts: None, quiet_ticks: 0 };
         let mut buckets = self.buckets.lock();
+        self.has_any.store(true, Ordering::Relaxed);
         let player = buckets.entry(shown.id().bucket()).or_default().players.entry(session.id()).or_insert_with(new);
         player.hosts = (room.listing.host.as_ref() == Some(user)).then(|| shown.id().clone());
     }
@@ -100,16 +110,17 @@ impl Observer for HostWatch {
     }
 
     fn seat_ended(&self, session: &Session, group: &RoomId) {
-        let mut buckets = self.buckets.lock();
-        if buckets.is_empty() {
+        if !self.has_any.load(Ordering::Relaxed) {
             return;
         }
         let bucket = group.bucket();
+        let mut buckets = self.buckets.lock();
         if let Some(watched) = buckets.get_mut(&bucket)
             && watched.players.remove(&session.id()).is_some()
             && watched.players.is_empty()
         {
             buckets.remove(&bucket);
+            self.has_any.store(!buckets.is_empty(), Ordering::Relaxed);
         }
     }
 }
@@ -134,11 +145,10 @@ impl WatchedBucket {
 }
 
 impl Player {
-    fn tick(&mut self) {
+    /// Gives the outbox if it needs a ping.
+    fn tick(&mut self) -> Option<Arc<Outbox>> {
         self.quiet_ticks = if self.outbox.take_heard() { 0 } else { self.quiet_ticks.saturating_add(1) };
-        if self.quiet_ticks > 0 {
-            self.outbox.ping();
-        }
+        (self.quiet_ticks > 0).then(|| self.outbox.clone())
     }
 
     fn is_silent(&self) -> bool {

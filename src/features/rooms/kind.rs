@@ -74,7 +74,9 @@ impl RoomKind {
             self.with_undelivered.add(bucket.clone());
         }
         if let Some(charge) = charge {
-            self.context.quotas.storage.charge(&charge.user, charge.address, charge.bytes);
+            // Others can lengthen a roster by joining and leaving, which must not cost the host their chat.
+            let most = self.context.config.limits.stored_bytes_per_hour as usize / 2;
+            self.context.quotas.storage.charge(&charge.user, charge.address, charge.bytes.min(most));
         }
         for ending in endings {
             self.context.metrics.match_endings.get_or_create(&[("ending", ending.into())]).inc();
