@@ -24,7 +24,7 @@ return Requests.each(function()
     return early_reply
   end
 
-  local room, user = Group.load(Request.room), Request.joiner.id
+  local room, user = Group.load(assert(Request.room)), Request.joiner.id
   local former, joined_late
   if room and (Request.code or room.code) == room.code then
     former, joined_late = LateJoin.former_player(room)

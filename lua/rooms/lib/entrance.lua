@@ -3,7 +3,7 @@
 -- include: rooms/lib/late_join, rooms/lib/team, rooms/lib/vacancy
 
 ---@class Request
----@field room string the room that is asked for; only join.lua has it
+---@field room? string the room that a join asks for
 
 local Entrance = {}
 
