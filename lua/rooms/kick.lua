@@ -2,7 +2,7 @@
 -- A player who has left the match in play has no seat to end, but can be barred from coming back.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing.
 -- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/act, rooms/lib/check
--- include: seats/lib/invitation, rooms/lib/late_join, rooms/lib/lifecycle
+-- include: seats/lib/invitation, rooms/lib/lifecycle, rooms/lib/match_record
 
 ---@class Request
 ---@field target string
@@ -16,7 +16,7 @@ return Act.run(true, function(room)
   local refusal = room.lease_ends and Reply.refuse('forbidden', 'this room belongs to a game server', 'server_room')
     or not may_be_in_match and Check.unless_waiting(room)
     or Request.target == Request.user and Reply.refuse('bad_request', 'user: to leave, use room.leave', 'yourself')
-    or not target and not LateJoin.has_played(room, Request.target) and Act.unless_member(room, Request.target)
+    or not target and not MatchRecord.has_played(room, Request.target) and Act.unless_member(room, Request.target)
   if refusal then
     return refusal
   end

@@ -4,18 +4,6 @@
 -- Holds the 100 players with whom a match can start, beside the 100 who can have seats now.
 local LateJoin = { MAX_ROSTER = 200 }
 
----@param record table
----@param user string
----@return table? entry
----@return boolean? joined_late
-function LateJoin.roster_entry(record, user)
-  for index, player in ipairs(record.roster) do
-    if player.id == user then
-      return player, index > (record.starters or #record.roster)
-    end
-  end
-end
-
 --- The joiner's entry in the roster, if they and all of their party have played in the room's match, on one team.
 ---@param room table
 ---@return table? entry
@@ -25,24 +13,15 @@ function LateJoin.former_player(room)
   if not record then
     return nil
   end
-  local own, any_late = LateJoin.roster_entry(record, Request.joiner.id)
+  local own, any_late = MatchRecord.roster_entry(record, Request.joiner.id)
   for _, other in ipairs(Request.party_members) do
-    local theirs, joined_late = LateJoin.roster_entry(record, other.id)
+    local theirs, joined_late = MatchRecord.roster_entry(record, other.id)
     if not (own and theirs) or theirs.team ~= own.team then
       return nil
     end
     any_late = any_late or joined_late
   end
   return own, any_late
-end
-
---- Whether the user has played in the room's match, and so could come back to it.
----@param room table
----@param user string
----@return boolean
-function LateJoin.has_played(room, user)
-  local record = room.state == 'playing' and MatchRecord.load(room.match)
-  return record and LateJoin.roster_entry(record, user) ~= nil or false
 end
 
 --- Forgets the earliest late joiners who have left, so that a long match's record stays small.
@@ -68,7 +47,7 @@ function LateJoin.admit(room)
   local record, newcomers = MatchRecord.of(room), {}
   record.starters = record.starters or #record.roster
   for _, user in ipairs({ Request.joiner, unpack(Request.party_members) }) do
-    local player = LateJoin.roster_entry(record, user.id)
+    local player = MatchRecord.roster_entry(record, user.id)
     if player then
       -- The entry keeps its team, or a player could change to the winning side.
       player.name, player.rejoined = user.name, true

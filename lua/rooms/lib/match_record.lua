@@ -29,6 +29,27 @@ function MatchRecord.load(id)
   return stored and cjson.decode(stored) or nil
 end
 
+---@param record table
+---@param user string
+---@return table? entry
+---@return boolean? joined_late
+function MatchRecord.roster_entry(record, user)
+  for index, player in ipairs(record.roster) do
+    if player.id == user then
+      return player, index > (record.starters or #record.roster)
+    end
+  end
+end
+
+--- Whether the user has played in the room's match, and so could come back to it.
+---@param room table
+---@param user string
+---@return boolean
+function MatchRecord.has_played(room, user)
+  local record = room.state == 'playing' and MatchRecord.load(room.match)
+  return record and MatchRecord.roster_entry(record, user) ~= nil or false
+end
+
 --- The record of the match that the room is in, with its leavers marked. Made from the members if there is none yet.
 ---@param room table
 ---@return table
