@@ -143,6 +143,7 @@ impl World {
             "board" => vec![json!("wins")],
             "key" => vec![json!(MARK)],
             "type" => vec![json!("typing")],
+            "data" => vec![json!("a move")],
             "token" => vec![json!(token_with("bo", json!({"roles": ["moderator"], "groups": ["elves"]})))],
             _ => panic!("{route} requires {field}: give it a value here"),
         }
