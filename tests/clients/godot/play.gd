@@ -20,6 +20,8 @@ func _ready() -> void:
 	add_child(_game)
 	await _game.lobby.seat.match_ended
 	print(_game.get_node("Status").text)
+	# A request that is still awaited would be reported as a leak.
+	_game.lobby.close()
 	get_tree().quit()
 
 

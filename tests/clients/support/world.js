@@ -112,7 +112,8 @@ export class World {
       await scenario(this);
     } catch (error) {
       const story = this.#parts.filter((part) => !(part instanceof Peer)).join("\n");
-      throw new Error(`${error instanceof Error ? error.stack : error}\n${story}`);
+      const what = error instanceof Error ? [error.stack, error.cause ?? []].flat() : [error];
+      throw new Error([...what, story].join("\n"));
     } finally {
       await Promise.all(this.#parts.map((part) => part.stop()));
       this.network.close();
