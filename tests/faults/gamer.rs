@@ -19,8 +19,8 @@ use crate::support::token;
 
 /// Those who play together: two teams of two, and a spectator.
 pub const GROUP: usize = 5;
-/// Their numbers as clients, which follow the surveyor's and the backend's.
-pub const GAMERS: Range<usize> = PLAYERS + 3..PLAYERS + 3 + 2 * GROUP;
+/// Their numbers as clients, which follow those of the surveyor, the backend and the users of lasting data.
+pub const GAMERS: Range<usize> = PLAYERS + 4..PLAYERS + 4 + 2 * GROUP;
 const TURN: Duration = Duration::from_millis(250);
 /// The turn of stillness in which each sends one more move. By then everybody has come back.
 const LAST_MOVE_TURN: usize = 6;
