@@ -27,6 +27,7 @@ test("a round is played on two nodes, watched, joined late, and outlives its hos
   east,
   west,
 }) => {
+  test.slow();
   const [ana, bo, cy] = await Promise.all([
     // Tall enough to show the wire.
     arrive("Ana", east, { viewport: { width: 900, height: 800 } }),

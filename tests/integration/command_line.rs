@@ -110,7 +110,9 @@ async fn a_bot_starts_a_relayed_match_takes_a_coin_and_reports_the_result() {
     let node = announced(dev(&home).args(&["--bots", "1"])).await;
     let mut visitor = node.guest("Vi").await;
     visitor.online_count_becomes(2).await;
-    visitor.ok("room.create", json!({"bucket": "mine", "name": "Mine", "capacity": 2})).await;
+    let room =
+        json!({"bucket": "mine", "name": "Mine", "capacity": 2, "late_join": true, "meta": {"game": "coin-rush"}});
+    visitor.ok("room.create", room.clone()).await;
     visitor.toward("room.invite", "bot:0").await;
     visitor.expect("the bot", |frame: &Value| frame["room"]["members"][1]["id"] == "bot:0").await;
     visitor.toward("room.transfer", "bot:0").await;
@@ -126,6 +128,13 @@ async fn a_bot_starts_a_relayed_match_takes_a_coin_and_reports_the_result() {
 
     visitor.ok("shared.set", json!({"values": {"ends": 0}})).await;
     assert!(visitor.expect_event("match.result").await["result"]["coins"]["bot:0"].as_u64() >= Some(1));
+
+    // It joins the next room late, and brings none of the last one's state.
+    visitor.ok("room.leave", json!({})).await;
+    visitor.ok("room.create", room).await;
+    let next = visitor.ok("room.start", json!({"relay": true})).await["room"]["match"].take();
+    visitor.toward("room.invite", "bot:0").await;
+    visitor.expect("the next round", |frame: &Value| frame["values"]["match"] == next).await;
 }
 
 #[tokio::test]

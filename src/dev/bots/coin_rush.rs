@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
 use super::{
-    identity::{has_visitor, items},
+    identity::{has_visitor, is_playing_coin_rush, items},
     player::Player,
 };
 use crate::clock;
@@ -66,10 +66,10 @@ impl Player {
         let until = Instant::now() + Duration::from_millis(ms);
         while let Some(left) = until.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) {
             let room = &self.connection.room;
-            let is_smooth = room["relay"] == true && has_visitor(room);
+            let is_smooth = is_playing_coin_rush(room) && has_visitor(room);
             let pause = left.min(if is_smooth { TICK } else { UNWATCHED_TICK });
             self.connection.listen(pause).await?;
-            if self.connection.room["relay"] == true {
+            if is_playing_coin_rush(&self.connection.room) {
                 self.play(pause.as_secs_f64()).await?;
             }
         }

@@ -16,7 +16,7 @@ const MAX_UNANSWERED: usize = 32;
 pub struct Connection {
     /// Null while the bot has no seat.
     pub room: Value,
-    /// The shared state of the room `shared_by`, which it may have left.
+    /// The shared state of the room `shared_by`.
     pub shared: Map<String, Value>,
     shared_by: Value,
     /// Null while it is in no party.
@@ -72,7 +72,13 @@ impl Connection {
             match frame["ev"].as_str() {
                 None => return Ok(frame),
                 Some("room.state") => self.room = frame["room"].take(),
-                Some("room.left") => self.room = Value::Null,
+                Some("room.left") => {
+                    self.room = Value::Null;
+                    // The next room sends nothing to replace it, if it has no state yet.
+                    if frame["room"] == self.shared_by {
+                        self.shared.clear();
+                    }
+                }
                 Some("shared.update") => self.update_shared(frame),
                 Some("party.state") => self.party = frame["party"].take(),
                 Some("party.left") => self.party = Value::Null,

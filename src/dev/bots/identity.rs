@@ -6,6 +6,8 @@ use serde_json::Value;
 const PREFIX: &str = "bot:";
 /// Of the stand-in backend's game server. None runs, so the address leads nowhere.
 pub const ADDRESS: &str = "bots.invalid:7777";
+/// The `meta.game` of the demo's rooms and the bots' own.
+pub const GAME: &str = "coin-rush";
 
 pub fn id(number: u16) -> String {
     format!("{PREFIX}{number}")
@@ -24,6 +26,15 @@ pub fn is_bot(id: &Value) -> bool {
 pub fn has_visitor(group: &Value) -> bool {
     let mut seated = items(&group["members"]).iter().chain(items(&group["spectators"]));
     seated.any(|member| member["connected"] == true && !is_bot(&member["id"]))
+}
+
+/// Bots keep their moves out of any other game, such as one that a developer is trying.
+pub fn is_for_coin_rush(room: &Value) -> bool {
+    room["meta"]["game"] == GAME
+}
+
+pub fn is_playing_coin_rush(room: &Value) -> bool {
+    room["relay"] == true && is_for_coin_rush(room)
 }
 
 pub fn items(list: &Value) -> &[Value] {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     coin_rush::Piece,
     connection::Connection,
-    identity::{has_visitor, is_bot, items, queue_of},
+    identity::{ADDRESS, GAME, has_visitor, is_bot, is_for_coin_rush, is_playing_coin_rush, items, queue_of},
     words::{self, Deck, any},
 };
 
@@ -70,7 +70,8 @@ impl Player {
         if let Some(room) = choose(items(&list["rooms"])) {
             return self.connection.ask("room.join", json!({"room": room["id"]})).await.map(drop);
         }
-        let (team, meta) = (any(&[1, 2, 2, 3, 3, 4]), json!({"map": words::MAPS.deal(), "rating": self.rating}));
+        let (team, meta) =
+            (any(&[1, 2, 2, 3, 3, 4]), json!({"game": GAME, "map": words::MAPS.deal(), "rating": self.rating}));
         let mut room = json!({"bucket": bucket, "name": words::ROOMS.deal(), "capacity": 2 * team, "meta": meta});
         (room["teams"], room["min_players"]) = (json!({"red": team, "blue": team}), 2.into());
         (room["late_join"], room["spectators"]) = (true.into(), SPECTATOR_SEATS.into());
@@ -80,21 +81,21 @@ impl Player {
     async fn act_in(&mut self, room: &Value) -> Result<()> {
         let (members, has_visitor) = (items(&room["members"]), has_visitor(room));
         let is_ready = members.iter().any(|member| member["id"] == self.id && member["ready"] == true);
-        let is_relayed = room["relay"] == true;
+        let is_racing = is_playing_coin_rush(room);
         let (op, fields) = match (room["state"] == "waiting", room["host"] == self.id) {
-            // A person started this match at their own address, and has left.
-            (false, true) if !is_relayed && random_bool(0.3) => ("room.finish", json!({})),
+            (false, true) if !is_racing && random_bool(0.3) => ("room.finish", json!({})),
             // Often with seats still free, for a visitor to join late.
-            (true, true) if has_visitor || room["players"] == room["capacity"] || random_bool(0.3) => {
-                ("room.start", json!({"relay": true}))
-            }
+            (true, true) if has_visitor || room["players"] == room["capacity"] || random_bool(0.3) => (
+                "room.start",
+                if is_for_coin_rush(room) { json!({"relay": true}) } else { json!({"address": ADDRESS}) },
+            ),
             (true, false) if !is_ready => ("room.set_member", json!({"ready": true})),
             _ => ("ping", json!({})),
         };
         self.connection.ask(op, fields).await?;
         if has_visitor && self.connection.party.is_null() && random_bool(0.08) {
             self.say(format!("room:{}", room["id"].as_str().unwrap_or_default()).into(), &words::IN_A_ROOM).await?;
-        } else if !has_visitor && random_bool(if is_relayed { 0.02 } else { 0.12 }) {
+        } else if !has_visitor && random_bool(if is_racing { 0.02 } else { 0.12 }) {
             self.connection.ask("room.leave", json!({})).await?;
         }
         Ok(())
@@ -133,10 +134,11 @@ fn choose(rooms: &[Value]) -> Option<&Value> {
     let wants_company = |room: &&Value| {
         let free =
             room["capacity"].as_u64().zip(room["players"].as_u64()).map(|(seats, taken)| seats.saturating_sub(taken));
-        room["host"].is_string() && !is_bot(&room["host"]) && free > Some(1)
+        let is_welcome = room["state"] == "waiting" || is_for_coin_rush(room);
+        room["host"].is_string() && !is_bot(&room["host"]) && free > Some(1) && is_welcome
     };
     let joins = rooms.len() >= 2 && random_bool(if rooms.len() < ENOUGH_ROOMS { 0.25 } else { 0.9 });
-    // The seats of a running match are left to visitors.
+    // The seats of bots' running matches are left to visitors.
     let any_waiting = || rooms.choose(&mut rand::rng()).filter(|room| joins && room["state"] == "waiting");
     rooms.iter().find(wants_company).or_else(any_waiting)
 }

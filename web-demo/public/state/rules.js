@@ -6,6 +6,8 @@
 
 /** @typedef {{ x: number, y: number }} Point */
 
+/** A room's `meta.game`, by which the bots know that they may play. */
+export const GAME = "coin-rush";
 export const MOST_PLAYERS = 8;
 export const FIELD = { width: 100, height: 70, margin: 4 };
 export const COUNTDOWN_MS = 3000;

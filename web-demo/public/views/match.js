@@ -21,6 +21,8 @@ export function mountMatch({ client, seat }) {
   const address = find("address", HTMLInputElement);
   const hintLine = find("match-hint", HTMLElement);
   const finish = find("finish", HTMLButtonElement);
+  /** The room that `kind` was chosen for. */
+  let chosenIn = "";
 
   character.onchange = () =>
     client.room.setMember({ data: { character: character.value } }).catch(showError);
@@ -55,6 +57,8 @@ export function mountMatch({ client, seat }) {
     const isTooLarge = room.capacity > MOST_PLAYERS;
     find("kind-relay", HTMLOptionElement).disabled = isTooLarge;
     if (isTooLarge) kind.value = "server";
+    else if (room.id !== chosenIn) kind.value = "relay";
+    chosenIn = room.id;
     offerAddress();
     // Not `disabled`, so that it keeps the focus while the host waits.
     start.ariaDisabled = String(obstacle !== null);

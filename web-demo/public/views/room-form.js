@@ -5,6 +5,7 @@ import { onSubmit } from "../shared/presses.js";
 import { MAPS, settingsOf, twoTeams } from "../state/game.js";
 import { company } from "../state/own-party.js";
 import { isRefusal } from "../state/refusals.js";
+import { GAME } from "../state/rules.js";
 import { find } from "./dom.js";
 import { drawArt } from "./map-art.js";
 import { explain, toast } from "./toast.js";
@@ -109,7 +110,7 @@ function newRoom(bucket) {
     capacity: seats,
     spectators: spectators.valueAsNumber,
     late_join: lateJoin.checked,
-    meta: { map: chosenMap() },
+    meta: { game: GAME, map: chosenMap() },
     visibility: isPrivate.checked ? "private" : "public",
     password: password.value || undefined,
     min_players: minPlayers.valueAsNumber,

@@ -1,6 +1,7 @@
 /** @import { Lobby } from "../state/lobby.js" */
 import { twoTeams } from "../state/game.js";
 import { company } from "../state/own-party.js";
+import { GAME } from "../state/rules.js";
 import { action } from "./controls.js";
 import { find } from "./dom.js";
 import { askToJoin } from "./join-form.js";
@@ -29,7 +30,7 @@ export function mountWaysIn({ client, browser, seat, queues }) {
       spectators: QUICK_SPECTATORS,
       late_join: true,
       teams: twoTeams(QUICK_SEATS),
-      meta: { map: find("filter-map", HTMLSelectElement).value || "Harbour" },
+      meta: { game: GAME, map: find("filter-map", HTMLSelectElement).value || "Harbour" },
     };
     return client.room.quickJoin({ ...wanted(), create, ...company(client) });
   }
