@@ -178,7 +178,7 @@ impl Gamer {
             1..6 => ("shared.get", json!({})),
             _ if is_spectator => return None,
             6..21 => ("shared.set", increment(&me, memory)),
-            21..29 if is_host && !is_waiting => ("room.finish", json!({"result": nonce})),
+            21..36 if is_host && !is_waiting => ("room.finish", json!({"result": nonce})),
             _ if is_waiting && is_host && items(&room["members"]).iter().all(is_ready) => {
                 ("room.start", json!({"relay": true}))
             }

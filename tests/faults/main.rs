@@ -88,7 +88,7 @@ async fn nothing_that_lasts_is_lost_to_an_outage_a_kill_at_a_commit_or_a_wipe_du
     fn fault<Kind>(kind: Kind, after_ms: u64, lasts_ms: u64) -> Fault<Kind> {
         Fault { kind, after: Duration::from_millis(after_ms), lasts: Duration::from_millis(lasts_ms), dice: 0 }
     }
-    let mut run = Run::start(Topology::Single, Some(Engine::Postgres), 1, "database").await.with_relayed_matches();
+    let mut run = Run::start(Topology::Single, Some(Engine::Postgres), 1, "database").await;
     let database = vec![fault(DatabaseFault::KillDatabase, 0, 2500)];
     let nodes = vec![fault(NodeFault::KillSaveCommitting, 3500, 100), fault(NodeFault::KillBatchCommitting, 0, 100)];
     let redis = vec![fault(RedisFault::WipeRedisTwice, 7000, 0)];
