@@ -75,7 +75,10 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     gus.leave_room().await;
     gus.close().await;
     ana.ok("room.finish", json!({"result": "result zq7"})).await;
-    ana.expect_event("match.result").await;
+    let ended = ana.expect_event("match.result").await;
+    // Until the backend has had its say, the match's record keeps the roster, which no route shows.
+    let route = format!("POST /rooms/{}/finish", ended["room"].as_str().unwrap());
+    node.api(&route, json!({"match": ended["match"]})).await.ok();
     ana.leave_room().await;
     eventually("the result waits", async || node.api_get("/users/gus/export").await["results"][0].is_object()).await;
 
