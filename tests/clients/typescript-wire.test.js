@@ -160,7 +160,7 @@ async function rooms({ wire, ana, bo, mo }) {
 /** @param {Cast} cast */
 async function playing({ server, wire }) {
   const [hal, ivy] = [wire.record(server.user("hal")), wire.record(server.user("ivy"))];
-  const options = { capacity: 2, min_players: 1, late_join: true, spectators: 1 };
+  const options = { capacity: 2, late_join: true, spectators: 1 };
   const { room } = await hal.room.create({ bucket, name: "Coins", ...options });
   await hal.room.start({ relay: true });
   await hal.shared().set({ coin: [3, 4], old: null }, { coin: null });

@@ -1473,11 +1473,13 @@ var Relay = class extends Emitter {
     this.#context = context;
   }
   /**
-   * Sends JSON, or a `Uint8Array` as bytes. False if the message was dropped, because the client is
-   * offline, the socket is backed up or the message is too large. Receivers are not told of that.
+   * Sends JSON, or an `ArrayBuffer` or any view of one as bytes. False if the message was dropped,
+   * because the client is offline, the socket is backed up or the message is too large. Receivers
+   * are not told of that.
    */
   send(data, to = "others") {
-    const frame = data instanceof Uint8Array ? binaryFrame(data, to) : textFrame(data, to);
+    const bytes = bytesOf(data);
+    const frame = bytes ? binaryFrame(bytes, to) : textFrame(data, to);
     if (frame) return this.#context.link()?.sendUnlessBackedUp(frame) ?? false;
     const why = "a relay message has at most 8 KiB of data, and 100 ids";
     this.#refuse(new LobbydError("too_large", why, void 0, "relay.send"));
@@ -1502,6 +1504,10 @@ var Relay = class extends Emitter {
     if (!this.emit("refused", error)) this.#context.report(error);
   }
 };
+function bytesOf(data) {
+  if (data instanceof ArrayBuffer) return new Uint8Array(data);
+  return ArrayBuffer.isView(data) && new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+}
 function textFrame(data, to) {
   const json = JSON.stringify(data) ?? "null";
   const frame = `{"op":"relay.send","data":${json},"to":${JSON.stringify(to)}}`;
@@ -1574,6 +1580,10 @@ var Requests = class {
   /** For what is worthless when late: it is sent now or never. */
   sendOnce(op, fields) {
     this.#link?.send(op, fields);
+  }
+  /** Whether such a request is unanswered. */
+  has(op) {
+    return this.#queue.some((job) => job.request.op === op);
   }
   /** Whether this subscription is in effect or asked for. */
   holds(topic) {
@@ -1836,17 +1846,22 @@ var SharedState = class extends Emitter {
   }
   /** @internal */
   write(fields) {
-    let room;
-    return this.#context.requests.add({
+    const { requests } = this.#context;
+    let room = requests.has("room.leave") ? void 0 : this.#seat.room?.id;
+    return requests.add({
       op: "shared.set",
-      // The room is named so that a late retry cannot write to the player's next one.
-      starting: () => (room = this.#seat.room?.id),
+      starting: () => (room ??= this.#seat.room?.id),
       fields: () => ({ room, ...fields }),
       accepted: ({ version }) => {
         this.#written.push({ room: room ?? this.#shownRoom, version, values: fields.values });
         this.#show();
       },
     });
+  }
+  /** @internal The new socket's first update replaces all that is shown, own writes included. */
+  welcome() {
+    this.#received = { room: this.#shownRoom, version: this.version, values: this.values };
+    this.#written = [];
   }
   /** @internal */
   receive(event) {
@@ -2176,6 +2191,7 @@ var Client = class extends Methods {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#online = link;
+    this.#shared.welcome();
     this.#requests.resume(link, !userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);

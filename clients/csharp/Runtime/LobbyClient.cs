@@ -4,6 +4,7 @@ using System.Linq;
 using System.Text;
 using System.Threading.Tasks;
 using Lobbyd.Internal;
+using Newtonsoft.Json;
 using Newtonsoft.Json.Linq;
 
 namespace Lobbyd
@@ -223,6 +224,7 @@ namespace Lobbyd
             refresher = credentials.UsesTokens ? new TokenRefresher(credentials, welcome.Expires, clock, dispatcher) : null;
             if (refresher != null) refresher.Accepted += Refreshed;
             requests.SkipBackoff();
+            Shared.Welcome();
             SetState(ConnectionState.Online);
             matchmaking.Welcome(welcome, requests.HasTried);
             seat.Replace(welcome.Room, welcome.Ticket);
@@ -243,8 +245,15 @@ namespace Lobbyd
         private bool ReadFrame()
         {
             var hasRead = false;
-            if (connection is { } reading) Dispatcher.Try(() => hasRead = reading.ReadFrame(), dispatcher.Report);
+            if (connection is { } reading) Dispatcher.Try(() => hasRead = reading.ReadFrame(), Skip);
             return hasRead;
+
+            // Another player's data may be more than the parser takes, and must not slow the reading of the rest.
+            void Skip(Exception error)
+            {
+                hasRead = error is JsonException;
+                dispatcher.Report(error);
+            }
         }
 
         private Subscription Subscribe(string op, JObject fields)

@@ -85,6 +85,13 @@ namespace Lobbyd
             };
         }
 
+        /// <summary>The new socket's first update replaces all that is shown, own writes included.</summary>
+        internal void Welcome()
+        {
+            received = new(room, Version, shown);
+            written.Clear();
+        }
+
         internal void Enter(string? newRoom)
         {
             if (newRoom == room) return;

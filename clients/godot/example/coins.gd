@@ -1,9 +1,8 @@
 extends Node2D
 ## A real-time game for 2 to 8 with no game server: the first to collect enough coins wins.
-##
 ## To choose the server and the name: godot example/coins.tscn -- --url=ws://host:8080/ws --name=Ana
 
-const FIELD := Rect2(20, 60, 600, 280)
+const FIELD := Rect2i(20, 60, 600, 280)
 const RADIUS := 14.0
 const SPEED := 260.0
 const SEND_EVERY_S := 0.05
@@ -12,7 +11,7 @@ const SEND_EVERY_S := 0.05
 @export var player_name := "Godot"
 @export var coins_to_win := 5
 
-var me := _random_spot()
+var me := _spot(_random_spot())
 ## Where each other player last said they were, and where they are drawn on the way there.
 var others: Dictionary[String, Vector2] = {}
 var _drawn: Dictionary[String, Vector2] = {}
@@ -20,6 +19,7 @@ var _target := me
 var _since_sent := 0.0
 var _is_collecting := false
 var _refereed_version := 0
+var _ended_match := ""
 
 @onready var lobby: LobbydClient = $Client
 @onready var _status: Label = $Status
@@ -37,7 +37,8 @@ func _process(delta: float) -> void:
 	queue_redraw()
 	if lobby.seat.is_host():
 		_referee(lobby.seat.room)
-	if not lobby.seat.room.get("relay"):
+	# A result may come before the room's change of state.
+	if not lobby.seat.room.get("relay") or lobby.seat.room["match"] == _ended_match:
 		return
 	var keys := Input.get_vector("ui_left", "ui_right", "ui_up", "ui_down")
 	if keys:
@@ -65,7 +66,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _draw() -> void:
-	draw_rect(FIELD.grow(RADIUS), Color.DARK_SLATE_GRAY)
+	draw_rect(Rect2(FIELD).grow(RADIUS), Color.DARK_SLATE_GRAY)
 	if lobby.seat.room.get("relay") and coin().is_finite():
 		draw_circle(coin(), RADIUS / 2, Color.GOLD)
 	for member: Dictionary in lobby.seat.room.get("members", []):
@@ -99,11 +100,13 @@ func _referee(room: Dictionary) -> void:
 	var winners: Array = room.members.filter(func(one): return score(one.id) >= coins_to_win)
 	if room.state == "waiting" and room.players >= 2 and are_ready:
 		_refereed_version = room.version
-		await lobby.shared.set_values({"coin": _new_coin(), "scores": {}})
-		lobby.room_start({"relay": true})
+		var reset := await lobby.shared.set_values({"coin": _random_spot(), "scores": {}})
+		if reset.error or (await lobby.room_start({"relay": true})).error:
+			_refereed_version = 0
 	elif room.state == "playing" and winners:
 		_refereed_version = room.version
-		lobby.room_finish({"result": {"winner": winners[0].name}})
+		if (await lobby.room_finish({"result": {"winner": winners[0].name}})).error:
+			_refereed_version = 0
 
 
 ## Of two players who reach the coin together, only the first finds it as they expect.
@@ -112,7 +115,7 @@ func _collect() -> void:
 	var before := {"coin": lobby.shared.get_array("coin")}
 	var scores := lobby.shared.get_dictionary("scores")
 	scores[lobby.user.id] = score(lobby.user.id) + 1
-	await lobby.shared.set_values({"coin": _new_coin(), "scores": scores}, before)
+	await lobby.shared.set_values({"coin": _random_spot(), "scores": scores}, before)
 	_is_collecting = false
 
 
@@ -122,17 +125,13 @@ func _on_move(from: String, data: Variant) -> void:
 
 
 func _on_match_ended(event: Dictionary) -> void:
+	_ended_match = event["match"]
 	var winner: Variant = event.result.get("winner") if event.result is Dictionary else "Nobody"
 	_status.text = "%s wins. Press a key or tap to play again." % [winner]
 
 
-func _new_coin() -> Array:
-	var spot := _random_spot()
-	return [roundi(spot.x), roundi(spot.y)]
-
-
-static func _random_spot() -> Vector2:
-	return FIELD.position + FIELD.size * Vector2(randf(), randf())
+static func _random_spot() -> Array:
+	return [randi_range(FIELD.position.x, FIELD.end.x), randi_range(FIELD.position.y, FIELD.end.y)]
 
 
 ## Another player's data may be anything.

@@ -360,6 +360,7 @@ export class Client extends Methods<ClientEvents> {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#online = link;
+    this.#shared.welcome();
     this.#requests.resume(link, !userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);

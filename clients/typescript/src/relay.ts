@@ -39,11 +39,13 @@ export class Relay extends Emitter<RelayEvents> {
   }
 
   /**
-   * Sends JSON, or a `Uint8Array` as bytes. False if the message was dropped, because the client is
-   * offline, the socket is backed up or the message is too large. Receivers are not told of that.
+   * Sends JSON, or an `ArrayBuffer` or any view of one as bytes. False if the message was dropped,
+   * because the client is offline, the socket is backed up or the message is too large. Receivers
+   * are not told of that.
    */
   send(data: unknown, to: RelayAudience = "others"): boolean {
-    const frame = data instanceof Uint8Array ? binaryFrame(data, to) : textFrame(data, to);
+    const bytes = bytesOf(data);
+    const frame = bytes ? binaryFrame(bytes, to) : textFrame(data, to);
     if (frame) return this.#context.link()?.sendUnlessBackedUp(frame) ?? false;
     const why = "a relay message has at most 8 KiB of data, and 100 ids";
     this.#refuse(new LobbydError("too_large", why, undefined, "relay.send"));
@@ -71,6 +73,11 @@ export class Relay extends Emitter<RelayEvents> {
   #refuse(error: LobbydError) {
     if (!this.emit("refused", error)) this.#context.report(error);
   }
+}
+
+function bytesOf(data: unknown) {
+  if (data instanceof ArrayBuffer) return new Uint8Array(data);
+  return ArrayBuffer.isView(data) && new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
 function textFrame(data: unknown, to: RelayAudience) {

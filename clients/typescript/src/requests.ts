@@ -96,6 +96,11 @@ export class Requests {
     this.#link?.send(op, fields);
   }
 
+  /** Whether such a request is unanswered. */
+  has(op: Op): boolean {
+    return this.#queue.some((job) => job.request.op === op);
+  }
+
   /** Whether this subscription is in effect or asked for. */
   holds(topic: string): boolean {
     return this.#subscriptions.has(topic) || this.#queue.some((job) => job.request.topic === topic);

@@ -55,17 +55,24 @@ export class SharedState<State extends object = Values> extends Emitter<SharedEv
 
   /** @internal */
   write(fields: Fields<"shared.set">): Promise<Reply<"shared.set">> {
-    let room: string | undefined;
-    return this.#context.requests.add({
+    const { requests } = this.#context;
+    // The room is named so that a late write cannot go to the player's next one.
+    let room = requests.has("room.leave") ? undefined : this.#seat.room?.id;
+    return requests.add({
       op: "shared.set",
-      // The room is named so that a late retry cannot write to the player's next one.
-      starting: () => (room = this.#seat.room?.id),
+      starting: () => (room ??= this.#seat.room?.id),
       fields: () => ({ room, ...fields }),
       accepted: ({ version }) => {
         this.#written.push({ room: room ?? this.#shownRoom, version, values: fields.values });
         this.#show();
       },
     });
+  }
+
+  /** @internal The new socket's first update replaces all that is shown, own writes included. */
+  welcome(): void {
+    this.#received = { room: this.#shownRoom, version: this.version, values: this.values };
+    this.#written = [];
   }
 
   /** @internal */

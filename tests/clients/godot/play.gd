@@ -19,6 +19,8 @@ func _ready() -> void:
 	_game.coins_to_win = 3
 	add_child(_game)
 	await _game.lobby.seat.match_ended
+	for _frame in 2:
+		await get_tree().process_frame
 	print(_game.get_node("Status").text)
 	# A request that is still awaited would be reported as a leak.
 	_game.lobby.close()

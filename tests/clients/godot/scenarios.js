@@ -50,13 +50,13 @@ export default {
     await bo.call("room.quick_join", { bucket: "godot-coins" });
     await bo.call("room.set_member", { ready: true });
     await ana.prints("a coin is taken");
+    await bo.call("room.leave");
 
     const cy = world.launch(script("play", [url, "--name=Cy", "--touch"]));
 
     // Coins may fall on Ana where she stands.
-    const { result } = await bo.received.find("the result", ({ ev }) => ev === "match.result");
-    assert.match(result.winner, /^(Cy|Ana)$/);
-    const last = `${result.winner} wins. Press a key or tap to play again.`;
+    const { line: last } = await cy.prints(" wins.");
+    assert.match(last, /^(Cy|Ana) wins\. Press a key or tap to play again\.$/);
     await assertPrintsOnly(ana, ["a coin is taken", "the other moves", last]);
     await assertPrintsOnly(cy, ["a coin is taken", "the other moves", last]);
   },
@@ -97,6 +97,6 @@ export default {
 
     assert.match((await game.prints("Invite with")).line, /^Invite with \w{10}$/);
     await game.prints("The flag: Ana");
-    await game.prints("The winner: Ana");
+    await game.prints('The result: { "winner": "Ana" }');
   },
 };

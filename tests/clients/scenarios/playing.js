@@ -52,7 +52,7 @@ export default {
     const { room: seated } = await cy.call("room.set_member", { team: "blue" });
     assert.equal(seated.members[1].team, "blue");
     // The node checks a message against the room as it has told its members.
-    await ana.seen.find("Cy's team", ({ room }) => room?.version >= seated.version);
+    await ana.seen.find("Cy's team", (report) => report.room?.version >= seated.version);
     tap.rewrite = ({ to }, text) => (to?.op === "status.set" ? [] : [text]);
     ana.tell({ do: "call", id: 0, op: "status.set", fields: { status: "away" } });
 
@@ -163,14 +163,14 @@ export default {
   async "a spectator hears a match but cannot play, then joins late and gets one result"(world) {
     const tap = await world.tap();
     const [ana, bo] = await Promise.all([world.player(), world.peer()]);
-    const options = { ...ROOM, late_join: true, spectators: 1, min_players: 1 };
+    const options = { ...ROOM, late_join: true, spectators: 1 };
     const { room } = await bo.call("room.create", options);
     await bo.call("room.start", { relay: true });
     tap.rewrite = ({ event }, text) => (event?.ev === "match.result" ? [text, text] : [text]);
 
     await ana.call("room.join", { room: room.id, spectate: true });
     await ana.sees({ saw: "room", spectator: true, host: false });
-    await bo.received.find("the spectator", ({ room }) => room?.spectators?.length);
+    await bo.received.find("the spectator", (frame) => frame.room?.spectators?.length);
     bo.tell({ op: "relay.send", data: "move" });
     await ana.sees({ saw: "relay", data: "move" });
     await relay(ana, { data: "cheer" });

@@ -228,6 +228,7 @@ func _on_welcomed(welcome: Dictionary) -> void:
 	session = welcome.session
 	is_moderator = welcome.get("moderator", false)
 	_use_link(connection.link)
+	shared._welcome()
 	if is_replaced and had_user:
 		_outbox.fail_sent_changes()
 	# A handler of any of these steps may close the client.

@@ -65,6 +65,12 @@ func _typed(key: String, default: Variant) -> Variant:
 	return values[key] if typeof(values.get(key)) == typeof(default) else default
 
 
+## The new socket's first update replaces all that is shown, own writes included.
+func _welcome() -> void:
+	_received = {"room": _room, "version": version, "values": values}
+	_written.clear()
+
+
 func _enter(room: Dictionary) -> void:
 	var id: String = room.get("id", "")
 	if id == _room:
