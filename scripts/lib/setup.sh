@@ -250,7 +250,8 @@ need_godot() {
 prepare_tests() {
   [[ -z ${UNIT_TESTS:-} ]] || return 0
   need_rust
-  cargo test --locked --no-run &
+  local build=(env "RUSTC_WORKSPACE_WRAPPER=$PWD/scripts/lib/optimize-server" cargo test --locked --no-run)
+  "${build[@]}" &
   local building=$! report
   need_redis
   need_postgres
@@ -261,7 +262,7 @@ prepare_tests() {
   need_godot
   need_schemathesis
   wait "$building"
-  report=$(cargo test --locked --no-run --quiet --message-format json)
+  report=$("${build[@]}" --quiet --message-format json)
   SERVER_BINARY=$(executable bin lobbyd false <<<"$report")
   UNIT_TESTS=$(executable lib lobbyd true <<<"$report")
   INTEGRATION_TESTS=$(executable test integration true <<<"$report")

@@ -33,7 +33,7 @@ impl<'a> Move<'a> {
     pub fn read(received: &'a [u8]) -> Option<Self> {
         static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""relay.send""#));
         let (id, message) = if relay::is_binary(received) {
-            (None, relay::read_binary(received))
+            (None, Message::of_binary(received))
         } else {
             NAME.find(received)?;
             let (id, request) = Request::parse_as(OP, received)?;

@@ -18,7 +18,7 @@ async fn an_unreadable_request_gets_a_reply_with_a_null_id() {
             "{garbage}"
         );
     }
-    assert_eq!(ana.request_raw(vec![0xff, 0xfe]).await["error"]["code"], "bad_request");
+    assert_eq!(ana.request_raw(vec![0xfe, 0xff]).await["error"]["code"], "bad_request");
 
     ana.ok("ping", json!({})).await;
 }

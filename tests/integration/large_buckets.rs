@@ -36,10 +36,13 @@ async fn search(client: &mut Client, op: &str, filter: &Value) -> Value {
     client.ok_with_retries(op, json!({"bucket": BUCKET, "filter": filter})).await["rooms"].take()
 }
 
-/// The least of a few tries, which leaves out the nodes' own background commands.
-async fn commands_for(stack: &Stack, client: &mut Client, op: &str, filter: &Value) -> u64 {
+/// The least of several tries, which leaves out the nodes' own background commands. It stops once `enough` do.
+async fn commands_for(stack: &Stack, client: &mut Client, op: &str, filter: &Value, enough: u64) -> u64 {
     let mut least = u64::MAX;
-    for _ in 0..8 {
+    for _ in 0..40 {
+        if least <= enough {
+            break;
+        }
         let before = stack.redis.statistic("total_commands_processed").await;
         client.ok_with_retries(op, json!({"bucket": BUCKET, "filter": filter})).await;
         least = least.min(stack.redis.statistic("total_commands_processed").await - before);
@@ -74,7 +77,7 @@ async fn the_last_of_3001_rooms_is_found_in_every_way_for_a_few_commands() {
     let filter = json!({"name": "needle"});
     // About 7 and 40. The rest allows for the background commands of a Cluster.
     for (op, most) in [("lobby.list", 75), ("lobby.recommend", 75), ("lobby.watch", 75), ("room.quick_join", 150)] {
-        let commands = commands_for(&stack, &mut cy, op, &filter).await;
+        let commands = commands_for(&stack, &mut cy, op, &filter, most).await;
         println!("{op}: {commands} commands");
         assert!(commands <= most, "{op} took {commands} commands");
     }

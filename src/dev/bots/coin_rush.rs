@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 
 use super::{
+    connection::Connection,
     identity::{has_visitor, is_playing_coin_rush, items},
-    player::Player,
 };
 use crate::clock;
 
@@ -58,40 +58,36 @@ impl Piece {
         self.goal = None;
         Some(key)
     }
-}
 
-impl Player {
-    /// Listens for so long, and plays meanwhile if its room does.
-    pub(super) async fn pass_time(&mut self, ms: u64) -> Result<()> {
+    /// Listens for so long, and plays meanwhile if the bot's room does.
+    pub async fn pass_time(&mut self, connection: &mut Connection, bot: &str, ms: u64) -> Result<()> {
         let until = Instant::now() + Duration::from_millis(ms);
         while let Some(left) = until.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) {
-            let room = &self.connection.room;
+            let room = &connection.room;
             let is_smooth = is_playing_coin_rush(room) && has_visitor(room);
             let pause = left.min(if is_smooth { TICK } else { UNWATCHED_TICK });
-            self.connection.listen(pause).await?;
-            if is_playing_coin_rush(&self.connection.room) {
-                self.play(pause.as_secs_f64()).await?;
+            connection.listen(pause).await?;
+            if is_playing_coin_rush(&connection.room) {
+                self.play(connection, bot, pause.as_secs_f64()).await?;
             }
         }
         Ok(())
     }
 
-    async fn play(&mut self, seconds: f64) -> Result<()> {
-        let (room, shared) = (&self.connection.room, &self.connection.shared);
+    async fn play(&mut self, connection: &mut Connection, bot: &str, seconds: f64) -> Result<()> {
+        let (room, shared) = (&connection.room, &connection.shared);
         let ends = shared.get("ends").and_then(Value::as_u64).filter(|_| shared.get("match") == Some(&room["match"]));
         // Bots run beside the node, and so have its clock.
         let request = match ends.map(|ends| ends.saturating_sub(clock::unix_ms())) {
             None => Some(("shared.set", new_round(room, shared))),
-            Some(0) if room["host"] == self.id => Some(("room.finish", result(room, shared))),
-            Some(1..=ROUND_MS) => {
-                self.piece.chase(shared, seconds).map(|coin| ("shared.set", take(coin, &self.id, shared)))
-            }
+            Some(0) if room["host"] == bot => Some(("room.finish", result(room, shared))),
+            Some(1..=ROUND_MS) => self.chase(shared, seconds).map(|coin| ("shared.set", take(coin, bot, shared))),
             Some(_) => None,
         };
-        let point = self.piece.point.map(|value| (value * 10.0).round() / 10.0);
-        self.connection.tell(json!({"op": "relay.send", "data": point})).await?;
+        let point = self.point.map(|value| (value * 10.0).round() / 10.0);
+        connection.tell(json!({"op": "relay.send", "data": point})).await?;
         if let Some((op, fields)) = request {
-            self.connection.ask(op, fields).await?;
+            connection.ask(op, fields).await?;
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ impl Player {
         loop {
             let is_awaited = !(self.connection.entry.is_null() && self.connection.party.is_null());
             let pause_ms = if is_awaited { 400..1200 } else { 500..4000 };
-            self.pass_time(random_range(pause_ms)).await?;
+            self.piece.pass_time(&mut self.connection, &self.id, random_range(pause_ms)).await?;
             while let Some(approach) = self.connection.unanswered.pop_front() {
                 self.answer(&approach).await?;
             }
@@ -123,7 +123,7 @@ impl Player {
 
     pub(super) async fn say(&mut self, channel: Value, lines: &Deck) -> Result<()> {
         self.connection.ask("chat.signal", json!({"channel": channel, "type": "typing"})).await?;
-        self.pass_time(random_range(600..1500)).await?;
+        self.piece.pass_time(&mut self.connection, &self.id, random_range(600..1500)).await?;
         self.connection.ask("chat.send", json!({"channel": channel, "text": lines.deal()})).await.map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use bytes::Buf;
 
-use super::{message::Message, types::To};
+use super::types::To;
 use crate::{
     delivery::{Frame, binary_frame},
     protocol::{Code, Error, Result, UserId},
@@ -15,7 +15,8 @@ pub fn is_binary(message: &[u8]) -> bool {
     message.first() == Some(&MARK)
 }
 
-pub fn read_binary(message: &[u8]) -> Result<Message<'_>> {
+/// The audience, and the payload.
+pub(super) fn read(message: &[u8]) -> Result<(To, &[u8])> {
     let mut rest = message.get(1..).unwrap_or_default();
     let to = match rest.try_get_u8().map_err(|_| cut_short())? {
         0 => To::Others,
@@ -27,7 +28,7 @@ pub fn read_binary(message: &[u8]) -> Result<Message<'_>> {
         }
         _ => return Err(Error::invalid_field("to", "to: the second byte of a binary frame must be 0, 1, 2 or 3")),
     };
-    Message::of_bytes(to, rest)
+    Ok((to, rest))
 }
 
 pub(super) fn frame(from: &UserId, payload: &[u8]) -> Frame {

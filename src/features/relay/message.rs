@@ -35,7 +35,8 @@ impl<'a> Message<'a> {
         Self::new(to.unwrap_or_default(), Payload::Json(json))
     }
 
-    pub(super) fn of_bytes(to: To, bytes: &'a [u8]) -> Result<Self> {
+    pub fn of_binary(message: &'a [u8]) -> Result<Self> {
+        let (to, bytes) = binary::read(message)?;
         Self::new(to, Payload::Bytes(bytes))
     }
 
