@@ -16,6 +16,7 @@ pub struct Jobs {
     /// When each `Idempotency-Key` was first sent.
     asked: HashMap<String, Time>,
     losses: Vec<RangeInclusive<Time>>,
+    redis_away: Vec<RangeInclusive<Time>>,
 }
 
 #[derive(Default)]
@@ -35,6 +36,7 @@ impl Jobs {
     /// One round of the backend's records, up to the audit at `now`.
     pub fn judge(&mut self, records: &[Record], weather: &Weather, now: Time, report: &mut Report) {
         self.losses.extend(weather.losses.iter().cloned());
+        self.redis_away.extend(weather.redis_away.iter().cloned());
         records.iter().for_each(|record| self.follow(record, report));
         let Some(last) = records.last() else { return };
         let may_be_lost =
@@ -71,7 +73,12 @@ impl Jobs {
                     (None, Some(due)) => self.job(text(&ok["id"])).scheduled = Some((due, taken)),
                     (Some(id), _) if ok["began"] == false => self.job(id).cancelled = Some(taken),
                     (Some(_), _) if ok["began"] == true => {}
-                    (Some(id), _) if reply["error"]["code"] == "not_found" => self.job(id).may_be_cancelled = false,
+                    (Some(id), _) if reply["error"]["code"] == "not_found" => {
+                        // Redis may have lost the key of an earlier attempt that succeeded, and that SQL has kept.
+                        let overlaps =
+                            |away: &RangeInclusive<Time>| away.start() <= taken.end() && taken.start() <= away.end();
+                        self.job(id).may_be_cancelled = self.redis_away.iter().any(overlaps);
+                    }
                     _ => report.violation(InternalError, record, format!("{request} got {reply}")),
                 }
             }
