@@ -59,7 +59,7 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
     tokio::spawn(async move {
         announce(http, format!("http://{address}/"), secrets).await;
         if let Some(backend) = backend {
-            backend.seed_bots(bots).await;
+            backend.start(bots).await;
         }
         bots::play(&settings, address, bots).await;
     });

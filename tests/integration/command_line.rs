@@ -168,6 +168,26 @@ async fn a_bot_joins_a_party_whose_match_raises_the_board_and_the_cards() {
 }
 
 #[tokio::test]
+async fn bots_fill_the_other_roles_of_a_match_that_a_stand_in_server_rates() {
+    let home = TempDir::new().unwrap();
+    let node = announced(dev(&home).args(&["--bots", "20"])).await;
+    let mut visitor = node.guest("Vi").await;
+    let id = visitor.id().to_owned();
+
+    visitor.ok("queue.join", json!({"queue": "trios", "roles": ["support"]})).await;
+
+    let ended = visitor.expect_event("match.result").await;
+    let own = ended["result"]["players"].as_array().unwrap().iter().find(|player| player["id"] == *id).unwrap();
+    assert_eq!(own["role"], "support");
+    let after = ended["ratings"][&id]["after"].clone();
+    assert_eq!(after.as_i64() > Some(1500), own["team"] == ended["result"]["winner"]);
+    eventually("the board follows the rating", async || {
+        visitor.ok("board.around", json!({"board": "skill", "limit": 1})).await["entries"][0]["score"] == after
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn bots_keep_a_save_and_some_make_it_as_a_guest_and_link() {
     let home = TempDir::new().unwrap();
     let node = announced(dev(&home).args(&["--bots", "10"])).await;

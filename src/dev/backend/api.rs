@@ -59,6 +59,10 @@ impl Api {
         answer(self.request(Method::PATCH, path)?.json(&body)).await
     }
 
+    pub async fn put(&self, path: &[&str], body: Value) -> Result<Value> {
+        answer(self.request(Method::PUT, path)?.json(&body)).await
+    }
+
     pub async fn post(&self, path: &[&str], body: Value) -> Result<Value> {
         answer(self.request(Method::POST, path)?.json(&body)).await
     }

@@ -9,6 +9,7 @@ use super::api::Api;
 use crate::dev::bots;
 
 pub const BOARD: &str = "points";
+const RATING: &str = "skill";
 /// Each with the level that earns it, highest first.
 const TITLES: [(i64, &str); 5] = [(40, "Legend"), (25, "Champion"), (12, "Veteran"), (5, "Regular"), (2, "Contender")];
 
@@ -38,6 +39,7 @@ pub async fn invent(api: &Api, count: u16) -> Result<()> {
             // Few enough that a visitor's first win reaches the top ten.
             let score = json!({"user": id, "name": bots::words::name(number), "score": level * 3 / 4});
             api.post(&["boards", BOARD, "scores"], score).await?;
+            api.put(&["ratings", RATING, "users", &id], json!({"rating": 1250 + 10 * level})).await?;
         }
     }
     Ok(())

@@ -2,9 +2,11 @@
 
 mod api;
 mod careers;
+mod game_servers;
 mod referee;
 
 use std::{
+    collections::BTreeSet,
     net::{Ipv4Addr, SocketAddr},
     sync::Arc,
 };
@@ -16,14 +18,26 @@ use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use self::api::{Api, Refusal, text};
-use crate::config::Config;
+use self::{
+    api::{Api, Refusal, text},
+    game_servers::GameServer,
+};
+use crate::{config::Config, dev::bots::queue_of};
 
 /// The game's settings, where the user has none for the same key.
 pub const SETTINGS: &[(&str, &str)] = &[
     ("queues.doubles.teams", "{ red = 2, blue = 2 }"),
     ("queues.duel.teams", "{ red = 1, blue = 1 }"),
     ("queues.duel.accept_ms", "15000"),
+    ("queues.trios.teams", "{ red = 3, blue = 3 }"),
+    ("queues.trios.roles", "{ tank = 1, damage = 1, support = 1 }"),
+    ("queues.trios.regions", "['eu', 'us']"),
+    ("queues.trios.rating", "'skill'"),
+    ("queues.trios.backfill", "true"),
+    ("queues.trios.penalty_ms", "[20000, 60000]"),
+    ("queues.trios.servers", "'stand-ins'"),
+    ("ratings.skill.initial", "1500"),
+    ("boards.skill.rating", "'skill'"),
     ("boards.points.keep", "'sum'"),
     ("boards.points.period", "'weekly'"),
     ("cards.level", "{ min = 1, max = 99 }"),
@@ -35,6 +49,13 @@ pub struct Backend {
     api: Arc<Api>,
     /// False if the user's own backend gets the webhook.
     keeps_score: bool,
+    game_servers: Vec<GameServer>,
+}
+
+struct Webhook {
+    api: Arc<Api>,
+    /// The queues whose matches get their servers from a pool.
+    pooled: BTreeSet<String>,
 }
 
 impl Backend {
@@ -49,16 +70,21 @@ impl Backend {
         for setting in [&mut config.api.webhook_url, &mut config.profiles.url] {
             setting.get_or_insert_with(|| url.as_str().into());
         }
-        tokio::spawn(serve(listener, Router::new().route(&path, post(receive)).with_state(api.clone())));
-        Ok(Self { api, keeps_score })
+        let pooled = config.queues.iter().filter(|(_, queue)| queue.servers.is_some());
+        let webhook = Webhook { api: api.clone(), pooled: pooled.map(|(name, _)| name.to_string()).collect() };
+        tokio::spawn(serve(listener, Router::new().route(&path, post(receive)).with_state(Arc::new(webhook))));
+        Ok(Self { api, keeps_score, game_servers: GameServer::all(config) })
     }
 
-    /// Gives new bots levels and points, so that the first visitor meets no empty board.
-    pub async fn seed_bots(&self, bots: u16) {
+    /// Starts the game servers. Gives new bots levels, points and ratings, so that a visitor meets no empty board.
+    pub async fn start(self, bots: u16) {
+        for server in self.game_servers {
+            tokio::spawn(server.run(self.api.clone()));
+        }
         if self.keeps_score
             && let Err(error) = careers::invent(&self.api, bots).await
         {
-            tracing::warn!("the bots start without levels or points: {error:#}");
+            tracing::warn!("the bots start without levels, points or ratings: {error:#}");
         }
     }
 }
@@ -76,12 +102,13 @@ async fn serve(listener: TcpListener, routes: Router) {
 }
 
 /// After a failure, the node sends the event again.
-async fn receive(State(api): State<Arc<Api>>, Json(event): Json<Value>) -> Result<Json<Value>, StatusCode> {
-    let data = &event["data"];
+async fn receive(State(webhook): State<Arc<Webhook>>, Json(event): Json<Value>) -> Result<Json<Value>, StatusCode> {
+    let (api, data) = (&*webhook.api, &event["data"]);
+    let has_pool = queue_of(&data["room"]).is_some_and(|queue| webhook.pooled.contains(queue));
     let answer = match event["type"].as_str() {
-        Some("profile.get") => careers::profile(&api, text(&data["user"])).await,
-        Some("room.starting") => referee::begin(&api, &data["room"]).await.map(|()| json!({})),
-        Some("job.due") => referee::end(&api, &data["data"]["whistle"]).await.map(|()| json!({})),
+        Some("profile.get") => careers::profile(api, text(&data["user"])).await,
+        Some("room.starting") if !has_pool => referee::begin(api, &data["room"]).await.map(|()| json!({})),
+        Some("job.due") => referee::whistle(api, &data["data"]["whistle"]).await.map(|()| json!({})),
         _ => Ok(json!({})),
     };
     answer.map(Json).map_err(|error| {

@@ -12,15 +12,13 @@ use super::{
 };
 use crate::dev::bots::{ADDRESS, is_bot, items, queue_of, words};
 
-const MATCH_MS: u64 = 4000;
+pub const MATCH_MS: u64 = 4000;
 
 /// Assigns a server. The end is a job, so that it comes even if `lobbyd dev` is restarted meanwhile.
 pub async fn begin(api: &Api, room: &Value) -> Result<()> {
     let (id, of_match) = (text(&room["id"]), text(&room["match"]));
     if queue_of(room).is_some() {
-        let mut meta = room["meta"].as_object().cloned().unwrap_or_default();
-        meta.entry("map").or_insert_with(|| words::MAPS.deal().into());
-        if_found(api.patch(&["rooms", id], json!({"meta": meta})).await)?;
+        choose_map(api, room).await?;
     }
     let is_called_off = |refusal: &Refusal| [StatusCode::NOT_FOUND, StatusCode::CONFLICT].contains(&refusal.status);
     match api.post(&["rooms", id, "assign"], json!({"match": of_match, "address": ADDRESS})).await {
@@ -31,10 +29,20 @@ pub async fn begin(api: &Api, room: &Value) -> Result<()> {
     api.post_once(&format!("whistle {of_match}"), &["jobs"], job).await.map(drop)
 }
 
+pub async fn choose_map(api: &Api, room: &Value) -> Result<()> {
+    let mut meta = room["meta"].as_object().cloned().unwrap_or_default();
+    meta.entry("map").or_insert_with(|| words::MAPS.deal().into());
+    if_found(api.patch(&["rooms", text(&room["id"])], json!({"meta": meta})).await).map(drop)
+}
+
+pub async fn whistle(api: &Api, job: &Value) -> Result<()> {
+    let (Some(id), Some(of_match)) = (job["room"].as_str(), job["match"].as_str()) else { return Ok(()) };
+    end(api, id, of_match).await
+}
+
 /// Only a queue's match counts, and only for those who have stayed; one that all have left is finished with no result.
 /// Finishing comes last, so that a retry still finds the match, and repeats the rest.
-pub async fn end(api: &Api, job: &Value) -> Result<()> {
-    let (Some(id), Some(of_match)) = (job["room"].as_str(), job["match"].as_str()) else { return Ok(()) };
+pub async fn end(api: &Api, id: &str, of_match: &str) -> Result<()> {
     let room = api.get(&["rooms", id]).await?["room"].take();
     let mut outcome = json!({"match": of_match});
     if room["match"] == of_match && queue_of(&room).is_some() {
@@ -43,11 +51,15 @@ pub async fn end(api: &Api, job: &Value) -> Result<()> {
         for player in players {
             careers::count_match(api, text(&player["id"]), of_match, player["team"] == result["winner"]).await?;
         }
-        // A `result` goes only to the webhook, so the players read theirs in the room's data.
+        // `match.result` does not come again after a reload, so the demo reads the result in the room's data.
         if_found(api.patch(&["rooms", id], json!({"data": {"result": result}})).await)?;
         let score =
             |one: &Value| json!({"board": BOARD, "user": one["id"], "name": one["name"], "score": one["points"]});
         outcome["scores"] = players.iter().map(score).collect();
+        if let Some(teams) = room["teams"].as_object().filter(|teams| teams.len() > 1) {
+            let place = |team: &String| (team.clone(), json!(if result["winner"] == *team { 1 } else { 2 }));
+            outcome["ranks"] = Value::Object(teams.keys().map(place).collect());
+        }
         outcome["result"] = result;
     }
     api.post(&["rooms", id, "finish"], outcome).await.map(drop)
@@ -64,7 +76,8 @@ fn decide(members: &[Value], of_match: &str) -> Value {
     let discount = if members.iter().all(|member| is_bot(&member["id"])) { 8 } else { 1 };
     let players = members.iter().map(|member| {
         let points = luck(member) % 10 + if Some(&member["team"]) == winner { 30 } else { 10 };
-        json!({"id": member["id"], "name": member["name"], "team": member["team"], "points": points / discount})
+        let (id, name, team, role) = (&member["id"], &member["name"], &member["team"], &member["role"]);
+        json!({"id": id, "name": name, "team": team, "role": role, "points": points / discount})
     });
-    json!({"winner": winner, "players": players.collect::<Value>()})
+    json!({"match": of_match, "winner": winner, "players": players.collect::<Value>()})
 }

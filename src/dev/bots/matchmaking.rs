@@ -1,11 +1,16 @@
 //! What a bot does in a party, in a queue and in the match that follows.
 
+use std::time::Duration;
+
 use anyhow::Result;
-use rand::{random_bool, seq::IndexedRandom};
+use rand::{
+    random_bool, random_range,
+    seq::{IndexedRandom, SliceRandom},
+};
 use serde_json::{Value, json};
 
 use super::{
-    identity::{has_visitor, is_bot, items},
+    identity::{has_visitor, is_bot, items, queue_of},
     player::Player,
     words,
 };
@@ -17,6 +22,9 @@ const LOOKERS: f64 = 5.0;
 const INITIATIVE: f64 = 0.06;
 /// After this wait, there are too few players for the queue.
 const PATIENCE_MS: u64 = 20_000;
+/// How long a bot that wants to go waits for its match to end. The stand-in backend's matches are shorter.
+const LOYALTY_MS: u64 = 6000;
+const GLANCE: Duration = Duration::from_millis(100);
 
 impl Player {
     /// Whether nobody would miss it.
@@ -35,7 +43,7 @@ impl Player {
         let list = self.connection.ask("queue.list", json!({})).await?;
         let Some(queue) = choose(items(&list["queues"]), self.crowd) else { return Ok(false) };
         self.stand_up().await?;
-        self.connection.ask("queue.join", json!({"queue": queue["name"]})).await.map(|_| true)
+        self.connection.ask("queue.join", request_for(queue)).await.map(|_| true)
     }
 
     pub(super) async fn wait_in_the_queue(&mut self) -> Result<()> {
@@ -94,6 +102,11 @@ impl Player {
         if let Some(queue) = self.connection.entry.get("queue").cloned() {
             self.connection.ask("queue.leave", json!({"queue": queue})).await?;
         }
+        // A deserter's penalty would keep the party that it is leaving for out of the queue.
+        let deadline = clock::unix_ms() + LOYALTY_MS;
+        while is_in_a_queues_match(&self.connection.room) && clock::unix_ms() < deadline {
+            self.connection.listen(GLANCE).await?;
+        }
         if self.connection.room.is_object() {
             self.connection.ask("room.leave", json!({})).await?;
         }
@@ -101,12 +114,32 @@ impl Player {
     }
 }
 
+fn is_in_a_queues_match(room: &Value) -> bool {
+    queue_of(room).is_some() && room["state"] != "waiting"
+}
+
+/// Only the first to wait has a choice of roles. The others play what is left, so a visitor gets their first choice.
+fn request_for(queue: &Value) -> Value {
+    let mut roles: Vec<&String> = queue["roles"].as_object().into_iter().flat_map(|roles| roles.keys()).collect();
+    roles.shuffle(&mut rand::rng());
+    if queue["waiting"] != 0 {
+        roles.clear();
+    }
+    let measure = |region: &Value| Some((region.as_str()?.to_owned(), json!(random_range(15..90))));
+    let latency = Value::Object(items(&queue["regions"]).iter().filter_map(measure).collect());
+    json!({"queue": queue["name"], "roles": roles, "latency": latency})
+}
+
 /// Bots know no values for a queue's attributes. They start no match that would take most of them, and stay out of
 /// a queue that has enough entries, where a rating window holds the match up.
 fn choose(queues: &[Value], crowd: u16) -> Option<&Value> {
     let open: Vec<_> = queues.iter().filter(|queue| items(&queue["attributes"]).is_empty()).collect();
-    let lacks_players =
-        |queue: &&Value| queue["waiting"].as_u64().is_some_and(|count| (1..seats(queue)).contains(&count));
+    let lacks_players = |queue: &&Value| {
+        // Those who wait may all want the same role.
+        let has_roles = queue["roles"].as_object().is_some_and(|roles| !roles.is_empty());
+        let enough = if has_roles { 2 * seats(queue) } else { seats(queue) };
+        queue["waiting"].as_u64().is_some_and(|count| (1..enough).contains(&count))
+    };
     let awaited: Vec<_> = open.iter().copied().filter(lacks_players).collect();
     let is_worth_starting = |queue: &&Value| queue["waiting"] == 0 && 2 * seats(queue) <= u64::from(crowd);
     let first = || open.choose(&mut rand::rng()).copied().filter(is_worth_starting).filter(|_| random_bool(INITIATIVE));
