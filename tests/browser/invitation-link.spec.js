@@ -9,6 +9,9 @@ test("an invitation link lasts until it is used or declined", async ({ arrive, c
   const link = `http://${ana.network.host}/#join=${room.code}`;
   async function enterAndLeave() {
     await ana.enterPassword("swordfish");
+    await arriveAndLeave();
+  }
+  async function arriveAndLeave() {
     await ana.expectRoom("Hideout");
     await expect(ana.page).not.toHaveURL(/join/);
     await ana.button("Leave").click();
@@ -32,9 +35,14 @@ test("an invitation link lasts until it is used or declined", async ({ arrive, c
     await ana.page.goto(link);
     await ana.button("Cancel").click();
     await expect(ana.page).not.toHaveURL(/join/);
+    // Nobody is asked to leave their room for one that would turn them away.
     await ana.page.goto(link);
+    await ana.enterPassword("trout");
+    await expect(ana.dialog).toContainText("password is wrong");
+    await ana.enterPassword("swordfish");
+    await ana.expectRoom("Mine");
     await ana.button("Leave and join").click();
-    await enterAndLeave();
+    await arriveAndLeave();
   });
 
   await test.step("to a room that is locked for a while", async () => {

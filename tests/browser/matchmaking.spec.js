@@ -39,9 +39,8 @@ test("a party is matched with bots, and its result moves the board", async ({
       await expect(page.locator("#board-own .score")).toHaveText(points);
       await expect(page.locator("#board-own .rank")).toHaveText(/^\d+$/);
     }
-    await expect(ana.button("Play again")).toBeDisabled();
+    await expect(bo.button("Queue again")).toBeHidden();
     await bo.button("Back to the lobby").click();
-    await expect(ana.button("Play again")).toBeEnabled();
 
     await ana.button(`Make ${MARKUP} the leader`).click();
     await expect(bo.button("Remove Ana from the party")).toBeVisible();

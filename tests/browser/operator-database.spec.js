@@ -20,7 +20,7 @@ test("an offline player is found by name, with their saves", async ({ page, site
   await operator.open("#players?find=eve");
 
   await expect(region("Evelyn")).toContainText("Offline");
-  await expect(region("Matches")).not.toContainText("only players who are online");
+  await expect(region("Matches for")).not.toContainText("only players who are online");
   const base = region("Saves").getByRole("row", { name: "base" });
   const progress = region("Saves").getByRole("row", { name: "progress" });
   await expect(base).toContainText("Everybody");
@@ -92,6 +92,6 @@ test("without a database, the page says what is missing", async ({ page, site })
   await page.goto(`${operator.origin}/operator/#players?find=eve`);
   await listed;
 
-  await expect(operator.region("Matches")).toContainText("only players who are online");
+  await expect(operator.region("Matches for")).toContainText("only players who are online");
   await expect(operator.region("Saves")).toBeHidden();
 });

@@ -16,17 +16,17 @@ test("Look up finds by name or id, and invents nobody", async ({ page, site }) =
 
   for (const text of ["Zed", "a/b?c#d%&", "..", "W".repeat(300)]) {
     await lookUp(text);
-    await expect(region("Matches")).toContainText("Nobody found");
+    await expect(region("Matches for")).toContainText("Nobody found");
     await expect(page.getByRole("button", { name: "Ban" })).toBeHidden();
   }
   await expectSound(page);
 
   await lookUp("eve");
-  await expect(region("Matches").locator("a b")).toHaveText(["Eve", "Evelyn"]);
+  await expect(region("Matches for").locator("a b")).toHaveText(["Eve", "Evelyn"]);
   await lookUp("bo");
   await expect(page.getByRole("heading", { name: "Bo", exact: true })).toBeFocused();
   await page.goBack();
-  await expect(region("Matches").locator("a b")).toHaveText(["Eve", "Evelyn"]);
+  await expect(region("Matches for").locator("a b")).toHaveText(["Eve", "Evelyn"]);
   await lookUp(eve?.id ?? "");
   await expect(page.getByRole("heading", { name: "Eve", exact: true })).toBeFocused();
 
@@ -67,7 +67,7 @@ test("a guest who is banned with the defaults stays out until it is lifted", asy
   await confirm(player, "Lift");
   await expect(player.getByRole("heading")).toBeFocused();
   await guest(node, "Eve");
-  await expect(region("Matches").getByRole("link")).toHaveCount(1);
+  await expect(region("Matches for").getByRole("link")).toHaveCount(1);
 });
 
 test("a mute shortens a longer one only with consent", async ({ page, site }) => {

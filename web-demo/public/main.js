@@ -30,7 +30,9 @@ import { nextAction } from "./views/next-action.js";
 import { mountOutage } from "./views/outage.js";
 import { mountOwnMutes } from "./views/own-mutes.js";
 import { mountOwnStatus } from "./views/own-status.js";
+import { mountPartyAccess } from "./views/party-access.js";
 import { mountParty } from "./views/party.js";
+import { mountPastMatches } from "./views/past-matches.js";
 import { mountPeople } from "./views/people.js";
 import { mountPlayerCard } from "./views/player-card.js";
 import { mountQueues } from "./views/queues.js";
@@ -77,10 +79,12 @@ const VIEWS = [
   mountRoundResult,
 
   mountParty,
+  mountPartyAccess,
   mountQueues,
   mountAccept,
   mountResult,
   mountBoard,
+  mountPastMatches,
 
   mountChatTabs,
   mountChatLog,

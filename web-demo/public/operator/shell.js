@@ -7,6 +7,7 @@ import { icon } from "./parts/icons.js";
 import { updateRelativeTimes } from "./parts/labels.js";
 import { activityView } from "./views/activity.js";
 import { logView } from "./views/log.js";
+import { matchesView } from "./views/matches.js";
 import { noticeView } from "./views/notice.js";
 import { overview } from "./views/overview.js";
 import { playersView } from "./views/players.js";
@@ -39,6 +40,7 @@ export function shell(api, signal, signOut) {
     home,
     section("activity", "Activity", activityView(api)),
     section("rooms", "Rooms", roomsView(api)),
+    section("matches", "Matches", matchesView(api)),
     section("players", "Players", playersView(api)),
     section("reports", "Reports", reports, badges.reports),
     section("sanctions", "Sanctions", sanctionsView(api)),

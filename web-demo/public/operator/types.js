@@ -48,6 +48,49 @@
  * @property {(User & { connected: boolean })[]} members
  * @property {(User & { connected: boolean })[]} spectators
  *
+ * @typedef {{ name: string, players: number, estimated_wait_ms: number | null, rating: string | null }} Queue
+ * @typedef {{ queue: string, count: number, until: number }} Penalty
+ * @typedef {{ rating: number, deviation: number, matches: number }} PlayerRating
+ * @typedef {{ pool: string, region: string | null, free: number, busy: number }} Pool
+ *
+ * @typedef {object} Wait Of one role in one region.
+ * @property {string | null} role
+ * @property {string | null} region
+ * @property {number} players
+ * @property {number | null} longest_wait_ms
+ * @property {number | null} recent_wait_ms
+ *
+ * @typedef {object} GameServer
+ * @property {string} id
+ * @property {string} pool
+ * @property {string | null} region
+ * @property {string} address
+ * @property {"free" | "busy"} state
+ * @property {string | null} room
+ * @property {number} renewed
+ *
+ * @typedef {object} PastMatch
+ * @property {string} match
+ * @property {string} bucket
+ * @property {string | null} queue
+ * @property {string | null} region
+ * @property {number | null} started
+ * @property {number} finished
+ * @property {unknown} result
+ * @property {unknown} host_result
+ * @property {PastPlayer[]} players
+ *
+ * @typedef {object} PastPlayer
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} team
+ * @property {string | null} role
+ * @property {number | null} place
+ * @property {boolean} left
+ * @property {boolean} deserted
+ * @property {boolean} substitute
+ * @property {{ before: number, after: number } | null} rating
+ *
  * @typedef {{ online: boolean, last_seen: number | null }} Presence
  * @typedef {{ node: string, address: string, room: string | null, channels: string[] }} Connection
  * @typedef {{ name: string | null, connections: Connection[], silent: string[] }} Whereabouts

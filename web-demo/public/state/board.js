@@ -47,6 +47,16 @@ export class Board {
     this.changed.emit();
   }
 
+  /**
+   * Shows the board that follows a rating, if one does.
+   *
+   * @param {string} rating
+   */
+  follow(rating) {
+    const name = this.all.find((summary) => summary.rating === rating)?.board;
+    if (name !== undefined && name !== this.top?.board) this.show(name);
+  }
+
   async #readOwn() {
     const { top } = this;
     if (!top) return;

@@ -24,6 +24,7 @@ export const RATINGS = new Map([
 export function settingsOf({ meta }) {
   return {
     map: typeof meta?.map === "string" ? meta.map : "",
+    region: typeof meta?.region === "string" ? meta.region : "",
     rating: typeof meta?.rating === "number" ? Math.round(meta.rating) : null,
   };
 }
@@ -50,15 +51,17 @@ export function queueOf({ bucket }) {
  * @param {Room | null} room
  */
 export function resultOf(room) {
-  const { winner, players } = Object(Object(room?.data).result);
+  const { match, winner, players } = Object(Object(room?.data).result);
   if (room?.state !== "waiting" || !queueOf(room) || !Array.isArray(players)) return null;
   const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : "");
   return {
+    match: text(match),
     winner: text(winner),
-    players: players.map(Object).map(({ id, name, team, points }) => ({
+    players: players.map(Object).map(({ id, name, team, role, points }) => ({
       id: text(id),
       name: text(name),
       team: text(team),
+      role: text(role),
       points: typeof points === "number" ? points : 0,
     })),
   };

@@ -12,8 +12,10 @@ import { Outage } from "./outage.js";
 import { Outbox } from "./outbox.js";
 import { OwnStatus } from "./own-status.js";
 import { OwnParty } from "./own-party.js";
+import { OwnRoles } from "./own-roles.js";
 import { Presence } from "./presence.js";
 import { Queues } from "./queues.js";
+import { Ratings } from "./ratings.js";
 import { RoomBrowser } from "./room-browser.js";
 import { Trending } from "./trending.js";
 
@@ -44,6 +46,8 @@ export class Lobby {
     this.moderation = new Moderation(client);
     this.party = new OwnParty(client);
     this.queues = new Queues(client);
+    this.roles = new OwnRoles(client);
+    this.ratings = new Ratings(client, this.queues);
     this.board = new Board(client);
     this.careers = new Careers(client, this.board);
     this.game = new CoinRush(client);

@@ -60,11 +60,11 @@ export class OwnParty {
   /**
    * A party of one is given up for it. Leaving others behind is the player's own decision.
    *
-   * @param {string} party
+   * @param {{ party: string } | { code: string }} target
    */
-  async join(party) {
-    const alone = this.members.length === 1 && this.#client.myParty?.id !== party;
-    if (alone) await this.#client.party.leave();
-    await this.#client.party.join({ party });
+  async join(target) {
+    const isOwn = "party" in target && target.party === this.#client.myParty?.id;
+    if (this.members.length === 1 && !isOwn) await this.#client.party.leave();
+    await this.#client.party.join(target);
   }
 }

@@ -1,5 +1,7 @@
 /** @import { Client, QueueInfo } from "../lobbyd.js" */
+import { company } from "./own-party.js";
 import { poll, readWhenOnline } from "./poll.js";
+import { hasReason } from "./refusals.js";
 import { Signal } from "./signal.js";
 
 const READ_EVERY_MS = 2000;
@@ -10,10 +12,14 @@ export class Queues {
   all = [];
   changed = new Signal();
 
+  #client;
   #clockOffset = 0;
+  /** @type {Map<string, number>} By queue, when the player's penalty ends. Only a refusal tells. */
+  #penalties = new Map();
 
   /** @param {Client} client */
   constructor(client) {
+    this.#client = client;
     const read = async () => {
       this.all = (await client.queue.list()).queues;
       this.changed.emit();
@@ -38,5 +44,32 @@ export class Queues {
   /** @param {string | undefined} name */
   get(name) {
     return this.all.find((queue) => queue.name === name);
+  }
+
+  /** Each that a queue has. */
+  get roles() {
+    return [...new Set(this.all.flatMap(({ roles }) => Object.keys(roles)))];
+  }
+
+  /** @param {string} queue */
+  penaltyLeftMs(queue) {
+    return Math.max(0, (this.#penalties.get(queue) ?? 0) - Date.now());
+  }
+
+  /**
+   * @param {string} queue
+   * @param {Record<string, string>} attributes
+   * @param {string[]} roles
+   */
+  async join(queue, attributes, roles) {
+    try {
+      await this.#client.queue.join({ queue, attributes, roles, ...company(this.#client) });
+      this.#penalties.delete(queue);
+    } catch (error) {
+      if (hasReason(error, "penalized") && !error.user) {
+        this.#penalties.set(queue, Date.now() + (error.retry_after_ms ?? 0));
+      }
+      throw error;
+    }
   }
 }

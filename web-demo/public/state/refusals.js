@@ -1,3 +1,4 @@
+/** @import { ErrorReason } from "../lobbyd.js" */
 import { LobbydError } from "../lobbyd.js";
 
 /**
@@ -16,4 +17,13 @@ export function ignoreRefusal(error) {
  */
 export function isRefusal(error, code) {
   return error instanceof LobbydError && error.code === code;
+}
+
+/**
+ * @param {unknown} error
+ * @param {ErrorReason} reason
+ * @returns {error is LobbydError}
+ */
+export function hasReason(error, reason) {
+  return error instanceof LobbydError && error.reason === reason;
 }

@@ -19,8 +19,9 @@ export const KEEP_ASKING = Symbol("keep asking");
  * @param {string} question.verb
  * @param {() => unknown} question.act
  * @param {string} [question.done] What to tell the player afterwards.
+ * @param {(error: unknown) => string} [question.explainRefusal]
  */
-export function ask({ title, fields, verb, act, done }) {
+export function ask({ title, fields, verb, act, done, explainRefusal = explain }) {
   find("ask-title", HTMLElement).replaceChildren(...title);
   find("ask-fields", HTMLElement).replaceChildren(...fields.filter((field) => field !== false));
   find("ask-cancel", HTMLElement).onclick = () => dialog.close();
@@ -41,8 +42,8 @@ export function ask({ title, fields, verb, act, done }) {
       if (stillAsking()) dialog.close();
       if (done) toast(done);
     } catch (error) {
-      if (stillAsking()) refusal.textContent = explain(error);
-      else toast(explain(error));
+      if (stillAsking()) refusal.textContent = explainRefusal(error);
+      else toast(explainRefusal(error));
     } finally {
       acting = false;
     }

@@ -45,9 +45,10 @@ export function mountBoard({ client, board, careers }) {
   function offerBoards() {
     const names = board.all.map((summary) => summary.board);
     choice.hidden = names.length < 2;
-    if (names.join() === [...choice.options].map(({ value }) => value).join()) return;
-    choice.replaceChildren(...names.map((value) => make("option", { value }, asTitle(value))));
-    choice.value = board.top?.board ?? "";
+    if (names.join() !== [...choice.options].map(({ value }) => value).join()) {
+      choice.replaceChildren(...names.map((value) => make("option", { value }, asTitle(value))));
+    }
+    if (choice.value !== board.top?.board) choice.value = board.top?.board ?? "";
   }
 
   choice.onchange = () => board.show(choice.value);

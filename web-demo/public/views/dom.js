@@ -37,17 +37,3 @@ export function ignoreEnterWhileComposing() {
     if (composing && event.key === "Enter") event.preventDefault();
   });
 }
-
-/**
- * Redraws a panel. If that takes away the control with the keyboard's focus, `refuge` gets it.
- *
- * @param {HTMLElement} panel
- * @param {HTMLElement} refuge
- * @param {() => void} render
- */
-export function keepingFocus(panel, refuge, render) {
-  const hadFocus = panel.contains(document.activeElement);
-  render();
-  const focused = document.activeElement;
-  if (hadFocus && (!panel.contains(focused) || focused?.closest("[hidden]"))) refuge.focus();
-}

@@ -15,7 +15,7 @@ import { redrawOn } from "./redraw.js";
  *
  * @param {Lobby} lobby
  */
-export function mountFriends({ client, friends, seat, chats, moderation }) {
+export function mountFriends({ client, friends, seat, chats, moderation, party }) {
   const requests = new Rows(find("friend-requests", HTMLElement), drawRequest);
   const rows = new Rows(find("friends", HTMLElement), drawFriend);
 
@@ -46,8 +46,8 @@ export function mountFriends({ client, friends, seat, chats, moderation }) {
     );
   }
 
-  /** @param {{ key: string, friend: Friend, together: boolean, seated: boolean }} row */
-  function drawFriend({ friend, together, seated }) {
+  /** @param {{ key: string, friend: Friend, together: boolean, seated: boolean, openParty?: string }} row */
+  function drawFriend({ friend, together, seated, openParty }) {
     const { name, status, text, room } = friend;
     return make(
       "li",
@@ -66,6 +66,8 @@ export function mountFriends({ client, friends, seat, chats, moderation }) {
           drawAction("Join", () => joinOrAsk(client, { room }), {
             ariaLabel: `Join ${name}'s room`,
           }),
+        openParty !== undefined &&
+          drawTool("people", `Join ${name}'s party`, () => party.join({ party: openParty })),
         drawTool("chat", `Whisper to ${name}`, () => chats.openWhisper(friend)),
       ),
     );
@@ -84,17 +86,19 @@ export function mountFriends({ client, friends, seat, chats, moderation }) {
         friend,
         together: seat.room?.members.some(({ id }) => id === friend.id) ?? false,
         seated: seat.room !== null,
+        openParty: friend.party && friend.party !== client.myParty?.id ? friend.party : undefined,
       })),
     );
   }
 
   find("find-player", HTMLElement).onclick = () => askToFindPlayer({ client, moderation });
 
-  redrawOn([friends, seat], render);
+  redrawOn([friends, seat, party.changed], render);
 }
 
 /** @param {Friend} friend */
-function whereabouts({ status, room, last_seen }) {
+function whereabouts({ status, room, party, last_seen }) {
   if (status === "offline") return last_seen ? `Last seen ${moment(last_seen)}` : "Offline";
-  return (status === "away" ? "Away" : "Online") + (room ? " · in a room" : "");
+  const where = room ? " · in a room" : party ? " · open party" : "";
+  return (status === "away" ? "Away" : "Online") + where;
 }

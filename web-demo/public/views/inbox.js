@@ -67,7 +67,7 @@ export function mountInbox(lobby) {
         ),
       );
     } else if (type === "party.invite" && party) {
-      answers.push(answer("Join party", () => lobby.party.join(party), "primary"));
+      answers.push(answer("Join party", () => lobby.party.join({ party }), "primary"));
     } else if (pending && from) {
       answers.push(answer("Accept", () => client.friend.accept({ user: from.id }), "primary"));
       answers.push(answer("Decline", () => client.friend.decline({ user: from.id })));

@@ -2,7 +2,7 @@
 import { make } from "../shared/dom.js";
 import { LINK_PREFIX } from "../state/join-code.js";
 import { company } from "../state/own-party.js";
-import { isRefusal } from "../state/refusals.js";
+import { hasReason, isRefusal } from "../state/refusals.js";
 import { ask } from "./ask.js";
 import { find } from "./dom.js";
 import { askToJoin } from "./join-form.js";
@@ -27,27 +27,41 @@ export function followInvitationLinks({ client, seat }) {
    * Ends when the player is in the room, gives up, or finds that there is no such room.
    *
    * @param {string} code
+   * @param {string} [password]
    */
-  async function join(code) {
+  async function join(code, password) {
     try {
-      await client.room.join({ code, ...company(client) });
+      await client.room.join({ code, password, ...company(client) });
     } catch (error) {
       if (isRefusal(error, "wrong_password")) {
-        askToJoin(client, { code });
-        await closing("join-dialog");
+        const typed = await askForPassword(code);
+        if (typed !== undefined) await join(code, typed);
       } else if (isRefusal(error, "not_found") || isRefusal(error, "bad_request")) {
         toast("That invitation leads to no room any more.");
-      } else if (await askToGoOn(error)) await join(code);
+      } else if (await askToGoOn(error)) await join(code, password);
     }
+  }
+
+  /**
+   * @param {string} code
+   * @returns The password, if the player must leave their own room or queue before it lets them in.
+   */
+  async function askForPassword(code) {
+    /** @type {string | undefined} */
+    let typed;
+    askToJoin(client, { code }, (password) => (typed = password));
+    await closing("join-dialog");
+    return typed;
   }
 
   /** @param {unknown} error */
   function askToGoOn(error) {
-    if (seat.room && isRefusal(error, "already_in_room")) {
+    // The server gives the other room's own refusals first, so nobody leaves theirs in vain.
+    if (seat.room && hasReason(error, "in_room")) {
       const leave = () => seat.room && client.room.leave();
       return agrees("You would leave the room that you are in.", "Leave and join", leave);
     }
-    if (client.entry && isRefusal(error, "conflict")) {
+    if (client.entry && hasReason(error, "in_queue")) {
       const leave = () => client.entry && client.queue.leave({ queue: client.entry.queue });
       return agrees("You would leave the queue that you are in.", "Leave and join", leave);
     }

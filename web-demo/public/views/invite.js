@@ -82,6 +82,7 @@ export function mountInvite({ client, seat, friends, presence, blocks, party }) 
       ? "Invite to your party"
       : "Invite players";
     find("invite-link-row", HTMLElement).hidden = toParty;
+    find("party-access", HTMLElement).hidden = !toParty;
     link.value = linkTo(seat.room?.code ?? "");
     copy.textContent = "Copy";
     refusal.textContent = "";

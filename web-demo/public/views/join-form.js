@@ -2,7 +2,7 @@
 import { onSubmit } from "../shared/presses.js";
 import { codeIn } from "../state/join-code.js";
 import { company } from "../state/own-party.js";
-import { isRefusal } from "../state/refusals.js";
+import { hasReason, isRefusal } from "../state/refusals.js";
 import { find } from "./dom.js";
 import { explain, toast } from "./toast.js";
 
@@ -36,8 +36,9 @@ export async function joinOrAsk(client, target) {
  *
  * @param {Client} client
  * @param {Target} [target]
+ * @param {(password: string) => void} [onBusy] Takes over if only the player's own room or queue is in the way.
  */
-export function askToJoin(client, target) {
+export function askToJoin(client, target, onBusy) {
   form.reset();
   refusal.textContent = "";
   code.disabled = find("join-code-row", HTMLElement).hidden = target !== undefined;
@@ -48,6 +49,10 @@ export function askToJoin(client, target) {
       await client.room.join({ ...room, password: password.value, ...company(client) });
       dialog.close();
     } catch (error) {
+      if (onBusy && (hasReason(error, "in_room") || hasReason(error, "in_queue"))) {
+        onBusy(password.value);
+        return dialog.close();
+      }
       const text = !target && isRefusal(error, "not_found") ? UNKNOWN_CODE : explain(error);
       if (dialog.open) refusal.textContent = text;
       else toast(text);

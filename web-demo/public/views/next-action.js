@@ -13,6 +13,8 @@ const NEXT_ACTIONS = {
   round: IN_ROOM,
   room: IN_LOBBY,
   matchmaking: ["#room-name", "#cancel-search", "#queues button"],
+  notices: ["#edit-status"],
+  unsent: ["#chat-log"],
   party: ["#party-invite", "#party-create", "#party-title", "#room-name"],
 };
 

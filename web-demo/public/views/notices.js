@@ -3,7 +3,7 @@
 import { make } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawTool } from "./controls.js";
-import { find, icon, keepingFocus } from "./dom.js";
+import { find, icon } from "./dom.js";
 import { drawText, drawTime } from "./format.js";
 import { redrawOn } from "./redraw.js";
 
@@ -37,8 +37,6 @@ export function mountNotices({ notices, chats }) {
   redrawOn([notices.changed], () => {
     const { pending } = notices;
     const message = pending.at(-1);
-    keepingFocus(banner, find("edit-status", HTMLElement), () =>
-      rows.show(message ? [{ key: message.cursor, message, earlier: pending.length - 1 }] : []),
-    );
+    rows.show(message ? [{ key: message.cursor, message, earlier: pending.length - 1 }] : []);
   });
 }

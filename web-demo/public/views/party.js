@@ -1,10 +1,12 @@
 /** @import { PartyMember } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { Rows } from "../shared/rows.js";
-import { action, drawActions, drawTool } from "./controls.js";
+import { ask } from "./ask.js";
+import { action, drawAction, drawActions, drawTool } from "./controls.js";
 import { find } from "./dom.js";
 import { drawMember } from "./member.js";
 import { redrawOn } from "./redraw.js";
+import { describeRoles, roleChoice } from "./role-choice.js";
 import { toast } from "./toast.js";
 
 /** @type {Record<string, string | undefined>} */
@@ -19,25 +21,27 @@ const WHY_PARTY_ENDED = {
  *
  * @param {Lobby} lobby
  */
-export function mountParty({ client, seat, party, careers }) {
+export function mountParty({ client, seat, party, careers, queues, roles }) {
   const panel = find("party", HTMLElement);
   const leave = find("party-leave", HTMLElement);
   const rows = new Rows(find("party-members", HTMLElement), drawRow);
 
   /** @param {PartyMember} member */
-  function toRow({ id, name, connected }) {
+  function toRow({ id, name, connected, roles }) {
     const isMe = id === client.me?.id;
     return {
       key: id,
       user: { id, name },
       career: careers.of(id),
       tags: [isMe && "you", id === client.myParty?.leader && "leader", !connected && "away"],
+      character: roles ? describeRoles(roles) : "",
       manageable: !isMe && !party.follows,
+      choosesRoles: isMe && queues.roles.length > 0,
     };
   }
 
   /** @param {ReturnType<typeof toRow>} row */
-  function drawRow({ key: user, manageable, ...member }) {
+  function drawRow({ key: user, manageable, choosesRoles, ...member }) {
     const { name } = member.user;
     return drawMember(
       member,
@@ -46,7 +50,14 @@ export function mountParty({ client, seat, party, careers }) {
           drawTool("crown", `Make ${name} the leader`, () => client.party.transfer({ user })),
           drawTool("close", `Remove ${name} from the party`, () => client.party.kick({ user })),
         ),
+      choosesRoles &&
+        drawAction("Roles", askForRoles, { className: "small", ariaLabel: "Choose your roles" }),
     );
+  }
+
+  function askForRoles() {
+    const { fields, read } = roleChoice(queues.roles, roles.chosen);
+    ask({ title: ["Your roles"], fields, verb: "Save", act: () => roles.choose(read()) });
   }
 
   leave.onclick = action(() => client.party.leave());
@@ -65,14 +76,15 @@ export function mountParty({ client, seat, party, careers }) {
     lastRoom = room?.id;
   });
 
-  redrawOn([party.changed, careers.changed], () => {
+  redrawOn([party.changed, careers.changed, queues.changed], () => {
     const { myParty } = client;
     const size = party.members.length;
     panel.hidden = !party.enabled;
     find("no-party", HTMLElement).hidden = myParty !== null;
     find("party-members", HTMLElement).hidden = leave.hidden = myParty === null;
     find("party-invite", HTMLElement).hidden = !myParty || size >= myParty.capacity;
-    find("party-size", HTMLElement).textContent = myParty && `${size}/${myParty.capacity}`;
+    find("party-size", HTMLElement).textContent =
+      myParty && `${size}/${myParty.capacity}${myParty.open ? " · open" : ""}`;
     find("party-note", HTMLElement).hidden = !party.follows;
     rows.show(party.members.map(toRow));
   });

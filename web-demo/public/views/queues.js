@@ -1,13 +1,13 @@
-/** @import { Client, QueueInfo } from "../lobbyd.js" */
+/** @import { QueueInfo } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { make, setText } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
-import { company } from "../state/own-party.js";
-import { ask, choice, labelled } from "./ask.js";
 import { action, drawAction } from "./controls.js";
 import { find } from "./dom.js";
-import { asTitle, stopwatch } from "./format.js";
+import { findMatch } from "./find-match.js";
+import { asTitle, duration, stopwatch } from "./format.js";
 import { redrawOn } from "./redraw.js";
+import { describeRoles } from "./role-choice.js";
 import { toast } from "./toast.js";
 
 const TICK_MS = 250;
@@ -26,7 +26,8 @@ const WHY_SEARCH_ENDED = {
  *
  * @param {Lobby} lobby
  */
-export function mountQueues({ client, seat, queues, party }) {
+export function mountQueues(lobby) {
+  const { client, seat, queues, party, ratings } = lobby;
   const panel = find("matchmaking", HTMLElement);
   const list = find("queues", HTMLElement);
   const searching = find("searching", HTMLElement);
@@ -37,14 +38,17 @@ export function mountQueues({ client, seat, queues, party }) {
   function toRow(queue) {
     const fits = party.members.length <= Math.max(...Object.values(queue.teams));
     const obstacle = !party.follows && !fits && "Party too large";
-    return { key: queue.name, queue, obstacle, alone: party.follows };
+    const penaltyMs = queues.penaltyLeftMs(queue.name);
+    const penalty = penaltyMs > 0 && `Penalty: ${duration(penaltyMs)} left`;
+    const rating = ratings.own.get(queue.rating ?? "");
+    return { key: queue.name, queue, obstacle, penalty, rating, alone: party.follows };
   }
 
   /** @param {ReturnType<typeof toRow>} row */
-  function drawRow({ queue, obstacle, alone }) {
+  function drawRow({ queue, obstacle, penalty, rating, alone }) {
     const verb = alone ? "Queue alone" : "Find match";
     const title = asTitle(queue.name);
-    const note = obstacle || `${queue.waiting} waiting`;
+    const note = obstacle || penalty || describeWait(queue);
     return make(
       "li",
       {},
@@ -52,18 +56,24 @@ export function mountQueues({ client, seat, queues, party }) {
       make(
         "div",
         { className: "grow lines" },
-        make("strong", { className: "name" }, title),
+        make(
+          "div",
+          { className: "career" },
+          make("strong", { className: "name" }, title),
+          rating !== undefined && make("span", { className: "tag level" }, `Rating ${rating}`),
+        ),
         make("span", { className: "note" }, note),
       ),
-      drawAction(verb, () => findMatch(client, queue), {
-        className: obstacle || alone ? "" : "primary",
+      drawAction(verb, () => findMatch(lobby, queue), {
+        className: obstacle || penalty || alone ? "" : "primary",
         ariaLabel: `${verb}: ${title}`,
         disabled: obstacle !== false,
       }),
     );
   }
 
-  function showWait() {
+  function showTimes() {
+    rows.show(queues.all.map(toRow));
     if (!client.entry) return;
     find("searching-time", HTMLElement).textContent = stopwatch(queues.now - client.entry.since);
   }
@@ -73,13 +83,20 @@ export function mountQueues({ client, seat, queues, party }) {
     panel.hidden = queues.all.length === 0 || seat.room !== null;
     list.hidden = entry !== null;
     searching.hidden = entry === null;
-    rows.show(queues.all.map(toRow));
+    showTimes();
     if (!entry) return;
-    find("searching-queue", HTMLElement).textContent = asTitle(entry.queue);
-    find("searching-note", HTMLElement).textContent = entry.members.every((one) => one.connected)
+    const queue = queues.get(entry.queue);
+    const own = entry.members.find(({ id }) => id === client.me?.id);
+    const hasRoles = Object.keys(queue?.roles ?? {}).length > 0;
+    const title = asTitle(entry.queue) + (hasRoles ? ` · ${describeRoles(own?.roles)}` : "");
+    setText(find("searching-queue", HTMLElement), title);
+    const note = entry.members.every((one) => one.connected)
       ? "Looking for players…"
       : "Waiting for your party to reconnect…";
-    showWait();
+    setText(find("searching-note", HTMLElement), note);
+    // The list is read every few seconds, and may not count this entry yet.
+    const players = Math.max(queue?.players ?? 0, entry.members.length);
+    setText(find("searching-wait", HTMLElement), queue ? describeWait({ ...queue, players }) : "");
   }
 
   cancel.onclick = action(() => client.entry && client.queue.leave({ queue: client.entry.queue }));
@@ -87,39 +104,14 @@ export function mountQueues({ client, seat, queues, party }) {
     const why = WHY_SEARCH_ENDED[reason];
     if (why) toast(why);
   });
-  setInterval(showWait, TICK_MS);
-  redrawOn([queues.changed, party.changed, seat], render);
+  setInterval(showTimes, TICK_MS);
+  redrawOn([queues.changed, party.changed, ratings.changed, seat], render);
 }
 
-/**
- * Enters a queue, having asked for whatever its players must agree on.
- *
- * @param {Client} client
- * @param {QueueInfo} queue
- */
-export async function findMatch(client, { name: queue, attributes, values: allowed }) {
-  const join = (values = {}) =>
-    client.queue.join({ queue, attributes: values, ...company(client) });
-  if (attributes.length === 0) return void (await join());
-  const boxes = attributes.map((name) => {
-    const listed = Object.hasOwn(allowed, name) ? allowed[name] : undefined;
-    const box = listed
-      ? choice(Object.fromEntries(listed.map((value) => [value, value])))
-      : make("input", {
-          required: true,
-          maxLength: 32,
-          autocomplete: "off",
-          autocapitalize: "none",
-        });
-    return Object.assign(box, { name });
-  });
-  const values = () => Object.fromEntries(boxes.map(({ name, value }) => [name, value.trim()]));
-  ask({
-    title: [asTitle(queue)],
-    fields: boxes.map((box) => labelled(asTitle(box.name), box)),
-    verb: "Find match",
-    act: () => join(values()),
-  });
+/** @param {QueueInfo} queue */
+function describeWait({ players, estimated_wait_ms }) {
+  const estimate = estimated_wait_ms === null ? "" : ` · about ${duration(estimated_wait_ms)}`;
+  return `${players} waiting${estimate}`;
 }
 
 /** @param {QueueInfo} queue */

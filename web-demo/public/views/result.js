@@ -1,4 +1,4 @@
-/** @import { Room } from "../lobbyd.js" */
+/** @import { RatingChange } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { make } from "../shared/dom.js";
 import { isTyping } from "../shared/focus.js";
@@ -6,22 +6,27 @@ import { Rows } from "../shared/rows.js";
 import { queueOf, resultOf } from "../state/game.js";
 import { action } from "./controls.js";
 import { find, icon } from "./dom.js";
+import { queueAgain } from "./find-match.js";
+import { asTitle } from "./format.js";
 import { drawMember } from "./member.js";
-import { findMatch } from "./queues.js";
+import { describeChange, drawChange } from "./rating-change.js";
 import { redrawOn } from "./redraw.js";
 import { teamsOf } from "./teams.js";
+import { toast } from "./toast.js";
 
 /**
  * How a queue's match ended, in the place of the room's seats.
  *
  * @param {Lobby} lobby
  */
-export function mountResult({ client, seat, party, queues, board, careers }) {
+export function mountResult(lobby) {
+  const { client, seat, party, queues, ratings, board, careers } = lobby;
   const panel = find("result", HTMLElement);
   const title = find("result-title", HTMLElement);
-  const again = find("play-again", HTMLButtonElement);
+  const again = find("queue-again", HTMLButtonElement);
   /** @type {ReturnType<typeof drawTeam>[]} */
   let columns = [];
+  let boardChosenFor = "";
 
   /**
    * @param {string} team
@@ -36,35 +41,33 @@ export function mountResult({ client, seat, party, queues, board, careers }) {
     return { team, element, rows: new Rows(list, drawRow) };
   }
 
-  /** @param {{ id: string, name: string, points: number }} player */
-  function toRow({ id, name, points }) {
-    const tags = [id === client.me?.id && "you"];
-    return { key: id, user: { id, name }, career: careers.of(id), tags, points };
+  /**
+   * @param {{ id: string, name: string, role: string, points: number }} player
+   * @param {RatingChange | undefined} change
+   */
+  function toRow({ id, name, role, points }, change) {
+    const [tags, character] = [[id === client.me?.id && "you"], asTitle(role)];
+    return { key: id, user: { id, name }, career: careers.of(id), tags, character, points, change };
   }
 
   /** @param {ReturnType<typeof toRow>} row */
-  function drawRow(row) {
-    return drawMember(row, make("strong", { className: "score" }, `+${row.points}`));
+  function drawRow({ points, change, ...member }) {
+    const gain = change ? drawChange(change) : make("strong", { className: "score" }, `+${points}`);
+    return drawMember(member, gain);
   }
 
-  /**
-   * A party queues only once all of it has left the room, and each member leaves by themselves.
-   *
-   * @param {Room} room
-   */
-  function isPartyStillIn({ members }) {
-    const others = party.members.filter(({ id }) => id !== client.me?.id);
-    return others.some((other) => members.some(({ id }) => id === other.id));
-  }
-
-  const leave = () => client.room.leave();
-  find("result-leave", HTMLElement).onclick = action(leave);
+  find("result-leave", HTMLElement).onclick = action(() => client.room.leave());
   again.onclick = action(() => {
-    const queue = seat.room && queues.get(queueOf(seat.room));
-    return queue && leave().then(() => findMatch(client, queue));
+    const { room } = seat;
+    const queue = room && queues.get(queueOf(room));
+    return room && queue && queueAgain(lobby, queue, room);
+  });
+  client.on("match.result", ({ reason }) => {
+    if (reason === "server_lost") toast("The game server was lost, so the match does not count.");
   });
 
-  redrawOn([seat, party.changed, board.changed, careers.changed], () => {
+  const sources = [party, queues, ratings, board, careers].map(({ changed }) => changed);
+  redrawOn([seat, ...sources], () => {
     const { room } = seat;
     const result = resultOf(room);
     const isNew = panel.hidden;
@@ -72,29 +75,35 @@ export function mountResult({ client, seat, party, queues, board, careers }) {
     find("teams", HTMLElement).hidden = find("room-footer", HTMLElement).hidden = !panel.hidden;
     if (!room || !result) return;
 
-    const { winner, players } = result;
+    const { match, winner, players } = result;
+    const rating = queues.get(queueOf(room))?.rating;
+    const changes = rating ? ratings.changesIn(match) : undefined;
     if (isNew) {
       columns = teamsOf(room).map((team) => drawTeam(team, team === winner));
       find("result-teams", HTMLElement).replaceChildren(...columns.map(({ element }) => element));
     }
     for (const { team, rows } of columns) {
-      rows.show(players.filter((player) => player.team === team).map(toRow));
+      const members = players.filter((player) => player.team === team);
+      rows.show(members.map((player) => toRow(player, changes?.get(player.id))));
     }
     const own = players.find(({ id }) => id === client.me?.id);
+    const change = own && changes?.get(own.id);
     panel.classList.toggle("won", own?.team === winner);
     title.textContent = own ? (own.team === winner ? "Victory" : "Defeat") : "Match over";
     find("result-gain", HTMLElement).textContent = [
+      change && `Rating ${describeChange(change)}`,
       own && `+${own.points} points`,
       board.own && `rank ${board.own.rank} on the leaderboard`,
     ]
       .filter(Boolean)
       .join(" · ");
     again.hidden = party.follows;
-    again.disabled = isPartyStillIn(room);
-    const hint = party.follows
-      ? "Leave, and your leader can queue again."
-      : "Your party must leave first.";
-    find("result-hint", HTMLElement).textContent = again.disabled || party.follows ? hint : "";
+    const hint = party.follows ? "Your leader can queue again, and takes you along." : "";
+    find("result-hint", HTMLElement).textContent = hint;
     if (isNew && !isTyping()) title.focus();
+    if (rating && match !== boardChosenFor) {
+      boardChosenFor = match;
+      board.follow(rating);
+    }
   });
 }

@@ -26,10 +26,11 @@ export function mountRoom({ client, seat }) {
     const entering = panel.hidden;
     panel.hidden = room === null;
     if (!room) return;
-    const { map, rating } = settingsOf(room);
+    const { map, region, rating } = settingsOf(room);
     const [queue, isOver] = [queueOf(room), resultOf(room) !== null];
     const facts = [
       isOver ? `${room.capacity} players` : `${room.players} of ${room.capacity} players`,
+      queue && region.toUpperCase(),
       rating !== null && `rated ${rating}`,
       room.visibility === "private" && !queue && "private",
       room.has_password && "password",

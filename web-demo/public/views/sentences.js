@@ -142,7 +142,7 @@ export const BY_REASON = {
   no_room_fits: "No room that fits has a free seat.",
   password_needed: "That room needs a password.",
   wrong_password: "That password is wrong.",
-  kicked: "You were removed from that room, and cannot return to it.",
+  kicked: "You were removed from that room or party, and cannot return to it.",
   room_locked: "That room is locked.",
   in_match: "That room's match has begun.",
   room_full: "That room is full.",
@@ -192,9 +192,16 @@ export const BY_REASON = {
   no_such_queue: "That queue has closed.",
   queue_full: "That queue is full.",
   no_offer: "That match is no longer on offer.",
+  penalized: (details) =>
+    `${details.user ? who(details) : "You"} declined or left a match, and must sit out for a while.`,
+  roles_do_not_fit: "Your party's roles do not fit one team. Somebody must play another role.",
+  no_common_region: "There is no region in which all of your party can play.",
+  no_such_rating: "This game has no such rating.",
+  no_such_match: "That match is over, or is not on record.",
 
   no_such_board: "This game has no such leaderboard.",
   no_such_period: "The leaderboard has no results for that time.",
+  follows_rating: "That leaderboard follows a rating, and takes no scores.",
 
   save_changed: "Another device has changed this save.",
   saves_full: "You have no room for more saves.",
@@ -206,6 +213,28 @@ export const BY_REASON = {
   too_many_mutes: "That player is muted in too many channels. Mute them everywhere instead.",
   would_shorten: "A longer one is in force. Choose a longer time, or tick the box to shorten it.",
   no_address: "This player's address cannot be banned. Ban them without it.",
+
+  // Only a game's backend gets these.
+  no_such_route: "This server cannot do that.",
+  request_in_progress: "That is still being done.",
+  key_reused: "That was already done in another way.",
+  user_erased: "That player's account has been erased.",
+  too_many_groups: "That player is in too many groups.",
+  not_server_room: "That room does not belong to a game server.",
+  no_such_profile: "That player has no profile.",
+  out_of_range: "That number is too large or too small.",
+  no_such_job: "That is no longer scheduled.",
+  too_many_jobs: "Too much is scheduled already.",
+  no_such_event: "That event is no longer kept.",
+  too_many_events: "The game has too many kinds of events.",
+  no_such_pool: "This game has no such pool of servers.",
+  no_such_server: "That game server has gone.",
+  match_called_off: "That match was called off.",
+  match_finished: "That match has its result already.",
+  entry_gone: "Some of those players are no longer waiting.",
+  invalid_match: "That match breaks the queue's rules.",
+  not_external: "That queue makes its own matches.",
+  not_queue_match: "No queue made that match.",
 };
 
 /** @param {LobbydError} error */

@@ -4,6 +4,7 @@ import { make } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions, drawTool } from "./controls.js";
 import { find, icon } from "./dom.js";
+import { asTitle } from "./format.js";
 import { drawMember } from "./member.js";
 import { redrawOn } from "./redraw.js";
 
@@ -35,7 +36,7 @@ export function mountTeams({ client, seat, careers }) {
       key: member.id,
       user: { id: member.id, name: member.name },
       career: careers.of(member.id),
-      character: typeof character === "string" ? character : "",
+      character: typeof character === "string" ? character : asTitle(member.role ?? ""),
       tags: [isMe && "you", isHost && "host", !member.connected && "away"],
       ready: waiting && !isHost ? member.ready : null,
       manageable,

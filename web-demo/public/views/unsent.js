@@ -4,7 +4,7 @@ import { LobbydError } from "../lobbyd.js";
 import { make } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions } from "./controls.js";
-import { find, keepingFocus, words } from "./dom.js";
+import { find, words } from "./dom.js";
 import { channelTitle } from "./format.js";
 import { explain } from "./toast.js";
 
@@ -21,8 +21,7 @@ const FAILURES = {
  * @returns A function that draws them, and gives their number.
  */
 export function unsentLines({ chats, outbox, outage }) {
-  const list = find("unsent", HTMLElement);
-  const rows = new Rows(list, drawRow);
+  const rows = new Rows(find("unsent", HTMLElement), drawRow);
 
   /** @param {Line} line */
   function toRow(line) {
@@ -80,7 +79,7 @@ export function unsentLines({ chats, outbox, outage }) {
 
   return () => {
     const shown = outbox.lines.filter(belongsHere).map(toRow);
-    keepingFocus(list, find("chat-log", HTMLElement), () => rows.show(shown));
+    rows.show(shown);
     return shown.length;
   };
 }

@@ -4,6 +4,7 @@ const OUTLINES = {
   overview: "M3 12h4l3-8 4 16 3-8h4",
   activity: "M5 20v-6M10 20V9M15 20v-8M20 20V4",
   rooms: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  matches: "M7 4h10v6a5 5 0 0 1-10 0zM7 6H4c0 3 1 5 3 5M17 6h3c0 3-1 5-3 5M12 15v5M8 20h8",
   players: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4 21c0-3.5 3.5-5.5 8-5.5s8 2 8 5.5",
   reports: "M5 21V4h14l-3 4.5 3 4.5H5",
   sanctions: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM5.7 5.7l12.6 12.6",

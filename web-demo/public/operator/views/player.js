@@ -11,6 +11,9 @@ import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
 import { linksPanel } from "./links.js";
 import { askToBan, askToMute, readStanding } from "./moderate.js";
+import { pastMatchesPanel } from "./past-matches.js";
+import { penaltiesPanel } from "./penalties.js";
+import { ratingsPanel } from "./ratings.js";
 import { sanctionRows, sanctionTable } from "./sanctions.js";
 import { savesPanel } from "./saves.js";
 
@@ -48,8 +51,9 @@ export function playerPage(api, id) {
   const parts = [summary, unknown, inForce.root, connections.root];
   for (const part of parts) part.hidden = true;
   const { root: main, heading } = panel("", warning, ...parts);
-  const saves = savesPanel(api, id);
-  const links = linksPanel(api, id);
+  const panels = [penaltiesPanel, ratingsPanel, linksPanel, savesPanel, pastMatchesPanel].map(
+    (open) => open(api, id),
+  );
   heading.append(name);
 
   async function refresh() {
@@ -90,9 +94,9 @@ export function playerPage(api, id) {
 
   return {
     id,
-    root: el("div", { class: "stack" }, main, links.root, saves.root),
+    root: el("div", { class: "stack" }, main, ...panels.map(({ root }) => root)),
     heading,
-    refresh: () => Promise.all([refresh(), links.refresh(), saves.refresh()]),
+    refresh: () => Promise.all([refresh(), ...panels.map((each) => each.refresh())]),
   };
 }
 

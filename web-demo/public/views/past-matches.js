@@ -1,0 +1,76 @@
+/** @import { PastMatch, PastPlayer } from "../lobbyd.js" */
+/** @import { Lobby } from "../state/lobby.js" */
+import { make } from "../shared/dom.js";
+import { Rows } from "../shared/rows.js";
+import { MODES } from "../state/game.js";
+import { PagedList } from "../state/paged-list.js";
+import { action, mountShowMore } from "./controls.js";
+import { find } from "./dom.js";
+import { asTitle, drawTime } from "./format.js";
+import { drawChange } from "./rating-change.js";
+
+const PAGE = 10;
+
+/**
+ * The dialog with the player's own matches, newest first.
+ *
+ * @param {Lobby} lobby
+ */
+export function mountPastMatches({ client }) {
+  const dialog = find("matches-dialog", HTMLDialogElement);
+  const rows = new Rows(find("matches", HTMLElement), drawRow, ({ match }) => match);
+  const list = new PagedList(async (cursor) => {
+    const { matches, next } = await client.match.history({ cursor, limit: PAGE });
+    return { items: matches, next };
+  });
+
+  /** @param {PastMatch} past */
+  function drawRow({ queue, bucket, region, finished, players }) {
+    const own = players.find(({ id }) => id === client.me?.id);
+    const facts = [
+      queue ? asTitle(queue) : (MODES.get(bucket) ?? bucket),
+      own?.role && asTitle(own.role),
+      region?.toUpperCase(),
+      own?.substitute && "substitute",
+    ];
+    return make(
+      "li",
+      {},
+      make(
+        "div",
+        { className: "grow lines" },
+        make("strong", {}, verdictOf(own, players)),
+        make(
+          "p",
+          { className: "note" },
+          `${facts.filter(Boolean).join(" · ")} · `,
+          drawTime(finished),
+        ),
+      ),
+      own?.rating && drawChange(own.rating),
+    );
+  }
+
+  async function open() {
+    list.clear();
+    await list.refresh();
+    if (!dialog.open) dialog.showModal();
+  }
+
+  for (const id of ["past-matches", "result-matches"]) find(id, HTMLElement).onclick = action(open);
+  find("matches-close", HTMLElement).onclick = () => dialog.close();
+  mountShowMore("more-matches", list);
+  list.changed.listen(() => rows.show(list.items ?? []));
+}
+
+/**
+ * @param {PastPlayer | undefined} own
+ * @param {PastPlayer[]} players
+ */
+function verdictOf(own, players) {
+  if (own?.deserted) return "Left early";
+  if (!own?.place) return "Played";
+  const places = players.flatMap(({ place }) => place ?? []);
+  if (places.some((place) => place < (own.place ?? 0))) return "Defeat";
+  return places.every((place) => place === own.place) ? "Draw" : "Victory";
+}
