@@ -135,3 +135,17 @@ tests:
         exp_samples:
           - { labels: '{alertname="LobbydLoadSlow"}', value: 1 }
       - { expr: ALERTS, eval_time: 30m, exp_samples: [] }
+
+  - name: a pool that runs out is an alert until its matches find servers again
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x20 }
+      - { series: 'lobbyd_server_events_total{instance="a",event="assigned"}', values: 0+9x20 }
+      - { series: 'lobbyd_server_events_total{instance="a",event="none_free"}', values: 0x5 3x14 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 5m, exp_samples: [] }
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 7m
+        exp_samples:
+          - { labels: '{alertname="LobbydNoFreeGameServer"}', value: 1 }
+      - { expr: ALERTS, eval_time: 15m, exp_samples: [] }

@@ -153,6 +153,12 @@ groups:
         annotations:
           summary: The {{ $labels.sweeper }} sweeper of {{ $labels.instance }} finishes no round
 
+      - alert: LobbydNoFreeGameServer
+        expr: sum(increase(lobbyd_server_events_total{event="none_free"}[5m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Matches found no free game server in their pool, and are called off unless one comes
+
       - alert: LobbydWebhooksLate
         expr: histogram_quantile(0.9, sum by (le) (rate(lobbyd_webhook_lag_seconds_bucket[5m]))) > 10
         for: 5m
