@@ -1,113 +1,92 @@
 //! Chooses matches among the entries of a queue. It does no I/O.
+//!
+//! Running matches get their substitutes first (`backfill`). Then each entry that is left, longest wait first, is the
+//! *anchor* of an attempt at a new match (`matches`). Cheap counting rules out most attempts that would fail (`runs`),
+//! and a bounded search decides the others (`search`).
 
-use std::collections::HashMap;
+mod backfill;
+mod balance;
+mod blocks;
+mod external;
+mod lane;
+mod matches;
+mod pool;
+mod runs;
+mod search;
+mod seating;
+mod teams;
+mod widening;
 
-use super::{
-    teams::{Blocks, Teams},
-    waiting::Waiting,
+use std::time::Duration;
+
+pub use self::{blocks::Blocks, external::arrange};
+use self::{
+    lane::Lanes,
+    pool::Pool,
+    seating::{Team, best_roles},
 };
-use crate::config::Queue;
+use super::waiting::{Player, Vacancy, Waiting};
+use crate::config::{Matcher, Queue};
 
-/// Beyond a match's own size, how many entries are looked at in each direction. This keeps a pass linear.
-const REACH: usize = 16;
-
-/// Matches, each as the positions in `pool` of every team's entries. `pool` has the longest wait first, and so have
-/// the matches, which end once they hold `most_players`.
-pub fn plan(queue: &Queue, pool: &[Waiting], blocks: &Blocks, most_players: usize) -> Vec<Vec<Vec<usize>>> {
-    let sizes: Vec<usize> = queue.teams.values().map(|&size| size as usize).collect();
-    let (teams, players) = (Teams { sizes: &sizes, pool, blocks }, queue.players() as usize);
-    let mut partitions: HashMap<&str, Partition> = HashMap::new();
-    for (position, entry) in pool.iter().enumerate() {
-        let partition = partitions.entry(&entry.entry.attributes).or_default();
-        partition.by_wait.push(position);
-        partition.by_rating.entry(entry.size()).or_default().push((entry.rating, position));
-    }
-    partitions
-        .values_mut()
-        .flat_map(|partition| partition.by_rating.values_mut())
-        .for_each(|list| list.sort_unstable());
-
-    let (mut matches, mut taken) = (Vec::new(), vec![false; pool.len()]);
-    for (anchor, entry) in pool.iter().enumerate() {
-        if matches.len() * players >= most_players {
-            break;
-        }
-        let Some(partition) = partitions.get_mut(&*entry.entry.attributes).filter(|_| !taken[anchor]) else { continue };
-        let candidates = partition.candidates(pool, anchor, &taken, players + REACH);
-        if let Some(mut lineup) = complete(&teams, anchor, candidates) {
-            lineup.iter().flatten().for_each(|&position| taken[position] = true);
-            teams.balance(&mut lineup);
-            matches.push(lineup);
-        }
-    }
-    matches
+/// An entry's place in a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seated {
+    /// In the pool.
+    pub position: usize,
+    pub team: usize,
+    /// One for each player. Empty if the queue has no roles.
+    pub roles: Vec<usize>,
 }
 
-/// The entries that agree on their attributes.
-#[derive(Default)]
-struct Partition {
-    by_wait: Vec<usize>,
-    /// How many at the start of `by_wait` are taken.
-    served: usize,
-    /// For each size of party, so that a crowd of one size hides no other.
-    by_rating: HashMap<usize, Vec<(i64, usize)>>,
+/// A new match, or the substitutes for a running one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lineup {
+    /// The index of the vacancy that it fills.
+    pub vacancy: Option<usize>,
+    pub region: Option<usize>,
+    /// Longest wait first.
+    pub entries: Vec<Seated>,
 }
 
-impl Partition {
-    /// Those in the anchor's window, among the longest waiting and the nearest in rating; longest wait first.
-    fn candidates(&mut self, pool: &[Waiting], anchor: usize, taken: &[bool], reach: usize) -> Vec<usize> {
-        self.served += self.by_wait[self.served..].iter().take_while(|&&position| taken[position]).count();
-        let (entry, is_free) = (&pool[anchor], |position: &usize| *position != anchor && !taken[*position]);
-        let mut found: Vec<usize> = self.by_wait[self.served..].iter().copied().filter(is_free).take(reach).collect();
-        let within =
-            |&(rating, position): &(i64, usize)| ((rating - entry.rating).abs() <= entry.window).then_some(position);
-        for (size, list) in &self.by_rating {
-            let (below, above) = list.split_at(list.partition_point(|&item| item < (entry.rating, anchor)));
-            found.extend(below.iter().rev().map_while(within).filter(is_free).take(reach / size));
-            found.extend(above.iter().map_while(within).filter(is_free).take(reach / size));
+#[derive(Debug)]
+pub struct Plan {
+    /// Backfills first, at most one for each vacancy.
+    pub lineups: Vec<Lineup>,
+    /// Whether another plan could find more at once.
+    pub is_capped: bool,
+    /// If there is no lineup, the least time until waiting alone could allow one. None if it never will.
+    pub retry_in: Option<Duration>,
+}
+
+/// `pool` has the longest wait first. The plan ends once it holds `most_players`.
+pub fn plan(
+    queue: &Queue,
+    pool: &[&Waiting],
+    vacancies: &[&Vacancy],
+    blocks: &Blocks,
+    now_ms: u64,
+    most_players: usize,
+) -> Plan {
+    let (mut pool, mut lanes) = (Pool::new(queue, pool, blocks, now_ms), Lanes::default());
+    let (mut lineups, mut retry_ms) = backfill::fill(&mut pool, vacancies, most_players);
+    let mut is_complete = true;
+    if queue.matcher == Matcher::Builtin {
+        is_complete = matches::make(&mut pool, &mut lanes, most_players, &mut lineups);
+        if lineups.is_empty() {
+            let next_match = if is_complete { widening::time_to_next_match(&pool, &mut lanes) } else { Some(0) };
+            retry_ms = retry_ms.into_iter().chain(next_match).min();
         }
-        found.retain(|&position| (pool[position].rating - entry.rating).abs() <= entry.window);
-        found.sort_unstable();
-        found.dedup();
-        found
+    }
+    Plan {
+        is_capped: !lineups.is_empty() && (pool.players_taken >= most_players || !is_complete),
+        retry_in: retry_ms.filter(|_| lineups.is_empty()).map(Duration::from_millis),
+        lineups,
     }
 }
 
-/// Teams that include the anchor, the entry that the match is built for, and whose ratings span no more than its
-/// window.
-fn complete(teams: &Teams, anchor: usize, mut candidates: Vec<usize>) -> Option<Vec<Vec<usize>>> {
-    let (pool, rating) = (teams.pool, teams.pool[anchor].rating);
-    let lineup = teams.fill(anchor, &candidates)?;
-    let chosen = lineup.concat();
-    if within_window(pool, anchor, &chosen).len() == chosen.len() {
-        return Some(lineup);
-    }
-    // One long-waiting candidate with an extreme rating can use up the window, so that too few others fit.
-    // In that case try the nearest ratings first, and then only the ratings above the anchor's.
-    let attempt = |candidates: &[usize]| teams.fill(anchor, &within_window(pool, anchor, candidates));
-    attempt(&candidates)
-        .or_else(|| {
-            candidates.sort_by_key(|&position| (pool[position].rating - rating).abs());
-            attempt(&candidates)
-        })
-        .or_else(|| {
-            candidates.retain(|&position| pool[position].rating >= rating);
-            attempt(&candidates)
-        })
-}
-
-/// Keeps each candidate that fits the anchor's window together with those kept before. Gives the longest wait first.
-fn within_window(pool: &[Waiting], anchor: usize, candidates: &[usize]) -> Vec<usize> {
-    let (mut kept, mut lowest, mut highest) = (Vec::new(), pool[anchor].rating, pool[anchor].rating);
-    for &position in candidates {
-        let (low, high) = (lowest.min(pool[position].rating), highest.max(pool[position].rating));
-        if high - low <= pool[anchor].window {
-            (lowest, highest) = (low, high);
-            kept.push(position);
-        }
-    }
-    kept.sort_unstable();
-    kept
+/// Whether one team has a role for each of the players.
+pub fn roles_fit(queue: &Queue, players: &[Player]) -> bool {
+    queue.roles.is_empty() || best_roles(Team::of(queue, players.len()).seats, players).is_some()
 }
 
 #[cfg(test)]
