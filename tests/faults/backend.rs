@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::line::Journal;
 use crate::player::{PLAYERS, Phase};
+use crate::ranked::BUCKET;
 use crate::record::{Record, Seen, now, text};
 use crate::support::{API_KEY, Launch, Webhook};
 
@@ -52,23 +53,26 @@ impl Backend {
         self.hook.attach(launch).set("api.webhook_timeout_ms", WEBHOOK_TIMEOUT_MS)
     }
 
-    pub fn work(self, doors: Vec<SocketAddr>, phase: watch::Receiver<Phase>, seed: u64) -> Scheduler {
+    /// The events of ranked play go to a journal of their own.
+    pub fn work(self, doors: Vec<SocketAddr>, phase: watch::Receiver<Phase>, ranked: Journal, seed: u64) -> Scheduler {
         let (sender, records) = mpsc::channel();
         let journal = Journal { client: SCHEDULER, records: sender };
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(Duration::from_secs(6));
         let mut _tasks = JoinSet::new();
-        _tasks.spawn(receive(self.hook, journal.clone()));
+        _tasks.spawn(receive(self.hook, journal.clone(), ranked));
         _tasks.spawn(Caller { http: http.build().unwrap(), doors, journal }.schedule_while_playing(phase, seed));
         Scheduler { _tasks, records }
     }
 }
 
-async fn receive(mut hook: Webhook, journal: Journal) {
+async fn receive(mut hook: Webhook, journal: Journal, ranked: Journal) {
     loop {
         // A silence is no failure here.
         let Ok(delivery) = timeout(Duration::from_secs(1), hook.next()).await else { continue };
         if delivery.event["type"] == "job.due" {
             journal.note(Seen::Told(delivery.event.clone()));
+        } else if delivery.event["type"] == "queue.penalized" || delivery.event["data"]["room"]["bucket"] == BUCKET {
+            ranked.note(Seen::Told(delivery.event.clone()));
         } else if delivery.event["data"]["result"].is_string() {
             Journal { client: REFEREE, ..journal.clone() }.note(Seen::Told(delivery.event.clone()));
         }

@@ -13,6 +13,7 @@ mod lasting;
 mod line;
 mod planted;
 mod player;
+mod ranked;
 mod record;
 mod run;
 mod schedule;
@@ -35,7 +36,8 @@ async fn seeded_faults_break_no_promise() {
     let (topology, seed) = (Topology::from_environment(), number("FAULTS_SEED", 1));
     let engine = std::env::var_os("TEST_DATABASE").map_or(Some(Engine::Postgres), |_| Engine::from_environment());
     let mut schedule = Schedule::new(topology, engine, seed);
-    let mut run = Run::start(topology, engine, seed, &format!("{topology}-{seed}")).await.with_relayed_matches();
+    let name = format!("{topology}-{seed}");
+    let mut run = Run::start_with_ranked_play(topology, engine, seed, &name).await.with_relayed_matches();
 
     let mut left = number("FAULTS_COUNT", 6) as usize;
     while left > 0 {
@@ -54,7 +56,8 @@ async fn seeded_faults_break_no_promise() {
         "copies of shared state compared",
         "results that reached a player",
     ];
-    let figures = [&lobby[..], &social, &backend, &relayed, engine.map_or(&[], |_| &lasting)].concat();
+    let ranked = ["ranked offers accepted", "ranked matches traced", "lost servers noticed", "ratings audited"];
+    let figures = [&lobby[..], &social, &backend, &relayed, &ranked, engine.map_or(&[], |_| &lasting)].concat();
     // What came before a failover cannot be checked, and a rare move may not have been made since.
     for _ in 0..MOST_CALM_ROUNDS {
         if !figures.iter().all(|figure| run.has_counted(figure)) {

@@ -50,6 +50,10 @@ pub enum Seen {
     Told(Value),
     /// The client is about to send this through the relay.
     Moved(Move),
+    /// The game server of this match has stopped calling, for good.
+    Died {
+        match_id: String,
+    },
     /// All has been still for long enough: what this client believes now must be true.
     Audit(()),
     /// This client sat an audit out, as planned.

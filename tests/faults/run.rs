@@ -21,6 +21,7 @@ use crate::inject::{Host, Links, PostgresLinks, strike_database, strike_link, st
 use crate::lasting::Lasting;
 use crate::line::Journal;
 use crate::player::{PLAYERS, Phase, Player, survey};
+use crate::ranked::{self, GameServer, RANKED, REGIONS, RankedPlayer, SERVERS, WEBHOOK};
 use crate::record::{Record, Seen, Time, Weather, now};
 use crate::schedule::{Fault, Round};
 use crate::support::{Engine, Port, Proxy, Setup, Stack, Topology, within};
@@ -37,7 +38,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("cards.coins.max", "1000000"),
     ("boards.wins.keep", "best"),
     ("http.drain_ms", "1000"),
-    // No server is assigned, and a timeout would have the same players matched over and over during an audit.
+    // These queues get no servers, and a timeout would have the same players matched over and over during an audit.
     ("rooms.start_timeout_ms", "3600000"),
     ("parties.enabled", "true"),
     ("parties.grace_ms", "1000"),
@@ -54,6 +55,7 @@ pub struct Run {
     players: JoinSet<()>,
     /// They wait for [`Self::with_relayed_matches`].
     gamers: Vec<Gamer>,
+    _game_servers: JoinSet<()>,
     scheduler: Scheduler,
     /// Only with a database.
     lasting: Option<Lasting>,
@@ -77,12 +79,23 @@ pub struct Run {
 impl Run {
     /// Every record goes to `target/tmp/faults/<name>.jsonl`, and each node's log to `<name>-node<number>.log`.
     pub async fn start(topology: Topology, engine: Option<Engine>, seed: u64, name: &str) -> Self {
+        Self::deploy(topology, engine, seed, name, false).await
+    }
+
+    /// Only these runs have the ranked queue, since even an empty queue costs each node five calls a second.
+    pub async fn start_with_ranked_play(topology: Topology, engine: Option<Engine>, seed: u64, name: &str) -> Self {
+        Self::deploy(topology, engine, seed, name, true).await
+    }
+
+    async fn deploy(topology: Topology, engine: Option<Engine>, seed: u64, name: &str, is_ranked: bool) -> Self {
         let setup = Setup { replicas: topology != Topology::Single, ..Setup::plain(topology) };
         let (stack, ports) = (Stack::of(setup, engine, SETTINGS).await, [(); NODES].map(|()| Port::reserve()));
         let backend = Backend::start().await;
         let start_node = async |port: &Port| {
             let (to_redis, from_clients) = (stack.redis.proxy().await.0, Proxy::start(port.address()).await);
             let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&to_redis));
+            let settings = ranked::SETTINGS.iter().filter(|_| is_ranked);
+            let launch = settings.fold(launch, |launch, (key, value)| launch.set(key, value));
             let (mut launch, mut to_postgres) = (backend.attach(launch), None);
             if engine == Some(Engine::Postgres) {
                 let (far, url) = stack.database().proxy().await;
@@ -116,15 +129,29 @@ impl Run {
             let meeting = meetings[(client - GAMERS.start) / GROUP].clone();
             Gamer { journal, rng, doors, phase, audited, meeting, progress: Default::default() }
         };
+        let ranked_player = |client| {
+            let Player { journal, rng, phase, audited, .. } = player(client);
+            let doors = ports.iter().map(Port::address).collect();
+            RankedPlayer { journal, rng, doors, phase, audited, last_audit: None }.live()
+        };
+        let game_server = |number| {
+            let Player { rng, doors, .. } = player(SERVERS + number);
+            GameServer::new(number, doors, journal(SERVERS)).live(rng)
+        };
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
         fs::create_dir_all(&folder).unwrap();
         let mut checker = Checker::default();
         checker.has_database = engine.is_some();
+        let lasting = engine.map(|_| Lasting::start(player(0).doors, phase.subscribe(), seed));
+        let lasting = OptionFuture::from(lasting).await;
+        let mut players: JoinSet<()> = (0..PLAYERS).map(|client| player(client).live()).collect();
+        players.extend(RANKED.filter(|_| is_ranked).map(ranked_player));
         Self {
-            lasting: OptionFuture::from(engine.map(|_| Lasting::start(player(0).doors, phase.subscribe(), seed))).await,
+            lasting,
             gamers: GAMERS.map(gamer).collect(),
-            players: (0..PLAYERS).map(|client| player(client).live()).collect(),
-            scheduler: backend.work(player(0).doors, phase.subscribe(), seed),
+            players,
+            _game_servers: (0..REGIONS.len()).filter(|_| is_ranked).map(game_server).collect(),
+            scheduler: backend.work(player(0).doors, phase.subscribe(), journal(WEBHOOK), seed),
             file: BufWriter::new(File::create(folder.join(format!("{name}.jsonl"))).unwrap()),
             log_files: std::array::from_fn(|node| folder.join(format!("{name}-node{node}.log"))),
             surveyor: journal(PLAYERS),

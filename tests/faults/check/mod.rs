@@ -9,12 +9,15 @@ mod jobs;
 mod lasting;
 mod lists;
 mod moves;
+mod penalties;
 mod presence;
 mod queues;
+mod ratings;
 mod relayed_matches;
 mod report;
 mod results;
 mod rooms;
+mod servers;
 mod service;
 mod shared_state;
 mod story;
@@ -23,6 +26,7 @@ mod whispers;
 pub use report::{Report, Violation};
 
 use crate::gamer::GAMERS;
+use crate::ranked::RANKED;
 use crate::record::{Record, Seen, Time, Weather};
 
 /// What the protocol promises, under the runner's settings.
@@ -67,12 +71,16 @@ pub struct Checker {
     moves: moves::Moves,
     shared_state: shared_state::SharedState,
     relayed_matches: relayed_matches::RelayedMatches,
+    servers: servers::Servers,
+    ratings: ratings::Ratings,
 }
 
 impl Checker {
     /// One round's records in order of time, ending with the audit and the survey.
     pub fn judge(&mut self, records: Vec<Record>, weather: &Weather) {
         self.presence.judge(&records, &mut self.report);
+        let (of_ranked, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= RANKED.start);
+        self.judge_ranked_play(&of_ranked, weather);
         let (of_gamers, of_players): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| GAMERS.contains(&it.client));
         self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
         self.judge_players(&of_players, weather);
@@ -95,6 +103,13 @@ impl Checker {
         self.bystanders.judge(records, weather, &mut self.report);
         self.service.judge(records, weather, &mut self.report);
         database_outage::judge(records, weather, &mut self.report);
+    }
+
+    fn judge_ranked_play(&mut self, records: &[Record], weather: &Weather) {
+        self.servers.judge(records, weather, &mut self.report);
+        self.ratings.judge(records, weather, self.has_database, &mut self.report);
+        penalties::judge(records, &mut self.report);
+        records.iter().for_each(|record| service::check_reply(record, &mut self.report));
     }
 
     /// One round's records of lasting data.

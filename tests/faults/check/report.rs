@@ -54,6 +54,20 @@ pub enum Violation {
     IncrementDoubled,
     HostNotReplaced,
     ResultNotDelivered,
+    ServerHasTwoMatches,
+    MatchHasTwoServers,
+    WrongRegion,
+    /// A match has waited for a server through all the stillness before an audit.
+    NoServer,
+    /// A server died, and its match did not end with `server_lost`.
+    LostServerUnnoticed,
+    HealthyServerLost,
+    RatedTwice,
+    /// A finished match that a player's `matches` does not count.
+    RatingLost,
+    /// A rating has not moved by what the results of its matches said.
+    WrongRating,
+    WronglyPenalized,
     /// Zero or nothing, where lasting data was owed or else `unavailable`.
     EmptyRead,
     /// Lasting data that is older than a loss can explain, or that nobody wrote.
