@@ -78,6 +78,10 @@ pub struct Metrics {
     pub matcher_pass: Histogram,
     pub queue_wait: Histogram,
     pub match_endings: Counters<1>,
+    pub substitutes: Counter,
+    pub penalties: Counters<1>,
+    pub rating_changes: Counter,
+    pub server_events: Counters<1>,
     pub profile_fetches: Counters<1>,
 }
 
@@ -180,7 +184,19 @@ impl Metrics {
             match_endings: metric!(
                 "match_endings",
                 "Matches that ended, by how, and results that came late",
-                from_zero("ending", &["finished", "host", "timeout", "unassigned", "late"])
+                from_zero("ending", &["finished", "host", "timeout", "unassigned", "server_lost", "late"])
+            ),
+            substitutes: metric!("substitutes", "Players whom a queue has put into a match in play"),
+            penalties: metric!(
+                "penalties",
+                "Penalties in queues, by offence",
+                from_zero("offence", &["declined", "dodged", "deserted"])
+            ),
+            rating_changes: metric!("rating_changes", "Ratings that a match's result has moved"),
+            server_events: metric!(
+                "server_events",
+                "Game servers that joined a pool, got a match, or stopped renewing, and matches that found none free",
+                from_zero("event", &["registered", "assigned", "expired", "none_free"])
             ),
             profile_fetches: metric!(
                 "profile_fetches",

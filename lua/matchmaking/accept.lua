@@ -1,4 +1,4 @@
--- A member accepts the match on offer. The last to do so makes its room.
+-- A member accepts the match on offer. The last to do so seats them all.
 -- Key: the queue's bucket. Result: the entry's snapshot. Publishes and emits as match.lua does.
 -- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/store, matchmaking/lib/act
 -- include: matchmaking/lib/lineup, matchmaking/lib/liveness, matchmaking/lib/pool
@@ -32,7 +32,16 @@ return Act.run(false, function(own)
       return Store.commit(own)
     end
   end
+  local room = lineup.room and Lineup.vacant_room(lineup, entries)
+  if lineup.room and not room then
+    -- The seats have gone meanwhile, so the matcher's next pass gives the entries their places back.
+    redis.call('ZADD', Pool.offers, 0, offer.id)
+    return Store.commit(own)
+  end
   redis.call('DEL', Pool.offer_key(offer.id))
   redis.call('ZREM', Pool.offers, offer.id)
+  if room then
+    return Lineup.substitute(room, lineup, entries)
+  end
   Lineup.start(lineup, entries)
 end)

@@ -6,8 +6,10 @@
 ---@class Request
 ---@field entry string its id
 ---@field summary string its member of the pool
+---@field order string
 
-redis.call('ZREM', Pool.waiting, Request.summary)
+Pool.take_out(Request.summary, Request.order)
+Pool.note_change(Request.order)
 local entry = Group.load(Request.entry)
 if entry and entry.entry then
   Entry.finish(entry, 'closed')

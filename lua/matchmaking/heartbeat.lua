@@ -1,3 +1,3 @@
 -- Renews a node's leases in a queue entry or in its match's room.
--- include: matchmaking/lib/entry, seats/shared/heartbeat
+-- include: matchmaking/lib/liveness, seats/shared/heartbeat
 -- flags: allow-oom

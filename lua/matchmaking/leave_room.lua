@@ -1,3 +1,3 @@
 -- A user leaves a room in a queue's bucket.
--- include: rooms/lib/act, matchmaking/lib/lifecycle, seats/shared/leave
+-- include: rooms/lib/act, matchmaking/lib/desertion, seats/shared/leave
 -- flags: allow-oom

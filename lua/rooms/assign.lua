@@ -8,12 +8,12 @@
 
 local record = MatchRecord.load(Request.match)
 if record and record.room == Request.group and record.state == 'unassigned' then
-  return Reply.refuse('conflict', 'match: was called off before it had a server')
+  return Reply.refuse('conflict', 'match: was called off before it had a server', 'match_called_off')
 end
 
 return Act.run(false, function(room)
   if Request.match ~= (room.match or room.finished) then
-    return Reply.refuse('conflict', 'match: the room is not in that match')
+    return Reply.refuse('conflict', 'match: the room is not in that match', 'no_such_match')
   elseif room.state == 'starting' then
     Match.play(room, Request.address)
   end

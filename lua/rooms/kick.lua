@@ -2,12 +2,10 @@
 -- A player who has left the match in play has no seat to end, but can be barred from coming back.
 -- Key: the bucket. Result: the room's snapshot. Publishes the room and its listing.
 -- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/act, rooms/lib/check
--- include: seats/lib/invitation, rooms/lib/lifecycle, rooms/lib/match_record
+-- include: rooms/lib/lifecycle, rooms/lib/match_record
 
 ---@class Request
 ---@field target string
-
-local MAX_KICKED = 200
 
 return Act.run(true, function(room)
   -- Who plays on a game server is not for one of its players to decide.
@@ -23,12 +21,6 @@ return Act.run(true, function(room)
   if target then
     Lifecycle.vacate(room, Request.target, 'kicked')
   end
-  room.kicked = room.kicked or {}
-  if not Invitation.was_kicked(room, Request.target) then
-    table.insert(room.kicked, Request.target)
-  end
-  if #room.kicked > MAX_KICKED then
-    table.remove(room.kicked, 1)
-  end
+  Lifecycle.bar(room, Request.target)
   Store.commit(room)
 end)

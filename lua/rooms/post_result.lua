@@ -8,8 +8,34 @@
 ---@field group string the room in which the match began
 ---@field match string
 ---@field result? string
+---@field ranks? string as JSON
+---@field stamp? string of the roster against which the node checked the ranks
+---@field rated? string a `RatedMatch` of src/features/ratings, as JSON
+---@field ratings? string what the webhook is shown of that
 
 local room = Group.load(Request.group)
+
+--- This script takes one result for each match, so a match is rated once.
+---@param record table
+---@return table? refusal
+local function take_ranks(record)
+  if Request.ranks and Request.stamp ~= MatchRecord.stamp(record) then
+    return Reply.refuse('conflict', "ranks: the match's players have changed meanwhile", 'room_changed')
+  end
+  record.ranks, record.rated, record.ratings = Request.ranks, Request.rated, Request.ratings
+end
+
+---@param own table the room, which is in the match
+---@return table?
+local function finish_in_room(own)
+  local record = MatchRecord.of(own)
+  local refusal = take_ranks(record)
+  if not refusal then
+    ResultLog.add(record, Request.result)
+    Match.finish(own, 'finished', Request.result, nil, record)
+  end
+  return refusal
+end
 
 --- For a match that its room has left, or that has outlived its room.
 ---@return table?
@@ -17,21 +43,26 @@ local function finish_by_record()
   local record = MatchRecord.load(Request.match)
   if not record or record.room ~= Request.group then
     if not room then
-      return Reply.refuse('not_found', 'there is no such room or match')
+      return Reply.refuse('not_found', 'there is no such room or match', 'no_such_match')
     end
-    return room.finished ~= Request.match and Reply.refuse('conflict', 'match: the room is not in that match') or nil
+    return room.finished ~= Request.match
+      and Reply.refuse('conflict', 'match: the room is not in that match', 'no_such_match') or nil
   end
   if record.state == 'unassigned' then
-    return Reply.refuse('conflict', 'match: was called off before it had a server')
+    return Reply.refuse('conflict', 'match: was called off before it had a server', 'match_called_off')
   elseif record.state == 'finished' then
     local has_moved_on = room and room.match and not record.late
-    return has_moved_on and Reply.refuse('conflict', 'match: has its result, and the room is in another') or nil
-  elseif room and room.finished == record.id and not Request.result then
+    return has_moved_on
+      and Reply.refuse('conflict', 'match: has its result, and the room is in another', 'match_finished') or nil
+  elseif room and room.finished == record.id and not (Request.result or Request.ranks) then
     -- The webhook has heard that the match was finished, and there is nothing to add.
     ResultLog.add(record, Request.result)
     return MatchRecord.close(record, 'finished')
   end
-  if room then
+  local refusal = take_ranks(record)
+  if refusal then
+    return refusal
+  elseif room then
     -- Each event of a room has a version of its own.
     Store.commit(room)
   end
@@ -43,19 +74,14 @@ end
 if Nonce.recall() then
   return Answer.of(room)
 end
-local backlog = ResultLog.unless_below(1)
-if backlog then
-  return backlog
-elseif room and room.match == Request.match then
-  if Request.kind_rules.max_results then
-    ResultLog.add(MatchRecord.of(room), Request.result)
-  end
-  Match.finish(room, 'finished', Request.result)
-else
-  local refusal = finish_by_record()
-  if refusal then
-    return refusal
-  end
+local refusal = ResultLog.unless_below(1)
+if not refusal and room and room.match == Request.match then
+  refusal = finish_in_room(room)
+elseif not refusal then
+  refusal = finish_by_record()
+end
+if refusal then
+  return refusal
 end
 Nonce.record(Request.group)
 return Answer.of(room)

@@ -33,7 +33,7 @@ local function obstacle(room)
       'forbidden', 'this room belongs to a game server, and only the backend may change it', 'server_room'
     )
   elseif (Request.lease_ms or Request.address) and not room.lease_ends then
-    return Reply.refuse('conflict', 'only a room that the API created has ttl_ms and address')
+    return Reply.refuse('conflict', 'only a room that the API created has ttl_ms and address', 'not_server_room')
   elseif Request.if_version and Request.if_version ~= room.version then
     return Reply.refuse(
       'conflict', 'if_version: the room is now at version ' .. Clock.digits(room.version), 'room_changed'

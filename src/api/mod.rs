@@ -11,15 +11,18 @@ mod guard;
 mod idempotency;
 mod jobs;
 mod links;
+mod matches;
 mod matchmaking;
 mod moderation;
 mod operation;
 mod overview;
 mod people;
 mod profiles;
+mod ratings;
 mod rooms;
 mod route;
 mod saves;
+mod servers;
 mod strict;
 mod users;
 mod webhooks;
@@ -30,12 +33,12 @@ use axum::{Json, Router, http::StatusCode, middleware::from_fn_with_state, routi
 
 pub(crate) use self::guard::has_key;
 use self::{guard::Guard, route::ROOT};
-use crate::{app::Node, protocol::Code};
+use crate::{app::Node, protocol::{Code, ErrorReason}};
 
 pub fn routes(node: &Arc<Node>) -> Router {
     if node.context.config.api.key.is_empty() {
-        return Router::new()
-            .nest(ROOT, Router::new().fallback(async || Code::NotFound.because("the API is off: set api.key")));
+        let off = async || Code::NotFound.because("the API is off: set api.key").reason(ErrorReason::FeatureOff);
+        return Router::new().nest(ROOT, Router::new().fallback(off));
     }
     let parts = [
         channels::routes(),
@@ -46,6 +49,9 @@ pub fn routes(node: &Arc<Node>) -> Router {
         moderation::routes(),
         overview::routes(),
         matchmaking::routes(),
+        ratings::routes(),
+        matches::routes(),
+        servers::routes(),
         boards::routes(),
         jobs::routes(),
         cards::routes(),
@@ -58,13 +64,15 @@ pub fn routes(node: &Arc<Node>) -> Router {
     let (guard, mut document) = (Guard::new(node, &routes), document::build(&routes));
     let (declared, document) = (Arc::new(strict::Operations::read(&mut document)), Arc::new(document));
     let operations = routes.into_iter().fold(Router::new(), |router, route| router.route(route.path, route.handler));
-    let wrong_method =
-        async || (StatusCode::METHOD_NOT_ALLOWED, Code::BadRequest.because("this route has no such method"));
+    let wrong_method = async || {
+        let refusal = Code::BadRequest.because("this route has no such method");
+        (StatusCode::METHOD_NOT_ALLOWED, refusal.reason(ErrorReason::NoSuchRoute))
+    };
     let api = operations
         .route_layer(from_fn_with_state(node.clone(), idempotency::once_per_key))
         .route_layer(from_fn_with_state(declared, strict::refuse_unknown_fields))
         .method_not_allowed_fallback(wrong_method)
-        .fallback(async || Code::NotFound.because("the API has no such route"))
+        .fallback(async || Code::NotFound.because("the API has no such route").reason(ErrorReason::NoSuchRoute))
         .layer(from_fn_with_state(guard, Guard::run))
         .route("/openapi.json", get(async move || Json(document)));
     Router::new().nest(ROOT, api).with_state(node.clone())

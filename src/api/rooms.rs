@@ -16,11 +16,11 @@ use crate::{
     app::{MatchResult, Node},
     features::{
         lobby::{ListRequest, Listings},
-        rooms::{Assignment, FinishAnswer, RoomAnswer, RoomPage, ServerChanges, ServerRoom, UserRoom, no_such_room},
+        rooms::{Assignment, Backfill, RoomUnlessEnded, RoomAnswer, RoomPage, ServerChanges, ServerRoom, UserRoom, no_such_room},
         shared_state::SharedValues,
     },
     protocol::{
-        Bucket, Code, Empty, Filter, PageCursor, Result, RoomId, SearchText,
+        Bucket, Empty, Error, ErrorReason, Filter, PageCursor, Result, RoomId, SearchText, UserId,
         input::{Int, blank_is_none},
     },
 };
@@ -45,7 +45,11 @@ routes! {
     delete "/rooms/{id}" => close_room, "The room has ended, and its members get `room.left`";
     /// Give a starting match its game server
     post "/rooms/{id}/assign" => assign_server, "The room, whose members get `room.ticket`";
-    /// End a match, post its scores, and return its room to waiting
+    /// Have a queue fill its match's free seats, or stop that
+    put "/rooms/{id}/backfill" => set_backfill, "The room";
+    /// Take a user out of a room for good, perhaps as a deserter
+    delete "/rooms/{id}/members/{user}" => remove_member, "The room, if it still exists. The user gets `room.left`";
+    /// End a match, post its ranks and scores, and return its room to waiting
     post "/rooms/{id}/finish" => finish_match, "The room, if it still exists";
 }
 
@@ -60,6 +64,20 @@ impl InRoom {
     fn id(&self) -> Result<RoomId> {
         self.id.parse().map_err(|_| no_such_room())
     }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OfMember {
+    /// The room's id.
+    id: String,
+    /// The user's id.
+    user: UserId,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Removal {
+    /// True if they abandoned the match in play. They then lose it, and get the queue's penalty.
+    deserted: Option<bool>,
 }
 
 /// A room for a game server, which lasts for as long as the server renews it.
@@ -117,7 +135,7 @@ async fn list_rooms(node: State<Arc<Node>>, Query(query): Query<AllRooms>) -> An
     match (name, bucket) {
         (Some(name), bucket) => rooms.named(&name, bucket, cursor, limit).await.map(Json),
         (None, Some(bucket)) => rooms.all(&bucket, cursor, limit).await.map(Json),
-        (None, None) => Err(Code::BadRequest.because("bucket: give a bucket, a name or both")),
+        (None, None) => Err(Error::invalid_field("bucket", "bucket: give a bucket, a name or both")),
     }
 }
 
@@ -127,7 +145,7 @@ async fn read_users_room(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> An
 
 async fn list_joinable_rooms(node: State<Arc<Node>>, Query(query): Query<JoinableRooms>) -> Answer<Listings> {
     let filter = query.filter.map(|json| Filter::parse_strictly(json.as_bytes())).transpose();
-    let filter = filter.map_err(|error| error.code.because(format!("filter: {error}")))?;
+    let filter = filter.map_err(|error| error.code.because(format!("filter: {error}")).reason(ErrorReason::InvalidField).field("filter"))?;
     let request = ListRequest { bucket: query.bucket, limit: query.limit, cursor: query.cursor, filter };
     node.features.lobby.list(None, request).await.map(Json)
 }
@@ -167,12 +185,30 @@ async fn assign_server(
     node.features.rooms.assign(&room.id()?, body.fields()?, key).await.map(Json)
 }
 
+async fn set_backfill(
+    node: State<Arc<Node>>,
+    Path(room): Path<InRoom>,
+    Key(key): Key,
+    body: Body<Backfill>,
+) -> Answer<RoomAnswer> {
+    node.features.rooms.set_backfill(&room.id()?, body.fields()?, key).await.map(Json)
+}
+
+async fn remove_member(
+    node: State<Arc<Node>>,
+    Path(OfMember { id, user }): Path<OfMember>,
+    Query(Removal { deserted }): Query<Removal>,
+    Key(key): Key,
+) -> Answer<RoomUnlessEnded> {
+    node.features.matchmaking.remove_member(&InRoom { id }.id()?, &user, deserted == Some(true), key).await.map(Json)
+}
+
 async fn finish_match(
     node: State<Arc<Node>>,
     Path(room): Path<InRoom>,
     Key(key): Key,
     body: Body<MatchResult>,
-) -> Answer<FinishAnswer> {
+) -> Answer<RoomUnlessEnded> {
     let (room, result) = (room.id()?, MatchResult { outcome: body.part()?, scores: body.part()? });
     node.features.match_results.finish(room, result, key).await.map(Json)
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     app::{Node, UserLinked},
-    features::{boards::FinalStandings, rooms::RoomChange, schedule::DueJob},
+    features::{boards::FinalStandings, matchmaking::QueuePenalized, rooms::RoomChange, schedule::DueJob},
     protocol::{Empty, input::Int},
     webhooks::{FailedPage, Replaying, Retrying},
 };
@@ -41,6 +41,7 @@ enum EventData {
     Board(FinalStandings),
     Job(DueJob),
     Link(UserLinked),
+    Penalty(QueuePenalized),
 }
 
 /// `webhooks::Event` holds its data as raw JSON, because the features that own the data's types come in later layers.

@@ -1,4 +1,4 @@
-//! Blocking a user, which the blocker's room must hear of.
+//! Blocking a user, which the blocker's room and party must hear of.
 
 use crate::{
     features::{
@@ -30,6 +30,9 @@ pub async fn block(
     // the user is told that the block holds.
     if session.room().is_some() {
         seating.rooms().refresh(&session.user.id).await?;
+    }
+    if let Some(parties) = seating.parties().filter(|_| session.party().is_some()) {
+        parties.refresh(&session.user.id).await?;
     }
     Ok(Empty {})
 }

@@ -12,7 +12,7 @@ use crate::{
     features::{accounts::recorded_last_seen, moderation::Actor, presence::Presence},
     jobs::{Job, UserJobs},
     personal_data::{Erase as _, mark_erased},
-    protocol::{Code, Empty, Result, UserId},
+    protocol::{Code, Empty, ErrorReason, Result, UserId},
     redis::{IdempotencyKey, Script, script},
 };
 
@@ -56,7 +56,8 @@ pub async fn erase_user(context: &Context, features: &Features, actor: Actor, us
     }
     let current = features.accounts.links.current_id(user).await?;
     if current != *user {
-        return Err(Code::Conflict.because(format!("id: this guest has linked the account {current}; erase that")));
+        let refusal = Code::Conflict.because(format!("id: this guest has linked the account {current}; erase that"));
+        return Err(refusal.reason(ErrorReason::GuestLinked));
     }
     let erase = async {
         let job = EraseUser(user.clone(), actor.nonce.clone());
@@ -100,20 +101,21 @@ pub(super) async fn erase_everywhere(
 
 async fn erase_from_redis(context: &Context, features: &Features, user: &UserId, is_last: bool) -> Result<()> {
     // No `..`, so that a new feature does not compile until it is erased or listed as having nothing of its own to
-    // erase. `erase_from_shard` covers social, cards and activity, and `expel` ends a seat in a party or a queue.
+    // erase. `erase_from_shard` covers social, cards, ratings and activity, and `expel` ends a seat in a party or a queue.
     // The caller erases the saves.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, moderation, player_results, profiles, rooms, sanctions, schedule, seating, shared_state,
-        webhooks,
-        activity: _, cards: _, jobs: _, lobby: _, match_results: _, matchmaking: _, nodes: _, parties: _,
-        presence: _, recorder: _, relay: _, saves: _, sessions: _, social: _, write_through: _,
+        accounts, boards, chat, matchmaking, moderation, player_results, profiles, rooms, sanctions, schedule,
+        seating, shared_state, webhooks,
+        activity: _, cards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
+        presence: _, ratings: _, recorder: _, relay: _, saves: _, servers: _, sessions: _, social: _, write_through: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;
     seating.expel(user).await?;
     // Without a seat, they can write no more.
     shared_state.erase(user).await?;
+    matchmaking.erase(user).await?;
     // Before the number goes, or activity that a node has yet to write would count the user as a new player.
     mark_erased(&context.redis, user, mark_ms(context), &None).await?;
     // Before the messages. Erasing those tells others of their conversations, which would send the user's name along.
@@ -177,13 +179,14 @@ pub(super) async fn forget_guest(context: &Context, features: &Features, guest: 
     erase_from_shard(context, features, guest).await
 }
 
-/// The user's record, their friends and inbox, their list of conversations, and their number.
+/// The user's record, their friends and inbox, their list of conversations, their ratings, and their number.
 pub(super) async fn erase_from_shard(context: &Context, features: &Features, user: &UserId) -> Result<()> {
     // The record goes first, or a change of friends could copy the name from it back into the profile.
     features.presence.erase(user).await?;
     // This finds some inboxes through the user's conversations, so those must still be listed.
     features.social.erase(user).await?;
     features.chat.whispers.erase(user).await?;
+    features.ratings.erase(user).await?;
     // This also announces all of the above to the user's nodes and watchers.
     ERASE_NUMBER.run(&context.redis, &context.redis.shard(user), &EraseNumber { user }).await.map(|Empty {}| ())
 }

@@ -10,12 +10,13 @@ use crate::{
         boards::ExportedScore,
         cards::PlayerCard,
         chat::{Conversation, ExportCursor},
-        matchmaking::InQueue,
+        matchmaking::{InQueue, Penalty},
         moderation::ExportedReports,
         parties::InParty,
         player_results::WaitingResult,
         presence::Status,
         profiles::StudioProfile,
+        ratings::ExportedRatings,
         rooms::{AuthoredRoom, PlayedMatch},
         sanctions::Sanction,
         saves::ExportedSave,
@@ -49,6 +50,8 @@ pub struct Export {
     party: InParty,
     #[serde(flatten)]
     entry: InQueue,
+    penalties: Vec<Penalty>,
+    ratings: ExportedRatings,
     /// The rooms in which the user wrote a name, `meta` or `data`. Empty on later pages.
     rooms: Vec<AuthoredRoom>,
     /// The values in rooms' shared state that the user was the last to write. Empty on later pages.
@@ -83,9 +86,9 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        player_results, sanctions, saves, schedule, shared_state, social,
+        player_results, ratings, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
-        relay: _, write_through: _,
+        relay: _, servers: _, write_through: _,
     } = features;
     let (view, sanctioned) = (presence.export(user).await?, sanctions.export(user).await?);
     let is_first_page = cursor.is_none();
@@ -104,6 +107,8 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         inbox,
         party: parties.export(user).await?,
         entry: matchmaking.export(user).await?,
+        penalties: matchmaking.penalties(user).await?.penalties,
+        ratings: ratings.export(user).await?,
         rooms: if is_first_page { rooms.export(user).await? } else { Vec::new() },
         shared: if is_first_page { shared_state.export(user).await? } else { Vec::new() },
         matches: if is_first_page { rooms.export_matches(user).await? } else { Vec::new() },

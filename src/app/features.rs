@@ -14,19 +14,21 @@ use crate::{
         chat::Chat,
         filter::WordFilter,
         lobby::Lobby,
-        matchmaking::Matchmaking,
+        matchmaking::{self, Matchmaking},
         moderation::Moderation,
         nodes::Nodes,
         parties::Parties,
         player_results::PlayerResults,
         presence::Presence,
         profiles::Profiles,
+        ratings::Ratings,
         relay::Relay,
         rooms::{self, RoomKind, Rooms},
         sanctions::Sanctions,
         saves::Saves,
         schedule::Schedule,
         seats::{Buckets, Seating},
+        servers::Servers,
         shared_state::SharedState,
         social::Social,
     },
@@ -48,6 +50,8 @@ pub struct Features {
     pub shared_state: SharedState,
     pub parties: Parties,
     pub matchmaking: Arc<Matchmaking>,
+    pub ratings: Arc<Ratings>,
+    pub servers: Arc<Servers>,
     pub chat: Arc<Chat>,
     pub social: Arc<Social>,
     pub sanctions: Arc<Sanctions>,
@@ -81,14 +85,16 @@ impl Features {
         let lobby = Arc::new(Lobby::new(context, &buckets));
         let room_kind = RoomKind::new(context, &buckets);
         let seating = super::seating::start(context, &sessions, &presence, &activity.trending, &buckets, &room_kind);
-        let rooms = Rooms::new(context, seating.rooms(), &room_kind, &lobby, &filter, &activity.trending);
-        let matchmaking = Matchmaking::start(context, seating.rooms(), &room_kind);
-        let player_results = PlayerResults::start(context, &sessions, &buckets, &room_kind);
+        let jobs = ScheduledJobs::new(context);
+        let webhooks = Webhooks::start(context, event_types(config), room_kind.clone(), &jobs)?;
+        let boards = Boards::start(context, &presence, &jobs, &webhooks)?;
+        let ratings = Ratings::start(context, &boards)?;
+        let rooms = Rooms::new(context, seating.rooms(), &room_kind, &lobby, &filter, &activity.trending, &ratings);
+        let servers = Servers::start(context, seating.rooms(), &room_kind);
+        let matchmaking = Matchmaking::start(context, seating.rooms(), &room_kind, &ratings, &servers);
+        let player_results = PlayerResults::start(context, &sessions, &buckets, &room_kind, &ratings);
         let chat = Chat::start(context, &sessions, &presence, &seating, &filter, &activity.trending)?;
         let social = Social::new(context, &sessions, &presence, &sanctions, &filter);
-        let jobs = ScheduledJobs::new(context);
-        let webhooks = Webhooks::start(context, event_types(config), room_kind, &jobs)?;
-        let boards = Boards::start(context, &presence, &jobs, &webhooks)?;
         let write_through = WriteThrough::start(context);
         let features = Arc::new(Self {
             accounts: Accounts::start(context, &sanctions, &filter)?,
@@ -103,8 +109,10 @@ impl Features {
             },
             relay: Relay::start(context, seating.rooms()),
             shared_state: SharedState::start(context, seating.rooms()),
-            parties: Parties::new(context, &seating, &matchmaking),
+            parties: Parties::new(context, &seating, &matchmaking, &rooms, &social, &presence),
             matchmaking,
+            ratings,
+            servers,
             player_results,
             jobs,
             webhooks,
@@ -124,7 +132,8 @@ impl Features {
             write_through,
             recorder,
         });
-        super::user_updates::start(context, &features.sessions, &features.social, &features.rooms, &features.chat);
+        let Self { sessions, social, rooms, seating, chat, .. } = &*features;
+        super::user_updates::start(context, sessions, social, rooms, seating, chat);
         Ok(features)
     }
 }
@@ -132,6 +141,7 @@ impl Features {
 fn event_types(config: &Config) -> EventTypes {
     let mut types = EventTypes::default();
     rooms::register_events(config, &mut types);
+    matchmaking::register_events(&mut types);
     Boards::register_events(&mut types);
     Schedule::register_events(&mut types);
     super::link_event::register(&mut types);

@@ -13,7 +13,7 @@ use crate::{
     config::DAY_MS,
     features::{
         boards::{Boards, MatchScore, MatchScores, UnknownBoard},
-        rooms::{FinishAnswer, Outcome, Rooms},
+        rooms::{RoomUnlessEnded, Outcome, Rooms},
     },
     jobs::{Job, JobHandlers, ScheduledJobs},
     protocol::{Error, Result, RoomId},
@@ -67,7 +67,7 @@ pub struct MatchResults {
 }
 
 impl MatchResults {
-    pub async fn finish(&self, room: RoomId, result: MatchResult, key: Option<IdempotencyKey>) -> Result<FinishAnswer> {
+    pub async fn finish(&self, room: RoomId, result: MatchResult, key: Option<IdempotencyKey>) -> Result<RoomUnlessEnded> {
         let MatchResult { outcome, scores: MatchScores { scores } } = result;
         let Some(scores) = scores.filter(|scores| !scores.is_empty()) else {
             return self.rooms.finish(&room, outcome, key).await;
@@ -91,7 +91,7 @@ impl MatchResults {
     }
 
     /// The outer error leaves work for the job. The inner one is the room's refusal, which no repeat would change.
-    async fn apply(&self, result: StoredResult, unknown: UnknownBoard) -> Result<Result<FinishAnswer>> {
+    async fn apply(&self, result: StoredResult, unknown: UnknownBoard) -> Result<Result<RoomUnlessEnded>> {
         let (nonce, StoredResult { room, outcome, scores }) = (result.nonce(), result);
         let key = Some(nonce.clone());
         let answer = self.rooms.finish(&room, outcome, key.clone()).await;

@@ -28,6 +28,7 @@ impl Node {
 
     pub fn begin_draining(&self) {
         self.draining.store(true, Ordering::Relaxed);
+        self.features.servers.end_waits();
     }
 
     pub fn is_draining(&self) -> bool {

@@ -6,7 +6,7 @@ use crate::{
     config::Config,
     database::{Connection, Database, Row, Table, integer, user, values},
     features::{
-        accounts, boards, cards, moderation, rooms, sanctions,
+        accounts, boards, cards, moderation, ratings, rooms, sanctions,
         saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
         social,
     },
@@ -31,6 +31,7 @@ pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
         social::tables(),
         boards::tables(config),
         cards::tables(),
+        ratings::tables(),
         moderation::tables(config),
         jobs::tables(),
     ];

@@ -1,5 +1,5 @@
 //! The worker that sends this node's users the changes to their friends and conversations, and shows their friends
-//! the room in which they can be joined.
+//! the room and the party in which they can be joined.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 use crate::{
     context::Context,
-    features::{chat::Chat, rooms::Rooms, social::Social},
+    features::{chat::Chat, parties::open_party_of, rooms::Rooms, seats::Seating, social::Social},
     protocol::{Result, UserId},
     runtime::{Backoff, Importance, Supervisor},
     session::Sessions,
@@ -22,16 +22,25 @@ struct UserUpdates {
     sessions: Arc<Sessions>,
     social: Arc<Social>,
     rooms: Arc<Rooms>,
+    seating: Seating,
     chat: Arc<Chat>,
 }
 
-pub fn start(context: &Context, sessions: &Arc<Sessions>, social: &Arc<Social>, rooms: &Arc<Rooms>, chat: &Arc<Chat>) {
+pub fn start(
+    context: &Context,
+    sessions: &Arc<Sessions>,
+    social: &Arc<Social>,
+    rooms: &Arc<Rooms>,
+    seating: &Seating,
+    chat: &Arc<Chat>,
+) {
     let supervisor = context.supervisor.clone();
     let updates = UserUpdates {
         supervisor,
         sessions: sessions.clone(),
         social: social.clone(),
         rooms: rooms.clone(),
+        seating: seating.clone(),
         chat: chat.clone(),
     };
     context.supervisor.spawn_worker("user_updates", Importance::Ordinary, updates, UserUpdates::run);
@@ -65,8 +74,8 @@ impl UserUpdates {
         let mut sessions = self.sessions.of(user);
         sessions.retain(|session| session.is_welcomed());
         let Some(first) = sessions.first() else { return Ok(()) };
-        let joinable_room = self.rooms.open_room_of(first);
-        let mut outcome = self.social.statuses.show_room(first, joinable_room).await;
+        let (room, party) = (self.rooms.open_room_of(first), open_party_of(&self.seating, first));
+        let mut outcome = self.social.statuses.show_joinable(first, room, party).await;
         for session in &sessions {
             outcome = outcome.and(self.social.friend_watches.update(session).await);
             outcome = outcome.and(self.chat.whispers.send_updates(session).await);

@@ -10,6 +10,7 @@ use super::{settings::Config, values::Secret};
 const ENV_PREFIX: &str = "LOBBYD";
 const SECTIONS: &[&str] = &[
     "REDIS",
+    "RATINGS",
     "DATABASE",
     "AUTH",
     "API",

@@ -17,9 +17,10 @@ use super::{
     cards::CardField,
     providers::Provider,
     queues::Queue,
+    ratings::Rating,
     values::{List, Network, Secret, Secrets, choice},
 };
-use crate::protocol::QueueName;
+use crate::protocol::{QueueName, RatingName};
 
 const MINUTE_MS: u64 = 60_000;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
@@ -59,6 +60,7 @@ section!(
         shared: Shared = Shared::default(),
         parties: Parties = Parties::default(),
         queues: BTreeMap<QueueName, Queue> = BTreeMap::new(),
+        ratings: BTreeMap<RatingName, Rating> = BTreeMap::new(),
         lobby: Lobby = Lobby::default(),
         buckets: Vec<BucketRule> = Vec::new(),
         boards: BTreeMap<String, Board> = BTreeMap::new(),

@@ -30,6 +30,7 @@ impl Config {
         self.check_secrets()?;
         self.check_buckets()?;
         self.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
+        super::ratings::check(&self.ratings, &self.queues, &self.boards)?;
         self.check_origins()?;
         check_boards(&self.boards)?;
         super::cards::check(&self.cards)?;

@@ -138,6 +138,24 @@ impl<T> Deref for List<T> {
     }
 }
 
+/// Reads a list of integers, a single one, or a [`List`] of them as text.
+pub(super) fn integers<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u64>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be a list of integers")]
+    enum Written {
+        One(u64),
+        Several(Vec<u64>),
+        Text(String),
+    }
+
+    match Written::deserialize(input)? {
+        Written::One(integer) => Ok(vec![integer]),
+        Written::Several(integers) => Ok(integers),
+        Written::Text(text) => serde_json::from_str(&format!("[{}]", text.trim_matches(['[', ']'])))
+            .map_err(|_| D::Error::custom("must be a list of integers")),
+    }
+}
+
 /// A CIDR block, or one address.
 #[derive(Clone, Debug)]
 pub struct Network(pub IpNet);

@@ -18,7 +18,7 @@ use crate::{
         cards, chat, lobby, matchmaking,
         moderation::{self, Actor},
         parties::{self, InParty},
-        presence, profiles, relay,
+        presence, profiles, ratings, relay,
         rooms::{self, InRoom},
         sanctions::SanctionPage,
         saves::{self, Caller},
@@ -26,7 +26,7 @@ use crate::{
         shared_state,
         social::{self, FriendAction, Target},
     },
-    protocol::{Code, Empty, ErrorReason, Lookup, Paging, Request, Result},
+    protocol::{Code, Empty, ErrorReason, Lookup, Paging, Preferences, Request, Result},
     redis::IdempotencyKey,
     session::{Profile, Reply},
 };
@@ -203,11 +203,20 @@ ops! {
     /// Reads all of the room's shared state, which also arrives unasked as `shared.update`.
     "shared.get" (own: OwnRoomFields) -> shared_state::SharedValues = features.shared_state.get(session, own).await?,
     /// Creates a party, a group that joins rooms and queues together, with the caller as its leader.
-    "party.create" changes () -> InParty => features.parties.create(session, nonce()?, reply).await,
+    "party.create" changes (new: parties::NewParty) -> InParty
+        => features.parties.create(session, new, nonce()?, reply).await,
+    /// Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may.
+    "party.update" changes (own: NonceField, changes: parties::PartyChanges) -> InParty
+        => features.parties.update(session, OwnRoomFields::any(own), changes, reply).await,
+    /// Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left
+    /// out stays as it is, and an empty one is cleared.
+    "party.set_member" changes (own: NonceField, preferences: Preferences) -> InParty
+        => features.parties.set_member(session, OwnRoomFields::any(own), preferences, reply).await,
     /// Invites a user to the caller's party. The invitation arrives in their inbox.
     "party.invite" changes (own: NonceField, user: Target) -> Empty
         = app::invite_to_party(social, &features.parties, session, OwnRoomFields::any(own), current(user).await?, nonce()?).await?,
-    /// Joins a party to which the caller has been invited.
+    /// Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the
+    /// caller needs an invitation, or the party must be open and have a friend of theirs.
     "party.join" changes (join: parties::JoinRequest) -> InParty
         => features.parties.join(session, join, nonce()?, reply).await,
     /// Reads the caller's party.
@@ -222,15 +231,21 @@ ops! {
         => features.parties.transfer(session, OwnRoomFields::any(own), user, reply).await,
     /// Lists the game's matchmaking queues.
     "queue.list" () -> matchmaking::QueueList = features.matchmaking.list().await?,
-    /// Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes succeeds.
-    "queue.join" changes (join: matchmaking::JoinRequest, party_mode: PartyMode) -> matchmaking::InQueue
-        => features.matchmaking.join(session, join, party_mode, nonce()?, reply).await,
+    /// Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles
+    /// succeeds. Whoever is still in the room of a queue's match that is over leaves that room.
+    "queue.join" changes (join: matchmaking::JoinRequest, preferences: Preferences, party_mode: PartyMode) -> matchmaking::InQueue
+        => features.matchmaking.join(session, join, preferences, party_mode, nonce()?, reply).await,
     /// Accepts the match that the queue has offered in `queue.state`.
     "queue.accept" changes (own: NonceField, queue: matchmaking::OfQueue) -> Empty
         => features.matchmaking.accept(session, OwnRoomFields::any(own), queue, reply).await,
     /// Takes the caller and their party out of the queue, and declines any match that was offered.
     "queue.leave" changes (own: NonceField, queue: matchmaking::OfQueue) -> Empty
         => features.matchmaking.leave(session, OwnRoomFields::any(own), queue, reply).await,
+    /// Reads the ratings of up to 100 users.
+    "rating.get" (rating: ratings::OfRating, users: Lookup) -> ratings::PlayerRatings
+        = features.ratings.get(&session.user.id, rating, users).await?,
+    /// Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database.
+    "match.history" (paging: Paging) -> rooms::MatchPage = rooms.history(&session.user.id, paging).await?,
     /// Sends a friend request. If the other user has already sent one to the caller, the two become friends.
     "friend.request" changes (user: Target) -> social::Requested
         = social.friends.request(session, current(user).await?, nonce()?).await?,

@@ -40,6 +40,11 @@ checked_string!(
 checked_string!(TeamName, TextRule::Name(16, "_-"));
 checked_string!(QueueName, TextRule::Name(32, "_-"));
 checked_string!(AttributeName, TextRule::Name(16, "_-"));
+checked_string!(RoleName, TextRule::Name(16, "_-"));
+checked_string!(RegionName, TextRule::Name(32, "_-"));
+checked_string!(RatingName, TextRule::Name(32, "_-"));
+checked_string!(PoolName, TextRule::Name(32, "_-"));
+checked_string!(ServerId, TextRule::Name(128, "_.:-"));
 checked_string!(
     /// `<bucket>.<serial>`, so that the id alone leads to the room's keys.
     RoomId,

@@ -16,6 +16,7 @@ mod limits;
 mod lookup;
 pub mod notices;
 mod paging;
+mod preferences;
 mod reason;
 pub mod schemas;
 pub mod text;
@@ -28,10 +29,11 @@ pub use envelope::{Empty, Request, RequestId, parse_body};
 pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
 pub use ids::{
-    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, QueueName, ReportId, RoomId,
-    SaveKey, SearchText, SharedKey, SignalType, TeamName, User, UserId,
+    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, PoolName, QueueName, RatingName,
+    RegionName, ReportId, RoleName, RoomId, SaveKey, SearchText, ServerId, SharedKey, SignalType, TeamName, User, UserId,
 };
 pub use limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES, REQUEST_DEADLINE};
 pub use lookup::Lookup;
 pub use paging::{Paging, fitting};
+pub use preferences::{MAX_LATENCY_MS, MAX_REGIONS, MAX_ROLES, Preferences};
 pub use reason::ErrorReason;

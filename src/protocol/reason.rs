@@ -226,9 +226,41 @@ pub enum ErrorReason {
     QueueFull,
     /// No match is waiting for the caller to accept it.
     NoOffer,
+    /// The caller, or the party's member `user`, declined or left a match, and must wait for `retry_after_ms`.
+    Penalized,
+    /// One team has no seats for the roles that the party's members will play.
+    RolesDoNotFit,
+    /// There is no region in which all of the party's members can play.
+    NoCommonRegion,
+    /// The game has no such rating.
+    NoSuchRating,
+    /// No queue takes its game servers from such a pool.
+    NoSuchPool,
+    /// No game server has that id.
+    NoSuchServer,
+    /// As many game servers are registered as lobbyd allows.
+    TooManyServers,
+    /// The game server has a match in play.
+    ServerBusy,
+    /// The room is not in that match, or the match is not on record.
+    NoSuchMatch,
+    /// The match was called off before it had a game server.
+    MatchCalledOff,
+    /// The match has its result already.
+    MatchFinished,
+    /// An entry of the proposed match no longer waits.
+    EntryGone,
+    /// The proposed match breaks a rule of its queue.
+    InvalidMatch,
+    /// The queue has lobbyd's own matcher.
+    NotExternal,
+    /// No queue made the room's match.
+    NotQueueMatch,
 
     /// The game has no such board.
     NoSuchBoard,
+    /// The board follows a rating, and takes no other scores.
+    FollowsRating,
     /// The board keeps no such period.
     NoSuchPeriod,
     /// The user's sum on the board would be too large.
@@ -258,4 +290,29 @@ pub enum ErrorReason {
     WouldShorten,
     /// The ban cannot cover an address: the user is not a guest, or their address is not known.
     NoAddress,
+
+    /// The API has no such route, or the route has no such method.
+    NoSuchRoute,
+    /// The first request with this `Idempotency-Key` is still in progress.
+    RequestInProgress,
+    /// The `Idempotency-Key` was used for another request.
+    KeyReused,
+    /// The user was erased after the request first arrived.
+    UserErased,
+    /// The backend decides too many groups for the user.
+    TooManyGroups,
+    /// The room is a player's, and not a game server's.
+    NotServerRoom,
+    /// The backend has no profile of the user.
+    NoSuchProfile,
+    /// A field of the card would leave its range.
+    OutOfRange,
+    /// No job that is waiting has that id.
+    NoSuchJob,
+    /// Too many jobs are waiting, in all or for the user.
+    TooManyJobs,
+    /// No failed event of the webhook has that id.
+    NoSuchEvent,
+    /// Too many events have been named in today's activity.
+    TooManyEvents,
 }

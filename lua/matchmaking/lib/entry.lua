@@ -1,6 +1,7 @@
 -- The kind of a queue's bucket, which holds both the queue's entries and the rooms of its matches.
 -- An entry is a group with an `entry`: queue; attributes; order; slip, its summary in the pool; the `party` that it was
--- made for; and an `offer` ({id, ends}) while a match awaits acceptance. A member who has accepted is `ready`.
+-- made for; the `roles` that its maker gave; the queue's `penalty_ms`; and an `offer` ({id, match, since, ends}) while a
+-- match awaits acceptance. A member who has accepted is `ready`. It `is_outdated` if its party changed during an offer.
 -- <bucket>:outcome:<id> says why an entry ended, for a node that missed its last publish. It names no user.
 -- Every other group is left to the hooks of rooms.
 -- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/room
@@ -59,11 +60,13 @@ function Entry.finish(group, outcome)
   redis.call('SET', Entry.outcome_key(group.id), group.loaded.fields, 'PX', Entry.OUTCOME_TTL_MS)
 end
 
---- An entry ends as soon as it loses a member.
+--- An entry ends as soon as it loses a member, and an outdated one with its offer.
 ---@param group table
 function Entry.commit(group)
   if group.players < group.capacity then
     Entry.finish(group, group.loaded.first_reason)
+  elseif group.entry.is_outdated and not group.entry.offer then
+    Entry.finish(group, 'left')
   else
     Store.commit(group)
   end

@@ -2,9 +2,14 @@
 -- has the queue also reports to its bucket several times a second. A silent node's entries are paused, not ended.
 --   <bucket>:nodes          ZSet: node -> its last report
 --   <bucket>:paused:<node>  ZSet: entry -> its order; those taken out of the pool because the node was silent
--- include: lib/clock, lib/request, seats/lib/group, seats/lib/lease, matchmaking/lib/entry, matchmaking/lib/pool
+--   <bucket>:disturbed      when a node last came back from a gap in its reports, reported trouble, or drained
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, seats/lib/lease, matchmaking/lib/entry
+-- include: matchmaking/lib/pool
 
-local Liveness = { nodes = KEYS[1] .. ':nodes', SILENCE_MS = 3000, RESUMED_AT_ONCE = 30, silent = {} }
+local Liveness = {
+  nodes = KEYS[1] .. ':nodes', disturbed = KEYS[1] .. ':disturbed', GAP_MS = 1500, SILENCE_MS = 3000,
+  RECOVERY_MS = 5000, RESUMED_AT_ONCE = 30, silent = {},
+}
 
 ---@param node string
 ---@return string
@@ -12,13 +17,37 @@ function Liveness.paused_key(node)
   return KEYS[1] .. ':paused:' .. node
 end
 
+function Liveness.note_disturbance()
+  redis.call('SET', Liveness.disturbed, Clock.digits(Clock.ms), 'PX', Pool.TTL_MS)
+end
+
+--- Whether any node may have failed its players since then. A failure takes a while to recover from.
+---@param since number
+---@return boolean
+function Liveness.was_disturbed(since)
+  since = since - Liveness.RECOVERY_MS
+  return tonumber(redis.call('GET', Liveness.disturbed) or 0) >= since
+    or redis.call('ZCOUNT', Liveness.nodes, since, Clock.ms - Liveness.GAP_MS) > 0
+end
+
+--- The time up to which every node is known to have lived, or else counts as disturbed.
+---@return number
+function Liveness.all_heard_at()
+  local from = '(' .. Clock.digits(Clock.ms - Liveness.GAP_MS)
+  return tonumber(redis.call('ZRANGEBYSCORE', Liveness.nodes, from, '+inf', 'WITHSCORES', 'LIMIT', 0, 1)[2]) or Clock.ms
+end
+
 --- Notes that this node lives, and returns to the pool some of the entries that were paused for it.
 ---@return boolean whether there may be more of them
 function Liveness.report()
   local rules = Request.rules
-  if redis.call('ZADD', Liveness.nodes, Clock.ms, rules.node) == 1 then
+  local last = redis.call('ZSCORE', Liveness.nodes, rules.node)
+  if not last then
     redis.call('ZREMRANGEBYSCORE', Liveness.nodes, '-inf', Clock.ms - Pool.TTL_MS)
+  elseif last + Liveness.GAP_MS <= Clock.ms then
+    Liveness.note_disturbance()
   end
+  redis.call('ZADD', Liveness.nodes, Clock.ms, rules.node)
   redis.call('PEXPIRE', Liveness.nodes, Pool.TTL_MS)
   local key = Liveness.paused_key(rules.node)
   local paused = redis.call('ZRANGE', key, 0, Liveness.RESUMED_AT_ONCE - 1)
@@ -72,3 +101,5 @@ function Liveness.pause(entry)
     end
   end
 end
+
+Kind.note_move = Liveness.note_disturbance

@@ -1,8 +1,8 @@
 -- How a room loses members and ends, and what becomes of its match.
 -- include: lib/version, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/event, rooms/lib/match
--- include: rooms/lib/host, rooms/lib/match_record
+-- include: seats/lib/invitation, rooms/lib/backfill, rooms/lib/host, rooms/lib/match_record
 
-local Lifecycle = {}
+local Lifecycle = { MAX_KICKED = 200 }
 
 --- Ends a room. A match in play goes on without it, and one that is starting is called off.
 ---@param room table
@@ -10,6 +10,9 @@ local Lifecycle = {}
 function Lifecycle.end_room(room, reason)
   if room.relay then
     Host.forget(room.id)
+  end
+  if room.backfill then
+    Backfill.stop(room)
   end
   if room.state == 'playing' then
     MatchRecord.store(MatchRecord.of(room), room.state_ends)
@@ -42,6 +45,19 @@ function Lifecycle.vacate(room, user, reason)
     MatchRecord.store(MatchRecord.of(room), room.state_ends)
   end
   Seat.vacate(room, user, reason)
+end
+
+--- Keeps the user from joining the room again.
+---@param room table
+---@param user string
+function Lifecycle.bar(room, user)
+  room.kicked = room.kicked or {}
+  if not Invitation.was_kicked(room, user) then
+    table.insert(room.kicked, user)
+  end
+  if #room.kicked > Lifecycle.MAX_KICKED then
+    table.remove(room.kicked, 1)
+  end
 end
 
 --- A room ends with its last player, whoever still watches, unless it is a game server's.

@@ -3,10 +3,14 @@
 --   <bucket>:matches     ZSet: each match in play whose room has ended -> when it times out
 -- A record has:
 --   id, room       the match's id, and its room's
---   state          `open`, or how the match ended: `finished` by the backend, `host`, `timeout` or `unassigned`
+--   state          `open`, or how the match ended: `finished` by the backend, `host`, `timeout`, `unassigned` or
+--                  `server_lost`
 --   started        when it began
---   roster         the players with whom it started, and then those who joined late: {id, name, team, left},
---                  and `rejoined` for one who has come back
+--   roster         the players with whom it started, and then those who joined late: `RosterEntry` in Rust,
+--                  and `deserted_at` with `deserted`
+--   queue          for a match that a queue made: its name, region and rating
+--   server         the id of its game server, if that is from a pool; lua/servers adds fields of its own
+--   ranks, rated, ratings  while the backend's result is taken: as in post_result.lua
 --   starters       how many it started with, once anybody has entered it since
 --   last           the room as it was last seen, without members
 --   player_hosted  whether a player runs it
@@ -41,6 +45,27 @@ function MatchRecord.roster_entry(record, user)
   end
 end
 
+--- Changes whenever the roster does in a way that matters to ratings.
+---@param record table
+---@return string
+function MatchRecord.stamp(record)
+  local parts = {}
+  for index, player in ipairs(record.roster) do
+    parts[index] = (player.deserted and '-' or '+') .. player.id
+  end
+  return redis.sha1hex(table.concat(parts, '\n'))
+end
+
+--- A member, as a roster has them.
+---@param member table
+---@return table
+function MatchRecord.new_entry(member)
+  return {
+    id = member.id, name = member.name, team = member.team, left = false, role = member.role, rating = member.rating,
+    party = member.party,
+  }
+end
+
 --- Whether the user has played in the room's match, and so could come back to it.
 ---@param room table
 ---@param user string
@@ -58,8 +83,9 @@ function MatchRecord.of(room)
   if not record then
     record = { id = room.match, room = room.id, state = 'open', started = Clock.ms, roster = {} }
     for index, member in ipairs(Group.players(room)) do
-      record.roster[index] = { id = member.id, name = member.name, team = member.team }
+      record.roster[index] = MatchRecord.new_entry(member)
     end
+    record.queue = room.queue and { name = room.queue.name, region = room.queue.region, rating = room.queue.rating }
   end
   for _, member in ipairs(Group.players(room)) do
     seated[member.id] = true
@@ -69,8 +95,8 @@ function MatchRecord.of(room)
   end
   local last = Room.view(room)
   last.members, last.host, last.match, last.relay, last.state = nil, nil, nil, nil, 'waiting'
-  last.spectators = nil
-  record.last, record.player_hosted = last, room.player_hosted
+  last.spectators, last.backfill = nil, nil
+  record.last, record.player_hosted, record.server = last, room.player_hosted, room.server
   -- A player can begin matches at will, so only one that a game server plays is kept for long.
   local has_server = room.state == 'playing' and not room.player_hosted
   record.keep_ms = has_server and MatchRecord.KEEP_MS or MatchRecord.BRIEF_KEEP_MS
@@ -82,13 +108,17 @@ end
 function MatchRecord.store(record, ends)
   local ttl_ms = math.max((ends or 0) - Clock.ms, 0) + record.keep_ms
   redis.call('SET', MatchRecord.key(record.id), cjson.encode(record), 'PX', Clock.digits(ttl_ms))
+  if record.server then
+    -- Wakes a game server that waits for news of its match.
+    redis.call('SPUBLISH', MatchRecord.key(record.id), '')
+  end
 end
 
 --- Keeps the roster only while a result may still come.
 ---@param record table
----@param state 'finished'|'host'|'timeout'|'unassigned'
+---@param state 'finished'|'host'|'timeout'|'unassigned'|'server_lost'
 function MatchRecord.close(record, state)
-  record.state, record.entries = state, nil
+  record.state, record.entries, record.ranks, record.rated, record.ratings = state, nil, nil, nil, nil
   if state == 'finished' or state == 'unassigned' then
     record.roster, record.last = nil, nil
   end

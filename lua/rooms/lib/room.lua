@@ -1,6 +1,7 @@
 -- Rooms as a kind of group: what is stored and published of them, and their place in the bucket's list.
 --   <bucket>:all  ZSet of every room's id, in order of bytes
--- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/host, rooms/lib/team
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/backfill, rooms/lib/host
+-- include: rooms/lib/team, rooms/lib/unassigned
 
 ---@alias Weights {fill_weight: number, decay_s: number, freshness_s: number}
 ---@alias RoomRules {hold_ms: number, start_timeout_ms: number, match_max_ms: number, score: Weights, webhook: boolean,
@@ -101,13 +102,13 @@ function Room.view(room)
   for _, member in ipairs(Group.members(room)) do
     table.insert(member.spectator and spectators or members, {
       id = member.id, name = member.name, team = member.team, ready = member.ready, connected = member.connected,
-      data = member.data,
+      data = member.data, role = member.role,
     })
   end
   view.version, view.state, view.visibility, view.locked = room.version, room.state, room.visibility, room.locked
   view.code, view.min_players, view.members, view.team_seats = room.code, room.min_players, Reply.list(members), nil
   view.data, view.teams, view.authors = room.data, room.teams, room.authors
-  view.match, view.player_hosted, view.relay = room.match, room.player_hosted, room.relay
+  view.match, view.player_hosted, view.relay, view.backfill = room.match, room.player_hosted, room.relay, room.backfill
   view.late_join, view.spectator_seats, view.spectators = room.late_join, room.spectator_seats, Reply.list(spectators)
   return view
 end
@@ -152,6 +153,14 @@ function Room.after_store(room, listing)
   loaded.is_listed = is_listed
   if room.relay then
     Host.watch(room)
+  end
+  if room.backfill then
+    Backfill.update(room)
+  end
+  if room.pool and room.state == 'starting' then
+    Unassigned.add(room)
+  elseif room.server then
+    redis.call('SPUBLISH', KEYS[1] .. ':match:' .. room.match, '')
   end
 end
 

@@ -2,7 +2,7 @@
 --   the room's `holds`    user -> when the hold ends
 --   <bucket>:hold:<user>  the id of the room in which a seat is held for the user
 -- include: lib/clock, lib/request, seats/lib/group, seats/lib/invitation, seats/lib/store, lobby/lib/list
--- include: rooms/lib/room, rooms/lib/team
+-- include: rooms/lib/backfill, rooms/lib/match_record, rooms/lib/room, rooms/lib/team
 
 local Vacancy = {}
 
@@ -44,6 +44,20 @@ function Vacancy.unless_spectators_fit(room, seats)
   end
 end
 
+--- In a queue's match, players can come back only to their own team and role, and not to outnumber the others.
+---@param room table
+---@param user string
+---@param party_members table[]
+---@return boolean
+function Vacancy.has_own_seats(room, user, party_members)
+  local record = MatchRecord.of(room)
+  local players = { (MatchRecord.roster_entry(record, user)) }
+  for _, other in ipairs(party_members) do
+    players[#players + 1] = MatchRecord.roster_entry(record, other.id)
+  end
+  return Team.count(room, players[1].team) + #players <= room.queue.team_size and Backfill.has_seats(room, players)
+end
+
 --- Why `user` and the rest of their party cannot join, passwords aside.
 ---@param room table
 ---@param user string
@@ -69,6 +83,8 @@ function Vacancy.obstacle(room, user, party_members, role)
   elseif Vacancy.free_seats(room, user) < seats then
     return seats == 1 and Reply.refuse('room_full', 'every seat is taken or held', 'room_full')
       or Reply.refuse('room_full', 'too few seats for your party', 'no_seats_for_party')
+  elseif role == 'former_player' and room.queue and not Vacancy.has_own_seats(room, user, party_members) then
+    return Reply.refuse('room_full', 'a substitute has taken your seat', 'room_full')
   elseif room.teams and not Team.emptiest(room, seats) then
     return Reply.refuse('team_full', 'no team has seats for your whole party', 'no_seats_for_party')
   end

@@ -27,9 +27,10 @@ local function nothing() end
 --- Joining and acting.
 ---@field refuse_second_seat fun(group: table?, party_member: table?): table
 ---@field note_second_node fun(group: table): boolean? two nodes hold one seat; true if `commit` must follow
+---@field note_move fun() a draining node has sent a member to another node
 ---@field owns fun(group: table): boolean whether the op may act on this group, since kinds can share a bucket
 local Kind = {
   after_load = nothing, listing = nothing, after_store = nothing, forget = nothing, next_due = nothing,
   grace_ms = nothing, keeps_seat = nothing, replaces_absent_host = nothing, expire = nothing, renew = nothing,
-  sweep_bucket = nothing, last_fields = nothing, note_second_node = nothing,
+  sweep_bucket = nothing, last_fields = nothing, note_second_node = nothing, note_move = nothing,
 }

@@ -1,6 +1,6 @@
 -- A group's roster is what members see of each other, as text that goes into a snapshot as it is. Each member has a
 -- line, in order of joining: a line feed and then `[id, name, team, ready, connected, data]` as JSON.
--- A spectator's line has `true` after those.
+-- A spectator's line has `true` after those, and that of a member with a role has `false` and the role.
 
 local Roster = {}
 
@@ -10,6 +10,8 @@ function Roster.line(member)
   local fields = { member.id, member.name, member.team or cjson.null, member.ready, member.connected, member.data }
   if member.spectator then
     fields[6], fields[7] = 'null', true
+  elseif member.role then
+    fields[6], fields[7], fields[8] = member.data or 'null', false, member.role
   end
   return '\n' .. cjson.encode(fields)
 end

@@ -3,7 +3,8 @@
 -- those members to that new shared lease.
 -- Key: the bucket. Result: the group's snapshot, even if it has ended.
 -- Publishes the group if anybody became connected or disconnected.
--- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/lease, seats/lib/store
+-- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, seats/lib/kind, seats/lib/lease
+-- include: seats/lib/store
 
 ---@class Request
 ---@field group string
@@ -23,6 +24,7 @@ for _, absence in ipairs(Request.absent) do
   if member and Lease.release(member, node) then
     if absence.linger_ms > 0 then
       member.leases[Lease.NO_NODE] = Clock.ms + absence.linger_ms
+      Kind.note_move()
     end
     changed = Lease.disconnect_if_none(group, member) or changed
   end

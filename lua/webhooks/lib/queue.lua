@@ -9,7 +9,9 @@
 -- include: lib/clock
 
 local Queue = {
-  TYPES = { 'room.created', 'room.starting', 'room.started', 'room.joined', 'room.finished', 'room.ended' },
+  TYPES = {
+    'room.created', 'room.starting', 'room.started', 'room.joined', 'room.finished', 'room.ended', 'queue.penalized',
+  },
   -- To keep a room's events in order, each waits for the first attempt at the one before. The waits are bounded, so
   -- that a type that hangs holds up no other. This is the longest wait once that attempt has begun.
   ANSWER_WAIT_MS = 200,

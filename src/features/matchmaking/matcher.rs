@@ -1,123 +1,66 @@
 //! The worker that matches one queue. Every node runs it, and the one that holds the queue's lease does the work.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use futures::{StreamExt, TryStreamExt, future::try_join_all, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 use tokio::time::{Instant, sleep};
 
 use super::{
-    plan::plan,
-    scripts::{
-        BEGIN_PASS, BeginPass, CHECK_PLAYER, CLOSE, CheckPlayer, Chosen, Close, Lineup, MATCH, MakeMatch, PlayerCheck,
-        PoolPage, READ_POOL,
-    },
-    teams::Blocks,
-    terms,
-    waiting::Waiting,
-    widening::time_to_next_match,
+    maker::{Choice, Findings, MatchMaker},
+    plan::{Blocks, plan},
+    pool::{Outdated, Pool},
+    scripts::{BEGIN_PASS, BeginPass, CLOSE, Close, Leased},
+    vacancies::{self, OpenMatch},
 };
 use crate::{
-    config::Queue,
-    context::Context,
-    features::{
-        rooms::{MatchId, RoomFields, RoomKind},
-        seats::Seats,
-    },
-    protocol::{Bucket, Error, QueueName, Result, UserId},
-    redis::{Batcher, decode},
+    features::servers::Servers,
+    protocol::{Error, Result},
 };
 
 /// The pause after a pass that left nothing to do.
 const INTERVAL: Duration = Duration::from_millis(200);
 const LEASE_MS: u64 = 2000;
-const PAGE_SIZE: usize = 500;
 /// A pass ends after matching this many, and the next begins at once.
 const PLAYERS_PER_PASS: usize = 300;
 const MATCHES_AT_ONCE: usize = 8;
-/// How often entries are checked against the settings.
-const RECHECK_INTERVAL: Duration = Duration::from_secs(30);
 /// How long a block is relied on before it is read again.
 const BLOCKS_KEPT: Duration = Duration::from_secs(10);
+/// The pool is read whole this often, since a failover can change it without a sign.
+const RELOAD_INTERVAL: Duration = Duration::from_secs(60);
+/// A pool that has not changed is searched for at most one part in this many of the time.
+const IDLE_SHARE: u32 = 100;
 
-/// A pool that seems unchanged is read again after this long, since a failover can change it without a sign.
-const LONGEST_STANDSTILL: Duration = Duration::from_secs(60);
-
-/// What a matcher is made from: at first, and again after a panic.
-pub struct Setup {
-    context: Context,
-    seats: Arc<Seats>,
-    rooms: Arc<RoomKind>,
-    name: QueueName,
-    bucket: Bucket,
-    queue: Queue,
-    terms: String,
-    player_checks: Batcher<CheckPlayer, PlayerCheck>,
-}
-
-impl Setup {
-    pub fn new(
-        context: &Context,
-        seats: &Arc<Seats>,
-        rooms: &Arc<RoomKind>,
-        name: &QueueName,
-        queue: &Queue,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            context: context.clone(),
-            seats: seats.clone(),
-            rooms: rooms.clone(),
-            name: name.clone(),
-            bucket: name.bucket(),
-            queue: queue.clone(),
-            terms: terms::digest(queue),
-            player_checks: Batcher::new(&context.redis, &CHECK_PLAYER),
-        })
-    }
-}
-
-/// The entries that can be matched, longest wait first.
-#[derive(Default)]
-struct Pool {
-    entries: Vec<Waiting>,
-    /// The text that each entry has in Redis.
-    summaries: Vec<String>,
-}
-
-/// A pool in which no match was found. It is not read again until it changes, or a window may be wide enough.
-struct Standstill {
-    waiting: usize,
-    last_added: Option<String>,
-    until: Instant,
+/// What the holder of the lease knows of the queue.
+struct Known {
+    pool: Pool,
+    /// None if they must be read.
+    open_matches: Option<Vec<Arc<OpenMatch>>>,
+    vacancies_changed: Option<String>,
+    reload_at: Instant,
+    /// No match was found. Unless something changes, none is looked for until then.
+    idle_until: Option<Instant>,
 }
 
 struct Matcher {
-    setup: Arc<Setup>,
-    recheck_at: Instant,
-    /// Learned from matches that were about to be made, so that no entry need carry its members' block lists.
-    blocks: Blocks,
-    /// Players found offline since the last pause, although their entries' leases still run.
-    offline: HashSet<UserId>,
-    standstill: Option<Standstill>,
+    maker: Arc<MatchMaker>,
+    servers: Arc<Servers>,
+    known: Option<Known>,
+    findings: Findings,
 }
 
-pub async fn run(setup: Arc<Setup>) {
-    let mut matcher = Matcher {
-        setup,
-        recheck_at: Instant::now(),
-        blocks: Blocks::default(),
-        offline: HashSet::new(),
-        standstill: None,
-    };
+pub async fn run((maker, servers): (Arc<MatchMaker>, Arc<Servers>)) {
+    let mut matcher = Matcher { maker, servers, known: None, findings: Findings::default() };
     let mut blocks_since = Instant::now();
     loop {
         if !matcher.pass().await.unwrap_or(false) {
-            matcher.offline.clear();
+            matcher.findings.offline.clear();
             sleep(INTERVAL).await;
         }
         if blocks_since.elapsed() > BLOCKS_KEPT {
-            matcher.standstill.take_if(|_| !matcher.blocks.is_empty());
-            (matcher.blocks, blocks_since) = (Blocks::default(), Instant::now());
-            matcher.offline.clear();
+            if let Some(known) = matcher.known.as_mut().filter(|_| !matcher.findings.blocks.is_empty()) {
+                known.idle_until = None;
+            }
+            (matcher.findings, blocks_since) = (Findings::default(), Instant::now());
         }
     }
 }
@@ -125,137 +68,99 @@ pub async fn run(setup: Arc<Setup>) {
 impl Matcher {
     /// True if another pass could do more at once.
     async fn pass(&mut self) -> Result<bool> {
-        let (began, setup) = (Instant::now(), self.setup.clone());
-        let request = BeginPass { lease_ms: LEASE_MS, terms: &setup.terms };
-        let pass = setup.seats.ask(&BEGIN_PASS, &setup.bucket, &request).await?;
-        if pass.agreed && pass.waiting > 0 && began >= self.recheck_at && self.close_outdated(pass.now).await? {
-            return Ok(true);
-        }
-        if pass.more || pass.waiting < setup.queue.teams.len() {
-            return Ok(pass.more);
-        }
-        let is_same = |still: &Standstill| still.waiting == pass.waiting && still.last_added == pass.last_added;
-        self.standstill.take_if(|still| !is_same(still) || began >= still.until);
-        if self.standstill.is_some() {
-            return Ok(false);
-        }
-        let (pool, blocks, planner) = (self.read_pool(pass.now).await?, self.blocks.clone(), setup.clone());
-        let planning = tokio::task::spawn_blocking(move || {
-            let matches = plan(&planner.queue, &pool.entries, &blocks, PLAYERS_PER_PASS);
-            let wait = matches.is_empty().then(|| time_to_next_match(&planner.queue, &pool.entries));
-            (matches, wait, pool)
-        });
-        let (matches, wait, pool) = planning.await.map_err(Error::internal)?;
-        // A player who was left out as offline may return without a change to the pool.
-        if let Some(wait) = wait.filter(|_| self.offline.is_empty()) {
-            let until = began + wait.map_or(LONGEST_STANDSTILL, |wait| wait.min(LONGEST_STANDSTILL));
-            self.standstill = Some(Standstill { waiting: pass.waiting, last_added: pass.last_added, until });
-        }
-        let is_capped = matches.len() * setup.queue.players() as usize >= PLAYERS_PER_PASS;
-        let has_learned = self.check_players(&pool, &matches).await?;
-        let attempts: Vec<_> =
-            matches.iter().filter(|lineup| self.allows(&pool, lineup)).map(|lineup| self.make(&pool, lineup)).collect();
-        let made: Vec<bool> = stream::iter(attempts).buffer_unordered(MATCHES_AT_ONCE).try_collect().await?;
-        setup.context.metrics.matcher_pass.observe(began.elapsed().as_secs_f64());
-        Ok(is_capped || has_learned || made.contains(&false))
-    }
-
-    /// Ends some entries that earlier settings admitted, and that would wait for ever. True if there were any.
-    async fn close_outdated(&mut self, now: u64) -> Result<bool> {
-        let (pool, Setup { seats, bucket, queue, .. }) = (self.read_pool(now).await?, &*self.setup);
-        let requests: Vec<_> = (pool.entries.iter().zip(&pool.summaries))
-            .filter(|(waiting, _)| !terms::admit(queue, &waiting.entry))
-            .map(|(waiting, summary)| Close { entry: &waiting.entry.id, summary })
-            .take(PLAYERS_PER_PASS)
-            .collect();
-        for request in &requests {
-            seats.ask(&CLOSE, bucket, request).await?;
-        }
-        if requests.is_empty() {
-            self.recheck_at = Instant::now() + RECHECK_INTERVAL;
-        }
-        Ok(!requests.is_empty())
-    }
-
-    async fn read_pool(&self, now: u64) -> Result<Pool> {
-        let Setup { context, seats, bucket, queue, .. } = &*self.setup;
-        let (prefix, mut pool, mut after) = (seats.buckets().prefix(bucket), Pool::default(), 0);
-        loop {
-            let page = READ_POOL.run(&context.redis, &prefix, &PoolPage { after, count: PAGE_SIZE }).await?;
-            let is_last = page.len() < PAGE_SIZE;
-            for (summary, order) in page {
-                after = order as u64;
-                let entry = Waiting::new(decode(summary.as_bytes())?, now.saturating_sub(after / 1000), queue);
-                if !entry.users().any(|user| self.offline.contains(user)) {
-                    pool.entries.push(entry);
-                    pool.summaries.push(summary);
-                }
+        let (began, maker) = (Instant::now(), self.maker.clone());
+        // Taken, so that after any failure the pool is read again.
+        let known = self.known.take().filter(|known| began < known.reload_at);
+        let is_troubled = maker.trouble.take(&maker.context.redis);
+        let request = BeginPass { lease_ms: LEASE_MS, terms: &maker.terms, has_pool: known.is_some(), is_troubled };
+        let pass = maker.seats.ask(&BEGIN_PASS, &maker.bucket, &request).await.inspect_err(|_| {
+            if is_troubled {
+                maker.trouble.note();
             }
-            if is_last {
-                return Ok(pool);
-            }
+        })?;
+        maker.rooms.apply(&maker.bucket, pass.effects).await?;
+        let Some(leased) = pass.leased else { return Ok(pass.more) };
+        if leased.has_unassigned {
+            // A pool that is away must not stop the matching.
+            self.servers.assign_waiting(&maker.bucket).await.ok();
         }
-    }
-
-    /// Asks each player's shard whether they are online and whom they block. True if any answer was new.
-    async fn check_players(&mut self, pool: &Pool, matches: &[Vec<Vec<usize>>]) -> Result<bool> {
-        let (Setup { context, player_checks, .. }, mut requests) = (&*self.setup, Vec::new());
-        for lineup in matches {
-            let players: Vec<_> =
-                lineup.iter().flatten().flat_map(|&position| pool.entries[position].users()).collect();
-            let others = serde_json::to_string(&players).map_err(Error::internal)?;
-            for user in players {
-                requests.push((context.redis.shard(user), CheckPlayer { user: user.clone(), others: others.clone() }));
-            }
-        }
-        let checks: Vec<_> = requests.iter().map(|(shard, request)| player_checks.run(shard, request)).collect();
-        let answers = try_join_all(checks).await?;
-        let mut has_learned = false;
-        for ((_, CheckPlayer { user, .. }), answer) in requests.iter().zip(answers) {
-            has_learned |= !answer.is_online && self.offline.insert(user.clone());
-            for other in &answer.blocked {
-                has_learned |= self.blocks.add(user, other);
-            }
-        }
-        Ok(has_learned)
-    }
-
-    /// Whether the lineup still stands after what `check_players` has learned.
-    fn allows(&self, pool: &Pool, lineup: &[Vec<usize>]) -> bool {
-        lineup.iter().all(|team| {
-            team.iter().enumerate().all(|(index, &position)| {
-                let entry = &pool.entries[position];
-                !entry.users().any(|user| self.offline.contains(user))
-                    && !team[..index].iter().any(|&mate| self.blocks.separate(entry, &pool.entries[mate]))
-            })
-        })
-    }
-
-    /// False if one of the entries no longer waits.
-    async fn make(&self, pool: &Pool, lineup: &[Vec<usize>]) -> Result<bool> {
-        let Setup { context, seats, rooms, name, bucket, queue, .. } = &*self.setup;
-        let teams = queue.teams.keys().zip(lineup);
-        let mut chosen: Vec<_> = teams.flat_map(|(team, entries)| entries.iter().map(move |&at| (at, team))).collect();
-        // Whoever has waited longest gets the first seat, and so becomes the host.
-        chosen.sort_unstable();
-        let attributes = chosen.first().map_or("{}", |&(at, _)| &pool.entries[at].entry.attributes);
-        let entries = chosen.iter().map(|&(at, team)| Chosen {
-            id: &pool.entries[at].entry.id,
-            team,
-            summary: &pool.summaries[at],
-        });
-        let lineup = Lineup {
-            create: RoomFields::for_teams(bucket, name, queue.teams.clone().into_iter(), attributes),
-            match_id: MatchId::random(),
-            entries: entries.collect(),
+        let Some(mut known) = self.catch_up(known, &leased).await? else { return Ok(false) };
+        let outcome = if leased.agreed && known.pool.outdated().next().is_some() {
+            self.close_outdated(&known.pool).await.map(|()| true)
+        } else if pass.more || known.pool.len() == 0 || known.idle_until.is_some_and(|until| began < until) {
+            Ok(pass.more)
+        } else {
+            let outcome = self.make_matches(&mut known, leased.now).await;
+            maker.context.metrics.matcher_pass.observe(began.elapsed().as_secs_f64());
+            outcome
         };
-        let attempted = seats.ask(&MATCH, bucket, &MakeMatch { lineup, accept_ms: queue.accept_ms }).await?;
-        rooms.apply(bucket, attempted.effects).await?;
-        if attempted.made {
-            for &(at, _) in &chosen {
-                context.metrics.queue_wait.observe(pool.entries[at].waited_ms as f64 / 1000.0);
-            }
+        self.known = Some(known);
+        outcome
+    }
+
+    /// None if the next pass must read the pool again.
+    async fn catch_up(&self, known: Option<Known>, leased: &Leased) -> Result<Option<Known>> {
+        let MatchMaker { context, seats, prefix, queue, .. } = &*self.maker;
+        let Some(mut known) = known.filter(|_| !leased.must_reload) else {
+            let pool = Pool::read(&context.redis, prefix, queue, if leased.waiting > 0 { usize::MAX } else { 0 }).await?;
+            let (vacancies_changed, reload_at) = (leased.vacancies_changed.clone(), Instant::now() + RELOAD_INTERVAL);
+            return Ok(Some(Known { pool, open_matches: None, vacancies_changed, reload_at, idle_until: None }));
+        };
+        if known.vacancies_changed != leased.vacancies_changed {
+            known.vacancies_changed.clone_from(&leased.vacancies_changed);
+            (known.open_matches, known.idle_until) = (None, None);
         }
-        Ok(attempted.made)
+        let is_current = if leased.changes > 0 {
+            known.idle_until = None;
+            known.pool.catch_up(&context.redis, prefix, queue, &seats.buckets().node).await?
+        } else {
+            known.pool.len() == leased.waiting
+        };
+        Ok(is_current.then_some(known))
+    }
+
+    async fn close_outdated(&self, pool: &Pool) -> Result<()> {
+        let some: Vec<_> = pool.outdated().take(PLAYERS_PER_PASS).collect();
+        for Outdated { id, order, summary } in some {
+            let request = Close { entry: id, summary, order: order.to_string() };
+            self.maker.seats.ask(&CLOSE, &self.maker.bucket, &request).await?;
+        }
+        Ok(())
+    }
+
+    /// True if another pass could do more at once.
+    async fn make_matches(&mut self, known: &mut Known, now: u64) -> Result<bool> {
+        let maker = self.maker.clone();
+        if known.open_matches.is_none() && known.vacancies_changed.is_some() {
+            let read = vacancies::read(&maker.context.redis, &maker.prefix, &maker.queue, &maker.terms).await?;
+            known.open_matches = Some(read);
+        }
+        let (open_matches, on_offer): (Vec<_>, Vec<_>) =
+            known.open_matches.iter().flatten().cloned().partition(|open| open.offered_until <= now);
+        let offline = &self.findings.offline;
+        let mut pool = Vec::from_iter(known.pool.entries().cloned());
+        pool.retain(|entry| offline.is_empty() || !entry.waiting.users().any(|user| offline.contains(user)));
+        let (began, blocks, planner): (_, Blocks, _) = (Instant::now(), self.findings.blocks.clone(), maker.clone());
+        let planning = tokio::task::spawn_blocking(move || {
+            let waiting: Vec<_> = pool.iter().map(|entry| &entry.waiting).collect();
+            let vacancies: Vec<_> = open_matches.iter().map(|open| &open.vacancy).collect();
+            let plan = plan(&planner.queue, &waiting, &vacancies, &blocks, now, PLAYERS_PER_PASS);
+            let choices = plan.lineups.into_iter().map(|lineup| Choice::new(lineup, &pool, &open_matches));
+            (choices.collect::<Vec<_>>(), plan.is_capped, plan.retry_in)
+        });
+        let (choices, is_capped, retry_in) = planning.await.map_err(Error::internal)?;
+        // A player who was left out as offline may return without a change to the pool.
+        if choices.is_empty() && offline.is_empty() {
+            let offers_end = on_offer.iter().map(|open| Duration::from_millis(open.offered_until - now));
+            let wait = offers_end.chain(retry_in).fold(RELOAD_INTERVAL, Duration::min);
+            known.idle_until = Some(began + wait.max(began.elapsed() * IDLE_SHARE));
+        }
+
+        let has_learned = maker.check_players(&choices, &mut self.findings).await?;
+        let is_sound = |choice: &&Choice| !choice.has_offline(&self.findings) && !choice.has_block(&self.findings);
+        let attempts: Vec<_> = choices.iter().filter(is_sound).map(|choice| maker.make(choice, &None)).collect();
+        let made: Vec<_> = stream::iter(attempts).buffer_unordered(MATCHES_AT_ONCE).try_collect().await?;
+        let needs_servers = maker.queue.servers.is_some() && maker.queue.accept_ms == 0 && !made.is_empty();
+        Ok(is_capped || has_learned || needs_servers || made.iter().any(Option::is_none))
     }
 }

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::types::{Event, QueueEntry, QueueMember, QueueOutcome};
+use super::{
+    summary::{PoolEntry, PoolMember},
+    types::{Event, QueueEntry, QueueMember, QueueOutcome},
+};
 use crate::{
     delivery::{Frame, text_frame},
     features::seats::{Member, Outline, PartyMember, Snapshot, SnapshotText},
@@ -38,6 +41,9 @@ pub struct StoredEntry {
     pub queue: QueueName,
     #[serde(default, deserialize_with = "embedded")]
     attributes: BTreeMap<String, String>,
+    /// None once it has ended.
+    #[serde(default, rename = "slip", deserialize_with = "embedded")]
+    summary: Option<PoolEntry>,
     /// The party that it was made for.
     pub party: Option<RoomId>,
     offer: Option<Offer>,
@@ -55,11 +61,16 @@ struct Offer {
 /// None if the group is not a queue entry, or has ended.
 pub fn entry_in(snapshot: &dyn Snapshot) -> Option<QueueEntry> {
     let EntrySnapshot { created, entry, members, .. } = snapshot.as_kind()?;
+    let roles = |member: &Member| {
+        let mut summaries = entry.summary.iter().flat_map(|summary| &summary.members);
+        summaries.find(|one| one.id == member.id).map(|PoolMember { roles, .. }| roles.clone()).unwrap_or_default()
+    };
     let members = members.iter().map(|member| QueueMember {
         id: member.id.clone(),
         name: member.name.clone(),
         connected: member.connected,
         accepted: member.ready,
+        roles: roles(member),
     });
     Some(QueueEntry {
         queue: entry.queue.clone(),

@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 
 use crate::{
     config::Queue,
-    protocol::{QueueName, UserId, input::Object},
+    features::rooms::MatchId,
+    protocol::{QueueName, RoleName, RoomId, UserId, input::Object},
 };
 
 /// The queue in which the caller waits.
@@ -42,22 +43,43 @@ pub struct QueueInfo {
     attributes: Vec<String>,
     /// The values allowed, for each attribute that limits them.
     values: BTreeMap<String, Vec<String>>,
+    /// The fewest players with whom a match can start. Null if every seat must be filled.
+    min_players: Option<u64>,
+    /// The seats of each role in each team. Empty in a queue without roles.
+    roles: BTreeMap<String, u64>,
+    /// The regions for which `queue.join` takes a latency.
+    regions: Vec<String>,
+    /// The name of the rating that its matches move, for `rating.get`.
+    rating: Option<String>,
+    /// Whether a player may be put into a match that is in play.
+    backfill: bool,
     /// How long players have to accept a match. 0 if a match needs no accepting.
     accept_ms: u64,
     /// The entries that can be matched now. A party is one entry.
     waiting: u64,
+    /// The players in those entries.
+    players: u64,
+    /// How long a player who joins now can expect to wait. Null if the queue has made no match for an hour.
+    estimated_wait_ms: Option<u64>,
 }
 
 impl QueueInfo {
-    pub fn new(name: &QueueName, queue: &Queue, waiting: u64) -> Self {
+    pub fn new(name: &QueueName, queue: &Queue, waiting: u64, players: u64, estimated_wait_ms: Option<u64>) -> Self {
         let values = queue.attributes.iter().filter_map(|name| Some((name.to_string(), queue.allowed(name)?.to_vec())));
         Self {
             name: name.to_string(),
             teams: queue.teams.iter().map(|(team, size)| (team.to_string(), *size)).collect(),
             attributes: queue.attributes.iter().map(ToString::to_string).collect(),
             values: values.collect(),
+            min_players: queue.least_team_size().map(|size| size * queue.teams.len() as u64),
+            roles: queue.roles.iter().map(|(role, seats)| (role.to_string(), *seats)).collect(),
+            regions: queue.regions.iter().map(ToString::to_string).collect(),
+            rating: queue.rating.as_ref().map(ToString::to_string),
+            backfill: queue.backfill,
             accept_ms: queue.accept_ms,
             waiting,
+            players,
+            estimated_wait_ms,
         }
     }
 }
@@ -84,6 +106,19 @@ pub struct QueueMember {
     pub connected: bool,
     /// Whether they have accepted the match on offer.
     pub accepted: bool,
+    /// The roles that they will play, first choice first. Empty if any will do.
+    pub roles: Vec<RoleName>,
+}
+
+/// A match that has been made, or offered to its players.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct MadeMatch {
+    /// If the players must accept, the room exists only once they have.
+    room: RoomId,
+    #[serde(rename = "match")]
+    match_id: MatchId,
+    /// The time by which they must accept. Null if the queue does not ask them.
+    accept_by: Option<u64>,
 }
 
 /// A user's entry in a queue.

@@ -62,7 +62,7 @@ impl RoomKind {
     pub async fn apply(
         &self,
         bucket: &Bucket,
-        Effects { has_events, has_results, has_undelivered, charge, endings, codes }: Effects,
+        Effects { has_events, has_results, has_undelivered, charge, endings, offences, substitutes, codes }: Effects,
     ) -> Result<()> {
         if has_events && self.context.config.api.webhook_url.is_some() {
             self.with_events.add(bucket.clone());
@@ -81,6 +81,10 @@ impl RoomKind {
         for ending in endings {
             self.context.metrics.match_endings.get_or_create(&[("ending", ending.into())]).inc();
         }
+        for offence in offences {
+            self.context.metrics.penalties.get_or_create(&[("offence", offence.into())]).inc();
+        }
+        self.context.metrics.substitutes.inc_by(substitutes);
         try_join_all(codes.iter().map(|renewal| self.codes.register(&renewal.code, &renewal.room))).await.map(drop)
     }
 }

@@ -1,11 +1,11 @@
 //! Starts and ends matches, for a room's host and for the backend.
 
 use super::{
-    matches::{Assignment, Finish, MatchId, Outcome, Start},
+    matches::{Assignment, Backfill, Finish, MatchId, Start},
     results::PlayedMatch,
-    scripts::{ASSIGN, FINISH, FINISH_OP, FinishMatch, POST_RESULT, PostResult, START, START_OP, StartMatch},
-    service::{Rooms, into_room},
-    types::{FinishAnswer, RoomAnswer},
+    scripts::{ASSIGN, FINISH, FINISH_OP, FinishMatch, SET_BACKFILL, START, START_OP, StartMatch},
+    service::Rooms,
+    types::RoomAnswer,
 };
 use crate::{
     features::seats::{Act, OwnRoomFields},
@@ -55,20 +55,11 @@ impl Rooms {
         self.room_after(&ASSIGN, &room.bucket(), &Act::by_backend(room, &nonce, &server)).await
     }
 
-    /// The backend ends a match, even one that has outlived its room.
-    pub async fn finish(&self, room: &RoomId, outcome: Outcome, nonce: Option<IdempotencyKey>) -> Result<FinishAnswer> {
-        // A bucket whose rooms have ended is not swept, and only a sweep finds the result if this node crashes.
-        self.seats.buckets().touch(&room.bucket()).await?;
-        let request = PostResult { group: room, match_id: &outcome.match_id, result: outcome.result_text(), nonce };
-        Ok(FinishAnswer { room: into_room(self.seats.run(&POST_RESULT, &room.bucket(), &request).await?) })
+    pub async fn set_backfill(&self, room: &RoomId, wish: Backfill, nonce: Option<IdempotencyKey>) -> Result<RoomAnswer> {
+        self.room_after(&SET_BACKFILL, &room.bucket(), &Act::by_backend(room, &nonce, &wish)).await
     }
 
     pub async fn export_matches(&self, user: &UserId) -> Result<Vec<PlayedMatch>> {
         self.kind.results.export(user).await
-    }
-
-    /// Whether [`Self::finish`] has succeeded with this nonce.
-    pub async fn was_finished(&self, room: &RoomId, nonce: &Option<IdempotencyKey>) -> Result<bool> {
-        IdempotencyKey::was_used(nonce, &self.context.redis, &self.seats.buckets().prefix(&room.bucket())).await
     }
 }

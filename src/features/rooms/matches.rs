@@ -3,7 +3,7 @@
 //! In Redis a match has a record of its own (`lua/rooms/lib/match_record.lua`). The record outlives the players' seats
 //! and even the room, so the backend can always post the result.
 
-use std::ops::Deref;
+use std::{collections::BTreeMap, ops::Deref};
 
 use schemars::{JsonSchema, json_schema};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::{
     features::seats::Member,
     protocol::{
         RoomId,
-        input::{Address, Json, blank_is_none},
+        input::{Address, Int, Json, Object, blank_is_none},
         schemas::inline_schema,
     },
 };
@@ -70,8 +70,60 @@ pub enum Ending {
     Timeout,
     /// It was called off before it had a server.
     Unassigned,
+    /// Its game server stopped renewing its place in a pool.
+    #[serde(rename = "server_lost")]
+    #[strum(serialize = "server_lost")]
+    ServerLost,
     /// A result came after it had ended in another way.
     Late,
+}
+
+/// How a player spoilt a queue's match: they `declined` it or let its offer run out, `dodged` it by leaving while it was
+/// starting, or `deserted` it in play.
+#[derive(Clone, Copy, Serialize, Deserialize, strum::IntoStaticStr, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Offence {
+    Declined,
+    Dodged,
+    Deserted,
+}
+
+/// A player of a match.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct RosterEntry {
+    pub(super) id: String,
+    name: String,
+    pub(super) team: Option<String>,
+    /// Whether they left, were removed or lost their seat, and had not come back by the end.
+    pub(super) left: bool,
+    /// True if they came back to the match after being out of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rejoined: Option<bool>,
+    /// If a queue with roles made the match.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<String>,
+    /// The rating by which a queue matched them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating: Option<f64>,
+    /// The id of the party with which they queued.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    party: Option<String>,
+    /// True if they entered a queue's match after it had begun.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) substitute: Option<bool>,
+    /// True if they left a queue's match by choice, or your backend said that they deserted, and have not come back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) deserted: Option<bool>,
+}
+
+/// Whether a match should get substitutes.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Backfill {
+    #[serde(rename = "match")]
+    match_id: MatchId,
+    /// True has the queue fill the match's free seats, now and whenever a player leaves. False stops that.
+    enabled: bool,
 }
 
 /// How the host starts a match.
@@ -108,9 +160,19 @@ pub struct Outcome {
     pub match_id: MatchId,
     /// Any JSON of at most 16 KiB, for the webhook and for the match's players.
     result: Option<Json<16_384>>,
+    /// Each team's place: 1 wins, and equal places draw. In a match with one team, each player's place by id. Without
+    /// it, no rating moves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ranks: Option<Object<Ranks>>,
 }
 
+pub type Ranks = BTreeMap<String, Int<1, 1000>>;
+
 impl Outcome {
+    pub(super) fn ranks(&self) -> Option<&Ranks> {
+        self.ranks.as_deref().filter(|ranks| !ranks.is_empty())
+    }
+
     /// The result as text, which Lua passes on untouched.
     pub(super) fn result_text(&self) -> Option<String> {
         self.result.as_ref().map(|Json(result)| Value::to_string(result))

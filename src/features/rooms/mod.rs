@@ -3,6 +3,8 @@
 mod backend;
 mod codes;
 mod fields;
+mod finish;
+mod history;
 mod host_watch;
 mod join;
 mod kind;
@@ -22,18 +24,19 @@ mod types;
 mod webhook;
 
 pub use fields::{Changes, NewRoom};
+pub use history::*;
 pub use kind::RoomKind;
-pub use matches::{Assignment, Finish, Match, MatchId, Outcome, Stage, Start};
+pub use matches::{Assignment, Backfill, Finish, Match, MatchId, Offence, Outcome, RosterEntry, Stage, Start};
 pub use personal_data::AuthorSearch;
-pub use results::{MATCH_PLAYERS, MATCHES, PlayedMatch, erase_from_matches};
+pub use results::{MATCH_PLAYERS, MATCHES, PlayedMatch, erase_from_matches, move_matches};
 pub use room::Room;
 pub use scripts::{AuthorScript, Effects};
-pub use service::Rooms;
+pub use service::{RoomUnlessEnded, Rooms};
 pub use snapshot::RoomSnapshot;
 pub use stored_fields::RoomFields;
 pub use tickets::Ticket;
 pub use types::{
-    AuthoredRoom, Event, FinishAnswer, InRoom, JoinRequest, MemberChanges, Place, QuickJoinRequest, RoomAnswer,
+    AuthoredRoom, Event, InRoom, JoinRequest, MemberChanges, Place, QuickJoinRequest, RoomAnswer,
     RoomPage, ServerChanges, ServerRoom, Target, UserRoom, no_such_room,
 };
 pub use webhook::{RoomChange, register_events};

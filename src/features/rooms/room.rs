@@ -50,6 +50,9 @@ pub struct Room {
     /// True while the match is played through the relay.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub relay: bool,
+    /// True while the queue that made the match fills its free seats.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub backfill: bool,
     /// Some user has been connected to two nodes at once, so the members alone do not show which nodes need the relay.
     #[serde(default, skip_serializing)]
     #[schemars(skip)]

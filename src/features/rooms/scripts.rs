@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    matches::{Assignment, Ending, MatchId},
+    matches::{Assignment, Backfill, Ending, MatchId, Offence, RosterEntry},
+    room::Team,
     stored_fields::{RoomFields, Update},
     types::{AuthoredRoom, RoomPage},
 };
@@ -16,7 +17,7 @@ use crate::{
         lobby::Hold,
         seats::{ActScript, BucketScript, Invite, JoinScript, KindScripts, NoFields, OnMember, SeatOp},
     },
-    protocol::{ErrorReason, JoinCode, ListedState, RoomId, TeamName, UserId, input::Address},
+    protocol::{ErrorReason, JoinCode, ListedState, RatingName, RoomId, TeamName, UserId, input::Address},
     redis::{BatchScript, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, arguments, replies, script},
 };
 
@@ -48,6 +49,8 @@ pub static START: ActScript<StartMatch> = script!("rooms/start");
 pub static ASSIGN: ActScript<Assignment> = script!("rooms/assign");
 pub static FINISH: ActScript<FinishMatch> = script!("rooms/finish");
 pub static REPORT_PLAYERS: BucketScript<ReportPlayers, Reported> = script!("rooms/report_players");
+pub static SET_BACKFILL: ActScript<Backfill> = script!("rooms/set_backfill");
+pub static READ_ROSTER: BucketScript<OfMatch, Roster> = script!("rooms/read_roster");
 pub static POST_RESULT: BucketScript<PostResult> = script!("rooms/post_result");
 /// Takes the fields of the results to remove, and answers with some of the other results.
 pub static READ_RESULTS: PositionalScript<Each<String>, Vec<String>> = script!("rooms/read_results");
@@ -106,6 +109,8 @@ pub struct Effects {
     pub(super) has_undelivered: bool,
     pub(super) charge: Option<Charge>,
     pub(super) endings: Vec<Ending>,
+    pub(super) offences: Vec<Offence>,
+    pub(super) substitutes: u64,
     /// Join codes to register again.
     pub(super) codes: Vec<CodeOfRoom>,
 }
@@ -145,6 +150,9 @@ pub struct Join<'a> {
     pub password: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub spectate: bool,
+    /// Only says whether the room would refuse them.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_rehearsal: bool,
 }
 
 #[derive(Serialize)]
@@ -209,7 +217,38 @@ pub struct PostResult<'a> {
     #[serde(rename = "match")]
     pub match_id: &'a MatchId,
     pub result: Option<String>,
-    pub nonce: Option<IdempotencyKey>,
+    #[serde(flatten)]
+    pub ranking: Ranking,
+    pub nonce: &'a Option<IdempotencyKey>,
+}
+
+/// `lua/rooms/post_result.lua` explains each.
+#[derive(Default, Serialize)]
+pub struct Ranking {
+    pub ranks: Option<String>,
+    pub stamp: Option<String>,
+    pub rated: Option<String>,
+    pub ratings: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct OfMatch<'a> {
+    pub group: &'a RoomId,
+    #[serde(rename = "match")]
+    pub match_id: &'a MatchId,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Roster {
+    /// None if the match takes no result.
+    pub stamp: Option<String>,
+    pub roster: Vec<RosterEntry>,
+    pub teams: Vec<Team>,
+    pub rating: Option<RatingName>,
+    /// Of a finished match whose ratings may not have moved yet: its `RatedMatch` as JSON, and when it began.
+    pub rated: Option<String>,
+    pub started: Option<u64>,
 }
 
 #[derive(Serialize)]

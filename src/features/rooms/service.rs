@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
@@ -17,6 +18,7 @@ use crate::{
         activity::Trending,
         filter::WordFilter,
         lobby::Lobby,
+        ratings::Ratings,
         seats::{ActScript, BucketScript, OwnRoomFields, SeatOp, Seats, Snapshot},
     },
     protocol::{Bucket, ErrorReason, Result},
@@ -31,6 +33,7 @@ pub struct Rooms {
     pub(super) lobby: Arc<Lobby>,
     pub(super) filter: Arc<WordFilter>,
     pub(super) trending: Arc<Trending>,
+    pub(super) ratings: Arc<Ratings>,
     /// Each start and finish is an event in the bucket's bounded queue for the webhook.
     pub(super) starts: Quota,
 }
@@ -43,6 +46,7 @@ impl Rooms {
         lobby: &Arc<Lobby>,
         filter: &Arc<WordFilter>,
         trending: &Arc<Trending>,
+        ratings: &Arc<Ratings>,
     ) -> Arc<Self> {
         HostWatch::start(context, seats);
         Arc::new(Self {
@@ -52,6 +56,7 @@ impl Rooms {
             lobby: lobby.clone(),
             filter: filter.clone(),
             trending: trending.clone(),
+            ratings: ratings.clone(),
             starts: Quota {
                 name: "starts",
                 limit: context.config.limits.new_rooms_per_minute,
@@ -88,6 +93,20 @@ impl Rooms {
     ) -> Result<RoomAnswer> {
         let room = into_room(self.seats.run(script, bucket, request).await?);
         room.map(|room| RoomAnswer { room }).ok_or_else(no_such_room)
+    }
+}
+
+/// The room after a request that it may not have outlasted.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "FinishAnswer")]
+pub struct RoomUnlessEnded {
+    /// Null if the room has ended.
+    room: Option<Room>,
+}
+
+impl RoomUnlessEnded {
+    pub fn of(snapshot: Option<Box<dyn Snapshot>>) -> Self {
+        Self { room: into_room(snapshot) }
     }
 }
 

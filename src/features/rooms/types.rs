@@ -127,13 +127,6 @@ pub struct RoomAnswer {
     pub(super) room: Room,
 }
 
-/// The room of a match that has just been finished.
-#[derive(Serialize, JsonSchema)]
-pub struct FinishAnswer {
-    /// Null if the match has outlived its room.
-    pub(super) room: Option<Room>,
-}
-
 /// The room in which a user has a seat.
 #[derive(Serialize, JsonSchema)]
 pub struct UserRoom {

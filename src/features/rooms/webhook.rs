@@ -1,12 +1,15 @@
 //! The webhook's events about rooms. Scripts queue them in the room's bucket.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::room::Room;
+use super::{matches::RosterEntry, room::Room};
 use crate::{
     config::{Config, DAY_MS},
+    features::ratings::RatingChange,
     protocol::RoomId,
     redis::embedded,
     webhooks::{EventData, EventType, EventTypes, Expiry, Storage},
@@ -37,25 +40,19 @@ pub struct RoomChange {
     /// On `room.joined`: the ids of the members who are new to the match.
     #[serde(skip_serializing_if = "Option::is_none")]
     users: Option<Vec<String>>,
-    /// On `room.finished`: the players with whom the match started, and then those who joined late.
+    /// On `room.finished`: the places that your backend posted.
+    #[serde(default, deserialize_with = "embedded", skip_serializing_if = "Option::is_none")]
+    ranks: Option<BTreeMap<String, u64>>,
+    /// On the `room.finished` of a rated match: how each player's rating moves, by id.
+    #[serde(default, deserialize_with = "embedded", skip_serializing_if = "Option::is_none")]
+    ratings: Option<BTreeMap<String, RatingChange>>,
+    /// The players with whom the match started, and then those who joined late. On `room.finished`, and on the
+    /// `room.starting` and `room.joined` of a match that a queue made.
     #[serde(skip_serializing_if = "Option::is_none")]
     roster: Option<Vec<RosterEntry>>,
     /// True on a `room.finished` whose result came after the match had ended in another way.
     #[serde(skip_serializing_if = "Option::is_none")]
     late: Option<bool>,
-}
-
-/// A player of a match.
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct RosterEntry {
-    id: String,
-    name: String,
-    team: Option<String>,
-    /// Whether they left, were removed or lost their seat, and had not come back by the end.
-    left: bool,
-    /// True if they came back to the match after being out of it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rejoined: Option<bool>,
 }
 
 impl EventData for RoomChange {

@@ -66,14 +66,40 @@ impl Seats {
         let mut attempt = self.begin(params).await?;
         let outcome = async {
             attempt.gather_party().await?;
-            let fields = fields(&attempt.party)?;
-            if attempt.params.new_id.is_some() {
-                self.buckets().touch(attempt.params.bucket).await?;
-            }
-            attempt.run(script, &fields).await?.ok_or_else(|| Error::internal("a script neither seated nor refused"))
+            attempt.finish_with(script, &fields(&attempt.party)?).await
         };
         let outcome = outcome.await;
         attempt.conclude(outcome).await
+    }
+
+    /// Refuses as [`Self::enter`] would if the caller had no seat. The script must seat nobody, as nothing is claimed.
+    pub async fn rehearse<Fields: Serialize>(
+        &self,
+        params: JoinParams<'_>,
+        script: &JoinScript<'_, Fields>,
+        fields: &Fields,
+    ) -> Result<()> {
+        let (user, locks) = (&params.session.user.id, &self.shared.locks);
+        let party = self.followers(&params).await?;
+        let party_claims = party.iter().map(|member| (locks.unlocked(&member.id), Claim::default())).collect();
+        let lock = locks.unlocked(user);
+        let attempt = Attempt { seats: self, params, lock, claim: Claim::default(), party, party_claims };
+        attempt.run(script, fields).await?;
+        for member in &attempt.party {
+            if let Some(seat) = self.seat_of(&member.id).await? {
+                return Err(seat.refuse_second_seat(Some(member)));
+            }
+        }
+        Ok(())
+    }
+
+    /// The members of the caller's party who would come along.
+    pub async fn followers(&self, params: &JoinParams<'_>) -> Result<Vec<PartyMember>> {
+        let JoinParams { session, bucket, party_mode, .. } = params;
+        match self.parties.as_ref().zip(party_mode.party(session)) {
+            Some((parties, party)) => parties.followers(&session.user.id, &party, bucket).await,
+            None => Ok(Vec::new()),
+        }
     }
 
     /// The first step of [`Self::enter`], for a caller that may need several scripts to find a seat.
@@ -94,6 +120,23 @@ impl<'a> Attempt<'a> {
         self.party.clear();
         self.claim.deadline = 0;
         Ok(())
+    }
+
+    /// Those who come along, once they have been gathered.
+    pub fn party(&self) -> &[PartyMember] {
+        &self.party
+    }
+
+    /// Runs a script that either seats them or refuses.
+    pub async fn finish_with<Fields: Serialize>(
+        &self,
+        script: &JoinScript<'_, Fields>,
+        fields: &Fields,
+    ) -> Result<Admitted> {
+        if self.params.new_id.is_some() {
+            self.seats.buckets().touch(self.params.bucket).await?;
+        }
+        self.run(script, fields).await?.ok_or_else(|| Error::internal("a script neither seated nor refused"))
     }
 
     pub fn seats_needed(&self) -> u64 {
@@ -142,9 +185,8 @@ impl<'a> Attempt<'a> {
     }
 
     async fn claim_party(&mut self) -> Result<()> {
-        let (JoinParams { session, bucket, party_mode, .. }, seats) = (&self.params, self.seats);
-        let Some((parties, party)) = seats.parties.as_ref().zip(party_mode.party(session)) else { return Ok(()) };
-        let members = parties.followers(&session.user.id, &party, bucket).await?;
+        let (bucket, seats) = (self.params.bucket, self.seats);
+        let members = seats.followers(&self.params).await?;
         let claim = async |member: &PartyMember| {
             let mut lock = seats.shared.locks.unlocked(&member.id);
             let claim = seats.claim(&lock, bucket, Some(member)).await?;

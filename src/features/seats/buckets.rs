@@ -36,6 +36,8 @@ const TOUCH_LASTS: Duration = Duration::from_secs(1);
 
 pub struct Buckets {
     pub rules: BucketRules,
+    /// This node's id, as scripts know it.
+    pub node: String,
     pub(super) category: SeatCategory,
     redis: Arc<Redis>,
     runner: ScriptRunner,
@@ -68,6 +70,7 @@ impl Buckets {
         };
         Arc::new(Self {
             rules,
+            node: node.into(),
             category,
             redis: redis.clone(),
             runner: ScriptRunner::new(redis),

@@ -23,6 +23,7 @@ use crate::{
 /// How often a request looks again while another node's claim is open.
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
+#[derive(Default)]
 pub struct Claim {
     token: String,
     /// 0 gives no seat, but lets the script recognise a repeated request.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     protocol::{
-        Code, Error, ErrorReason, TeamName, User, UserId,
+        Code, Error, ErrorReason, RoleName, TeamName, User, UserId,
         input::{Nonce, blank_is_none},
     },
     redis::embedded,
@@ -28,6 +28,9 @@ pub struct Member {
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     pub is_spectator: bool,
+    /// What they play in the match, if a queue with roles made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<RoleName>,
 }
 
 /// Why a player's seat in a room or party ended.

@@ -8,7 +8,7 @@ use serde_json::{Map, Number, Value};
 
 use crate::protocol::{
     envelope::parse_body,
-    error::{Code, Error},
+    error::Error,
     input::{Int, Object, strict::parse_strictly, too_large, whole},
     text::fold,
 };
@@ -98,7 +98,7 @@ impl Filter {
             if let Some(unknown) = operators.into_iter().flat_map(Map::keys).find(|name| !is_operator(name)) {
                 let known = OPERATORS.join(", ");
                 let message = format!("meta.{key:.64}.{unknown:.64}: unknown field; the fields are {known}");
-                return Err(Code::BadRequest.because(message));
+                return Err(Error::invalid_field("meta", message));
             }
         }
         Ok(filter)

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::protocol::{
     envelope::parse_body,
-    error::{Code, Error, Result},
+    error::{Error, Result},
 };
 
 /// A schema with no references, in which every object that lists its fields allows no others.
@@ -132,6 +132,7 @@ impl From<Unknown<'_>> for Error {
         let known: Vec<_> = known.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
         let known =
             if known.is_empty() { "there are none".into() } else { format!("the fields are {}", known.join(", ")) };
-        Code::BadRequest.because(format!("{}: unknown field; {known}", path.strip_prefix('.').unwrap_or(&path)))
+        let path = path.strip_prefix('.').unwrap_or(&path);
+        Self::invalid_field(path, format!("{path}: unknown field; {known}"))
     }
 }

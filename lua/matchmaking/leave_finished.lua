@@ -1,0 +1,3 @@
+-- A user who queues again leaves the room of their last match, unless a rematch has begun.
+-- include: matchmaking/lib/finished_room, seats/shared/leave
+-- flags: allow-oom
