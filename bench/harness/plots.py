@@ -98,11 +98,19 @@ def draw_scale(results: Results) -> Figure:
     return figure
 
 
-def draw(results: Results, folder: Path) -> None:
+def use_style() -> None:
     rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "lobbyd", "font.size": 9})
     rcParams.update({"axes.spines.top": False, "axes.spines.right": False, "axes.spines.bottom": False})
+
+
+def save(figures: dict[str, Figure], folder: Path) -> None:
+    for name, figure in figures.items():
+        figure.savefig(folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
+
+
+def draw(results: Results, folder: Path) -> None:
+    use_style()
     figures = {"performance": draw_servers(results), "performance-scale": draw_scale(results)}
     if "actions" in results:
         figures["performance-actions"] = draw_actions(results["actions"])
-    for name, figure in figures.items():
-        figure.savefig(folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
+    save(figures, folder)

@@ -1,163 +1,202 @@
-"""Matchmaking, with a socket for every player. Arguments: the lobbyd to run, and `passes` or `waits` for one part."""
+"""Measures matchmaking with a socket for every player, and simulates ranked play in virtual time."""
 
+import argparse
 import asyncio
+import contextlib
 import json
 import os
 import random
 import re
-import statistics
+import signal
 import sys
 import time
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from urllib.request import ProxyHandler, build_opener
 
 import jwt
 from websockets.asyncio.client import ClientConnection, connect
 
+from . import builds, report, scripts, simulation
 from .api import JWT_SECRET
-from .builds import OUTPUT
 from .processes import SECOND_CORE
-from .rig import Rig, Server
+from .report import Measured
+from .rig import Figures, Rig, Server
 
-CROWD = 10_000
-COUNTED_S, AFTERWARDS_S = 90, 30
-rng = random.Random(1)
-
-
-def queue_settings(name: str, team_size: int, window: float, growth: float = 0) -> dict[str, float]:
-    values = {"teams__red": team_size, "teams__blue": team_size, "rating_window": window, "rating_window_per_s": growth}
-    return {f"queues__{name}__{key}": value for key, value in values.items()}
-
-
-def serve(rig: Rig, settings: dict[str, float]) -> Server:
-    """Redis has a core to itself, so that a script's time is its own."""
-    return rig.serve("lobbyd", SECOND_CORE, **settings)
+PARTS = ("passes", "rest", "sizes", "simulation")
+LEASE, WAITING = "lobbyd:{b:queue:q}:matcher", "lobbyd:{b:queue:q}:waiting"
+ROLES = {"tank": 1, "healer": 1, "damage": 3}
+REGIONS = ("asia", "europe", "us-east", "us-west")
+JOINING_AT_ONCE = 100
+MATCHING_TIMEOUT_S = 60
 
 
-async def enter(server: Server, queue: str, rating: float) -> tuple[ClientConnection, int]:
-    """Returns the socket, and when its entry began. A player's name is their rating."""
-    claims = {"sub": f"{rng.getrandbits(64):x}", "name": f"{rating:.3f}", "rating": rating, "exp": time.time() + 3600}
+@dataclass(frozen=True)
+class Queue:
+    team_size: int = 5
+    window: int = 200
+    # With any, the queue has roles and regions, and its players choose among these roles.
+    played_roles: tuple[str, ...] = ()
+
+    def settings(self) -> dict[str, object]:
+        values: dict[str, object] = {"teams__red": self.team_size, "teams__blue": self.team_size}
+        values["rating_window"] = self.window
+        if self.played_roles:
+            values |= {f"roles__{role}": seats for role, seats in ROLES.items()}
+            values |= {"regions": ",".join(REGIONS), "rating_window_per_s": 10}
+        return {f"queues__q__{key}": value for key, value in values.items()}
+
+    def preferences(self, rng: random.Random) -> dict[str, object]:
+        """One or two roles, and latencies to regions that lie on a ring."""
+        if not self.played_roles:
+            return {}
+        roles = rng.choices(self.played_roles, [ROLES[role] for role in self.played_roles], k=rng.randint(1, 2))
+        home, access_ms = rng.randrange(len(REGIONS)), rng.randrange(10, 60)
+        hops = (min((at - home) % len(REGIONS), (home - at) % len(REGIONS)) for at in range(len(REGIONS)))
+        return {"roles": roles, "latency": {name: access_ms + 70 * n for name, n in zip(REGIONS, hops, strict=True)}}
+
+
+PLAIN, RANKED, NO_TANKS = Queue(), Queue(played_roles=tuple(ROLES)), Queue(played_roles=("healer", "damage"))
+
+
+async def join(server: Server, rating: float, user: str, preferences: dict[str, object]) -> ClientConnection:
+    token = jwt.encode({"sub": user, "name": user, "rating": rating, "exp": time.time() + 3600}, JWT_SECRET)
     socket = await connect(server.url, proxy=None, ping_interval=None, compression=None, open_timeout=60)
-    for request in [{"op": "hello", "token": jwt.encode(claims, JWT_SECRET)}, {"op": "queue.join", "queue": queue}]:
-        await socket.send(json.dumps({"id": 1, **request}))
-        reply = json.loads(await socket.recv())
-    return socket, reply["ok"]["entry"]["since"]
+    for op, fields in (("hello", {"token": token}), ("queue.join", {"queue": "q", **preferences})):
+        await socket.send(json.dumps({"id": 1, "op": op, **fields}))
+        while "id" not in (reply := json.loads(await socket.recv())):
+            pass
+        if "ok" not in reply:
+            raise RuntimeError(f"{op} failed: {reply}")
+    return socket
 
 
-async def await_match(socket: ClientConnection) -> Any:
-    while (event := json.loads(await socket.recv()))["ev"] != "room.state":
-        pass
-    return event["room"]
-
-
-def passes_so_far(server: Server) -> dict[str, float]:
-    """The histogram's sum, count and buckets."""
-    text = build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{server.port}/metrics").read().decode()
-    found = re.findall(r'lobbyd_matcher_pass_seconds_(?:bucket\{le=")?([^" ]+)\S* (\S+)', text)
-    return {name: float(value) for name, value in found}
-
-
-async def measure_passes(program: Path, title: str, team_size: int, window: float) -> None:
+@contextlib.asynccontextmanager
+async def crowd(program: Path, queue: Queue, players: int) -> AsyncIterator[tuple[Rig, Server]]:
+    """A queue in which nobody is matched until its lease is deleted. Every crowd has the same ratings."""
     with Rig(program) as rig:
-        # While somebody else holds the queue's lease, entries gather unmatched.
-        lease, line = "lobbyd:{b:queue:q}:matcher", "lobbyd:{b:queue:q}:waiting"
-        rig.redis.set(lease, "the benchmark")
-        server, sockets = serve(rig, queue_settings("q", team_size, window)), list[ClientConnection]()
-        while len(sockets) < CROWD:
-            entries = await asyncio.gather(*(enter(server, "q", rng.gauss(1500, 300)) for _ in range(100)))
-            sockets += (socket for socket, _ in entries)
-        rig.redis.config_set("slowlog-log-slower-than", 200)
-        rig.redis.config_set("slowlog-max-len", 100_000)
-        rig.redis.slowlog_reset()
-        rig.redis.delete(lease)
-        # Sleeping the whole thread leaves the core to the node.
-        began = time.monotonic()
-        while time.monotonic() < began + 10 and (left := int(str(rig.redis.zcard(line)))) > CROWD / 50:
-            time.sleep(0.05)
-        took, passes = time.monotonic() - began, passes_so_far(server)
-        calls: Any = rig.redis.slowlog_get(100_000)
-        scripts = sorted(call["duration"] / 1000 for call in calls if "EVAL" in str(call["command"]))
-        count, mean_ms = passes.pop("count"), passes.pop("sum") * 1000
-        bound_ms = min(float(bound) for bound, within in passes.items() if within == count) * 1000
-        print(
-            f"{title}: {count:.0f} passes, {mean_ms / count:.0f} ms on average and all within {bound_ms:.0f} ms; "
-            f"slowest script {scripts[-1]:.1f} ms, {sum(ms > 5 for ms in scripts)} over 5 ms; "
-            f"{CROWD - left} players matched in {took:.1f} s"
-        )
-        for socket in sockets:
-            socket.transport.abort()
-
-
-@dataclass
-class Trial:
-    """A queue with steady arrivals, and what became of those who came in the counted time."""
-
-    team_size: int
-    arrivals_per_s: int
-    growth: int
-    arrived: int = 0
-    waits: list[float] = field(default_factory=list)
-    spreads: list[float] = field(default_factory=list)
-    gaps: list[float] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return f"q{self.team_size}-{self.growth}"
-
-    async def play(self, server: Server, is_counted: bool) -> None:
-        self.arrived += is_counted
-        socket, since = await enter(server, self.name, rng.gauss(1500, 300))
+        rig.redis.set(LEASE, "the benchmark")
+        # Redis has a core to itself, so that a script's time is its own.
+        server, sockets = rig.serve("lobbyd", SECOND_CORE, **queue.settings()), list[ClientConnection]()
+        ratings, choices = random.Random(1), random.Random(2)
         try:
-            room = await await_match(socket)
+            for first in range(0, players, JOINING_AT_ONCE):
+                users = (f"player-{nth}" for nth in range(first, min(first + JOINING_AT_ONCE, players)))
+                joins = (join(server, ratings.gauss(1500, 300), user, queue.preferences(choices)) for user in users)
+                sockets += await asyncio.gather(*joins)
+            scripts.start_log(rig, 1000)
+            yield rig, server
         finally:
-            socket.transport.abort()
-        red, blue = ([float(one["name"]) for one in room["members"] if one["team"] == team] for team in room["teams"])
-        if is_counted:
-            self.waits.append((room["created"] - since) / 1000)
-            self.spreads.append(max(red + blue) - min(red + blue))
-            self.gaps.append(abs(statistics.mean(red) - statistics.mean(blue)))
-
-    async def run(self, server: Server) -> None:
-        began, players = time.monotonic(), list[asyncio.Task[None]]()
-        while (elapsed := time.monotonic() - began) < COUNTED_S + AFTERWARDS_S:
-            players.append(asyncio.create_task(self.play(server, elapsed < COUNTED_S)))
-            await asyncio.sleep(rng.expovariate(self.arrivals_per_s))
-        for player in players:
-            if not player.cancel():
-                player.result()
-
-    def row(self) -> str:
-        waits = sorted(self.waits) + [float("inf")] * (self.arrived - len(self.waits))
-        return (
-            f"| {self.team_size} against {self.team_size}, {self.arrivals_per_s} | {self.growth} "
-            f"| {waits[len(waits) // 2]:.1f} s | {waits[len(waits) * 9 // 10]:.1f} s "
-            f"| {statistics.mean(self.spreads):.0f} | {statistics.mean(self.gaps):.1f} |"
-        )
+            for socket in sockets:
+                socket.transport.abort()
 
 
-async def simulate(program: Path) -> None:
-    trials = [Trial(size, rate, growth) for size, rate in [(1, 2), (5, 10)] for growth in (5, 20, 80)]
-    settings = [queue_settings(trial.name, trial.team_size, 25, trial.growth) for trial in trials]
-    with Rig(program) as rig:
-        server = serve(rig, {key: value for each in settings for key, value in each.items()})
-        await asyncio.gather(*(trial.run(server) for trial in trials))
-    print("| Teams, arrivals a second | Growth | Median wait | 90th percentile | Spread | Gap between teams |")
-    print(*(trial.row() for trial in trials), sep="\n")
+def passes(server: Server) -> Figures:
+    """Those since the node began."""
+    text = build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{server.port}/metrics").read().decode()
+    found = dict(re.findall(r"lobbyd_matcher_pass_seconds_(sum|count) (\S+)", text))
+    count = float(found["count"])
+    return {"passes": count} | ({"mean pass ms": float(found["sum"]) * 1000 / count} if count else {})
 
 
-async def main() -> None:
-    program, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or ["passes", "waits"]
+def slowest_scripts(rig: Rig) -> Figures:
+    return {name: value for name, value in scripts.longest(rig).items() if name != "scripts"}
+
+
+async def match_half(program: Path, queue: Queue, players: int) -> Figures:
+    """It stops halfway, since passes over a nearly empty queue would flatter the mean."""
+    async with crowd(program, queue, players) as (rig, server):
+        rig.redis.delete(LEASE)
+        began = None
+        deadline = time.monotonic() + MATCHING_TIMEOUT_S
+        while (left := int(str(rig.redis.zcard(WAITING)))) > players / 2:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{left} players are still waiting; logs are in {builds.OUTPUT}")
+            if began is None and rig.redis.exists(LEASE):
+                began = time.monotonic()
+            # Sleeping the whole thread leaves the core to the node.
+            time.sleep(0.02)
+        rate = {"players matched/s": (players - left) / (time.monotonic() - began)} if began else {}
+        return passes(server) | rate | slowest_scripts(rig)
+
+
+async def rest(program: Path, queue: Queue, players: int, seconds: float) -> Figures:
+    """The CPU time of a queue without a match, beside that of its sockets and entries alone."""
+    async with crowd(program, queue, players) as (rig, server):
+
+        async def busy(title: str, seconds: float) -> Figures:
+            servers = {"node": server, "Redis": rig.redis_server}
+            before, began = {name: it.cpu_seconds() for name, it in servers.items()}, time.monotonic()
+            await asyncio.sleep(seconds)
+            took = time.monotonic() - began
+            used = {name: it.cpu_seconds() - before[name] for name, it in servers.items()}
+            return {f"% of a core {title}: {name}": 100 * cpu / took for name, cpu in used.items()}
+
+        figures = await busy("without a matcher", seconds / 3)
+        rig.redis.delete(LEASE)
+        figures |= await busy("with it", seconds)
+        if (left := rig.redis.zcard(WAITING)) != players:
+            raise RuntimeError(f"only {left} players are still waiting")
+        return figures | passes(server) | slowest_scripts(rig)
+
+
+async def compare(title: str, contenders: dict[str, tuple[Path, Queue]], players: int, rounds: int) -> None:
+    measured: Measured = {label: {} for label in contenders}
+    began = time.monotonic()
+    for _ in range(rounds):
+        for label, (program, queue) in contenders.items():
+            for figure, value in (await match_half(program, queue, players)).items():
+                measured[label].setdefault(figure, []).append(value)
+    report.show(title, measured, time.monotonic() - began)
+
+
+async def measure(args: argparse.Namespace) -> None:
+    earlier = dict([builds.earlier(args.against)] if args.against else [])
+    program = args.binary.resolve() if args.binary else builds.current()
     os.sched_setaffinity(0, {SECOND_CORE})
-    OUTPUT.mkdir(parents=True, exist_ok=True)
-    if "passes" in parts:
-        await measure_passes(program, "5 against 5, none fits", 5, 0)
-        await measure_passes(program, "5 against 5, all fit", 5, 200)
-        await measure_passes(program, "1 against 1, all fit", 1, 200)
-        await measure_passes(program, "50 against 50, all fit", 50, 2000)
-    if "waits" in parts:
-        await simulate(program)
+    if "passes" in args.parts:
+        plain = {label: (path, PLAIN) for label, path in (earlier or {"plain": program}).items()}
+        title = f"5 against 5: lobbyd with roles and regions, {', '.join(plain)} without"
+        await compare(title, plain | {"lobbyd": (program, RANKED)}, args.players, args.rounds)
+    if "rest" in args.parts:
+        began, figures = time.monotonic(), await rest(program, NO_TANKS, args.players, args.rest_seconds)
+        measured = {"lobbyd": {figure: [value] for figure, value in figures.items()}}
+        report.show("5 against 5, and nobody plays tank", measured, time.monotonic() - began)
+    if "sizes" in args.parts:
+        for queue in (Queue(1), PLAIN, Queue(50, window=2000)):
+            contenders = {label: (path, queue) for label, path in (earlier | {"lobbyd": program}).items()}
+            await compare(f"{queue.team_size} against {queue.team_size}", contenders, args.players, args.rounds)
 
 
-asyncio.run(main())
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/queues", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--against", metavar="COMMIT", help="an earlier commit, or its program, to run by turns")
+    parser.add_argument("--binary", type=Path, metavar="PROGRAM", help="a lobbyd to run in place of a release build")
+    parser.add_argument("--players", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=3, help="of passes and sizes; the median counts")
+    parser.add_argument("--rest-seconds", type=float, default=60)
+    args = parser.parse_args()
+    args.parts = args.parts or PARTS
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    if args.binary and not args.binary.is_file():
+        parser.error(f"{args.binary} is not a file")
+    if args.players < 1000 or args.rounds < 1 or args.rest_seconds <= 0:
+        parser.error("--players must be at least 1000, and --rounds and --rest-seconds above 0")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    builds.OUTPUT.mkdir(parents=True, exist_ok=True)
+    # The servers have sessions of their own, so only unwinding ends them.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
+    if "simulation" in args.parts:
+        simulation.run(args.players)
+    if set(args.parts) != {"simulation"}:
+        asyncio.run(measure(args))
+
+
+main()

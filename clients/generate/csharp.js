@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { constantsOf, nameOf, requestsOf, subscriptionsOf } from "./lib/schema.js";
+import { constantsOf, nameOf, ONCE_REQUIRED, requestsOf, subscriptionsOf } from "./lib/schema.js";
 
 /**
  * @typedef {object} Type A C# type, with the expressions that convert it from and to a JToken.
@@ -92,10 +92,8 @@ class Sources {
         const requestClass = `${pascal(op)}Request`;
         let [parameter, json] = ["", "new JObject()"];
         if (fields.length > 0) {
-          this.#declareWritten(requestClass, {
-            ...request,
-            description: `The fields of \`${op}\`.`,
-          });
+          const described = { ...request, description: `The fields of \`${op}\`.` };
+          this.#declareWritten(requestClass, described, ONCE_REQUIRED[op]);
           [parameter, json] = fields.some(({ optional }) => !optional)
             ? [`${requestClass} request`, "request.ToJson()"]
             : [`${requestClass}? request = null`, "request?.ToJson() ?? new JObject()"];
@@ -190,21 +188,25 @@ class Sources {
   /**
    * @param {string} name
    * @param {Shape} shape
+   * @param {string} [onceRequired] The field that a second constructor takes too.
    */
-  #declareWritten(name, shape) {
+  #declareWritten(name, shape, onceRequired) {
     const fields = this.#fields(shape, "write", name);
-    const required = fields.filter(({ optional }) => !optional);
-    const parameters = required.map(({ key, type }) => `${type.name} @${camel(key)}`);
+    const constructor = (/** @type {string=} */ also) => {
+      const given = fields.filter(({ key, optional }) => !optional || key === also);
+      return block(
+        `public ${name}(${given.map(({ key, type }) => `${type.name} @${camel(key)}`).join(", ")})`,
+        given.map(({ key, property }) => `${property} = @${camel(key)};`),
+      );
+    };
     const writes = fields.map(({ key, property, type, optional }) =>
       optional
         ? `if (${property} is { } @${camel(key)}) json["${key}"] = ${type.write(`@${camel(key)}`)};`
         : `json["${key}"] = ${type.write(property)};`,
     );
     const members = [
-      block(
-        `public ${name}(${parameters.join(", ")})`,
-        required.map(({ key, property }) => `${property} = @${camel(key)};`),
-      ),
+      constructor(),
+      ...(onceRequired ? [constructor(onceRequired)] : []),
       ...fields.map(({ property, type, optional, docs }) => [
         ...docs,
         `public ${type.name}${optional ? "?" : ""} ${property} { get; set; }`,
@@ -265,7 +267,9 @@ class Sources {
     const kind = [shape.type].flat().find((type) => type !== "null");
     const inner = kind === "array" ? shape.items : shape.additionalProperties;
     if (typeof inner === "object") {
-      const item = this.#typeOf(inner, use);
+      const plain = this.#typeOf(inner, use);
+      const isScalar = [...SCALARS.values()].includes(plain.name);
+      const item = isScalar && allowsNull(inner) ? cast(`${plain.name}?`) : plain;
       const [name, helper] =
         kind === "array"
           ? [`IReadOnlyList<${item.name}>`, "List"]

@@ -127,7 +127,10 @@ class Page {
     if (shape.const !== undefined) return `\`${JSON.stringify(shape.const)}\``;
     if (type === "array") return `list of ${this.#type(items)}`;
     if (shape.properties) return `{${this.#fields(shape).replaceAll("<br>", ", ")}}`;
-    if (typeof values === "object") return `map of ${this.#type(values)}`;
+    if (typeof values === "object") {
+      const value = this.#type(values);
+      return `map of ${value.endsWith(" or null") ? `(${value})` : value}`;
+    }
     return String(type ?? "any JSON");
   }
 }

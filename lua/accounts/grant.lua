@@ -25,7 +25,8 @@ if grants >= MAX_GRANTS and redis.call('HEXISTS', key, field) == 0 then
     end
   end
   if grants >= MAX_GRANTS then
-    return Reply.refuse('conflict', 'the API may decide at most ' .. MAX_GRANTS .. ' groups for one user')
+    local message = 'the API may decide at most ' .. MAX_GRANTS .. ' groups for one user'
+    return Reply.refuse('conflict', message, 'too_many_groups')
   end
 end
 

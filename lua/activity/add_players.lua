@@ -17,7 +17,7 @@ end
 local names, players = Reach.names(Request.day), Reach.players(Request.day, Request.name)
 if not redis.call('ZSCORE', names, Request.name) and redis.call('ZCARD', names) >= Request.max_names then
   if not Request.may_evict then
-    return Reply.refuse('conflict', 'event: too many events have been named today')
+    return Reply.refuse('conflict', 'event: too many events have been named today', 'too_many_events')
   end
   local least = redis.call('ZRANGE', names, 0, 0)[1]
   redis.call('ZREM', names, least)

@@ -1,11 +1,19 @@
 -- Stores scores in the current period.
 -- Key: the board. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not the current
 --   period. Publishes if the top has changed.
--- include: lib/backlog_limit, lib/clock, lib/lasting_nonce, lib/nonce, lib/request, lib/version, boards/lib/board
+-- include: lib/clock, lib/guard, lib/lasting_nonce, lib/nonce, lib/request, lib/version, boards/lib/board
+
+---@class NewScore
+---@field user string
+---@field score integer
+---@field name string
+---@field follows boolean
+---@field guild? string '' is none
+---@field as_of? integer for a rating, when it took this value
 
 ---@class Request
 ---@field current Period
----@field scores {user: string, score: integer, name: string, follows: boolean, guild?: string}[] a guild of '' is none
+---@field scores NewScore[]
 ---@field keep 'best'|'latest'|'sum'
 ---@field max_entries integer
 ---@field on_overflow 'refuse'|'refuse_at_half'|'check_only'|'skip' see `OnOverflow` in the feature's scripts.rs
@@ -13,8 +21,13 @@
 local MAX_EXACT = 9007199254740991
 -- Stamps count down from here on a board that is read backwards.
 local LAST_STAMP = 9000000000000000
+-- Much longer than a node takes from reading a rating to posting it.
+local AS_OF_TTL_MS = '60000'
 
-if not Board.is_current(Request.current) then
+-- As lib/backlog_limit, except for a rating: its match's result has been taken, and the players wait for it.
+if Guard.is_full and not Request.scores[1].as_of then
+  return redis.error_reply('BACKLOG too many changes wait for the database')
+elseif not Board.is_current(Request.current) then
   return Reply.ok({ now = Clock.ms })
 end
 local period, ranking, skipped = Request.current.id, Board.ranking(Request.current.id), {}
@@ -37,6 +50,21 @@ local function kept(old, new)
     return old + new
   end
   return Request.descending and math.max(old, new) or math.min(old, new)
+end
+
+--- False for a rating from an earlier period, and for one that a newer value has overtaken on its way here.
+---@param given NewScore
+---@return boolean
+local function takes(given)
+  if not given.as_of then
+    return true
+  end
+  local key = KEYS[1] .. ':as-of:' .. redis.sha1hex(given.user)
+  if given.as_of < math.max(Request.current.starts, tonumber(redis.call('GET', key)) or 0) then
+    return false
+  end
+  redis.call('SET', key, Clock.digits(given.as_of), 'PX', AS_OF_TTL_MS)
+  return true
 end
 
 local changes = {}
@@ -111,8 +139,10 @@ end
 Board.add_period(Request.current)
 local top_changed = false
 for _, change in ipairs(changes) do
-  top_changed = put(change.given, change.old, change.score) or top_changed
-  top_changed = drop_last_if_full() or top_changed
+  if takes(change.given) then
+    top_changed = put(change.given, change.old, change.score) or top_changed
+    top_changed = drop_last_if_full() or top_changed
+  end
 end
 redis.call('SET', KEYS[1] .. ':stamp', Clock.digits(time))
 Nonce.record('')

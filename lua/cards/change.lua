@@ -47,7 +47,8 @@ for _, change in ipairs(Request.changes) do
   local sum = start + (change.add or 0)
   values[name] = math.max(min, math.min(sum, max))
   if not Request.saturate and (start ~= before or values[name] ~= sum) then
-    return Reply.refuse('conflict', string.format('%s: would leave its range, from %d to %d', name, min, max))
+    local message = string.format('%s: would leave its range, from %d to %d', name, min, max)
+    return Reply.refuse('conflict', message, 'out_of_range')
   end
 end
 

@@ -39,7 +39,7 @@ end
 --- Scripts do not roll back, so refuse before changing anything.
 ---@param code string one of the protocol's error codes
 ---@param message string
----@param reason string? one of src/protocol/reason.rs; none where only the backend is refused
+---@param reason string? one of src/protocol/reason.rs; none with the code `unavailable`
 ---@param details table? the error's `field`, `user` or `retry_after_ms`
 ---@return table
 function Reply.refuse(code, message, reason, details)

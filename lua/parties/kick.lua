@@ -1,7 +1,7 @@
--- The leader removes a member, and the invitations that they sent. A new invitation lets them in again.
+-- The leader removes a member, and the invitations that they sent. Only a new invitation lets them in again.
 -- Key: the party's shard. Result: the party's snapshot. Publishes the party.
 -- include: lib/request, seats/lib/act, seats/lib/group, seats/lib/invitation, seats/lib/seat, seats/lib/store
--- include: parties/lib/party
+-- include: parties/lib/kicked, parties/lib/party
 
 ---@class Request
 ---@field target string
@@ -13,6 +13,7 @@ return Act.run(true, function(party)
     return refusal
   end
   Invitation.withdraw(party, Request.target)
+  Kicked.add(party, Request.target)
   Seat.vacate(party, Request.target, 'kicked')
   Store.commit(party)
 end)

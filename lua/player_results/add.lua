@@ -1,7 +1,7 @@
 -- Keeps a result for a player, and drops their oldest beyond the limits. Batched.
 -- Key: the user's shard. Arguments: user; match; started; json, the result.
 -- Result: 1, or 0 if the user is gone or has linked an account. Publishes that the user's record has changed.
--- include: lib/batch, lib/guard, lib/linked_guest, presence/lib/announcements, player_results/lib/waiting
+-- include: lib/batch, lib/clock, lib/guard, lib/linked_guest, presence/lib/announcements, player_results/lib/waiting
 
 local answers = Batch.each(function(shard, user, match, started, json)
   local key, record = Waiting.key(shard, user), shard .. ':user:' .. user
@@ -21,6 +21,12 @@ local answers = Batch.each(function(shard, user, match, started, json)
     end
   end
   redis.call('PEXPIRE', key, Waiting.TTL_MS)
+  if Waiting.has_ratings(json) then
+    local rated = Waiting.rated_key(shard)
+    redis.call('ZADD', rated, Clock.ms, user)
+    redis.call('ZREMRANGEBYSCORE', rated, '-inf', Clock.ms - Waiting.TTL_MS)
+    redis.call('PEXPIRE', rated, Waiting.TTL_MS)
+  end
   redis.call('HSET', record, 'results', 1)
   Announcements.add(shard, '!' .. user)
   return 1

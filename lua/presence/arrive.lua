@@ -40,7 +40,7 @@ local records = Batch.each(function(shard, user, node, timeout_ms, ttl_ms, name,
   if redis.call('ZADD', shard .. ':online', 'GT', ends, user) == 1 then
     Announcements.add(shard, '+' .. user)
     if record.room then
-      redis.call('HDEL', key, 'room')
+      redis.call('HDEL', key, 'room', 'open_party')
       Appearance.write(shard, user)
     end
   end

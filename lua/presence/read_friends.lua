@@ -33,9 +33,9 @@ return Batch.each(function(shard, lines, viewers)
     local copy = copy_of(shard, user, stored)
     results[index] = false
     if copy then
-      local hides, seen, name, room, status, text = unpack(copy)
+      local hides, seen, name, room, status, text, _, party = unpack(copy)
       local is_visible = hides and { Privacy.allows(shard, user, viewer, 'presence') and 1 or 0 }
-      results[index] = { version, leases[index] and 1 or 0, seen, name, room, status, text, is_visible }
+      results[index] = { version, leases[index] and 1 or 0, seen, name, room, party or false, status, text, is_visible }
     end
   end
   return results

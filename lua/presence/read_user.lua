@@ -1,7 +1,7 @@
 -- What can be seen of a user. Batched.
 -- Key: the user's shard. Arguments: user; viewers, a line each.
--- Result: shard_version, online, last_seen, name, room, status, text, and is_visible: a 1 or 0 for each viewer, or nil
---   if the user hides from nobody.
+-- Result: shard_version, online, last_seen, name, room, party, status, text, and is_visible: a 1 or 0 for each viewer,
+--   or nil if the user hides from nobody.
 -- include: lib/batch, lib/guard, lib/version
 -- flags: allow-oom
 
@@ -27,12 +27,13 @@ end
 
 return Batch.each(function(shard, user, viewers)
   local online, profile = redis.call('ZSCORE', shard .. ':online', user) and 1 or 0, shard .. ':profile:' .. user
-  local seen, name, room = unpack(redis.call('HMGET', shard .. ':user:' .. user, 'seen', 'name', 'room'))
+  local record = shard .. ':user:' .. user
+  local seen, name, room, party = unpack(redis.call('HMGET', record, 'seen', 'name', 'room', 'open_party'))
   local kept_name, status, text, who = unpack(redis.call('HMGET', profile, 'name', 'status', 'text', 'presence'))
   local is_visible = nil
   -- Blocking somebody gives a user a profile, so a user without one needs no look at their blocks.
   if who and who ~= 'everyone' or kept_name and redis.call('EXISTS', shard .. ':blocks:' .. user) == 1 then
     is_visible = visibility(shard, user, who or 'everyone', viewers)
   end
-  return { Version.of(shard), online, seen, name or kept_name, room, status, text, is_visible or false }
+  return { Version.of(shard), online, seen, name or kept_name, room, party, status, text, is_visible or false }
 end)

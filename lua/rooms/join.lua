@@ -1,12 +1,13 @@
 -- Seats a user in a room, as a player or a spectator.
 -- Key: the bucket. Result: the room's snapshot, or a question about blocks. Publishes the room and its listing.
 -- Emits room.joined for players who are new to a match in play.
--- include: lib/each_request, lib/request, seats/lib/admission, seats/lib/block_check, seats/lib/group
+-- include: lib/each_request, lib/request, seats/lib/admission, seats/lib/answer, seats/lib/block_check, seats/lib/group
 -- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/late_join, rooms/lib/vacancy
 
 ---@class Request
 ---@field code? string
 ---@field password? string its digest
+---@field is_rehearsal? true the joiner has a seat, and is only told why they would be refused if they had none
 
 local NO_SUCH_ROOM = 'there is no such room'
 
@@ -18,8 +19,26 @@ local function unless_welcome(room)
   return not is_welcome and (question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')) or nil
 end
 
+---@param room table
+---@return table?
+local function rejoin(room)
+  return not Request.is_rehearsal and Admission.rejoin(room) or nil
+end
+
+---@param room table
+---@param is_invited boolean?
+---@return table
+local function admit(room, is_invited)
+  if Request.is_rehearsal then
+    return Answer.of(nil)
+  elseif is_invited then
+    redis.call('HDEL', Invitation.key(room), Request.joiner.id)
+  end
+  return Entrance.admit(room)
+end
+
 return Requests.each(function()
-  local early_reply = Admission.precheck(Request.room)
+  local early_reply = not Request.is_rehearsal and Admission.precheck(Request.room)
   if early_reply then
     return early_reply
   end
@@ -32,8 +51,8 @@ return Requests.each(function()
   if room and former then
     -- They were let in once, perhaps by a queue or an invitation. A block does not keep out one who started the match,
     -- or a host could be rid of an opponent that way.
-    return Admission.rejoin(room) or joined_late and unless_welcome(room)
-      or Vacancy.obstacle(room, user, Request.party_members, 'former_player') or Entrance.admit(room)
+    return rejoin(room) or joined_late and unless_welcome(room)
+      or Vacancy.obstacle(room, user, Request.party_members, 'former_player') or admit(room)
   end
   local is_invited, question
   if room and (room.password or room.visibility ~= 'public') then
@@ -45,7 +64,7 @@ return Requests.each(function()
   if question or not (room and reachable) then
     return question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
   end
-  local rejoined = Admission.rejoin(room)
+  local rejoined = rejoin(room)
   if rejoined then
     return rejoined
   end
@@ -55,11 +74,11 @@ return Requests.each(function()
   if obstacle then
     return obstacle
   elseif is_invited then
-    redis.call('HDEL', Invitation.key(room), user)
+    return admit(room, true)
   elseif room.password and not Request.password then
     return Reply.refuse('wrong_password', 'password: this room needs one', 'password_needed')
   elseif room.password and room.password ~= Request.password then
     return Reply.refuse('wrong_password', 'password: is wrong', 'wrong_password')
   end
-  return Entrance.admit(room)
+  return admit(room)
 end)

@@ -15,9 +15,10 @@ local earlier, user = Nonce.recall(), Request.user
 if earlier then
   return Reply.ok(cjson.decode(earlier))
 elseif redis.call('HLEN', Job.records) >= Request.most_per_shard then
-  return Reply.refuse('conflict', 'too many jobs are waiting already')
+  return Reply.refuse('conflict', 'too many jobs are waiting already', 'too_many_jobs')
 elseif user and #Job.of_user(user) >= Request.most_per_user then
-  return Reply.refuse('conflict', 'user: at most ' .. Request.most_per_user .. ' notices can wait for one user')
+  local message = 'user: at most ' .. Request.most_per_user .. ' notices can wait for one user'
+  return Reply.refuse('conflict', message, 'too_many_jobs')
 end
 
 local at = math.max(Request.at or Clock.ms + Request.delay_ms, Clock.ms)

@@ -12,7 +12,7 @@ if earlier then
 end
 local job = Job.load(Request.id)
 if not job or not job.listed then
-  return Reply.refuse('not_found', 'no job that is waiting has that id')
+  return Reply.refuse('not_found', 'no job that is waiting has that id', 'no_such_job')
 end
 Job.remove(job)
 Nonce.record(tostring(job.attempts > 0))

@@ -10,4 +10,4 @@ if Nonce.recall() then
   return Reply.ok({})
 end
 local record = Failed.load(Request.id)
-return record and Reply.ok({ record = record }) or Reply.refuse('not_found', 'no failed event has that id')
+return record and Reply.ok({ record = record }) or Reply.refuse('not_found', 'no failed event has that id', 'no_such_event')

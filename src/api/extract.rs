@@ -14,12 +14,16 @@ use serde_json::json;
 use super::operation::{Input, Operation};
 use crate::{
     protocol::{
-        Code, Error, MAX_REQUEST_BYTES, Paging, Result, UserId,
+        Code, Error, ErrorReason, MAX_REQUEST_BYTES, Paging, Result, UserId,
         input::{Int, MAX_SAFE_INTEGER, blank_is_none},
         parse_body,
     },
     redis::IdempotencyKey,
 };
+
+fn malformed(message: String) -> Error {
+    Code::BadRequest.because(message).reason(ErrorReason::InvalidField)
+}
 
 pub struct Path<T>(pub T);
 
@@ -28,7 +32,7 @@ impl<S: Sync + Send, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let path = extract::Path::<BTreeMap<String, String>>::from_request_parts(parts, state).await;
-        let path = path.map_err(|refusal| Code::BadRequest.because(refusal.body_text()))?;
+        let path = path.map_err(|refusal| malformed(refusal.body_text()))?;
         // Through JSON, so that an error names the parameter.
         parse_body(json!(path.0).to_string().as_bytes()).map(Self)
     }
@@ -54,7 +58,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let query = extract::Query::try_from_uri(&parts.uri);
-        query.map(|query| Self(query.0)).map_err(|refusal| Code::BadRequest.because(refusal.body_text()))
+        query.map(|query| Self(query.0)).map_err(|refusal| malformed(refusal.body_text()))
     }
 }
 
@@ -135,7 +139,9 @@ impl<T: JsonSchema> Input for Body<T> {
 }
 
 pub async fn read_body(body: axum::body::Body) -> Result<Bytes> {
-    let too_large =
-        |_| Code::TooLarge.because(format!("the body must arrive whole, in at most {MAX_REQUEST_BYTES} bytes"));
+    let too_large = |_| {
+        let message = format!("the body must arrive whole, in at most {MAX_REQUEST_BYTES} bytes");
+        Code::TooLarge.because(message).reason(ErrorReason::TooLong)
+    };
     axum::body::to_bytes(body, MAX_REQUEST_BYTES).await.map_err(too_large)
 }

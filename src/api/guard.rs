@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     extract::{Request, State},
-    http::{Method, header},
+    http::{HeaderValue, Method, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -17,7 +17,8 @@ use super::route::{Route, RouteKey};
 use crate::{
     app::Node,
     config::Secret,
-    protocol::{Code, Error, REQUEST_DEADLINE},
+    features::servers::LONGEST_WAIT_MS,
+    protocol::{Code, Error, ErrorReason, REQUEST_DEADLINE},
 };
 
 /// Under the 30 s that load balancers commonly allow.
@@ -37,18 +38,24 @@ impl Guard {
     pub async fn run(State(guard): State<Arc<Self>>, request: Request, next: Next) -> Response {
         let (node, started) = (&guard.node, Instant::now());
         let op = RouteKey::of(&request).and_then(|key| guard.operation_ids.get(&key).copied()).unwrap_or("api");
-        let response = if has_key(&request, &node.context.config.api.key) {
+        let may_wait = may_wait(&request);
+        let mut response = if has_key(&request, &node.context.config.api.key) {
             // At the level of errors, so that every `log.level` keeps it.
             let span = tracing::error_span!("request", op);
             let answer = timeout(deadline(&request), next.run(request)).instrument(span).await;
             answer.unwrap_or_else(|_| Error::unavailable().into_response())
         } else {
             let refusal = Code::Unauthorized.because("Authorization: must be `Bearer` and the API key");
-            ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+            ([(header::WWW_AUTHENTICATE, "Bearer")], refusal.reason(ErrorReason::InvalidCredentials)).into_response()
         };
         let outcome = response.extensions().get::<Code>().map_or("ok", Into::into);
         node.context.metrics.requests.get_or_create(&[("op", "api"), ("outcome", outcome)]).inc();
-        node.context.metrics.request_latency.get_or_create(&[("op", op)]).observe(started.elapsed().as_secs_f64());
+        if !may_wait {
+            node.context.metrics.request_latency.get_or_create(&[("op", op)]).observe(started.elapsed().as_secs_f64());
+        } else if node.is_draining() {
+            // The server calls again at once, and on this connection would get one empty answer after another.
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
         response
     }
 }
@@ -57,8 +64,14 @@ impl Guard {
 pub fn deadline(request: &Request) -> Duration {
     match (request.method(), &request.uri().path().split('/').collect::<Vec<_>>()[..]) {
         (&Method::DELETE, ["", "users", _]) | (&Method::GET, ["", "users", _, "export"]) => SEARCH_DEADLINE,
+        _ if may_wait(request) => REQUEST_DEADLINE + Duration::from_millis(LONGEST_WAIT_MS),
         _ => REQUEST_DEADLINE,
     }
+}
+
+/// Whether it is a game server's call for its match, which takes as long as the server asks.
+fn may_wait(request: &Request) -> bool {
+    request.method() == Method::PUT && request.uri().path().starts_with("/servers/")
 }
 
 /// Compares digests in constant time, so that timing reveals neither a key nor its length.

@@ -20,7 +20,7 @@ use crate::{
     app::Node,
     config::DAY_MS,
     personal_data::scrub_erased,
-    protocol::{Code, Empty, Error, Result},
+    protocol::{Code, Empty, Error, ErrorReason, Result},
     redis::{IdempotencyKey, Redis, Script, digest, script},
 };
 
@@ -109,9 +109,8 @@ pub async fn once_per_key(State(node): State<Arc<Node>>, request: Request, next:
 
 fn read_key(key: &HeaderValue) -> Result<String> {
     let key = key.to_str().ok().filter(|key| key.len() <= MAX_KEY_BYTES);
-    let key =
-        key.ok_or_else(|| Code::BadRequest.because(format!("{HEADER}: at most {MAX_KEY_BYTES} characters of ASCII")))?;
-    Ok(digest(&[key]))
+    let refusal = || Code::BadRequest.because(format!("{HEADER}: at most {MAX_KEY_BYTES} characters of ASCII"));
+    Ok(digest(&[key.ok_or_else(|| refusal().reason(ErrorReason::InvalidField))?]))
 }
 
 /// A retry may be encoded again, with other spacing and its fields in another order.
@@ -129,10 +128,11 @@ impl Record {
             Self::Claimed => Ok(None),
             Self::InProgress { retry_after_ms } => Err(Error {
                 retry_after_ms: Some(retry_after_ms),
-                ..conflict("its first request is still in progress")
+                ..conflict("its first request is still in progress").reason(ErrorReason::RequestInProgress)
             }),
             Self::OtherRequest => {
-                Ok(Some((StatusCode::UNPROCESSABLE_ENTITY, conflict("was used for another request")).into_response()))
+                let refusal = conflict("was used for another request").reason(ErrorReason::KeyReused);
+                Ok(Some((StatusCode::UNPROCESSABLE_ENTITY, refusal).into_response()))
             }
             Self::Done { status, mut body, began } => {
                 if let Ok(mut answer) = serde_json::from_str(&body)

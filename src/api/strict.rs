@@ -10,7 +10,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{extract::read_body, route::RouteKey};
-use crate::protocol::{Result, input::strict::ClosedSchema, parse_body};
+use crate::protocol::{Error, Result, input::strict::ClosedSchema, parse_body};
 
 const BODY_SCHEMA: &str = "/requestBody/content/application~1json/schema";
 
@@ -55,7 +55,10 @@ pub async fn refuse_unknown_fields(
     let (parts, body) = request.into_parts();
     let body = read_body(body).await?;
     let query = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
-    operation.query.check(&query.collect()).map_err(|error| error.code.because(format!("query: {}", error.message)))?;
+    operation
+        .query
+        .check(&query.collect())
+        .map_err(|error| Error { message: format!("query: {}", error.message).into(), ..error })?;
     match &operation.body {
         Some(schema) => schema.check(&parse_body(&body)?)?,
         // Some HTTP libraries must send something with a POST, such as `null` or a space.

@@ -51,6 +51,7 @@ const ROLES: &[(&str, &[Role])] = &[
     ("boards", &[Common(&["best"])]),
     ("board_periods", &[Common(&[])]),
     ("scores", &[Owner("user_id"), Name("user_id", "name")]),
+    ("ratings", &[Owner("user_id")]),
     ("card_fields", &[Common(&["initial"])]),
     // Their users are found in cards.rs.
     ("unnamed_cards", &[]),

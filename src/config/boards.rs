@@ -1,15 +1,18 @@
 //! `[boards.<name>]`.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::values::{List, choice};
+use crate::protocol::RatingName;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Board {
-    pub keep: Keep,
+    pub(super) keep: GivenKeep,
     pub order: Order,
     pub submit: Submitters,
     pub period: Option<Frequency>,
@@ -19,12 +22,14 @@ pub struct Board {
     pub season_ends: List<String>,
     pub past_periods: u64,
     pub max_entries: u64,
+    /// The board shows this rating, and takes no other scores.
+    pub rating: Option<RatingName>,
 }
 
 impl Default for Board {
     fn default() -> Self {
         Self {
-            keep: Keep::Best,
+            keep: GivenKeep(None),
             order: Order::Highest,
             submit: Submitters::Backend,
             period: None,
@@ -34,7 +39,25 @@ impl Default for Board {
             season_ends: List::default(),
             past_periods: 3,
             max_entries: 10_000_000,
+            rating: None,
         }
+    }
+}
+
+impl Board {
+    pub fn keep(&self) -> Keep {
+        self.keep.0.unwrap_or(if self.rating.is_some() { Keep::Latest } else { Keep::Best })
+    }
+}
+
+/// None if the setting is left out, since its default depends on `rating`.
+#[derive(Clone, Deserialize)]
+#[serde(transparent)]
+pub(super) struct GivenKeep(Option<Keep>);
+
+impl fmt::Debug for GivenKeep {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.unwrap_or(Keep::Best).fmt(out)
     }
 }
 

@@ -1,4 +1,4 @@
-//! When a board turns over. Nothing here does I/O or reads a clock.
+//! When a board turns over, or a rating's season ends. Nothing here does I/O or reads a clock.
 
 use anyhow::{Context, Result, ensure};
 use jiff::{
@@ -47,9 +47,7 @@ impl Calendar {
     /// An error starts with the name of the setting.
     pub fn new(board: &Board) -> Result<Self> {
         let Board { period, time_zone, turn_at, week_starts, season_ends, .. } = board;
-        let zone = TimeZone::get(time_zone).ok().filter(|zone| !zone.is_unknown());
-        let zone =
-            zone.with_context(|| format!("time_zone: {time_zone:?} is no IANA time zone, such as Asia/Seoul"))?;
+        let zone = zone_named(time_zone)?;
         let is_seasonal = *period == Some(Frequency::Seasonal);
         ensure!(season_ends.is_empty() != is_seasonal, "season_ends goes together with period = \"seasonal\"");
         ensure!(week_starts.is_none() || *period == Some(Frequency::Weekly), "week_starts needs period = \"weekly\"");
@@ -59,9 +57,7 @@ impl Calendar {
             Some(Frequency::Monthly) => Unit::Month,
             Some(Frequency::Seasonal) | None => {
                 ensure!(turn_at.is_none(), "turn_at needs a period that is daily, weekly or monthly");
-                let seasons = season_ends.iter().map(|end| season_from(end, &zone)).collect::<Result<Vec<_>>>()?;
-                ensure!(seasons.is_sorted_by(|a, b| a.1 < b.1), "season_ends must each be later than the one before");
-                return Ok(Self::Seasons(seasons));
+                return seasons(season_ends, &zone).map(Self::Seasons);
             }
         };
         Ok(Self::Regular { unit, zone, turn_at: turn_at.as_deref().map_or(Ok(Time::midnight()), time_of_day)? })
@@ -114,6 +110,22 @@ impl Unit {
             Self::Month => format!("month-{}", first_day.strftime("%Y-%m")),
         }
     }
+}
+
+/// When each season after the first starts. An error starts with the name of the setting.
+pub(super) fn season_starts(season_ends: &[String], time_zone: &str) -> Result<Vec<u64>> {
+    Ok(seasons(season_ends, &zone_named(time_zone)?)?.into_iter().map(|(_, starts)| starts).collect())
+}
+
+fn seasons(ends: &[String], zone: &TimeZone) -> Result<Vec<(String, u64)>> {
+    let seasons = ends.iter().map(|end| season_from(end, zone)).collect::<Result<Vec<_>>>()?;
+    ensure!(seasons.is_sorted_by(|a, b| a.1 < b.1), "season_ends must each be later than the one before");
+    Ok(seasons)
+}
+
+fn zone_named(name: &str) -> Result<TimeZone> {
+    let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown());
+    zone.with_context(|| format!("time_zone: {name:?} is no IANA time zone, such as Asia/Seoul"))
 }
 
 fn weekday(name: &str) -> Result<Weekday> {

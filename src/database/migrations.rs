@@ -20,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("players", include_str!("../../migrations/0004_players.sql")),
     ("links", include_str!("../../migrations/0005_links.sql")),
     ("records", include_str!("../../migrations/0006_records.sql")),
+    ("ratings", include_str!("../../migrations/0007_ratings.sql")),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

@@ -31,7 +31,7 @@ use self::{
 use crate::{
     context::Context,
     jobs::{Drain, Job, JobHandlers, Outcome, ScheduledJobs},
-    protocol::{Code, Empty, Result},
+    protocol::{Code, Empty, ErrorReason, Result},
     redis::{IdempotencyKey, Redis},
 };
 
@@ -93,7 +93,8 @@ impl Webhooks {
     /// Refuses a request that needs a webhook, if there is none.
     pub fn check_receiver(&self) -> Result<()> {
         if !self.sender.has_receiver() {
-            return Err(Code::Conflict.because("there is nowhere to deliver it: set api.webhook_url"));
+            let refusal = Code::Conflict.because("there is nowhere to deliver it: set api.webhook_url");
+            return Err(refusal.reason(ErrorReason::FeatureOff));
         }
         Ok(())
     }

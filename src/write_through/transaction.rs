@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     database::{Connection, values},
-    protocol::{Code, Error, Result, UserId},
+    protocol::{Code, Error, ErrorReason, Result, UserId},
     redis::{IdempotencyKey, decode},
 };
 
@@ -75,7 +75,11 @@ impl WriteThrough {
         let found = connection.fetch::<(Option<String>,)>(RECALL, values![&key.digest, self.context.redis.now_ms()]);
         let Some((answer,)) = found.await?.pop() else { return Ok(None) };
         self.count("repeated");
-        let erased = || Code::NotFound.because("this is a repeat of a request whose user has since been erased");
+        let erased = || {
+            Code::NotFound
+                .because("this is a repeat of a request whose user has since been erased")
+                .reason(ErrorReason::UserErased)
+        };
         decode(answer.ok_or_else(erased)?.as_bytes()).map(Some)
     }
 
@@ -92,7 +96,9 @@ impl Transaction<'_> {
         if self.connection.fetch::<(i64,)>(ERASED_SINCE, values![user, began_ms]).await?.is_empty() {
             Ok(())
         } else {
-            Err(Code::NotFound.because("the user was erased while this request was under way"))
+            Err(Code::NotFound
+                .because("the user was erased while this request was under way")
+                .reason(ErrorReason::UserErased))
         }
     }
 

@@ -6,6 +6,7 @@ import linking from "./scenarios/linking.js";
 import matchmaking from "./scenarios/matchmaking.js";
 import playing from "./scenarios/playing.js";
 import quickStart from "./scenarios/quick-start.js";
+import ranked from "./scenarios/ranked.js";
 import reconnecting from "./scenarios/reconnecting.js";
 import refusals from "./scenarios/refusals.js";
 import requests from "./scenarios/requests.js";
@@ -26,6 +27,7 @@ const shared = {
   ...requests,
   ...reconnecting,
   ...matchmaking,
+  ...ranked,
   ...playing,
   ...events,
   ...refusals,

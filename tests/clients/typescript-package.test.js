@@ -14,6 +14,7 @@ import { chromium } from "@playwright/test";
 import { bundle } from "../../clients/generate/lib/bundle.js";
 import { ROOT } from "../../clients/generate/lib/format.js";
 import { chromiumPath } from "../browser/support/programs.js";
+import { aimedAt, ARENA_SETTINGS, WAITING } from "./support/examples.js";
 import { Journal } from "./support/journal.js";
 import { examples } from "./typescript/readme.js";
 import { Server } from "./typescript/server.js";
@@ -75,7 +76,7 @@ it("the library is under 12 KiB, minified and gzipped", async (test) => {
 });
 
 it("a fresh Vite project builds the README's examples from the tarball, and Chromium runs them", async (test) => {
-  const server = await Server.start();
+  const server = await Server.start(ARENA_SETTINGS);
   test.after(() => server.stop());
   const project = mkdtempSync(path.join(tmpdir(), "lobbyd-vite-"));
   test.after(() => rmSync(project, { recursive: true }));
@@ -84,7 +85,7 @@ it("a fresh Vite project builds the README's examples from the tarball, and Chro
     promisify(execFile)(file, args, { cwd: project }).catch((error) =>
       assert.fail(`${error.message}${error.stdout}`),
     );
-  const main = examples().join("").replace("ws://127.0.0.1:8080/ws", server.url) + TYPE_CHECKS;
+  const main = aimedAt(examples().join(""), server.url) + TYPE_CHECKS;
   for (const [name, content] of Object.entries({ ...PROJECT, "main.ts": main })) {
     writeFileSync(path.join(project, name), content);
   }
@@ -109,7 +110,7 @@ it("a fresh Vite project builds the README's examples from the tarball, and Chro
   await page.goto(
     `http://127.0.0.1:${/** @type {AddressInfo} */ (site.address()).port}/index.html`,
   );
-  for (const text of ["Ana: Hello!", "Dunes", "not_found", 'Result: {"winner":"Ana"}']) {
+  for (const text of ["Ana: Hello!", "Dunes", "not_found", 'Result: {"winner":"Ana"}', WAITING]) {
     await logged.find(`the line "${text}"`, ({ line }) => line === text);
   }
 });

@@ -7,9 +7,11 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { it } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { readSchema } from "../../clients/generate/lib/schema.js";
 import { untilReady } from "../browser/support/ready.js";
+import { ARENA, ARENA_SETTINGS } from "./support/examples.js";
 import { Journal } from "./support/journal.js";
 import { Server, until } from "./typescript/server.js";
 
@@ -210,6 +212,36 @@ async function matchmaking({ server, wire }) {
 }
 
 /** @param {Cast} cast */
+async function ranked({ server, wire }) {
+  const player = (/** @type {string} */ id) => wire.record(server.user(id));
+  const [jo, kai, lu, max] = [player("jo"), player("kai"), player("lu"), player("max")];
+  await jo.friend.request({ user: "kai" });
+  await kai.friend.accept({ user: "jo" });
+  await jo.party.create({ open: true });
+  await kai.friend.list();
+  const { party } = await jo.party.update({ code: true });
+  await kai.party.join({ code: party?.code });
+  await kai.party.setMember({ roles: ["tank"], latency: { eu: 20.5, us: null } });
+
+  const entry = { queue: ARENA, roles: ["support", "tank"], latency: { eu: 30, us: null } };
+  await Promise.all([jo, lu, max].map((one) => one.queue.join(entry)));
+  const gameServer = { pool: ARENA, region: "eu", address: "here:7777", wait_ms: 25_000 };
+  const { match } = await server.cluster.call(server.node, "PUT", "/servers/one", gameServer);
+  await until(max.seat, () => max.seat.ticket);
+  await max.room.leave();
+  await assert.rejects(max.queue.join(entry), { reason: "penalized" });
+  await max.queue.list();
+
+  const result = new Promise((resolve) => jo.on("match.result", resolve));
+  const finish = { match: match.match, result: { mvp: "jo" }, ranks: { red: 1, blue: 2 } };
+  await server.cluster.post(server.node, `/rooms/${match.room.id}/finish`, finish);
+  await result;
+  await jo.rating.get({ rating: ARENA, users: ["jo", "ana"] });
+  // The match reaches the database a moment after its result.
+  while (!(await jo.match.history({ limit: 5 })).matches.length) await delay(50);
+}
+
+/** @param {Cast} cast */
 async function players({ server, ana }) {
   const board = "wins";
   const top = ana.watchBoard(board, { limit: 5 });
@@ -285,7 +317,8 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     boards.coins.submit = "players"
     cards.level.max = 99
     profiles.url = "http://127.0.0.1:${/** @type {AddressInfo} */ (studio.address()).port}/"
-    api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"`);
+    api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"
+    ${ARENA_SETTINGS}`);
   test.after(() => server.stop());
   await untilReady(server.node);
   const wire = new Wire();
@@ -303,6 +336,7 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     rooms,
     playing,
     matchmaking,
+    ranked,
     players,
     linking,
     moderation,

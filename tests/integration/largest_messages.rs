@@ -57,6 +57,31 @@ async fn a_full_room_fits(seats: usize, id_bytes: usize, data_bytes: usize) {
 }
 
 #[tokio::test]
+async fn the_largest_party_fits_with_all_the_roles_and_latency_that_its_size_allows() {
+    let stack = Stack::with(&[("parties.enabled", "true")]).await;
+    let (usual, large) = tokio::join!(stack.node(), stack.serve().set("parties.max_size", "100").ready());
+    let roles: Vec<_> = (0..8).map(|n| format!("{n:016}")).collect();
+    let latency: serde_json::Map<_, _> = (0..32).map(|n| (format!("{n:032}"), json!(60_000))).collect();
+    let mut ana = usual.user("ana").await;
+    ana.lead(&mut []).await;
+    ana.ok("party.set_member", json!({"roles": roles, "latency": latency})).await;
+
+    let mut members = longest_users(&large, 100, 255).await;
+    members[0].lead(&mut []).await;
+    let code = members[0].ok("party.update", json!({"code": true})).await["party"]["code"].take();
+    members[0].refused("party.set_member", json!({"roles": roles[..6]}), "too_large").await;
+    let most = json!({"roles": ([&roles[..5], &["x".repeat(13)][..]].concat())});
+    assert_eq!(most.to_string().len(), 122);
+    for member in &mut members {
+        member.ok("party.join", json!({"code": code})).await;
+        member.ok("party.set_member", most.clone()).await;
+        member.close().await;
+    }
+
+    assert_eq!(ids(&large.resume(&members[0]).await.welcome["party"]["members"]).len(), 100);
+}
+
+#[tokio::test]
 async fn fifty_of_the_largest_listings_fit_a_page_and_a_snapshot() {
     let stack = Stack::start().await;
     let node = stack.node().await;

@@ -212,3 +212,144 @@ async fn a_rule_that_keeps_guests_out_of_every_bucket_lets_them_into_a_party() {
     let room = json!({"bucket": BUCKET, "name": "Ours", "capacity": 4});
     assert_eq!(ana.refused("room.create", room, "forbidden").await["reason"], "user_barred");
 }
+
+/// The error of a `party.join` that finds no party.
+async fn turned_away(client: &mut Client, fields: Value) -> Value {
+    client.refused("party.join", fields, "not_found").await
+}
+
+#[tokio::test]
+async fn friends_see_and_join_an_open_party_and_no_refusal_tells_why() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut bo, mut cy, mut di) =
+        (a.user("ana").await, b.user("bo").await, a.user("cy").await, b.user("di").await);
+    befriend(&mut bo, &mut cy).await;
+    cy.ok("friend.watch", json!({})).await;
+    let party = ana.lead(&mut [&mut bo]).await;
+    let (by_id, by_friend) = (json!({"party": party}), json!({"user": "bo"}));
+    let unknown = turned_away(&mut cy, json!({"party": "nonsense"})).await;
+    let both_refused = async |client: &mut Client| {
+        assert_eq!(turned_away(client, by_id.clone()).await, unknown);
+        assert_eq!(turned_away(client, by_friend.clone()).await, unknown);
+    };
+    let comes_to_see = async |client: &mut Client, party: Value| {
+        client.expect_update("friend.update", "friend", |bo| bo["party"] == party).await;
+        assert_eq!(client.friends().await[0]["party"], party);
+    };
+    comes_to_see(&mut cy, Value::Null).await;
+    both_refused(&mut cy).await;
+
+    assert_eq!(bo.refused("party.update", json!({"open": true}), "forbidden").await["reason"], "not_leader");
+    ana.ok("party.update", json!({"open": true})).await;
+    comes_to_see(&mut cy, json!(party)).await;
+    both_refused(&mut di).await;
+    bo.ok("status.set", json!({"status": "invisible"})).await;
+    comes_to_see(&mut cy, Value::Null).await;
+    both_refused(&mut cy).await;
+    bo.ok("status.set", json!({"status": "online"})).await;
+    comes_to_see(&mut cy, json!(party)).await;
+    ana.toward("user.block", "cy").await;
+    both_refused(&mut cy).await;
+    ana.toward("user.unblock", "cy").await;
+
+    cy.ok("party.join", by_id.clone()).await;
+    // The party is full now.
+    comes_to_see(&mut cy, Value::Null).await;
+    cy.ok("party.leave", json!({})).await;
+    let once = merged(by_friend.clone(), json!({"nonce": "n"}));
+    cy.ok("party.join", once.clone()).await;
+    ana.ok("party.update", json!({"open": false})).await;
+    assert_eq!(cy.ok("party.join", once).await["party"]["id"], party);
+
+    ana.ok("party.update", json!({"open": true})).await;
+    ana.toward("party.kick", "cy").await;
+    assert_eq!(cy.refused("party.join", by_friend, "forbidden").await["reason"], "kicked");
+    assert_eq!(di.ok("party.create", json!({"open": true})).await["party"]["open"], true);
+}
+
+#[tokio::test]
+async fn a_code_admits_until_it_is_replaced_but_nobody_who_is_blocked_or_was_kicked() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut bo, mut cy, mut di) =
+        (a.user("ana").await, b.user("bo").await, a.user("cy").await, b.user("di").await);
+    let created = ana.ok("party.create", json!({})).await["party"].take();
+    assert_eq!((&created["open"], created.get("code")), (&json!(false), Some(&Value::Null)));
+    let new_code = async |leader: &mut Client, nonce: &str| {
+        let mut reply = leader.ok("party.update", json!({"code": true, "nonce": nonce})).await;
+        json!({"code": reply["party"]["code"].take()})
+    };
+    let first = new_code(&mut ana, "first").await;
+    assert_eq!(new_code(&mut ana, "first").await, first);
+    bo.refused("room.join", first.clone(), "not_found").await;
+    for fields in [json!({}), merged(first.clone(), json!({"user": "ana"}))] {
+        bo.refused("party.join", fields, "bad_request").await;
+    }
+    let typed = format!(" {} ", first["code"].as_str().unwrap().to_lowercase());
+    assert_eq!(bo.ok("party.join", json!({"code": typed})).await["party"]["code"], first["code"]);
+
+    let code = new_code(&mut ana, "second").await;
+    let wrong = turned_away(&mut cy, first).await;
+    cy.ok("party.join", code.clone()).await;
+    di.refused("party.join", code.clone(), "room_full").await;
+    bo.toward("user.block", "di").await;
+    assert_eq!(turned_away(&mut di, code.clone()).await, wrong);
+
+    ana.toward("party.kick", "cy").await;
+    assert_eq!(cy.refused("party.join", code.clone(), "forbidden").await["reason"], "kicked");
+    bo.toward("party.invite", "cy").await;
+    for _ in 0..2 {
+        cy.ok("party.join", code.clone()).await;
+        cy.ok("party.leave", json!({})).await;
+    }
+    assert_eq!(ana.ok("party.update", json!({"open": true})).await["party"]["code"], code["code"]);
+    assert_eq!(ana.ok("party.update", json!({"code": false})).await["party"]["code"], Value::Null);
+    assert_eq!(turned_away(&mut cy, code).await, wrong);
+
+    new_code(&mut ana, "third").await;
+    assert_eq!(stack.redis.keys("*}:code:*").await.len(), 1);
+    for member in [&mut ana, &mut bo] {
+        member.ok("party.leave", json!({})).await;
+    }
+    assert_eq!(stack.redis.keys("*}:code:*").await.len(), 0);
+}
+
+#[tokio::test]
+async fn wrong_codes_of_parties_and_rooms_share_one_limit() {
+    let stack = Stack::with(&[("parties.enabled", "true"), ("limits.failed_joins_per_minute", "3")]).await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    ana.lead(&mut []).await;
+    let code = ana.ok("party.update", json!({"code": true})).await["party"]["code"].take();
+
+    for (op, guess) in [("party.join", "0000000000"), ("party.join", "short"), ("room.join", "0000000000")] {
+        bo.refused(op, json!({"code": guess}), "not_found").await;
+    }
+
+    assert_eq!(bo.refused("party.join", json!({"code": code}), "rate_limited").await["reason"], "too_many_guesses");
+}
+
+#[tokio::test]
+async fn a_member_sets_and_clears_their_own_roles_and_latency() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    bo.refused("party.set_member", json!({"roles": ["tank"]}), "not_found").await;
+    ana.lead(&mut [&mut bo]).await;
+
+    for (fields, shown) in [
+        (json!({"roles": ["tank", "mid", "tank"]}), json!({"roles": ["tank", "mid"]})),
+        (json!({"latency": {"1": 20.4, "us": null}}), json!({"roles": ["tank", "mid"], "latency": {"1": 20}})),
+        (json!({"roles": []}), json!({"latency": {"1": 20}})),
+        (json!({"latency": {}}), json!({})),
+    ] {
+        let version = bo.ok("party.set_member", fields).await["party"]["version"].take();
+        let party = ana.expect_party(|party| party["version"] == version).await;
+        let seat = |id| json!({"id": id, "name": id, "connected": true});
+        assert_eq!(party["members"], json!([seat("ana"), merged(seat("bo"), shown)]));
+    }
+    for fields in [json!({"roles": ["a b"]}), json!({"latency": {"eu": -1}})] {
+        bo.refused("party.set_member", fields, "bad_request").await;
+    }
+}

@@ -13,6 +13,7 @@ const ANA: &str = "ana-hides";
 const HER_STATUS: &str = "Only for my friends";
 const SETTINGS: &str = "
 [boards.wins]
+[ratings.arena]
 [cards.level]
 max = 99
 [queues.duel]
@@ -34,7 +35,8 @@ const FORBIDDEN: Outcome = Refused("forbidden");
 const NOT_FOUND: Outcome = Refused("not_found");
 
 /// The op, its fields, and what comes of it for the blocked player and for the stranger. Bo sends them in this order.
-/// Ana has joined the world's channel and written there, has a score and saves, leads a party and hosts a public room.
+/// Ana has joined the world's channel and written there, has a score and saves, hosts a public room, and leads an
+/// open party that has a code.
 #[rustfmt::skip]
 const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("hello", r#"{"guest":"Bo"}"#, Refused("conflict"), Refused("conflict")),
@@ -93,7 +95,12 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("room.leave", "{}", Silent, Silent),
 
     ("party.join", r#"{"party":"$party"}"#, NOT_FOUND, NOT_FOUND),
+    ("party.join", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
+    ("party.join", r#"{"code":"$her_party_code"}"#, NOT_FOUND, Named),
+    ("party.leave", "{}", NOT_FOUND, Silent),
     ("party.create", "{}", Silent, Silent),
+    ("party.update", r#"{"open":true,"code":true}"#, Silent, Silent),
+    ("party.set_member", r#"{"roles":["tank"]}"#, Silent, Silent),
     ("party.invite", r#"{"user":"$ana"}"#, FORBIDDEN, Silent),
     ("party.get", "{}", Silent, Silent),
     ("party.kick", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
@@ -103,6 +110,8 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("queue.join", r#"{"queue":"duel"}"#, Silent, Silent),
     ("queue.accept", r#"{"queue":"duel"}"#, Refused("conflict"), Refused("conflict")),
     ("queue.leave", r#"{"queue":"duel"}"#, Silent, Silent),
+    ("rating.get", r#"{"rating":"arena","users":["$ana"]}"#, Named, Named),
+    ("match.history", "{}", Silent, Silent),
 
     ("friend.accept", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
     ("friend.decline", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
@@ -174,7 +183,7 @@ const EVENTS: &[(&str, Outcome, Outcome)] = &[
     ("relay.gap", Impersonal, Impersonal),
     ("relay.refused", Impersonal, Impersonal),
     ("shared.update", Impersonal, Impersonal),
-    ("party.state", Silent, Silent),
+    ("party.state", Silent, Named),
     ("party.left", Silent, Silent),
     ("queue.state", Silent, Silent),
     ("queue.left", Silent, Silent),
@@ -261,6 +270,7 @@ impl Story {
         ana.ok("save.put", json!({"key": ANA, "value": ANA, "public": true})).await;
         ana.ok("save.put", json!({"key": "diary", "value": HER_STATUS})).await;
         stack.database().comes_to_have(3, "users").await;
+        let opened = json!({"open": true, "code": true});
         let placeholders = vec![
             ("$ana", ANA.into()),
             ("$world", WORLD.into()),
@@ -271,6 +281,7 @@ impl Story {
             ("$room", ana.create_room(json!({})).await),
             ("$code", ana.room_code().await),
             ("$party", ana.lead(&mut []).await),
+            ("$her_party_code", ana.ok("party.update", opened).await["party"]["code"].as_str().unwrap().into()),
         ];
         Self { ana, bo, cy, node, dm, placeholders, _running: (other, stack, AbortOnDropHandle::new(studio)) }
     }

@@ -35,6 +35,41 @@ async fn a_refused_field_is_named_on_sockets_and_in_the_api() {
 }
 
 #[tokio::test]
+async fn refusals_that_only_a_backend_meets_have_reasons_too() {
+    let stack = Stack::with(&[("api.key", API_KEY), ("parties.enabled", "true"), ("cards.level.max", "9")]).await;
+    let node = stack.node().await;
+    let room = node.user("ana").await.create_room(json!({})).await;
+    let of_room = |route: &str| route.replace("$room", &room);
+
+    for (route, body, status, reason) in [
+        ("GET /nothing", Value::Null, 404, "no_such_route"),
+        ("PUT /rooms", json!({}), 405, "no_such_route"),
+        ("GET /rooms", Value::Null, 400, "invalid_field"),
+        ("GET /rooms?bucket=a&colour=red", Value::Null, 400, "invalid_field"),
+        ("GET /lobby?bucket=a&filter=7", Value::Null, 400, "invalid_field"),
+        ("POST /mod/ban", json!({"user": "bo", "duration": 1}), 400, "invalid_field"),
+        ("PATCH /rooms/$room", json!({"ttl_ms": 1000}), 409, "not_server_room"),
+        ("POST /rooms/$room/assign", json!({"match": "m", "address": "192.0.2.1:7777"}), 409, "no_such_match"),
+        ("POST /rooms/$room/finish", json!({"match": "m"}), 409, "no_such_match"),
+        ("DELETE /users/ana/party", Value::Null, 404, "not_in_party"),
+        ("POST /users/ana/card", json!({"add": {"level": 10}}), 409, "out_of_range"),
+        ("POST /users/ana/card", json!({"add": {"height": 1}}), 400, "invalid_field"),
+        ("POST /jobs", json!({"type": "webhook", "delay_ms": 1}), 409, "feature_off"),
+        ("POST /jobs", json!({"type": "webhook"}), 400, "invalid_field"),
+        ("DELETE /jobs/0000", Value::Null, 404, "no_such_job"),
+        ("DELETE /webhooks/failed/msg_0", Value::Null, 404, "no_such_event"),
+    ] {
+        let answer = node.api(&of_room(route), body).await;
+        assert_eq!((answer.status, &answer.body["error"]["reason"]), (status, &json!(reason)), "{route}: {answer:?}");
+    }
+    let keyless = Answer::to(node.http(reqwest::Method::GET, "/api/v1/nodes")).await;
+    assert_eq!(keyless.body["error"]["reason"], "invalid_credentials");
+    node.api_once("key", "POST /users/ana/card", &json!({"add": {"level": 1}})).await.ok();
+    let reused = node.api_once("key", "POST /users/ana/card", &json!({"add": {"level": 2}})).await;
+    assert_eq!(reused.body["error"]["reason"], "key_reused");
+}
+
+#[tokio::test]
 async fn the_member_who_stands_in_the_way_is_named() {
     let stack = Stack::with(SETTINGS).await;
     let node = stack.node().await;

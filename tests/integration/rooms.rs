@@ -63,6 +63,50 @@ async fn a_user_is_in_one_room_at_most() {
 }
 
 #[tokio::test]
+async fn a_seated_player_is_told_to_leave_only_if_that_would_let_them_in() {
+    let stack = Stack::with(&[("parties.enabled", "true"), ("limits.failed_joins_per_minute", "2")]).await;
+    let node = stack.node().await;
+    let (mut ana, mut bo, mut host) = (node.user("ana").await, node.user("bo").await, node.user("host").await);
+    let own = ana.create_room(json!({})).await;
+    let reason = async |client: &mut Client, fields: Value| {
+        client.request("room.join", fields).await["error"]["reason"].as_str().expect("a refusal").to_owned()
+    };
+
+    for bucket in [BUCKET, "casual"] {
+        let room = host.create_room(json!({"bucket": bucket, "capacity": 1, "visibility": "private"})).await;
+        let join = json!({"room": room});
+        assert_eq!(reason(&mut ana, join.clone()).await, "no_such_room");
+        host.toward("room.invite", "ana").await;
+        assert_eq!(reason(&mut ana, join.clone()).await, "room_full");
+        host.update_room(json!({"capacity": 4})).await;
+        // Being told so does not use up the invitation.
+        for _ in 0..2 {
+            assert_eq!(ana.refused("room.join", join.clone(), "already_in_room").await["reason"], "in_room");
+        }
+        host.update_room(json!({"visibility": "public"})).await;
+        host.toward("user.block", "ana").await;
+        assert_eq!(reason(&mut ana, join.clone()).await, "no_such_room");
+        host.toward("user.unblock", "ana").await;
+        host.leave_room().await;
+        assert_eq!(reason(&mut ana, join).await, "no_such_room");
+    }
+
+    let room = host.create_room(json!({"bucket": "casual", "password": "right"})).await;
+    let with = |password| json!({"room": room, "password": password});
+    ana.lead(&mut [&mut bo]).await;
+    bo.ok("room.join", json!({"room": own, "solo": true})).await;
+    assert_eq!(reason(&mut bo, with("right")).await, "leader_chooses");
+    assert_eq!(reason(&mut ana, with("right")).await, "user_in_room");
+    bo.leave_room().await;
+    for (password, expected) in
+        [("right", "in_room"), ("a", "wrong_password"), ("b", "wrong_password"), ("right", "too_many_guesses")]
+    {
+        assert_eq!(reason(&mut ana, with(password)).await, expected);
+    }
+    assert_eq!((ana.room().await["id"].take(), ids(&host.room().await["members"])), (json!(own), vec!["host"]));
+}
+
+#[tokio::test]
 async fn the_host_passes_on_and_the_room_ends_with_its_last_member() {
     let stack = Stack::start().await;
     let node = stack.node().await;

@@ -69,6 +69,27 @@ async fn a_search_does_not_find_those_who_hide_from_the_caller_but_the_backends_
 }
 
 #[tokio::test]
+async fn namesakes_who_hide_from_the_caller_do_not_crowd_out_the_others() {
+    let stack = Stack::with_database(Engine::Sqlite, WITH_API).await;
+    let node = stack.node().await;
+    let mut bo = node.user("bo").await;
+    let named_ana = async |n: usize| {
+        let mut ana = node.user_with(&format!("u{n:03}"), json!({"name": "Ana"})).await;
+        if n < 60 {
+            ana.toward("user.block", "bo").await;
+        } else if n < 110 {
+            ana.ok("status.set", json!({"status": "invisible"})).await;
+        }
+        ana
+    };
+    let _namesakes = futures::future::join_all((0..112).map(&named_ana)).await;
+    stack.database().comes_to_have(113, "users").await;
+
+    let online_first: Vec<_> = (110..112).chain(60..108).map(|n| format!("u{n:03}")).collect();
+    assert_eq!(find(&mut bo, "ana").await, online_first);
+}
+
+#[tokio::test]
 async fn the_index_follows_a_new_name_an_erasure_and_a_nodes_death() {
     let stack =
         Stack::with(&[("api.key", API_KEY), ("presence.heartbeat_ms", "300"), ("presence.timeout_ms", "1500")]).await;

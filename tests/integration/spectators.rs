@@ -43,7 +43,7 @@ async fn a_spectator_follows_a_room_and_its_match_but_is_no_player() {
     ana.refused("room.set_member", json!({"user": "sam", "team": "red"}), "not_found").await;
     ana.refused("room.transfer", json!({"user": "sam"}), "not_found").await;
     spectate(&mut sam, &room).await;
-    sam.refused("room.join", json!({"room": room}), "already_in_room").await;
+    sam.refused("room.join", json!({"room": room}), "room_full").await;
     bo.refused("room.join", watching(&room), "already_in_room").await;
 
     ana.ok("room.start", json!({"address": ADDRESS})).await;

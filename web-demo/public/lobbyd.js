@@ -668,11 +668,11 @@ var Connection = class {
     return ++this.#attempt;
   }
   /** Waits, fetches and uses the result, unless something else has been scheduled by then. */
-  #after(waitMs, fetch, use, failed) {
+  #after(waitMs, fetch2, use, failed) {
     const attempt = this.#cancel();
     if (this.#closed) return;
     const run = () =>
-      fetch().then(
+      fetch2().then(
         (fetched) => attempt === this.#attempt && use(fetched),
         (error) => attempt === this.#attempt && failed(error),
       );
@@ -995,6 +995,8 @@ var CHANGES = /* @__PURE__ */ new Set([
   "room.invite",
   "shared.set",
   "party.create",
+  "party.update",
+  "party.set_member",
   "party.invite",
   "party.join",
   "party.leave",
@@ -1117,9 +1119,13 @@ var Methods = class extends Emitter {
   party = {
     /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
     create: this.#method("party.create"),
+    /** Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may. */
+    update: this.#method("party.update"),
+    /** Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared. */
+    setMember: this.#method("party.set_member"),
     /** Invites a user to the caller's party. The invitation arrives in their inbox. */
     invite: this.#method("party.invite"),
-    /** Joins a party to which the caller has been invited. */
+    /** Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs. */
     join: this.#method("party.join"),
     /** Reads the caller's party. */
     get: this.#method("party.get"),
@@ -1133,12 +1139,20 @@ var Methods = class extends Emitter {
   queue = {
     /** Lists the game's matchmaking queues. */
     list: this.#method("queue.list"),
-    /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes succeeds. */
+    /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room. */
     join: this.#method("queue.join"),
     /** Accepts the match that the queue has offered in `queue.state`. */
     accept: this.#method("queue.accept"),
     /** Takes the caller and their party out of the queue, and declines any match that was offered. */
     leave: this.#method("queue.leave"),
+  };
+  rating = {
+    /** Reads the ratings of up to 100 users. */
+    get: this.#method("rating.get"),
+  };
+  match = {
+    /** Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database. */
+    history: this.#method("match.history"),
   };
   friend = {
     /** Sends a friend request. If the other user has already sent one to the caller, the two become friends. */
@@ -1343,8 +1357,8 @@ var Membership = class {
     this.#changed = changed;
     this.#ended = ended;
   }
-  /** Makes a request, and takes in its reply before the caller sees it. */
-  act(op, fields) {
+  /** Makes a request, and takes in its reply before the caller sees it, but after `first` has. */
+  act(op, fields, first = {}) {
     const leaves = op.endsWith(".leave");
     const enters = /create|join/.test(op);
     let left;
@@ -1352,16 +1366,21 @@ var Membership = class {
       op,
       fields: () => fields,
       starting: () => {
+        first.starting?.();
         left = this.current;
         if (leaves) this.#leaving = true;
       },
       accepted: (reply) => {
+        first.accepted?.(reply);
         const { party, entry: value = party } = reply;
         if (leaves) this.#leaving = false;
         if (leaves && this.#holds(left)) this.end("left");
         if (value && (enters || this.#holds(value))) this.show(value);
       },
-      refused: () => leaves && (this.#leaving = false),
+      refused: (error) => {
+        first.refused?.(error);
+        if (leaves) this.#leaving = false;
+      },
     });
   }
   /** `known` is why the one before has ended, where the welcome shows that. */
@@ -1734,7 +1753,7 @@ var Seat = class extends Emitter {
   room = null;
   #context;
   #ticket = null;
-  /** Whether a `room.leave` is sent and unanswered. */
+  /** Whether a request that gives the seat up is sent and unanswered. */
   #leaving = false;
   /** @internal */
   constructor(context) {
@@ -1779,6 +1798,17 @@ var Seat = class extends Emitter {
       },
       refused: () => leaves && (this.#leaving = false),
     });
+  }
+  /** @internal For a `queue.join`, which takes the player out of a finished match's room. */
+  queueing() {
+    return {
+      starting: () => (this.#leaving = true),
+      accepted: ({ entry }) => {
+        this.#leaving = false;
+        if (entry) this.#end("left");
+      },
+      refused: () => (this.#leaving = false),
+    };
   }
   /** @internal */
   welcome({ room, ticket }) {
@@ -2117,6 +2147,8 @@ var Client = class extends Methods {
         return (this.#inbox ??= new Inbox(this.#context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "queue.join":
+        return this.#matchmaking.entry.act(op, fields, this.seat.queueing());
       case "shared.set":
         return this.#shared.write(fields);
       case "relay.send":
@@ -2232,4 +2264,23 @@ var Client = class extends Methods {
     if (event.ev.includes(".")) this.emit(event.ev, event);
   }
 };
-export { Client, LobbydError };
+
+// clients/typescript/src/latency.ts
+async function measureLatency(urls, { samples = 4, timeoutMs = 3e3 } = {}) {
+  const signal = AbortSignal.timeout(timeoutMs);
+  const measure = async ([region, url]) => {
+    const trips = [];
+    try {
+      while (trips.length <= samples) {
+        const sentAt = performance.now();
+        const answer = await fetch(url, { mode: "no-cors", cache: "no-store", signal });
+        trips.push(performance.now() - sentAt);
+        await answer.arrayBuffer();
+      }
+    } catch {}
+    trips.shift();
+    return [region, trips.length ? Math.round(Math.min(...trips)) : null];
+  };
+  return Object.fromEntries(await Promise.all(Object.entries(urls).map(measure)));
+}
+export { Client, LobbydError, measureLatency };

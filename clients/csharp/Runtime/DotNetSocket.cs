@@ -10,7 +10,7 @@ using Lobbyd.Internal;
 
 namespace Lobbyd
 {
-    /// <summary>The default socket, and the only part of the library that uses threads.</summary>
+    /// <summary>The default socket. It uses threads.</summary>
     public sealed class DotNetSocket : IRelaySocket
     {
         // A game that stops polling is closed as a slow reader, and catches up from its cursors.

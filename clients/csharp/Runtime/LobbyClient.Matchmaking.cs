@@ -1,5 +1,7 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
+using System.Threading.Tasks;
 using Lobbyd.Internal;
 
 namespace Lobbyd
@@ -10,6 +12,7 @@ namespace Lobbyd
         public const string Away = "away";
 
         private readonly Matchmaking matchmaking = new();
+        private readonly LatencyMeter latencyMeter;
 
         /// <summary>Gives the new <see cref="Party"/>.</summary>
         public event Action<Party?>? PartyChanged;
@@ -28,6 +31,19 @@ namespace Lobbyd
 
         /// <summary>The player's entry in a queue, with any match on offer.</summary>
         public QueueEntry? Entry => matchmaking.Entry.Current;
+
+        /// <summary>
+        /// The shortest round trip to each region's HTTP URL in milliseconds, or null if it did not answer. Pass the
+        /// result as the <c>Latency</c> of <see cref="QueueJoinAsync"/> or <see cref="PartySetMemberAsync"/>.
+        /// </summary>
+        /// <param name="urls">By region.</param>
+        /// <param name="samples">How many round trips are timed for each region.</param>
+        /// <param name="timeout">How long the whole measurement may take; 3 s by default.</param>
+        public Task<IReadOnlyDictionary<string, double?>> MeasureLatencyAsync(IReadOnlyDictionary<string, string> urls, int samples = 4, TimeSpan? timeout = null)
+        {
+            CheckThread();
+            return latencyMeter.Start(urls, samples, timeout ?? TimeSpan.FromSeconds(3));
+        }
 
         private void ForwardMatchmaking()
         {

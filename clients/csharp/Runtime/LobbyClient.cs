@@ -44,6 +44,7 @@ namespace Lobbyd
             Relay = new Relay(OnlineLink, dispatcher);
             Shared = new SharedState(fields => Call("shared.set", fields, changes: true, reply => (long)reply["version"]!), dispatcher);
             Clock = new ServerClock(dispatcher);
+            latencyMeter = new LatencyMeter(dispatcher);
             router = new EventRouter(subscriptions, seat, matchmaking, Relay, Shared, Events, dispatcher);
             subscriptions.PresenceRestored += router.RoutePresence;
             seat.Changed += room => dispatcher.Raise(RoomChanged, room);
@@ -160,6 +161,7 @@ namespace Lobbyd
                 Clock.Tick(link);
             }
             requests.Tick(connection?.Online);
+            latencyMeter.Tick();
             dispatcher.Run();
         }
 
@@ -177,6 +179,7 @@ namespace Lobbyd
             subscriptions.Clear();
             requests.FailAll(_ => true, ClosedError());
             Clock.Close(ClosedError());
+            latencyMeter.Close(ClosedError());
             matchmaking.Clear();
             seat.Replace(null, null);
             SetState(ConnectionState.Closed);

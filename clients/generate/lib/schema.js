@@ -29,6 +29,9 @@ import { readFileSync } from "node:fs";
 
 /** @typedef {Record<string, string>} Files Contents, by path from the repository's root. */
 
+/** @type {Record<string, string>} Fields that stay parameters, because a release required them. */
+export const ONCE_REQUIRED = { "party.join": "party" };
+
 /** @returns {Schema} */
 export function readSchema() {
   return JSON.parse(readFileSync(new URL("../../schema.json", import.meta.url), "utf8"));

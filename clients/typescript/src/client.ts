@@ -273,6 +273,8 @@ export class Client extends Methods<ClientEvents> {
         return (this.#inbox ??= new Inbox(this.#context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
+      case "queue.join":
+        return this.#matchmaking.entry.act(op, fields, this.seat.queueing());
       case "shared.set":
         return this.#shared.write(fields);
       case "relay.send":

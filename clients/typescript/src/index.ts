@@ -1,5 +1,6 @@
 export { Client, type ClientEvents, type State } from "./client.js";
 export { LobbydError, type LobbydErrorCode } from "./error.js";
+export { type LatencyOptions, measureLatency } from "./latency.js";
 
 export type { Channel, ChannelEvents, ChannelMessage, JoinOptions, Unsent } from "./channel.js";
 export type { Clock } from "./clock.js";

@@ -1,4 +1,5 @@
 import type { Context } from "./context.js";
+import type { Hooks } from "./requests.js";
 import type { Op, Reply } from "./wire.js";
 
 /** The player's party, or their entry in a queue. */
@@ -24,8 +25,8 @@ export class Membership<Value extends { version: number }, Reason> {
     this.#ended = ended;
   }
 
-  /** Makes a request, and takes in its reply before the caller sees it. */
-  act<O extends Op>(op: O, fields: object): Promise<Reply<O>> {
+  /** Makes a request, and takes in its reply before the caller sees it, but after `first` has. */
+  act<O extends Op>(op: O, fields: object, first: Hooks<O> = {}): Promise<Reply<O>> {
     const leaves = op.endsWith(".leave");
     const enters = /create|join/.test(op);
     let left: Value | null;
@@ -33,17 +34,22 @@ export class Membership<Value extends { version: number }, Reason> {
       op,
       fields: () => fields,
       starting: () => {
+        first.starting?.();
         left = this.current;
         if (leaves) this.#leaving = true;
       },
       accepted: (reply) => {
+        first.accepted?.(reply);
         const { party, entry: value = party } = reply as { party?: Value; entry?: Value };
         if (leaves) this.#leaving = false;
         // After a repeat, the current one may be a later one.
         if (leaves && this.#holds(left)) this.end("left");
         if (value && (enters || this.#holds(value))) this.show(value);
       },
-      refused: () => leaves && (this.#leaving = false),
+      refused: (error) => {
+        first.refused?.(error);
+        if (leaves) this.#leaving = false;
+      },
     });
   }
 

@@ -22,6 +22,8 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "room.invite",
   "shared.set",
   "party.create",
+  "party.update",
+  "party.set_member",
   "party.invite",
   "party.join",
   "party.leave",
@@ -164,9 +166,13 @@ export abstract class Methods<Values> extends Emitter<Values> {
   readonly party = {
     /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
     create: this.#method("party.create"),
+    /** Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may. */
+    update: this.#method("party.update"),
+    /** Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared. */
+    setMember: this.#method("party.set_member"),
     /** Invites a user to the caller's party. The invitation arrives in their inbox. */
     invite: this.#method("party.invite"),
-    /** Joins a party to which the caller has been invited. */
+    /** Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs. */
     join: this.#method("party.join"),
     /** Reads the caller's party. */
     get: this.#method("party.get"),
@@ -181,12 +187,22 @@ export abstract class Methods<Values> extends Emitter<Values> {
   readonly queue = {
     /** Lists the game's matchmaking queues. */
     list: this.#method("queue.list"),
-    /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes succeeds. */
+    /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room. */
     join: this.#method("queue.join"),
     /** Accepts the match that the queue has offered in `queue.state`. */
     accept: this.#method("queue.accept"),
     /** Takes the caller and their party out of the queue, and declines any match that was offered. */
     leave: this.#method("queue.leave"),
+  };
+
+  readonly rating = {
+    /** Reads the ratings of up to 100 users. */
+    get: this.#method("rating.get"),
+  };
+
+  readonly match = {
+    /** Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database. */
+    history: this.#method("match.history"),
   };
 
   readonly friend = {

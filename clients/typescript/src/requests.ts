@@ -29,6 +29,8 @@ export interface Request<O extends Op = Op> {
   refused?(error: LobbydError): void;
 }
 
+export type Hooks<O extends Op> = Pick<Request<O>, "starting" | "accepted" | "refused">;
+
 interface Job {
   request: Request;
   settle(outcome: unknown): void;

@@ -1,5 +1,6 @@
 import type { Context } from "./context.js";
 import { Emitter } from "./emitter.js";
+import type { Hooks } from "./requests.js";
 import type { Events, Member, Op, Reply, Room, ServerEvent, Ticket } from "./wire.js";
 
 const ENTERING: Op[] = ["room.create", "room.join", "room.quick_join"];
@@ -18,7 +19,7 @@ export class Seat extends Emitter<SeatEvents> {
 
   #context: Context;
   #ticket: Ticket | null = null;
-  /** Whether a `room.leave` is sent and unanswered. */
+  /** Whether a request that gives the seat up is sent and unanswered. */
   #leaving = false;
 
   /** @internal */
@@ -69,6 +70,19 @@ export class Seat extends Emitter<SeatEvents> {
       },
       refused: () => leaves && (this.#leaving = false),
     });
+  }
+
+  /** @internal For a `queue.join`, which takes the player out of a finished match's room. */
+  queueing(): Hooks<"queue.join"> {
+    return {
+      starting: () => (this.#leaving = true),
+      accepted: ({ entry }) => {
+        this.#leaving = false;
+        // A repeat has no entry if it has been matched since, and the room is then the new one.
+        if (entry) this.#end("left");
+      },
+      refused: () => (this.#leaving = false),
+    };
   }
 
   /** @internal */

@@ -31,7 +31,7 @@ export interface Ops {
     fields: {
       /** A JWT for the account, as `hello` takes it. */
       token: string;
-      /** Whose friends, scores, card and saves stay, if both the guest and the account have some. The other's are deleted. */
+      /** Whose friends, scores, card, ratings and saves stay, if both the guest and the account have some. The other's are deleted, except that the account keeps each rating unless the guest's rests on more matches. */
       keep?: LinkSide | null;
       nonce?: string | null;
     };
@@ -368,14 +368,47 @@ export interface Ops {
     reply: SharedValues;
   };
   /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
-  "party.create": { fields: { nonce?: string | null }; reply: InParty };
+  "party.create": {
+    fields: {
+      /** If true, the members' friends may join without an invitation. */
+      open?: boolean | null;
+      nonce?: string | null;
+    };
+    reply: InParty;
+  };
+  /** Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may. */
+  "party.update": {
+    fields: {
+      /** Whether the members' friends may join without an invitation. */
+      open?: boolean | null;
+      /** True gives the party a new code in place of any that it has, and false leaves it without one. */
+      code?: boolean | null;
+      nonce?: string | null;
+    };
+    reply: InParty;
+  };
+  /** Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared. */
+  "party.set_member": {
+    fields: {
+      /** The roles that the player will play, first choice first. Without any, they play whichever is needed. */
+      roles?: string[] | null;
+      /** The round trip to each region, in milliseconds. The player is never matched in a region that is left out or null. Without any, every region will do. */
+      latency?: Record<string, number | null> | null;
+      nonce?: string | null;
+    };
+    reply: InParty;
+  };
   /** Invites a user to the caller's party. The invitation arrives in their inbox. */
   "party.invite": { fields: { user: string; nonce?: string | null }; reply: Empty };
-  /** Joins a party to which the caller has been invited. */
+  /** Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs. */
   "party.join": {
     fields: {
-      /** From the `party.invite` item. */
-      party: string;
+      /** The party's id, from the `party.invite` item or from a friend's `party`. */
+      party?: string | null;
+      /** The party's code, as the player typed it. */
+      code?: string | null;
+      /** A friend who is in an open party. */
+      user?: string | null;
       nonce?: string | null;
     };
     reply: InParty;
@@ -390,12 +423,16 @@ export interface Ops {
   "party.transfer": { fields: { user: string; nonce?: string | null }; reply: InParty };
   /** Lists the game's matchmaking queues. */
   "queue.list": { fields: Record<string, never>; reply: QueueList };
-  /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes succeeds. */
+  /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room. */
   "queue.join": {
     fields: {
       queue: string;
       /** A value for each of the queue's attributes. */
       attributes?: Record<string, string> | null;
+      /** The roles that the player will play, first choice first. Without any, they play whichever is needed. */
+      roles?: string[] | null;
+      /** The round trip to each region, in milliseconds. The player is never matched in a region that is left out or null. Without any, every region will do. */
+      latency?: Record<string, number | null> | null;
       /** Leaves the caller's party behind. */
       solo?: boolean | null;
       nonce?: string | null;
@@ -406,6 +443,26 @@ export interface Ops {
   "queue.accept": { fields: { queue: string; nonce?: string | null }; reply: Empty };
   /** Takes the caller and their party out of the queue, and declines any match that was offered. */
   "queue.leave": { fields: { queue: string; nonce?: string | null }; reply: Empty };
+  /** Reads the ratings of up to 100 users. */
+  "rating.get": {
+    fields: {
+      /** The rating's name, as in the settings. */
+      rating: string;
+      /** The ids of up to 100 users. */
+      users: string[];
+    };
+    reply: PlayerRatings;
+  };
+  /** Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database. */
+  "match.history": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: MatchPage;
+  };
   /** Sends a friend request. If the other user has already sent one to the caller, the two become friends. */
   "friend.request": { fields: { user: string; nonce?: string | null }; reply: Requested };
   /** Accepts a friend request from `user`. */
@@ -828,9 +885,11 @@ export interface Events {
     /** The room in which the match was played. The user may have left it, and it may have ended. */
     room: string;
     match: string;
-    /** The JSON that the host or the backend gave. Null if they gave none, and after a timeout. */
+    /** The JSON that the host or the backend gave. Null if they gave none, or if the match did not finish. */
     result: unknown;
     reason: ResultReason;
+    /** If the match was rated: how it moved each player's rating, by user id. It has only the user's own if the rating is private, or if those of over a hundred players would not fit. */
+    ratings?: Record<string, RatingChange>;
   };
   /** What another member of the room has sent with `relay.send`. */
   "relay.message": {
@@ -1023,6 +1082,8 @@ export type BoardSummary = {
   keep: BoardKeep;
   order: BoardOrder;
   submit: BoardSubmitters;
+  /** The rating that the board follows. Such a board takes no other scores. */
+  rating?: string;
   /** The current period. */
   period: BoardPeriod;
 };
@@ -1319,8 +1380,40 @@ export type ErrorReason =
   | "queue_full"
   /** No match is waiting for the caller to accept it. */
   | "no_offer"
+  /** The caller, or the party's member `user`, declined or left a match, and must wait for `retry_after_ms`. */
+  | "penalized"
+  /** One team has no seats for the roles that the party's members will play. */
+  | "roles_do_not_fit"
+  /** There is no region in which all of the party's members can play. */
+  | "no_common_region"
+  /** The game has no such rating. */
+  | "no_such_rating"
+  /** No queue takes its game servers from such a pool. */
+  | "no_such_pool"
+  /** No game server has that id. */
+  | "no_such_server"
+  /** As many game servers are registered as lobbyd allows. */
+  | "too_many_servers"
+  /** The game server has a match in play. */
+  | "server_busy"
+  /** The room is not in that match, or the match is not on record. */
+  | "no_such_match"
+  /** The match was called off before it had a game server. */
+  | "match_called_off"
+  /** The match has its result already. */
+  | "match_finished"
+  /** An entry of the proposed match no longer waits. */
+  | "entry_gone"
+  /** The proposed match breaks a rule of its queue. */
+  | "invalid_match"
+  /** The queue has lobbyd's own matcher. */
+  | "not_external"
+  /** No queue made the room's match. */
+  | "not_queue_match"
   /** The game has no such board. */
   | "no_such_board"
+  /** The board follows a rating, and takes no other scores. */
+  | "follows_rating"
   /** The board keeps no such period. */
   | "no_such_period"
   /** The user's sum on the board would be too large. */
@@ -1346,7 +1439,31 @@ export type ErrorReason =
   /** With `keep_longer`, the mute or ban in force ends later than the new one would. */
   | "would_shorten"
   /** The ban cannot cover an address: the user is not a guest, or their address is not known. */
-  | "no_address";
+  | "no_address"
+  /** The API has no such route, or the route has no such method. */
+  | "no_such_route"
+  /** The first request with this `Idempotency-Key` is still in progress. */
+  | "request_in_progress"
+  /** The `Idempotency-Key` was used for another request. */
+  | "key_reused"
+  /** The user was erased after the request first arrived. */
+  | "user_erased"
+  /** The backend decides too many groups for the user. */
+  | "too_many_groups"
+  /** The room is a player's, and not a game server's. */
+  | "not_server_room"
+  /** The backend has no profile of the user. */
+  | "no_such_profile"
+  /** A field of the card would leave its range. */
+  | "out_of_range"
+  /** No job that is waiting has that id. */
+  | "no_such_job"
+  /** Too many jobs are waiting, in all or for the user. */
+  | "too_many_jobs"
+  /** No failed event of the webhook has that id. */
+  | "no_such_event"
+  /** Too many events have been named in today's activity. */
+  | "too_many_events";
 
 /** The reply to a report. */
 export type Filed = {
@@ -1390,6 +1507,8 @@ export type Friend = {
   text: string;
   /** The id of the room in which they can be joined. */
   room: string | null;
+  /** The id of their party, while it is open and has a free seat. */
+  party?: string | null;
 };
 
 /** A page of friends, in order of id. */
@@ -1494,6 +1613,13 @@ export type LogPage = {
   next: string | null;
 };
 
+/** A page of past matches, newest first. */
+export type MatchPage = {
+  matches: PastMatch[];
+  /** The `cursor` for the next page. Null at the end. */
+  next: string | null;
+};
+
 /** A player who has a seat in a room. */
 export type Member = {
   id: string;
@@ -1505,6 +1631,8 @@ export type Member = {
   connected: boolean;
   /** Any JSON that the player has set with `room.set_member`. */
   data: unknown;
+  /** What they play in the match, if a queue with roles made it. */
+  role?: string | null;
 };
 
 /** A page of the users who have joined a channel. */
@@ -1585,6 +1713,10 @@ export type Party = {
   version: number;
   leader: string;
   capacity: number;
+  /** Whether the members' friends may join without an invitation. */
+  open: boolean;
+  /** Lets in anybody who has it. Null unless the leader has asked for one with `party.update`. */
+  code: string | null;
   /** In order of joining. */
   members: PartyMember[];
 };
@@ -1595,6 +1727,55 @@ export type PartyMember = {
   name: string;
   /** False while their place is kept for a player who has lost their connection. */
   connected: boolean;
+  /** The roles that the player will play, first choice first. Without any, they play whichever is needed. */
+  roles?: string[] | null;
+  /** The round trip to each region, in milliseconds. The player is never matched in a region that is left out or null. Without any, every region will do. */
+  latency?: Record<string, number | null> | null;
+};
+
+/** A match that the backend finished, or whose host gave a result. */
+export type PastMatch = {
+  match: string;
+  room: string;
+  bucket: string;
+  /** The queue that chose its players. Null for any other match, such as a rematch. */
+  queue: string | null;
+  region: string | null;
+  /** The name of the rating that it moved. Null if it was not rated. */
+  rating: string | null;
+  /** When it began, in Unix milliseconds. */
+  started: number | null;
+  /** When its result was given, in Unix milliseconds. */
+  finished: number;
+  /** The JSON that the backend gave, or null. */
+  result: unknown;
+  /** The JSON that its host gave, or null. A modified client can claim anything. */
+  host_result: unknown;
+  /** Each team's place. Null if the backend gave none, and in a free-for-all, where only players have places. */
+  ranks: Record<string, number> | null;
+  /** In order of place. A player who has been erased is missing. */
+  players: PastPlayer[];
+  /** True if the results, and perhaps some players, were left out so that the page fits in one message. */
+  abridged: boolean;
+};
+
+/** A player of a past match. */
+export type PastPlayer = {
+  id: string;
+  /** Their present name. */
+  name: string;
+  team: string | null;
+  role: string | null;
+  /** Their team's place, or their own in a free-for-all. 1 is the best. */
+  place: number | null;
+  /** Whether they left, were removed or lost their seat before the end. */
+  left: boolean;
+  /** Whether their leaving counted as desertion. */
+  deserted: boolean;
+  /** Whether a queue put them into the match after it had begun. */
+  substitute: boolean;
+  /** Null if the match was not rated. Of a private rating, a player sees only their own. */
+  rating: RatingChange | null;
 };
 
 /** A friend request that has not been answered, with the id and name of the other user. */
@@ -1619,6 +1800,22 @@ export type PlayerCard = Record<string, number>;
 export type PlayerCards = {
   /** By user id. */
   cards: Record<string, PlayerCard>;
+};
+
+/** An estimate of a player's skill. */
+export type PlayerRating = {
+  /** Higher is better. */
+  rating: number;
+  /** How far off `rating` may be. It falls with each match, and grows while the player is away. */
+  deviation: number;
+  /** How many rated matches they have played. */
+  matches: number;
+};
+
+/** The ratings of the users who were asked for. */
+export type PlayerRatings = {
+  /** By user id. Of a private rating, it has only the caller's own. */
+  ratings: Record<string, PlayerRating>;
 };
 
 /** The reply to `ping`. */
@@ -1672,10 +1869,24 @@ export type QueueInfo = {
   attributes: string[];
   /** The values allowed, for each attribute that limits them. */
   values: Record<string, string[]>;
+  /** The fewest players with whom a match can start. Null if every seat must be filled. */
+  min_players: number | null;
+  /** The seats of each role in each team. Empty in a queue without roles. */
+  roles: Record<string, number>;
+  /** The regions for which `queue.join` takes a latency. */
+  regions: string[];
+  /** The name of the rating that its matches move, for `rating.get`. */
+  rating: string | null;
+  /** Whether a player may be put into a match that is in play. */
+  backfill: boolean;
   /** How long players have to accept a match. 0 if a match needs no accepting. */
   accept_ms: number;
   /** The entries that can be matched now. A party is one entry. */
   waiting: number;
+  /** The players in those entries. */
+  players: number;
+  /** How long a player who joins now can expect to wait. Null if the queue has made no match for an hour. */
+  estimated_wait_ms: number | null;
 };
 
 /** The game's queues. */
@@ -1688,10 +1899,15 @@ export type QueueMember = {
   connected: boolean;
   /** Whether they have accepted the match on offer. */
   accepted: boolean;
+  /** The roles that they will play, first choice first. Empty if any will do. */
+  roles: string[];
 };
 
 /** Why a player's wait in a queue ended. If one member of a party ends the wait, it ends for the whole party. */
 export type QueueOutcome = "matched" | "left" | "timeout" | "kicked" | "unaccepted" | "closed";
+
+/** How a match moved a player's rating. */
+export type RatingChange = { before: number; after: number };
 
 /** The rooms that suit the caller, best first. */
 export type Recommended = {
@@ -1743,8 +1959,8 @@ export type Requests = {
   outgoing: PendingRequest[];
 };
 
-/** Whether the host or the backend `finished` the match, or it ran into its `timeout`. */
-export type ResultReason = "finished" | "timeout";
+/** Whether the host or the backend `finished` the match, it ran into its `timeout`, or its game server stopped answering: `server_lost`. */
+export type ResultReason = "finished" | "timeout" | "server_lost";
 
 /** A room with its members, as those members and the backend see it. */
 export type Room = {
@@ -1791,6 +2007,8 @@ export type Room = {
   player_hosted?: boolean;
   /** True while the match is played through the relay. */
   relay?: boolean;
+  /** True while the queue that made the match fills its free seats. */
+  backfill?: boolean;
   /** In order of joining. */
   members: Member[];
   /** In order of joining. They are not among the `members`, nor counted in `players`. */

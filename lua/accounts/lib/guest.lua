@@ -6,7 +6,7 @@
 local Guest = { SHORT_ABSENCE_MS = 86400000 }
 
 -- A guest who has any key <shard>:<kind>:<id> owns something.
-local OWNED_KINDS = { 'profile', 'friends', 'blocks', 'incoming', 'outgoing', 'conversations', 'access' }
+local OWNED_KINDS = { 'profile', 'friends', 'blocks', 'incoming', 'outgoing', 'conversations', 'access', 'ratings' }
 
 --- Returns when the review falls due.
 ---@param shard string

@@ -2,6 +2,7 @@
 --   <board>:periods              ZSet: the periods that are kept, by when they began
 --   <board>:unreported           ZSet: those whose final standings have yet to be sent
 --   <board>:stamp                the latest stamp
+--   <board>:as-of:<digest>       for a minute, the time of the rating that was last posted for a user
 --   <board>:p:<id>:rank          ZSet: `<stamp><user>` -> score
 --   <board>:p:<id>:guild:<name>  the same for one guild's members
 --   <board>:p:<id>:guilds        ZSet: the guilds that have one

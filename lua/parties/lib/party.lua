@@ -1,5 +1,5 @@
 -- Parties as a kind of group. The group's host is the party's leader.
--- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat, seats/lib/store
+-- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat, seats/lib/store, parties/lib/code
 
 local Party = {}
 
@@ -12,6 +12,7 @@ end
 ---@param party table
 function Party.commit(party)
   if party.players == 0 then
+    PartyCode.replace(party, nil)
     Seat.close_group(party)
   else
     Store.commit(party)
@@ -30,6 +31,7 @@ end
 
 Kind.owns, Kind.replaces_absent_host, Kind.refuse_second_seat = Party.always, Party.always, Party.refuse_second_seat
 Kind.vacate, Kind.commit, Kind.release_if_empty = Seat.vacate, Party.commit, Party.is_shard_empty
+Kind.renew = PartyCode.register
 Kind.words = {
   noun = 'party', host = 'leader', not_member = 'you are not in a party',
   reasons = { not_member = 'not_in_party', not_host = 'not_leader' },

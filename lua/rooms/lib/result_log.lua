@@ -23,11 +23,16 @@ function ResultLog.add(record, result, host)
   end
   local players = {}
   for index, player in ipairs(record.roster) do
-    players[index] = { id = player.id, team = player.team, left = player.left == true }
+    players[index] = {
+      id = player.id, team = player.team, left = player.left == true, role = player.role, deserted = player.deserted,
+      substitute = player.substitute,
+    }
   end
+  local queue = record.queue or {}
   redis.call('HSET', ResultLog.key, host and record.id .. ':host' or record.id, cjson.encode({
     id = record.id, room = record.room, started = record.started, finished = Clock.ms, late = record.state ~= 'open',
-    result = result, host = host, players = Reply.list(players),
+    result = result, host = host, players = Reply.list(players), queue = queue.name, region = queue.region,
+    ranks = record.ranks, rated = record.rated,
   }))
   redis.call('PEXPIRE', ResultLog.key, ResultLog.TTL_MS)
   Answer.effects.has_results = true

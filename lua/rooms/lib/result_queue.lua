@@ -9,7 +9,7 @@ local ResultQueue = { TTL_MS = 604800000, bodies = KEYS[1] .. ':undelivered', du
 --- Replaces an earlier result of the match. It waits for any node that has claimed that one, so it arrives last.
 ---@param record table the match's, before it is closed
 ---@param seated table[]? those who get it besides the roster
----@param reason string `finished` or `timeout`
+---@param reason string `finished`, `timeout` or `server_lost`
 ---@param result string?
 ---@param by string? the host who wrote `result`
 ---@return integer how many players get it
@@ -29,7 +29,8 @@ function ResultQueue.add(record, seated, reason, result, by)
       stamp = Clock.digits(Clock.us), started = record.started, room = record.room, match = record.id, reason = reason,
       result = result, by = by,
     }
-    redis.call('HSET', ResultQueue.bodies, record.id, cjson.encode({ result = stored, players = players }))
+    local queued = { result = stored, players = players, rated = record.rated }
+    redis.call('HSET', ResultQueue.bodies, record.id, cjson.encode(queued))
     redis.call('ZADD', ResultQueue.due, 'NX', 0, record.id)
     redis.call('PEXPIRE', ResultQueue.bodies, ResultQueue.TTL_MS)
     redis.call('PEXPIRE', ResultQueue.due, ResultQueue.TTL_MS)

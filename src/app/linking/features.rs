@@ -9,39 +9,46 @@ use crate::{
 };
 
 pub async fn progress(features: &Features, user: &UserId, link: &Link) -> Result<HeldProgress> {
-    let Features { boards, cards, social, .. } = features;
-    let (scores, card, friends) =
-        tokio::try_join!(boards.progress(user, link), cards.gains(user), social.progress(user, link))?;
-    Ok(HeldProgress { friends, scores, card })
+    let Features { boards, cards, ratings, social, .. } = features;
+    let (scores, card, friends, ratings) = tokio::try_join!(
+        boards.progress(user, link),
+        cards.gains(user),
+        social.progress(user, link),
+        ratings.progress(user, link),
+    )?;
+    Ok(HeldProgress { friends, scores, card, ratings })
 }
 
 /// All but the card, which the worker replaces in one step.
 pub async fn drop_progress(features: &Features, user: &UserId, held: &HeldProgress, link: &Link) -> Result<()> {
+    features.ratings.drop_progress(user, &held.ratings, link).await?;
     features.boards.drop_progress(user, &held.scores, link).await?;
     features.social.drop_progress(user, &held.friends, link).await
 }
 
 pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
     // No `..`, so that a new feature does not compile until its data is moved or it is listed as having none to move.
-    // The card and the saves move in steps of their own.
-    // Seats end. Reports, recorded matches, shared values and days of activity stay under the guest's id.
+    // The card, the saves and recorded matches move in steps of their own.
+    // Seats end. Reports, shared values and days of activity stay under the guest's id.
     #[rustfmt::skip]
     let Features {
-        accounts, boards, chat, player_results, sanctions, schedule, social,
+        accounts, boards, chat, matchmaking, player_results, ratings, sanctions, schedule, social,
         cards: _, saves: _,
-        activity: _, jobs: _, lobby: _, match_results: _, matchmaking: _, moderation: _, nodes: _, parties: _,
+        activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
-        relay: _, shared_state: _, write_through: _,
+        relay: _, servers: _, shared_state: _, write_through: _,
     } = features;
     // First, because it gives the account the name that the others show.
     accounts.transfer(link).await?;
     sanctions.transfer(link).await?;
+    matchmaking.transfer(link).await?;
     // Before the inbox, or a notice could fall due in between and be left behind.
     schedule.transfer(link).await?;
     social.transfer(link).await?;
     chat.conversations.transfer(link).await?;
     player_results.transfer(link).await?;
-    boards.transfer(link).await
+    boards.transfer(link).await?;
+    ratings.transfer(link).await
 }
 
 /// Removes the originals of what [`transfer`] has copied. The guest's messages stay.

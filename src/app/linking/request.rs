@@ -9,6 +9,7 @@ use crate::{
     context::Context,
     features::{
         accounts::{LinkSide, LinkStage, StoredLink},
+        rooms::move_matches,
         saves::{drop_saves, move_saves, owns_saves},
     },
     personal_data::Link,
@@ -103,6 +104,7 @@ async fn commit(context: &Context, features: &Features, attempt: &mut Attempt, k
         drop_saves(&mut transaction, if side == LinkSide::Guest { account } else { guest }).await?;
     }
     move_saves(&mut transaction, guest, account).await?;
+    move_matches(&mut transaction, guest, account).await?;
 
     let (stage, linked_ms) = (if kept.is_some() { LinkStage::Chosen } else { LinkStage::Cleared }, transaction.now_ms);
     StoredLink { guest: guest.clone(), account: account.clone(), kept, stage, linked_ms }.add(&mut transaction).await?;

@@ -23,7 +23,7 @@ use crate::{
     context::Context,
     features::{filter::WordFilter, presence::Presence},
     personal_data::Export,
-    protocol::{Code, Empty, Result, UserId},
+    protocol::{Code, Empty, Error, ErrorReason, Result, UserId},
     redis::{IdempotencyKey, Redis},
     runtime::Importance,
     session::Sessions,
@@ -73,7 +73,8 @@ impl Activity {
     }
 
     pub fn check_enabled(&self) -> Result<()> {
-        self.recorder.as_ref().map(drop).ok_or_else(|| Code::NotFound.because("activity is off: set activity.enabled"))
+        let off = || Code::NotFound.because("activity is off: set activity.enabled").reason(ErrorReason::FeatureOff);
+        self.recorder.as_ref().map(drop).ok_or_else(off)
     }
 
     pub async fn online(&self, hours: u64) -> Result<OnlineSeries> {
@@ -100,7 +101,7 @@ impl Activity {
     ) -> Result<Empty> {
         self.check_enabled()?;
         if !(1..=MAX_USERS).contains(&users.len()) {
-            return Err(Code::BadRequest.because(format!("users: from 1 to {MAX_USERS}")));
+            return Err(Error::invalid_field("users", format!("users: from 1 to {MAX_USERS}")));
         }
         reach::add(&self.redis, Subject::Events, Day::today(&self.redis), event, &users, nonce).await
     }

@@ -25,6 +25,8 @@ impl BoardSet {
     pub fn new(context: &Context, presence: &Arc<Presence>, register: &Arc<Register>) -> anyhow::Result<Self> {
         let mut boards = BTreeMap::new();
         for (name, settings) in &context.config.boards {
+            let rating = settings.rating.as_ref().and_then(|rating| context.config.ratings.get(rating));
+            let settings = &rating.map_or_else(|| settings.clone(), |rating| rating.followed_by(settings));
             let board = Board {
                 name: name.clone(),
                 settings: settings.clone(),

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Keep,
-    protocol::{Code, Error, Result},
+    protocol::{Error, Result},
     redis::IdempotencyKey,
 };
 
@@ -29,11 +29,12 @@ pub async fn check(boards: &BoardSet, scores: &[MatchScore], nonce: &Idempotency
     let (by_board, mut checks) = (by_board(scores), Vec::new());
     for (name, scores) in &by_board {
         let board = boards.get(name)?;
+        board.check_follows_no_rating()?;
         if scores.len() > MOST_PER_BOARD {
-            return Err(Code::BadRequest.because(format!("scores: at most {MOST_PER_BOARD} for one board")));
+            return Err(Error::invalid_field("scores", format!("scores: at most {MOST_PER_BOARD} for one board")));
         } else if scores.iter().map(|score| &score.user).collect::<HashSet<_>>().len() < scores.len() {
-            return Err(Code::BadRequest.because(format!("scores: a user comes twice for the board {name}")));
-        } else if board.settings.keep == Keep::Sum {
+            return Err(Error::invalid_field("scores", format!("scores: a user comes twice for the board {name}")));
+        } else if board.settings.keep() == Keep::Sum {
             checks.push(board.store(scores, OnOverflow::CheckOnly, Some(nonce)));
         }
     }

@@ -2,6 +2,7 @@
 
 mod board;
 mod feed;
+mod followed;
 mod match_scores;
 mod read;
 mod register;
@@ -17,6 +18,7 @@ mod worker;
 use std::{sync::Arc, time::Duration};
 
 pub use feed::Watches;
+pub use followed::RatingScore;
 pub use match_scores::UnknownBoard;
 pub use score::Score;
 pub use tables::tables;
@@ -29,6 +31,7 @@ pub use types::{
 use self::{
     board::{Board, BoardSet},
     feed::TopFeed,
+    followed::following,
     read::{DEFAULT_LIMIT, MAX_LIMIT, Slice},
     register::Register,
     scripts::{OF_USER, OfUser, REMOVE, RENAME, Remove, Rename, Row, Rows, SelectedPeriod},
@@ -108,8 +111,9 @@ impl Boards {
 
     pub fn list(&self) -> Result<BoardList> {
         let summary = |board: &Arc<Board>| {
-            let config::Board { keep, order, submit, .. } = board.settings;
-            Ok(BoardSummary { board: board.name.clone(), keep, order, submit, period: board.current_period()? })
+            let config::Board { order, submit, .. } = board.settings;
+            let (keep, rating) = (board.settings.keep(), board.settings.rating.as_deref().map(String::from));
+            Ok(BoardSummary { board: board.name.clone(), keep, order, submit, rating, period: board.current_period()? })
         };
         Ok(BoardList { boards: self.boards.iter().map(summary).collect::<Result<_>>()? })
     }
@@ -195,6 +199,26 @@ impl Boards {
         unknown: UnknownBoard,
     ) -> Result<()> {
         match_scores::post(&self.boards, scores, nonce, unknown).await
+    }
+
+    pub fn any_follows(&self, rating: &str) -> bool {
+        !following(&self.boards, rating).is_empty()
+    }
+
+    /// Posts to the boards that follow the rating. It is safe to repeat, and in any order.
+    pub async fn post_ratings(&self, rating: &str, scores: &[RatingScore<'_>]) -> Result<()> {
+        for board in following(&self.boards, rating) {
+            board.post_ratings(scores).await?;
+        }
+        Ok(())
+    }
+
+    /// For a user who no longer has the rating.
+    pub async fn remove_rating(&self, rating: &str, user: &UserId) -> Result<()> {
+        for board in following(&self.boards, rating) {
+            board.remove_rating(user).await?;
+        }
+        Ok(())
     }
 
     pub async fn remove(

@@ -36,6 +36,12 @@ impl<'de> Deserialize<'de> for Score {
     }
 }
 
+impl From<u32> for Score {
+    fn from(score: u32) -> Self {
+        Self(score.into())
+    }
+}
+
 impl From<Score> for i64 {
     fn from(score: Score) -> Self {
         score.0

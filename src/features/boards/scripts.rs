@@ -202,6 +202,9 @@ pub struct NewScore<'a> {
     /// Whether the name is the user's own, and so changes when theirs does.
     pub follows: bool,
     pub guild: Option<&'a str>,
+    /// For a rating, when it took this value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub as_of: Option<u64>,
 }
 
 /// What becomes of a sum that would be too large to rank exactly.

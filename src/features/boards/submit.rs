@@ -18,12 +18,20 @@ use crate::{
 impl Board {
     /// The submission's own nonce counts before `key`.
     pub async fn submit(&self, submission: Submission, key: Option<IdempotencyKey>) -> Result<Submitted> {
+        self.check_follows_no_rating()?;
         let nonce =
             submission.nonce.as_ref().map(|nonce| IdempotencyKey::new(&[&submission.user, "score", nonce], DAY_MS));
         self.store_one(submission, OnOverflow::Refuse, nonce.or(key)).await
     }
 
+    pub fn check_follows_no_rating(&self) -> Result<()> {
+        let Some(rating) = &self.settings.rating else { return Ok(()) };
+        let rule = format!("board: {} follows the rating {rating}, and takes no other scores", self.name);
+        Err(Code::Conflict.because(rule).reason(ErrorReason::FollowsRating))
+    }
+
     pub fn check_open_to_players(&self) -> Result<()> {
+        self.check_follows_no_rating()?;
         if self.settings.submit == Submitters::Players {
             return Ok(());
         }
@@ -54,9 +62,18 @@ impl Board {
         on_overflow: OnOverflow,
         nonce: Option<&IdempotencyKey>,
     ) -> Result<(Period, Stored)> {
+        let scores = try_join_all(submissions.iter().map(|submission| self.prepare(submission))).await?;
+        self.store_prepared(&scores, on_overflow, nonce).await
+    }
+
+    pub async fn store_prepared(
+        &self,
+        scores: &[NewScore<'_>],
+        on_overflow: OnOverflow,
+        nonce: Option<&IdempotencyKey>,
+    ) -> Result<(Period, Stored)> {
         self.register.keep_registered().await?;
-        let scores = &try_join_all(submissions.iter().map(|submission| self.prepare(submission))).await?;
-        let (keep, max_entries) = (self.settings.keep, self.settings.max_entries);
+        let (keep, max_entries) = (self.settings.keep(), self.settings.max_entries);
         self.run_in_current(&SUBMIT, Submit { scores, keep, max_entries, on_overflow, nonce }).await
     }
 
@@ -67,13 +84,16 @@ impl Board {
         let given = name.as_ref().filter(|name| !name.is_empty());
         let name = match given {
             Some(name) => User::new(user.clone(), name).name.to_string(),
-            None => {
-                let presence = self.presence.read(user, None).await?;
-                let is_known =
-                    presence.status().last_seen.is_some() || presence.user.name != User::new(user.clone(), "").name;
-                if is_known { presence.user.name.to_string() } else { String::new() }
-            }
+            None => self.known_name(user).await?,
         };
-        Ok(NewScore { user: user.clone(), score: *score, name, follows: given.is_none(), guild: guild.as_deref() })
+        let (follows, guild) = (given.is_none(), guild.as_deref());
+        Ok(NewScore { user: user.clone(), score: *score, name, follows, guild, as_of: None })
+    }
+
+    /// Empty for a user who has never connected.
+    pub async fn known_name(&self, user: &UserId) -> Result<String> {
+        let presence = self.presence.read(user, None).await?;
+        let is_known = presence.status().last_seen.is_some() || presence.user.name != User::new(user.clone(), "").name;
+        Ok(if is_known { presence.user.name.to_string() } else { String::new() })
     }
 }

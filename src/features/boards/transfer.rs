@@ -42,7 +42,7 @@ struct TransferScores<'a> {
 }
 
 pub async fn move_scores(register: &Register, boards: &BoardSet, Link { guest, account, .. }: &Link) -> Result<()> {
-    let keep = &boards.iter().map(|board| (board.name.as_str(), board.settings.keep)).collect();
+    let keep = &boards.iter().map(|board| (board.name.as_str(), board.settings.keep())).collect();
     let request = TransferScores { guest, user: &account.id, name: &account.name, keep };
     register.run_on_all(&TRANSFER, request).await.map(drop)
 }

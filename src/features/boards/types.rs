@@ -22,6 +22,10 @@ pub struct BoardSummary {
     pub(super) keep: Keep,
     pub(super) order: Order,
     pub(super) submit: Submitters,
+    /// The rating that the board follows. Such a board takes no other scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub(super) rating: Option<String>,
     /// The current period.
     pub(super) period: Period,
 }

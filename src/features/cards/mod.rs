@@ -24,7 +24,7 @@ use crate::{
     context::Context,
     features::accounts::Links,
     personal_data::{Export, Link},
-    protocol::{Code, Error, Lookup, Result, UserId},
+    protocol::{Error, Lookup, Result, UserId},
     redis::{Batcher, IdempotencyKey, Redis},
     runtime::retry_forever,
 };
@@ -72,12 +72,12 @@ impl Cards {
     ) -> Result<PlayerCard> {
         let CardChanges { set, add, saturate } = request;
         if set.is_none() && add.is_none() {
-            return Err(Code::BadRequest.because("set: a change needs set or add"));
+            return Err(Error::invalid_field("set", "set: a change needs set or add"));
         }
         let (stored, mut changes) = (self.stored().await?, BTreeMap::new());
         for (verb, amounts) in [("set", set), ("add", add)] {
             for (name, amount) in amounts.unwrap_or_default().0 {
-                let unknown = || Code::BadRequest.because(format!("{verb}: cards have no field `{name:.64}`"));
+                let unknown = || Error::invalid_field(verb, format!("{verb}: cards have no field `{name:.64}`"));
                 let (name, field) = self.fields.get_key_value(&name).ok_or_else(unknown)?;
                 let Some(Amount(amount)) = amount else { continue };
                 let (min, max, bits, initial) = (field.min, field.max, field.bits(), stored.initial(name, field));

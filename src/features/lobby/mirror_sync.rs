@@ -72,7 +72,7 @@ impl MirrorSync {
 
     /// Loading stops short of the limit, so that a mirror does not keep loading and trimming the same rooms.
     pub fn can_deepen(&self) -> bool {
-        !self.mirror.read().is_complete() && self.bytes_on_node() < self.shared.max_bytes / 10 * 9
+        !self.mirror.read().is_complete() && self.shared.bytes() < self.shared.max_bytes / 10 * 9
     }
 
     pub fn receive(&mut self, published: &[Bytes]) {
@@ -196,7 +196,7 @@ impl MirrorSync {
 
     /// Drops the worst rooms while the node's mirrors take too much memory.
     fn trim(&mut self) {
-        while self.bytes_on_node() > self.shared.max_bytes && self.mirror.read().len() > 2 * PAGE_SIZE {
+        while self.shared.bytes() > self.shared.max_bytes && self.mirror.read().len() > 2 * PAGE_SIZE {
             if self.mirror.read().is_complete() {
                 self.count_outcome("truncated");
             }
@@ -220,7 +220,7 @@ impl MirrorSync {
         let mut mirror = self.mirror.write();
         let before = mirror.bytes();
         let result = change(&mut mirror);
-        self.shared.metrics.mirror_bytes.inc_by(mirror.bytes() as i64 - before as i64);
+        self.shared.note_resize(before, mirror.bytes());
         result
     }
 
@@ -247,10 +247,6 @@ impl MirrorSync {
         self.depth = depth;
     }
 
-    fn bytes_on_node(&self) -> usize {
-        self.shared.metrics.mirror_bytes.get() as usize
-    }
-
     fn count_outcome(&self, outcome: &'static str) {
         self.shared.metrics.mirror_syncs.get_or_create(&[("outcome", outcome)]).inc();
     }
@@ -259,7 +255,7 @@ impl MirrorSync {
 impl Drop for MirrorSync {
     fn drop(&mut self) {
         let mirror = std::mem::take(&mut self.mirror);
-        self.shared.metrics.mirror_bytes.dec_by(mirror.read().bytes() as i64);
+        self.shared.note_resize(mirror.read().bytes(), 0);
         // Freeing many rooms takes too long for a worker thread.
         if mirror.read().len() > 4 * PAGE_SIZE
             && let Ok(runtime) = tokio::runtime::Handle::try_current()

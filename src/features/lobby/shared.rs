@@ -1,6 +1,12 @@
 //! What the feeds of all buckets on a node share with each other and with requests.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicIsize, Ordering},
+    },
+    time::Duration,
+};
 
 use super::{keep_alive::KeepAlive, list_reader::ListReader, search_budget::SearchBudgets};
 use crate::{context::Context, features::seats::Buckets, telemetry::Metrics};
@@ -12,6 +18,7 @@ pub struct Shared {
     pub metrics: Arc<Metrics>,
     /// The memory that all mirrors together may take.
     pub max_bytes: usize,
+    bytes: AtomicIsize,
     /// The least time between two deltas to a watcher.
     pub tick: Duration,
 }
@@ -24,7 +31,19 @@ impl Shared {
             budgets: SearchBudgets::default(),
             metrics: metrics.clone(),
             max_bytes: config.lobby.mirror_bytes,
+            bytes: AtomicIsize::new(0),
             tick: Duration::from_millis(config.lobby.tick_ms),
         }
+    }
+
+    /// The memory that all mirrors take now.
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Ordering::Relaxed) as usize
+    }
+
+    pub fn note_resize(&self, bytes_before: usize, bytes_after: usize) {
+        let change = bytes_after as isize - bytes_before as isize;
+        self.bytes.fetch_add(change, Ordering::Relaxed);
+        self.metrics.mirror_bytes.inc_by(change as i64);
     }
 }

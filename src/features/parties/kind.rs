@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     scripts::{KIND, Traits},
-    snapshot::PartySnapshot,
+    snapshot::{PartySnapshot, can_be_joined},
     types::Event,
 };
 use crate::{
@@ -40,6 +40,13 @@ impl Kind for PartyKind {
     fn leave_event(&self, SeatEnd { user, last, .. }: &SeatEnd) -> LeaveEvent {
         let left = Event::Left { party: last.id(), reason: last.leave_reason(user) };
         LeaveEvent { frame: Some(text_frame(&left)), needs_refresh: false }
+    }
+
+    /// The user's friends are shown the party while they could join it.
+    fn state_sent(&self, session: &Session, shown: &dyn Snapshot, previous: Option<&dyn Snapshot>) {
+        if can_be_joined(shown) != previous.is_some_and(can_be_joined) {
+            session.request_updates();
+        }
     }
 
     fn traits(&self, session: &Session) -> Option<String> {

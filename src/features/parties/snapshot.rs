@@ -6,7 +6,7 @@ use super::types::{Event, Party, PartyMember};
 use crate::{
     delivery::{Frame, text_frame},
     features::seats::{self, Member, Outline, Snapshot, SnapshotText},
-    protocol::{Code, Error, ErrorReason, Result, RoomId, UserId},
+    protocol::{Code, Error, ErrorReason, JoinCode, Preferences, Result, RoomId, UserId},
 };
 
 pub struct PartySnapshot {
@@ -21,6 +21,9 @@ struct Fields {
     #[serde(rename = "host")]
     leader: Option<UserId>,
     capacity: u64,
+    #[serde(default)]
+    open: bool,
+    code: Option<JoinCode>,
 }
 
 /// None if the group is not a party, or has ended.
@@ -30,14 +33,23 @@ pub fn party_in(snapshot: &dyn Snapshot) -> Option<Party> {
         id: member.id.clone(),
         name: member.name.clone(),
         connected: member.connected,
+        preferences: Preferences::deserialize(&member.data).unwrap_or_default(),
     });
     Some(Party {
         id: snapshot.id().clone(),
         version: snapshot.version(),
         leader: fields.leader.clone()?,
         capacity: fields.capacity,
+        open: fields.open,
+        code: fields.code.clone(),
         members: members.collect(),
     })
+}
+
+/// Whether the group is an open party with a free seat.
+pub fn can_be_joined(snapshot: &dyn Snapshot) -> bool {
+    let fields = snapshot.as_kind::<PartySnapshot>().and_then(|party| party.fields.as_ref());
+    fields.is_some_and(|fields| fields.open && (snapshot.members().len() as u64) < fields.capacity)
 }
 
 impl PartySnapshot {

@@ -2,17 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, future::join_all, stream};
 
 use super::{
-    scripts::{CLAIM, ClaimResults, Claimed, QueuedResult, SETTLE, Settle},
+    scripts::{CLAIM, ClaimResults, Claimed, QueuedResult, SETTLE, Settle, StoredResult},
     store::Store,
 };
 use crate::{
+    config::{Config, Rating},
     context::Context,
-    features::{accounts::Links, rooms::RoomKind, seats::Buckets},
+    features::{accounts::Links, ratings::Ratings, rooms::RoomKind, seats::Buckets},
     jobs::{Claim, Drain, Limits, Offer, Runner, Source},
-    protocol::{Bucket, Result},
+    protocol::{Bucket, Result, UserId, fitting},
     redis::{Redis, decode},
     runtime::Importance,
 };
@@ -20,13 +21,23 @@ use crate::{
 const KIND: &str = "match_result";
 const LIMITS: Limits = Limits { workers: 64, per_claim: 4, per_backlog_claim: 8, claims_at_once: 16 };
 const LEASE_MS: u64 = 3000;
+/// Enough for a hundred of the longest ids. Beside the largest result, more would not fit in what waits for a player.
+const MAX_RATINGS_BYTES: usize = 30_000;
 
-pub fn start(context: &Context, buckets: &Arc<Buckets>, rooms: &Arc<RoomKind>, store: &Arc<Store>) {
-    let Context { redis, metrics, supervisor, .. } = context;
+pub fn start(
+    context: &Context,
+    buckets: &Arc<Buckets>,
+    rooms: &Arc<RoomKind>,
+    ratings: &Arc<Ratings>,
+    store: &Arc<Store>,
+) {
+    let Context { config, redis, metrics, supervisor, .. } = context;
     let queues = ResultQueues {
+        config: config.clone(),
         redis: redis.clone(),
         buckets: buckets.clone(),
         rooms: rooms.clone(),
+        ratings: ratings.clone(),
         store: store.clone(),
         links: Links::new(context),
     };
@@ -40,11 +51,33 @@ pub fn start(context: &Context, buckets: &Arc<Buckets>, rooms: &Arc<RoomKind>, s
 }
 
 struct ResultQueues {
+    config: Arc<Config>,
     redis: Arc<Redis>,
     buckets: Arc<Buckets>,
     rooms: Arc<RoomKind>,
+    ratings: Arc<Ratings>,
     store: Arc<Store>,
     links: Links,
+}
+
+impl ResultQueues {
+    async fn copy(&self, result: StoredResult, players: &[UserId]) -> Result<()> {
+        for absent in self.store.add(result.clone(), players).await? {
+            let account = self.links.current_id(&absent).await?;
+            if account != absent {
+                self.store.add(result.clone().moved(&absent, &account), &[account]).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn copy_privately(&self, result: &StoredResult, players: &[UserId]) -> Result<()> {
+        let mut copies = Vec::new();
+        for player in players {
+            copies.push(self.copy(result.clone().only_for(player), std::slice::from_ref(player)));
+        }
+        join_all(copies).await.into_iter().collect()
+    }
 }
 
 impl Source for ResultQueues {
@@ -60,12 +93,17 @@ impl Source for ResultQueues {
     }
 
     async fn run(&self, (bucket, json): &Self::Work) -> Result<Duration> {
-        let QueuedResult { result, players } = decode(json.as_bytes())?;
-        for absent in self.store.add(result.clone(), &players).await? {
-            let account = self.links.current_id(&absent).await?;
-            if account != absent {
-                self.store.add(result.clone(), &[account]).await?;
-            }
+        let QueuedResult { mut result, players, rated } = decode(json.as_bytes())?;
+        if let Some(rated) = &rated {
+            // First, so that a player who has the result reads the new ratings.
+            self.ratings.apply(&result.match_id, result.started, rated).await?;
+            result.ratings = Some(rated.shown());
+        }
+        let is_private = rated.is_some_and(|rated| Rating::is_private(&self.config.ratings, &rated.rating));
+        if is_private || fitting(&[&result.ratings], MAX_RATINGS_BYTES) == 0 {
+            self.copy_privately(&result, &players).await?;
+        } else {
+            self.copy(result.clone(), &players).await?;
         }
         let request = Settle { match_id: &result.match_id, stamp: &result.stamp };
         if SETTLE.run(&self.redis, &self.buckets.prefix(bucket), &request).await?.was_replaced {

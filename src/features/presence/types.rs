@@ -30,6 +30,9 @@ pub struct Friend {
     pub(super) text: String,
     /// The id of the room in which they can be joined.
     pub(super) room: Option<String>,
+    /// The id of their party, while it is open and has a free seat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) party: Option<String>,
 }
 
 /// A friend's status. An invisible friend is `offline`.

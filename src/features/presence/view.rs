@@ -21,6 +21,7 @@ pub struct UserPresence {
     own_status: OwnStatus,
     text: String,
     room: Option<String>,
+    party: Option<String>,
     /// The viewers whom the user blocks, or shuts out by their `presence` setting.
     hidden_from: HashSet<UserId>,
 }
@@ -36,6 +37,7 @@ impl UserPresence {
             own_status: stored.status.unwrap_or_default(),
             text: stored.text.unwrap_or_default(),
             room: stored.room.filter(|room| !room.is_empty()),
+            party: stored.party.filter(|party| !party.is_empty()),
             hidden_from,
         }
     }
@@ -84,6 +86,7 @@ impl UserPresence {
             },
             text: if online { self.text.clone() } else { String::new() },
             room: self.room.clone().filter(|_| online),
+            party: self.party.clone().filter(|_| online),
         }
     }
 }

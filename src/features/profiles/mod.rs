@@ -50,7 +50,9 @@ impl Profiles {
             let cause = cache.read(user).await?.failure.unwrap_or_else(|| "no answer in time".into());
             return Err(Code::Unavailable.because(format!("profiles.url failed: {cause}")));
         };
-        answer.ok_or_else(|| Code::NotFound.because("id: the studio has no profile of this user"))
+        answer.ok_or_else(|| {
+            Code::NotFound.because("id: the studio has no profile of this user").reason(ErrorReason::NoSuchProfile)
+        })
     }
 
     /// Drops the cached profile, in Redis and on every node.

@@ -57,7 +57,12 @@ impl Rooms {
         }
         let is_guess = request.code.is_some() || request.password.is_some();
         let attempt = self.try_join(session, request, party_mode, reply);
-        if is_guess { self.kind.codes.guess(session, attempt).await } else { attempt.await }
+        if is_guess { self.guess(session, attempt).await } else { attempt.await }
+    }
+
+    /// Makes an attempt that carries a code or a password, unless too many such have failed.
+    pub async fn guess(&self, session: &Session, attempt: impl Future<Output = Result<()>>) -> Result<()> {
+        self.kind.codes.guess(session, attempt).await
     }
 
     async fn try_join(
@@ -80,7 +85,17 @@ impl Rooms {
         let nonce = IdempotencyKey::of(&session.user.id, "room.join", &request.nonce);
         let params = JoinParams { session, bucket, party_mode, nonce, new_id: None };
         let spectate = request.spectate == Some(true);
-        let entered = self.seats.enter(params, &JOIN, |_| Ok(Join { room: &id, code, password, spectate })).await?;
+        let join =
+            |is_rehearsal| Join { room: &id, code: code.clone(), password: password.clone(), spectate, is_rehearsal };
+        let entered = match self.seats.enter(params, &JOIN, |_| Ok(join(false))).await {
+            // A player who is told to leave their room first must not give up that seat for nothing.
+            Err(seated) if seated.reason == Some(ErrorReason::InRoom) => {
+                let params = JoinParams { session, bucket, party_mode, nonce: None, new_id: None };
+                Box::pin(self.seats.rehearse(params, &JOIN, &join(true))).await?;
+                return Err(seated);
+            }
+            outcome => outcome?,
+        };
         self.welcome(session, entered, reply).await
     }
 

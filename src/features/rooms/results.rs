@@ -1,10 +1,10 @@
-//! Keeps the results of the backend and of hosts in the database, for the studio to query. Nothing loads them back.
+//! Keeps the results of the backend and of hosts in the database, for `history` and the studio to query.
 //!
 //! The script that takes a result also stores it in the room's bucket, so the request does not wait for the database.
 //! The node then writes it. If that fails or the node dies, each sweep of the bucket reminds a node of it.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
     time::Duration,
 };
@@ -17,11 +17,15 @@ use tokio::time::sleep;
 use super::scripts::READ_RESULTS;
 use crate::{
     context::Context,
-    database::{Connection, Database, Table, integer, text, user, values},
-    features::seats::Buckets,
+    database::{Connection, Database, Row, Table, integer, text, user, values},
+    features::{
+        accounts::LINKS,
+        ratings::{RatedMatch, RatingChange},
+        seats::Buckets,
+    },
     personal_data::Export,
     protocol::{Bucket, Result, RoomId, UserId},
-    redis::{Each, decode},
+    redis::{Each, decode, embedded},
     runtime::{DirtySet, Importance},
 };
 
@@ -30,7 +34,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(30);
 const BUCKETS_AT_ONCE: usize = 16;
 const MATCHES_PER_TRANSACTION: usize = 100;
-/// Held while results are written and while players are erased from them, so that neither misses the other.
+/// Held while results are written and while players are erased or linked, so that neither misses the other.
 const LOCK: &str = "match_players";
 
 pub static MATCHES: Table = Table {
@@ -45,13 +49,29 @@ pub static MATCHES: Table = Table {
         text("result"),
         user("host_id"),
         text("host_result"),
+        text("queue"),
+        text("region"),
+        text("rating"),
+        text("ranks"),
     ],
     primary_key: 1,
 };
 
 pub static MATCH_PLAYERS: Table = Table {
     name: "match_players",
-    columns: &[text("match_id"), user("user_id"), text("team"), integer("has_left")],
+    columns: &[
+        text("match_id"),
+        user("user_id"),
+        text("team"),
+        integer("has_left"),
+        integer("finished_at"),
+        text("role"),
+        integer("place"),
+        integer("is_deserter"),
+        integer("is_substitute"),
+        integer("rating_before"),
+        integer("rating_after"),
+    ],
     primary_key: 2,
 };
 
@@ -69,6 +89,13 @@ struct WaitingResult {
     host: Option<String>,
     #[serde(default)]
     players: Vec<Player>,
+    queue: Option<String>,
+    region: Option<String>,
+    /// Places by team, or by player in a free-for-all.
+    #[serde(default, deserialize_with = "embedded")]
+    ranks: Option<BTreeMap<String, i64>>,
+    #[serde(default, deserialize_with = "embedded")]
+    rated: Option<RatedMatch>,
 }
 
 impl WaitingResult {
@@ -76,13 +103,39 @@ impl WaitingResult {
     fn field(&self) -> String {
         if self.host.is_some() { format!("{}:host", self.id) } else { self.id.clone() }
     }
+
+    /// None in a free-for-all, whose ranks have players' ids, which an erasure would miss.
+    fn team_ranks(&self) -> Option<&BTreeMap<String, i64>> {
+        self.ranks.as_ref().filter(|_| self.players.iter().any(|player| player.team != self.players[0].team))
+    }
+
+    /// `owner` gives the id under which a player's row goes, or None to leave them out.
+    fn player_rows(&self, owner: impl Fn(&str) -> Option<String>) -> Vec<Row> {
+        let (changes, team_ranks) = (self.rated.as_ref().map(RatedMatch::shown).unwrap_or_default(), self.team_ranks());
+        let row = |Player { id, team, left, role, deserted, substitute }: &Player| {
+            let place = match team_ranks {
+                Some(ranks) => team.as_ref().and_then(|team| ranks.get(team)),
+                None => self.ranks.as_ref().and_then(|ranks| ranks.get(&**id)),
+            };
+            let (before, after) = changes.get(id).map(|it| (i64::from(it.before), i64::from(it.after))).unzip();
+            let mut row = values![&self.id, owner(id)?, team.clone(), *left, self.finished];
+            row.extend(values![role.clone(), place.copied(), *deserted, *substitute, before, after]);
+            Some(row)
+        };
+        self.players.iter().filter_map(row).collect()
+    }
 }
 
 #[derive(Deserialize)]
 struct Player {
-    id: String,
+    id: UserId,
     team: Option<String>,
     left: bool,
+    role: Option<String>,
+    #[serde(default)]
+    deserted: bool,
+    #[serde(default)]
+    substitute: bool,
 }
 
 /// A match that the user played, and whose result the database has.
@@ -99,6 +152,17 @@ pub struct PlayedMatch {
     /// The result that they gave as its host.
     #[serde(skip_serializing_if = "Option::is_none")]
     host_result: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<String>,
+    /// Their team's place, or their own in a free-for-all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deserted: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    substitute: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating: Option<RatingChange>,
 }
 
 pub struct Results {
@@ -178,48 +242,102 @@ impl Results {
     }
 }
 
-/// Leaves out the players who were erased after their match began. A match's results from its host and from the
-/// backend share a row, and may come in either order.
+/// What has become of some players since their matches.
+struct Fates {
+    /// By guest, the account that they have linked.
+    accounts: HashMap<String, String>,
+    erased_at: HashMap<String, Option<i64>>,
+}
+
+impl Fates {
+    async fn read(transaction: &mut Connection, results: &[&WaitingResult]) -> Result<Self> {
+        /// The columns of `erasures` that matter here.
+        static ERASURES: Table =
+            Table { name: "erasures", columns: &[user("user_id"), integer("erased_at")], primary_key: 1 };
+
+        let mut users: Vec<Row> = Vec::new();
+        for WaitingResult { players, host, .. } in results {
+            users.extend(players.iter().map(|player| values![&player.id]));
+            users.extend(host.iter().map(|host| values![host]));
+        }
+        let links = transaction.select(&LINKS, 1, &users).await?;
+        users.extend(links.iter().map(|link| vec![link[1].clone()]));
+        let erasures = transaction.select(&ERASURES, 1, &users).await?;
+        let id = |row: &Row, column: usize| row[column].as_str().unwrap_or_default().to_owned();
+        Ok(Self {
+            accounts: links.iter().map(|link| (id(link, 0), id(link, 1))).collect(),
+            erased_at: erasures.iter().map(|erasure| (id(erasure, 0), erasure[1].as_i64())).collect(),
+        })
+    }
+
+    /// The id under which the user is recorded in this match. None if they were erased after it began.
+    fn owner(&self, user: &str, result: &WaitingResult) -> Option<String> {
+        let owner = self.accounts.get(user).map_or(user, String::as_str);
+        let stays = |user: &str| self.erased_at.get(user).is_none_or(|erased_at| *erased_at < result.started);
+        // As in `move_matches`, a guest keeps the row if their account has one of its own.
+        let has_own_row = result.players.iter().any(|player| *player.id == *owner);
+        (stays(user) && stays(owner)).then(|| if has_own_row { user.into() } else { owner.into() })
+    }
+}
+
+/// A match's results from its host and from the backend share a row, and may come in either order.
 async fn insert(database: &Database, results: &[&WaitingResult]) -> Result<()> {
     const ADD_HOSTS: &str = "UPDATE matches SET host_id = $2, host_result = $3 WHERE match_id = $1";
-    const ADD_BACKENDS: &str = "UPDATE matches SET finished_at = $2, is_late = $3, result = $4 WHERE match_id = $1";
-    /// The columns of `erasures` that matter here.
-    static ERASURES: Table =
-        Table { name: "erasures", columns: &[user("user_id"), integer("erased_at")], primary_key: 1 };
+    const ADD_BACKENDS: &str =
+        "UPDATE matches SET finished_at = $2, is_late = $3, result = $4, rating = $5, ranks = $6 WHERE match_id = $1";
 
     let mut transaction = database.begin().await?;
     transaction.lock(vec![LOCK.into()]).await?;
     let ids: Vec<_> = results.iter().map(|result| [&result.id]).collect();
     let known = transaction.select(&MATCHES, 1, &ids).await?;
     let mut known: HashSet<_> = known.iter().filter_map(|row| row[0].as_str()).collect();
-    let players = results.iter().flat_map(|result| &result.players).map(|player| &player.id);
-    let users: Vec<_> = players.chain(results.iter().flat_map(|result| &result.host)).map(|user| [user]).collect();
-    let erasures = transaction.select(&ERASURES, 1, &users).await?;
-    let erased_at: HashMap<_, _> = erasures.iter().map(|row| (row[0].as_str(), row[1].as_i64())).collect();
+    let fates = Fates::read(&mut transaction, results).await?;
 
-    let (mut matches, mut players, mut updates) = (Vec::new(), Vec::new(), Vec::new());
-    for WaitingResult { id, room, started, finished, late, result, host, players: roster } in results {
-        let stays = |user: &str| erased_at.get(&Some(user)).is_none_or(|erased_at| erased_at < started);
-        let author = host.clone().filter(|host| stays(host));
+    let (mut matches, mut players, mut updates) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for waiting in results {
+        let WaitingResult { id, room, started, finished, late, result, host, queue, region, rated, .. } = waiting;
+        let author = host.as_ref().and_then(|host| fates.owner(host, waiting));
         let (posted, claimed) =
             (result.clone().filter(|_| host.is_none()), result.clone().filter(|_| author.is_some()));
+        let rating = rated.as_ref().map(|rated| rated.rating.to_string());
+        let ranks = waiting.team_ranks().map(|ranks| serde_json::json!(ranks).to_string());
         if known.insert(id.as_str()) {
             let (bucket, room) = (room.bucket().to_string(), room.to_string());
-            matches.push(values![id, room, bucket, *started, *finished, *late, posted, author, claimed]);
-            let staying = roster.iter().filter(|one| stays(&one.id));
-            players.extend(staying.map(|one| values![id, &one.id, one.team.clone(), one.left]));
+            let mut row = values![id, room, bucket, *started, *finished, *late, posted, author, claimed];
+            row.extend(values![queue.clone(), region.clone(), rating, ranks]);
+            matches.push(row);
         } else if host.is_some() {
             updates.push((ADD_HOSTS, values![id, author, claimed]));
+            continue;
         } else {
-            updates.push((ADD_BACKENDS, values![id, *finished, *late, posted]));
+            updates.push((ADD_BACKENDS, values![id, *finished, *late, posted, rating, ranks]));
+        }
+        for row in waiting.player_rows(|user| fates.owner(user, waiting)) {
+            players.insert(row[..MATCH_PLAYERS.primary_key].to_vec(), row);
         }
     }
     transaction.insert_new(&MATCHES, &matches).await?;
-    transaction.insert_new(&MATCH_PLAYERS, &players).await?;
+    transaction.upsert(&MATCH_PLAYERS, &Vec::from_iter(players.into_values())).await?;
     for (update, values) in updates {
         transaction.execute(update, values).await?;
     }
     transaction.commit().await
+}
+
+/// Gives an account its guest's matches. Call it in the transaction that records the link.
+pub async fn move_matches(transaction: &mut Connection, guest: &UserId, account: &UserId) -> Result<()> {
+    const MOVE: &str = "UPDATE match_players SET user_id = $2 WHERE user_id = $1 AND NOT EXISTS \
+                        (SELECT 1 FROM match_players AS own WHERE own.match_id = match_players.match_id \
+                         AND own.user_id = $2)";
+    const MOVE_WRITTEN: &str = "UPDATE matches SET host_id = $2 WHERE host_id = $1";
+    transaction.lock(vec![LOCK.into()]).await?;
+    transaction.execute(MOVE_WRITTEN, values![guest, account]).await?;
+    transaction.execute(MOVE, values![guest, account]).await.map(drop)
+}
+
+/// From the columns `rating_before` and `rating_after`.
+pub fn rating_change(before: Option<i64>, after: Option<i64>) -> Option<RatingChange> {
+    Some(RatingChange { before: before?.try_into().ok()?, after: after?.try_into().ok()? })
 }
 
 /// Takes the user out of the matches that began before their erasure. Call it in the transaction that records that.
@@ -238,17 +356,26 @@ impl Export for Results {
 
     /// Without the backend's results, which are the studio's own and tell of other players.
     async fn export(&self, user: &UserId) -> Result<Vec<PlayedMatch>> {
-        const PLAYED: &str = "SELECT match_id, room_id, finished_at, team, has_left, \
-                              CASE WHEN host_id = user_id THEN host_result END FROM match_players \
-                              JOIN matches USING (match_id) WHERE user_id = $1 ORDER BY finished_at, match_id";
+        const PLAYED: &str = "SELECT match_id, room_id, matches.finished_at, team, has_left, \
+                              CASE WHEN host_id = user_id THEN host_result END, \
+                              role, place, is_deserter, is_substitute, rating_before, rating_after \
+                              FROM match_players JOIN matches USING (match_id) WHERE user_id = $1 \
+                              ORDER BY matches.finished_at, match_id";
+        type Text = Option<String>;
+        type Integer = Option<i64>;
+        type Played = (String, String, i64, Text, i64, Text, Text, Integer, Integer, Integer, Integer, Integer);
+
         if self.context.database.is_none() {
             return Ok(Vec::new());
         }
-        let rows = self.context.database()?.fetch::<(_, _, _, _, i64, Option<String>)>(PLAYED, values![user]).await?;
-        let played = |(match_id, room, ts, team, left, written): (_, _, _, _, _, Option<String>)| {
-            let host_result = written.and_then(|json| serde_json::from_str(&json).ok());
-            PlayedMatch { match_id, room, ts, team, left: left == 1, host_result }
-        };
+        let rows = self.context.database()?.fetch::<Played>(PLAYED, values![user]).await?;
+        let played =
+            |(match_id, room, ts, team, left, written, role, place, deserted, substitute, before, after): Played| {
+                let host_result = written.and_then(|json| serde_json::from_str(&json).ok());
+                let [deserted, substitute] = [deserted, substitute].map(|flag| (flag == Some(1)).then_some(true));
+                let (left, rating) = (left == 1, rating_change(before, after));
+                PlayedMatch { match_id, room, ts, team, left, host_result, role, place, deserted, substitute, rating }
+            };
         Ok(rows.into_iter().map(played).collect())
     }
 }

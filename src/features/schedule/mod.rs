@@ -22,7 +22,7 @@ use crate::{
     },
     jobs::{self, Job as _, JobHandlers, JobRecord, Outcome, ScheduledJobs},
     personal_data::{Erase, Export, Link, Transfer},
-    protocol::{Code, Paging, Result, UserId},
+    protocol::{Error, Paging, Result, UserId},
     redis::{IdempotencyKey, Redis},
     webhooks::{Event, EventData, EventType, EventTypes, Storage, Webhooks},
 };
@@ -81,7 +81,7 @@ impl Schedule {
     pub async fn add(&self, NewJob { mut order, when }: NewJob, nonce: Option<IdempotencyKey>) -> Result<Scheduled> {
         order.check()?;
         if when.at.is_some() == when.delay_ms.is_some() {
-            return Err(Code::BadRequest.because("at: a job needs one of at and delay_ms"));
+            return Err(Error::invalid_field("at", "at: a job needs one of at and delay_ms"));
         } else if matches!(order.kind, JobType::Webhook) {
             self.webhooks.check_receiver()?;
         }

@@ -14,11 +14,13 @@ use super::{
 use crate::{
     context::Context,
     features::{presence::Presence, sanctions::Sanctions},
-    protocol::{Code, ErrorReason, Paging, Result, SearchText, User, UserId, text::fold},
+    protocol::{Error, ErrorReason, Paging, Result, SearchText, User, UserId, text::fold},
     redis::{Batcher, Quota, Quotas, Redis},
 };
 
 const MAX_WITH_ONE_NAME: usize = 50;
+/// How many pages of that size a search reads of each index, which bounds its cost.
+const MAX_PAGES: usize = 10;
 /// Searches are limited because, on a Cluster, each is one call for every shard.
 const SEARCHES: Quota = Quota {
     name: "finds",
@@ -30,6 +32,12 @@ const SEARCHES: Quota = Quota {
 
 /// An entry of an index, `<folded name>\n<id>`, and its user as the database has them.
 type Candidate = (String, Option<User>);
+
+#[derive(Clone, Copy)]
+enum Index {
+    Online,
+    Database,
+}
 
 struct Match {
     user: User,
@@ -67,14 +75,39 @@ impl UserSearch {
         self.quotas.take(&SEARCHES, caller).await?;
         let prefix = format!("{}\n", fold(&name));
         let by_id = OptionFuture::from(name.parse().ok().map(async |id| self.presence.find(&id).await));
-        let (by_name, by_id) = tokio::join!(self.candidates(&prefix, None, MAX_WITH_ONE_NAME, true), by_id);
-        let (candidates, online_only) = by_name?;
-        let mut matches = self.confirm(candidates, Some(caller)).await?;
+        let (online, stored, by_id) = tokio::join!(
+            self.namesakes(caller, &prefix, Index::Online),
+            self.namesakes(caller, &prefix, Index::Database),
+            by_id
+        );
+        let stored = stored?;
+        let online_only = stored.is_none();
+        let matches = online?.into_iter().chain(stored).flatten().filter(|found| *found.user.id != *name);
+        // A user who is online is in both indexes.
+        let mut matches: Vec<_> = matches.collect();
+        matches.sort_by(|a, b| a.user.id.cmp(&b.user.id));
+        matches.dedup_by(|a, b| a.user.id == b.user.id);
         matches.sort_by_key(|found| !found.is_online);
-        let by_name = matches.into_iter().map(|found| found.user).filter(|user| *user.id != *name);
-        let users = by_id.transpose()?.flatten().into_iter().chain(by_name.take(MAX_WITH_ONE_NAME));
-        let checks: Vec<_> = users.map(|user| self.if_contactable(user, caller)).collect();
-        Ok(FoundUsers { users: try_join_all(checks).await?.into_iter().flatten().collect(), online_only })
+        let by_id = by_id.transpose()?.flatten().map(|user| Match { user, is_online: false });
+        let by_id = self.contactable(by_id.into_iter().collect(), caller).await?;
+        let users = by_id.into_iter().chain(matches.into_iter().take(MAX_WITH_ONE_NAME));
+        Ok(FoundUsers { users: users.map(|found| found.user).collect(), online_only })
+    }
+
+    /// Reads on in one index until it has enough users whom the caller may contact. None if the index cannot be read.
+    async fn namesakes(&self, caller: &UserId, prefix: &str, index: Index) -> Result<Option<Vec<Match>>> {
+        let (mut found, mut after) = (Vec::new(), None::<String>);
+        for _ in 0..MAX_PAGES {
+            let Some(page) = self.entries(index, prefix, after.as_deref(), MAX_WITH_ONE_NAME).await? else {
+                return Ok(after.map(|_| found));
+            };
+            after = page.get(MAX_WITH_ONE_NAME - 1).map(|(entry, _)| entry.clone());
+            found.extend(self.contactable(self.confirm(page, Some(caller)).await?, caller).await?);
+            if after.is_none() || found.len() >= MAX_WITH_ONE_NAME {
+                break;
+            }
+        }
+        Ok(Some(found))
     }
 
     /// For the backend, from which nobody hides.
@@ -82,7 +115,7 @@ impl UserSearch {
         let prefix = fold(prefix);
         let after = hex::decode(paging.after()).ok().and_then(|entry| String::from_utf8(entry).ok());
         let after = after.filter(|entry| entry.is_empty() || entry.starts_with(&prefix));
-        let after = after.ok_or_else(|| Code::BadRequest.because("cursor: is not a cursor of this search"))?;
+        let after = after.ok_or_else(|| Error::invalid_field("cursor", "cursor: is not a cursor of this search"))?;
         let after = Some(&*after).filter(|entry| !entry.is_empty());
         let (candidates, online_only) = self.candidates(&prefix, after, paging.size() + 1, with_offline).await?;
         let (page, next) = paging.cut(candidates, |(entry, _)| hex::encode(entry));
@@ -98,13 +131,33 @@ impl UserSearch {
         count: usize,
         with_offline: bool,
     ) -> Result<(Vec<Candidate>, bool)> {
-        let stored = OptionFuture::from(with_offline.then(|| self.presence.directory.entries(prefix, after, count)));
-        let (online, stored) = tokio::join!(self.online_entries(prefix, after, count), stored);
-        let mut candidates: BTreeMap<_, _> = online?.into_iter().map(|entry| (entry, None)).collect();
-        let stored = stored.flatten();
+        let stored = OptionFuture::from(with_offline.then(|| self.entries(Index::Database, prefix, after, count)));
+        let (online, stored) = tokio::join!(self.entries(Index::Online, prefix, after, count), stored);
+        let stored = stored.transpose()?.flatten();
         let online_only = stored.is_none();
-        candidates.extend(stored.into_iter().flatten().map(|(entry, user)| (entry, Some(user))));
+        let mut candidates: BTreeMap<_, _> = online?.into_iter().flatten().collect();
+        candidates.extend(stored.into_iter().flatten());
         Ok((candidates.into_iter().collect(), online_only))
+    }
+
+    /// None if there is no database, or it does not answer.
+    async fn entries(
+        &self,
+        index: Index,
+        prefix: &str,
+        after: Option<&str>,
+        count: usize,
+    ) -> Result<Option<Vec<Candidate>>> {
+        Ok(match index {
+            Index::Online => {
+                let entries = self.online_entries(prefix, after, count).await?;
+                Some(entries.into_iter().map(|entry| (entry, None)).collect())
+            }
+            Index::Database => {
+                let entries = self.presence.directory.entries(prefix, after, count).await;
+                entries.map(|entries| entries.into_iter().map(|(entry, user)| (entry, Some(user))).collect())
+            }
+        })
     }
 
     /// The first `count` entries over all shards.
@@ -139,11 +192,17 @@ impl UserSearch {
         Ok(try_join_all(reads).await?.into_iter().flatten().collect())
     }
 
-    /// None if the user is banned, or accepts no whisper, invitation or friend request from the caller.
-    async fn if_contactable(&self, user: User, caller: &UserId) -> Result<Option<User>> {
-        let (shard, request) = (self.redis.shard(&user.id), IsContactable { user: &user.id, other: caller });
+    async fn contactable(&self, matches: Vec<Match>, caller: &UserId) -> Result<Vec<Match>> {
+        let checks: Vec<_> = matches.iter().map(|found| self.is_contactable(&found.user.id, caller)).collect();
+        let verdicts = try_join_all(checks).await?;
+        Ok(matches.into_iter().zip(verdicts).filter_map(|(found, is_kept)| is_kept.then_some(found)).collect())
+    }
+
+    /// False if the user is banned, or accepts no whisper, invitation or friend request from the caller.
+    async fn is_contactable(&self, user: &UserId, caller: &UserId) -> Result<bool> {
+        let (shard, request) = (self.redis.shard(user), IsContactable { user, other: caller });
         let (accepts, sanctions) =
-            tokio::try_join!(self.contact_checks.run(&shard, &request), self.sanctions.of_user(&user.id))?;
-        Ok((user.id == *caller || accepts && sanctions.ban.is_none()).then_some(user))
+            tokio::try_join!(self.contact_checks.run(&shard, &request), self.sanctions.of_user(user))?;
+        Ok(user == caller || accepts && sanctions.ban.is_none())
     }
 }

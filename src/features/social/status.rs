@@ -1,9 +1,9 @@
-//! A user's status and privacy settings, and the room in which friends can join them.
+//! A user's status and privacy settings, and the room and the party in which friends can join them.
 
 use std::sync::Arc;
 
 use super::{
-    scripts::{SHOW_ROOM, STATUS, SetStatus, ShowRoom},
+    scripts::{SHOW_JOINABLE, STATUS, SetStatus, ShowJoinable},
     shards::Shards,
     types::StatusChanges,
 };
@@ -46,12 +46,12 @@ impl Statuses {
         self.presence.reread(&user.id).await.map(|_| profile)
     }
 
-    /// Tells the user's friends in which room, if any, the user can be joined. A user without friends costs nothing.
-    pub async fn show_room(&self, session: &Session, room: Option<RoomId>) -> Result<()> {
+    /// Tells the user's friends in which room and party the user can be joined. A user without friends costs nothing.
+    pub async fn show_joinable(&self, session: &Session, room: Option<RoomId>, party: Option<RoomId>) -> Result<()> {
         if session.restrictions().is_none_or(|restrictions| !restrictions.has_friends) {
             return Ok(());
         }
         let user = &session.user.id;
-        SHOW_ROOM.run(&self.redis, &self.redis.shard(user), &ShowRoom { user, room }).await
+        SHOW_JOINABLE.run(&self.redis, &self.redis.shard(user), &ShowJoinable { user, room, party }).await
     }
 }

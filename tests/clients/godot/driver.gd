@@ -88,6 +88,9 @@ func _obey(order: Dictionary) -> void:
 			await clock.sync()
 			var times := {"now": clock.now_ms(), "round_trip": clock.round_trip_ms()}
 			_report("result", times.merged({"id": order.id}))
+		"measure":
+			var latency := await LobbydLatency.measure(order.urls, order.samples, order.timeout_ms)
+			_report("result", {"id": order.id, "latency": latency})
 		"throw":
 			_should_throw = true
 		"close":
@@ -100,7 +103,7 @@ func _call(id: int, method: String, fields: Dictionary) -> void:
 		if known.name == method:
 			for parameter: Dictionary in known.args:
 				var field: String = parameter.name.trim_prefix("the_")
-				arguments.append(fields if parameter.name == "options" else fields[field])
+				arguments.append(fields if parameter.name == "options" else fields.get(field))
 				fields.erase(field)
 	var result: LobbydResult = await _client.callv(method, arguments)
 	var error := result.error
@@ -167,7 +170,7 @@ func _on_room_changed(room: Dictionary) -> void:
 
 
 func _on_match_ended(event: Dictionary) -> void:
-	_report("match_result", {"result": event.result})
+	_report("match_result", event)
 
 
 func _on_relayed(from: String, data: Variant) -> void:

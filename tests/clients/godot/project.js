@@ -11,6 +11,7 @@ import {
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { aimedAt } from "../support/examples.js";
 
 const GODOT = process.env.GODOT || "godot";
 const ADD_ON = "addons/lobbyd";
@@ -74,6 +75,6 @@ export function script(name, args = []) {
  * @param {string} url
  */
 export function example(name, code, url) {
-  writeFileSync(path.join(project, `${name}.gd`), code.replace("ws://127.0.0.1:8080/ws", url));
+  writeFileSync(path.join(project, `${name}.gd`), aimedAt(code, url));
   return script(name);
 }

@@ -2,6 +2,7 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
 import { example, examples, script } from "./project.js";
+import { WAITING } from "../support/examples.js";
 import { socketUrl } from "../support/peer.js";
 import { BUCKET, CHANNEL } from "../support/world.js";
 
@@ -89,7 +90,7 @@ export default {
     ]);
   },
 
-  async "the README's examples make a room and play a match"(world) {
+  async "the README's examples make a room, play a match and queue"(world) {
     const [quickStart, ...later] = examples;
     const code = quickStart + later.join("await lobby.room_leave()\n").replace(/^(?=.)/gm, "\t");
 
@@ -98,5 +99,6 @@ export default {
     assert.match((await game.prints("Invite with")).line, /^Invite with \w{10}$/);
     await game.prints("The flag: Ana");
     await game.prints('The result: { "winner": "Ana" }');
+    await game.prints(WAITING);
   },
 };

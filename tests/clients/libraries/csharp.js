@@ -5,6 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { bridgeSockets } from "../csharp/bridge.js";
+import { REGION_URL, regionUrl, WAITING } from "../support/examples.js";
 import { socketUrl } from "../support/peer.js";
 import { Player } from "../support/player.js";
 import { CHANNEL } from "../support/world.js";
@@ -29,20 +30,21 @@ function program(project, ...args) {
   return { command: "dotnet", args: [assembly, ...args], env };
 }
 
-/** The URL becomes an argument, and a second one adds the match, so that one build does for all. */
+/** The URLs become arguments, so that one build does for all. A region's adds the later examples. */
 function writeQuickStart() {
   const readme = readFileSync(path.join(PACKAGE, "README.md"), "utf8");
-  const [source = "", match] = [...readme.matchAll(/```csharp\n(.*?)```/gs)].map(
+  const [source = "", ...later] = [...readme.matchAll(/```csharp\n(.*?)```/gs)].map(
     ([, code]) => code,
   );
   const aimed = source.replace('"ws://127.0.0.1:8080/ws"', "args[0]");
   assert.notEqual(aimed, source, "the quick start has no URL to replace");
   mkdirSync(ARTIFACTS, { recursive: true });
   const whole = aimed.replace("while (true)", "if (args.Length > 1) Play();\n$&");
-  const play = `async void Play()\n{\n${match?.replace(/^(?=.)/gm, "    ")}}\n`;
+  const rest = later.join("await lobby.RoomLeaveAsync();\n").replace(REGION_URL, "args[1]");
+  const play = `async void Play()\n{\n${rest.replace(/^(?=.)/gm, "    ")}}\n`;
   writeFileSync(
     path.join(ARTIFACTS, "QuickStart.cs"),
-    `using Newtonsoft.Json.Linq;\n${whole}${play}`,
+    `using System.Collections.Generic;\nusing Newtonsoft.Json.Linq;\n${whole}${play}`,
   );
 }
 
@@ -59,11 +61,13 @@ export default {
   driver: program("Driver"),
   quickStart: async (url) => program("QuickStart", url),
   scenarios: {
-    async "the README's match is played"(world) {
-      const game = world.launch(program("QuickStart", socketUrl(world.node), "play"));
+    async "the README's examples play a match and queue"(world) {
+      const url = socketUrl(world.node);
+      const game = world.launch(program("QuickStart", url, regionUrl(url)));
 
       await game.prints("The flag: Ana");
       await game.prints("The winner: Ana");
+      await game.prints(WAITING);
     },
 
     async "over the game's own socket, it chats, reconnects and catches up"(world) {

@@ -5,9 +5,11 @@
 import { Cluster } from "../../browser/support/cluster.js";
 import { Network } from "../../browser/support/network.js";
 import { untilReady } from "../../browser/support/ready.js";
+import { ARENA_SETTINGS } from "./examples.js";
 import { Game } from "./game.js";
 import { Peer, socketUrl } from "./peer.js";
 import { Player } from "./player.js";
+import { Region } from "./region.js";
 import { Tap } from "./tap.js";
 
 /** @typedef {(world: World) => Promise<void>} Scenario */
@@ -20,7 +22,8 @@ export const QUEUE = "pairs";
 const SETTINGS = `
   parties.enabled = true
   queues.${QUEUE}.teams = { red = 2, blue = 2 }
-  boards.${BOARD}.keep = "best"`;
+  boards.${BOARD}.keep = "best"
+  ${ARENA_SETTINGS}`;
 
 /** One scenario's own Redis, node and players. */
 export class World {
@@ -81,6 +84,13 @@ export class World {
     return tap;
   }
 
+  /** @param {ConstructorParameters<typeof Region>[0]} delay */
+  async region(delay) {
+    const region = this.#own(new Region(delay));
+    await region.listen();
+    return region;
+  }
+
   /** @param {Command} command */
   launch(command) {
     return this.#own(new Game(command));
@@ -94,7 +104,7 @@ export class World {
   /** Replaces the node by one with a database. Call it before anybody connects. */
   async addDatabase() {
     await this.node.program.stop();
-    this.node = await this.cluster.startNode(`${SETTINGS}\ndatabase.url = "sqlite://lobbyd.db"`);
+    this.node = await this.cluster.startNode(`database.url = "sqlite://lobbyd.db"${SETTINGS}`);
     await untilReady(this.node);
     this.network.routeTo(this.node);
   }
@@ -111,7 +121,9 @@ export class World {
     try {
       await scenario(this);
     } catch (error) {
-      const story = this.#parts.filter((part) => !(part instanceof Peer)).join("\n");
+      const story = this.#parts
+        .filter((part) => !(part instanceof Peer || part instanceof Region))
+        .join("\n");
       const what = error instanceof Error ? [error.stack, error.cause ?? []].flat() : [error];
       throw new Error([...what, story].join("\n"));
     } finally {

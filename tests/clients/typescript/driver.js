@@ -2,7 +2,7 @@
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { WebSocket } from "ws";
-import { Client, LobbydError } from "../../../web-demo/public/lobbyd.js";
+import { Client, LobbydError, measureLatency } from "../../../web-demo/public/lobbyd.js";
 
 const control = connect(Number(process.env.CONTROL_PORT), "127.0.0.1").setNoDelay();
 control.on("close", () => process.exit());
@@ -58,7 +58,7 @@ const orders = {
     client.on("entry", () => say("entry", { entry: client.entry }));
     client.on("queueLeft", (reason) => say("queue_left", { reason }));
     client.seat.on("ticket", ({ address }) => say("ticket", { address }));
-    client.on("match.result", ({ result }) => say("match_result", { result }));
+    client.on("match.result", (event) => say("match_result", event));
     client.relay.on("message", ({ from, data }) => say("relay", { from, data }));
     client.relay.on("bytes", ({ from, bytes }) =>
       say("relay", { from, bytes: Buffer.from(bytes.buffer).toString("hex") }),
@@ -130,6 +130,10 @@ const orders = {
   async sync({ id }) {
     await client.clock.sync();
     say("result", { id, now: client.clock.now(), round_trip: client.clock.roundTripMs });
+  },
+
+  async measure({ id, urls, samples, timeout_ms }) {
+    say("result", { id, latency: await measureLatency(urls, { samples, timeoutMs: timeout_ms }) });
   },
 
   throw: () => (throwsNext = true),

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { aimedAt } from "../support/examples.js";
 
 const README = new URL("../../../clients/typescript/README.md", import.meta.url);
 const BUNDLE = new URL("../../../web-demo/public/lobbyd.js", import.meta.url);
@@ -16,7 +17,7 @@ export function examples(readme = README) {
  * @param {string} url
  */
 export function commandFor(code, url) {
-  const source = code.replace("ws://127.0.0.1:8080/ws", url).replaceAll('"lobbyd"', `"${BUNDLE}"`);
+  const source = aimedAt(code, url).replaceAll('"lobbyd"', `"${BUNDLE}"`);
   const flags = "WebSocket" in globalThis ? [] : ["--experimental-websocket"];
   return { command: process.execPath, args: [...flags, "--input-type=module", "--eval", source] };
 }

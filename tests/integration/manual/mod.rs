@@ -2,6 +2,8 @@
 
 mod database;
 mod exchange;
+mod ratings;
+mod servers;
 
 use std::collections::BTreeSet;
 
@@ -18,7 +20,9 @@ const LOGIN: &str = include_str!("../../../docs/how-to/login.md");
 const CHAT: &str = include_str!("../../../docs/how-to/chat.md");
 const SOCIAL: &str = include_str!("../../../docs/how-to/friends.md");
 const MODERATION: &str = include_str!("../../../docs/how-to/moderation.md");
+const PARTIES: &str = include_str!("../../../docs/how-to/parties.md");
 const MATCHMAKING: &str = include_str!("../../../docs/how-to/matchmaking.md");
+const RANKED: &str = include_str!("../../../docs/how-to/ranked.md");
 const BOARDS: &str = include_str!("../../../docs/how-to/leaderboards.md");
 const NOTICES: &str = include_str!("../../../docs/how-to/notices.md");
 const PERSONAL_DATA: &str = include_str!("../../../docs/how-to/personal-data.md");
@@ -53,6 +57,8 @@ fn settings_of(config: &Config) -> BTreeSet<String> {
     let (mut tables, mut settings) = (Vec::<(usize, String)>::new(), BTreeSet::new());
     for line in format!("{config:#?}").lines() {
         let Some((name, _)) = line.trim_start().split_once(": ") else { continue };
+        // A map's key that has a type of its own takes three lines, and this is the last.
+        let name = if name == ")" { "\"any\"" } else { name };
         let depth = line.len() - line.trim_start().len();
         tables.retain(|(outer, _)| *outer < depth);
         let setting = tables.last().map_or_else(|| name.to_owned(), |(_, table)| format!("{table}.{name}"));
@@ -99,13 +105,21 @@ async fn the_protocols_examples_run_as_written() {
 }
 
 #[tokio::test]
-async fn the_matchmaking_page_runs_as_written_and_has_the_real_defaults() {
-    let stack = Stack::start().await;
-    let (node, _) = stack.nodes_with_parties(blocks(MATCHMAKING, "toml")[0], |node| node).await;
-    play(&node, &blocks(MATCHMAKING, "exchange").concat(), Placeholders::default()).await;
+async fn the_examples_of_parties_and_queues_run_as_written() {
+    let run = async |page| {
+        let stack = Stack::start().await;
+        let (node, _) = stack.nodes_with_parties(blocks(page, "toml")[0], |node| node).await;
+        play(&node, &blocks(page, "exchange").concat(), Placeholders::default()).await;
+    };
 
+    tokio::join!(run(PARTIES), run(MATCHMAKING), run(RANKED));
+}
+
+#[test]
+fn the_pages_of_queues_have_the_real_defaults() {
     let least = "[queues.q]\nteams = { all = 2 }";
-    let stated = entries(MATCHMAKING, "Queue setting").into_iter().filter(|(_, default)| default.starts_with('`'));
+    let stated = [MATCHMAKING, RANKED].into_iter().flat_map(|page| entries(page, "Queue setting"));
+    let stated = stated.filter(|(_, default)| default.starts_with('`'));
     let stated: String = stated.map(|(key, default)| [key, " = ", default.trim_matches('`'), "\n"].concat()).collect();
     assert_eq!(format!("{:?}", load(&format!("{least}\n{stated}"))), format!("{:?}", load(least)));
 }
@@ -191,7 +205,7 @@ async fn every_op_in_the_reference_exists() {
 
 #[test]
 fn the_configuration_examples_load() {
-    for example in [blocks(CONFIGURATION, "toml"), blocks(BACKEND, "toml"), blocks(LOGIN, "toml")].concat() {
+    for example in [CONFIGURATION, BACKEND, LOGIN, RANKED].into_iter().flat_map(|page| blocks(page, "toml")) {
         assert_ne!(format!("{:?}", load(example)), format!("{:?}", load("")), "this sets nothing:\n{example}");
     }
 }
@@ -204,7 +218,8 @@ fn the_configuration_page_has_every_setting_and_no_other() {
         _ => vec![key.replace("<name>", "\"any\"")],
     });
 
-    let (documented, actual) = (documented.collect(), settings_of(&load("[[buckets]]\nname = \"any\"\n[boards.any]")));
+    let one_of_each = load("[[buckets]]\nname = \"any\"\n[boards.any]\n[ratings.any]");
+    let (documented, actual) = (documented.collect(), settings_of(&one_of_each));
 
     let differences: Vec<_> = actual.symmetric_difference(&documented).collect();
     assert!(differences.is_empty(), "only in the code, or only in docs/reference/configuration.md: {differences:?}");

@@ -7,7 +7,8 @@ use crate::support::*;
 /// Ana's name and all that she writes have this in them.
 const MARK: &str = "zq7";
 const NAME: &str = "Ana zq7";
-const BOARDS: &str = "[boards.wins]\n[queues.duel]\nteams = { red = 1, blue = 1 }\n[cards.level]\nmax = 99\n";
+const BOARDS: &str = "[boards.wins]\n[queues.duel]\nteams = { red = 1, blue = 1 }\n[cards.level]\nmax = 99\n\
+                      [ratings.arena]\n[boards.zenith]\nrating = 'arena'\n";
 
 struct World {
     stack: Stack,
@@ -53,6 +54,7 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     ana.toward("friend.request", "cy").await;
     ana.ok("status.set", json!({"text": "status zq7"})).await;
     node.api("PUT /users/ana/groups/dwarves", Value::Null).await.ok();
+    node.api("PUT /ratings/arena/users/ana", json!({"rating": 1700})).await.ok();
     if engine.is_some() {
         ana.ok("save.put", json!({"key": "zq7", "value": "save zq7", "public": true, "nonce": "n"})).await;
     }
@@ -144,6 +146,8 @@ impl World {
             "name" => vec![json!(NAME), json!("ana")],
             "bucket" => vec![json!(BUCKET)],
             "board" => vec![json!("wins")],
+            "rating" => vec![json!("arena")],
+            "queue" => vec![json!("duel")],
             "key" => vec![json!(MARK)],
             "type" => vec![json!("typing")],
             "data" => vec![json!("a move")],
@@ -263,6 +267,7 @@ async fn after_an_erasure_no_table_has_the_users_name_or_words(engine: Engine) {
     world.erase().await;
 
     assert_eq!(tables_with_the_mark(world.stack.database()).await, BTreeSet::new());
+    assert_eq!(world.stack.database().count("ratings").await, 0);
     assert_eq!(world.where_she_shows().await, BTreeSet::new());
 }
 
@@ -325,6 +330,7 @@ async fn an_export_has_groups_reports_rooms_and_old_scores_and_does_not_say_who_
 
     assert_eq!(export["groups"], json!(["dwarves", "elves"]));
     assert_eq!([&export["scores"][0]["board"], &export["scores"][1]["board"]], ["retired", "wins"]);
+    assert_eq!(export["ratings"]["arena"]["rating"], 1700);
     let written =
         json!({"id": world.rooms[0], "name": "lasting zq7", "meta": {"motto": "meta zq7"}, "data": "data zq7"});
     assert_eq!(export["rooms"], json!([written]));

@@ -146,7 +146,7 @@ impl Room {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Model {
     /// Oldest first.
     pub rooms: Vec<Room>,
@@ -165,10 +165,15 @@ impl Model {
     pub fn apply(&mut self, user: &str, op: &Op, answer: Option<&Room>) -> Outcome {
         let own = self.rooms.iter().position(|room| room.seats(user));
         match (op, own) {
-            (Op::Join { room, spectate, .. }, Some(own)) if self.rooms[own].id == room.id => {
-                require(self.rooms[own].has_player(user) != *spectate, "already_in_room")
+            (Op::Join { room, spectate, .. }, Some(own))
+                if self.rooms[own].id == room.id && self.rooms[own].has_player(user) != *spectate =>
+            {
+                Ok(())
             }
-            (Op::Create(_) | Op::QuickJoin(_) | Op::Join { .. }, Some(_)) => Err("already_in_room"),
+            (Op::Join { room, by_code, with_password, spectate }, Some(_)) => {
+                self.clone().join(user, &room.id, *by_code, *with_password, *spectate).and(Err("already_in_room"))
+            }
+            (Op::Create(_) | Op::QuickJoin(_), Some(_)) => Err("already_in_room"),
             (Op::Create(new), None) => self.create(user, new, answer),
             (Op::Join { room, by_code, with_password, spectate }, None) => {
                 self.join(user, &room.id, *by_code, *with_password, *spectate)

@@ -1,31 +1,20 @@
 import { oneAtATime } from "./presses.js";
 
 /** @typedef {Node | string | false | null | undefined} Child Strings become text, never markup. */
-/** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
+/** @typedef {(event: Event) => unknown} Handler */
+/** @typedef {Record<string, string | number | boolean | null | undefined | Handler>} Attributes */
 
 /**
- * Makes an element from its attributes.
+ * Makes an element from its attributes. A function, as for `onclick`, becomes that handler.
  *
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
+ * @returns {NoInfer<HTMLElementTagNameMap[Tag]>}
  */
 export function el(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
-}
-
-/**
- * Makes an element from its properties.
- *
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {Child[]} children
- * @returns {NoInfer<HTMLElementTagNameMap[Tag]>}
- */
-export function make(tag, properties, ...children) {
-  return Object.assign(el(tag, {}, ...children), properties);
 }
 
 /**
@@ -46,8 +35,9 @@ export function svg(tag, attributes = {}, ...children) {
  */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (value === undefined || value === false) continue;
-    element.setAttribute(name, value === true ? "" : String(value));
+    if (value === undefined || value === null || value === false) continue;
+    if (typeof value === "function") Reflect.set(element, name, value);
+    else element.setAttribute(name, value === true ? "" : String(value));
   }
   setChildren(element, ...children);
   return element;
@@ -77,9 +67,8 @@ export function setText(element, text) {
  * @param {Attributes} attributes
  */
 export function button(label, onClick, attributes = {}) {
-  const element = el("button", { type: "button", ...attributes }, ...[label].flat());
-  element.onclick = oneAtATime(onClick);
-  return element;
+  const onclick = oneAtATime(onClick);
+  return el("button", { type: "button", onclick, ...attributes }, ...[label].flat());
 }
 
 let lastId = 0;

@@ -1,4 +1,4 @@
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { find } from "./dom.js";
 import { explain, toast } from "./toast.js";
 
@@ -57,8 +57,8 @@ export function ask({ title, fields, verb, act, done, explainRefusal = explain }
  * @param {HTMLInputElement | HTMLSelectElement} control
  */
 export function labelled(text, control) {
-  if (control.type === "checkbox") return make("label", { className: "check" }, control, text);
-  return make("label", {}, text, control);
+  if (control.type === "checkbox") return el("label", { class: "check" }, control, text);
+  return el("label", {}, text, control);
 }
 
 /**
@@ -67,7 +67,7 @@ export function labelled(text, control) {
  */
 export function choice(options, chosen) {
   const drawn = Object.entries(options).map(([text, value]) =>
-    make("option", { value: String(value), selected: value === chosen }, text),
+    el("option", { value: String(value), selected: value === chosen }, text),
   );
-  return make("select", {}, ...drawn);
+  return el("select", {}, ...drawn);
 }

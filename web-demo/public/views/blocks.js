@@ -1,6 +1,6 @@
 /** @import { User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions } from "./controls.js";
 import { find } from "./dom.js";
@@ -17,13 +17,13 @@ export function mountBlocks({ blocks }) {
   /** @param {{ key: string, user: User }} row */
   function drawRow({ user }) {
     const unblock = drawAction("Unblock", () => blocks.unblock(user.id), {
-      ariaLabel: `Unblock ${user.name}`,
+      "aria-label": `Unblock ${user.name}`,
     });
-    return make(
+    return el(
       "li",
       {},
       drawAvatar(user),
-      make("div", { className: "grow" }, drawName(user)),
+      el("div", { class: "grow" }, drawName(user)),
       drawActions(unblock),
     );
   }

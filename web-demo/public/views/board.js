@@ -1,6 +1,6 @@
 /** @import { BoardEntry, User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { find } from "./dom.js";
 import { asTitle, duration } from "./format.js";
 import { drawMember } from "./member.js";
@@ -34,10 +34,10 @@ export function mountBoard({ client, board, careers }) {
     const element = drawMember(
       { user, career, tags: [mine && "you"] },
       score === undefined
-        ? make("span", { className: "note" }, "Unranked")
-        : make("strong", { className: "score" }, score.toLocaleString()),
+        ? el("span", { class: "note" }, "Unranked")
+        : el("strong", { class: "score" }, score.toLocaleString()),
     );
-    element.prepend(make("span", { className: `rank rank-${rank ?? "none"}` }, `${rank ?? "–"}`));
+    element.prepend(el("span", { class: `rank rank-${rank ?? "none"}` }, `${rank ?? "–"}`));
     element.classList.toggle("mine", mine);
     return element;
   }
@@ -46,7 +46,7 @@ export function mountBoard({ client, board, careers }) {
     const names = board.all.map((summary) => summary.board);
     choice.hidden = names.length < 2;
     if (names.join() !== [...choice.options].map(({ value }) => value).join()) {
-      choice.replaceChildren(...names.map((value) => make("option", { value }, asTitle(value))));
+      choice.replaceChildren(...names.map((value) => el("option", { value }, asTitle(value))));
     }
     if (choice.value !== board.top?.board) choice.value = board.top?.board ?? "";
   }

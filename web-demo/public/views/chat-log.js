@@ -1,7 +1,7 @@
 /** @import { Message } from "../lobbyd.js" */
 /** @import { Chat } from "../state/chats.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { badgeText, drawAction } from "./controls.js";
 import { find, icon } from "./dom.js";
@@ -60,8 +60,8 @@ export function mountChatLog(lobby) {
   /** @param {string} before */
   function drawSkipped(before) {
     const load = () => chats.selected.channel.loadOlder(SKIPPED_PAGE, before);
-    const button = drawAction("Show skipped messages", load, { className: "small" });
-    return make("li", { className: "notice" }, button);
+    const button = drawAction("Show skipped messages", load, { class: "small" });
+    return el("li", { class: "notice" }, button);
   }
 
   /** Tells the library which line is being read, so that new ones do not push it out. */
@@ -154,22 +154,22 @@ export function mountChatLog(lobby) {
 
 /** @param {Exclude<Line, { skippedBefore: string }>} line */
 function drawLine(line) {
-  if ("notice" in line) return make("li", { className: "notice" }, line.notice);
+  if ("notice" in line) return el("li", { class: "notice" }, line.notice);
   const { message, firstUnread, missed } = line;
   const sender = message.from ?? SERVER;
   const name = drawName(sender, message);
   name.tabIndex = -1;
-  return make(
+  return el(
     "li",
-    { className: missed ? "message missed" : "message" },
-    firstUnread && make("p", { className: "divider" }, "New"),
+    { class: missed ? "message missed" : "message" },
+    firstUnread && el("p", { class: "divider" }, "New"),
     drawAvatar(sender),
-    make(
+    el(
       "div",
-      { className: "byline" },
+      { class: "byline" },
       name,
       drawTime(message.ts),
-      missed && make("span", { className: "tag missed" }, "caught up"),
+      missed && el("span", { class: "tag missed" }, "caught up"),
     ),
     drawText(message),
   );

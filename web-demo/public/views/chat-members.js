@@ -1,6 +1,6 @@
 /** @import { User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { mountShowMore } from "./controls.js";
 import { find } from "./dom.js";
@@ -30,5 +30,5 @@ export function mountChatMembers({ members }) {
 
 /** @param {{ key: string, user: User }} row */
 function drawRow({ user }) {
-  return make("li", {}, drawName(user));
+  return el("li", {}, drawName(user));
 }

@@ -1,6 +1,6 @@
 /** @import { Chat } from "../state/chats.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { ask, labelled } from "./ask.js";
 import { badgeText } from "./controls.js";
@@ -49,15 +49,15 @@ export function mountChatTabs({ chats, conversations, moderation, outbox, presen
   function drawTab({ key, title, kind, pressed, unread, failed }) {
     const onclick = () =>
       chats.select(chats.all.find(({ channel }) => channel.name === key) ?? chats.selected);
-    const button = make(
+    const button = el(
       "button",
-      { onclick, className: kind, ariaPressed: String(pressed) },
+      { onclick, class: kind, "aria-pressed": String(pressed) },
       words("name", title),
-      make("span", { className: "badge" }, badgeText(unread)),
+      el("span", { class: "badge" }, badgeText(unread)),
       failed &&
-        make("span", { className: "failed", role: "img", ariaLabel: "has an unsent message" }, "!"),
+        el("span", { class: "failed", role: "img", "aria-label": "has an unsent message" }, "!"),
     );
-    return make("li", {}, button);
+    return el("li", {}, button);
   }
 
   function render() {
@@ -68,7 +68,7 @@ export function mountChatTabs({ chats, conversations, moderation, outbox, presen
   }
 
   find("join-channel", HTMLElement).onclick = () => {
-    const name = make("input", {
+    const name = el("input", {
       required: true,
       pattern: "[A-Za-z0-9_.:\\-]{1,64}",
       title: "Up to 64 of A to Z, digits and _ . : -",

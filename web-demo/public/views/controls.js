@@ -1,5 +1,6 @@
+/** @import { Attributes } from "../shared/dom.js" */
 /** @import { PagedList } from "../state/paged-list.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { oneAtATime } from "../shared/presses.js";
 import { find, icon } from "./dom.js";
 import { showError } from "./toast.js";
@@ -24,10 +25,10 @@ export function action(act) {
  *
  * @param {string} text
  * @param {() => unknown} act
- * @param {Partial<HTMLButtonElement>} properties
+ * @param {Attributes} attributes
  */
-export function drawAction(text, act, properties = {}) {
-  return make("button", { type: "button", onclick: action(act), ...properties }, text);
+export function drawAction(text, act, attributes = {}) {
+  return el("button", { type: "button", onclick: action(act), ...attributes }, text);
 }
 
 /**
@@ -38,7 +39,7 @@ export function drawAction(text, act, properties = {}) {
  * @param {() => unknown} act
  */
 export function drawTool(symbol, title, act) {
-  const button = drawAction("", act, { className: "tool", title, ariaLabel: title });
+  const button = drawAction("", act, { class: "tool", title, "aria-label": title });
   button.append(icon(symbol));
   return button;
 }
@@ -53,21 +54,21 @@ export function drawTool(symbol, title, act) {
  */
 export function drawEmpty(symbol, title, text, button = false) {
   const className = symbol === "alert" ? "empty failed" : "empty";
-  return make(
+  return el(
     "div",
-    { className },
+    { class: className },
     icon(symbol),
-    make("strong", {}, title),
-    make("p", {}, text),
+    el("strong", {}, title),
+    el("p", {}, text),
     button,
   );
 }
 
 /** @param {number} activity */
 export function drawActivity(activity) {
-  return make(
+  return el(
     "span",
-    { className: "activity", title: "Recent activity" },
+    { class: "activity", title: "Recent activity" },
     icon("pulse"),
     `${activity}`,
   );
@@ -75,7 +76,7 @@ export function drawActivity(activity) {
 
 /** @param {(HTMLElement | false)[]} buttons */
 export function drawActions(...buttons) {
-  return make("div", { className: "actions" }, ...buttons);
+  return el("div", { class: "actions" }, ...buttons);
 }
 
 /** @param {number} count */

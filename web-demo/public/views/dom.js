@@ -1,4 +1,4 @@
-import { make, svg } from "../shared/dom.js";
+import { el, svg } from "../shared/dom.js";
 
 /**
  * The page's element with this id, which must be of this type.
@@ -20,7 +20,7 @@ export function find(id, type) {
  * @param {string} text
  */
 export function words(className, text) {
-  return make("bdi", { className }, text);
+  return el("bdi", { class: className }, text);
 }
 
 /** @param {string} name Of a symbol in index.html, after `icon-`. */

@@ -1,5 +1,5 @@
 /** @import { Client, User } from "../lobbyd.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { MAPS } from "../state/game.js";
 import { ignoreRefusal } from "../state/refusals.js";
 import { choice, labelled } from "./ask.js";
@@ -15,12 +15,12 @@ const FAVOURITE = "favourite";
  * @param {User} user
  */
 export function drawFavourite(client, { id }) {
-  const place = make("div", { hidden: true });
+  const place = el("div", { hidden: true });
   client.save.get({ key: FAVOURITE, user: id }).then(({ value }) => {
     // A save is whatever its owner wrote.
     const map = MAPS.find((known) => known === Object(value).map);
     if (id === client.me?.id) place.append(drawPicker(client, map));
-    else if (map) place.append(make("p", { className: "note" }, `Favourite map: ${map}`));
+    else if (map) place.append(el("p", { class: "note" }, `Favourite map: ${map}`));
     place.hidden = !place.hasChildNodes();
   }, ignoreRefusal);
   return place;

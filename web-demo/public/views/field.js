@@ -1,7 +1,7 @@
 /** @import { User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 /** @import { Point } from "../state/rules.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { find, words } from "./dom.js";
 import { drawAvatar, shortName } from "./player.js";
 import { redrawOn } from "./redraw.js";
@@ -38,7 +38,7 @@ export function mountField({ client, seat, game }) {
     }
     // A coin in a new place is a new element, and so pops up.
     const lying = game.coins.map(({ key, x, y }) => ({ key: `${key} ${x} ${y}`, x, y }));
-    place(coins, "coins", lying, () => make("div", { className: "coin" }));
+    place(coins, "coins", lying, () => el("div", { class: "coin" }));
     frame = game.match ? requestAnimationFrame(drawFrame) : 0;
   }
 
@@ -72,11 +72,11 @@ function place(elements, layer, things, draw) {
 
 /** @param {User} user */
 function drawPiece(user) {
-  return make("div", { className: "piece" }, drawAvatar(user), words("name", shortName(user)));
+  return el("div", { class: "piece" }, drawAvatar(user), words("name", shortName(user)));
 }
 
 /** @param {HTMLElement} piece */
 function celebrate(piece) {
   piece.querySelector(".gain")?.remove();
-  piece.append(make("i", { className: "gain" }));
+  piece.append(el("i", { class: "gain" }));
 }

@@ -1,6 +1,6 @@
 /** @import { QueueInfo, Room } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { ask, choice, labelled } from "./ask.js";
 import { asTitle } from "./format.js";
 import { roleChoice } from "./role-choice.js";
@@ -47,9 +47,9 @@ export function queueAgain({ queues, roles }, queue, { meta }) {
 function drawBox({ values }, attribute) {
   const listed = Object.hasOwn(values, attribute) ? values[attribute] : undefined;
   if (listed) return choice(Object.fromEntries(listed.map((value) => [value, value])));
-  return make("input", {
+  return el("input", {
     required: true,
-    maxLength: 32,
+    maxlength: 32,
     autocomplete: "off",
     autocapitalize: "none",
   });

@@ -1,6 +1,6 @@
 /** @import { User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { ask, KEEP_ASKING, labelled } from "./ask.js";
 import { words } from "./dom.js";
 import { BOT_ENDING, drawAvatar, drawName, isBot, playerChosen } from "./player.js";
@@ -11,16 +11,16 @@ import { BOT_ENDING, drawAvatar, drawName, isBot, playerChosen } from "./player.
  * @param {Pick<Lobby, "client" | "moderation">} lobby
  */
 export function askToFindPlayer({ client, moderation }) {
-  const box = make("input", {
+  const box = el("input", {
     required: true,
     pattern: ".*\\S.*",
-    maxLength: 255,
+    maxlength: 255,
     autocomplete: "off",
     autocapitalize: "none",
-    spellcheck: false,
+    spellcheck: "false",
   });
-  const outcome = make("p", { className: "note", ariaLive: "polite" }, "Type the whole name.");
-  const namesakes = make("ul", { className: "rows", ariaLabel: "Players found" });
+  const outcome = el("p", { class: "note", "aria-live": "polite" }, "Type the whole name.");
+  const namesakes = el("ul", { class: "rows", "aria-label": "Players found" });
 
   let nobody = "";
 
@@ -70,6 +70,6 @@ function drawNamesake(user) {
   const name = drawName(user);
   // The card's actions may need this dialog for a question of their own.
   name.addEventListener("click", () => name.closest("dialog")?.close());
-  const id = make("code", { className: "note" }, user.id);
-  return make("li", {}, drawAvatar(user), make("div", { className: "grow lines" }, name, id));
+  const id = el("code", { class: "note" }, user.id);
+  return el("li", {}, drawAvatar(user), el("div", { class: "grow lines" }, name, id));
 }

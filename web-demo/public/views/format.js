@@ -1,5 +1,5 @@
 /** @import { Message } from "../lobbyd.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { words } from "./dom.js";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
@@ -20,7 +20,7 @@ export function moment(ts) {
 
 /** @param {number} ts */
 export function drawTime(ts) {
-  return make("time", { dateTime: new Date(ts).toISOString() }, moment(ts));
+  return el("time", { datetime: new Date(ts).toISOString() }, moment(ts));
 }
 
 /** @param {number} ms */
@@ -50,7 +50,7 @@ export function channelTitle(channel) {
 
 /** @param {Message} message */
 export function drawText({ text, deleted, hidden }) {
-  if (deleted) return make("span", { className: "absent" }, "Message removed");
-  if (hidden) return make("span", { className: "absent" }, "Hidden: you blocked this player");
+  if (deleted) return el("span", { class: "absent" }, "Message removed");
+  if (hidden) return el("span", { class: "absent" }, "Hidden: you blocked this player");
   return words("text", text ?? "");
 }

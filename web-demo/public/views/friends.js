@@ -1,6 +1,6 @@
 /** @import { Friend, User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions, drawTool, setBadge } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -23,24 +23,24 @@ export function mountFriends({ client, friends, seat, chats, moderation, party }
   function drawRequest({ user, incoming }) {
     const { id, name } = user;
     const note = incoming ? "Wants to be friends" : "Request sent";
-    return make(
+    return el(
       "li",
       {},
       drawAvatar(user),
-      make("div", { className: "grow lines" }, drawName(user), words("note", note)),
+      el("div", { class: "grow lines" }, drawName(user), words("note", note)),
       drawActions(
         incoming &&
           drawAction("Accept", () => client.friend.accept({ user: id }), {
-            className: "primary",
-            ariaLabel: `Accept ${name}`,
+            class: "primary",
+            "aria-label": `Accept ${name}`,
           }),
         incoming &&
           drawAction("Decline", () => client.friend.decline({ user: id }), {
-            ariaLabel: `Decline ${name}`,
+            "aria-label": `Decline ${name}`,
           }),
         !incoming &&
           drawAction("Withdraw", () => client.friend.remove({ user: id }), {
-            ariaLabel: `Withdraw the request to ${name}`,
+            "aria-label": `Withdraw the request to ${name}`,
           }),
       ),
     );
@@ -49,13 +49,13 @@ export function mountFriends({ client, friends, seat, chats, moderation, party }
   /** @param {{ key: string, friend: Friend, together: boolean, seated: boolean, openParty?: string }} row */
   function drawFriend({ friend, together, seated, openParty }) {
     const { name, status, text, room } = friend;
-    return make(
+    return el(
       "li",
       {},
       drawAvatar(friend, status),
-      make(
+      el(
         "div",
-        { className: "grow lines" },
+        { class: "grow lines" },
         drawName(friend),
         words("note", together ? "In your room" : whereabouts(friend)),
         Boolean(text) && words("note status-text", text ?? ""),
@@ -64,7 +64,7 @@ export function mountFriends({ client, friends, seat, chats, moderation, party }
         room !== null &&
           !seated &&
           drawAction("Join", () => joinOrAsk(client, { room }), {
-            ariaLabel: `Join ${name}'s room`,
+            "aria-label": `Join ${name}'s room`,
           }),
         openParty !== undefined &&
           drawTool("people", `Join ${name}'s party`, () => party.join({ party: openParty })),

@@ -1,5 +1,5 @@
 /** @import { Sanction } from "../lobbyd.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { words } from "./dom.js";
 import { channelTitle, moment } from "./format.js";
 
@@ -16,9 +16,9 @@ export function drawInForce(verb, { channel, until, address, by, reason }) {
     address && "with their address",
     until ? `until ${moment(until)}` : "until lifted",
   ].filter(Boolean);
-  return make(
+  return el(
     "p",
-    { className: "in-force" },
+    { class: "in-force" },
     `${terms.join(" ")}, by `,
     words("name", by.name),
     reason ? ": " : ".",
@@ -27,5 +27,5 @@ export function drawInForce(verb, { channel, until, address, by, reason }) {
 }
 
 export function drawUnknownId() {
-  return make("p", { className: "in-force" }, "No player is known by this id.");
+  return el("p", { class: "in-force" }, "No player is known by this id.");
 }

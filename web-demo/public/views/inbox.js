@@ -1,7 +1,7 @@
 /** @import { InboxItem } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { LobbydError } from "../lobbyd.js";
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { company } from "../state/own-party.js";
 import { action, drawAction, drawActions, setBadge } from "./controls.js";
@@ -54,7 +54,7 @@ export function mountInbox(lobby) {
      * @param {() => Promise<unknown>} act
      */
     const answer = (text, act, className = "") =>
-      drawAction(text, () => settle(item, act), { className });
+      drawAction(text, () => settle(item, act), { class: className });
 
     const { type, from, room, party } = item;
     const answers = [];
@@ -72,13 +72,13 @@ export function mountInbox(lobby) {
       answers.push(answer("Accept", () => client.friend.accept({ user: from.id }), "primary"));
       answers.push(answer("Decline", () => client.friend.decline({ user: from.id })));
     }
-    return make(
+    return el(
       "li",
       {},
-      make(
+      el(
         "div",
-        { className: "whole lines" },
-        make("p", {}, ...describe(item)),
+        { class: "whole lines" },
+        el("p", {}, ...describe(item)),
         drawTime(item.ts),
       ),
       drawActions(
@@ -110,6 +110,6 @@ function describe({ type, from, room, expires, text, data }) {
   }
   if (type === "party.invite" && from) return [drawName(from), " invites you to their party."];
   if (type !== "notice") return ["An item that this page cannot show."];
-  const tag = make("span", { className: "tag" }, "notice");
+  const tag = el("span", { class: "tag" }, "notice");
   return [tag, " ", words("text", text ?? JSON.stringify(data ?? ""))];
 }

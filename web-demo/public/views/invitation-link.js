@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { LINK_PREFIX } from "../state/join-code.js";
 import { company } from "../state/own-party.js";
 import { hasReason, isRefusal } from "../state/refusals.js";
@@ -91,7 +91,7 @@ async function agrees(text, verb, prepare) {
     await prepare();
     agreed = true;
   }
-  ask({ title: ["Follow the invitation?"], fields: [make("p", {}, text)], verb, act });
+  ask({ title: ["Follow the invitation?"], fields: [el("p", {}, text)], verb, act });
   await closing("ask-dialog");
   return agreed;
 }

@@ -1,6 +1,6 @@
 /** @import { Room, User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { action, drawActions } from "./controls.js";
 import { find } from "./dom.js";
@@ -44,15 +44,15 @@ export function mountInvite({ client, seat, friends, presence, blocks, party }) 
   function drawRow({ user, asked }) {
     const verb = asked ? "Invited" : "Invite";
     const onclick = action(() => asked || invite(user.id));
-    return make(
+    return el(
       "li",
       {},
       drawAvatar(user),
-      make("div", { className: "grow lines" }, drawTitle(user)),
+      el("div", { class: "grow lines" }, drawTitle(user)),
       drawActions(
-        make(
+        el(
           "button",
-          { onclick, ariaLabel: `${verb} ${user.name}`, ariaDisabled: `${asked}` },
+          { onclick, "aria-label": `${verb} ${user.name}`, "aria-disabled": `${asked}` },
           verb,
         ),
       ),

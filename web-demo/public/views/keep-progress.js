@@ -1,7 +1,7 @@
 /** @import { Client } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { LobbydError } from "../lobbyd.js";
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { devToken, hasDevAccounts } from "../state/dev-accounts.js";
 import { isGuest } from "../state/logins.js";
 import { ask, choice, KEEP_ASKING, labelled } from "./ask.js";
@@ -27,11 +27,11 @@ export function mountKeepProgress({ client }) {
  * @param {boolean} byName
  */
 function askToSignIn(client, byName) {
-  const box = make("input", {
+  const box = el("input", {
     required: true,
     pattern: ".*\\S.*",
     autocomplete: "off",
-    ...(byName ? { value: client.me?.name ?? "", maxLength: 32 } : { type: "password" }),
+    ...(byName ? { value: client.me?.name ?? "", maxlength: 32 } : { type: "password" }),
   });
   const source = byName
     ? "lobbyd dev stands in for Google or Apple, and asks for no password."
@@ -39,9 +39,9 @@ function askToSignIn(client, byName) {
   ask({
     title: ["Keep your progress"],
     fields: [
-      make("p", {}, WHY),
+      el("p", {}, WHY),
       labelled(byName ? "Account name" : "Token", box),
-      make("p", { className: "note" }, source),
+      el("p", { class: "note" }, source),
     ],
     verb: "Sign in",
     async act() {
@@ -68,9 +68,9 @@ function askWhichToKeep(client, token) {
   ask({
     title: ["Which progress stays?"],
     fields: [
-      make("p", {}, "That account has progress of its own, and the two cannot be added up."),
+      el("p", {}, "That account has progress of its own, and the two cannot be added up."),
       labelled("Progress to keep", side),
-      make("p", { className: "note" }, "The other's friends, scores, level and saves are deleted."),
+      el("p", { class: "note" }, "The other's friends, scores, level and saves are deleted."),
     ],
     verb: "Keep and sign in",
     act: () => client.account.link({ token, keep: side.value === "guest" ? "guest" : "token" }),

@@ -1,7 +1,7 @@
 /** @import { Options, User } from "../lobbyd.js" */
 /** @import { Guest, Login } from "../state/logins.js" */
 import { Client } from "../lobbyd.js";
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { onSubmit } from "../shared/presses.js";
 import { Rows } from "../shared/rows.js";
 import { devToken, hasDevAccounts } from "../state/dev-accounts.js";
@@ -116,7 +116,7 @@ export function mountLogin(url, onAttempt) {
     const who = words("", lost.name);
     name.value ||= lost.name;
     name.focus();
-    tell(make("span", {}, "The server no longer knows the guest ", who, rest));
+    tell(el("span", {}, "The server no longer knows the guest ", who, rest));
     // Another tab may have linked this guest, and then nothing is lost.
     const retract = () => {
       const isKept = logins.guests.some(({ id }) => id === lost.id);
@@ -168,11 +168,11 @@ function mountGuests(logins, resume) {
 
   /** @param {Guest} guest */
   function drawRow(guest) {
-    const button = drawAction("", () => resume(guest), { className: "grow" });
+    const button = drawAction("", () => resume(guest), { class: "grow" });
     const verb = guest.state === "lost" ? "Try again as " : "Continue as ";
     button.append(drawAvatar(guest), verb, words("name", guest.name));
     const forget = drawTool("close", `Forget ${guest.name}`, () => askToForget(guest, logins));
-    return make("li", {}, button, forget);
+    return el("li", {}, button, forget);
   }
 
   redrawOn([logins.changed], () => {

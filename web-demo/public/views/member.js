@@ -1,6 +1,6 @@
 /** @import { User } from "../lobbyd.js" */
 /** @import { Career } from "../state/careers.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { words } from "./dom.js";
 import { drawAvatar, drawCareer, drawName } from "./player.js";
 
@@ -12,19 +12,19 @@ import { drawAvatar, drawCareer, drawName } from "./player.js";
  */
 export function drawMember({ user, career, tags = [], character = "" }, ...more) {
   const drawnTags = tags.map(
-    (tag) => tag !== false && make("span", { className: `tag ${tag}` }, tag),
+    (tag) => tag !== false && el("span", { class: `tag ${tag}` }, tag),
   );
-  return make(
+  return el(
     "li",
-    { className: "member" },
+    { class: "member" },
     drawAvatar(user),
-    make(
+    el(
       "div",
-      { className: "grow lines" },
-      make("div", { className: "career" }, drawName(user), ...drawnTags),
-      make(
+      { class: "grow lines" },
+      el("div", { class: "career" }, drawName(user), ...drawnTags),
+      el(
         "p",
-        { className: "note" },
+        { class: "note" },
         ...drawCareer(career),
         character !== "" && words("name", character),
       ),

@@ -1,7 +1,7 @@
 /** @import { Fields, Message, Sanction, User } from "../lobbyd.js" */
 /** @import { Moderation } from "../state/moderation.js" */
 import { LobbydError } from "../lobbyd.js";
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { ask, choice, labelled } from "./ask.js";
 import { words } from "./dom.js";
 import { channelTitle, drawText } from "./format.js";
@@ -17,10 +17,10 @@ const DURATIONS = {
 };
 const INTERVALS = { Off: 0, "5 seconds": 5000, "30 seconds": 30_000, "5 minutes": 5 * MINUTE };
 
-const reasonInput = () => make("input", { maxLength: 200, autocomplete: "off" });
+const reasonInput = () => el("input", { maxlength: 200, autocomplete: "off" });
 
 /** @param {Message} message */
-const quote = (message) => make("blockquote", {}, drawText(message));
+const quote = (message) => el("blockquote", {}, drawText(message));
 
 /**
  * @param {Moderation} moderation
@@ -87,8 +87,8 @@ export async function askToMute(moderation, user, channel) {
 export async function askToBan(moderation, user) {
   const penalty = await penaltyFields(moderation, user, "Banned");
   const hasAddress = user.id.startsWith("guest:") && (penalty.known || penalty.coversAddress);
-  const address = make("input", { type: "checkbox", checked: hasAddress });
-  const effect = make("p", { className: "note", ariaLive: "polite" });
+  const address = el("input", { type: "checkbox", checked: hasAddress });
+  const effect = el("p", { class: "note", "aria-live": "polite" });
   function showEffect() {
     const ofAddress = address.checked
       ? "Nobody at their address can become a new guest. Those who already play there can stay."
@@ -146,8 +146,8 @@ export function askForSlowMode(moderation, channel) {
 async function penaltyFields(moderation, user, verb, where) {
   const length = choice(DURATIONS);
   const reason = reasonInput();
-  const inForce = make("div", { className: "fields" });
-  const shorten = make("input", { type: "checkbox" });
+  const inForce = el("div", { class: "fields" });
+  const shorten = el("input", { type: "checkbox" });
   const shortenRow = labelled("Shorten the one in force", shorten);
   /** @type {Sanction[]} */
   let sanctions = [];

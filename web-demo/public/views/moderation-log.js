@@ -1,6 +1,6 @@
 /** @import { User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { mountShowMore } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -60,7 +60,7 @@ function drawRow({ entry }) {
     user && !entry.subject && action !== "erase" && "(an unknown id)",
     entry.unconfirmed && "(unconfirmed)",
   ].filter(Boolean);
-  const deed = make(
+  const deed = el(
     "p",
     {},
     words("name", by.name),
@@ -71,14 +71,14 @@ function drawRow({ entry }) {
     ...(between ? [" between ", drawName(between[0]), " and ", drawName(between[1])] : []),
     ` ${terms.join(" ")}`,
   );
-  return make(
+  return el(
     "li",
     {},
-    make(
+    el(
       "div",
-      { className: "grow lines" },
+      { class: "grow lines" },
       deed,
-      message?.text && make("blockquote", {}, words("text", message.text)),
+      message?.text && el("blockquote", {}, words("text", message.text)),
       reason && words("note", reason),
     ),
     drawTime(ts),

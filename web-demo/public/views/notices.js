@@ -1,6 +1,6 @@
 /** @import { Message } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawTool } from "./controls.js";
 import { find, icon } from "./dom.js";
@@ -22,14 +22,14 @@ export function mountNotices({ notices, chats }) {
       chats.select(chats.notices);
       notices.dismiss();
     };
-    return make(
+    return el(
       "div",
       {},
       icon("alert"),
       // A long notice scrolls.
-      make("p", { tabIndex: 0 }, make("strong", {}, "Notice"), " ", drawText(message)),
+      el("p", { tabindex: 0 }, el("strong", {}, "Notice"), " ", drawText(message)),
       drawTime(message.ts),
-      earlier > 0 && make("button", { className: "small", onclick }, `${earlier} more`),
+      earlier > 0 && el("button", { class: "small", onclick }, `${earlier} more`),
       drawTool("close", "Dismiss the notice", () => notices.dismiss()),
     );
   }

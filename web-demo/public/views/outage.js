@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction } from "./controls.js";
 import { find, icon } from "./dom.js";
@@ -15,7 +15,7 @@ export function mountOutage({ outage }) {
 
   /** @param {{ key: string, caughtUpOn: number }} state */
   function drawBanner({ key, caughtUpOn }) {
-    const now = drawAction("Reconnect now", () => outage.mend(), { className: "small" });
+    const now = drawAction("Reconnect now", () => outage.mend(), { class: "small" });
     switch (key) {
       case "cut":
         return draw(
@@ -39,7 +39,7 @@ export function mountOutage({ outage }) {
 
   function countdown() {
     // A screen reader should not announce every second.
-    const element = make("span", { ariaHidden: "true" });
+    const element = el("span", { "aria-hidden": "true" });
     const timer = setInterval(() => (element.isConnected ? tick() : clearInterval(timer)), 250);
     function tick() {
       element.textContent = `Back in ${Math.ceil((outage.cutUntil - Date.now()) / 1000)} s`;
@@ -62,6 +62,6 @@ export function mountOutage({ outage }) {
  * @param {HTMLElement | false} action
  */
 function draw(symbol, title, detail, action = false) {
-  const text = make("p", {}, make("strong", {}, title), " ", make("span", {}, ...detail));
-  return make("div", { className: symbol === "check" ? "over" : "" }, icon(symbol), text, action);
+  const text = el("p", {}, el("strong", {}, title), " ", el("span", {}, ...detail));
+  return el("div", { class: symbol === "check" ? "over" : "" }, icon(symbol), text, action);
 }

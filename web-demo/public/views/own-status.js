@@ -1,6 +1,6 @@
 /** @import { Status } from "../state/own-status.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make, setText } from "../shared/dom.js";
+import { el, setText } from "../shared/dom.js";
 import { patchChildren } from "../shared/patch.js";
 import { ask, choice, labelled } from "./ask.js";
 import { action } from "./controls.js";
@@ -21,9 +21,9 @@ export function mountOwnStatus({ client, ownStatus, presence }) {
   function edit(current) {
     const controls = {
       status: choice(STATUSES, current.status),
-      text: make("input", {
+      text: el("input", {
         value: current.text ?? "",
-        maxLength: 100,
+        maxlength: 100,
         autocomplete: "off",
         dir: "auto",
       }),
@@ -37,15 +37,15 @@ export function mountOwnStatus({ client, ownStatus, presence }) {
       fields: [
         labelled("Appear as", controls.status),
         labelled("Status text", controls.text),
-        make(
+        el(
           "div",
-          { className: "pairs" },
+          { class: "pairs" },
           labelled("Whispers from", controls.whispers),
           labelled("Invitations from", controls.invitations),
           labelled("Friend requests from", controls.requests),
           labelled("Seen online by", controls.presence),
         ),
-        make("p", { className: "note" }, "Your id: ", make("code", {}, client.me?.id ?? "")),
+        el("p", { class: "note" }, "Your id: ", el("code", {}, client.me?.id ?? "")),
       ],
       verb: "Save",
       // Only what was changed here, or a change made meanwhile in another tab would be undone.

@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make, setText } from "../shared/dom.js";
+import { el, setText } from "../shared/dom.js";
 import { oneAtATime } from "../shared/presses.js";
 import { isRefusal } from "../state/refusals.js";
 import { ask, labelled } from "./ask.js";
@@ -40,7 +40,7 @@ export function mountPartyAccess({ client, party }) {
   }
 
   function askForCode() {
-    const box = make("input", {
+    const box = el("input", {
       required: true,
       autocomplete: "off",
       autocapitalize: "characters",

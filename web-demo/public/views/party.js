@@ -51,7 +51,7 @@ export function mountParty({ client, seat, party, careers, queues, roles }) {
           drawTool("close", `Remove ${name} from the party`, () => client.party.kick({ user })),
         ),
       choosesRoles &&
-        drawAction("Roles", askForRoles, { className: "small", ariaLabel: "Choose your roles" }),
+        drawAction("Roles", askForRoles, { class: "small", "aria-label": "Choose your roles" }),
     );
   }
 

@@ -1,6 +1,6 @@
 /** @import { PastMatch, PastPlayer } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { MODES } from "../state/game.js";
 import { PagedList } from "../state/paged-list.js";
@@ -33,16 +33,16 @@ export function mountPastMatches({ client }) {
       region?.toUpperCase(),
       own?.substitute && "substitute",
     ];
-    return make(
+    return el(
       "li",
       {},
-      make(
+      el(
         "div",
-        { className: "grow lines" },
-        make("strong", {}, verdictOf(own, players)),
-        make(
+        { class: "grow lines" },
+        el("strong", {}, verdictOf(own, players)),
+        el(
           "p",
-          { className: "note" },
+          { class: "note" },
           `${facts.filter(Boolean).join(" · ")} · `,
           drawTime(finished),
         ),

@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { find } from "./dom.js";
 import { drawAvatar, drawName } from "./player.js";
@@ -25,5 +25,5 @@ export function mountPeople({ presence }) {
 /** @param {{ key: string, id: string, name: string, online: boolean }} person */
 function drawRow(person) {
   const state = person.online ? "online" : "offline";
-  return make("li", { className: state }, drawAvatar(person, state), drawName(person));
+  return el("li", { class: state }, drawAvatar(person, state), drawName(person));
 }

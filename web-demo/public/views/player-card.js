@@ -1,6 +1,6 @@
 /** @import { Message, User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { PagedList } from "../state/paged-list.js";
 import { ignoreRefusal } from "../state/refusals.js";
 import { drawAction } from "./controls.js";
@@ -25,15 +25,15 @@ export function mountPlayerCard(lobby) {
   /**
    * @param {string} text
    * @param {() => unknown} act
-   * @param {{ done?: string, className?: string }} options
+   * @param {{ done?: string, class?: string }} options
    */
-  function offer(text, act, { done, className = "" } = {}) {
+  function offer(text, act, { done, ...attributes } = {}) {
     async function closeAndAct() {
       dialog.close();
       await act();
       if (done) toast(done);
     }
-    return drawAction(text, closeAndAct, { className });
+    return drawAction(text, closeAndAct, attributes);
   }
 
   /** @param {User} user */
@@ -43,7 +43,7 @@ export function mountPlayerCard(lobby) {
     const relation = lobby.relationTo(id);
     const invitable = seat.room !== null && !seat.room.members.some((member) => member.id === id);
     return [
-      offer("Whisper", () => chats.openWhisper(user), { className: "primary" }),
+      offer("Whisper", () => chats.openWhisper(user), { class: "primary" }),
       invitable &&
         offer("Invite to room", () => client.room.invite({ user: id }), {
           done: `Invitation sent. ${(seat.room && obstacleToJoining(seat.room)) ?? ""}`.trim(),
@@ -56,7 +56,7 @@ export function mountPlayerCard(lobby) {
       relation === "outgoing" &&
         offer("Withdraw request", () => client.friend.remove({ user: id })),
       relation === "friend" && offer("Remove friend", () => client.friend.remove({ user: id })),
-      offer("Block", () => blocks.block(id), { done: "Blocked.", className: "danger" }),
+      offer("Block", () => blocks.block(id), { done: "Blocked.", class: "danger" }),
     ];
   }
 
@@ -66,7 +66,7 @@ export function mountPlayerCard(lobby) {
    */
   function reportAction(user, message) {
     const text = message ? "Report message" : "Report player";
-    return offer(text, () => askToReport(moderation, user, message), { className: "danger" });
+    return offer(text, () => askToReport(moderation, user, message), { class: "danger" });
   }
 
   /**
@@ -76,7 +76,7 @@ export function mountPlayerCard(lobby) {
    */
   function moderatorActions(user, message, isOther) {
     const channel = message?.channel ?? chats.selected.channel.name;
-    const danger = { className: "danger" };
+    const danger = { class: "danger" };
     return [
       message !== undefined &&
         offer("Delete message", () => askToDelete(moderation, message), danger),
@@ -87,7 +87,7 @@ export function mountPlayerCard(lobby) {
 
   /** @param {User} user */
   function drawCommonFriends({ id }) {
-    const line = make("p", { className: "note" }, "…");
+    const line = el("p", { class: "note" }, "…");
     const common = new PagedList(async (cursor) => {
       const reply = await client.friend.common({ user: id, cursor });
       return { items: reply.friends, next: reply.next };
@@ -112,7 +112,7 @@ export function mountPlayerCard(lobby) {
 
   /** @param {User} user */
   function drawSanctions({ id }) {
-    const lines = make("div", { className: "fields" });
+    const lines = el("div", { class: "fields" });
     moderation.sanctionsOf(id).then(({ known, ban, mutes }) => {
       if (!known) lines.append(drawUnknownId());
       if (!known && shown === id) fill("card-actions", []);
@@ -139,11 +139,11 @@ export function mountPlayerCard(lobby) {
     shown = user.id;
     showCareer();
     fill("card-facts", [
-      Boolean(friend?.text) && make("p", {}, words("text", friend?.text ?? "")),
+      Boolean(friend?.text) && el("p", {}, words("text", friend?.text ?? "")),
       user.id !== "" && drawFavourite(client, user),
       isOther && drawCommonFriends(user),
       isOther && moderation.allowed && drawSanctions(user),
-      message !== undefined && make("blockquote", {}, drawText(message)),
+      message !== undefined && el("blockquote", {}, drawText(message)),
     ]);
     fill("card-actions", isOther ? [...socialActions(user), reportAction(user, message)] : []);
     fill("card-powers", moderation.allowed ? moderatorActions(user, message, isOther) : []);

@@ -1,6 +1,6 @@
 /** @import { Message, User } from "../lobbyd.js" */
 /** @import { Career } from "../state/careers.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Signal } from "../state/signal.js";
 import { words } from "./dom.js";
 
@@ -17,9 +17,9 @@ export const playerChosen = new Signal();
  */
 export function drawName({ id, name }, message) {
   const onclick = () => playerChosen.emit({ user: { id, name }, message });
-  const properties = { className: "player", ariaHasPopup: "dialog", onclick };
+  const attributes = { class: "player", "aria-haspopup": "dialog", onclick };
   return tint(
-    make("button", properties, words("name", shortName({ id, name })), isBot(id) && drawBotTag()),
+    el("button", attributes, words("name", shortName({ id, name })), isBot(id) && drawBotTag()),
     id,
   );
 }
@@ -30,9 +30,9 @@ export function drawName({ id, name }, message) {
  * @param {User} user
  */
 export function drawTitle(user) {
-  return make(
+  return el(
     "span",
-    { className: "titled" },
+    { class: "titled" },
     words("name", shortName(user)),
     isBot(user.id) && drawBotTag(),
   );
@@ -59,13 +59,13 @@ export function shortName({ id, name }) {
  */
 export function drawCareer({ level, title }) {
   return [
-    level !== undefined && make("span", { className: "tag level" }, `Lv ${level}`),
+    level !== undefined && el("span", { class: "tag level" }, `Lv ${level}`),
     title !== undefined && words("name title", title),
   ];
 }
 
 export function drawBotTag() {
-  return make("span", { className: "tag" }, "bot");
+  return el("span", { class: "tag" }, "bot");
 }
 
 /**
@@ -73,15 +73,15 @@ export function drawBotTag() {
  * @param {string} [status]
  */
 export function drawAvatar({ id, name }, status) {
-  const initial = make("span", { className: "initial", ariaHidden: "true" });
+  const initial = el("span", { class: "initial", "aria-hidden": "true" });
   initial.dataset.letter = name.match(/[\p{L}\p{N}\p{Extended_Pictographic}]/u)?.[0] ?? "?";
   const dot = status !== undefined && drawStatusDot(status);
-  return tint(make("span", { className: "avatar" }, initial, dot), id);
+  return tint(el("span", { class: "avatar" }, initial, dot), id);
 }
 
 /** @param {string} status */
 function drawStatusDot(status) {
-  return make("span", { className: `dot ${status}`, role: "img", ariaLabel: status });
+  return el("span", { class: `dot ${status}`, role: "img", "aria-label": status });
 }
 
 /**

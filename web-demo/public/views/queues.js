@@ -1,6 +1,6 @@
 /** @import { QueueInfo } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make, setText } from "../shared/dom.js";
+import { el, setText } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { action, drawAction } from "./controls.js";
 import { find } from "./dom.js";
@@ -49,24 +49,24 @@ export function mountQueues(lobby) {
     const verb = alone ? "Queue alone" : "Find match";
     const title = asTitle(queue.name);
     const note = obstacle || penalty || describeWait(queue);
-    return make(
+    return el(
       "li",
       {},
-      make("span", { className: "format" }, formatOf(queue)),
-      make(
+      el("span", { class: "format" }, formatOf(queue)),
+      el(
         "div",
-        { className: "grow lines" },
-        make(
+        { class: "grow lines" },
+        el(
           "div",
-          { className: "career" },
-          make("strong", { className: "name" }, title),
-          rating !== undefined && make("span", { className: "tag level" }, `Rating ${rating}`),
+          { class: "career" },
+          el("strong", { class: "name" }, title),
+          rating !== undefined && el("span", { class: "tag level" }, `Rating ${rating}`),
         ),
-        make("span", { className: "note" }, note),
+        el("span", { class: "note" }, note),
       ),
       drawAction(verb, () => findMatch(lobby, queue), {
-        className: obstacle || penalty || alone ? "" : "primary",
-        ariaLabel: `${verb}: ${title}`,
+        class: obstacle || penalty || alone ? "" : "primary",
+        "aria-label": `${verb}: ${title}`,
         disabled: obstacle !== false,
       }),
     );

@@ -1,5 +1,5 @@
 /** @import { RatingChange } from "../lobbyd.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 
 /** @param {RatingChange} change */
 export function describeChange({ before, after }) {
@@ -10,10 +10,10 @@ export function describeChange({ before, after }) {
 export function drawChange(change) {
   const gain = change.after - change.before;
   const className = gain < 0 ? "score loss" : "score";
-  return make(
+  return el(
     "div",
-    { className: "rating-change" },
-    make("strong", { className }, gain < 0 ? `−${-gain}` : `+${gain}`),
-    make("span", { className: "note" }, describeChange(change)),
+    { class: "rating-change" },
+    el("strong", { class: className }, gain < 0 ? `−${-gain}` : `+${gain}`),
+    el("span", { class: "note" }, describeChange(change)),
   );
 }

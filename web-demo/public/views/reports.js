@@ -1,6 +1,6 @@
 /** @import { Message, Report } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions, mountShowMore, setBadge } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -20,14 +20,14 @@ export function mountReports({ moderation }) {
   /** @param {Report & { key: string }} report */
   function drawReport({ id, ts, by, user, reason, channel, target, messages }) {
     const reported = messages.find(({ cursor }) => cursor === target);
-    const danger = { className: "danger" };
-    return make(
+    const danger = { class: "danger" };
+    return el(
       "li",
       {},
-      make(
+      el(
         "div",
-        { className: "whole lines" },
-        make(
+        { class: "whole lines" },
+        el(
           "p",
           {},
           drawName(by),
@@ -39,9 +39,9 @@ export function mountReports({ moderation }) {
         Boolean(reason) && words("note", reason ?? ""),
       ),
       messages.length > 0 &&
-        make(
+        el(
           "ol",
-          { className: "whole context" },
+          { class: "whole context" },
           ...messages.map((message) => drawMessage(message, message === reported)),
         ),
       drawActions(
@@ -50,7 +50,7 @@ export function mountReports({ moderation }) {
           drawAction("Delete message", () => askToDelete(moderation, reported), danger),
         drawAction("Mute", () => askToMute(moderation, user, channel), danger),
         drawAction("Ban", () => askToBan(moderation, user), danger),
-        drawAction("Resolve", () => moderation.resolve(id), { className: "primary" }),
+        drawAction("Resolve", () => moderation.resolve(id), { class: "primary" }),
       ),
     );
   }
@@ -72,13 +72,13 @@ function drawMessage(message, isReported) {
   // The report keeps a deleted message's text as evidence.
   const isKept = Boolean(message.deleted) && message.text !== undefined;
   const text = drawText({ ...message, deleted: message.deleted && !isKept });
-  return make(
+  return el(
     "li",
     {},
     words("name", message.from?.name ?? "Server"),
     " ",
-    isReported ? make("mark", {}, text) : text,
+    isReported ? el("mark", {}, text) : text,
     isKept && " ",
-    isKept && make("span", { className: "tag" }, "deleted"),
+    isKept && el("span", { class: "tag" }, "deleted"),
   );
 }

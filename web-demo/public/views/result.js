@@ -1,6 +1,6 @@
 /** @import { RatingChange } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { isTyping } from "../shared/focus.js";
 import { Rows } from "../shared/rows.js";
 import { queueOf, resultOf } from "../state/game.js";
@@ -33,10 +33,10 @@ export function mountResult(lobby) {
    * @param {boolean} won
    */
   function drawTeam(team, won) {
-    const list = make("ul", { ariaLabel: `Result of team ${team}` });
-    const mark = won && make("span", { className: "note career" }, icon("trophy"), "Winners");
-    const header = make("header", {}, make("h3", { className: "grow" }, team), mark);
-    const element = make("div", { className: "team" }, header, list);
+    const list = el("ul", { "aria-label": `Result of team ${team}` });
+    const mark = won && el("span", { class: "note career" }, icon("trophy"), "Winners");
+    const header = el("header", {}, el("h3", { class: "grow" }, team), mark);
+    const element = el("div", { class: "team" }, header, list);
     element.dataset.team = team;
     return { team, element, rows: new Rows(list, drawRow) };
   }
@@ -52,7 +52,7 @@ export function mountResult(lobby) {
 
   /** @param {ReturnType<typeof toRow>} row */
   function drawRow({ points, change, ...member }) {
-    const gain = change ? drawChange(change) : make("strong", { className: "score" }, `+${points}`);
+    const gain = change ? drawChange(change) : el("strong", { class: "score" }, `+${points}`);
     return drawMember(member, gain);
   }
 

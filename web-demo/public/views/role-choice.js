@@ -1,4 +1,4 @@
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { choice, labelled } from "./ask.js";
 import { asTitle } from "./format.js";
 
@@ -25,7 +25,7 @@ export function roleChoice(offered, chosen) {
   }
   first?.addEventListener("change", offerMore);
   offerMore();
-  const hint = make("p", { className: "note" }, "The more roles you play, the shorter your wait.");
+  const hint = el("p", { class: "note" }, "The more roles you play, the shorter your wait.");
   return { fields: [...boxes.map(({ label, box }) => labelled(label, box)), hint], read };
 }
 

@@ -1,6 +1,6 @@
 /** @import { Filter } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { onSubmit } from "../shared/presses.js";
 import { Rows } from "../shared/rows.js";
 import { MAPS, MODES, RATINGS } from "../state/game.js";
@@ -47,13 +47,13 @@ export function mountRoomFilters({ browser, trending }) {
   /** @param {{ key: string, pressed: boolean, activity: number }} mode */
   function drawMode({ key, pressed, activity }) {
     const onclick = () => browser.show({ bucket: key });
-    const button = make(
+    const button = el(
       "button",
-      { className: "small", ariaPressed: String(pressed), onclick },
+      { class: "small", "aria-pressed": String(pressed), onclick },
       words("name", MODES.get(key) ?? key),
       activity > 0 && drawActivity(activity),
     );
-    return make("li", {}, button);
+    return el("li", {}, button);
   }
 
   map.append(...MAPS.map((name) => new Option(name)));

@@ -1,6 +1,6 @@
 /** @import { Fields, Room } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { onSubmit } from "../shared/presses.js";
 import { MAPS, settingsOf, twoTeams } from "../state/game.js";
 import { company } from "../state/own-party.js";
@@ -18,7 +18,7 @@ const name = find("room-form-name", HTMLInputElement);
 const capacity = find("room-form-capacity", HTMLInputElement);
 const spectators = find("room-form-spectators", HTMLInputElement);
 const maps = MAPS.map((value, index) =>
-  make("input", { type: "radio", name: "map", value, defaultChecked: index === 0 }),
+  el("input", { type: "radio", name: "map", value, checked: index === 0 }),
 );
 const minPlayers = find("room-form-min", HTMLInputElement);
 const password = find("room-form-password", HTMLInputElement);
@@ -41,7 +41,7 @@ export function mountRoomForm({ client, browser, seat }) {
   let editing = null;
 
   find("room-form-maps", HTMLElement).append(
-    ...maps.map((map) => make("label", {}, map, drawArt(map.value), map.value)),
+    ...maps.map((map) => el("label", {}, map, drawArt(map.value), map.value)),
   );
   find("new-room", HTMLElement).onclick = () => show((editing = null));
   find("edit-room", HTMLElement).onclick = () => show((editing = seat.room));

@@ -1,6 +1,6 @@
 /** @import { Listing } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { settingsOf } from "../state/game.js";
 import { company } from "../state/own-party.js";
@@ -60,31 +60,31 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
     const watchButton = drawTool("eye", `Watch ${name}`, watch);
     Object.assign(watchButton, { className: "watch", disabled: row.seated });
     const facts = [map, rating].filter(Boolean).join(" · ");
-    return make(
+    return el(
       "li",
-      { className: mine ? "mine" : "" },
+      { class: mine ? "mine" : "" },
       drawArt(map),
-      make(
+      el(
         "div",
-        { className: "grow lines" },
+        { class: "grow lines" },
         words("name", name),
-        make(
+        el(
           "p",
-          { className: "note" },
-          row.live && make("span", { className: "tag live" }, "live"),
-          guarded && make("span", { className: "tag titled" }, icon("lock"), "password"),
+          { class: "note" },
+          row.live && el("span", { class: "tag live" }, "live"),
+          guarded && el("span", { class: "tag titled" }, icon("lock"), "password"),
           facts !== "" && words("", facts),
-          row.host !== "" && make("span", { className: "host-name" }, "by ", words("", row.host)),
+          row.host !== "" && el("span", { class: "host-name" }, "by ", words("", row.host)),
           row.hostedByBot && drawBotTag(),
         ),
       ),
       drawPips(players, capacity),
-      make("span", { className: "seats" }, `${players}/${capacity}`),
+      el("span", { class: "seats" }, `${players}/${capacity}`),
       row.watchable && watchButton,
       row.joinable &&
         drawAction(mine ? "Yours" : "Join", join, {
           disabled: row.seated,
-          ariaLabel: mine ? null : `Join ${name}`,
+          "aria-label": mine ? null : `Join ${name}`,
         }),
     );
   }
@@ -115,8 +115,8 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
       case "empty":
         return drawEmpty("bolt", "No open rooms", "Make one, and everybody sees it at once.");
       default: {
-        const bars = [1, 2, 3].map(() => make("div", { className: "skeleton" }));
-        return make("div", { role: "img", ariaLabel: "Loading rooms" }, ...bars);
+        const bars = [1, 2, 3].map(() => el("div", { class: "skeleton" }));
+        return el("div", { role: "img", "aria-label": "Loading rooms" }, ...bars);
       }
     }
   }
@@ -136,7 +136,7 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
 function drawPips(players, capacity) {
   const length = Math.min(capacity, MOST_PIPS);
   const taken = Math.ceil((players * length) / capacity);
-  const pips = Array.from({ length }, (_, n) => make("i", { className: n < taken ? "taken" : "" }));
+  const pips = Array.from({ length }, (_, n) => el("i", { class: n < taken ? "taken" : "" }));
   const className = capacity - players === 1 ? "pips nearly-full" : "pips";
-  return make("span", { className, ariaHidden: "true" }, ...pips);
+  return el("span", { class: className, "aria-hidden": "true" }, ...pips);
 }

@@ -1,6 +1,6 @@
 /** @import { Standing } from "../state/coin-rush.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make, setText } from "../shared/dom.js";
+import { el, setText } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { find, words } from "./dom.js";
 import { drawAvatar, shortName } from "./player.js";
@@ -17,15 +17,15 @@ export function mountRoundResult({ client, seat, game }) {
 
   /** @param {{ key: string, name: string, points: number, share: number }} row */
   function drawRow({ key: id, name, points, share }) {
-    const bar = make("i", {});
+    const bar = el("i", {});
     bar.style.width = `${share * 100}%`;
-    return make(
+    return el(
       "li",
       {},
       drawAvatar({ id, name }),
       words("name", shortName({ id, name })),
-      make("span", { className: "grow" }, bar),
-      make("strong", {}, String(points)),
+      el("span", { class: "grow" }, bar),
+      el("strong", {}, String(points)),
     );
   }
 

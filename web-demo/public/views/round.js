@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make, setText } from "../shared/dom.js";
+import { el, setText } from "../shared/dom.js";
 import { isTyping, topDialog } from "../shared/focus.js";
 import { Rows } from "../shared/rows.js";
 import { settingsOf } from "../state/game.js";
@@ -28,12 +28,12 @@ export function mountRound({ client, seat, game }) {
 
   /** @param {{ key: string, name: string, team: string, points: number, own: boolean }} row */
   function drawScore({ key: id, name, team, points, own }) {
-    const row = make(
+    const row = el(
       "li",
-      { className: own ? "own" : "" },
+      { class: own ? "own" : "" },
       drawAvatar({ id, name }),
       words("name", shortName({ id, name })),
-      make("strong", {}, String(points)),
+      el("strong", {}, String(points)),
     );
     row.dataset.team = team;
     return row;

@@ -1,7 +1,7 @@
 /** @import { Sanction } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 /** @import { PagedList } from "../state/paged-list.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions, mountShowMore } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -33,18 +33,18 @@ function mountList(id, list, verb, lift) {
       until ? `until ${moment(until)}` : "until lifted",
       address && "address too",
     ].filter(Boolean);
-    return make(
+    return el(
       "li",
       {},
       drawAvatar(user),
-      make(
+      el(
         "div",
-        { className: "grow lines" },
+        { class: "grow lines" },
         drawName(user),
-        make("p", { className: "note" }, `${terms.join(" · ")} · by `, words("name", by.name)),
+        el("p", { class: "note" }, `${terms.join(" · ")} · by `, words("name", by.name)),
         Boolean(reason) && words("note", reason ?? ""),
       ),
-      drawActions(drawAction(verb, () => lift(sanction), { ariaLabel: `${verb} ${user.name}` })),
+      drawActions(drawAction(verb, () => lift(sanction), { "aria-label": `${verb} ${user.name}` })),
     );
   }
 

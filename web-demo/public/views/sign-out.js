@@ -1,6 +1,6 @@
 /** @import { Client, User } from "../lobbyd.js" */
 /** @import { Logins } from "../state/logins.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { isGuest } from "../state/logins.js";
 import { unsentBy } from "../state/outbox.js";
 import { ignoreRefusal } from "../state/refusals.js";
@@ -20,7 +20,7 @@ const FOR_GOOD =
 export async function askToSignOut(client, logins) {
   const { me } = client;
   if (!me) return;
-  const forget = make("input", { type: "checkbox" });
+  const forget = el("input", { type: "checkbox" });
   const warnings = warningsFor(client, me);
   const act = async () => {
     await leaveEverything(client);
@@ -33,13 +33,13 @@ export async function askToSignOut(client, logins) {
   if (!isGuest(me) && warnings.length === 0) return act();
 
   const forGuests = [
-    make("p", {}, "This browser keeps ", words("name", me.name), ", so you can continue later."),
+    el("p", {}, "This browser keeps ", words("name", me.name), ", so you can continue later."),
     labelled("Forget this guest instead", forget),
-    make("p", { className: "note" }, FOR_GOOD),
+    el("p", { class: "note" }, FOR_GOOD),
   ];
   ask({
     title: ["Sign out?"],
-    fields: [...warnings.map((text) => make("p", {}, text)), ...(isGuest(me) ? forGuests : [])],
+    fields: [...warnings.map((text) => el("p", {}, text)), ...(isGuest(me) ? forGuests : [])],
     verb: "Sign out",
     act,
   });
@@ -52,7 +52,7 @@ export async function askToSignOut(client, logins) {
 export function askToForget(guest, logins) {
   ask({
     title: ["Forget ", words("name", guest.name), "?"],
-    fields: [make("p", {}, FOR_GOOD)],
+    fields: [el("p", {}, FOR_GOOD)],
     verb: "Forget",
     act: () => logins.forget(guest),
   });

@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawTool } from "./controls.js";
 import { find } from "./dom.js";
@@ -18,7 +18,7 @@ export function mountSpectators({ client, seat }) {
   function drawRow({ key: id, name, manageable }) {
     const kick = () => client.room.kick({ user: id });
     const tool = manageable && drawTool("close", `Kick ${name}`, kick);
-    return make("li", {}, drawName({ id, name }), tool);
+    return el("li", {}, drawName({ id, name }), tool);
   }
 
   redrawOn([seat], () => {

@@ -1,6 +1,6 @@
 /** @import { Member, Room } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions, drawTool } from "./controls.js";
 import { find, icon } from "./dom.js";
@@ -62,15 +62,15 @@ export function mountTeams({ client, seat, careers }) {
 
   /** @param {string | null} team */
   function drawTeam(team) {
-    const list = make("ul", { ariaLabel: team ? `Team ${team}` : "Members" });
-    const count = make("span", { className: "note grow" });
+    const list = el("ul", { "aria-label": team ? `Team ${team}` : "Members" });
+    const count = el("span", { class: "note grow" });
     const join = drawAction(`Join ${team}`, () => client.room.setMember({ team }), {
-      className: "small",
+      class: "small",
     });
-    const element = make(
+    const element = el(
       "div",
-      { className: "team" },
-      team !== null && make("header", {}, make("h3", {}, team), count, join),
+      { class: "team" },
+      team !== null && el("header", {}, el("h3", {}, team), count, join),
       list,
     );
     element.dataset.team = team ?? "";
@@ -137,14 +137,14 @@ function nextTeamWithRoom(room, member) {
 function drawReadyMark(ready) {
   const title = ready ? "Ready" : "Not ready";
   const className = ready ? "mark ready" : "mark";
-  return make("span", { className, title, role: "img", ariaLabel: title }, icon("check"));
+  return el("span", { class: className, title, role: "img", "aria-label": title }, icon("check"));
 }
 
 /** @param {boolean} open */
 function drawVacancy(open) {
   const onclick = () => find("invite", HTMLElement).click();
   // The banner has the keyboard's way to the same dialog.
-  const properties = { onclick, disabled: !open, tabIndex: -1 };
-  const button = make("button", properties, open && icon("plus"), "Open seat");
-  return make("li", { className: "vacancy" }, button);
+  const attributes = { onclick, disabled: !open, tabindex: -1 };
+  const button = el("button", attributes, open && icon("plus"), "Open seat");
+  return el("li", { class: "vacancy" }, button);
 }

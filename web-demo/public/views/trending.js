@@ -1,5 +1,5 @@
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawActivity } from "./controls.js";
 import { find } from "./dom.js";
@@ -15,8 +15,8 @@ export function mountTrending({ trending, chats }) {
 
   /** @param {{ key: string, activity: number }} chip */
   function drawChip({ key, activity }) {
-    const properties = { className: "small", onclick: () => chats.openPublic(key) };
-    return make("li", {}, make("button", properties, channelTitle(key), drawActivity(activity)));
+    const attributes = { class: "small", onclick: () => chats.openPublic(key) };
+    return el("li", {}, el("button", attributes, channelTitle(key), drawActivity(activity)));
   }
 
   trending.changed.listen(() => {

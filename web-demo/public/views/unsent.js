@@ -1,7 +1,7 @@
 /** @import { Lobby } from "../state/lobby.js" */
 /** @import { Line } from "../state/outbox.js" */
 import { LobbydError } from "../lobbyd.js";
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -49,16 +49,16 @@ export function unsentLines({ chats, outbox, outage }) {
 
   /** @param {ReturnType<typeof toRow>} row */
   function drawRow({ key, text, to, status, failed, discardable }) {
-    const small = { className: "small" };
-    return make(
+    const small = { class: "small" };
+    return el(
       "li",
-      { className: failed ? "failed" : "" },
-      make(
+      { class: failed ? "failed" : "" },
+      el(
         "div",
-        { className: "grow" },
-        to !== "" && make("p", { className: "note" }, "To ", words("name", to)),
+        { class: "grow" },
+        to !== "" && el("p", { class: "note" }, "To ", words("name", to)),
         words("text", text),
-        make("p", { className: "status" }, status),
+        el("p", { class: "status" }, status),
       ),
       drawActions(
         failed && drawAction("Retry", () => outbox.retry(key), small),

@@ -1,6 +1,6 @@
 /** @import { Conversation } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { Rows } from "../shared/rows.js";
 import { action, badgeText, setBadge } from "./controls.js";
 import { find } from "./dom.js";
@@ -20,26 +20,26 @@ export function mountWhispers({ conversations, chats, presence }) {
   function drawRow({ channel, user, unread, last }) {
     const onclick = action(() => chats.openWhisper(user, channel));
     const prefix = last !== null && last.from?.id !== user.id && "You: ";
-    const preview = make(
+    const preview = el(
       "span",
-      { className: "note preview" },
+      { class: "note preview" },
       prefix,
       last !== null && drawText(last),
     );
-    const button = make(
+    const button = el(
       "button",
-      { className: "conversation", onclick },
+      { class: "conversation", onclick },
       drawAvatar(user),
-      make("span", { className: "grow lines" }, drawTitle(user), preview),
+      el("span", { class: "grow lines" }, drawTitle(user), preview),
       last !== null && drawTime(last.ts),
       unread > 0 &&
-        make(
+        el(
           "span",
-          { className: "badge", role: "img", ariaLabel: `${unread} unread` },
+          { class: "badge", role: "img", "aria-label": `${unread} unread` },
           badgeText(unread),
         ),
     );
-    return make("li", {}, button);
+    return el("li", {}, button);
   }
 
   const more = find("more-whispers", HTMLButtonElement);

@@ -1,7 +1,7 @@
 /** @import { Client } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 /** @import { Frame, Wire } from "../state/wire.js" */
-import { make } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { find, icon } from "./dom.js";
 import { oncePerFrame, redrawOn } from "./redraw.js";
 import { Tail } from "./tail.js";
@@ -84,19 +84,19 @@ export function mountWireControls({ outage }) {
  * @param {Frame | string} what
  */
 function drawLine(ts, what) {
-  if (typeof what === "string") return make("li", { className: "link" }, what);
+  if (typeof what === "string") return el("li", { class: "link" }, what);
   const { kind, name, body } = what;
   const { op, ev, ...rest } = body;
-  const summary = make(
+  const summary = el(
     "summary",
-    { tabIndex: -1 },
-    make("time", {}, clock.format(ts)),
-    make("b", {}, `${op ? "↑" : "↓"} ${ev ?? name}`),
-    make("span", {}, asJson(rest).slice(0, LONGEST_PREVIEW)),
+    { tabindex: -1 },
+    el("time", {}, clock.format(ts)),
+    el("b", {}, `${op ? "↑" : "↓"} ${ev ?? name}`),
+    el("span", {}, asJson(rest).slice(0, LONGEST_PREVIEW)),
   );
-  const whole = make("pre", {});
+  const whole = el("pre", {});
   const ontoggle = () => (whole.textContent ||= asJson(body, 2));
-  return make("li", { className: kind }, make("details", { ontoggle }, summary, whole));
+  return el("li", { class: kind }, el("details", { ontoggle }, summary, whole));
 }
 
 /**

@@ -40,6 +40,7 @@ namespace Lobbyd.Testing
                 case "relay": Relay(order); break;
                 case "share": Share(order["id"]!, (JObject)order["values"]!, (JObject?)order["expect"]); break;
                 case "sync": Sync(order["id"]!); break;
+                case "measure": Measure(order); break;
                 case "throw": throwsOnNextMessage = true; break;
                 case "close": Client.Close(); break;
                 case "socket": socket?.Obey(order); break;
@@ -82,7 +83,7 @@ namespace Lobbyd.Testing
             client.MatchStarted += ticket => Say(new { saw = "ticket", address = ticket.Address });
             client.Events.ChatGap += gap => Say(new { saw = "gap", channel = gap.Channel, reason = gap.Reason });
             client.Events.ChatMessage += ShowMessage;
-            client.Events.MatchResult += ended => Say(new { saw = "match_result", result = ended.Result });
+            client.Events.MatchResult += ended => Say(new { saw = "match_result", result = ended.Result, reason = ended.Reason, ratings = Reflected.CheckedJson(ended)!["ratings"] });
             client.Relay.Message += (from, data) => Say(new { saw = "relay", from, data });
             client.Relay.Bytes += (from, bytes) => Say(new { saw = "relay", from, bytes = Convert.ToHexString(bytes).ToLowerInvariant() });
             client.Relay.Gap += from => Say(new { saw = "relay_gap", from });
@@ -193,6 +194,13 @@ namespace Lobbyd.Testing
         {
             await Client.Clock.SyncAsync();
             Say(new { saw = "result", id, now = Client.Clock.NowMs, round_trip = Client.Clock.RoundTripMs });
+        }
+
+        private async void Measure(JObject order)
+        {
+            var urls = order["urls"]!.ToObject<Dictionary<string, string>>()!;
+            var latency = await Client.MeasureLatencyAsync(urls, (int)order["samples"]!, TimeSpan.FromMilliseconds((int)order["timeout_ms"]!));
+            Say(new { saw = "result", id = order["id"], latency });
         }
 
         private void Say(object report)

@@ -49,6 +49,7 @@ namespace Lobbyd.Testing
             null => JValue.CreateNull(),
             Received received => CheckedJson(received)!,
             Array items => new JArray(((IEnumerable)items).Cast<object>().Select(ToJson)),
+            IDictionary map => new JObject(map.Keys.Cast<string>().Select(key => new JProperty(key, ToJson(map[key])))),
             _ => JToken.FromObject(value),
         };
     }

@@ -278,8 +278,40 @@ namespace Lobbyd
         public const string QueueFull = "queue_full";
         /// <summary>No match is waiting for the caller to accept it.</summary>
         public const string NoOffer = "no_offer";
+        /// <summary>The caller, or the party's member <c>user</c>, declined or left a match, and must wait for <c>retry_after_ms</c>.</summary>
+        public const string Penalized = "penalized";
+        /// <summary>One team has no seats for the roles that the party's members will play.</summary>
+        public const string RolesDoNotFit = "roles_do_not_fit";
+        /// <summary>There is no region in which all of the party's members can play.</summary>
+        public const string NoCommonRegion = "no_common_region";
+        /// <summary>The game has no such rating.</summary>
+        public const string NoSuchRating = "no_such_rating";
+        /// <summary>No queue takes its game servers from such a pool.</summary>
+        public const string NoSuchPool = "no_such_pool";
+        /// <summary>No game server has that id.</summary>
+        public const string NoSuchServer = "no_such_server";
+        /// <summary>As many game servers are registered as lobbyd allows.</summary>
+        public const string TooManyServers = "too_many_servers";
+        /// <summary>The game server has a match in play.</summary>
+        public const string ServerBusy = "server_busy";
+        /// <summary>The room is not in that match, or the match is not on record.</summary>
+        public const string NoSuchMatch = "no_such_match";
+        /// <summary>The match was called off before it had a game server.</summary>
+        public const string MatchCalledOff = "match_called_off";
+        /// <summary>The match has its result already.</summary>
+        public const string MatchFinished = "match_finished";
+        /// <summary>An entry of the proposed match no longer waits.</summary>
+        public const string EntryGone = "entry_gone";
+        /// <summary>The proposed match breaks a rule of its queue.</summary>
+        public const string InvalidMatch = "invalid_match";
+        /// <summary>The queue has lobbyd's own matcher.</summary>
+        public const string NotExternal = "not_external";
+        /// <summary>No queue made the room's match.</summary>
+        public const string NotQueueMatch = "not_queue_match";
         /// <summary>The game has no such board.</summary>
         public const string NoSuchBoard = "no_such_board";
+        /// <summary>The board follows a rating, and takes no other scores.</summary>
+        public const string FollowsRating = "follows_rating";
         /// <summary>The board keeps no such period.</summary>
         public const string NoSuchPeriod = "no_such_period";
         /// <summary>The user's sum on the board would be too large.</summary>
@@ -306,6 +338,30 @@ namespace Lobbyd
         public const string WouldShorten = "would_shorten";
         /// <summary>The ban cannot cover an address: the user is not a guest, or their address is not known.</summary>
         public const string NoAddress = "no_address";
+        /// <summary>The API has no such route, or the route has no such method.</summary>
+        public const string NoSuchRoute = "no_such_route";
+        /// <summary>The first request with this <c>Idempotency-Key</c> is still in progress.</summary>
+        public const string RequestInProgress = "request_in_progress";
+        /// <summary>The <c>Idempotency-Key</c> was used for another request.</summary>
+        public const string KeyReused = "key_reused";
+        /// <summary>The user was erased after the request first arrived.</summary>
+        public const string UserErased = "user_erased";
+        /// <summary>The backend decides too many groups for the user.</summary>
+        public const string TooManyGroups = "too_many_groups";
+        /// <summary>The room is a player's, and not a game server's.</summary>
+        public const string NotServerRoom = "not_server_room";
+        /// <summary>The backend has no profile of the user.</summary>
+        public const string NoSuchProfile = "no_such_profile";
+        /// <summary>A field of the card would leave its range.</summary>
+        public const string OutOfRange = "out_of_range";
+        /// <summary>No job that is waiting has that id.</summary>
+        public const string NoSuchJob = "no_such_job";
+        /// <summary>Too many jobs are waiting, in all or for the user.</summary>
+        public const string TooManyJobs = "too_many_jobs";
+        /// <summary>No failed event of the webhook has that id.</summary>
+        public const string NoSuchEvent = "no_such_event";
+        /// <summary>Too many events have been named in today's activity.</summary>
+        public const string TooManyEvents = "too_many_events";
     }
 
     /// <summary>Why events are missing. <c>trimmed</c>: they are too old to be kept. <c>reset</c>: the history was lost or rolled back.</summary>
@@ -365,11 +421,12 @@ namespace Lobbyd
         public const string Closed = "closed";
     }
 
-    /// <summary>Whether the host or the backend <c>finished</c> the match, or it ran into its <c>timeout</c>.</summary>
+    /// <summary>Whether the host or the backend <c>finished</c> the match, it ran into its <c>timeout</c>, or its game server stopped answering: <c>server_lost</c>.</summary>
     public static class ResultReason
     {
         public const string Finished = "finished";
         public const string Timeout = "timeout";
+        public const string ServerLost = "server_lost";
     }
 
     /// <summary>A <c>public</c> room is in its bucket's list. A <c>private</c> room can be joined only with its code or an invitation.</summary>

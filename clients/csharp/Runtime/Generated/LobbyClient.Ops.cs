@@ -151,13 +151,21 @@ namespace Lobbyd
         public Task<InPartyReply> PartyCreateAsync(PartyCreateRequest? request = null) =>
             Call("party.create", request?.ToJson() ?? new JObject(), changes: true, reply => new InPartyReply(reply));
 
+        /// <summary><c>party.update</c>: Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may.</summary>
+        public Task<InPartyReply> PartyUpdateAsync(PartyUpdateRequest? request = null) =>
+            Call("party.update", request?.ToJson() ?? new JObject(), changes: true, reply => new InPartyReply(reply));
+
+        /// <summary><c>party.set_member</c>: Sets the <c>roles</c> and the <c>latency</c> with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared.</summary>
+        public Task<InPartyReply> PartySetMemberAsync(PartySetMemberRequest? request = null) =>
+            Call("party.set_member", request?.ToJson() ?? new JObject(), changes: true, reply => new InPartyReply(reply));
+
         /// <summary><c>party.invite</c>: Invites a user to the caller's party. The invitation arrives in their inbox.</summary>
         public Task PartyInviteAsync(PartyInviteRequest request) =>
             Call("party.invite", request.ToJson(), changes: true, reply => reply);
 
-        /// <summary><c>party.join</c>: Joins a party to which the caller has been invited.</summary>
-        public Task<InPartyReply> PartyJoinAsync(PartyJoinRequest request) =>
-            Call("party.join", request.ToJson(), changes: true, reply => new InPartyReply(reply));
+        /// <summary><c>party.join</c>: Joins a party by its id (<c>party</c>), by its <c>code</c>, or through a friend who is in it (<c>user</c>). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs.</summary>
+        public Task<InPartyReply> PartyJoinAsync(PartyJoinRequest? request = null) =>
+            Call("party.join", request?.ToJson() ?? new JObject(), changes: true, reply => new InPartyReply(reply));
 
         /// <summary><c>party.get</c>: Reads the caller's party.</summary>
         public Task<InPartyReply> PartyGetAsync() =>
@@ -179,7 +187,7 @@ namespace Lobbyd
         public Task<QueueListReply> QueueListAsync() =>
             Call("queue.list", new JObject(), changes: false, reply => new QueueListReply(reply));
 
-        /// <summary><c>queue.join</c>: Joins a matchmaking queue. The match arrives as <c>room.state</c>. Joining again with the same attributes succeeds.</summary>
+        /// <summary><c>queue.join</c>: Joins a matchmaking queue. The match arrives as <c>room.state</c>. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room.</summary>
         public Task<InQueueReply> QueueJoinAsync(QueueJoinRequest request) =>
             Call("queue.join", request.ToJson(), changes: true, reply => new InQueueReply(reply));
 
@@ -190,6 +198,14 @@ namespace Lobbyd
         /// <summary><c>queue.leave</c>: Takes the caller and their party out of the queue, and declines any match that was offered.</summary>
         public Task QueueLeaveAsync(QueueLeaveRequest request) =>
             Call("queue.leave", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>rating.get</c>: Reads the ratings of up to 100 users.</summary>
+        public Task<PlayerRatingsReply> RatingGetAsync(RatingGetRequest request) =>
+            Call("rating.get", request.ToJson(), changes: false, reply => new PlayerRatingsReply(reply));
+
+        /// <summary><c>match.history</c>: Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database.</summary>
+        public Task<MatchPageReply> MatchHistoryAsync(MatchHistoryRequest? request = null) =>
+            Call("match.history", request?.ToJson() ?? new JObject(), changes: false, reply => new MatchPageReply(reply));
 
         /// <summary><c>friend.request</c>: Sends a friend request. If the other user has already sent one to the caller, the two become friends.</summary>
         public Task<RequestedReply> FriendRequestAsync(FriendRequestRequest request) =>

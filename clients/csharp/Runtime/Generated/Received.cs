@@ -35,6 +35,7 @@ namespace Lobbyd
             Ready = (bool)json["ready"]!;
             Connected = (bool)json["connected"]!;
             Data = json.Field("data") is { } @data ? (JToken)@data : default(JToken?);
+            Role = json.Field("role") is { } @role ? ((string)@role)! : default(string?);
         }
 
         public string Id { get; }
@@ -51,6 +52,9 @@ namespace Lobbyd
 
         /// <summary>Any JSON that the player has set with <c>room.set_member</c>.</summary>
         public JToken? Data { get; }
+
+        /// <summary>What they play in the match, if a queue with roles made it.</summary>
+        public string? Role { get; }
     }
 
     /// <summary>Somebody who watches a room, and takes no part in its matches.</summary>
@@ -117,6 +121,7 @@ namespace Lobbyd
             Match = json.Field("match") is { } @match ? ((string)@match)! : default(string?);
             PlayerHosted = json.Field("player_hosted") is { } @playerHosted ? (bool)@playerHosted : default(bool);
             Relay = json.Field("relay") is { } @relay ? (bool)@relay : default(bool);
+            Backfill = json.Field("backfill") is { } @backfill ? (bool)@backfill : default(bool);
             Members = Wire.ReadList(json["members"]!, item => new Member(item));
             Spectators = Wire.ReadList(json["spectators"]!, item => new Spectator(item));
             Authors = json.Field("authors") is { } @authors ? new RoomAuthors(@authors) : default(RoomAuthors?);
@@ -190,6 +195,9 @@ namespace Lobbyd
         /// <summary>True while the match is played through the relay.</summary>
         public bool Relay { get; }
 
+        /// <summary>True while the queue that made the match fills its free seats.</summary>
+        public bool Backfill { get; }
+
         /// <summary>In order of joining.</summary>
         public IReadOnlyList<Member> Members { get; }
 
@@ -233,6 +241,8 @@ namespace Lobbyd
             Id = ((string)json["id"]!)!;
             Name = ((string)json["name"]!)!;
             Connected = (bool)json["connected"]!;
+            Roles = json.Field("roles") is { } @roles ? Wire.ReadList(@roles, item => ((string)item)!) : default(IReadOnlyList<string>?);
+            Latency = json.Field("latency") is { } @latency ? Wire.ReadMap(@latency, item => (double?)item) : default(IReadOnlyDictionary<string, double?>?);
         }
 
         public string Id { get; }
@@ -241,6 +251,12 @@ namespace Lobbyd
 
         /// <summary>False while their place is kept for a player who has lost their connection.</summary>
         public bool Connected { get; }
+
+        /// <summary>The roles that the player will play, first choice first. Without any, they play whichever is needed.</summary>
+        public IReadOnlyList<string>? Roles { get; }
+
+        /// <summary>The round trip to each region, in milliseconds. The player is never matched in a region that is left out or null. Without any, every region will do.</summary>
+        public IReadOnlyDictionary<string, double?>? Latency { get; }
     }
 
     /// <summary>Players who follow their leader into rooms and queues.</summary>
@@ -252,6 +268,8 @@ namespace Lobbyd
             Version = (long)json["version"]!;
             Leader = ((string)json["leader"]!)!;
             Capacity = (long)json["capacity"]!;
+            Open = (bool)json["open"]!;
+            Code = json.Field("code") is { } @code ? ((string)@code)! : default(string?);
             Members = Wire.ReadList(json["members"]!, item => new PartyMember(item));
         }
 
@@ -264,6 +282,12 @@ namespace Lobbyd
         public string Leader { get; }
 
         public long Capacity { get; }
+
+        /// <summary>Whether the members' friends may join without an invitation.</summary>
+        public bool Open { get; }
+
+        /// <summary>Lets in anybody who has it. Null unless the leader has asked for one with <c>party.update</c>.</summary>
+        public string? Code { get; }
 
         /// <summary>In order of joining.</summary>
         public IReadOnlyList<PartyMember> Members { get; }
@@ -278,6 +302,7 @@ namespace Lobbyd
             Name = ((string)json["name"]!)!;
             Connected = (bool)json["connected"]!;
             Accepted = (bool)json["accepted"]!;
+            Roles = Wire.ReadList(json["roles"]!, item => ((string)item)!);
         }
 
         public string Id { get; }
@@ -288,6 +313,9 @@ namespace Lobbyd
 
         /// <summary>Whether they have accepted the match on offer.</summary>
         public bool Accepted { get; }
+
+        /// <summary>The roles that they will play, first choice first. Empty if any will do.</summary>
+        public IReadOnlyList<string> Roles { get; }
     }
 
     /// <summary>A player or a party that waits in a queue.</summary>
@@ -810,8 +838,15 @@ namespace Lobbyd
             Teams = Wire.ReadMap(json["teams"]!, item => (long)item);
             Attributes = Wire.ReadList(json["attributes"]!, item => ((string)item)!);
             Values = Wire.ReadMap(json["values"]!, item => Wire.ReadList(item, item => ((string)item)!));
+            MinPlayers = json.Field("min_players") is { } @minPlayers ? (long)@minPlayers : default(long?);
+            Roles = Wire.ReadMap(json["roles"]!, item => (long)item);
+            Regions = Wire.ReadList(json["regions"]!, item => ((string)item)!);
+            Rating = json.Field("rating") is { } @rating ? ((string)@rating)! : default(string?);
+            Backfill = (bool)json["backfill"]!;
             AcceptMs = (long)json["accept_ms"]!;
             Waiting = (long)json["waiting"]!;
+            Players = (long)json["players"]!;
+            EstimatedWaitMs = json.Field("estimated_wait_ms") is { } @estimatedWaitMs ? (long)@estimatedWaitMs : default(long?);
         }
 
         public string Name { get; }
@@ -825,11 +860,32 @@ namespace Lobbyd
         /// <summary>The values allowed, for each attribute that limits them.</summary>
         public IReadOnlyDictionary<string, IReadOnlyList<string>> Values { get; }
 
+        /// <summary>The fewest players with whom a match can start. Null if every seat must be filled.</summary>
+        public long? MinPlayers { get; }
+
+        /// <summary>The seats of each role in each team. Empty in a queue without roles.</summary>
+        public IReadOnlyDictionary<string, long> Roles { get; }
+
+        /// <summary>The regions for which <c>queue.join</c> takes a latency.</summary>
+        public IReadOnlyList<string> Regions { get; }
+
+        /// <summary>The name of the rating that its matches move, for <c>rating.get</c>.</summary>
+        public string? Rating { get; }
+
+        /// <summary>Whether a player may be put into a match that is in play.</summary>
+        public bool Backfill { get; }
+
         /// <summary>How long players have to accept a match. 0 if a match needs no accepting.</summary>
         public long AcceptMs { get; }
 
         /// <summary>The entries that can be matched now. A party is one entry.</summary>
         public long Waiting { get; }
+
+        /// <summary>The players in those entries.</summary>
+        public long Players { get; }
+
+        /// <summary>How long a player who joins now can expect to wait. Null if the queue has made no match for an hour.</summary>
+        public long? EstimatedWaitMs { get; }
     }
 
     /// <summary>The game's queues.</summary>
@@ -853,6 +909,164 @@ namespace Lobbyd
 
         /// <summary>Null if they wait in no queue.</summary>
         public QueueEntry? Entry { get; }
+    }
+
+    /// <summary>An estimate of a player's skill.</summary>
+    public sealed class PlayerRating : Received
+    {
+        internal PlayerRating(JToken json) : base(json)
+        {
+            Rating = (long)json["rating"]!;
+            Deviation = (long)json["deviation"]!;
+            Matches = (long)json["matches"]!;
+        }
+
+        /// <summary>Higher is better.</summary>
+        public long Rating { get; }
+
+        /// <summary>How far off <c>rating</c> may be. It falls with each match, and grows while the player is away.</summary>
+        public long Deviation { get; }
+
+        /// <summary>How many rated matches they have played.</summary>
+        public long Matches { get; }
+    }
+
+    /// <summary>The ratings of the users who were asked for.</summary>
+    public sealed class PlayerRatingsReply : Received
+    {
+        internal PlayerRatingsReply(JToken json) : base(json)
+        {
+            Ratings = Wire.ReadMap(json["ratings"]!, item => new PlayerRating(item));
+        }
+
+        /// <summary>By user id. Of a private rating, it has only the caller's own.</summary>
+        public IReadOnlyDictionary<string, PlayerRating> Ratings { get; }
+    }
+
+    /// <summary>How a match moved a player's rating.</summary>
+    public sealed class RatingChange : Received
+    {
+        internal RatingChange(JToken json) : base(json)
+        {
+            Before = (long)json["before"]!;
+            After = (long)json["after"]!;
+        }
+
+        public long Before { get; }
+
+        public long After { get; }
+    }
+
+    /// <summary>A player of a past match.</summary>
+    public sealed class PastPlayer : Received
+    {
+        internal PastPlayer(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Team = json.Field("team") is { } @team ? ((string)@team)! : default(string?);
+            Role = json.Field("role") is { } @role ? ((string)@role)! : default(string?);
+            Place = json.Field("place") is { } @place ? (long)@place : default(long?);
+            Left = (bool)json["left"]!;
+            Deserted = (bool)json["deserted"]!;
+            Substitute = (bool)json["substitute"]!;
+            Rating = json.Field("rating") is { } @rating ? new RatingChange(@rating) : default(RatingChange?);
+        }
+
+        public string Id { get; }
+
+        /// <summary>Their present name.</summary>
+        public string Name { get; }
+
+        public string? Team { get; }
+
+        public string? Role { get; }
+
+        /// <summary>Their team's place, or their own in a free-for-all. 1 is the best.</summary>
+        public long? Place { get; }
+
+        /// <summary>Whether they left, were removed or lost their seat before the end.</summary>
+        public bool Left { get; }
+
+        /// <summary>Whether their leaving counted as desertion.</summary>
+        public bool Deserted { get; }
+
+        /// <summary>Whether a queue put them into the match after it had begun.</summary>
+        public bool Substitute { get; }
+
+        /// <summary>Null if the match was not rated. Of a private rating, a player sees only their own.</summary>
+        public RatingChange? Rating { get; }
+    }
+
+    /// <summary>A match that the backend finished, or whose host gave a result.</summary>
+    public sealed class PastMatch : Received
+    {
+        internal PastMatch(JToken json) : base(json)
+        {
+            Match = ((string)json["match"]!)!;
+            Room = ((string)json["room"]!)!;
+            Bucket = ((string)json["bucket"]!)!;
+            Queue = json.Field("queue") is { } @queue ? ((string)@queue)! : default(string?);
+            Region = json.Field("region") is { } @region ? ((string)@region)! : default(string?);
+            Rating = json.Field("rating") is { } @rating ? ((string)@rating)! : default(string?);
+            Started = json.Field("started") is { } @started ? (long)@started : default(long?);
+            Finished = (long)json["finished"]!;
+            Result = json.Field("result") is { } @result ? (JToken)@result : default(JToken?);
+            HostResult = json.Field("host_result") is { } @hostResult ? (JToken)@hostResult : default(JToken?);
+            Ranks = json.Field("ranks") is { } @ranks ? Wire.ReadMap(@ranks, item => (long)item) : default(IReadOnlyDictionary<string, long>?);
+            Players = Wire.ReadList(json["players"]!, item => new PastPlayer(item));
+            Abridged = (bool)json["abridged"]!;
+        }
+
+        public string Match { get; }
+
+        public string Room { get; }
+
+        public string Bucket { get; }
+
+        /// <summary>The queue that chose its players. Null for any other match, such as a rematch.</summary>
+        public string? Queue { get; }
+
+        public string? Region { get; }
+
+        /// <summary>The name of the rating that it moved. Null if it was not rated.</summary>
+        public string? Rating { get; }
+
+        /// <summary>When it began, in Unix milliseconds.</summary>
+        public long? Started { get; }
+
+        /// <summary>When its result was given, in Unix milliseconds.</summary>
+        public long Finished { get; }
+
+        /// <summary>The JSON that the backend gave, or null.</summary>
+        public JToken? Result { get; }
+
+        /// <summary>The JSON that its host gave, or null. A modified client can claim anything.</summary>
+        public JToken? HostResult { get; }
+
+        /// <summary>Each team's place. Null if the backend gave none, and in a free-for-all, where only players have places.</summary>
+        public IReadOnlyDictionary<string, long>? Ranks { get; }
+
+        /// <summary>In order of place. A player who has been erased is missing.</summary>
+        public IReadOnlyList<PastPlayer> Players { get; }
+
+        /// <summary>True if the results, and perhaps some players, were left out so that the page fits in one message.</summary>
+        public bool Abridged { get; }
+    }
+
+    /// <summary>A page of past matches, newest first.</summary>
+    public sealed class MatchPageReply : Received
+    {
+        internal MatchPageReply(JToken json) : base(json)
+        {
+            Matches = Wire.ReadList(json["matches"]!, item => new PastMatch(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        public IReadOnlyList<PastMatch> Matches { get; }
+
+        /// <summary>The <c>cursor</c> for the next page. Null at the end.</summary>
+        public string? Next { get; }
     }
 
     /// <summary>The outcome of a friend request.</summary>
@@ -879,6 +1093,7 @@ namespace Lobbyd
             Status = ((string)json["status"]!)!;
             Text = ((string)json["text"]!)!;
             Room = json.Field("room") is { } @room ? ((string)@room)! : default(string?);
+            Party = json.Field("party") is { } @party ? ((string)@party)! : default(string?);
         }
 
         public string Id { get; }
@@ -898,6 +1113,9 @@ namespace Lobbyd
 
         /// <summary>The id of the room in which they can be joined.</summary>
         public string? Room { get; }
+
+        /// <summary>The id of their party, while it is open and has a free seat.</summary>
+        public string? Party { get; }
     }
 
     /// <summary>A page of friends, in order of id.</summary>
@@ -1053,6 +1271,7 @@ namespace Lobbyd
             Keep = ((string)json["keep"]!)!;
             Order = ((string)json["order"]!)!;
             Submit = ((string)json["submit"]!)!;
+            Rating = json.Field("rating") is { } @rating ? ((string)@rating)! : default(string?);
             Period = new BoardPeriod(json["period"]!);
         }
 
@@ -1066,6 +1285,9 @@ namespace Lobbyd
 
         /// <summary>One of <c>BoardSubmitters</c>.</summary>
         public string Submit { get; }
+
+        /// <summary>The rating that the board follows. Such a board takes no other scores.</summary>
+        public string? Rating { get; }
 
         /// <summary>The current period.</summary>
         public BoardPeriod Period { get; }
@@ -1638,6 +1860,7 @@ namespace Lobbyd
             Match = ((string)json["match"]!)!;
             Result = json.Field("result") is { } @result ? (JToken)@result : default(JToken?);
             Reason = ((string)json["reason"]!)!;
+            Ratings = json.Field("ratings") is { } @ratings ? Wire.ReadMap(@ratings, item => new RatingChange(item)) : default(IReadOnlyDictionary<string, RatingChange>?);
         }
 
         /// <summary>The room in which the match was played. The user may have left it, and it may have ended.</summary>
@@ -1645,11 +1868,14 @@ namespace Lobbyd
 
         public string Match { get; }
 
-        /// <summary>The JSON that the host or the backend gave. Null if they gave none, and after a timeout.</summary>
+        /// <summary>The JSON that the host or the backend gave. Null if they gave none, or if the match did not finish.</summary>
         public JToken? Result { get; }
 
         /// <summary>One of <c>ResultReason</c>.</summary>
         public string Reason { get; }
+
+        /// <summary>If the match was rated: how it moved each player's rating, by user id. It has only the user's own if the rating is private, or if those of over a hundred players would not fit.</summary>
+        public IReadOnlyDictionary<string, RatingChange>? Ratings { get; }
     }
 
     /// <summary>What another member of the room has sent with <c>relay.send</c>.</summary>

@@ -39,7 +39,7 @@ namespace Lobbyd
         /// <summary>A JWT for the account, as <c>hello</c> takes it.</summary>
         public string Token { get; set; }
 
-        /// <summary>Whose friends, scores, card and saves stay, if both the guest and the account have some. The other's are deleted. One of <c>LinkSide</c>.</summary>
+        /// <summary>Whose friends, scores, card, ratings and saves stay, if both the guest and the account have some. The other's are deleted, except that the account keeps each rating unless the guest's rests on more matches. One of <c>LinkSide</c>.</summary>
         public string? Keep { get; set; }
 
         public string? Nonce { get; set; }
@@ -970,11 +970,65 @@ namespace Lobbyd
         {
         }
 
+        /// <summary>If true, the members' friends may join without an invitation.</summary>
+        public bool? Open { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
         {
             var json = new JObject();
+            if (Open is { } @open) json["open"] = @open;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.update</c>.</summary>
+    public sealed class PartyUpdateRequest
+    {
+        public PartyUpdateRequest()
+        {
+        }
+
+        /// <summary>Whether the members' friends may join without an invitation.</summary>
+        public bool? Open { get; set; }
+
+        /// <summary>True gives the party a new code in place of any that it has, and false leaves it without one.</summary>
+        public bool? Code { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Open is { } @open) json["open"] = @open;
+            if (Code is { } @code) json["code"] = @code;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>party.set_member</c>.</summary>
+    public sealed class PartySetMemberRequest
+    {
+        public PartySetMemberRequest()
+        {
+        }
+
+        /// <summary>The roles that the player will play, first choice first. Without any, they play whichever is needed.</summary>
+        public IReadOnlyList<string>? Roles { get; set; }
+
+        /// <summary>The round trip to each region, in milliseconds. The player is never matched in a region that is left out or null. Without any, every region will do.</summary>
+        public IReadOnlyDictionary<string, double?>? Latency { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Roles is { } @roles) json["roles"] = Wire.WriteList(@roles, item => item);
+            if (Latency is { } @latency) json["latency"] = Wire.WriteMap(@latency, item => item);
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -1004,20 +1058,32 @@ namespace Lobbyd
     /// <summary>The fields of <c>party.join</c>.</summary>
     public sealed class PartyJoinRequest
     {
+        public PartyJoinRequest()
+        {
+        }
+
         public PartyJoinRequest(string @party)
         {
             Party = @party;
         }
 
-        /// <summary>From the <c>party.invite</c> item.</summary>
-        public string Party { get; set; }
+        /// <summary>The party's id, from the <c>party.invite</c> item or from a friend's <c>party</c>.</summary>
+        public string? Party { get; set; }
+
+        /// <summary>The party's code, as the player typed it.</summary>
+        public string? Code { get; set; }
+
+        /// <summary>A friend who is in an open party.</summary>
+        public string? User { get; set; }
 
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
         {
             var json = new JObject();
-            json["party"] = Party;
+            if (Party is { } @party) json["party"] = @party;
+            if (Code is { } @code) json["code"] = @code;
+            if (User is { } @user) json["user"] = @user;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -1095,6 +1161,12 @@ namespace Lobbyd
         /// <summary>A value for each of the queue's attributes.</summary>
         public IReadOnlyDictionary<string, string>? Attributes { get; set; }
 
+        /// <summary>The roles that the player will play, first choice first. Without any, they play whichever is needed.</summary>
+        public IReadOnlyList<string>? Roles { get; set; }
+
+        /// <summary>The round trip to each region, in milliseconds. The player is never matched in a region that is left out or null. Without any, every region will do.</summary>
+        public IReadOnlyDictionary<string, double?>? Latency { get; set; }
+
         /// <summary>Leaves the caller's party behind.</summary>
         public bool? Solo { get; set; }
 
@@ -1105,6 +1177,8 @@ namespace Lobbyd
             var json = new JObject();
             json["queue"] = Queue;
             if (Attributes is { } @attributes) json["attributes"] = Wire.WriteMap(@attributes, item => item);
+            if (Roles is { } @roles) json["roles"] = Wire.WriteList(@roles, item => item);
+            if (Latency is { } @latency) json["latency"] = Wire.WriteMap(@latency, item => item);
             if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
@@ -1149,6 +1223,52 @@ namespace Lobbyd
             var json = new JObject();
             json["queue"] = Queue;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>rating.get</c>.</summary>
+    public sealed class RatingGetRequest
+    {
+        public RatingGetRequest(string @rating, IReadOnlyList<string> @users)
+        {
+            Rating = @rating;
+            Users = @users;
+        }
+
+        /// <summary>The rating's name, as in the settings.</summary>
+        public string Rating { get; set; }
+
+        /// <summary>The ids of up to 100 users.</summary>
+        public IReadOnlyList<string> Users { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["rating"] = Rating;
+            json["users"] = Wire.WriteList(Users, item => item);
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>match.history</c>.</summary>
+    public sealed class MatchHistoryRequest
+    {
+        public MatchHistoryRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
             return json;
         }
     }

@@ -46,6 +46,8 @@ namespace Lobbyd.Internal
         /// <summary>A reply may come before its event, and the game expects to see its change after the await.</summary>
         public void Receive(Request request, JObject reply)
         {
+            // It takes the player out of a finished match's room. A repeat has no entry if it has been matched since.
+            if (request.Op == "queue.join" && reply["entry"] is JObject) Leave(Room?.Id);
             if (!request.Op.StartsWith("room.", StringComparison.Ordinal)) return;
             // After a repeat, the seat may be a later one.
             if (request is { Op: "room.leave", TimesSent: 1 }) Leave(Room?.Id);

@@ -223,8 +223,23 @@ func shared_get(options: Dictionary = {}) -> LobbydResult:
 
 
 ## Creates a party, a group that joins rooms and queues together, with the caller as its leader.
-func party_create() -> LobbydResult:
-	return await _request("party.create", {}, true)
+## Options: `open`.
+func party_create(options: Dictionary = {}) -> LobbydResult:
+	return await _request("party.create", {}, true, options)
+
+
+## Opens the party to its members' friends or closes it, and makes or removes its code. Only the
+## leader may.
+## Options: `open`, `code`.
+func party_update(options: Dictionary = {}) -> LobbydResult:
+	return await _request("party.update", {}, true, options)
+
+
+## Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A
+## field that is left out stays as it is, and an empty one is cleared.
+## Options: `roles`, `latency`.
+func party_set_member(options: Dictionary = {}) -> LobbydResult:
+	return await _request("party.set_member", {}, true, options)
 
 
 ## Invites a user to the caller's party. The invitation arrives in their inbox.
@@ -232,9 +247,13 @@ func party_invite(user: String) -> LobbydResult:
 	return await _request("party.invite", {"user": user}, true)
 
 
-## Joins a party to which the caller has been invited.
-func party_join(party: String) -> LobbydResult:
-	return await _request("party.join", {"party": party}, true)
+## Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`).
+## Without a code, the caller needs an invitation, or the party must be open and have a friend of
+## theirs.
+## `party` may be null.
+## Options: `code`, `user`.
+func party_join(party: Variant, options: Dictionary = {}) -> LobbydResult:
+	return await _request("party.join", {"party": party}, true, options)
 
 
 ## Reads the caller's party.
@@ -263,8 +282,9 @@ func queue_list() -> LobbydResult:
 
 
 ## Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same
-## attributes succeeds.
-## Options: `attributes`, `solo`.
+## attributes and roles succeeds. Whoever is still in the room of a queue's match that is over
+## leaves that room.
+## Options: `attributes`, `roles`, `latency`, `solo`.
 func queue_join(queue: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("queue.join", {"queue": queue}, true, options)
 
@@ -277,6 +297,18 @@ func queue_accept(queue: String) -> LobbydResult:
 ## Takes the caller and their party out of the queue, and declines any match that was offered.
 func queue_leave(queue: String) -> LobbydResult:
 	return await _request("queue.leave", {"queue": queue}, true)
+
+
+## Reads the ratings of up to 100 users.
+func rating_get(rating: String, users: Array) -> LobbydResult:
+	return await _request("rating.get", {"rating": rating, "users": users}, false)
+
+
+## Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a
+## database.
+## Options: `cursor`, `limit`.
+func match_history(options: Dictionary = {}) -> LobbydResult:
+	return await _request("match.history", {}, false, options)
 
 
 ## Sends a friend request. If the other user has already sent one to the caller, the two become

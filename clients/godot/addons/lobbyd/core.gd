@@ -172,6 +172,9 @@ func _request(
 	var result: LobbydResult = await request.finished
 	if op == "auth.refresh" and not result.error:
 		_connection.refreshed(request.fields.token, result.ok.expires)
+	# It takes the player out of a finished match's room. A repeat has no entry once it is matched.
+	if op == "queue.join" and not result.error and result.ok.get("entry") and seat.room:
+		seat._end("left")
 	return result
 
 
@@ -232,7 +235,7 @@ func _on_welcomed(welcome: Dictionary) -> void:
 	if is_replaced and had_user:
 		_outbox.fail_sent_changes()
 	# A handler of any of these steps may close the client.
-	var was_leaving := _outbox.has_tried("room.leave")
+	var was_leaving := _outbox.has_tried("room.leave") or _outbox.has_tried("queue.join")
 	var party_reason := _why_ended("party.leave")
 	var entry_reason := "matched" if _is_matched(welcome) else _why_ended("queue.leave")
 	if connection == _connection:

@@ -218,8 +218,41 @@ const NO_SUCH_QUEUE := "no_such_queue"
 const QUEUE_FULL := "queue_full"
 ## No match is waiting for the caller to accept it.
 const NO_OFFER := "no_offer"
+## The caller, or the party's member `user`, declined or left a match, and must wait for
+## `retry_after_ms`.
+const PENALIZED := "penalized"
+## One team has no seats for the roles that the party's members will play.
+const ROLES_DO_NOT_FIT := "roles_do_not_fit"
+## There is no region in which all of the party's members can play.
+const NO_COMMON_REGION := "no_common_region"
+## The game has no such rating.
+const NO_SUCH_RATING := "no_such_rating"
+## No queue takes its game servers from such a pool.
+const NO_SUCH_POOL := "no_such_pool"
+## No game server has that id.
+const NO_SUCH_SERVER := "no_such_server"
+## As many game servers are registered as lobbyd allows.
+const TOO_MANY_SERVERS := "too_many_servers"
+## The game server has a match in play.
+const SERVER_BUSY := "server_busy"
+## The room is not in that match, or the match is not on record.
+const NO_SUCH_MATCH := "no_such_match"
+## The match was called off before it had a game server.
+const MATCH_CALLED_OFF := "match_called_off"
+## The match has its result already.
+const MATCH_FINISHED := "match_finished"
+## An entry of the proposed match no longer waits.
+const ENTRY_GONE := "entry_gone"
+## The proposed match breaks a rule of its queue.
+const INVALID_MATCH := "invalid_match"
+## The queue has lobbyd's own matcher.
+const NOT_EXTERNAL := "not_external"
+## No queue made the room's match.
+const NOT_QUEUE_MATCH := "not_queue_match"
 ## The game has no such board.
 const NO_SUCH_BOARD := "no_such_board"
+## The board follows a rating, and takes no other scores.
+const FOLLOWS_RATING := "follows_rating"
 ## The board keeps no such period.
 const NO_SUCH_PERIOD := "no_such_period"
 ## The user's sum on the board would be too large.
@@ -246,3 +279,27 @@ const TOO_MANY_MUTES := "too_many_mutes"
 const WOULD_SHORTEN := "would_shorten"
 ## The ban cannot cover an address: the user is not a guest, or their address is not known.
 const NO_ADDRESS := "no_address"
+## The API has no such route, or the route has no such method.
+const NO_SUCH_ROUTE := "no_such_route"
+## The first request with this `Idempotency-Key` is still in progress.
+const REQUEST_IN_PROGRESS := "request_in_progress"
+## The `Idempotency-Key` was used for another request.
+const KEY_REUSED := "key_reused"
+## The user was erased after the request first arrived.
+const USER_ERASED := "user_erased"
+## The backend decides too many groups for the user.
+const TOO_MANY_GROUPS := "too_many_groups"
+## The room is a player's, and not a game server's.
+const NOT_SERVER_ROOM := "not_server_room"
+## The backend has no profile of the user.
+const NO_SUCH_PROFILE := "no_such_profile"
+## A field of the card would leave its range.
+const OUT_OF_RANGE := "out_of_range"
+## No job that is waiting has that id.
+const NO_SUCH_JOB := "no_such_job"
+## Too many jobs are waiting, in all or for the user.
+const TOO_MANY_JOBS := "too_many_jobs"
+## No failed event of the webhook has that id.
+const NO_SUCH_EVENT := "no_such_event"
+## Too many events have been named in today's activity.
+const TOO_MANY_EVENTS := "too_many_events"

@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub static STATUS: Script<SetStatus, Profile> = script!("social/status");
-pub static SHOW_ROOM: PositionalScript<ShowRoom, ()> = script!("social/show_room");
+pub static SHOW_JOINABLE: PositionalScript<ShowJoinable, ()> = script!("social/show_joinable");
 pub static CHECK_WHISPER: Script<CheckWhisper, WhisperAllowed> = script!("social/check_whisper");
 pub static IS_CONTACTABLE: BatchScript<IsContactable, bool> = script!("social/is_contactable");
 /// Answers with entries of the index of names, each `<folded name>\n<user>`.
@@ -46,9 +46,10 @@ pub struct WhisperAllowed {
 }
 
 arguments! {
-    pub struct ShowRoom<'a> {
+    pub struct ShowJoinable<'a> {
         pub user: &'a UserId,
         pub room: Option<RoomId>,
+        pub party: Option<RoomId>,
     }
 
     pub struct IsContactable<'a> {
