@@ -33,7 +33,10 @@ use axum::{Json, Router, http::StatusCode, middleware::from_fn_with_state, routi
 
 pub(crate) use self::guard::has_key;
 use self::{guard::Guard, route::ROOT};
-use crate::{app::Node, protocol::{Code, ErrorReason}};
+use crate::{
+    app::Node,
+    protocol::{Code, ErrorReason},
+};
 
 pub fn routes(node: &Arc<Node>) -> Router {
     if node.context.config.api.key.is_empty() {

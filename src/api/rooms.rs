@@ -16,7 +16,10 @@ use crate::{
     app::{MatchResult, Node},
     features::{
         lobby::{ListRequest, Listings},
-        rooms::{Assignment, Backfill, RoomUnlessEnded, RoomAnswer, RoomPage, ServerChanges, ServerRoom, UserRoom, no_such_room},
+        rooms::{
+            Assignment, Backfill, RoomAnswer, RoomPage, RoomUnlessEnded, ServerChanges, ServerRoom, UserRoom,
+            no_such_room,
+        },
         shared_state::SharedValues,
     },
     protocol::{
@@ -145,7 +148,9 @@ async fn read_users_room(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> An
 
 async fn list_joinable_rooms(node: State<Arc<Node>>, Query(query): Query<JoinableRooms>) -> Answer<Listings> {
     let filter = query.filter.map(|json| Filter::parse_strictly(json.as_bytes())).transpose();
-    let filter = filter.map_err(|error| error.code.because(format!("filter: {error}")).reason(ErrorReason::InvalidField).field("filter"))?;
+    let filter = filter.map_err(|error| {
+        error.code.because(format!("filter: {error}")).reason(ErrorReason::InvalidField).field("filter")
+    })?;
     let request = ListRequest { bucket: query.bucket, limit: query.limit, cursor: query.cursor, filter };
     node.features.lobby.list(None, request).await.map(Json)
 }

@@ -13,7 +13,7 @@ use crate::{
     config::DAY_MS,
     features::{
         boards::{Boards, MatchScore, MatchScores, UnknownBoard},
-        rooms::{RoomUnlessEnded, Outcome, Rooms},
+        rooms::{Outcome, RoomUnlessEnded, Rooms},
     },
     jobs::{Job, JobHandlers, ScheduledJobs},
     protocol::{Error, Result, RoomId},
@@ -67,7 +67,12 @@ pub struct MatchResults {
 }
 
 impl MatchResults {
-    pub async fn finish(&self, room: RoomId, result: MatchResult, key: Option<IdempotencyKey>) -> Result<RoomUnlessEnded> {
+    pub async fn finish(
+        &self,
+        room: RoomId,
+        result: MatchResult,
+        key: Option<IdempotencyKey>,
+    ) -> Result<RoomUnlessEnded> {
         let MatchResult { outcome, scores: MatchScores { scores } } = result;
         let Some(scores) = scores.filter(|scores| !scores.is_empty()) else {
             return self.rooms.finish(&room, outcome, key).await;

@@ -145,7 +145,11 @@ impl Queue {
         if let Some(min_players) = self.min_players {
             ensure!(sizes.len() == 1, "{} needs teams of one size", key("min_players"));
             within(&key("min_players"), min_players, 1..=self.players())?;
-            ensure!(min_players > 1 || self.rating.is_none(), "{} must be at least 2 with a rating", key("min_players"));
+            ensure!(
+                min_players > 1 || self.rating.is_none(),
+                "{} must be at least 2 with a rating",
+                key("min_players")
+            );
         }
         within(&key("fill_ms"), self.fill_ms, 0..=3_600_000)?;
         ensure!(self.roles.len() <= MAX_ROLES, "{} takes at most {MAX_ROLES}", key("roles"));

@@ -30,7 +30,8 @@ pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
 pub use ids::{
     ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, PoolName, QueueName, RatingName,
-    RegionName, ReportId, RoleName, RoomId, SaveKey, SearchText, ServerId, SharedKey, SignalType, TeamName, User, UserId,
+    RegionName, ReportId, RoleName, RoomId, SaveKey, SearchText, ServerId, SharedKey, SignalType, TeamName, User,
+    UserId,
 };
 pub use limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES, REQUEST_DEADLINE};
 pub use lookup::Lookup;

@@ -71,7 +71,8 @@ impl Matchmaking {
         page.truncate(size);
         let list = |(summary, order): (String, f64)| {
             let PoolEntry { id, attributes, members, latency } = decode(summary.as_bytes())?;
-            let members = members.into_iter().map(|one| ListedMember { id: one.id, rating: one.rating, roles: one.roles });
+            let members =
+                members.into_iter().map(|one| ListedMember { id: one.id, rating: one.rating, roles: one.roles });
             let (since, attributes) = (order as u64 / 1000, decode(attributes.as_bytes())?);
             Ok(ListedEntry { id, since, attributes, members: members.collect(), latency })
         };
@@ -90,7 +91,8 @@ impl Matchmaking {
             return Err(Code::Conflict.because(cause).reason(ErrorReason::NotExternal));
         }
         let (ids, teams) = proposal.positions(maker)?;
-        let found = maker.seats.ask(&READ_ENTRIES, &maker.bucket, &ReadEntries { entries: &ids, nonce: &nonce }).await?;
+        let found =
+            maker.seats.ask(&READ_ENTRIES, &maker.bucket, &ReadEntries { entries: &ids, nonce: &nonce }).await?;
         if let Some(earlier) = found.earlier {
             return decode(earlier.as_bytes());
         }
@@ -113,7 +115,10 @@ impl Matchmaking {
         } else if choice.has_offline(&findings) {
             return Err(gone("teams: one of the players has gone offline".into()));
         }
-        maker.make(&choice, &nonce).await?.ok_or_else(|| gone("teams: one of the entries has just stopped waiting".into()))
+        maker
+            .make(&choice, &nonce)
+            .await?
+            .ok_or_else(|| gone("teams: one of the entries has just stopped waiting".into()))
     }
 }
 

@@ -127,7 +127,8 @@ impl Matchmaking {
         let preferences = self.preferences(application, &users).await?;
         let latency = terms::worst_latency(queue, &preferences);
         let members = users.into_iter().zip(ratings).zip(preferences);
-        let members = members.map(|((id, rating), own)| PoolMember { id, rating, roles: own.roles.unwrap_or_default() });
+        let members =
+            members.map(|((id, rating), own)| PoolMember { id, rating, roles: own.roles.unwrap_or_default() });
         let summary = PoolEntry { id: id.clone(), attributes: attributes.clone(), members: members.collect(), latency };
         terms::admit(queue, &summary, 0)?;
         let entry = EntryFields {

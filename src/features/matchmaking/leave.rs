@@ -32,7 +32,8 @@ impl Matchmaking {
     /// The backend takes a user out of a queue.
     pub async fn remove(&self, user: &UserId, queue: &QueueName, nonce: Option<IdempotencyKey>) -> Result<Empty> {
         self.queue(queue)?;
-        let was_waiting = self.seats.remove(user, None, &nonce, &LEAVE, &Leave { queue, cause: Cause::Backend }).await?;
+        let was_waiting =
+            self.seats.remove(user, None, &nonce, &LEAVE, &Leave { queue, cause: Cause::Backend }).await?;
         was_waiting
             .then_some(Empty {})
             .ok_or_else(|| Code::NotFound.because("the user is not in that queue").reason(ErrorReason::NotInQueue))

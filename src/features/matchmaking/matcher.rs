@@ -102,7 +102,8 @@ impl Matcher {
     async fn catch_up(&self, known: Option<Known>, leased: &Leased) -> Result<Option<Known>> {
         let MatchMaker { context, seats, prefix, queue, .. } = &*self.maker;
         let Some(mut known) = known.filter(|_| !leased.must_reload) else {
-            let pool = Pool::read(&context.redis, prefix, queue, if leased.waiting > 0 { usize::MAX } else { 0 }).await?;
+            let pool =
+                Pool::read(&context.redis, prefix, queue, if leased.waiting > 0 { usize::MAX } else { 0 }).await?;
             let (vacancies_changed, reload_at) = (leased.vacancies_changed.clone(), Instant::now() + RELOAD_INTERVAL);
             return Ok(Some(Known { pool, open_matches: None, vacancies_changed, reload_at, idle_until: None }));
         };

@@ -81,7 +81,8 @@ impl Matchmaking {
     async fn in_every_queue(&self, request: &OnPenalty<'_>) -> Result<Penalties> {
         let calls: Vec<_> = self.queues.values().map(|one| self.seats.ask(&PENALTY, &one.bucket, request)).collect();
         let found = self.queues.keys().zip(try_join_all(calls).await?).filter(|(_, found)| found.count > 0);
-        let penalties = found.map(|(queue, found)| Penalty { queue: queue.clone(), count: found.count, until: found.until });
+        let penalties =
+            found.map(|(queue, found)| Penalty { queue: queue.clone(), count: found.count, until: found.until });
         Ok(Penalties { penalties: penalties.collect() })
     }
 }
@@ -95,6 +96,8 @@ impl Erase for Matchmaking {
 
 impl Transfer for Matchmaking {
     async fn transfer(&self, Link { guest, account, .. }: &Link) -> Result<()> {
-        self.in_every_queue(&OnPenalty { user: guest, lift: true, heir: Some(&account.id), nonce: None }).await.map(drop)
+        self.in_every_queue(&OnPenalty { user: guest, lift: true, heir: Some(&account.id), nonce: None })
+            .await
+            .map(drop)
     }
 }

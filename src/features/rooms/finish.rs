@@ -40,7 +40,8 @@ impl Rooms {
                 after => after?,
             };
             if outcome.ranks().is_some()
-                && let Roster { rated: Some(rated), started, .. } = self.seats.ask(&READ_ROSTER, bucket, of_match).await?
+                && let Roster { rated: Some(rated), started, .. } =
+                    self.seats.ask(&READ_ROSTER, bucket, of_match).await?
             {
                 self.ratings.apply(match_id, started, &decode(rated.as_bytes())?).await?;
             }

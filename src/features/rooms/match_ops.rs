@@ -55,7 +55,12 @@ impl Rooms {
         self.room_after(&ASSIGN, &room.bucket(), &Act::by_backend(room, &nonce, &server)).await
     }
 
-    pub async fn set_backfill(&self, room: &RoomId, wish: Backfill, nonce: Option<IdempotencyKey>) -> Result<RoomAnswer> {
+    pub async fn set_backfill(
+        &self,
+        room: &RoomId,
+        wish: Backfill,
+        nonce: Option<IdempotencyKey>,
+    ) -> Result<RoomAnswer> {
         self.room_after(&SET_BACKFILL, &room.bucket(), &Act::by_backend(room, &nonce, &wish)).await
     }
 

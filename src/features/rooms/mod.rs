@@ -36,7 +36,7 @@ pub use snapshot::RoomSnapshot;
 pub use stored_fields::RoomFields;
 pub use tickets::Ticket;
 pub use types::{
-    AuthoredRoom, Event, InRoom, JoinRequest, MemberChanges, Place, QuickJoinRequest, RoomAnswer,
-    RoomPage, ServerChanges, ServerRoom, Target, UserRoom, no_such_room,
+    AuthoredRoom, Event, InRoom, JoinRequest, MemberChanges, Place, QuickJoinRequest, RoomAnswer, RoomPage,
+    ServerChanges, ServerRoom, Target, UserRoom, no_such_room,
 };
 pub use webhook::{RoomChange, register_events};
