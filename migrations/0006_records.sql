@@ -77,9 +77,15 @@ CREATE TABLE matches (
   is_late BIGINT,
   result TEXT,
   host_id TEXT COLLATE BINARY,
-  host_result TEXT
+  host_result TEXT,
+  queue TEXT,
+  region TEXT,
+  rating TEXT,
+  -- JSON. Only teams' places, so that it names no user.
+  ranks TEXT
 );
-CREATE INDEX matches_by_time ON matches (finished_at);
+CREATE INDEX matches_by_time ON matches (finished_at, match_id);
+CREATE INDEX matches_by_bucket ON matches (bucket, finished_at, match_id);
 CREATE INDEX matches_by_host ON matches (host_id) WHERE host_id IS NOT NULL;
 
 CREATE TABLE match_players (
@@ -87,6 +93,14 @@ CREATE TABLE match_players (
   user_id TEXT COLLATE BINARY NOT NULL,
   team TEXT,
   has_left BIGINT,
+  -- A copy of the match's, so that one index has each user's matches in order.
+  finished_at BIGINT,
+  role TEXT,
+  place BIGINT,
+  is_deserter BIGINT,
+  is_substitute BIGINT,
+  rating_before BIGINT,
+  rating_after BIGINT,
   PRIMARY KEY (match_id, user_id)
 );
-CREATE INDEX match_players_by_user ON match_players (user_id);
+CREATE INDEX match_players_by_user ON match_players (user_id, finished_at, match_id);

@@ -1,6 +1,6 @@
 -- The matches of a bucket that wait for a server. Of very many it gives a random part, so that none is hidden for good.
 -- Key: the bucket. Result: matches, longest wait first.
--- include: lib/request, rooms/lib/unassigned
+-- include: lib/request, rooms/lib/room, rooms/lib/unassigned
 -- flags: allow-oom
 
 local MAX_MATCHES = 200

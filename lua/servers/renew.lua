@@ -18,4 +18,5 @@ server.expires = Clock.ms + Request.wait_ms + server.ttl_ms
 -- Unless it has called since, it may have crashed, and a match does better to wait for another.
 server.is_held = server.is_held or server.renewed == Request.hung_up or nil
 Server.store(server)
+Server.renew_keys()
 return Reply.ok({ is_registered = true, binding = server.binding })

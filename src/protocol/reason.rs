@@ -43,7 +43,7 @@ pub enum ErrorReason {
     /// The server's settings leave this feature off.
     FeatureOff,
 
-    /// The connection sends requests too fast.
+    /// The connection sends requests too fast, or the user reads past matches too fast.
     TooManyRequests,
     /// The user has too many connections.
     TooManyConnections,

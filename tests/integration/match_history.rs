@@ -64,6 +64,11 @@ async fn players_and_the_backend_page_through_matches_with_places_and_ratings(en
     node.api("GET /matches/0123", Value::Null).await.refused(404, "not_found");
     ana.refused("match.history", json!({"cursor": "nonsense"}), "bad_request").await;
     assert_eq!(node.api_get("/users/bo/export").await["matches"][0]["rating"], change(1500, 1342));
+
+    for _ in 0..60 {
+        cy.ok("match.history", json!({"limit": 1})).await;
+    }
+    cy.refused("match.history", json!({}), "rate_limited").await;
 }
 
 async fn a_guests_matches_move_to_their_account_and_go_with_it(engine: Engine) {

@@ -31,7 +31,7 @@ async fn put(node: &Endpoint, id: &str, fields: Value) -> Value {
 }
 
 async fn next_match(node: &Endpoint, id: &str, fields: Value) -> Value {
-    let game = put(node, id, merged(json!({"wait_ms": 20_000}), fields)).await["match"].take();
+    let game = put(node, id, merged(json!({"wait_ms": 30_000}), fields)).await["match"].take();
     assert!(game.is_object(), "{id} got no match");
     game
 }
@@ -146,14 +146,14 @@ async fn a_server_is_free_again_only_when_it_says_so_and_then_gets_the_rematch()
 async fn a_match_gets_a_server_of_its_region_and_a_region_without_one_holds_up_no_other() {
     let stack = Stack::start().await;
     let launch = with_pool(&stack).set("queues.duel.regions", "eu,us");
-    let node = launch.set("queues.solo.teams.all", "1").set("queues.solo.servers", "practice").ready().await;
+    let node = launch.set("queues.solo.teams.all", "2").set("queues.solo.servers", "practice").ready().await;
     for (fields, status, reason, field) in [
         (json!({"pool": "arean"}), 404, "no_such_pool", None),
         (json!({"region": "asia"}), 400, "invalid_field", Some("region")),
         (json!({}), 400, "invalid_field", Some("region")),
         (json!({"region": "eu", "match": "m"}), 400, "invalid_field", Some("room")),
         (json!({"region": "eu", "version": 1}), 400, "invalid_field", Some("version")),
-        (json!({"region": "eu", "wait_ms": 25_001}), 400, "invalid_field", Some("wait_ms")),
+        (json!({"region": "eu", "wait_ms": -1}), 400, "invalid_field", Some("wait_ms")),
     ] {
         let Answer { status: given, body, .. } = try_put(&node, "s", fields).await;
         let error = &body["error"];

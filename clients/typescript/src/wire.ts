@@ -1202,7 +1202,7 @@ export type ErrorReason =
   | "yourself"
   /** The server's settings leave this feature off. */
   | "feature_off"
-  /** The connection sends requests too fast. */
+  /** The connection sends requests too fast, or the user reads past matches too fast. */
   | "too_many_requests"
   /** The user has too many connections. */
   | "too_many_connections"

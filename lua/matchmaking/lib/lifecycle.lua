@@ -1,6 +1,6 @@
 -- How the groups of a queue's bucket lose members and end.
--- include: seats/lib/kind, seats/lib/seat, rooms/lib/lifecycle, rooms/lib/match_record, matchmaking/lib/entry
--- include: matchmaking/lib/requeue
+-- include: lib/clock, seats/lib/kind, seats/lib/seat, rooms/lib/lifecycle, rooms/lib/match_record
+-- include: matchmaking/lib/entry, matchmaking/lib/requeue
 
 do
   local keep_room = Lifecycle.call_off
@@ -13,8 +13,10 @@ do
       -- This is a rematch, which the host started.
       return keep_room(room)
     end
+    local has_timed_out = room.state_ends <= Clock.ms
     Lifecycle.end_room(room, 'closed')
     for _, kept in ipairs(entries) do
+      kept.room.entry.was_unserved = kept.room.entry.was_unserved or has_timed_out or nil
       Requeue.restore(kept, room)
     end
   end

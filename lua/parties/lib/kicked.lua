@@ -3,13 +3,22 @@
 
 local Kicked = { MOST = 200 }
 
+--- The list has these in place of ids, so that an erasure need not search every party.
+---@param party table
+---@param user string
+---@return string
+function Kicked.digest(party, user)
+  return redis.sha1hex(party.id .. user)
+end
+
 --- The user's place in the list, if they are in it.
 ---@param party table
 ---@param user string
 ---@return integer?
 function Kicked.find(party, user)
+  local digest = Kicked.digest(party, user)
   for index, kicked in ipairs(party.needs_invitation or {}) do
-    if kicked == user then
+    if kicked == digest then
       return index
     end
   end
@@ -19,7 +28,7 @@ end
 ---@param user string
 function Kicked.add(party, user)
   party.needs_invitation = party.needs_invitation or {}
-  table.insert(party.needs_invitation, user)
+  table.insert(party.needs_invitation, Kicked.digest(party, user))
   if #party.needs_invitation > Kicked.MOST then
     table.remove(party.needs_invitation, 1)
   end

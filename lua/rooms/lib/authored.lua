@@ -48,7 +48,9 @@ function Authored.clear_record(match)
     return
   end
   for _, player in ipairs(record.roster) do
-    player.name = player.id == Request.author and 'Erased' or player.name
+    if player.id == Request.author then
+      player.name, player.rating = 'Erased', nil
+    end
   end
   Authored.clear(record.last)
   redis.call('SET', MatchRecord.key(match), cjson.encode(record), 'KEEPTTL')

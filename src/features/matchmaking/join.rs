@@ -88,17 +88,21 @@ impl Matchmaking {
     /// Takes the caller and their party out of the rooms of matches that are over, so that they can queue again
     /// straight from a result. Nobody loses a seat if the queue would still refuse them.
     async fn leave_finished_matches(&self, application: &Application<'_>, seated: Error) -> Result<()> {
-        let Ok(followers) = self.seats.followers(&application.params()).await else { return Err(seated) };
-        let mut seats = Vec::new();
-        for user in once(&application.session.user.id).chain(followers.iter().map(|follower| &follower.id)) {
-            seats.extend(self.seats.seat_of(user).await?.map(|seat| (user, seat)));
-        }
         let is_over = |seat: &dyn Snapshot| {
             let is_between_matches = RoomSnapshot::room_of(seat).is_some_and(|room| room.match_id.is_none());
             is_between_matches && QueueKind::serves(&seat.id().bucket())
         };
+        let caller = &application.session.user.id;
+        let mut seats = Vec::from_iter(self.seats.seat_of(caller).await?.map(|seat| (caller, seat)));
         if !seats.iter().all(|(_, seat)| is_over(&**seat)) {
             return Err(seated);
+        }
+        let followers = self.seats.followers(&application.params()).await?;
+        for PartyMember { id, .. } in &followers {
+            match self.seats.seat_of(id).await? {
+                Some(seat) if !is_over(&*seat) => return Err(seated),
+                seat => seats.extend(seat.map(|seat| (id, seat))),
+            }
         }
         let request = self.request(application, &followers).await?;
         let rehearsal = self.seats.rehearse(application.params(), &JOIN, &request).await;

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::{
     maker::{Choice, Findings, MatchMaker},
@@ -20,6 +20,8 @@ use crate::{
 /// The pause after a pass that left nothing to do.
 const INTERVAL: Duration = Duration::from_millis(200);
 const LEASE_MS: u64 = 2000;
+/// Well within the lease. The next pass completes what is cut short.
+const LONGEST_ASSIGNING: Duration = Duration::from_secs(1);
 /// A pass ends after matching this many, and the next begins at once.
 const PLAYERS_PER_PASS: usize = 300;
 const MATCHES_AT_ONCE: usize = 8;
@@ -82,7 +84,7 @@ impl Matcher {
         let Some(leased) = pass.leased else { return Ok(pass.more) };
         if leased.has_unassigned {
             // A pool that is away must not stop the matching.
-            self.servers.assign_waiting(&maker.bucket).await.ok();
+            timeout(LONGEST_ASSIGNING, self.servers.assign_waiting(&maker.bucket)).await.ok();
         }
         let Some(mut known) = self.catch_up(known, &leased).await? else { return Ok(false) };
         let outcome = if leased.agreed && known.pool.outdated().next().is_some() {

@@ -9,6 +9,7 @@ mod balance;
 mod blocks;
 mod external;
 mod lane;
+mod lineup;
 mod matches;
 mod pool;
 mod runs;
@@ -19,7 +20,11 @@ mod widening;
 
 use std::time::Duration;
 
-pub use self::{blocks::Blocks, external::arrange};
+pub use self::{
+    blocks::Blocks,
+    external::arrange,
+    lineup::{Lineup, Seated},
+};
 use self::{
     lane::Lanes,
     pool::Pool,
@@ -27,26 +32,6 @@ use self::{
 };
 use super::waiting::{Player, Vacancy, Waiting};
 use crate::config::{Matcher, Queue};
-
-/// An entry's place in a match.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Seated {
-    /// In the pool.
-    pub position: usize,
-    pub team: usize,
-    /// One for each player. Empty if the queue has no roles.
-    pub roles: Vec<usize>,
-}
-
-/// A new match, or the substitutes for a running one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lineup {
-    /// The index of the vacancy that it fills.
-    pub vacancy: Option<usize>,
-    pub region: Option<usize>,
-    /// Longest wait first.
-    pub entries: Vec<Seated>,
-}
 
 #[derive(Debug)]
 pub struct Plan {

@@ -90,10 +90,15 @@ impl Parties {
         // A request that leads nowhere now may be a repeat of one that led to the caller's party.
         let bucket = &wanted.or_else(|| session.party().map(|party| party.bucket())).ok_or_else(no_such_party)?;
         let params = JoinParams { session, bucket, party_mode: PartyMode::SOLO, nonce, new_id: None };
+        let needs_no_invitation = join.code.is_some() || join.friend.is_some();
         let entered = self.seats()?.enter(params, &JOIN, |_| Ok(join)).await?;
         let joined = seen_by(session, entered.snapshot());
         reply.ok(&joined)?;
         entered.finish().await?;
+        // Somebody whom no member asked for must not cost the party its place in a queue.
+        if needs_no_invitation {
+            return Ok(());
+        }
         let leader = joined.party.as_ref().map_or(&session.user.id, |party| &party.leader);
         self.matchmaking.end_if_party_changed(leader).await
     }

@@ -96,8 +96,8 @@ impl Source for ResultQueues {
         let QueuedResult { mut result, players, rated } = decode(json.as_bytes())?;
         if let Some(rated) = &rated {
             // First, so that a player who has the result reads the new ratings.
-            self.ratings.apply(&result.match_id, result.started, rated).await?;
-            result.ratings = Some(rated.shown());
+            let is_applied = self.ratings.apply(&result.match_id, result.started, rated).await?;
+            result.ratings = is_applied.then(|| rated.shown());
         }
         let is_private = rated.is_some_and(|rated| Rating::is_private(&self.config.ratings, &rated.rating));
         if is_private || fitting(&[&result.ratings], MAX_RATINGS_BYTES) == 0 {

@@ -94,14 +94,15 @@ impl Ratings {
     }
 
     /// Moves each player's rating once, however often it is called. `started` is when the match began.
-    pub async fn apply(&self, match_id: &str, started: Option<u64>, rated: &RatedMatch) -> Result<()> {
+    /// False if the changes have to be dropped.
+    pub async fn apply(&self, match_id: &str, started: Option<u64>, rated: &RatedMatch) -> Result<bool> {
         let (rating, age_ms) = (&rated.rating, self.context.redis.now_ms().saturating_sub(rated.rated_at));
         let Some(model) = self.models.get(rating).filter(|_| age_ms < APPLY_WITHIN_MS) else {
             if age_ms < DEPLOY_MS {
                 return Err(Code::Unavailable.because(format!("this node has no rating named {rating}; try again")));
             }
             tracing::error!(%rating, match_id, "a match's changes left out: it is too old, or its rating is gone");
-            return Ok(());
+            return Ok(false);
         };
         let mut moves = Vec::new();
         for (user, moved) in &rated.moves {
@@ -117,7 +118,7 @@ impl Ratings {
         // A guest may have linked an account that played in the same match.
         owners.sort();
         owners.dedup();
-        self.show_on_boards(rating, &owners).await
+        self.show_on_boards(rating, &owners).await.map(|()| true)
     }
 
     /// Gives the user whose rating it was: for a guest who has linked an account, the account.

@@ -73,7 +73,7 @@ impl Rooms {
     }
 }
 
-/// Refuses ranks that name anybody else, or that leave out a team or a player who stayed.
+/// Refuses ranks that name anybody else, or that leave out a team or a player who was there throughout.
 fn participants(Roster { roster, teams, .. }: &Roster, ranks: &Ranks) -> Result<Vec<Participant>> {
     let refuse = |fault: String| Error::invalid_field("ranks", format!("ranks: {fault}"));
     let has_rivals = roster.iter().any(|player| player.team != roster[0].team);
@@ -90,14 +90,16 @@ fn participants(Roster { roster, teams, .. }: &Roster, ranks: &Ranks) -> Result<
     let last_place = ranks.values().map(|place| place.0).max().unwrap_or(0) + 1;
     let participant = |player: &RosterEntry| {
         let side = if is_by_team { player.team.as_deref().unwrap_or_default() } else { &player.id };
-        let is_deserter = player.deserted == Some(true);
-        let place = ranks.get(side).map(|place| place.0).or((player.left && !is_by_team).then_some(last_place));
+        let (is_deserter, is_substitute) = (player.deserted == Some(true), player.substitute == Some(true));
+        // A substitute may have come after the game server made its list.
+        let may_be_left_out = !is_by_team && (player.left || is_substitute);
+        let place = ranks.get(side).map(|place| place.0).or(may_be_left_out.then_some(last_place));
         Ok(Participant {
             user: player.id.parse().map_err(Error::internal)?,
             side: sides.iter().position(|known| *known == side).unwrap_or_default(),
             place: place.ok_or_else(|| refuse(format!("the {noun} {side} has no place")))?,
             is_deserter,
-            is_substitute: player.substitute == Some(true),
+            is_substitute,
         })
     };
     roster.iter().map(participant).collect()

@@ -1,6 +1,10 @@
 //! Reads past matches from the tables that `results` writes.
 
-use std::{cmp::Reverse, collections::BTreeMap, str::FromStr};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    str::FromStr,
+};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,6 +20,7 @@ use crate::{
     database::{Connection, Row, Table, Value, text, user, values},
     features::ratings::RatingChange,
     protocol::{Bucket, Code, Error, ErrorReason, MAX_MESSAGE_BYTES, Paging, Result, User, UserId, fitting},
+    redis::Quota,
 };
 
 const DEFAULT_LIMIT: usize = 20;
@@ -23,6 +28,14 @@ const MAX_LIMIT: usize = 100;
 /// Leaves room for a match's other fields, and for the page around it.
 const MAX_PLAYERS_BYTES: usize = MAX_MESSAGE_BYTES - 6144;
 const MAX_MATCH_BYTES: usize = MAX_MESSAGE_BYTES - 3072;
+/// A page of large matches reads thousands of rows, on connections that saves need too.
+const PAGES: Quota = Quota {
+    name: "history_pages",
+    limit: 60,
+    window_ms: 60_000,
+    reason: ErrorReason::TooManyRequests,
+    exceeded: "you have read too many pages of past matches in the last minute",
+};
 
 /// The columns of `users` that matter here.
 static NAMES: Table = Table { name: "users", columns: &[user("user_id"), text("name")], primary_key: 1 };
@@ -98,6 +111,7 @@ impl FromStr for Position {
 impl Rooms {
     /// A player's own matches.
     pub async fn history(&self, user: &UserId, paging: Paging) -> Result<MatchPage> {
+        self.context.quotas.take(&PAGES, user).await?;
         let paging = paging.within(DEFAULT_LIMIT, MAX_LIMIT);
         let mut matches = self.search_matches(Some(user), None, &paging).await?;
         for PastMatch { rating, players, .. } in &mut matches {
@@ -169,7 +183,7 @@ async fn read(connection: &mut Connection, ids: &[Row]) -> Result<Vec<PastMatch>
     }
     let rows = connection.select(&MATCHES, 1, ids).await?;
     let rosters = connection.select(&MATCH_PLAYERS, 1, ids).await?;
-    let users: Vec<_> = rosters.iter().map(|row| &row[1..2]).collect();
+    let users = Vec::from_iter(rosters.iter().map(|row| &row[1..2]).collect::<BTreeSet<_>>());
     let names = connection.select(&NAMES, 1, &users).await?;
 
     let names: BTreeMap<_, _> = names.iter().map(|row| (&row[0], row[1].as_str())).collect();

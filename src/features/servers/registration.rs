@@ -10,7 +10,7 @@ use super::{
         match_channel, server_channel,
     },
     service::Servers,
-    types::{Registration, ServerAnswer, ServerMatchEnd},
+    types::{LONGEST_WAIT_MS, Registration, ServerAnswer, ServerMatchEnd},
     wait::Wait,
 };
 use crate::{
@@ -43,7 +43,8 @@ impl Servers {
         if running.is_none() {
             self.pools.check(&registration.pool, &registration.region)?;
         }
-        let until = Instant::now() + Duration::from_millis(registration.wait_ms.map_or(0, |Int(wait_ms)| wait_ms));
+        let wait_ms = registration.wait_ms.map_or(0, |Int(wait_ms)| wait_ms.min(LONGEST_WAIT_MS));
+        let until = Instant::now() + Duration::from_millis(wait_ms);
         let ttl_ms = registration.ttl_ms.map_or(DEFAULT_TTL_MS, |Int(ttl_ms)| ttl_ms);
         let call = Call { servers: self, id, registration, running, ttl_ms };
         let first = async {

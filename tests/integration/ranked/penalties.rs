@@ -48,14 +48,14 @@ impl Game {
 
     /// Ana and a player on another node have an offer, when `fail` strikes that node. Returns that player's id once
     /// the offer has run out. On a busy machine it can run out too soon, and then this starts again.
-    async fn miss_an_offer_because_of(&self, fail: impl AsyncFn(&mut Node)) -> String {
+    async fn miss_an_offer_because_of(&self, fail: impl AsyncFn(&mut Node, &mut Client)) -> String {
         for attempt in 0..5 {
             let (mut other, victim) = (self.launch.clone().ready().await, format!("victim{attempt}"));
             let mut stranded = other.user(&victim).await;
             let mut ana = self.queued(&format!("ana{attempt}"), "hurried", json!({})).await;
             stranded.queue("hurried").await;
             let accept_by = ana.expect_entry(|entry| entry["accept_by"].is_u64()).await["accept_by"].as_u64().unwrap();
-            fail(&mut other).await;
+            fail(&mut other, &mut stranded).await;
             let was_in_time = now(&mut ana).await + 700 < accept_by;
             eventually("the offer ends", async || self.entry(&victim).await["accept_by"].is_null()).await;
             if was_in_time {
@@ -96,6 +96,18 @@ async fn dodging_and_deserting_keep_a_player_out_of_that_queue_until_the_backend
     game.finish(&room, json!({})).await.ok();
     bo.leave_room().await;
     assert_eq!(game.penalties("bo").await, json!([]));
+}
+
+#[tokio::test]
+async fn whoever_has_waited_in_vain_for_a_server_may_leave_the_next_match_at_once() {
+    let game = Game::on(Stack::with(&[("rooms.start_timeout_ms", "2000")]).await, QUEUES).await;
+    let ([mut ana, _bo], first) = game.starting("duel", ["ana", "bo"]).await;
+    assert_eq!(ana.expect_event("room.left").await["reason"], "closed");
+    while ana.expect_event("room.state").await["room"]["id"] == first["id"] {}
+
+    ana.request("room.leave", json!({})).await;
+
+    assert_eq!(game.penalties("ana").await, json!([]));
 }
 
 #[tokio::test]
@@ -200,7 +212,7 @@ async fn letting_an_offer_run_out_counts_as_declining_it() {
 async fn a_node_that_dies_during_an_offer_costs_its_players_no_penalty() {
     let game = Game::start(QUEUES).await;
 
-    let victim = game.miss_an_offer_because_of(async |node| node.kill()).await;
+    let victim = game.miss_an_offer_because_of(async |node, _| node.kill()).await;
 
     assert_eq!(game.penalties(&victim).await, json!([]));
 }
@@ -209,7 +221,11 @@ async fn a_node_that_dies_during_an_offer_costs_its_players_no_penalty() {
 async fn nor_does_one_that_is_drained() {
     let game = Game::start(QUEUES).await;
 
-    let victim = game.miss_an_offer_because_of(async |node| assert!(node.terminate().await.success())).await;
+    let drain = async |node: &mut Node, player: &mut Client| {
+        node.process.signal(Signal::SIGTERM);
+        player.expect_close(1012).await;
+    };
+    let victim = game.miss_an_offer_because_of(drain).await;
 
     assert_eq!(game.penalties(&victim).await, json!([]));
 }

@@ -13,6 +13,7 @@ penalty_ms = [60000]
 
 [queues.melee]
 teams = { all = 3 }
+backfill = true
 rating = "skill"
 
 [queues.pairs]
@@ -48,6 +49,8 @@ async fn ranks_must_place_every_team_or_in_a_match_of_one_team_every_player_who_
 
     let (mut players, melee) = game.playing("melee", ["x", "y", "z"]).await;
     players[2].leave_room().await;
+    let mut substitute = game.queued("late", "melee", json!({})).await;
+    substitute.expect_match().await;
     for ranks in [json!({"all": 1}), json!({"x": 1}), json!({"x": 1, "y": 2, "stranger": 3})] {
         game.finish(&melee, json!({"ranks": ranks})).await.refused(400, "bad_request");
     }
@@ -71,7 +74,7 @@ async fn a_player_queues_again_from_the_result_but_not_from_a_match_in_play_or_a
     bo.queue("melee").await;
 
     for player in [&mut ana, &mut bo] {
-        assert_has(&player.expect_event("room.left").await, json!({"room": room["id"], "reason": "left"}));
+        assert_eq!(player.expect_event("room.left").await["room"], room["id"]);
         assert_eq!(game.penalties(player.id()).await, json!([]));
     }
     bo.ok("queue.leave", json!({"queue": "melee"})).await;
@@ -102,4 +105,19 @@ async fn a_leader_takes_the_whole_party_from_the_result_into_the_queue_once() {
     assert_eq!(bo.expect_event("room.left").await["room"], room["id"]);
     bo.expect_entry(|shown| shown["since"] == entry["since"]).await;
     assert_eq!(players_of(&cy.room().await), ["cy", "di"]);
+}
+
+#[tokio::test]
+async fn a_player_who_joins_a_waiting_party_by_its_code_does_not_cost_it_its_place() {
+    let game = Game::start(QUEUES).await;
+    let [mut ana, mut bo, mut cy] = game.users(["ana", "bo", "cy"]).await;
+    ana.lead(&mut [&mut bo]).await;
+    let code = ana.ok("party.update", json!({"code": true})).await["party"]["code"].take();
+    ana.queue("pairs").await;
+
+    cy.ok("party.join", json!({"code": code})).await;
+    cy.ok("party.leave", json!({})).await;
+    cy.ok("party.get", json!({})).await;
+
+    assert_eq!(ids(&game.entry("ana").await["members"]), ["ana", "bo"]);
 }

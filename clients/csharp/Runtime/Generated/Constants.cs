@@ -100,7 +100,7 @@ namespace Lobbyd
         public const string Yourself = "yourself";
         /// <summary>The server's settings leave this feature off.</summary>
         public const string FeatureOff = "feature_off";
-        /// <summary>The connection sends requests too fast.</summary>
+        /// <summary>The connection sends requests too fast, or the user reads past matches too fast.</summary>
         public const string TooManyRequests = "too_many_requests";
         /// <summary>The user has too many connections.</summary>
         public const string TooManyConnections = "too_many_connections";

@@ -39,7 +39,7 @@ const FILTERED_WORD := "filtered_word"
 const YOURSELF := "yourself"
 ## The server's settings leave this feature off.
 const FEATURE_OFF := "feature_off"
-## The connection sends requests too fast.
+## The connection sends requests too fast, or the user reads past matches too fast.
 const TOO_MANY_REQUESTS := "too_many_requests"
 ## The user has too many connections.
 const TOO_MANY_CONNECTIONS := "too_many_connections"

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    Lineup, Seated,
+    lineup::{Lineup, Seated},
     pool::{Choice, Pool},
     search::Task,
     seating::{Roles, Team, best_roles},

@@ -1,7 +1,7 @@
 //! Evens out the ratings of a match's teams.
 
 use super::{
-    Seated,
+    lineup::Seated,
     pool::Pool,
     seating::{Team, best_roles, cost},
 };

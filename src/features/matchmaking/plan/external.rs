@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Blocks, Lineup, Seated,
+    blocks::Blocks,
+    lineup::{Lineup, Seated},
     pool::Pool,
     seating::{Team, best_roles},
 };

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, ops::RangeInclusive};
 
 use super::{
-    Seated,
+    lineup::Seated,
     pool::{Choice, Pool},
     runs::{Demand, Runs},
     search::{Outcome, Task},

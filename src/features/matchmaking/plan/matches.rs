@@ -1,9 +1,9 @@
 //! Makes new matches, each for the entry that has waited longest among those that can have one.
 
 use super::{
-    Lineup,
     balance::balance,
     lane::{Found, Fullness, LaneId, Lanes},
+    lineup::Lineup,
     pool::Pool,
     seating::bits,
 };

@@ -3,7 +3,8 @@
 use std::{cell::Cell, collections::HashMap, ops::RangeInclusive};
 
 use super::{
-    Blocks, Lineup, Seated,
+    blocks::Blocks,
+    lineup::{Lineup, Seated},
     seating::{Roles, Seating, Team, bits, role_set},
 };
 use crate::{

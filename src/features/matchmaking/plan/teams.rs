@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 
 use super::{
-    Seated,
+    lineup::Seated,
     pool::Choice,
     search::{Outcome, Placement, Task},
     seating::{Seating, Slots},
