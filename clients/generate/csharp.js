@@ -4,7 +4,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { constantsOf, nameOf, ONCE_REQUIRED, requestsOf, subscriptionsOf } from "./lib/schema.js";
+import { constantsOf, nameOf, USUAL_FIELDS, requestsOf, subscriptionsOf } from "./lib/schema.js";
 
 /**
  * @typedef {object} Type A C# type, with the expressions that convert it from and to a JToken.
@@ -93,7 +93,7 @@ class Sources {
         let [parameter, json] = ["", "new JObject()"];
         if (fields.length > 0) {
           const described = { ...request, description: `The fields of \`${op}\`.` };
-          this.#declareWritten(requestClass, described, ONCE_REQUIRED[op]);
+          this.#declareWritten(requestClass, described, USUAL_FIELDS[op]);
           [parameter, json] = fields.some(({ optional }) => !optional)
             ? [`${requestClass} request`, "request.ToJson()"]
             : [`${requestClass}? request = null`, "request?.ToJson() ?? new JObject()"];
@@ -188,11 +188,11 @@ class Sources {
   /**
    * @param {string} name
    * @param {Shape} shape
-   * @param {string} [onceRequired] The field that a second constructor takes too.
+   * @param {string} [usualField] The field that a second constructor takes too.
    */
-  #declareWritten(name, shape, onceRequired) {
+  #declareWritten(name, shape, usualField) {
     const fields = this.#fields(shape, "write", name);
-    const constructor = (/** @type {string=} */ also) => {
+    const constructor = (also = "") => {
       const given = fields.filter(({ key, optional }) => !optional || key === also);
       return block(
         `public ${name}(${given.map(({ key, type }) => `${type.name} @${camel(key)}`).join(", ")})`,
@@ -206,7 +206,7 @@ class Sources {
     );
     const members = [
       constructor(),
-      ...(onceRequired ? [constructor(onceRequired)] : []),
+      ...(usualField ? [constructor(usualField)] : []),
       ...fields.map(({ property, type, optional, docs }) => [
         ...docs,
         `public ${type.name}${optional ? "?" : ""} ${property} { get; set; }`,

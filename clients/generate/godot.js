@@ -1,7 +1,7 @@
 // Writes the Godot add-on's method for each op, its error codes and reasons, and the ops that subscribe.
 
 /** @import { Op, Schema, Shape } from "./lib/schema.js" */
-import { constantsOf, ONCE_REQUIRED, requestsOf, subscriptionsOf } from "./lib/schema.js";
+import { constantsOf, USUAL_FIELDS, requestsOf, subscriptionsOf } from "./lib/schema.js";
 
 const FOLDER = "clients/godot/addons/lobbyd";
 const NOTICE = "# Generated from clients/schema.json by `node clients/generate`. Do not edit.";
@@ -61,7 +61,7 @@ function bracketed(indent, opening, items, closing) {
  */
 function method(op, { description, changes, request: { properties = {}, required = [] } }) {
   const names = Object.keys(properties);
-  const needed = names.filter((name) => required.includes(name) || name === ONCE_REQUIRED[op]);
+  const needed = names.filter((name) => required.includes(name) || name === USUAL_FIELDS[op]);
   const optional = names.filter((name) => !needed.includes(name) && name !== "nonce");
 
   const parameters = needed.map((name) => {
@@ -73,7 +73,7 @@ function method(op, { description, changes, request: { properties = {}, required
   const fields = fits(`\t\t${inline},`) ? inline : `{\n\t\t\t${entries.join(",\n\t\t\t")}\n\t\t}`;
   const passed = [`"${op}"`, fields, String(changes)];
   const comment = docComment(description);
-  if (op in ONCE_REQUIRED) comment.push(`## \`${ONCE_REQUIRED[op]}\` may be null.`);
+  if (op in USUAL_FIELDS) comment.push(`## \`${USUAL_FIELDS[op]}\` may be null.`);
   if (optional.length > 0) {
     parameters.push("options: Dictionary = {}");
     passed.push("options");

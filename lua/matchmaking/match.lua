@@ -1,7 +1,8 @@
 -- Puts some entries into a new match or one in play, or offers it to them, if every one of them still waits.
 -- Key: the queue's bucket. Result: made, the JSON of a `MadeMatch` if it did; effects. Publishes the entries and the
 -- room; emits room.created and room.starting, or room.joined.
--- include: lib/clock, lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, matchmaking/lib/lineup
+-- include: lib/clock, lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store
+-- include: matchmaking/lib/lineup
 -- include: rooms/lib/backfill, matchmaking/lib/liveness, matchmaking/lib/pool
 
 ---@class Request

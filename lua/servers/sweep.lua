@@ -4,7 +4,9 @@
 -- include: lib/clock, lib/eviction_grace, lib/request, servers/lib/server
 -- flags: allow-oom
 
-local MAX_SERVERS = 50
+---@class Request
+---@field count integer the most servers to look at
+
 -- Sweeps that are always late must not keep a dead server for ever.
 local MAX_REPRIEVES = 3
 
@@ -29,7 +31,7 @@ local function sweep(server)
   end
 end
 
-local due = redis.call('ZRANGEBYSCORE', Server.due, '-inf', Clock.ms, 'LIMIT', 0, MAX_SERVERS)
+local due = redis.call('ZRANGEBYSCORE', Server.due, '-inf', Clock.ms, 'LIMIT', 0, Request.count)
 for _, id in ipairs(due) do
   local server = Server.load(id)
   if server then
@@ -41,4 +43,4 @@ end
 if due[1] then
   Server.renew_keys()
 end
-return Reply.ok({ expired = expired, lost = Reply.list(lost), more = #due == MAX_SERVERS, woke = woke })
+return Reply.ok({ expired = expired, lost = Reply.list(lost), more = #due == Request.count, woke = woke })

@@ -10,4 +10,7 @@ if Nonce.recall() then
   return Reply.ok({})
 end
 local record = Failed.load(Request.id)
-return record and Reply.ok({ record = record }) or Reply.refuse('not_found', 'no failed event has that id', 'no_such_event')
+if not record then
+  return Reply.refuse('not_found', 'no failed event has that id', 'no_such_event')
+end
+return Reply.ok({ record = record })

@@ -146,7 +146,7 @@ async fn a_server_is_free_again_only_when_it_says_so_and_then_gets_the_rematch()
 async fn a_match_gets_a_server_of_its_region_and_a_region_without_one_holds_up_no_other() {
     let stack = Stack::start().await;
     let launch = with_pool(&stack).set("queues.duel.regions", "eu,us");
-    let node = launch.set("queues.solo.teams.all", "2").set("queues.solo.servers", "practice").ready().await;
+    let node = launch.set("queues.casual.teams.all", "2").set("queues.casual.servers", "practice").ready().await;
     for (fields, status, reason, field) in [
         (json!({"pool": "arean"}), 404, "no_such_pool", None),
         (json!({"region": "asia"}), 400, "invalid_field", Some("region")),
@@ -178,9 +178,8 @@ async fn a_match_gets_a_server_of_its_region_and_a_region_without_one_holds_up_n
     assert_eq!((ids(&first["servers"]), ids(&second["servers"])), (vec!["practice"], vec!["us-1"]));
     assert_eq!((&second["servers"][0]["state"], &second["next"]), (&json!("busy"), &Value::Null));
 
-    let mut solo = node.user("solo").await;
-    solo.queue("solo").await;
-    assert_eq!(solo.expect_event("room.ticket").await["address"], "practice");
+    let mut anywhere = pair(&node, "any", json!({"queue": "casual"})).await;
+    assert_eq!(anywhere[0].expect_event("room.ticket").await["address"], "practice");
     put(&node, "eu-1", json!({"region": "eu"})).await;
     assert_eq!(east[0].expect_event("room.ticket").await["address"], "eu-1");
     assert_eq!(events(&node, "none_free").await, 1.0);

@@ -29,8 +29,8 @@ import { readFileSync } from "node:fs";
 
 /** @typedef {Record<string, string>} Files Contents, by path from the repository's root. */
 
-/** @type {Record<string, string>} Fields that stay parameters, because a release required them. */
-export const ONCE_REQUIRED = { "party.join": "party" };
+/** @type {Record<string, string>} An optional field that most calls give, and so is a parameter. */
+export const USUAL_FIELDS = { "party.join": "party" };
 
 /** @returns {Schema} */
 export function readSchema() {

@@ -1,7 +1,8 @@
 -- The kind of a queue's bucket, which holds both the queue's entries and the rooms of its matches.
 -- An entry is a group with an `entry`: queue; attributes; order; slip, its summary in the pool; the `party` that it was
--- made for; the `roles` that its maker gave; the queue's `penalty_ms`; and an `offer` ({id, match, since, ends}) while a
--- match awaits acceptance. A member who has accepted is `ready`. It `is_outdated` if its party changed during an offer.
+-- made for; the `roles` that its maker gave; the queue's `penalty_ms`; and an `offer` ({id, match, since, ends}) while
+-- a match awaits acceptance. A member who has accepted is `ready`. It `is_outdated` if its party changed during an
+-- offer.
 -- <bucket>:outcome:<id> says why an entry ended, for a node that missed its last publish. It names no user.
 -- Every other group is left to the hooks of rooms.
 -- include: lib/request, seats/lib/group, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/room

@@ -1,9 +1,10 @@
--- A lineup is what the matcher has chosen. It has `match`, the match's id, and `entries`, each with its `id`, its `team`
--- and its players' `roles`. For a new match it also has `create`, the fields of its room, and `terms`, what a queue
--- adds to those (rooms/lib/backfill.lua). For a match in play it has `room`, and `offer`, an id for asking to accept.
+-- A lineup is what the matcher has chosen. It has `match`, the match's id, and `entries`, each with its `id`, its
+-- `team` and its players' `roles`. For a new match it also has `create`, the fields of its room, and `terms`, what a
+-- queue adds to those (rooms/lib/backfill.lua). For a match in play it has `room`, and `offer`, an id for asking to
+-- accept.
 -- include: lib/clock, seats/lib/answer, seats/lib/group, seats/lib/seat, seats/lib/store, rooms/lib/backfill
--- include: rooms/lib/event, rooms/lib/match, rooms/lib/match_record, rooms/lib/newcomers, rooms/lib/room, rooms/lib/team
--- include: matchmaking/lib/entry, matchmaking/lib/requeue, matchmaking/lib/waits
+-- include: rooms/lib/event, rooms/lib/match, rooms/lib/match_record, rooms/lib/newcomers, rooms/lib/room
+-- include: rooms/lib/team, matchmaking/lib/entry, matchmaking/lib/requeue, matchmaking/lib/waits
 
 local Lineup = {}
 
@@ -100,7 +101,8 @@ end
 function Lineup.release_room(lineup)
   local room = lineup.room and Group.load(lineup.room)
   if room and room.backfill then
-    room.offer = room.offer and room.offer.id ~= lineup.offer and room.offer or nil
+    local offer = room.offer --[[@as table?]]
+    room.offer = offer and offer.id ~= lineup.offer and offer or nil
     Store.save(room)
   elseif lineup.room then
     Backfill.remove(lineup.room)

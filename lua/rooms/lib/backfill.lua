@@ -1,9 +1,10 @@
 -- Tells a queue's matcher which of its matches want more players.
 --   <bucket>:vacancies          Hash: room -> `OpenMatch` of src/features/matchmaking/vacancies.rs, as JSON
 --   <bucket>:vacancies-changed  when that last changed
--- While a queue's match is on, its room has `queue`: the queue's name, attributes, region, roles, rating and penalty_ms;
--- terms, a digest of its settings; and team_size, the size that its teams have had. It may also have `backfill`, and
--- `offer` ({id, ends}) while substitutes are asked to accept. Its members have `role`, `rating` and `party`.
+-- While a queue's match is on, its room has `queue`: the queue's name, attributes, region, roles, rating and
+-- penalty_ms; terms, a digest of its settings; and team_size, the size that its teams have had. It may also have
+-- `backfill`, and `offer` ({id, ends}) while substitutes are asked to accept. Its members have `role`, `rating` and
+-- `party`.
 -- include: lib/clock, lib/request, seats/lib/group, rooms/lib/team
 
 local Backfill = { vacancies = KEYS[1] .. ':vacancies', changed = KEYS[1] .. ':vacancies-changed' }

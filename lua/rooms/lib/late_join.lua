@@ -1,5 +1,6 @@
 -- Players who enter a match in play: newcomers to a `late_join` room, and the match's own players who come back.
--- include: lib/request, seats/lib/admission, seats/lib/seat, rooms/lib/match_record, rooms/lib/newcomers, rooms/lib/team
+-- include: lib/request, seats/lib/admission, seats/lib/seat, rooms/lib/match_record, rooms/lib/newcomers
+-- include: rooms/lib/team
 
 local LateJoin = {}
 

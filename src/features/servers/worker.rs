@@ -6,21 +6,19 @@ use futures::future::join_all;
 use tokio::time::sleep;
 
 use super::{
-    scripts::{LOSE_OVERDUE, LoseOverdue, SWEEP},
+    scripts::{LOSE_OVERDUE, LoseOverdue, SWEEP, Sweep},
     service::Servers,
 };
 use crate::{
     context::Context,
-    features::{
-        rooms::RoomKind,
-        seats::{NoFields, Seats},
-    },
+    features::{rooms::RoomKind, seats::Seats},
     protocol::{Bucket, Result},
     runtime::Importance,
 };
 
 /// The buckets are searched for overdue matches in one round of this many.
 const ROUNDS_PER_SEARCH: usize = 5;
+const SERVERS_PER_SWEEP: usize = 50;
 
 impl Servers {
     pub fn start(context: &Context, seats: &Arc<Seats>, rooms: &Arc<RoomKind>) -> Arc<Self> {
@@ -46,7 +44,7 @@ impl Servers {
     /// Gives the time at which sweeps resumed after the last outage.
     async fn sweep(&self) -> Result<u64> {
         loop {
-            let swept = SWEEP.run(&self.context.redis, &self.prefix, &NoFields {}).await?;
+            let swept = SWEEP.run(&self.context.redis, &self.prefix, &Sweep { count: SERVERS_PER_SWEEP }).await?;
             self.count("expired", swept.expired);
             // One that fails falls due again.
             let losses: Vec<_> = swept.lost.iter().map(|lost| self.lose(&lost.server, &lost.binding)).collect();

@@ -63,8 +63,8 @@ export default {
       world.peer({ guest: "Di" }),
     ]);
     await ana.call("party.create");
-    const { party } = await ana.call("party.update", { code: true });
-    await bo.call("party.join", { code: party.code });
+    const { code } = (await ana.call("party.update", { code: true })).party;
+    await bo.call("party.join", { code });
     await ana.call("party.set_member", { roles: ["support"], latency: near });
     await ana.seen.find("her role", ({ party }) => party?.members[0].roles?.[0] === "support");
     /**

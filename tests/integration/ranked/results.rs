@@ -114,6 +114,8 @@ async fn a_player_who_joins_a_waiting_party_by_its_code_does_not_cost_it_its_pla
     ana.lead(&mut [&mut bo]).await;
     let code = ana.ok("party.update", json!({"code": true})).await["party"]["code"].take();
     ana.queue("pairs").await;
+    // Her join goes on after its reply, and looks at the party once more.
+    ana.ok("party.get", json!({})).await;
 
     cy.ok("party.join", json!({"code": code})).await;
     cy.ok("party.leave", json!({})).await;

@@ -27,14 +27,14 @@ export function mountParty({ client, seat, party, careers, queues, roles }) {
   const rows = new Rows(find("party-members", HTMLElement), drawRow);
 
   /** @param {PartyMember} member */
-  function toRow({ id, name, connected, roles }) {
+  function toRow({ id, name, connected, roles: chosen }) {
     const isMe = id === client.me?.id;
     return {
       key: id,
       user: { id, name },
       career: careers.of(id),
       tags: [isMe && "you", id === client.myParty?.leader && "leader", !connected && "away"],
-      character: roles ? describeRoles(roles) : "",
+      character: chosen ? describeRoles(chosen) : "",
       manageable: !isMe && !party.follows,
       choosesRoles: isMe && queues.roles.length > 0,
     };

@@ -229,6 +229,8 @@ export const BY_REASON = {
   too_many_events: "The game has too many kinds of events.",
   no_such_pool: "This game has no such pool of servers.",
   no_such_server: "That game server has gone.",
+  too_many_servers: "This game has as many servers as it can take.",
+  server_busy: "That game server has a match in play.",
   match_called_off: "That match was called off.",
   match_finished: "That match has its result already.",
   entry_gone: "Some of those players are no longer waiting.",
