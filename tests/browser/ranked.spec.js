@@ -88,7 +88,7 @@ test("a party picks roles, wins rating, queues again, and pays for leaving", asy
     await bo.button("Leave").click();
     await ana.button("Find match: Pairs").tap();
     await ana.button("Find match").tap();
-    await expect(ana.dialog).toContainText(/You declined or left a match.*Try again in 10 min/);
+    await expect(ana.dialog).toContainText(/declined or left a match.*Try again in 10 min/);
     await ana.button("Cancel").tap();
     await expect(ana.rowsOf("Queues")).toContainText([/Rating 1[5-9]\d\dPenalty: 10 min left/]);
   });

@@ -57,7 +57,11 @@ impl GameServer {
     async fn play(&self, rng: &mut StdRng, given: &Value) {
         let (is_over, mut renewing_rng) = (AtomicBool::new(false), StdRng::from_rng(rng));
         let renewing = async {
-            while !is_over.load(Relaxed) && self.register(&mut renewing_rng, given).await["ended"].is_null() {}
+            while !is_over.load(Relaxed) {
+                if !self.register(&mut renewing_rng, given).await["ended"].is_null() {
+                    break;
+                }
+            }
         };
         let playing = async {
             sleep(Duration::from_millis(rng.random_range(300..2000))).await;

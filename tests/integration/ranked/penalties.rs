@@ -147,6 +147,20 @@ async fn the_backend_says_whether_a_member_whom_it_removes_has_deserted() {
 }
 
 #[tokio::test]
+async fn a_player_who_has_lost_their_seat_can_still_be_reported_as_a_deserter_once() {
+    let mut game = Game::start(QUEUES).await;
+    let ([_ana, mut bo], room) = game.playing("duel", ["ana", "bo"]).await;
+    game.remove(&room, "bo").await.ok();
+
+    game.remove(&room, "bo?deserted=true").await.ok();
+    game.remove(&room, "bo?deserted=true").await.refused(404, "not_found");
+
+    kept_out(&mut bo, "duel", MINUTE_MS).await;
+    game.finish(&room, json!({})).await.ok();
+    assert_eq!(listed(&game.event_of(&room, "room.finished").await["roster"], "bo")["deserted"], true);
+}
+
+#[tokio::test]
 async fn each_declined_match_costs_more_than_the_one_before_and_a_penalty_lapses() {
     let mut game = Game::start(QUEUES).await;
     let (_ana, mut bo) = (game.queued("ana", "growing", json!({})).await, game.node.user("bo").await);

@@ -66,12 +66,7 @@ export function drawEmpty(symbol, title, text, button = false) {
 
 /** @param {number} activity */
 export function drawActivity(activity) {
-  return el(
-    "span",
-    { class: "activity", title: "Recent activity" },
-    icon("pulse"),
-    `${activity}`,
-  );
+  return el("span", { class: "activity", title: "Recent activity" }, icon("pulse"), `${activity}`);
 }
 
 /** @param {(HTMLElement | false)[]} buttons */

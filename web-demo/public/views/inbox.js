@@ -75,12 +75,7 @@ export function mountInbox(lobby) {
     return el(
       "li",
       {},
-      el(
-        "div",
-        { class: "whole lines" },
-        el("p", {}, ...describe(item)),
-        drawTime(item.ts),
-      ),
+      el("div", { class: "whole lines" }, el("p", {}, ...describe(item)), drawTime(item.ts)),
       drawActions(
         ...answers,
         drawAction("Dismiss", () => inbox.dismiss(item)),

@@ -11,9 +11,7 @@ import { drawAvatar, drawCareer, drawName } from "./player.js";
  * @param {(HTMLElement | false)[]} more What follows the name.
  */
 export function drawMember({ user, career, tags = [], character = "" }, ...more) {
-  const drawnTags = tags.map(
-    (tag) => tag !== false && el("span", { class: `tag ${tag}` }, tag),
-  );
+  const drawnTags = tags.map((tag) => tag !== false && el("span", { class: `tag ${tag}` }, tag));
   return el(
     "li",
     { class: "member" },

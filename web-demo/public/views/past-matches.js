@@ -40,12 +40,7 @@ export function mountPastMatches({ client }) {
         "div",
         { class: "grow lines" },
         el("strong", {}, verdictOf(own, players)),
-        el(
-          "p",
-          { class: "note" },
-          `${facts.filter(Boolean).join(" · ")} · `,
-          drawTime(finished),
-        ),
+        el("p", { class: "note" }, `${facts.filter(Boolean).join(" · ")} · `, drawTime(finished)),
       ),
       own?.rating && drawChange(own.rating),
     );

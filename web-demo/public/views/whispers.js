@@ -20,12 +20,7 @@ export function mountWhispers({ conversations, chats, presence }) {
   function drawRow({ channel, user, unread, last }) {
     const onclick = action(() => chats.openWhisper(user, channel));
     const prefix = last !== null && last.from?.id !== user.id && "You: ";
-    const preview = el(
-      "span",
-      { class: "note preview" },
-      prefix,
-      last !== null && drawText(last),
-    );
+    const preview = el("span", { class: "note preview" }, prefix, last !== null && drawText(last));
     const button = el(
       "button",
       { class: "conversation", onclick },

@@ -1,5 +1,6 @@
 using System;
 using System.Collections;
+using System.Collections.Generic;
 using System.Linq;
 using System.Threading.Tasks;
 using Newtonsoft.Json;
@@ -49,6 +50,8 @@ namespace Lobbyd.Testing
             null => JValue.CreateNull(),
             Received received => CheckedJson(received)!,
             Array items => new JArray(((IEnumerable)items).Cast<object>().Select(ToJson)),
+            // Latencies may be sent with fractions, and come back as integers.
+            IReadOnlyDictionary<string, double?> times => new JObject(times.Select(time => new JProperty(time.Key, (long?)time.Value))),
             IDictionary map => new JObject(map.Keys.Cast<string>().Select(key => new JProperty(key, ToJson(map[key])))),
             _ => JToken.FromObject(value),
         };
