@@ -142,7 +142,9 @@ need_chromium() {
   node tests/browser/support/has-chromium.js && return
   [[ -z ${CHROMIUM:-} ]] || die "CHROMIUM is set to $CHROMIUM, which is not a file"
   use_apt "Chromium (npx playwright install chromium, or set CHROMIUM to a browser's path)"
-  if [[ -n $(apt_version chromium) ]]; then
+  if [[ -n $(apt_version chromium-headless-shell) ]]; then
+    apt_install chromium-headless-shell
+  elif [[ -n $(apt_version chromium) ]]; then
     apt_install chromium
   else
     # Ubuntu has Chromium only as a snap, which runs in no container and has a /tmp of its own.
