@@ -3,7 +3,7 @@
 use std::{
     hash::Hash,
     io::{self, ErrorKind, IoSlice},
-    sync::Arc,
+    sync::{Arc, atomic::AtomicU64},
     task::{Context, Poll, Waker},
 };
 
@@ -52,6 +52,8 @@ pub(super) struct WriterQueues {
     /// The crowd's writer keeps it open while it is busy. Replies use it too, for the events that are queued with them.
     pub spool: Mutex<Spool>,
     pub receipts: Receipts,
+    /// How long these writers have run in all.
+    pub nanos_writing: AtomicU64,
 }
 
 pub struct Outbox {

@@ -38,10 +38,11 @@ impl Writers {
         let start_lanes = |_| {
             let channels = Lane::ALL.map(|_| mpsc::unbounded_channel());
             let by_lane = channels.each_ref().map(|(sender, _)| sender.clone());
-            let (spool, receipts) = Default::default();
-            let queues = Arc::new(WriterQueues { by_lane, outbox_bytes, spool, receipts });
+            let (spool, receipts, nanos_writing) = Default::default();
+            let queues = Arc::new(WriterQueues { by_lane, outbox_bytes, spool, receipts, nanos_writing });
             for (lane, (_, waiting)) in Lane::ALL.into_iter().zip(channels) {
-                let writer = Writer { lane, waiting, pass: VecDeque::new(), queues: queues.clone() };
+                let writer =
+                    Writer { lane, waiting, pass: VecDeque::new(), time_slice: TIME_SLICE, queues: queues.clone() };
                 let writer = Arc::new(Mutex::new(writer));
                 supervisor.spawn_worker("socket_writer", Importance::Essential, writer, |writer| async move {
                     writer.lock().await.run().await;
@@ -65,6 +66,7 @@ struct Writer {
     waiting: mpsc::UnboundedReceiver<Arc<Outbox>>,
     /// The outboxes that the current pass has yet to write.
     pass: VecDeque<Arc<Outbox>>,
+    time_slice: Duration,
     queues: Arc<WriterQueues>,
 }
 
@@ -79,7 +81,7 @@ impl Writer {
             }
             let Some(first) = self.waiting.recv().await else { return };
             // Lets the tasks that are ready queue their frames, so that a reply and its event share a write.
-            yield_now().await;
+            self.let_others_run().await;
             self.pass.push_back(first);
             self.pass.extend(std::iter::from_fn(|| self.waiting.try_recv().ok()));
         }
@@ -106,14 +108,29 @@ impl Writer {
     }
 
     async fn write_pass(&mut self) {
-        let mut slice_began = Instant::now();
-        while let Some(outbox) = self.pass.pop_front() {
-            outbox.flush(self.lane);
-            if slice_began.elapsed() >= TIME_SLICE {
-                yield_now().await;
-                slice_began = Instant::now();
+        while !self.pass.is_empty() {
+            let began = Instant::now();
+            while began.elapsed() < self.time_slice
+                && let Some(outbox) = self.pass.pop_front()
+            {
+                outbox.flush(self.lane);
+            }
+            self.queues.nanos_writing.fetch_add(began.elapsed().as_nanos() as u64, Ordering::Relaxed);
+            if !self.pass.is_empty() {
+                self.let_others_run().await;
             }
         }
+    }
+
+    /// Reading moves can fill a core by itself. So their writer then runs for as long as all but writers have run.
+    async fn let_others_run(&mut self) {
+        if !matches!(self.lane, Lane::Relay) {
+            return yield_now().await;
+        }
+        let writing = || Duration::from_nanos(self.queues.nanos_writing.load(Ordering::Relaxed));
+        let (began, writing_before) = (Instant::now(), writing());
+        yield_now().await;
+        self.time_slice = began.elapsed().saturating_sub(writing().saturating_sub(writing_before)).max(TIME_SLICE);
     }
 }
 

@@ -79,6 +79,8 @@ async fn drive(driver: impl Future<Output = ()>, given_up: CancellationToken) {
         given_up.cancelled().await;
         sleep(LAST_REPLIES).await;
     };
+    // Tokio would let it take only 128 calls in a turn, and on a busy node the turns are far apart.
+    let driver = tokio::task::unconstrained(driver);
     after_ready_tasks(async {
         tokio::select! { () = driver => {}, () = cut_off => {} }
     })
