@@ -66,8 +66,8 @@ async fn a_match_that_every_player_has_left_takes_its_result_once() {
 
     let finished = game.event("room.finished").await;
     let roster = json!([
-        {"id": "ana", "name": "ana", "team": teams[0], "left": true},
-        {"id": "bo", "name": "bo", "team": teams[1], "left": true},
+        {"id": "ana", "name": "ana", "team": teams[0], "left": true, "rating": 1500.0, "deserted": true},
+        {"id": "bo", "name": "bo", "team": teams[1], "left": true, "rating": 1500.0},
     ]);
     let expected = json!({
         "room": finished["room"], "match": game.id, "reason": "finished", "result": {"winner": "ana"}, "roster": roster,

@@ -10,7 +10,7 @@ async fn expect_loss(player: &mut Client, game: &Value) {
 
 /// The first server in the list.
 async fn listed(node: &Node) -> Value {
-    node.api_get("/servers").await["servers"][0].take()
+    node.api_get("/servers").await["servers"].get(0).cloned().unwrap_or_default()
 }
 
 /// How long that server stays registered after its latest call.
@@ -38,7 +38,7 @@ async fn a_match_ends_when_its_server_is_deleted_is_replaced_or_hangs_up() {
     let game = next_match(&node, "s", json!({})).await;
     node.api("DELETE /servers/s?if_free=true", Value::Null).await.refused(409, "conflict");
     let (waited, _) = tokio::join!(put(&node, "s", following(&game)), async {
-        is_listening(&stack, game["match"].as_str().unwrap()).await;
+        eventually("the server waits", async || lasts_ms(&node).await > 40_000).await;
         node.api("DELETE /servers/s", Value::Null).await.ok()
     });
     assert_eq!(waited, json!({"match": null, "ended": "server_lost"}));
