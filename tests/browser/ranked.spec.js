@@ -84,11 +84,13 @@ test("a party picks roles, wins rating, queues again, and pays for leaving", asy
     await ana.button("Queue again").tap();
     await expect(bo.page.locator("#searching")).toContainText("Pairs · Tank");
     await startMatch();
-    await ana.button("Leave").tap();
+    // A refusal names the member who must wait longest.
     await bo.button("Leave").click();
+    await expect(ana.member("Bo")).toHaveCount(0);
+    await ana.button("Leave").tap();
     await ana.button("Find match: Pairs").tap();
     await ana.button("Find match").tap();
-    await expect(ana.dialog).toContainText(/declined or left a match.*Try again in 10 min/);
+    await expect(ana.dialog).toContainText(/You declined or left a match.*Try again in 10 min/);
     await ana.button("Cancel").tap();
     await expect(ana.rowsOf("Queues")).toContainText([/Rating 1[5-9]\d\dPenalty: 10 min left/]);
   });
