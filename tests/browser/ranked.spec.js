@@ -86,7 +86,7 @@ test("a party picks roles, wins rating, queues again, and pays for leaving", asy
     await startMatch();
     // A refusal names the member who must wait longest.
     await bo.button("Leave").click();
-    await expect(ana.member("Bo")).toHaveCount(0);
+    await expect(ana.room).toContainText("3 of 4 players");
     await ana.button("Leave").tap();
     await ana.button("Find match: Pairs").tap();
     await ana.button("Find match").tap();
