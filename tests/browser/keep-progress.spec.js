@@ -89,6 +89,17 @@ testUnderDev("a guest chooses whose progress stays", async ({ arrive, east }) =>
   await expect(first.dialog.getByLabel("Favourite map")).toHaveValue("Glacier");
 });
 
+testUnderDev("signing in can be opened before the scripts have loaded", async ({ page, east }) => {
+  await page.route("**/main.js", async (route) => {
+    await page.getByText("Sign in with a token").click();
+    await route.continue();
+  });
+
+  await page.goto(`http://127.0.0.1:${east.port}/`);
+
+  await expect(page.locator("#login-account")).toBeVisible();
+});
+
 test("lobbyd serve gives out no tokens", async ({ arrive, east }) => {
   const gil = await arrive("Gil", east);
 

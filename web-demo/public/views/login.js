@@ -154,7 +154,11 @@ export function mountLogin(url, onAttempt) {
 function mountDevAccounts(logIn, tell) {
   const form = find("account-form", HTMLFormElement);
   const name = find("login-account", HTMLInputElement);
-  find("sign-in", HTMLElement).ontoggle = async () => (form.hidden = !(await hasDevAccounts()));
+  const details = find("sign-in", HTMLDetailsElement);
+  const showForm = async () => (form.hidden = !(await hasDevAccounts()));
+  details.ontoggle = showForm;
+  // It can be opened while the scripts are still loading.
+  if (details.open) showForm();
   onSubmit(form, () => devToken(name.value).then(logIn, (error) => tell(explain(error))));
 }
 
