@@ -2266,8 +2266,15 @@ var Client = class extends Methods {
 };
 
 // clients/typescript/src/latency.ts
+var LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 async function measureLatency(urls, { samples = 4, timeoutMs = 3e3 } = {}) {
-  const signal = AbortSignal.timeout(timeoutMs);
+  for (const [region, url] of Object.entries(urls)) {
+    if (!isHttpUrl(url)) {
+      throw new TypeError(`the URL of ${region} is not an http:// or https:// URL: ${url}`);
+    }
+  }
+  if (!(timeoutMs >= 0)) throw new RangeError(`timeoutMs must be 0 or more, not ${timeoutMs}`);
+  const signal = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), LONGEST_TIMEOUT_MS));
   const measure = async ([region, url]) => {
     const trips = [];
     try {
@@ -2282,5 +2289,13 @@ async function measureLatency(urls, { samples = 4, timeoutMs = 3e3 } = {}) {
     return [region, trips.length ? Math.round(Math.min(...trips)) : null];
   };
   return Object.fromEntries(await Promise.all(Object.entries(urls).map(measure)));
+}
+function isHttpUrl(url) {
+  try {
+    new URL(url);
+  } catch {
+    return false;
+  }
+  return /^https?:\/\//i.test(url);
 }
 export { Client, LobbydError, measureLatency };

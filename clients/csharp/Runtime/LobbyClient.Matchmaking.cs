@@ -39,6 +39,7 @@ namespace Lobbyd
         /// <param name="urls">By region.</param>
         /// <param name="samples">How many round trips are timed for each region.</param>
         /// <param name="timeout">How long the whole measurement may take; 3 s by default.</param>
+        /// <exception cref="ArgumentException">A URL does not begin with http:// or https://.</exception>
         public Task<IReadOnlyDictionary<string, double?>> MeasureLatencyAsync(IReadOnlyDictionary<string, string> urls, int samples = 4, TimeSpan? timeout = null)
         {
             CheckThread();

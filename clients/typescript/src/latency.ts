@@ -1,3 +1,6 @@
+/** A longer timer fires at once, or is refused. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
 export interface LatencyOptions {
   /** How many round trips are timed for each region; 4 by default. */
   samples?: number;
@@ -7,13 +10,19 @@ export interface LatencyOptions {
 
 /**
  * The shortest round trip to each region's HTTP URL in milliseconds, or null if it did not answer.
- * Pass the result as `latency` to `queue.join` or `party.setMember`.
+ * Pass the result as `latency` to `queue.join` or `party.setMember`. Rejects only for bad input.
  */
 export async function measureLatency<Region extends string>(
   urls: Record<Region, string>,
   { samples = 4, timeoutMs = 3000 }: LatencyOptions = {},
 ): Promise<Record<Region, number | null>> {
-  const signal = AbortSignal.timeout(timeoutMs);
+  for (const [region, url] of Object.entries<string>(urls)) {
+    if (!isHttpUrl(url)) {
+      throw new TypeError(`the URL of ${region} is not an http:// or https:// URL: ${url}`);
+    }
+  }
+  if (!(timeoutMs >= 0)) throw new RangeError(`timeoutMs must be 0 or more, not ${timeoutMs}`);
+  const signal = AbortSignal.timeout(Math.min(Math.ceil(timeoutMs), LONGEST_TIMEOUT_MS));
   const measure = async ([region, url]: [string, string]) => {
     const trips: number[] = [];
     try {
@@ -33,4 +42,14 @@ export async function measureLatency<Region extends string>(
     return [region, trips.length ? Math.round(Math.min(...trips)) : null];
   };
   return Object.fromEntries(await Promise.all(Object.entries<string>(urls).map(measure)));
+}
+
+/** A browser would resolve anything else against the page, and time the page's server. */
+function isHttpUrl(url: string): boolean {
+  try {
+    new URL(url);
+  } catch {
+    return false;
+  }
+  return /^https?:\/\//i.test(url);
 }

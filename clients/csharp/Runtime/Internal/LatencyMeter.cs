@@ -22,10 +22,14 @@ namespace Lobbyd.Internal
 
         public Task<Latencies> Start(IReadOnlyDictionary<string, string> urls, int samples, TimeSpan timeout)
         {
-            var regions = urls.ToDictionary(region => region.Key, region => new Uri(region.Value));
-            if (regions.Values.Any(url => url.Scheme is not ("http" or "https")))
+            var regions = new Dictionary<string, Uri>();
+            foreach (var region in urls)
             {
-                throw new ArgumentException("Use http:// or https://.", nameof(urls));
+                if (!Uri.TryCreate(region.Value, UriKind.Absolute, out var url) || url.Scheme is not ("http" or "https"))
+                {
+                    throw new ArgumentException($"The URL of {region.Key} is not an http:// or https:// URL: {region.Value}", nameof(urls));
+                }
+                regions[region.Key] = url;
             }
             var result = new TaskCompletionSource<Latencies>();
             running.Add((Task.Run(() => MeasureAsync(regions, samples, timeout)), result));
