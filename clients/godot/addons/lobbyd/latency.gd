@@ -15,11 +15,12 @@ static var _uses_thread := not OS.has_feature("web")
 static func measure(urls: Dictionary, samples := 4, timeout_ms := 3000) -> Dictionary:
 	var probes := {}
 	for region: String in urls:
-		probes[region] = Probe.new(urls[region], samples, Time.get_ticks_msec() + timeout_ms)
+		probes[region] = Probe.new(urls[region], samples, timeout_ms)
 	var tree: SceneTree = Engine.get_main_loop()
 	if _uses_thread:
 		# So that the length of a frame does not count as distance.
-		var task := WorkerThreadPool.add_task(_poll_to_end.bind(probes.values()))
+		# High priority, because the few threads for low priority may all be loading resources.
+		var task := WorkerThreadPool.add_task(_poll_to_end.bind(probes.values()), true)
 		while not WorkerThreadPool.is_task_completed(task):
 			await tree.process_frame
 		WorkerThreadPool.wait_for_task_completion(task)

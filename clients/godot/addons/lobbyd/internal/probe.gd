@@ -8,16 +8,18 @@ static var _url_parts := RegEx.create_from_string(
 var _http := HTTPClient.new()
 var _url: RegExMatch
 var _samples: int
-var _deadline_ms: int
+var _timeout_ms: int
+## -1 until the first poll, which may have had to wait for a thread.
+var _deadline_ms := -1
 var _trips_us: Array[int] = []
 ## -1 while no request is under way.
 var _sent_at_us := -1
 var _has_answered := false
 
 
-func _init(url: String, samples: int, deadline_ms: int) -> void:
+func _init(url: String, samples: int, timeout_ms: int) -> void:
 	_samples = samples
-	_deadline_ms = deadline_ms
+	_timeout_ms = timeout_ms
 	_url = _url_parts.search(url)
 	if _url:
 		_open()
@@ -27,6 +29,8 @@ func _init(url: String, samples: int, deadline_ms: int) -> void:
 
 ## False once it has ended.
 func poll() -> bool:
+	if _deadline_ms < 0:
+		_deadline_ms = Time.get_ticks_msec() + _timeout_ms
 	if _trips_us.size() > _samples or Time.get_ticks_msec() > _deadline_ms:
 		return false
 	_http.poll()
