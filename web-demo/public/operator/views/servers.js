@@ -8,7 +8,7 @@ import { blank, pagedPanel, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
 
 /**
- * Hidden if no queue has a pool.
+ * Hidden if no queue has a pool, unless there is an error to show.
  *
  * @param {Api} api
  */
@@ -20,6 +20,8 @@ export function serversPanel(api) {
     Busy: ({ free, busy }) => gauge(formatCount(busy), busy / (free + busy || 1)),
   });
   pools.root.classList.add("figures");
+  const poolsPanel = panel("Pools", pools.root).root;
+  let loaded = false;
   const servers = pagedPanel({
     title: "Game servers",
     rows: table((/** @type {GameServer} */ { id }) => id, {
@@ -34,17 +36,16 @@ export function serversPanel(api) {
     empty: blank("matches", "No game servers", "One joins its pool with PUT /servers/{id}."),
     async load(cursor) {
       /** @type {{ servers: GameServer[], pools: Pool[], next: Cursor }} */
-      const page = await api.get("/servers", { cursor, limit: 10 });
+      const page = await api.get("/servers", { cursor, limit: 10 }).catch((error) => {
+        if (!loaded) [root.hidden, poolsPanel.hidden] = [false, true];
+        throw error;
+      });
+      loaded = true;
       pools.show(page.pools);
-      root.hidden = page.pools.length === 0;
+      root.hidden = poolsPanel.hidden = page.pools.length === 0;
       return [page.servers, page.next];
     },
   });
-  const root = el(
-    "div",
-    { class: "stack", hidden: true },
-    panel("Pools", pools.root).root,
-    servers.root,
-  );
+  const root = el("div", { class: "stack", hidden: true }, poolsPanel, servers.root);
   return { root, refresh: servers.refresh };
 }
