@@ -25,7 +25,7 @@ export function mountPastMatches({ client }) {
   });
 
   /** @param {PastMatch} past */
-  function drawRow({ queue, bucket, region, finished, players }) {
+  function drawRow({ queue, bucket, region, finished, players, ranks }) {
     const own = players.find(({ id }) => id === client.me?.id);
     const facts = [
       queue ? asTitle(queue) : (MODES.get(bucket) ?? bucket),
@@ -39,7 +39,7 @@ export function mountPastMatches({ client }) {
       el(
         "div",
         { class: "grow lines" },
-        el("strong", {}, verdictOf(own, players)),
+        el("strong", {}, verdictOf(own, players, ranks)),
         el("p", { class: "note" }, `${facts.filter(Boolean).join(" · ")} · `, drawTime(finished)),
       ),
       own?.rating && drawChange(own.rating),
@@ -61,11 +61,15 @@ export function mountPastMatches({ client }) {
 /**
  * @param {PastPlayer | undefined} own
  * @param {PastPlayer[]} players
+ * @param {PastMatch["ranks"]} ranks
  */
-function verdictOf(own, players) {
+function verdictOf(own, players, ranks) {
   if (own?.deserted) return "Left early";
   if (!own?.place) return "Played";
-  const places = players.flatMap(({ place }) => place ?? []);
+  // An erased player is missing from `players`, but their team stays in `ranks`.
+  const places = ranks ? Object.values(ranks) : players.flatMap(({ place }) => place ?? []);
+  // A free-for-all has no `ranks`, so a gap at the top or a lone player leaves only the place.
+  if (places.length < 2 || (!ranks && !places.includes(1))) return `Place ${own.place}`;
   if (places.some((place) => place < (own.place ?? 0))) return "Defeat";
   return places.every((place) => place === own.place) ? "Draw" : "Victory";
 }
