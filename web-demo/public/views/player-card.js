@@ -1,6 +1,7 @@
 /** @import { Message, User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { el } from "../shared/dom.js";
+import { patchChildren } from "../shared/patch.js";
 import { PagedList } from "../state/paged-list.js";
 import { ignoreRefusal } from "../state/refusals.js";
 import { drawAction } from "./controls.js";
@@ -115,7 +116,10 @@ export function mountPlayerCard(lobby) {
     const lines = el("div", { class: "fields" });
     moderation.sanctionsOf(id).then(({ known, ban, mutes }) => {
       if (!known) lines.append(drawUnknownId());
-      if (!known && shown === id) fill("card-actions", []);
+      if (!known && shown === id) {
+        drawOffers = () => [];
+        fill("card-actions", []);
+      }
       if (ban) lines.append(drawInForce("Banned", ban));
       lines.append(...mutes.map((mute) => drawInForce("Muted", mute)));
     }, ignoreRefusal);
@@ -127,6 +131,14 @@ export function mountPlayerCard(lobby) {
     fill("card-career", shown ? drawCareer(careers.of(shown)) : []);
   }
   careers.changed.listen(() => dialog.open && showCareer());
+
+  /** @type {() => (HTMLElement | false)[]} The buttons for the player on show. */
+  let drawOffers = () => [];
+  friends.on("change", () => {
+    if (!dialog.open) return;
+    const buttons = drawOffers().filter((button) => button !== false);
+    patchChildren(find("card-actions", HTMLElement), buttons);
+  });
 
   playerChosen.listen(({ user, message: chosen }) => {
     const message = chosen?.deleted ? undefined : chosen;
@@ -145,7 +157,8 @@ export function mountPlayerCard(lobby) {
       isOther && moderation.allowed && drawSanctions(user),
       message !== undefined && el("blockquote", {}, drawText(message)),
     ]);
-    fill("card-actions", isOther ? [...socialActions(user), reportAction(user, message)] : []);
+    drawOffers = () => (isOther ? [...socialActions(user), reportAction(user, message)] : []);
+    fill("card-actions", drawOffers());
     fill("card-powers", moderation.allowed ? moderatorActions(user, message, isOther) : []);
     dialog.showModal();
   });
