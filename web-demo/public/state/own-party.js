@@ -57,13 +57,24 @@ export class OwnParty {
     await this.#client.party.invite({ user });
   }
 
+  /** Whether a join would end a party that others may be about to come into. */
+  get isWaitingForOthers() {
+    const { myParty } = this.#client;
+    return this.members.length === 1 && Boolean(myParty?.code || myParty?.open);
+  }
+
   /**
-   * A party of one is given up for it. Leaving others behind is the player's own decision.
+   * A party of one is given up for it, even if the join is then refused. Leaving others behind is
+   * the player's own decision.
    *
    * @param {{ party: string } | { code: string }} target
    */
   async join(target) {
-    const isOwn = "party" in target && target.party === this.#client.myParty?.id;
+    const { myParty } = this.#client;
+    const isOwn =
+      "party" in target
+        ? target.party === myParty?.id
+        : target.code.replace(/[\s-]/g, "").toUpperCase() === myParty?.code;
     if (this.members.length === 1 && !isOwn) await this.#client.party.leave();
     await this.#client.party.join(target);
   }

@@ -7,6 +7,7 @@ import { find, words } from "./dom.js";
 import { askToFindPlayer } from "./find-player.js";
 import { moment } from "./format.js";
 import { joinOrAsk } from "./join-form.js";
+import { confirmPartyJoin } from "./party-access.js";
 import { drawAvatar, drawName } from "./player.js";
 import { redrawOn } from "./redraw.js";
 
@@ -67,7 +68,9 @@ export function mountFriends({ client, friends, seat, chats, moderation, party }
             "aria-label": `Join ${name}'s room`,
           }),
         openParty !== undefined &&
-          drawTool("people", `Join ${name}'s party`, () => party.join({ party: openParty })),
+          drawTool("people", `Join ${name}'s party`, () =>
+            confirmPartyJoin(party, () => party.join({ party: openParty })),
+          ),
         drawTool("chat", `Whisper to ${name}`, () => chats.openWhisper(friend)),
       ),
     );

@@ -7,6 +7,7 @@ import { company } from "../state/own-party.js";
 import { action, drawAction, drawActions, setBadge } from "./controls.js";
 import { find, words } from "./dom.js";
 import { drawTime, moment } from "./format.js";
+import { confirmPartyJoin } from "./party-access.js";
 import { drawName } from "./player.js";
 import { redrawOn } from "./redraw.js";
 import { showError, toast } from "./toast.js";
@@ -67,7 +68,10 @@ export function mountInbox(lobby) {
         ),
       );
     } else if (type === "party.invite" && party) {
-      answers.push(answer("Join party", () => lobby.party.join({ party }), "primary"));
+      const join = () => settle(item, () => lobby.party.join({ party }));
+      answers.push(
+        drawAction("Join party", () => confirmPartyJoin(lobby.party, join), { class: "primary" }),
+      );
     } else if (pending && from) {
       answers.push(answer("Accept", () => client.friend.accept({ user: from.id }), "primary"));
       answers.push(answer("Decline", () => client.friend.decline({ user: from.id })));

@@ -8,6 +8,30 @@ import { redrawOn } from "./redraw.js";
 import { explain } from "./toast.js";
 
 /**
+ * Asks first if the join would end a party that the player has shared.
+ *
+ * @param {Lobby["party"]} party
+ * @param {() => Promise<unknown>} join
+ */
+export function confirmPartyJoin(party, join) {
+  if (!party.isWaitingForOthers) return join();
+  ask({
+    title: ["Join another party?"],
+    fields: [drawWarning()],
+    verb: "Leave and join",
+    act: join,
+  });
+}
+
+function drawWarning() {
+  return el(
+    "p",
+    {},
+    "This ends your own party and any code it has, even if you cannot join the other.",
+  );
+}
+
+/**
  * The ways into a party that need no invitation: it is open to friends, or it has a code.
  *
  * @param {Lobby} lobby
@@ -47,8 +71,8 @@ export function mountPartyAccess({ client, party }) {
     });
     ask({
       title: ["Join a party"],
-      fields: [labelled("Party code", box)],
-      verb: "Join",
+      fields: [labelled("Party code", box), party.isWaitingForOthers && drawWarning()],
+      verb: party.isWaitingForOthers ? "Leave and join" : "Join",
       act: () => party.join({ code: box.value }),
       explainRefusal: (error) =>
         isRefusal(error, "not_found") || isRefusal(error, "bad_request")
