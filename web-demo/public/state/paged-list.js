@@ -12,7 +12,11 @@ export class PagedList {
   changed = new Signal();
 
   #readPage;
+  /** How many pages a refresh reads. It counts one that `showMore` is waiting for. */
   #pages = 1;
+  #pagesShown = 0;
+  /** @type {string | undefined} The cursor after the pages on show. */
+  #next;
   /** Rises with each reading, so that an overtaken one is dropped. */
   #reading = 0;
 
@@ -22,27 +26,20 @@ export class PagedList {
   }
 
   /** Reads as many pages as are on show again, from the start. */
-  async refresh() {
-    const reading = ++this.#reading;
-    /** @type {Item[]} */
-    const items = [];
-    /** @type {string | undefined} */
-    let cursor;
-    for (let page = 0; page < this.#pages; page++) {
-      const reply = await this.#readPage(cursor);
-      if (reading !== this.#reading) return;
-      items.push(...reply.items);
-      cursor = reply.next ?? undefined;
-      if (!cursor) break;
-    }
-    this.items = items;
-    this.more = cursor !== undefined;
-    this.changed.emit();
+  refresh() {
+    return this.#read([], 0, undefined);
   }
 
-  showMore() {
-    this.#pages++;
-    return this.refresh();
+  /** Reads only the next page, because the server limits how many a player may read. */
+  async showMore() {
+    if (!this.items || !this.more) return;
+    this.#pages = this.#pagesShown + 1;
+    try {
+      await this.#read([...this.items], this.#pagesShown, this.#next);
+    } catch (error) {
+      this.#pages = Math.max(1, this.#pagesShown);
+      throw error;
+    }
   }
 
   showAll() {
@@ -53,8 +50,29 @@ export class PagedList {
   clear() {
     this.#reading++;
     this.#pages = 1;
+    this.#pagesShown = 0;
     this.items = null;
     this.more = false;
+    this.changed.emit();
+  }
+
+  /**
+   * @param {Item[]} items Of the pages that are kept.
+   * @param {number} pages How many those are.
+   * @param {string | undefined} cursor Where they end.
+   */
+  async #read(items, pages, cursor) {
+    const reading = ++this.#reading;
+    do {
+      const reply = await this.#readPage(cursor);
+      if (reading !== this.#reading) return;
+      items.push(...reply.items);
+      cursor = reply.next ?? undefined;
+    } while (++pages < this.#pages && cursor);
+    this.items = items;
+    this.more = cursor !== undefined;
+    this.#pagesShown = pages;
+    this.#next = cursor;
     this.changed.emit();
   }
 }

@@ -11,11 +11,18 @@ import { ignoreRefusal } from "./refusals.js";
 export function readWhenOnline(client, read) {
   // The library retries, so reads would pile up while Redis is away.
   let reading = false;
+  // The read under way may be from before a change, so one more follows it.
+  let wanted = false;
   async function readOnce() {
-    if (reading || client.state !== "online") return;
+    if (client.state !== "online") return;
+    wanted = true;
+    if (reading) return;
     reading = true;
     try {
-      await read().catch(ignoreRefusal);
+      while (wanted && client.state === "online") {
+        wanted = false;
+        await read().catch(ignoreRefusal);
+      }
     } finally {
       reading = false;
     }

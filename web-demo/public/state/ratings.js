@@ -4,15 +4,18 @@ import { readWhenOnline } from "./poll.js";
 import { ignoreRefusal } from "./refusals.js";
 import { Signal } from "./signal.js";
 
-/** The player's own ratings, and how the latest match moved everybody's. */
+/** An earlier match's result can come after that of the match on show. */
+const RECENT_MATCHES = 5;
+
+/** The player's own ratings, and how the latest matches moved everybody's. */
 export class Ratings {
   /** @type {Map<string, number>} By the rating's name. */
   own = new Map();
   changed = new Signal();
 
   #client;
-  /** @type {{ match: string, changes: Map<string, RatingChange> } | undefined} */
-  #latest;
+  /** @type {Map<string, Map<string, RatingChange>>} By match, oldest first. */
+  #recent = new Map();
 
   /**
    * @param {Client} client
@@ -25,7 +28,7 @@ export class Ratings {
     queues.changed.listen(() => this.own.size < names().size && read());
     client.on("match.result", ({ match, ratings }) => {
       if (!ratings) return;
-      this.#latest = { match, changes: new Map(Object.entries(ratings)) };
+      this.#keep(match, new Map(Object.entries(ratings)));
       this.changed.emit();
       read();
     });
@@ -37,11 +40,21 @@ export class Ratings {
    * @param {string} match A rated one.
    */
   changesIn(match) {
-    if (this.#latest?.match !== match) {
-      this.#latest = { match, changes: new Map() };
-      this.#lookUp(this.#latest).catch(ignoreRefusal);
+    let changes = this.#recent.get(match);
+    if (!changes) {
+      changes = new Map();
+      this.#keep(match, changes);
+      this.#lookUp(match, changes).catch(ignoreRefusal);
     }
-    return this.#latest.changes;
+    return changes;
+  }
+
+  /**
+   * @param {string} match
+   * @param {Map<string, RatingChange>} changes
+   */
+  #keep(match, changes) {
+    this.#recent = new Map([...this.#recent.set(match, changes)].slice(-RECENT_MATCHES));
   }
 
   /** @param {string} rating */
@@ -56,10 +69,11 @@ export class Ratings {
   /**
    * After a reload, `match.result` does not come again.
    *
-   * @param {{ match: string, changes: Map<string, RatingChange> }} latest
+   * @param {string} match
+   * @param {Map<string, RatingChange>} changes
    */
-  async #lookUp({ match, changes }) {
-    const { matches } = await this.#client.match.history({ limit: 1 });
+  async #lookUp(match, changes) {
+    const { matches } = await this.#client.match.history({ limit: RECENT_MATCHES });
     for (const { id, rating } of matches.find((past) => past.match === match)?.players ?? []) {
       if (rating) changes.set(id, rating);
     }
