@@ -1,7 +1,7 @@
 //! A guest signs in to an account, and keeps what they own.
 
 mod crashes;
-mod guest;
+pub mod guest;
 
 use std::cell::Cell;
 
@@ -48,7 +48,7 @@ async fn the_account_gets_all_that_the_guest_owned(engine: Engine) {
 #[tokio::test]
 async fn the_account_gets_the_results_of_the_guests_matches_that_end_before_the_link_and_after_it() {
     use futures::SinkExt;
-    let (_stack, node) = on_sqlite().await;
+    let (stack, node) = on_sqlite().await;
     let (mut host, mut guest) = (node.user("host").await, node.guest("Gil").await);
     let room = host.create_room_with(&mut [&mut guest], json!({})).await;
     guest.set_member(json!({"ready": true})).await;
@@ -63,6 +63,8 @@ async fn the_account_gets_the_results_of_the_guests_matches_that_end_before_the_
     for request in [hello, merged(account_token("ana"), json!({"id": 2, "op": "account.link"}))] {
         unread.send(request.to_string().into()).await.unwrap();
     }
+    // An export waits for the move, but only until its own deadline.
+    stack.database().comes_to_have(1, "links WHERE stage = 'done'").await;
     eventually("the guest has linked", async || export(&node, "ana").await["results"][0].is_object()).await;
 
     let mut ana = node.user("ana").await;
@@ -312,7 +314,7 @@ async fn a_conflict_changes_nothing_of_the_account() {
     assert_eq!(export(&node, "u1").await["name"], "u1");
     let sessions = stack.redis.keys("*:sessions:u1").await.remove(0);
     assert_eq!(stack.redis.query::<u64>(&["HLEN", &sessions]).await, 1);
-    guest.ok("account.link", merged(nameless, json!({"keep": "token"}))).await;
+    link_with(&node, &mut guest, nameless, json!({"keep": "token"})).await;
     assert_eq!(export(&node, "u1").await["name"], "Gil");
 }
 
@@ -393,7 +395,7 @@ async fn an_account_whose_tokens_have_no_name_or_groups_keeps_the_guests() {
     let mut guest = node.guest("Gil").await;
     node.api(&format!("PUT /users/{}/groups/owls", guest.id()), Value::Null).await.ok();
 
-    let linked = guest.ok("account.link", token(unix_seconds())).await;
+    let linked = link_with(&node, &mut guest, token(unix_seconds()), json!({})).await;
 
     let mut gil = node.hello(token(unix_seconds() + 30)).await;
     assert_eq!([&linked["user"], &gil.welcome["user"]], [&json!({"id": "apple:001.abc.02", "name": "Gil"}); 2]);
@@ -423,5 +425,6 @@ async fn erasing_the_account_reaches_what_was_written_as_the_guest(engine: Engin
     }
     let stored = format!("{} {}", node.api_get("/mod/reports").await, stack.database().dump().await);
     assert!(!stored.contains("zq7"), "{stored}");
-    assert_eq!(stack.database().count("links").await, 0);
+    // The link goes in the erasure's last pass, which a slow request leaves to a job.
+    stack.database().comes_to_have(0, "links").await;
 }

@@ -1,5 +1,6 @@
 //! Past matches, as players and the backend read them.
 
+use crate::linking::guest::link;
 use crate::ratings::{GAME, Played, change, duel};
 use crate::support::*;
 
@@ -79,7 +80,7 @@ async fn a_guests_matches_move_to_their_account_and_go_with_it(engine: Engine) {
     database.comes_to_have(1, "matches").await;
     let during = Played::begin(&node, "duel", &mut [&mut guest, &mut bo]).await;
 
-    guest.ok("account.link", json!({"token": token("ana")})).await;
+    link(&node, &mut guest, "ana", json!({})).await;
     during.post(&node, "finish", during.won_by("bo")).await.ok();
 
     database.comes_to_have(2, "matches").await;

@@ -5,6 +5,7 @@ mod repeats;
 
 use futures::future::join_all;
 
+use crate::linking::guest::link;
 use crate::support::*;
 
 const WITH_API: &[(&str, &str)] = &[("api.key", API_KEY), ("saves.writes_per_minute", "10000")];
@@ -256,7 +257,7 @@ async fn a_save_that_a_link_moves_outranks_every_version_of_the_accounts(engine:
     }
     put(&mut guest, "slot", json!("the guest's")).await;
 
-    guest.ok("account.link", json!({"token": token("ana"), "keep": "guest"})).await;
+    link(&node, &mut guest, "ana", json!({"keep": "guest"})).await;
 
     let mut ana = node.user("ana").await;
     assert_eq!(get(&mut ana, "slot").await, json!({"value": "the guest's", "version": 3}));

@@ -29,6 +29,7 @@ pub fn header(schema: u64) -> Value {
 async fn a_backup_has_every_table_and_column_of_the_schema(engine: Engine) {
     let stack = Stack::with_database(engine, GAME).await;
     let _node = stack.node().await;
+    stack.is_recorded().await;
     let text = File::of(&stack).await.text();
 
     let lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
@@ -86,6 +87,7 @@ async fn a_backup_that_fails_leaves_the_last_one(engine: Engine) {
     assert!(back_up().unset("database.url").failure().await.contains("set database.url"));
     assert!(back_up().failure().await.contains("database.url"));
     let mut node = stack.node().await;
+    stack.is_recorded().await;
     back_up().output().await;
     node.kill();
     let last = file.text();

@@ -107,6 +107,8 @@ async fn a_result_waits_for_the_database_and_outlives_its_node(engine: Engine) {
 
     let successor = stack.node().await;
     stack.database().comes_to_have(2, "match_players").await;
+    // A result counts against the backlog until Redis hears of its commit.
+    none_waits(&stack).await;
     finish(&successor, &refused).await.ok();
     stack.database().comes_to_have(2, "matches").await;
 }

@@ -14,25 +14,36 @@ pub fn account_token(account: &str) -> Value {
     json!({"token": token(account), "nonce": "link"})
 }
 
-/// On a busy machine the move can outlast the request.
 pub async fn link(node: &Node, guest: &mut Client, account: &str, more: Value) {
-    let mut reply = guest.request("account.link", merged(account_token(account), more)).await;
+    let linked = link_with(node, guest, account_token(account), more).await;
+    assert_eq!(linked, json!({"user": {"id": account, "name": account}}));
+}
+
+/// Gives the reply's `ok`. On a busy machine the move can outlast the request.
+pub async fn link_with(node: &Node, guest: &mut Client, credentials: Value, more: Value) -> Value {
+    let credentials = merged(credentials, json!({"nonce": "link"}));
+    let mut reply = guest.request("account.link", merged(credentials.clone(), more)).await;
     if reply["error"]["code"] == "unavailable" {
-        reply["ok"] = ask_again_as(node, account).await;
+        reply["ok"] = ask_again_with(node, credentials).await;
     }
-    assert_eq!(reply["ok"], json!({"user": {"id": account, "name": account}}), "{reply}");
+    assert!(reply["ok"].is_object(), "{reply}");
     guest.expect_close(4003).await;
+    reply["ok"].take()
 }
 
 /// As a client does whose socket has closed with 4003 before it got an `ok`.
 pub async fn ask_again_as(node: &Node, account: &str) -> Value {
+    ask_again_with(node, account_token(account)).await
+}
+
+async fn ask_again_with(node: &Node, credentials: Value) -> Value {
     let mut client = node.connect().await;
     eventually("the account can log in", async || {
         client = node.connect().await;
-        client.request("hello", account_token(account)).await["ok"].is_object()
+        client.request("hello", credentials.clone()).await["ok"].is_object()
     })
     .await;
-    client.ok_with_retries("account.link", account_token(account)).await
+    client.ok_with_retries("account.link", credentials).await
 }
 
 pub async fn post(node: &Node, route: &str, body: Value) -> Value {
