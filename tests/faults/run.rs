@@ -49,6 +49,8 @@ const SETTINGS: &[(&str, &str)] = &[
 ];
 /// For the players to notice a change of phase.
 const LEEWAY_MS: Time = 700;
+/// For all players together. It outlasts the wait for a reply, so only a player who is not served reaches it.
+const AUDIT_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Run {
     /// One task for each client that takes part in audits.
@@ -239,10 +241,13 @@ impl Run {
 
     pub async fn audit(&mut self, weather: &Weather) {
         self.phase.send_replace(Phase::Audit { round: self.round });
-        for _ in 0..self.players.len() {
-            // The checker reports whoever is missing.
-            timeout(Duration::from_secs(2), self.audited.recv()).await.ok();
-        }
+        let all_are_audited = async {
+            for _ in 0..self.players.len() {
+                self.audited.recv().await;
+            }
+        };
+        // The checker reports whoever is missing.
+        timeout(AUDIT_PATIENCE, all_are_audited).await.ok();
         let node = self.round % NODES;
         let surveyed = survey(&self.surveyor, node, self.hosts[node].node.address).await;
         self.surveyor.note(Seen::Closed(format!("{surveyed:?}")));
