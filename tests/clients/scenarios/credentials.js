@@ -1,20 +1,24 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
+import { withExpiry } from "../support/tap.js";
 import { CHANNEL } from "../support/world.js";
 
-/** @param {number} seconds */
-const expiryIn = (seconds) => Math.ceil(Date.now() / 1000) + seconds;
+/** A library refreshes halfway through, which leaves it the other half to be late in. */
+const LOGIN_MS = 14_000;
 
 /** @type {Record<string, Scenario>} */
 export default {
   async "it refreshes a token in time, on the same socket"(world) {
-    let first = "";
-    const ana = await world.player({
-      tokens: () => (first ? world.token() : (first = world.token({ exp: expiryIn(4) }))),
-    });
+    const tap = await world.tap();
+    let expires = 0;
+    tap.rewrite = ({ to, reply }, text) => [
+      to?.op === "hello" && reply.ok ? withExpiry(reply, (expires = Date.now() + LOGIN_MS)) : text,
+    ];
+    const ana = await world.player({ tokens: () => world.token() });
 
-    const unrefreshed = await world.peer({ token: first });
-    await unrefreshed.received.find("the first token's end", ({ closed }) => closed === 4003);
+    await tap.frames.find("a refresh", ({ request }) => request?.op === "auth.refresh");
+    assert.ok(Date.now() < expires, `the refresh came ${Date.now() - expires} ms late`);
+    await tap.frames.find("its reply", ({ to, reply }) => to?.op === "auth.refresh" && reply.ok);
 
     await ana.call("ping");
     assert.equal(ana.all("need_token").length, 2);
@@ -27,18 +31,25 @@ export default {
     /** @type {Promise<string>} */
     const late = new Promise((resolve) => (issue = resolve));
     let asked = 0;
+    const tap = await world.tap();
+    tap.rewrite = ({ to, reply }, text) => [
+      to?.op === "hello" && reply.ok ? withExpiry(reply, 0) : text,
+    ];
     const bo = await world.peer();
-    const ana = await world.player({
-      tokens: () => (asked++ ? late : world.token({ exp: expiryIn(3) })),
-    });
+    const ana = await world.player({ tokens: () => (asked++ ? late : world.token()) });
     await ana.join(CHANNEL);
+    await ana.seen.find("the start of a refresh", () => ana.all("need_token").length > 1);
 
+    tap.rewrite = (_, text) => [text];
+    tap.close(4003);
     await ana.sees({ state: "reconnecting" });
     await bo.say(CHANNEL, "meanwhile");
-    issue(world.token());
+    const fresh = world.token({ roles: ["returning"] });
+    issue(fresh);
 
     await ana.sees({ text: "meanwhile" });
     assert.equal(ana.all("state").at(-1)?.user, "ana");
+    assert.equal(tap.requests("hello").at(-1)?.token, fresh);
   },
 
   async "a token callback that hangs or gives nothing is reported, and asked again"(world) {
@@ -56,8 +67,7 @@ export default {
   async "a refresh outlasts a callback that hangs, and each brings the token's role"(world) {
     const tap = await world.tap();
     // By this clock the first token is about to expire, and yet no slow machine can let it.
-    tap.rewrite = ({ to, reply }, text) =>
-      to?.op === "hello" ? [JSON.stringify({ ...reply, ok: { ...reply.ok, expires: 0 } })] : [text];
+    tap.rewrite = ({ to, reply }, text) => (to?.op === "hello" ? [withExpiry(reply, 0)] : [text]);
     const answers = [world.token(), new Promise(() => {})];
     const ana = await world.player({
       tokens: () => answers.shift() ?? world.token({ roles: ["émigré???>>>", "moderator"] }),

@@ -1,9 +1,7 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
+import { withExpiry } from "../support/tap.js";
 import { CHANNEL } from "../support/world.js";
-
-/** @param {number} seconds */
-const expiryIn = (seconds) => Math.ceil(Date.now() / 1000) + seconds;
 
 /** @type {Record<string, Scenario>} */
 export default {
@@ -12,9 +10,11 @@ export default {
     const [ana, bo] = await Promise.all([world.player(), world.peer()]);
     await ana.join(CHANNEL);
     await ana.call("status.set", { text: "Mine" });
+    // Only the account's sockets go through it.
+    const tap = await world.tap();
 
     const [linked] = await Promise.all([
-      ana.call("account.link", { token: world.token({ exp: expiryIn(8) }) }),
+      ana.call("account.link", { token: world.token() }),
       ana.call("chat.send", { channel: CHANNEL, text: "straight after" }),
     ]);
 
@@ -26,7 +26,11 @@ export default {
     await ana.sees({ text: "welcome back" });
     assert.deepEqual(ana.all("error"), []);
 
-    await ana.sees({ state: "closed" }, ana.seen.entries.length);
+    // As a node does once the token has expired.
+    const closed = ana.next({ state: "closed" });
+    tap.rewrite = ({ to }, text) => (to?.op === "hello" ? 4003 : [text]);
+    tap.close(4003);
+    await closed;
     const online = ana.all("state").filter(({ state }) => state === "online");
     assert.deepEqual(
       online.map(({ user }) => user),
@@ -38,10 +42,13 @@ export default {
     await world.addDatabase();
     const tap = await world.tap();
     let losses = 1;
-    tap.rewrite = ({ to }, text) => (to?.op === "account.link" && losses-- > 0 ? null : [text]);
+    tap.rewrite = ({ to, reply }, text) => {
+      if (to?.op === "hello" && to.token && reply.ok) return [withExpiry(reply, 0)];
+      return to?.op === "account.link" && losses-- > 0 ? null : [text];
+    };
     const ana = await world.player({ guest: "Ana", tokens: () => world.token() });
 
-    ana.tell({ do: "link", id: 0, token: world.token({ exp: expiryIn(8) }) });
+    ana.tell({ do: "link", id: 0, token: world.token() });
 
     assert.equal((await ana.sees({ saw: "result", id: 0 })).ok.user.id, "ana");
     assert.equal(ana.all("state").at(-1)?.user, "ana");

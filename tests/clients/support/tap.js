@@ -8,6 +8,16 @@ import { socketUrl } from "./peer.js";
 
 const CODES_NEVER_SENT = [1005, 1006];
 
+/**
+ * A reply that says when its login ends. The node still goes by the token, which no stall outlasts.
+ *
+ * @param {Entry} reply
+ * @param {number} expires
+ */
+export function withExpiry(reply, expires) {
+  return JSON.stringify({ ...reply, ok: { ...reply.ok, expires } });
+}
+
 /** A relay in front of a node, which records the frames and can change what the node says. */
 export class Tap {
   /** `{request}`, `{reply, to: request}` and `{event}`. Binary frames pass unrecorded. */
