@@ -66,10 +66,10 @@ test("a new name and a new host are shown and announced", async ({ arrive, clust
   await ana.say("hello");
   await ana.createRoom("Den");
   await bo.joinRoom("Den");
-  await bo.actOn("Ana", "Whisper");
+  await bo.startWhisper("Ana");
   await bo.say("hi");
 
-  await arrive({ token: cluster.token({ sub: "ana", name: "Anna" }) }, east);
+  await guest(east, { token: cluster.token({ sub: "ana", name: "Anna" }) });
   await expect(bo.toast).toHaveText(/Ana. is now called .Anna/);
   await expect(ana.page.locator("#account-name")).toHaveText("Anna");
   await expect(bo.presenceOf("Anna")).toBeVisible();

@@ -1,10 +1,12 @@
 /** @import { Player } from "./support/player.js" */
 import { Trail } from "../../web-demo/public/state/trail.js";
 import { audit } from "./support/audit.js";
+import { SHORT_LEASES } from "./support/cluster.js";
 import { expect, test } from "./support/fixtures.js";
 import { guest } from "./support/guest.js";
 
 const PHONE = { viewport: { width: 390, height: 664 }, hasTouch: true, isMobile: true };
+const PAST_A_LEASE = { timeout: 30_000 };
 const NO_COINS = Object.fromEntries([0, 1, 2, 3, 4].map((n) => [`coin:${n}`, null]));
 
 const fieldOf = (/** @type {Player} */ { page }) =>
@@ -24,10 +26,11 @@ async function seen({ page }, name) {
 
 test("a round is played on two nodes, watched, joined late, and outlives its host's node", async ({
   arrive,
-  east,
+  cluster,
   west,
 }) => {
   test.slow();
+  const east = await cluster.startNode("", SHORT_LEASES);
   const [ana, bo, cy] = await Promise.all([
     // Tall enough to show the wire.
     arrive("Ana", east, { viewport: { width: 900, height: 800 } }),
@@ -37,6 +40,7 @@ test("a round is played on two nodes, watched, joined late, and outlives its hos
   await ana.createRoom("Rush", { seats: 3 });
   await bo.joinRoom("Rush");
   await bo.button("Ready").tap();
+  await ana.expectReady("Bo");
   await ana.button("Start").click();
   await expect(fieldOf(ana)).toBeFocused();
   await expect(fieldOf(bo)).toBeInViewport({ ratio: 0.99 });
@@ -122,7 +126,7 @@ test("a round is played on two nodes, watched, joined late, and outlives its hos
     await race([50, 60], () => touch([50, 60]));
     await expect(cy.rowsOf("Scores").nth(1)).toHaveText(/Bo[2-9]/);
     await arrange({ ends: 0, [`score:${di.id}`]: 50 });
-    await expect(cy.page.locator("#round-verdict")).toContainText(/Di.* wins/);
+    await expect(cy.page.locator("#round-verdict")).toContainText(/Di.* wins/, PAST_A_LEASE);
     await expect(bo.button("Start")).toBeFocused();
     await ana.reconnectTo(west);
     for (const player of [ana, bo, cy]) {

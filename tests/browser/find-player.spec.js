@@ -1,12 +1,13 @@
 import { audit } from "./support/audit.js";
 import { expect, test } from "./support/fixtures.js";
+import { guest } from "./support/guest.js";
 
 test("a player is found by name, and nobody is invented", async ({ arrive, east, west }) => {
   const [ana] = await Promise.all([
     arrive("Ana", east),
-    arrive("Émile", west),
-    arrive("Twin", west),
-    arrive("twin", east),
+    guest(west, "Émile"),
+    guest(west, "Twin"),
+    guest(east, "twin"),
   ]);
   /** @param {string} name */
   async function search(name) {

@@ -10,6 +10,7 @@ test("the focus goes on to the next action", async ({ arrive, east }) => {
   await expect(ana.room.getByRole("heading", { name: "Finals" })).toBeFocused();
   await bo.joinRoom("Finals");
   await bo.pressByKeyboard("Ready");
+  await ana.expectReady("Bo");
 
   await ana.chooseGameServer();
   await expect(ana.button("Start")).toBeEnabled();

@@ -98,6 +98,8 @@ test("Sign out leaves the queue and the party", async ({ arrive, cluster }) => {
     queues.pairs.teams = { red = 2, blue = 2 }`);
   const [ana, bo] = [await arrive("Ana", east), await arrive("Bo", east)];
   await bo.say("take me");
+  // A card offers a party only once the page knows that the server has them.
+  await expect(ana.button("Create a party")).toBeVisible();
   await ana.actOn("Bo", "Invite to party");
   await bo.tab("Inbox").click();
   await bo.button("Join party").click();

@@ -1,6 +1,7 @@
 /** @import { Player } from "./support/player.js" */
 import { audit } from "./support/audit.js";
 import { expect, test, testUnderDev } from "./support/fixtures.js";
+import { guest } from "./support/guest.js";
 
 /**
  * @param {Player} player
@@ -51,6 +52,8 @@ testUnderDev("a guest signs in, and is found offline with their save", async ({ 
   await chooseFavourite(gil, "Gil", "Dunes");
   await openCard(gil, "Bo");
   await gil.button("Add friend").click();
+  // A card offers what was possible when it opened.
+  await expect(bo.button("Accept Gil")).toBeVisible();
   await openCard(bo, "Gil");
   await bo.button("Accept request").click();
   await expect(gil.page.locator("#friends")).toContainText("Bo");
@@ -63,6 +66,11 @@ testUnderDev("a guest signs in, and is found offline with their save", async ({ 
   await expect(gil.button("Enter the lobby")).toBeVisible();
   await expect(gil.page.locator("#guests")).toBeHidden();
   await expect(bo.page.locator("#friends")).toContainText(/Gilda.*(offline|seen)/is);
+  // The database's directory lags, and the page searches only once.
+  const cy = await guest(east, "Cy");
+  await expect
+    .poll(() => cy.call("user.find", { name: "Gilda" }))
+    .toMatchObject({ users: [{ name: "Gilda" }] });
   await openCard(bo, "Gilda");
   await expect(bo.dialog).toContainText("Favourite map: Dunes");
 

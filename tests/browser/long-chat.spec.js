@@ -15,7 +15,9 @@ test("new messages leave the line being read in place, and the log stays bounded
     await expect(ana.messages.last()).toHaveText(`line ${sent - 1}`);
   }
 
-  await announce(500);
+  // Until the page has joined, it would get only the latest lines.
+  await announce(1);
+  await announce(499);
   const read = ana.page.getByText("line 5", { exact: true });
   await read.evaluate((line) => line.scrollIntoView({ block: "center" }));
   await expect(ana.button("Latest")).toBeVisible();

@@ -58,7 +58,7 @@ test("there are many ways into a room, and its host decides who gets in", async 
     await bo.expectRoom("Hideout");
   });
 
-  await bo.button("Leave").click();
+  await bo.leaveRoom();
   await expect(ana.members).toHaveCount(1);
 
   await test.step("a locked room admits nobody", async () => {
@@ -86,7 +86,7 @@ test("there are many ways into a room, and its host decides who gets in", async 
     await bo.enterPassword("swordfish");
     await bo.expectRoom("Hideout");
     expect(bo.page.url()).not.toContain(code);
-    await bo.button("Leave").click();
+    await bo.leaveRoom();
     await expect(ana.members).toHaveCount(1);
   });
 

@@ -81,6 +81,7 @@ test("a match on offer is declined, and then accepted", async ({ arrive, cluster
   await expect(ana.toast).toContainText("You keep your place");
 
   await ana.button("Cancel the search").click();
+  await expect(ana.button("Cancel the search")).toBeHidden();
   await Promise.all([findMatch(ana), findMatch(bo)]);
   for (const player of [ana, bo]) await player.pressByKeyboard("Accept");
   await Promise.all([ana.expectRoom("Duel"), bo.expectRoom("Duel")]);

@@ -84,7 +84,7 @@ test("a report from a room keeps its deleted message", async ({ arrive, cluster,
 test("the log names both sides of a whisper", async ({ arrive, cluster, east }) => {
   const [ana, mo] = await Promise.all([arrive("Ana", east), arrive(moderator(cluster), east)]);
   await ana.say("hello");
-  await mo.actOn("Ana", "Whisper");
+  await mo.startWhisper("Ana");
   await mo.say("oops");
 
   await mo.actOn("Mo", "Delete message");

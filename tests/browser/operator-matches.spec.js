@@ -8,7 +8,7 @@ const SETTINGS = {
   LOBBYD_QUEUES__DUEL__ROLES__TANK: "1",
   LOBBYD_QUEUES__DUEL__REGIONS: "eu,us",
   LOBBYD_QUEUES__DUEL__RATING: "skill",
-  LOBBYD_QUEUES__DUEL__PENALTY_MS: "600000",
+  LOBBYD_QUEUES__DUEL__PENALTY_MS: "36000000",
   LOBBYD_QUEUES__DUEL__SERVERS: "arenas",
 };
 
@@ -56,7 +56,7 @@ test("a match is followed from its queue to its ratings and a penalty", async ({
     region("Ratings").getByRole("row", { name: /skill 1[0-4]\d\d \d+ 1/ }),
   ).toBeVisible();
   await expect(past).toContainText("2 players");
-  await expect(region("Penalties")).toContainText("in 10 min");
+  await expect(region("Penalties")).toContainText("in 10 h");
   await expectSound(page);
   await operator.confirm(region("Penalties"), "Forgive");
   await expect(region("Penalties")).toBeHidden();

@@ -1,9 +1,14 @@
 import { Meter } from "../../web-demo/public/operator/meter.js";
+import { freePort } from "./support/cluster.js";
 import { guest } from "./support/guest.js";
 import { expect, expectSound, signIn, test } from "./support/operator.js";
 
 test("the key opens live plots, which outlast a node and Redis", async ({ page, site }) => {
-  const [east, west] = await Promise.all([site.startNode({ HOSTNAME: "east" }), site.startNode()]);
+  const [east, west] = await Promise.all([
+    // Its successor needs the same port.
+    site.startNode({ HOSTNAME: "east" }, await freePort()),
+    site.startNode(),
+  ]);
   const [ana] = await Promise.all([guest(east, "Ana"), guest(west, "Bo")]);
   const response = await page.goto(`http://127.0.0.1:${east.port}/operator`);
   expect(response?.headers()["content-security-policy"]).toContain("default-src 'self'");

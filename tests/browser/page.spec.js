@@ -186,6 +186,8 @@ test("chat scrolls back, counts what is unread, and catches up after a cut", asy
   await test.step("what was said during a cut is marked and counted", async () => {
     await ana.createRoom("Den", { password: "swordfish" });
     await ana.openChat("Room");
+    // Its echo shows that the channel is joined, and has a cursor to go on from.
+    await ana.say("brb");
     await ana.button("Cut the connection").click();
     await expect(ana.status).toHaveText("Reconnecting…");
     await announce("one");

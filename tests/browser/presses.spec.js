@@ -34,7 +34,7 @@ test("a press stays with its row while the list changes", async ({ arrive, east 
     await expect(ana.listings.filter({ hasText: top })).toContainText("2/8");
     await keyboard.up("Space");
     await ana.expectRoom(top);
-    await ana.button("Leave").click();
+    await ana.leaveRoom();
     await expect(ana.listings.filter({ hasText: top })).toContainText("2/8");
   });
 
@@ -47,7 +47,7 @@ test("a press stays with its row while the list changes", async ({ arrive, east 
     await expect(ana.listings.first()).toContainText(last);
     await mouse.up();
     await ana.expectRoom(last);
-    await ana.button("Leave").click();
+    await ana.leaveRoom();
   });
 
   await test.step("a press that is dragged away, or whose row goes, does nothing", async () => {

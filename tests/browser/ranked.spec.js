@@ -83,11 +83,14 @@ test("a party picks roles, wins rating, queues again, and pays for leaving", asy
   await test.step("the party queues again, and a leaver must wait", async () => {
     await ana.button("Queue again").tap();
     await expect(bo.page.locator("#searching")).toContainText("Pairs · Tank");
+    // The old room has the same name as the next.
+    await expect(ana.room).toBeHidden();
     await startMatch();
     // A refusal names the member who must wait longest.
     await bo.button("Leave").click();
     await expect(ana.room).toContainText("3 of 4 players");
     await ana.button("Leave").tap();
+    await expect(ana.room).toBeHidden();
     await ana.button("Find match: Pairs").tap();
     await ana.button("Find match").tap();
     await expect(ana.dialog).toContainText(/You declined or left a match.*Try again in 10 min/);

@@ -56,8 +56,10 @@ test("an invitation that cannot work does not seem to", async ({ arrive, east })
 
   await test.step("one to a locked room says so, and one to an ended room goes", async () => {
     await ana.page.locator("#leave-room").click();
+    await expect(ana.room).toBeHidden();
     await ana.createRoom("Reef");
     await ana.page.locator("#lock-room").click();
+    await expect(ana.room).toContainText("locked");
     await ana.page.locator("#invite").click();
     await expect(ana.dialog).toContainText("Nobody can join until the room is unlocked.");
     await ana.button("Invite Bo").click();
@@ -77,7 +79,7 @@ test("a stranger can answer a friends-only player's whisper", async ({ arrive, e
   const [ana, bo] = await Promise.all([arrive("Ana", east), arrive("Bo", east)]);
   await bo.say("hello");
   await ana.setStatus({ "Whispers from": "friends" });
-  await ana.actOn("Bo", "Whisper");
+  await ana.startWhisper("Bo");
   await ana.say("good game");
 
   await bo.tab("Whispers").click();
@@ -94,6 +96,7 @@ test("only a match that the host runs can be finished", async ({ arrive, cluster
   await ana.chooseGameServer();
   await ana.page.locator("#address").fill("192.0.2.1:7777");
   await ana.page.locator("#start").click();
+  await expect(ana.ticket).toBeVisible();
   await ana.button("Finish match").click();
   const code = await ana.page.locator("#room-code").innerText();
   await expect(ana.ticket).toBeHidden();
@@ -131,6 +134,7 @@ test("a party's member goes into a room or a queue alone", async ({ arrive, clus
   await ana.button("Quick join").click();
   await expect(ana.toast).toHaveText(/Bo. must cancel their search first/);
   await bo.page.locator("#cancel-search").click();
+  await expect(bo.page.locator("#searching")).toBeHidden();
   await bo.createRoom("Dunes");
 
   await expect(bo.members).toHaveCount(1);

@@ -82,6 +82,7 @@ test("players become friends, follow each other's status and meet in rooms", asy
     await expect(ana.rowsOf("Pending requests")).toHaveText([/Bo.*Request sent/]);
     await bo.button("Decline Ana").click();
     await expect(ana.rowsOf("Pending requests")).toHaveCount(0);
+    await expect(bo.button("Decline Ana")).toBeHidden();
     await bo.actOn("Ana", "Add friend");
     await ana.button("Accept Bo").click();
     await cy.actOn("Bo", "Add friend");
@@ -110,7 +111,7 @@ test("players become friends, follow each other's status and meet in rooms", asy
     await bo.createRoom("Open house");
     await cy.button("Join Bo's room").click();
     await cy.expectRoom("Open house");
-    await bo.button("Leave").click();
+    await bo.leaveRoom();
     await bo.createRoom("Hideout", { password: "swordfish", ticked: ["Private"] });
     await bo.actOn("Ana", "Invite to room");
     await ana.tab("Inbox").click();

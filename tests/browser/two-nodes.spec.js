@@ -1,10 +1,12 @@
+import { SHORT_LEASES } from "./support/cluster.js";
 import { expect, test } from "./support/fixtures.js";
 
 test("two players on two nodes meet, chat, catch up and see a node die", async ({
   arrive,
+  cluster,
   east,
-  west,
 }) => {
+  const west = await cluster.startNode("", SHORT_LEASES);
   const ana = await arrive("Ana", east);
   const bo = await arrive("Bo", west);
 
@@ -46,7 +48,7 @@ test("two players on two nodes meet, chat, catch up and see a node die", async (
     await expect(ana.presenceOf("Bo")).toHaveAccessibleName("online");
     await expect(ana.onlineCount).toHaveText("2 online");
     await west.program.stop("SIGKILL");
-    await expect(ana.presenceOf("Bo")).toHaveAccessibleName("offline");
+    await expect(ana.presenceOf("Bo")).toHaveAccessibleName("offline", { timeout: 30_000 });
     await expect(ana.onlineCount).toHaveText("1 online");
   });
 

@@ -15,6 +15,8 @@ test("lines written offline go once and in order, past two minutes and the rate 
   const ana = await arrive("Ana", east);
   await ana.page.context().clock.install();
   await ana.page.reload();
+  // Or the new tab could take her over without asking.
+  await expect(ana.status).toHaveText("Connected");
   const tab = await openTab(ana);
   await tab.continueAs("Ana");
   const lines = Array.from({ length: 13 }, (_, n) => `line ${n}`);

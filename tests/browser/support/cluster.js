@@ -10,6 +10,9 @@ import { redisPath } from "./programs.js";
 
 /** @typedef {{ port: number, program: Program }} Node */
 
+/** For a node that a test kills: its players count as gone this soon, but a stall drops nobody. */
+export const SHORT_LEASES = { LOBBYD_PRESENCE__TIMEOUT_MS: "8000" };
+
 /** One private Redis, and the `lobbyd serve` nodes that share it. */
 export class Cluster {
   /** @type {Program[]} */
@@ -61,9 +64,8 @@ export class Cluster {
       LOBBYD_AUTH__GUESTS: "true",
       LOBBYD_AUTH__JWT_SECRET: this.#jwtSecret,
       LOBBYD_ROOMS__TICKET_SECRET: this.#ticketSecret,
-      // Short, so that a dead node shows within seconds.
+      // Short, as it paces the repairs after Redis loses data. The timeout stays long.
       LOBBYD_PRESENCE__HEARTBEAT_MS: "1000",
-      LOBBYD_PRESENCE__TIMEOUT_MS: "4000",
       LOBBYD_HTTP__DRAIN_MS: "200",
       // Long, so that a slow machine does not lose a held seat.
       LOBBYD_ROOMS__HOLD_MS: "60000",
@@ -168,7 +170,7 @@ export class Cluster {
  * Redis reads port 0 as "do not listen", so it cannot choose for itself. This port lies below the range that the kernel
  * hands out. The UDP port of the same number stays bound, as a lock that keeps other tests from choosing it.
  */
-async function freePort() {
+export async function freePort() {
   for (;;) {
     const port = randomInt(12_000, 30_000);
     const lock = createSocket("udp4").unref().bind(port, "127.0.0.1");

@@ -6,9 +6,9 @@ import { WebSocket } from "ws";
  * A guest on a bare socket, for a test that needs players but not their page.
  *
  * @param {Node} node
- * @param {string} name
+ * @param {string | { token: string }} who A guest's name, or an account's token.
  */
-export async function guest(node, name) {
+export async function guest(node, who) {
   const socket = new WebSocket(`ws://127.0.0.1:${node.port}/ws`);
   /** @type {Record<string, any>[]} */
   const events = [];
@@ -38,6 +38,6 @@ export async function guest(node, name) {
     return closeCode;
   }
 
-  const { user } = await call("hello", { guest: name });
+  const { user } = await call("hello", typeof who === "string" ? { guest: who } : who);
   return { id: String(user.id), call, close, events, closeCode };
 }

@@ -156,6 +156,12 @@ export class Player {
     await this.dialog.getByRole("button", { name: action, exact: true }).click();
   }
 
+  /** @param {string} name As for `openCard`. They have not yet exchanged a whisper. */
+  async startWhisper(name) {
+    await this.actOn(name, "Whisper");
+    await expect(this.messages).toHaveCount(0);
+  }
+
   /**
    * Fills in the open dialog and submits it.
    *
@@ -190,6 +196,16 @@ export class Player {
     for (const label of ticked) await this.dialog.getByLabel(label).check();
     await this.button("Create").click();
     await this.expectRoom(name);
+  }
+
+  async leaveRoom() {
+    await this.button("Leave").click();
+    await expect(this.room).toBeHidden();
+  }
+
+  /** @param {string} name */
+  async expectReady(name) {
+    await expect(this.member(name).getByRole("img")).toHaveAccessibleName("Ready");
   }
 
   /** Has Start begin a match on a game server, in place of the demo's own game. */

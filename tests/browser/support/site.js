@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { freePort } from "./cluster.js";
 import { Program } from "./program.js";
 import { redisPath } from "./programs.js";
 import { untilReady } from "./ready.js";
@@ -37,11 +38,7 @@ export class Site {
   #backendPort = listen(this.#backend);
 
   async startRedis() {
-    if (!this.#redisPort) {
-      const placeholder = createServer();
-      this.#redisPort = await listen(placeholder);
-      await once(placeholder.close(), "close");
-    }
+    this.#redisPort ||= await freePort();
     const args = ["--bind", "127.0.0.1", "--port", String(this.#redisPort), "--save", ""];
     this.#redis = this.#run(redisPath(), args, {});
     await this.#redis.prints(/Ready to accept connections/i);
@@ -70,6 +67,8 @@ export class Site {
       LOBBYD_API__WEBHOOK_URL: `http://127.0.0.1:${await this.#backendPort}/`,
       LOBBYD_API__WEBHOOK_SECRET: `whsec_${randomBytes(32).toString("base64")}`,
       LOBBYD_API__WEBHOOK_ATTEMPTS: "1",
+      // The backend is in the test's own process, which may stall.
+      LOBBYD_API__WEBHOOK_TIMEOUT_MS: "8000",
       LOBBYD_AUTH__GUESTS: "true",
       LOBBYD_ROOMS__TICKET_SECRET: randomBytes(32).toString("hex"),
       LOBBYD_HTTP__DEMO: "false",
