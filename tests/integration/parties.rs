@@ -141,10 +141,22 @@ async fn a_party_outlasts_a_node_and_waits_for_a_member_until_the_grace_time_is_
     let bo = a.resume(&bo).await;
     assert_eq!(bo.welcome["party"]["id"], party);
     ana.expect_party(|party| member(party, "cy")["connected"] == false).await;
-    let new = json!({"bucket": BUCKET, "name": "Ours", "capacity": 4});
-    assert_eq!(ana.refused("room.create", new, "not_ready").await["message"], "cy is not connected");
     ana.expect_party(|party| ids(&party["members"]) == ["ana", "bo"]).await;
     assert_eq!(a.resume(&cy).await.welcome.get("party"), None);
+}
+
+#[tokio::test]
+async fn a_party_takes_no_seats_while_a_member_has_just_dropped() {
+    let stack = Stack::start().await;
+    let (a, b) = two_nodes(&stack).await;
+    let (mut ana, mut cy) = (a.user("ana").await, b.user("cy").await);
+    ana.lead(&mut [&mut cy]).await;
+
+    cy.close().await;
+    ana.expect_party(|party| member(party, "cy")["connected"] == false).await;
+
+    let new = json!({"bucket": BUCKET, "name": "Ours", "capacity": 4});
+    assert_eq!(ana.refused("room.create", new, "not_ready").await["message"], "cy is not connected");
 }
 
 #[tokio::test]

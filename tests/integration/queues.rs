@@ -74,9 +74,10 @@ async fn a_match_is_a_private_room_that_starts_and_follows_the_hand_off() {
     assert_eq!(merged(room.clone(), shape), room);
     assert!(!are_teammates(&room, "ana", bo.id()));
     let id = room["id"].as_str().unwrap();
-    // Entries themselves are no news for the backend.
-    for (kind, queue) in [("room.created", Value::Null), ("room.starting", json!("duel"))] {
-        let event = webhook.next().await.answer(200);
+    // Entries themselves are no news for the backend. An event that is slow to be sent is overtaken by the next.
+    let mut events = [webhook.next().await.answer(200), webhook.next().await.answer(200)];
+    events.sort_by_key(|event| event["type"].to_string());
+    for (event, (kind, queue)) in events.iter().zip([("room.created", Value::Null), ("room.starting", json!("duel"))]) {
         assert_eq!(event["data"]["queue"], queue);
         assert_eq!((&event["type"], &event["data"]["room"]["id"]), (&json!(kind), &room["id"]));
     }

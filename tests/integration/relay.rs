@@ -53,7 +53,9 @@ async fn each_audience_gets_its_messages_in_order_on_either_node_and_nobody_else
     stranger.expect_no_event("relay.message").await;
     bo.expect_no_event("room.ticket").await;
     assert_eq!(bo.take_unread(|frame| frame.get("ev").is_none() || frame["ev"] == "relay.refused"), [Value::Null; 0]);
-    assert!((1.0..=11.0).contains(&b.metric("lobbyd_relay_publishes_total").await));
+    // A publish is counted once Redis has replied, which can be after the other node has delivered it.
+    eventually("Bo's node has published", async || b.metric("lobbyd_relay_publishes_total").await >= 1.0).await;
+    assert!(b.metric("lobbyd_relay_publishes_total").await <= 11.0);
 
     ana.relay("myself", "host").await;
     ana.expect_relayed(&["ana myself"]).await;

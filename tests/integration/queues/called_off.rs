@@ -44,12 +44,14 @@ async fn when_a_player_leaves_the_backend_is_told_and_the_other_is_first_in_the_
     let (id, (assign, server)) = (room["id"].as_str().unwrap(), assignment(&room));
     assert!(a.api(&assign, server).await.refused(409, "conflict").contains("called off"));
     a.api(&format!("POST /rooms/{id}/finish"), json!({"match": room["match"]})).await.refused(409, "conflict");
-    hook.take(id, "room.created").await;
-    hook.take(id, "room.starting").await;
-    let finished = hook.take(id, "room.finished").await;
+    // These have gone unanswered meanwhile, so they may come in any order, and more than once.
+    for kind in ["room.created", "room.starting", "room.ended"] {
+        assert_eq!(hook.next_of(kind).await.answer(204)["data"]["room"]["id"], id);
+    }
+    let finished = hook.next_of("room.finished").await.answer(204)["data"].take();
+    assert_eq!(finished["room"]["id"], id);
     assert_eq!((&finished["reason"], &finished["match"]), (&json!("unassigned"), &room["match"]));
     assert_eq!([&finished["roster"][0]["left"], &finished["roster"][1]["left"]], [false, true]);
-    hook.take(id, "room.ended").await;
     let mut between = a.user_with("between", json!({"rating": 1575})).await;
     between.queue("duel").await;
     assert_eq!(ids(&ana.expect_match().await["members"]), ["ana", "between"]);
@@ -100,7 +102,7 @@ async fn a_party_that_broke_up_while_its_match_was_starting_does_not_return() {
 
 #[tokio::test]
 async fn a_match_that_gets_no_server_in_time_returns_everybody() {
-    let stack = Stack::with(&[("rooms.start_timeout_ms", "1500")]).await;
+    let stack = Stack::start().await;
     let (a, b) = two_nodes(&stack).await;
     let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
     let since = ana.queue("asked").await["since"].take();
@@ -111,6 +113,14 @@ async fn a_match_that_gets_no_server_in_time_returns_everybody() {
     }
     let room = expect_match(&mut [&mut ana, &mut bo]).await;
 
+    // A short timeout could end the room before a node has shown it, so its end is wound back by the default one.
+    let run_out = r#"local key = KEYS[1] .. ':room:' .. ARGV[1]
+        local room = string.gsub(redis.call('HGET', key, 'room'), '"state_ends":(%d+)', function(ends)
+          return string.format('"state_ends":%d', ends - 30000)
+        end)
+        redis.call('HSET', key, 'room', room)
+        redis.call('ZADD', KEYS[1] .. ':due', 0, ARGV[1])"#;
+    stack.redis.run(&["EVAL", run_out, "1", "lobbyd:{b:queue:asked}", room["id"].as_str().unwrap()]).await;
     let entry = expect_return(&mut ana).await;
 
     assert_eq!((&entry["since"], &entry["members"][0]["accepted"]), (&since, &json!(false)));

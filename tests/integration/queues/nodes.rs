@@ -6,6 +6,12 @@ fn with_duel(stack: &Stack) -> Launch {
     stack.serve().set("api.key", API_KEY).set("queues.duel.teams.all", "2")
 }
 
+/// A node can be ready before its first report to the queue, and one that has made none never counts as silent.
+async fn both_nodes_report(stack: &Stack) {
+    let count = ["ZCARD", "lobbyd:{b:queue:duel}:nodes"];
+    eventually("both nodes report", async || stack.redis.query::<usize>(&count).await == 2).await;
+}
+
 /// Until some node has not reported to the queue for long enough to count as silent.
 async fn a_node_falls_silent(stack: &Stack) {
     let key = stack.redis.keys("*queue:duel*:nodes").await.remove(0);
@@ -24,6 +30,7 @@ async fn a_dead_nodes_players_are_not_matched_while_their_leases_still_run() {
     let (mut ghost, mut mate, mut leader) = (b.user("ghost").await, b.user("mate").await, a.user("leader").await);
     leader.lead(&mut [&mut mate]).await;
     let since = ghost.queue("duel").await["since"].take();
+    both_nodes_report(&stack).await;
 
     b.kill();
     a_node_falls_silent(&stack).await;
@@ -48,6 +55,7 @@ async fn a_node_that_was_cut_off_from_redis_costs_nobody_their_place() {
     let (a, b) = tokio::join!(with_duel(&stack).ready(), stack.redis.attach(with_duel(&stack), Some(&link)).ready());
     let (mut ana, mut bo) = (b.user("ana").await, a.user("bo").await);
     ana.queue("duel").await;
+    both_nodes_report(&stack).await;
 
     link.stall();
     a_node_falls_silent(&stack).await;

@@ -51,6 +51,9 @@ impl Game {
     async fn miss_an_offer_because_of(&self, fail: impl AsyncFn(&mut Node, &mut Client)) -> String {
         for attempt in 0..5 {
             let (mut other, victim) = (self.launch.clone().ready().await, format!("victim{attempt}"));
+            // A node can be ready before its first report to the queue, and until then nobody would miss it.
+            let count = ["ZCARD", "lobbyd:{b:queue:hurried}:nodes"];
+            eventually("the node reports", async || self.stack.redis.query::<usize>(&count).await == attempt + 2).await;
             let mut stranded = other.user(&victim).await;
             let mut ana = self.queued(&format!("ana{attempt}"), "hurried", json!({})).await;
             stranded.queue("hurried").await;
@@ -128,6 +131,8 @@ async fn whoever_is_left_without_an_opponent_may_go() {
 async fn the_backend_says_whether_a_member_whom_it_removes_has_deserted() {
     let mut game = Game::start(QUEUES).await;
     let ([mut ana, mut bo], room) = game.playing("duel", ["ana", "bo"]).await;
+    // Only a connection that has been shown the room is told that it has left.
+    seated(&mut bo).await;
 
     assert_eq!(players_of(&game.remove(&room, "bo?deserted=true").await.ok()["room"]), ["ana"]);
     game.remove(&room, "stranger").await.refused(404, "not_found");

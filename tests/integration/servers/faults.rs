@@ -111,6 +111,7 @@ async fn a_server_keeps_its_match_through_a_drain_an_outage_and_the_loss_of_its_
     let mut node = with_pool(&stack).ready().await;
     let _players = pair(&node, "a", json!({})).await;
     let game = next_match(&node, "s", json!({})).await;
+    eventually("the pool is swept", async || !stack.redis.keys("*{servers}:pulse").await.is_empty()).await;
 
     let endpoint = Endpoint { address: node.address };
     let until_the_end = merged(running(&game), json!({"wait_ms": 25_000}));
