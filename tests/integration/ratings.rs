@@ -223,6 +223,44 @@ async fn an_erasure_reaches_unread_results_and_a_match_under_way() {
 }
 
 #[tokio::test]
+async fn an_erasure_clears_the_players_rating_from_a_matchs_roster() {
+    let (stack, mut hook) = (Stack::with(GAME).await, Webhook::start().await);
+    let node = hook.attach(stack.serve()).ready().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let played = Played::begin(&node, "duel", &mut [&mut ana, &mut bo]).await;
+
+    node.api("DELETE /users/ana", Value::Null).await.ok();
+    played.post(&node, "finish", json!({})).await.ok();
+
+    let roster = hook.next_of("room.finished").await.answer(204)["data"]["roster"].take();
+    assert_eq!(ids(&roster), ["ana", "bo"]);
+    assert_eq!((&roster[0]["name"], roster[0].get("rating")), (&json!("Erased"), None));
+    assert_eq!(roster[1]["rating"], 1500.0);
+}
+
+#[tokio::test]
+async fn a_result_leaves_out_a_change_that_was_dropped() {
+    let stack = Stack::with(GAME).await;
+    let node = stack.node().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    let played = Played::begin(&node, "duel", &mut [&mut ana, &mut bo]).await;
+
+    // An earlier match's result, whose change has waited too long to be applied. It is copied with the next.
+    let moved = json!({"before": 1_500_000, "after": 1_658_000, "deviation_change": 0});
+    let rated = json!({"rating": "arena", "rated_at": 1, "moves": {"ana": moved}});
+    let stamp = format!("{}000000", unix_seconds());
+    let result = json!({"stamp": stamp, "room": played.room["id"], "match": "earlier", "reason": "finished"});
+    let queued = json!({"result": result, "players": ["ana"], "rated": rated.to_string()}).to_string();
+    stack.redis.run(&["HSET", "lobbyd:{b:queue:duel}:undelivered", "earlier", &queued]).await;
+    stack.redis.run(&["ZADD", "lobbyd:{b:queue:duel}:undelivered:due", "0", "earlier"]).await;
+    played.post(&node, "finish", json!({})).await.ok();
+
+    let told = ana.expect("the result", |event| event["ev"] == "match.result" && event["match"] == "earlier").await;
+    assert_eq!(told.get("ratings"), None);
+    assert_eq!(rating(&node, "ana").await, standing(1500, 500, 0));
+}
+
+#[tokio::test]
 async fn a_link_moves_a_guests_rating_and_neither_sheds_nor_doubles_one() {
     let stack = Stack::with_database(Engine::Sqlite, GAME).await;
     let node = stack.node().await;
