@@ -3,19 +3,22 @@
 
 background=()
 
-# step COMMAND...: also says how long it took.
+# step COMMAND...: also says how long it took, and how much CPU it used with its servers.
 step() {
-  local start=$SECONDS
-  "$@"
-  printf 'Took %d s: %s\n' "$((SECONDS - start))" "$*"
+  local status=0 TIMEFORMAT="Took %0R s (%0U s user, %0S s system): ${*//%/%%}"
+  time "$@" || status=$?
+  ((status == 0)) || printf 'Failed: %s\n' "$*"
+  return "$status"
 }
 
-# beside COMMAND...: goes on without it. Its output comes in one piece, when it ends.
+# beside COMMAND...: a step that the script does not wait for. Its output is shown only if it fails, so that the end of
+# a log always shows a failure.
 beside() {
   (
     output=$(mktemp)
-    trap 'cat "$output"; rm "$output"' EXIT
-    "$@" &>"$output"
+    trap 'rm "$output"' EXIT
+    step "$@" &>"$output" || { cat "$output" && exit 1; }
+    tail -n 1 "$output"
   ) &
   background+=("$!")
 }
