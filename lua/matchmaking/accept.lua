@@ -1,7 +1,7 @@
 -- A member accepts the match on offer. The last to do so seats them all.
 -- Key: the queue's bucket. Result: the entry's snapshot. Publishes and emits as match.lua does.
--- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/store, matchmaking/lib/act
--- include: matchmaking/lib/lineup, matchmaking/lib/liveness, matchmaking/lib/pool
+-- include: lib/clock, lib/request, seats/lib/act, seats/lib/group, seats/lib/store, rooms/lib/match_keys
+-- include: matchmaking/lib/act, matchmaking/lib/lineup, matchmaking/lib/liveness, matchmaking/lib/pool
 
 ---@param entry table?
 ---@param offer string
@@ -35,11 +35,11 @@ return Act.run(false, function(own)
   local room = lineup.room and Lineup.vacant_room(lineup, entries)
   if lineup.room and not room then
     -- The seats have gone meanwhile, so the matcher's next pass gives the entries their places back.
-    redis.call('ZADD', Pool.offers, 0, offer.id)
+    redis.call('ZADD', MatchKeys.offers, 0, offer.id)
     return Store.commit(own)
   end
   redis.call('DEL', Pool.offer_key(offer.id))
-  redis.call('ZREM', Pool.offers, offer.id)
+  redis.call('ZREM', MatchKeys.offers, offer.id)
   if room then
     return Lineup.substitute(room, lineup, entries)
   end

@@ -2,9 +2,9 @@
 -- ran out or that somebody left.
 -- Key: the queue's bucket. Result: more, if there is more to do; effects; and for the lease's holder, `Leased` of
 -- src/features/matchmaking/scripts.rs. Publishes the entries that change; emits queue.penalized.
--- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, rooms/lib/backfill, rooms/lib/unassigned
--- include: matchmaking/lib/entry, matchmaking/lib/lineup, matchmaking/lib/liveness, matchmaking/lib/offence
--- include: matchmaking/lib/pool
+-- include: lib/clock, lib/request, seats/lib/answer, seats/lib/group, rooms/lib/backfill, rooms/lib/match_keys
+-- include: rooms/lib/unassigned, matchmaking/lib/entry, matchmaking/lib/lineup, matchmaking/lib/liveness
+-- include: matchmaking/lib/offence, matchmaking/lib/pool
 -- flags: allow-oom
 
 ---@class Request
@@ -62,12 +62,12 @@ end
 
 local budget = 20
 while budget > 0 do
-  local id, due = unpack(redis.call('ZRANGEBYSCORE', Pool.offers, '-inf', Clock.ms, 'WITHSCORES', 'LIMIT', 0, 1))
+  local id, due = unpack(redis.call('ZRANGEBYSCORE', MatchKeys.offers, '-inf', Clock.ms, 'WITHSCORES', 'LIMIT', 0, 1))
   -- A node may have died just before the offer ran out, which shows only once it has missed some reports.
   if not id or due + 0 > Liveness.all_heard_at() then
     break
   end
-  redis.call('ZREM', Pool.offers, id)
+  redis.call('ZREM', MatchKeys.offers, id)
   local stored = redis.call('GETDEL', Pool.offer_key(id))
   local lineup = stored and cjson.decode(stored) or { entries = {} }
   for _, chosen in ipairs(lineup.entries) do

@@ -1,6 +1,6 @@
 -- A party has changed while its match starts, so its entry must not return to the queue if the match is called off.
 -- Key: the queue's bucket.
--- include: lib/request, rooms/lib/match_record
+-- include: lib/request, rooms/lib/match_keys, rooms/lib/match_record
 -- flags: allow-oom
 
 ---@class Request
@@ -38,7 +38,7 @@ end
 for index, kept in ipairs(record and record.entries or {}) do
   if record and is_outdated(kept) then
     table.remove(record.entries, index)
-    redis.call('SET', MatchRecord.key(record.id), cjson.encode(record), 'KEEPTTL')
+    redis.call('SET', MatchKeys.record(record.id), cjson.encode(record), 'KEEPTTL')
     break
   end
 end

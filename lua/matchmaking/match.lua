@@ -1,9 +1,8 @@
 -- Puts some entries into a new match or one in play, or offers it to them, if every one of them still waits.
 -- Key: the queue's bucket. Result: made, the JSON of a `MadeMatch` if it did; effects. Publishes the entries and the
 -- room; emits room.created and room.starting, or room.joined.
--- include: lib/clock, lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store
--- include: matchmaking/lib/lineup
--- include: rooms/lib/backfill, matchmaking/lib/liveness, matchmaking/lib/pool
+-- include: lib/clock, lib/nonce, lib/request, seats/lib/answer, seats/lib/group, seats/lib/store, rooms/lib/match_keys
+-- include: matchmaking/lib/lineup, rooms/lib/backfill, matchmaking/lib/liveness, matchmaking/lib/pool
 
 ---@class Request
 ---@field lineup table each of its entries also has its `summary` and its `order` in the pool
@@ -45,8 +44,8 @@ if Request.accept_ms > 0 then
   local offer = { id = lineup.offer or lineup.match, match = lineup.match, since = Clock.ms, ends = made.accept_by }
   local ttl_ms = Request.accept_ms + Pool.OFFER_SLACK_MS
   redis.call('SET', Pool.offer_key(offer.id), cjson.encode(lineup), 'PX', ttl_ms)
-  redis.call('ZADD', Pool.offers, offer.ends, offer.id)
-  redis.call('PEXPIRE', Pool.offers, Pool.TTL_MS)
+  redis.call('ZADD', MatchKeys.offers, offer.ends, offer.id)
+  redis.call('PEXPIRE', MatchKeys.offers, Pool.TTL_MS)
   for _, entry in ipairs(entries) do
     entry.entry.offer = offer
     Store.commit(entry)

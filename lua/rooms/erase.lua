@@ -1,12 +1,13 @@
 -- One step of clearing what an erased user wrote in a bucket's rooms, and their name in those rooms' matches.
 -- Key: the bucket. Result: next, the `after` of the next step, if any; roomless, whether the bucket has matches whose
 -- rooms have ended. Publishes each room that changes, and its listing.
--- include: lib/clock, lib/request, seats/lib/group, seats/lib/store, rooms/lib/authored, rooms/lib/match_record
+-- include: lib/clock, lib/request, seats/lib/group, seats/lib/store, rooms/lib/authored, rooms/lib/match_keys
+-- include: rooms/lib/match_record
 -- flags: allow-oom
 
 local next_after = Authored.each_room(function(id, stored)
   local match = string.match(stored, '[{,]"match":"(%x+)"')
-  local may_change = Authored.may_mention(stored) or match and redis.call('EXISTS', MatchRecord.key(match)) == 0
+  local may_change = Authored.may_mention(stored) or match and redis.call('EXISTS', MatchKeys.record(match)) == 0
   local room = may_change and Group.load(id)
   if room then
     -- A match's missing record would be made from the members, so their names must be clean too.

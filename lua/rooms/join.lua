@@ -7,7 +7,6 @@
 ---@class Request
 ---@field code? string
 ---@field password? string its digest
----@field is_rehearsal? true the joiner has a seat, and is only told why they would be refused if they had none
 
 local NO_SUCH_ROOM = 'there is no such room'
 
@@ -17,12 +16,6 @@ local NO_SUCH_ROOM = 'there is no such room'
 local function unless_welcome(room)
   local is_welcome, question = BlockCheck.host(room)
   return not is_welcome and (question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')) or nil
-end
-
----@param room table
----@return table?
-local function rejoin(room)
-  return not Request.is_rehearsal and Admission.rejoin(room) or nil
 end
 
 ---@param room table
@@ -38,7 +31,7 @@ local function admit(room, is_invited)
 end
 
 return Requests.each(function()
-  local early_reply = not Request.is_rehearsal and Admission.precheck(Request.room)
+  local early_reply = Admission.precheck(Request.room)
   if early_reply then
     return early_reply
   end
@@ -51,7 +44,7 @@ return Requests.each(function()
   if room and former then
     -- They were let in once, perhaps by a queue or an invitation. A block does not keep out one who started the match,
     -- or a host could be rid of an opponent that way.
-    return rejoin(room) or joined_late and unless_welcome(room)
+    return Admission.rejoin(room) or joined_late and unless_welcome(room)
       or Vacancy.obstacle(room, user, Request.party_members, 'former_player') or admit(room)
   end
   local is_invited, question
@@ -64,7 +57,7 @@ return Requests.each(function()
   if question or not (room and reachable) then
     return question or Reply.refuse('not_found', NO_SUCH_ROOM, 'no_such_room')
   end
-  local rejoined = rejoin(room)
+  local rejoined = Admission.rejoin(room)
   if rejoined then
     return rejoined
   end

@@ -4,11 +4,11 @@
 --   <bucket>:changed     ZSet: each order at which the pool has changed since the matcher last looked
 --   <bucket>:offers      ZSet: offer -> when the matcher must look at it
 --   <bucket>:offer:<id>  JSON: the lineup of a match that its players have yet to accept
--- include: seats/lib/group
+-- include: seats/lib/group, rooms/lib/match_keys
 
 local Pool = {
   waiting = KEYS[1] .. ':waiting', followers = KEYS[1] .. ':followers', changed = KEYS[1] .. ':changed',
-  offers = KEYS[1] .. ':offers', TTL_MS = 21600000, has_changed = false,
+  TTL_MS = 21600000, has_changed = false,
 }
 -- How long after its end an offer is left to the matcher, before the sweeper withdraws it.
 Pool.OFFER_SLACK_MS = 10000
@@ -68,7 +68,7 @@ end
 function Pool.remove(group)
   Pool.take_out(group.entry.slip, group.entry.order, group.capacity)
   if group.entry.offer then
-    redis.call('ZADD', Pool.offers, 'XX', 0, group.entry.offer.id)
+    redis.call('ZADD', MatchKeys.offers, 'XX', 0, group.entry.offer.id)
   end
 end
 

@@ -1,5 +1,5 @@
 -- Finds and clears what one user has written in rooms and in their matches' records.
--- include: lib/request, seats/lib/group, rooms/lib/match_record, rooms/lib/room
+-- include: lib/request, seats/lib/group, rooms/lib/match_keys, rooms/lib/match_record, rooms/lib/room
 
 ---@class Request
 ---@field author string
@@ -42,7 +42,7 @@ end
 
 ---@param match string
 function Authored.clear_record(match)
-  local stored = redis.call('GET', MatchRecord.key(match))
+  local stored = redis.call('GET', MatchKeys.record(match))
   local record = Authored.may_mention(stored) and cjson.decode(stored)
   if not record or not record.roster then
     return
@@ -53,7 +53,7 @@ function Authored.clear_record(match)
     end
   end
   Authored.clear(record.last)
-  redis.call('SET', MatchRecord.key(match), cjson.encode(record), 'KEEPTTL')
+  redis.call('SET', MatchKeys.record(match), cjson.encode(record), 'KEEPTTL')
 end
 
 --- Calls `visit` with the id and the stored `room` of some rooms after Request.after. Gives the next `after`, if any.

@@ -1,6 +1,6 @@
 -- How a room loses members and ends, and what becomes of its match.
 -- include: lib/version, seats/lib/kind, seats/lib/seat, seats/lib/store, rooms/lib/event, rooms/lib/match
--- include: seats/lib/invitation, rooms/lib/backfill, rooms/lib/host, rooms/lib/match_record
+-- include: seats/lib/invitation, rooms/lib/backfill, rooms/lib/host, rooms/lib/match_keys, rooms/lib/match_record
 
 local Lifecycle = { MAX_KICKED = 200 }
 
@@ -41,7 +41,7 @@ end
 ---@param reason 'left'|'kicked'|'timeout'
 function Lifecycle.vacate(room, user, reason)
   -- The record is missing if version 0.1.0 began the match, and must be made while the roster is whole.
-  if room.match and redis.call('EXISTS', MatchRecord.key(room.match)) == 0 then
+  if room.match and redis.call('EXISTS', MatchKeys.record(room.match)) == 0 then
     MatchRecord.store(MatchRecord.of(room), room.state_ends)
   end
   Seat.vacate(room, user, reason)

@@ -16,20 +16,14 @@
 --   player_hosted  whether a player runs it
 --   keep_ms        how long the record stays after the match ends
 --   entries        while a queue's match is starting, the queue entries that it was made from
--- include: lib/clock, lib/version, seats/lib/group, rooms/lib/room
+-- include: lib/clock, lib/version, seats/lib/group, rooms/lib/match_keys, rooms/lib/room
 
 local MatchRecord = { roomless = KEYS[1] .. ':matches', KEEP_MS = 86400000, BRIEF_KEEP_MS = 600000 }
 
 ---@param id string
----@return string
-function MatchRecord.key(id)
-  return KEYS[1] .. ':match:' .. id
-end
-
----@param id string
 ---@return table?
 function MatchRecord.load(id)
-  local stored = redis.call('GET', MatchRecord.key(id))
+  local stored = redis.call('GET', MatchKeys.record(id))
   return stored and cjson.decode(stored) or nil
 end
 
@@ -107,10 +101,10 @@ end
 ---@param ends number? when it times out, if it is open
 function MatchRecord.store(record, ends)
   local ttl_ms = math.max((ends or 0) - Clock.ms, 0) + record.keep_ms
-  redis.call('SET', MatchRecord.key(record.id), cjson.encode(record), 'PX', Clock.digits(ttl_ms))
+  redis.call('SET', MatchKeys.record(record.id), cjson.encode(record), 'PX', Clock.digits(ttl_ms))
   if record.server then
     -- Wakes a game server that waits for news of its match.
-    redis.call('SPUBLISH', MatchRecord.key(record.id), '')
+    redis.call('SPUBLISH', MatchKeys.record(record.id), '')
   end
 end
 

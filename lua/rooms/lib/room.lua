@@ -1,7 +1,7 @@
 -- Rooms as a kind of group: what is stored and published of them, and their place in the bucket's list.
 --   <bucket>:all  ZSet of every room's id, in order of bytes
 -- include: lib/clock, lib/request, seats/lib/group, seats/lib/kind, lobby/lib/list, rooms/lib/backfill, rooms/lib/host
--- include: rooms/lib/team, rooms/lib/unassigned
+-- include: rooms/lib/match_keys, rooms/lib/team, rooms/lib/unassigned
 
 ---@alias Weights {fill_weight: number, decay_s: number, freshness_s: number}
 ---@alias RoomRules {hold_ms: number, start_timeout_ms: number, match_max_ms: number, score: Weights, webhook: boolean,
@@ -160,7 +160,7 @@ function Room.after_store(room, listing)
   if room.pool and room.state == 'starting' then
     Unassigned.add(room)
   elseif room.server then
-    redis.call('SPUBLISH', KEYS[1] .. ':match:' .. room.match, '')
+    redis.call('SPUBLISH', MatchKeys.record(room.match), '')
   end
 end
 

@@ -10,6 +10,7 @@
 ---@field joiner Joiner
 ---@field party_members Joiner[]
 ---@field spectate? true whether they ask for spectators' seats
+---@field is_rehearsal? true the joiner has a seat, and is only told why they would be refused if they had none
 ---@field traits? string stored with the joiner's seat, for the kind's own use
 
 local Admission = {}
@@ -18,6 +19,9 @@ local Admission = {}
 ---@param wanted string? the group that was asked for
 ---@return table?
 function Admission.precheck(wanted)
+  if Request.is_rehearsal then
+    return nil
+  end
   local group, member = Group.of(Request.joiner.id)
   local earlier, deadline = Nonce.recall(), Request.joiner.deadline
   if group and member and group.id == (earlier or wanted) and member.spectator == Request.spectate then
@@ -49,7 +53,7 @@ end
 ---@param group table
 ---@return table?
 function Admission.rejoin(group)
-  if Group.member(group, Request.joiner.id) then
+  if not Request.is_rehearsal and Group.member(group, Request.joiner.id) then
     redis.call('SET', Group.seat_key(Request.joiner.id), group.id, 'PX', Group.TTL_MS)
     return Admission.precheck(group.id)
   end

@@ -34,6 +34,13 @@ function Group.seat_key(user)
   return KEYS[1] .. ':seat:' .. user
 end
 
+---@param user string
+---@param reason string
+---@return string
+function Group.departure(user, reason)
+  return cjson.encode({ user, reason }) .. '\t'
+end
+
 --- Besides its stored fields, a group has `members` once all are loaded, and `loaded`:
 ---   fields, roster, departed  the text of those Hash fields
 ---   stored                    the last two as Redis has them, and each loaded member's JSON by user
@@ -218,7 +225,7 @@ end
 function Group.upgrade(group)
   local departed = {}
   for index, departure in ipairs(group.departed or {}) do
-    departed[index] = cjson.encode({ departure.user, departure.reason }) .. '\t'
+    departed[index] = Group.departure(departure.user, departure.reason)
   end
   group.players, group.team_counts, group.departed, group.renewed = nil, nil, nil, nil
   group.players, group.departures, group.renews = #Group.members(group), #departed, Clock.ms

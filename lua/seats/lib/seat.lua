@@ -40,13 +40,6 @@ function Seat.delete_key(group, user)
   end
 end
 
----@param user string
----@param reason string
----@return string
-function Seat.departure(user, reason)
-  return cjson.encode({ user, reason }) .. '\t'
-end
-
 --- Replaces the user's earlier departure, so that one who comes and goes cannot push out the others'. Failing that, a
 --- full list loses its oldest.
 ---@param group table
@@ -58,7 +51,7 @@ function Seat.note_departure(group, user, reason)
   if first then
     departed = string.sub(departed, 1, first - 1) .. string.sub(departed, string.find(departed, '\t', first, true) + 1)
   end
-  group.loaded.departed, group.departures = departed .. Seat.departure(user, reason), first and count or count + 1
+  group.loaded.departed, group.departures = departed .. Group.departure(user, reason), first and count or count + 1
 end
 
 --- A host's role goes to the longest-standing player, a connected one if there is any.
@@ -103,7 +96,7 @@ function Seat.close_group(group)
   group.version = Version.after(group.version)
   for index, member in ipairs(Group.members(group)) do
     Seat.delete_key(group, member.id)
-    departed[index + 1] = Seat.departure(member.id, 'closed')
+    departed[index + 1] = Group.departure(member.id, 'closed')
   end
   group.loaded.departed = table.concat(departed)
   Seat.expire_chat(group, 'chat')
