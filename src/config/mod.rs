@@ -7,6 +7,7 @@ mod calendar;
 mod cards;
 mod load;
 mod providers;
+mod queue_formulas;
 mod queues;
 mod ratings;
 mod settings;

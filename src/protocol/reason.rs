@@ -218,7 +218,7 @@ pub enum ErrorReason {
     PartyFull,
     /// Only the leader chooses the party's room or queue. A member can go alone with `solo`.
     LeaderChooses,
-    /// The party is larger than the queue's teams.
+    /// The party is larger than the queue's teams, or the queue is a rated free-for-all.
     PartyTooLarge,
     /// The game has no such queue.
     NoSuchQueue,
@@ -230,7 +230,7 @@ pub enum ErrorReason {
     Penalized,
     /// One team has no seats for the roles that the party's members will play.
     RolesDoNotFit,
-    /// There is no region in which all of the party's members can play.
+    /// There is no region in which the player, and all of their party, can play.
     NoCommonRegion,
     /// The game has no such rating.
     NoSuchRating,

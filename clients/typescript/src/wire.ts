@@ -1372,7 +1372,7 @@ export type ErrorReason =
   | "party_full"
   /** Only the leader chooses the party's room or queue. A member can go alone with `solo`. */
   | "leader_chooses"
-  /** The party is larger than the queue's teams. */
+  /** The party is larger than the queue's teams, or the queue is a rated free-for-all. */
   | "party_too_large"
   /** The game has no such queue. */
   | "no_such_queue"
@@ -1384,7 +1384,7 @@ export type ErrorReason =
   | "penalized"
   /** One team has no seats for the roles that the party's members will play. */
   | "roles_do_not_fit"
-  /** There is no region in which all of the party's members can play. */
+  /** There is no region in which the player, and all of their party, can play. */
   | "no_common_region"
   /** The game has no such rating. */
   | "no_such_rating"

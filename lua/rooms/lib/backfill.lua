@@ -5,7 +5,7 @@
 -- penalty_ms; terms, a digest of its settings; and team_size, the size that its teams have had. It may also have
 -- `backfill`, and `offer` ({id, ends}) while substitutes are asked to accept. Its members have `role`, `rating` and
 -- `party`.
--- include: lib/clock, lib/request, seats/lib/group, rooms/lib/team
+-- include: lib/clock, lib/request, seats/lib/group, rooms/lib/match_keys, rooms/lib/team
 
 local Backfill = { vacancies = KEYS[1] .. ':vacancies', changed = KEYS[1] .. ':vacancies-changed' }
 
@@ -25,7 +25,7 @@ end
 function Backfill.stop(room)
   Backfill.remove(room.id)
   if room.offer then
-    redis.call('ZADD', KEYS[1] .. ':offers', 'XX', 0, room.offer.id)
+    redis.call('ZADD', MatchKeys.offers, 'XX', 0, room.offer.id)
     room.offer = nil
   end
 end
@@ -34,7 +34,7 @@ end
 ---@param room table
 ---@return string[]
 function Backfill.leavers(room)
-  local record, leavers = redis.call('GET', KEYS[1] .. ':match:' .. room.match), {}
+  local record, leavers = redis.call('GET', MatchKeys.record(room.match)), {}
   for _, player in ipairs(record and cjson.decode(record).roster or {}) do
     leavers[#leavers + 1] = not Group.member(room, player.id) and player.id or nil
   end
@@ -51,7 +51,9 @@ function Backfill.update(room)
     players[index] = { id = member.id, team = member.team, role = member.role, rating = member.rating }
   end
   local before = earlier and cjson.decode(earlier)
-  local is_same_wait = before and #(before.players or {}) == #players
+  local seated_before = before and #(before.players or {})
+  -- A small match that was only waiting to grow begins a new wait when it loses a player.
+  local is_same_wait = before and (seated_before <= #players or seated_before < before.team_size * #room.teams)
   local summary = cjson.encode({
     room = room.id, match = room.match, since = is_same_wait and before.since or Clock.ms,
     terms = queue.terms, attributes = queue.attributes, region = queue.region, team_size = queue.team_size,
@@ -63,6 +65,20 @@ function Backfill.update(room)
     Backfill.note_change()
   end
   redis.call('PEXPIRE', Backfill.vacancies, Group.TTL_MS)
+end
+
+--- Whether the newcomers only replace players who left, or else leave all teams of one size.
+---@param room table
+---@param in_team table<string, integer> how many newcomers each team gets
+---@return boolean
+function Backfill.is_even(room, in_team)
+  local smallest, largest, grows = math.huge, 0, false
+  for _, team in ipairs(room.teams) do
+    local size = Team.count(room, team.name) + (in_team[team.name] or 0)
+    smallest, largest = math.min(smallest, size), math.max(largest, size)
+    grows = grows or in_team[team.name] ~= nil and size > room.queue.team_size
+  end
+  return not grows or smallest == largest
 end
 
 --- Whether a queue's match has a free seat of the team and role of each newcomer.
@@ -82,5 +98,5 @@ function Backfill.has_seats(room, newcomers)
       return false
     end
   end
-  return true
+  return Backfill.is_even(room, in_team)
 end

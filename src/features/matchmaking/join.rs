@@ -134,7 +134,7 @@ impl Matchmaking {
         let members =
             members.map(|((id, rating), own)| PoolMember { id, rating, roles: own.roles.unwrap_or_default() });
         let summary = PoolEntry { id: id.clone(), attributes: attributes.clone(), members: members.collect(), latency };
-        terms::admit(queue, &summary, 0)?;
+        terms::check_reach(queue, &terms::admit(queue, &summary, 0)?)?;
         let entry = EntryFields {
             queue: name,
             attributes,

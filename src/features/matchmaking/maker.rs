@@ -133,7 +133,8 @@ impl MatchMaker {
         let mut has_learned = false;
         for ((_, CheckPlayer { user, .. }, is_new), answer) in requests.iter().zip(answers) {
             has_learned |= *is_new && !answer.is_online && findings.offline.insert(user.clone());
-            for other in &answer.blocked {
+            // Or a player could avoid stronger opponents by blocking them.
+            for other in answer.blocked.iter().filter(|_| !self.queue.is_free_for_all()) {
                 has_learned |= findings.blocks.add(user, other);
             }
         }

@@ -1,6 +1,6 @@
 //! The worker that matches one queue. Every node runs it, and the one that holds the queue's lease does the work.
 
-use std::{sync::Arc, time::Duration};
+use std::{mem::replace, sync::Arc, time::Duration};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::time::{Instant, sleep, timeout};
@@ -37,7 +37,6 @@ struct Known {
     pool: Pool,
     /// None if they must be read.
     open_matches: Option<Vec<Arc<OpenMatch>>>,
-    vacancies_changed: Option<String>,
     reload_at: Instant,
     /// No match was found. Unless something changes, none is looked for until then.
     idle_until: Option<Instant>,
@@ -48,10 +47,12 @@ struct Matcher {
     servers: Arc<Servers>,
     known: Option<Known>,
     findings: Findings,
+    last_plan_took: Duration,
 }
 
 pub async fn run((maker, servers): (Arc<MatchMaker>, Arc<Servers>)) {
-    let mut matcher = Matcher { maker, servers, known: None, findings: Findings::default() };
+    let mut matcher =
+        Matcher { maker, servers, known: None, findings: Findings::default(), last_plan_took: Duration::ZERO };
     let mut blocks_since = Instant::now();
     loop {
         if !matcher.pass().await.unwrap_or(false) {
@@ -104,21 +105,22 @@ impl Matcher {
     async fn catch_up(&self, known: Option<Known>, leased: &Leased) -> Result<Option<Known>> {
         let MatchMaker { context, seats, prefix, queue, .. } = &*self.maker;
         let Some(mut known) = known.filter(|_| !leased.must_reload) else {
-            let pool =
+            let mut pool =
                 Pool::read(&context.redis, prefix, queue, if leased.waiting > 0 { usize::MAX } else { 0 }).await?;
-            let (vacancies_changed, reload_at) = (leased.vacancies_changed.clone(), Instant::now() + RELOAD_INTERVAL);
-            return Ok(Some(Known { pool, open_matches: None, vacancies_changed, reload_at, idle_until: None }));
+            pool.vacancies_changed.clone_from(&leased.vacancies_changed);
+            let reload_at = Instant::now() + RELOAD_INTERVAL;
+            return Ok(Some(Known { pool, open_matches: None, reload_at, idle_until: None }));
         };
-        if known.vacancies_changed != leased.vacancies_changed {
-            known.vacancies_changed.clone_from(&leased.vacancies_changed);
-            (known.open_matches, known.idle_until) = (None, None);
-        }
+        let before = replace(&mut known.pool.vacancies_changed, leased.vacancies_changed.clone());
         let is_current = if leased.changes > 0 {
             known.idle_until = None;
             known.pool.catch_up(&context.redis, prefix, queue, &seats.buckets().node).await?
         } else {
             known.pool.len() == leased.waiting
         };
+        if known.pool.vacancies_changed != before {
+            (known.open_matches, known.idle_until) = (None, None);
+        }
         Ok(is_current.then_some(known))
     }
 
@@ -134,7 +136,7 @@ impl Matcher {
     /// True if another pass could do more at once.
     async fn make_matches(&mut self, known: &mut Known, now: u64) -> Result<bool> {
         let maker = self.maker.clone();
-        if known.open_matches.is_none() && known.vacancies_changed.is_some() {
+        if known.open_matches.is_none() {
             let read = vacancies::read(&maker.context.redis, &maker.prefix, &maker.queue, &maker.terms).await?;
             known.open_matches = Some(read);
         }
@@ -152,11 +154,14 @@ impl Matcher {
             (choices.collect::<Vec<_>>(), plan.is_capped, plan.retry_in)
         });
         let (choices, is_capped, retry_in) = planning.await.map_err(Error::internal)?;
+        // The shorter of two, so that one stall of the machine does not pause the queue for a hundred times as long.
+        let took = began.elapsed();
+        let cost = took.min(replace(&mut self.last_plan_took, took));
         // A player who was left out as offline may return without a change to the pool.
         if choices.is_empty() && offline.is_empty() {
             let offers_end = on_offer.iter().map(|open| Duration::from_millis(open.offered_until - now));
             let wait = offers_end.chain(retry_in).fold(RELOAD_INTERVAL, Duration::min);
-            known.idle_until = Some(began + wait.max(began.elapsed() * IDLE_SHARE));
+            known.idle_until = Some(began + wait.max(cost * IDLE_SHARE));
         }
 
         let has_learned = maker.check_players(&choices, &mut self.findings).await?;

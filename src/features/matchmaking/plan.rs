@@ -20,15 +20,16 @@ mod widening;
 
 use std::time::Duration;
 
+use self::{
+    backfill::Backfill,
+    lane::Lanes,
+    pool::Pool,
+    seating::{Team, best_roles},
+};
 pub use self::{
     blocks::Blocks,
     external::arrange,
     lineup::{Lineup, Seated},
-};
-use self::{
-    lane::Lanes,
-    pool::Pool,
-    seating::{Team, best_roles},
 };
 use super::waiting::{Player, Vacancy, Waiting};
 use crate::config::{Matcher, Queue};
@@ -53,7 +54,7 @@ pub fn plan(
     most_players: usize,
 ) -> Plan {
     let (mut pool, mut lanes) = (Pool::new(queue, pool, blocks, now_ms), Lanes::default());
-    let (mut lineups, mut retry_ms) = backfill::fill(&mut pool, vacancies, most_players);
+    let Backfill { mut lineups, mut retry_ms, is_cut_short, .. } = backfill::fill(&mut pool, vacancies, most_players);
     let mut is_complete = true;
     if queue.matcher == Matcher::Builtin {
         is_complete = matches::make(&mut pool, &mut lanes, most_players, &mut lineups);
@@ -63,7 +64,7 @@ pub fn plan(
         }
     }
     Plan {
-        is_capped: !lineups.is_empty() && (pool.players_taken >= most_players || !is_complete),
+        is_capped: !lineups.is_empty() && (pool.players_taken >= most_players || !is_complete || is_cut_short),
         retry_in: retry_ms.filter(|_| lineups.is_empty()).map(Duration::from_millis),
         lineups,
     }

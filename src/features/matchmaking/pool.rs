@@ -40,6 +40,8 @@ pub struct Outdated {
 pub struct Pool {
     entries: BTreeMap<(u64, usize), Arc<Pooled>>,
     outdated: BTreeMap<(u64, usize), Outdated>,
+    /// As of the latest change that was taken, so that no entry is planned against vacancies older than itself.
+    pub vacancies_changed: Option<String>,
 }
 
 impl Pool {
@@ -66,6 +68,7 @@ impl Pool {
             let request = TakeChanges { node, count: CHANGES_PER_CALL };
             let Some(taken) = TAKE_CHANGES.run(redis, prefix, &request).await? else { return Ok(false) };
             let is_last = taken.changes.len() < CHANGES_PER_CALL;
+            self.vacancies_changed = taken.vacancies_changed;
             for change in taken.changes {
                 self.remove(change.order);
                 change.summaries.into_iter().try_for_each(|summary| self.insert(queue, change.order, summary))?;

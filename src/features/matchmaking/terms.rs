@@ -10,7 +10,7 @@ use super::{
     waiting::{Player, Waiting, thousandths},
 };
 use crate::{
-    config::Queue,
+    config::{Matcher, Queue},
     protocol::{Code, Error, ErrorReason, Preferences, RegionName, Result, input::whole},
     redis,
 };
@@ -28,6 +28,10 @@ pub fn admit(queue: &Queue, entry: &PoolEntry, since: u64) -> Result<Waiting> {
     let (size, most) = (entry.members.len(), queue.teams.values().copied().max().unwrap_or(0));
     if size as u64 > most {
         let cause = format!("queue: a party of {size} is too large for its teams of at most {most}");
+        return Err(Code::TooLarge.because(cause).reason(ErrorReason::PartyTooLarge));
+    } else if size > 1 && queue.is_free_for_all() {
+        // Its members could let each other win.
+        let cause = "queue: a rated free-for-all takes no party; to go alone, set solo";
         return Err(Code::TooLarge.because(cause).reason(ErrorReason::PartyTooLarge));
     }
     canonical(queue, redis::decode(entry.attributes.as_bytes())?)?;
@@ -50,6 +54,17 @@ pub fn admit(queue: &Queue, entry: &PoolEntry, since: u64) -> Result<Waiting> {
     Ok(Waiting { id, since, attributes, players, total, rating: total / size.max(1) as i64, latency })
 }
 
+/// Refuses an entry that would wait for ever, because its latency is over a limit that does not grow.
+pub fn check_reach(queue: &Queue, entry: &Waiting) -> Result<()> {
+    let limit = queue.max_latency_ms;
+    let is_fixed = queue.matcher == Matcher::Builtin && queue.latency_per_s == 0.0;
+    if is_fixed && entry.latency.iter().flatten().min().is_some_and(|&best| best > limit) {
+        let cause = format!("latency: no region is within this queue's limit of {limit} ms");
+        return Err(Code::BadRequest.because(cause).reason(ErrorReason::NoCommonRegion));
+    }
+    Ok(())
+}
+
 /// Refuses a role or a region that the queue lacks.
 pub fn check_names(queue: &Queue, Preferences { roles, latency }: &Preferences) -> Result<()> {
     let refuse = |field: &str, noun: &str, given: &str, known: String| {
@@ -65,11 +80,13 @@ pub fn check_names(queue: &Queue, Preferences { roles, latency }: &Preferences) 
     }
 }
 
-/// Leaves out the roles and regions that the queue lacks, and a field of which nothing remains.
+/// Leaves out the roles and regions that the queue lacks. A player with none of its roles then plays any, but one who
+/// has reported only other regions reaches none of its own.
 pub fn known(queue: &Queue, Preferences { mut roles, mut latency }: Preferences) -> Preferences {
     roles.iter_mut().for_each(|roles| roles.retain(|role| queue.roles.contains_key(role)));
+    latency.take_if(|latency| latency.is_empty() || queue.regions.is_empty());
     latency.iter_mut().for_each(|latency| latency.retain(|region, _| queue.regions.contains(region)));
-    Preferences { roles: roles.filter(|roles| !roles.is_empty()), latency: latency.filter(|all| !all.is_empty()) }
+    Preferences { roles: roles.filter(|roles| !roles.is_empty()), latency }
 }
 
 /// For [`PoolEntry::latency`].

@@ -22,6 +22,13 @@ teams = { red = 1, blue = 1 }
 accept_ms = 60000
 backfill = true
 
+[queues.small]
+teams = { red = 2, blue = 2 }
+min_players = 2
+fill_ms = 0
+accept_ms = 60000
+backfill = true
+
 [queues.pairs]
 teams = { red = 2, blue = 2 }
 roles = { tank = 1, healer = 1 }
@@ -33,14 +40,14 @@ impl Game {
     }
 
     async fn accept(&self, player: &mut Client) {
-        self.offered(player.id()).await;
-        player.ok("queue.accept", json!({"queue": "asked"})).await;
+        let queue = self.offered(player.id()).await["queue"].take();
+        player.ok("queue.accept", json!({"queue": queue})).await;
     }
 
-    /// Ana plays alone in the queue that asks, because Bo has left.
-    async fn short_of_one_who_accepts(&self) -> (Client, Value) {
-        let mut ana = self.queued("ana", "asked", json!({})).await;
-        let mut bo = self.queued("bo", "asked", json!({})).await;
+    /// Ana plays alone in a queue that asks, because Bo has left.
+    async fn short_of_one_who_accepts(&self, queue: &str) -> (Client, Value) {
+        let mut ana = self.queued("ana", queue, json!({})).await;
+        let mut bo = self.queued("bo", queue, json!({})).await;
         self.accept(&mut ana).await;
         self.accept(&mut bo).await;
         let room = self.assign(&seated(&mut ana).await).await;
@@ -131,7 +138,7 @@ async fn the_game_server_stops_backfill_and_asks_for_it_and_the_matchs_end_stops
 #[tokio::test]
 async fn a_substitute_is_asked_first_and_the_seat_goes_to_the_next_if_they_decline() {
     let game = Game::start(QUEUES).await;
-    let (mut ana, room) = game.short_of_one_who_accepts().await;
+    let (mut ana, room) = game.short_of_one_who_accepts("asked").await;
     let mut cy = game.queued("cy", "asked", json!({})).await;
     game.offered("cy").await;
     let mut di = game.queued("di", "asked", json!({})).await;
@@ -148,7 +155,7 @@ async fn a_substitute_is_asked_first_and_the_seat_goes_to_the_next_if_they_decli
 #[tokio::test]
 async fn a_substitute_keeps_their_place_if_the_match_ends_before_they_accept() {
     let game = Game::start(QUEUES).await;
-    let (mut ana, room) = game.short_of_one_who_accepts().await;
+    let (mut ana, room) = game.short_of_one_who_accepts("asked").await;
     let mut cy = game.queued("cy", "asked", json!({})).await;
     let since = game.offered("cy").await["since"].take();
 
@@ -158,6 +165,39 @@ async fn a_substitute_keeps_their_place_if_the_match_ends_before_they_accept() {
     eventually("the offer is withdrawn", async || game.entry("cy").await["accept_by"].is_null()).await;
     assert_eq!(game.entry("cy").await["since"], since);
     assert_eq!(players_of(&ana.room().await), ["ana"]);
+}
+
+#[tokio::test]
+async fn a_substitute_does_not_make_a_small_match_uneven_after_the_leaver_has_come_back() {
+    let game = Game::start(QUEUES).await;
+    let (mut ana, room) = game.short_of_one_who_accepts("small").await;
+    let mut cy = game.queued("cy", "small", json!({})).await;
+    game.offered("cy").await;
+
+    game.node.user("bo").await.join_room(id_of(&room)).await;
+    cy.request("queue.accept", json!({"queue": "small"})).await;
+
+    eventually("the offer ends", async || game.entry("cy").await["accept_by"].is_null()).await;
+    assert_eq!(players_of(&ana.room().await), ["ana", "bo"]);
+    assert!(game.entry("cy").await.is_object());
+}
+
+#[tokio::test]
+async fn a_free_seats_wait_goes_on_when_another_player_leaves() {
+    let game = Game::start("queues.crew = { teams = { all = 3 }, backfill = true }").await;
+    let ([_ana, mut bo, mut cy], room) = game.playing("crew", ["ana", "bo", "cy"]).await;
+    let vacancy = async || {
+        let redis = &game.stack.redis;
+        let stored: String = redis.query(&["HGET", &redis.keys("*:vacancies").await[0], id_of(&room)]).await;
+        serde_json::from_str::<Value>(&stored).unwrap()
+    };
+    bo.leave_room().await;
+    let first = vacancy().await;
+
+    cy.leave_room().await;
+
+    let second = vacancy().await;
+    assert_eq!((&second["since"], ids(&second["players"])), (&first["since"], vec!["ana"]));
 }
 
 #[tokio::test]

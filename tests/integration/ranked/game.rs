@@ -10,7 +10,7 @@ pub struct Game {
     pub node: Node,
     /// Starts another node like the first.
     pub launch: Launch,
-    _stack: Stack,
+    pub stack: Stack,
     hook: Webhook,
     /// Acknowledged, but not yet expected.
     events: Vec<Value>,
@@ -27,14 +27,7 @@ impl Game {
         std::fs::write(&settings, toml).unwrap();
         let launch = hook.attach(stack.serve()).args(&["--config", settings.path().to_str().unwrap()]);
         let launch = launch.set("parties.enabled", "true");
-        Self {
-            node: launch.clone().ready().await,
-            launch,
-            _stack: stack,
-            hook,
-            events: Vec::new(),
-            _settings: settings,
-        }
+        Self { node: launch.clone().ready().await, launch, stack, hook, events: Vec::new(), _settings: settings }
     }
 
     pub async fn users<const N: usize>(&self, ids: [&str; N]) -> [Client; N] {

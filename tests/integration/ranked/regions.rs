@@ -77,6 +77,20 @@ async fn a_party_plays_where_all_of_its_members_can() {
 }
 
 #[tokio::test]
+async fn a_player_who_could_never_reach_a_region_is_refused() {
+    let game = Game::start(QUEUES).await;
+    let mut ana = game.node.user("ana").await;
+    let too_far = ana.refused("queue.join", json!({"queue": "strict", "latency": {"eu": 61}}), "bad_request").await;
+
+    ana.ok("party.create", json!({})).await;
+    ana.ok("party.set_member", json!({"latency": {"eu": null, "us": null, "asia": 20}})).await;
+    let elsewhere = ana.refused("queue.join", json!({"queue": "pairs"}), "bad_request").await;
+
+    assert_eq!([&too_far["reason"], &elsewhere["reason"]], ["no_common_region"; 2]);
+    ana.queue("plain").await;
+}
+
+#[tokio::test]
 async fn latency_is_read_as_engines_write_it_and_a_wrong_one_is_refused() {
     let game = Game::start(QUEUES).await;
     let mut ana = game.node.user("ana").await;

@@ -21,6 +21,22 @@ teams = { red = 2, blue = 2 }
 "#;
 
 #[tokio::test]
+async fn nobody_chooses_their_opponents_in_a_rated_free_for_all_by_a_party_or_a_block() {
+    let game = Game::start(QUEUES).await;
+    let [mut ana, mut bo, mut cy] = game.users(["ana", "bo", "cy"]).await;
+    ana.lead(&mut [&mut bo]).await;
+    let refusal = ana.refused("queue.join", json!({"queue": "melee"}), "too_large").await;
+    assert_eq!(refusal["reason"], "party_too_large");
+
+    cy.toward("user.block", "ana").await;
+    for player in [&mut ana, &mut bo, &mut cy] {
+        player.ok("queue.join", json!({"queue": "melee", "solo": true})).await;
+    }
+
+    assert_eq!(players_of(&seated(&mut cy).await), ["ana", "bo", "cy"]);
+}
+
+#[tokio::test]
 async fn ranks_must_place_every_team_or_in_a_match_of_one_team_every_player_who_stayed() {
     let mut game = Game::start(QUEUES).await;
     let ([mut ana, _bo], room) = game.playing("duel", ["ana", "bo"]).await;

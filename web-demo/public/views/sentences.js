@@ -195,7 +195,7 @@ export const BY_REASON = {
   penalized: (details) =>
     `${details.user ? who(details) : "You"} declined or left a match, and must sit out for a while.`,
   roles_do_not_fit: "Your party's roles do not fit one team. Somebody must play another role.",
-  no_common_region: "There is no region in which all of your party can play.",
+  no_common_region: "There is no region in which you and your party can all play.",
   no_such_rating: "This game has no such rating.",
   no_such_match: "That match is over, or is not on record.",
 

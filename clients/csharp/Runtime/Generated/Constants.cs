@@ -270,7 +270,7 @@ namespace Lobbyd
         public const string PartyFull = "party_full";
         /// <summary>Only the leader chooses the party's room or queue. A member can go alone with <c>solo</c>.</summary>
         public const string LeaderChooses = "leader_chooses";
-        /// <summary>The party is larger than the queue's teams.</summary>
+        /// <summary>The party is larger than the queue's teams, or the queue is a rated free-for-all.</summary>
         public const string PartyTooLarge = "party_too_large";
         /// <summary>The game has no such queue.</summary>
         public const string NoSuchQueue = "no_such_queue";
@@ -282,7 +282,7 @@ namespace Lobbyd
         public const string Penalized = "penalized";
         /// <summary>One team has no seats for the roles that the party's members will play.</summary>
         public const string RolesDoNotFit = "roles_do_not_fit";
-        /// <summary>There is no region in which all of the party's members can play.</summary>
+        /// <summary>There is no region in which the player, and all of their party, can play.</summary>
         public const string NoCommonRegion = "no_common_region";
         /// <summary>The game has no such rating.</summary>
         public const string NoSuchRating = "no_such_rating";

@@ -210,7 +210,7 @@ const NO_SUCH_PARTY := "no_such_party"
 const PARTY_FULL := "party_full"
 ## Only the leader chooses the party's room or queue. A member can go alone with `solo`.
 const LEADER_CHOOSES := "leader_chooses"
-## The party is larger than the queue's teams.
+## The party is larger than the queue's teams, or the queue is a rated free-for-all.
 const PARTY_TOO_LARGE := "party_too_large"
 ## The game has no such queue.
 const NO_SUCH_QUEUE := "no_such_queue"
@@ -223,7 +223,7 @@ const NO_OFFER := "no_offer"
 const PENALIZED := "penalized"
 ## One team has no seats for the roles that the party's members will play.
 const ROLES_DO_NOT_FIT := "roles_do_not_fit"
-## There is no region in which all of the party's members can play.
+## There is no region in which the player, and all of their party, can play.
 const NO_COMMON_REGION := "no_common_region"
 ## The game has no such rating.
 const NO_SUCH_RATING := "no_such_rating"

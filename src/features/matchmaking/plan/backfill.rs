@@ -12,26 +12,55 @@ use super::{
 };
 use crate::features::matchmaking::waiting::{Vacancy, VacantTeam, thousandths};
 
-/// Fills the oldest vacancies first. Also returns the milliseconds until an unfilled one gains a candidate.
-pub fn fill(pool: &mut Pool, vacancies: &[&Vacancy], most_players: usize) -> (Vec<Lineup>, Option<u64>) {
-    let mut order: Vec<usize> = (0..vacancies.len()).collect();
-    order.sort_by_key(|&index| vacancies[index].since);
-    let (mut lineups, mut times, mut prospects) = (Vec::new(), Vec::new(), HashMap::new());
-    for index in order {
-        if pool.players_taken >= most_players {
-            break;
-        }
-        let vacancy = vacancies[index];
-        let Some(need) = Need::of(pool, vacancy) else { continue };
-        let prospects = prospects.entry(need).or_insert_with(|| need.prospects(pool));
-        let (entries, time) = substitutes(pool, vacancy, prospects);
-        if entries.is_empty() {
-            times.extend(time);
-        } else {
-            lineups.push(pool.take(entries, Some(index), vacancy.region));
-        }
+#[derive(Default)]
+pub struct Backfill {
+    pub lineups: Vec<Lineup>,
+    /// The milliseconds until an unfilled vacancy gains a candidate.
+    pub retry_ms: Option<u64>,
+    /// Whether the allowance of work ran out before every vacancy was tried.
+    pub is_cut_short: bool,
+    prospects: HashMap<Need, Prospects>,
+}
+
+/// Fills the oldest vacancies first.
+pub fn fill(pool: &mut Pool, vacancies: &[&Vacancy], most_players: usize) -> Backfill {
+    let (mut order, mut backfill) = (Vec::from_iter(vacancies.iter().copied().enumerate()), Backfill::default());
+    order.sort_by_key(|(_, vacancy)| vacancy.since);
+    if let Some(stop) = backfill.try_vacancies(pool, &order, 0..order.len(), most_players) {
+        backfill.try_vacancies(pool, &order, pool.scatter(stop..order.len()), most_players);
+        (backfill.is_cut_short, backfill.retry_ms) = (true, Some(0));
     }
-    (lineups, times.into_iter().min())
+    backfill
+}
+
+impl Backfill {
+    /// Returns the turn at which the allowance ran out.
+    fn try_vacancies(
+        &mut self,
+        pool: &mut Pool,
+        order: &[(usize, &Vacancy)],
+        turns: impl Iterator<Item = usize>,
+        most_players: usize,
+    ) -> Option<usize> {
+        pool.renew_allowance();
+        for turn in turns {
+            if pool.players_taken >= most_players {
+                break;
+            } else if pool.allowance() == 0 {
+                return Some(turn);
+            }
+            let (index, vacancy) = order[turn];
+            let Some(need) = Need::of(pool, vacancy) else { continue };
+            let prospects = self.prospects.entry(need).or_insert_with(|| need.prospects(pool));
+            let (entries, time) = substitutes(pool, vacancy, prospects);
+            if entries.is_empty() {
+                self.retry_ms = self.retry_ms.into_iter().chain(time).min();
+            } else {
+                self.lineups.push(pool.take(entries, Some(index), vacancy.region));
+            }
+        }
+        None
+    }
 }
 
 /// What a vacancy asks of an entry, ratings and blocks aside. Many vacancies ask the same.
@@ -135,6 +164,7 @@ fn in_reach(pool: &Pool, vacancy: &Vacancy, prospects: &Prospects) -> (Vec<usize
         }
     }
     positions.sort_unstable();
+    pool.spend(beyond - first);
     (positions, time)
 }
 
@@ -144,17 +174,30 @@ fn grow(task: &Task, vacancy: &Vacancy) -> Option<Vec<Seated>> {
     let most = vacancy.teams.iter().map(|team| team.players.len() + team.free).min()?;
     (largest.max(vacancy.team_size + 1)..=most).rev().find_map(|size| {
         let teams: Vec<Team> = vacancy.teams.iter().map(|team| seats(team, size - team.players.len())).collect();
-        let wanted = Team::merge(&teams).size;
-        let has_enough = wanted > 0 && task.pool.most_seated(&teams, task.candidates) == wanted;
-        has_enough.then(|| teams::fill(&Task { teams: &teams, ..*task }))?
+        fill_all(task, &teams)
     })
 }
 
-/// Adds one entry after the other, each to the smallest team that can take one, up to the size that teams have had.
+/// Brings the teams back to the size that they have had, or as near as it can.
 fn replace(task: &Task, vacancy: &Vacancy) -> Vec<Seated> {
-    let mut sizes: Vec<usize> = vacancy.teams.iter().map(|team| team.players.len()).collect();
     let gap = |team: &VacantTeam| seats(team, team.free.min(vacancy.team_size.saturating_sub(team.players.len())));
-    let (mut gaps, mut chosen): (Vec<Team>, Vec<Seated>) = (vacancy.teams.iter().map(gap).collect(), Vec::new());
+    let gaps: Vec<Team> = vacancy.teams.iter().map(gap).collect();
+    let chosen = one_by_one(task, vacancy, gaps.clone());
+    let is_whole = chosen.iter().map(|seated| seated.roles.len()).sum::<usize>() == Team::merge(&gaps).size;
+    // An early choice may have taken the only seat that a later candidate fits.
+    if is_whole { chosen } else { fill_all(task, &gaps).unwrap_or(chosen) }
+}
+
+fn fill_all(task: &Task, teams: &[Team]) -> Option<Vec<Seated>> {
+    let wanted = Team::merge(teams).size;
+    let has_enough = wanted > 0 && task.pool.most_seated(teams, task.candidates) == wanted;
+    has_enough.then(|| teams::fill(&Task { teams, ..*task }))?
+}
+
+/// Adds one entry after the other, each to the smallest team that can take one.
+fn one_by_one(task: &Task, vacancy: &Vacancy, mut gaps: Vec<Team>) -> Vec<Seated> {
+    let mut sizes: Vec<usize> = vacancy.teams.iter().map(|team| team.players.len()).collect();
+    let mut chosen = Vec::new();
     while let Some(team) = (0..gaps.len()).filter(|&team| gaps[team].size > 0).min_by_key(|&team| sizes[team]) {
         let Some(seated) = best_substitute(task, team, &gaps[team], &chosen) else {
             gaps[team].size = 0;

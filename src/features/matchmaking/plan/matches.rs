@@ -13,10 +13,7 @@ pub fn make(pool: &mut Pool, lanes: &mut Lanes, most_players: usize, lineups: &m
     let (count, before) = (pool.entries.len(), lineups.len());
     let Some(stop) = try_anchors(pool, lanes, 0..count, most_players, lineups) else { return true };
     if lineups.len() == before {
-        // The next plan would stop at the same anchor, so each also tries another part of the rest.
-        let scattered = pool.now_ms.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        let start = stop + scattered as usize % (count - stop);
-        try_anchors(pool, lanes, (start..count).chain(stop..start), most_players, lineups);
+        try_anchors(pool, lanes, pool.scatter(stop..count), most_players, lineups);
     }
     false
 }

@@ -1,6 +1,11 @@
 //! The waiting entries as one plan sees them.
 
-use std::{cell::Cell, collections::HashMap, ops::RangeInclusive};
+use std::{
+    cell::Cell,
+    collections::HashMap,
+    iter::Chain,
+    ops::{Range, RangeInclusive},
+};
 
 use super::{
     blocks::Blocks,
@@ -212,6 +217,13 @@ impl<'a> Pool<'a> {
             }
         }
         Lineup { vacancy, region, entries }
+    }
+
+    /// What was left when the allowance ran out, from a start that differs for each plan. Every plan would otherwise
+    /// stop at the same place. `rest` must not be empty.
+    pub fn scatter(&self, rest: Range<usize>) -> Chain<Range<usize>, Range<usize>> {
+        let start = rest.start + (self.now_ms.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % rest.len();
+        (start..rest.end).chain(rest.start..start)
     }
 
     pub fn renew_allowance(&self) {

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use super::{NOW, Scene, positions, user};
 use crate::{
     config::Matcher,
@@ -152,6 +154,30 @@ fn the_smallest_team_gets_the_substitute_even_under_an_external_matcher() {
     scene.vacate(3, &[&[0; 2], &[0; 1]]);
     assert_eq!(scene.plan().lineups[0].entries[0].team, 1);
     assert_eq!(scene.with_crowd(20, &[ANY]).matched(), [[0, 1, 2]]);
+}
+
+#[test]
+fn a_substitute_leaves_a_seat_to_one_who_fits_no_other() {
+    let mut scene = Scene::new(&[2, 2]).with_roles(&[1, 1]).with_crowd(1, &[&[0, 1]]).with_crowd(1, &[&[0]]);
+    scene.vacate(2, &[&[1], &[0]]);
+    assert_eq!(scene.matched(), [[0, 1]]);
+
+    let mut scene = Scene::new(&[3, 3]).with_crowd(1, &[ANY]).with_crowd(1, &[ANY, ANY]);
+    scene.vacate(3, &[&[0], &[0; 3]]);
+    assert_eq!(scene.matched(), [[1]]);
+}
+
+#[test]
+fn matches_that_cannot_grow_neither_take_all_of_a_plans_time_nor_hide_a_free_seat() {
+    let mut scene = Scene::new(&[2, 2]).with_roles(&[1, 1]).with_crowd(2000, &[&[0]]);
+    scene.queue.matcher = Matcher::External;
+    for _ in 0..1500 {
+        scene.vacate(1, &[&[1], &[0]]);
+    }
+    assert_eq!(scene.plan().retry_in, Some(Duration::ZERO), "the plan is cut short");
+
+    scene.vacate(2, &[&[1], &[0, 1]]);
+    assert!((0..20).any(|pass| !scene.plan_at(NOW + 200 * pass, usize::MAX).lineups.is_empty()));
 }
 
 #[test]
