@@ -1,12 +1,17 @@
 // Fills every feature through a released lobbyd, kills it with work in flight, and prints what Redis then holds.
-// tests/integration/stored_formats.rs opens the result. A fixture is recorded once, and never again:
+// It then attaches a database, and backs that up to the file named. tests/integration/stored_formats.rs opens both.
+// A fixture is recorded once, and never again:
 //
-//   SERVER_BINARY=path/to/that/lobbyd node tests/formats/record.js > tests/formats/format-1.json
+//   SERVER_BINARY=path/to/that/lobbyd node tests/formats/record.js tests/formats/schema-7.jsonl \
+//     > tests/formats/format-2.json
 
+/** @import { Node } from "../browser/support/cluster.js" */
 import { isUtf8 } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Cluster } from "../browser/support/cluster.js";
@@ -20,7 +25,6 @@ const cluster = new Cluster();
 function startNode(env = {}) {
   return cluster.startNode(SETTINGS, {
     LOBBYD_PRESENCE__HEARTBEAT_MS: "15000",
-    LOBBYD_PRESENCE__TIMEOUT_MS: "45000",
     // The node's own Redis answers no HTTP request, so every delivery fails.
     LOBBYD_API__WEBHOOK_URL: `http://127.0.0.1:${cluster.redisPort}/`,
     LOBBYD_API__WEBHOOK_SECRET: `whsec_${randomBytes(32).toString("base64")}`,
@@ -35,17 +39,68 @@ async function leaveFailedEvent() {
   await node.program.stop("SIGTERM");
 }
 
+/**
+ * @param {Node} node
+ * @param {object} credentials
+ */
+async function logIn(node, credentials) {
+  const peer = new Peer(node);
+  await peer.logIn(credentials);
+  return peer;
+}
+
+/**
+ * @param {Node} node
+ * @param {string} name
+ * @param {string[]} roles
+ */
+function logInAs(node, name, roles = []) {
+  return logIn(node, { token: cluster.token({ sub: name.toLowerCase(), name, roles }) });
+}
+
+/**
+ * Leaves a relayed match in play, and a rated one that lacks a deserter, after one that has ended.
+ *
+ * @param {Node} node
+ */
+async function playMatches(node) {
+  const user = logInAs.bind(null, node);
+  const [hal, ivy, jo, kit] = await Promise.all([
+    user("Hal"),
+    user("Ivy"),
+    user("Jo"),
+    user("Kit"),
+  ]);
+
+  const relayed = { bucket: "relayed", name: "Cove", capacity: 3, late_join: true };
+  const { room } = await hal.call("room.create", relayed);
+  await hal.call("room.start", { relay: true });
+  await hal.call("shared.set", { values: { flag: "Hal" } });
+
+  const startRated = async (/** @type {Peer} */ rival) => {
+    const wish = { queue: "ranked", roles: ["tank"], latency: { eu: 20 } };
+    await Promise.all([ivy.call("queue.join", wish), rival.call("queue.join", wish)]);
+    const server = { pool: "arena", region: "eu", address: "eu3:7777", ttl_ms: 600_000 };
+    const { match } = await cluster.call(node, "PUT", "/servers/eu3", {
+      ...server,
+      wait_ms: 25_000,
+    });
+    return match;
+  };
+  const first = await startRated(jo);
+  const team = (/** @type {string} */ id) => first.roster.find((one) => one.id === id).team;
+  const ranks = { [team("ivy")]: 1, [team("jo")]: 2 };
+  await cluster.post(node, `/rooms/${first.room.id}/finish`, { match: first.match, ranks });
+  const second = await startRated(kit);
+  await kit.call("room.leave");
+  return { relayed: room.id, rated: { room: second.room.id, match: second.match } };
+}
+
 /** Gives what a test must know to find it all again. */
 async function play() {
   const node = await startNode();
-  const post = cluster.post.bind(cluster, node);
-  const logIn = async (/** @type {object} */ credentials) => {
-    const peer = new Peer(node);
-    await peer.logIn(credentials);
-    return peer;
-  };
-  const user = (/** @type {string} */ name, /** @type {string[]} */ roles = []) =>
-    logIn({ token: cluster.token({ sub: name.toLowerCase(), name, roles }) });
+  const [post, user] = [cluster.post.bind(cluster, node), logInAs.bind(null, node)];
+  const matches = await playMatches(node);
   const [ana, bo, cy, di, ed, flo, gil, troll, mo, guest] = await Promise.all([
     user("Ana"),
     user("Bo"),
@@ -56,7 +111,7 @@ async function play() {
     user("Gil"),
     user("Troll"),
     user("Mo", ["moderator"]),
-    logIn({ guest: "Gus" }),
+    logIn(node, { guest: "Gus" }),
   ]);
   const gus = guest.received.entries[0]?.ok;
 
@@ -109,6 +164,7 @@ async function play() {
     party: party.id,
     playing: { room: match.id, match: match.match },
     starting: asked.id,
+    ...matches,
   };
 }
 
@@ -124,12 +180,33 @@ function dump() {
   return lines.map((line) => JSON.stringify(line.split(" ").map(word)));
 }
 
+/**
+ * Has a database copy what Redis holds, adds what only a database keeps, and backs it up.
+ *
+ * @param {string} file
+ * @param {{ room: string, match: string }} rated A match in play.
+ */
+async function backUp(file, { room, match }) {
+  const folder = mkdtempSync(path.join(tmpdir(), "lobbyd-formats-"));
+  const env = { LOBBYD_DATABASE__URL: `sqlite://${folder}/lobbyd.db` };
+  const node = await startNode(env);
+  const guest = await logIn(node, { guest: "Lou" });
+  await guest.call("save.put", { key: "campaign", value: { chapter: 3 }, public: true });
+  await guest.call("account.link", { token: cluster.token({ sub: "lou", name: "Lou" }) });
+  await cluster.post(node, `/rooms/${room}/finish`, { match, ranks: { red: 1, blue: 2 } });
+  await cluster.erase(node, "flo");
+  execFileSync(process.env.SERVER_BINARY ?? "lobbyd", ["backup", file], { env });
+  await node.program.stop("SIGTERM");
+  rmSync(folder, { recursive: true });
+}
+
 try {
   await cluster.startRedis();
   await leaveFailedEvent();
   const facts = await play();
   console.log(`{"recorded": ${Date.now()},\n"facts": ${JSON.stringify(facts)},`);
   console.log(`"commands": [\n${dump().join(",\n")}\n]}`);
+  await backUp(process.argv[2], facts.rated);
 } finally {
   await cluster.stop();
 }

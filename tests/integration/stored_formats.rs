@@ -1,12 +1,38 @@
-//! What a released lobbyd left in Redis opens whole, work in flight included. `tests/formats/record.js` made the fixture.
+//! What a released lobbyd stored opens whole, work in flight included. `tests/formats/record.js` made the fixtures.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::support::*;
 
 const FORMAT_1: &str = include_str!("../formats/format-1.json");
+const FORMAT_2: &str = include_str!("../formats/format-2.json");
+const SCHEMA_7: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/schema-7.jsonl");
 const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/settings.toml");
 const DAY_MS: u64 = 86_400_000;
+
+macro_rules! in_each_format {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            #[tokio::test]
+            async fn format_1() {
+                super::$name(super::FORMAT_1).await
+            }
+
+            #[tokio::test]
+            async fn format_2() {
+                super::$name(super::FORMAT_2).await
+            }
+        }
+    )+};
+}
+
+in_each_format!(
+    chat_and_moderation_open,
+    what_players_own_opens_and_can_be_erased,
+    rooms_parties_and_queues_go_on,
+    matches_events_and_jobs_that_were_in_flight_are_finished,
+);
+on_both_engines!(a_backup_of_schema_7_is_restored_whole);
 
 /// Runs one key's commands, in which a word that is not text is `{hex}`.
 const RESTORE: &str = "
@@ -63,9 +89,8 @@ async fn receive(webhook: &mut Webhook, mut awaited: Vec<(&str, &str, Value)>) {
     }
 }
 
-#[tokio::test]
-async fn chat_and_moderation_of_format_1_open() {
-    let Upgraded { node, facts, _stack, .. } = upgrade_from(FORMAT_1).await;
+async fn chat_and_moderation_open(fixture: &str) {
+    let Upgraded { node, facts, _stack, .. } = upgrade_from(fixture).await;
     let (mut ana, mut cy, mut mo) = (node.user("ana").await, node.user("cy").await, node.moderator("mo").await);
 
     let history = ana.whole_history(WORLD, 50).await;
@@ -88,9 +113,8 @@ async fn chat_and_moderation_of_format_1_open() {
     assert_eq!(actions, ["ban", "mute", "delete"]);
 }
 
-#[tokio::test]
-async fn what_players_own_in_format_1_opens_and_can_be_erased() {
-    let Upgraded { node, facts, _stack, .. } = upgrade_from(FORMAT_1).await;
+async fn what_players_own_opens_and_can_be_erased(fixture: &str) {
+    let Upgraded { node, facts, _stack, .. } = upgrade_from(fixture).await;
     let guest = facts["guest"]["id"].as_str().unwrap();
 
     let export = node.api_get("/users/ana/export").await;
@@ -119,9 +143,8 @@ async fn what_players_own_in_format_1_opens_and_can_be_erased() {
     assert_eq!(node.top("wins").await, [format!("1 {guest} 3")]);
 }
 
-#[tokio::test]
-async fn rooms_parties_and_queues_of_format_1_go_on() {
-    let Upgraded { node, facts, _stack, .. } = upgrade_from(FORMAT_1).await;
+async fn rooms_parties_and_queues_go_on(fixture: &str) {
+    let Upgraded { node, facts, _stack, .. } = upgrade_from(fixture).await;
     let room = facts["room"]["id"].as_str().unwrap();
     let (mut ana, mut flo) = (node.user("ana").await, node.user("flo").await);
     let mut new = node.users("new", 3).await;
@@ -182,9 +205,8 @@ async fn a_node_raises_the_format_and_serves_only_once_older_nodes_have_had_time
     second.becomes_ready().await;
 }
 
-#[tokio::test]
-async fn matches_events_and_jobs_that_were_in_flight_in_format_1_are_finished() {
-    let Upgraded { node, mut webhook, facts, _stack } = upgrade_from(FORMAT_1).await;
+async fn matches_events_and_jobs_that_were_in_flight_are_finished(fixture: &str) {
+    let Upgraded { node, mut webhook, facts, _stack } = upgrade_from(fixture).await;
     let (playing, starting) = (facts["playing"]["room"].as_str().unwrap(), facts["starting"].as_str().unwrap());
     let (mut di, mut gil) = (node.user("di").await, node.user("gil").await);
     assert_eq!(di.welcome["ticket"]["address"], "eu1:7777");
@@ -214,4 +236,49 @@ async fn matches_events_and_jobs_that_were_in_flight_in_format_1_are_finished() 
     let jobs = async || node.api_get("/jobs").await["jobs"].take();
     eventually("only tomorrow's notice waits", async || jobs().await.as_array().unwrap().len() == 1).await;
     assert_eq!(jobs().await[0]["text"], "Tomorrow");
+}
+
+#[tokio::test]
+async fn relayed_and_ranked_matches_of_format_2_go_on() {
+    let Upgraded { node, facts, _stack, .. } = upgrade_from(FORMAT_2).await;
+    let (mut kit, mut late, mut sub) = (node.user("kit").await, node.user("late").await, node.user("sub").await);
+    let (room, rated) = (facts["rated"]["room"].as_str().unwrap(), &facts["rated"]["match"]);
+
+    late.join_room(facts["relayed"].as_str().unwrap()).await;
+    let refusal = kit.refused("queue.join", json!({"queue": "ranked"}), "rate_limited").await;
+    sub.queue("ranked").await;
+
+    assert_eq!(late.ok("shared.get", json!({})).await["values"], json!({"flag": "Hal"}));
+    assert_eq!(refusal["reason"], "penalized");
+    assert_eq!(sub.expect_event("room.ticket").await["address"], "eu3:7777");
+    let server = json!({"pool": "arena", "region": "eu", "address": "eu3:7777"});
+    let playing = node.api("PUT /servers/eu3", server).await.ok()["match"].take();
+    assert_eq!((&playing["match"], ids(&playing["roster"]).len()), (rated, 3));
+    node.api(&format!("POST /rooms/{room}/finish"), json!({"match": rated, "ranks": {"red": 1, "blue": 1}})).await.ok();
+    let matches = async || node.api_get("/users/ivy/export").await["ratings"]["skill"]["matches"].take();
+    eventually("Ivy's second match is rated", async || matches().await == 2).await;
+}
+
+async fn a_backup_of_schema_7_is_restored_whole(engine: Engine) {
+    let stack = Stack::with_database(engine, &[("api.key", API_KEY)]).await;
+
+    stack.command(&["restore", SCHEMA_7]).output().await;
+
+    let backup = std::fs::read_to_string(SCHEMA_7).unwrap();
+    let lines: Vec<Value> = backup.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    // A node would delete the rows that have expired since, so they are counted before one runs.
+    for lines in lines.chunk_by(|_, next| next.is_array()) {
+        if let Some(table) = lines[0]["table"].as_str() {
+            assert_eq!(stack.database().count(table).await, lines.len() as u64 - 1, "{table}");
+        }
+    }
+    let node = stack.serve().args(&["--config", SETTINGS]).ready().await;
+    let mut ana = Value::Null;
+    eventually("Redis is loaded", async || {
+        ana = node.api("GET /users/ana/export", Value::Null).await.body;
+        ana["error"].is_null()
+    })
+    .await;
+    assert_eq!(json!([ana["blocks"], ana["card"]]), json!([["troll"], {"coins": 999_999, "level": 7}]));
+    assert_eq!(node.api_get("/users/lou/saves/campaign").await["value"], json!({"chapter": 3}));
 }

@@ -19,6 +19,9 @@ const env = {
   DOTNET_NOLOGO: "1",
   // A killed process would leave its diagnostics socket behind.
   DOTNET_EnableDiagnostics: "0",
+  // These processes end before compiling their code a second time could pay.
+  DOTNET_TC_CallCounting: "0",
+  DOTNET_TieredPGO: "0",
 };
 
 /**

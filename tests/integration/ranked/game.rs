@@ -47,7 +47,8 @@ impl Game {
         for player in &mut players {
             player.queue(queue).await;
         }
-        let room = seated(&mut players[0]).await;
+        // Each connection must know of its room, or it would not be told when its seat ends.
+        let room = futures::future::join_all(players.iter_mut().map(seated)).await.swap_remove(0);
         (players, room)
     }
 
