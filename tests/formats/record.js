@@ -19,6 +19,7 @@ import { Peer } from "../clients/support/peer.js";
 
 const SETTINGS = readFileSync(new URL("settings.toml", import.meta.url), "utf8");
 const WORLD = "public:world";
+const [backup = "backup.jsonl"] = process.argv.slice(2);
 const cluster = new Cluster();
 
 /** @param {Record<string, string>} env */
@@ -88,7 +89,8 @@ async function playMatches(node) {
     return match;
   };
   const first = await startRated(jo);
-  const team = (/** @type {string} */ id) => first.roster.find((one) => one.id === id).team;
+  const team = (/** @type {string} */ id) =>
+    first.roster.find((/** @type {{ id: string }} */ one) => one.id === id).team;
   const ranks = { [team("ivy")]: 1, [team("jo")]: 2 };
   await cluster.post(node, `/rooms/${first.room.id}/finish`, { match: first.match, ranks });
   const second = await startRated(kit);
@@ -206,7 +208,7 @@ try {
   const facts = await play();
   console.log(`{"recorded": ${Date.now()},\n"facts": ${JSON.stringify(facts)},`);
   console.log(`"commands": [\n${dump().join(",\n")}\n]}`);
-  await backUp(process.argv[2], facts.rated);
+  await backUp(backup, facts.rated);
 } finally {
   await cluster.stop();
 }

@@ -1,5 +1,5 @@
 -- Finds and clears what one user has written in rooms and in their matches' records.
--- include: lib/request, seats/lib/group, rooms/lib/match_keys, rooms/lib/match_record, rooms/lib/room
+-- include: lib/request, seats/lib/group, rooms/lib/match_keys, rooms/lib/room
 
 ---@class Request
 ---@field author string
