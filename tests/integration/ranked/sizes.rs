@@ -29,9 +29,13 @@ fn team_sizes(room: &Value) -> [usize; 2] {
 #[tokio::test]
 async fn a_smaller_match_has_even_teams_and_waits_for_more_but_a_full_one_does_not_wait() {
     let game = Game::start(QUEUES).await;
+    let mut players = game.users(["a", "b", "c", "d", "e"]).await;
 
-    let (mut players, room) = game.starting("brawl", ["a", "b", "c", "d", "e"]).await;
+    for player in &mut players {
+        player.queue("brawl").await;
+    }
 
+    let room = seated(&mut players[0]).await;
     let since = players[0].expect_entry(|_| true).await["since"].as_u64().unwrap();
     assert!(room["created"].as_u64().unwrap() >= since + 1000, "{room} came too soon after {since}");
     assert_eq!((players_of(&room), team_sizes(&room)), (vec!["a", "b", "c", "d"], [2, 2]));
