@@ -25,7 +25,7 @@ Friendship.drop_expired_requests()
 -- An earlier change between these two must not count against the caps.
 redis.call('ZREM', Friendship.locks, Request.other)
 local facts = Friendship.facts()
-if Request.claimed_until then
+if Request.action == 'settle' then
   facts.erased_at = tonumber(redis.call('GET', KEYS[1] .. ':erased:' .. Request.user))
 end
 UserJob.add(KEYS[1], Request.job, deadline)

@@ -109,6 +109,27 @@ async fn the_two_sides_agree_after_a_crash_at_any_step() {
 }
 
 #[tokio::test]
+async fn the_two_sides_agree_if_redis_loses_the_lock_of_a_change() {
+    let stack = Stack::start().await;
+    let (node, link) = stack.node_behind_proxy().await;
+    let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
+    // This also teaches Redis the scripts, whose text would spring the trap.
+    bo.toward("friend.request", "ana").await;
+    link.trap(Hold::Request, &["actor_name", "facts"]);
+    let lose_lock = async {
+        link.trap_sprung().await;
+        for jobs in stack.redis.keys("*:errands").await {
+            stack.redis.run(&["DEL", &jobs]).await;
+        }
+        link.heal();
+    };
+
+    tokio::join!(ana.toward("friend.accept", "bo"), lose_lock);
+
+    assert_eq!(sides(&mut ana, &mut bo).await, "friends/friends");
+}
+
+#[tokio::test]
 async fn caps_hold_against_simultaneous_requests_and_a_request_runs_out() {
     let stack = Stack::with(&[("social.max_requests", "3"), ("social.max_friends", "2")]).await;
     let (a, b) = stack.two_nodes().await;

@@ -67,6 +67,12 @@ impl<'a> Actor<'a> {
     }
 }
 
+struct Attempt {
+    /// Whether the two are friends, or the refusal.
+    outcome: Result<bool>,
+    is_copied: bool,
+}
+
 impl Friendships {
     pub(super) fn new(shards: &Shards) -> Self {
         Self(shards.clone())
@@ -144,6 +150,15 @@ impl Friendships {
         if actor.id == other {
             return Err(Error::yourself());
         }
+        let Attempt { outcome, mut is_copied } = self.attempt(actor, action, other).await?;
+        // If Redis has lost the lock, no job is left to copy the decision.
+        while !is_copied {
+            is_copied = Box::pin(self.attempt(Actor::new(actor.id), FriendAction::Settle, other)).await?.is_copied;
+        }
+        outcome
+    }
+
+    async fn attempt(&self, actor: Actor<'_>, action: FriendAction, other: &UserId) -> Result<Attempt> {
         let (shards, lower, higher) = (&self.0, actor.id.min(other), actor.id.max(other));
         let job = SettleFriendship([lower.clone(), higher.clone()]).id();
         let Actor { id, name, nonce, inherited, .. } = actor;
@@ -161,8 +176,9 @@ impl Friendships {
             shards.run(&DECIDE, higher, Step { other: lower, change, fields: lock }).await?;
         let are_friends = decision.state == Some(FriendshipState::Friends);
         let change = Change { nonce: None, ..change };
-        shards.run(&COPY, lower, Step { other: higher, change, fields: CopyDecision { deadline, decision } }).await?;
-        refusal.map_or(Ok(are_friends), Err)
+        let copy = Step { other: higher, change, fields: CopyDecision { deadline, decision } };
+        let is_copied = shards.run(&COPY, lower, copy).await?.is_copied;
+        Ok(Attempt { outcome: refusal.map_or(Ok(are_friends), Err), is_copied })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
 
 pub static LOCK: UserScript<Step<TakeLock>, LockReply> = script!("social/lock_friendship");
 pub static DECIDE: UserScript<Step<Lock>, DecideReply> = script!("social/decide_friendship");
-pub static COPY: UserScript<Step<CopyDecision>, Empty> = script!("social/copy_friendship");
+pub static COPY: UserScript<Step<CopyDecision>, CopyReply> = script!("social/copy_friendship");
 pub static UNBLOCK: UserScript<Unblock, Empty> = script!("social/unblock");
 /// Answers with each listed user's time: since when they are on the list, or until when a request lasts.
 pub static READ_LIST: PositionalScript<ReadList, BTreeMap<String, u64>> = script!("social/read_list");
@@ -131,6 +131,12 @@ pub struct Decision {
 pub struct CopyDecision {
     pub deadline: u64,
     pub decision: Decision,
+}
+
+#[derive(Deserialize)]
+pub struct CopyReply {
+    /// False if the lock was no longer the caller's.
+    pub is_copied: bool,
 }
 
 #[derive(Serialize)]
