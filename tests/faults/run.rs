@@ -271,7 +271,8 @@ impl Run {
         self.checker.judge_lasting(&of_lasting, weather);
         let (of_jobs, of_matches): (Vec<_>, Vec<_>) = of_backend.into_iter().partition(|it| it.client == SCHEDULER);
         let losses = if self.checker.has_database { weather.losses_with_database() } else { weather.losses.clone() };
-        self.checker.jobs.judge(&of_jobs, &Weather { losses, ..Weather::default() }, audited, &mut self.checker.report);
+        let for_jobs = Weather { losses, redis_away: weather.redis_away.clone(), ..Weather::default() };
+        self.checker.jobs.judge(&of_jobs, &for_jobs, audited, &mut self.checker.report);
         self.checker.results.judge(&of_matches, weather, audited, &mut self.checker.report);
         self.round += 1;
     }

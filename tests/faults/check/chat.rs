@@ -167,8 +167,10 @@ impl Channel {
             let skips_only_trimmed = resumed.is_none_or(|seq| seq == 0 || Some(seq + HISTORY_LEN) <= written.max());
             let leads_on = self.seq_at(before) < resumed;
             let is_trimmed = gap["reason"] == "trimmed";
-            if skips_only_trimmed && !kept.contains(before.as_str()) && may_be_lost(before) && (leads_on || !is_trimmed)
-            {
+            // While two servers take writes, a reader can move from the new one's node to the old one's.
+            let may_be_split = !is_trimmed && losses.iter().any(|loss| loss.contains(&record.at));
+            let is_undone = (may_be_split || !kept.contains(before.as_str())) && may_be_lost(before);
+            if skips_only_trimmed && is_undone && (leads_on || !is_trimmed) {
                 report.count("gaps after a loss");
             } else if skips_only_trimmed && leads_on && is_trimmed {
                 report.count("gaps after a trim");
