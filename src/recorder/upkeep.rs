@@ -1,4 +1,4 @@
-//! The work that one node does for all: copying what Redis already has, repairs after a load, and pruning.
+//! The work that one node does for all: copying what Redis already has, repairs after a loss, and pruning.
 
 use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
@@ -27,6 +27,7 @@ const ROW_DEADLINE: Duration = Duration::from_secs(60);
 
 pub async fn run(shared: Arc<Shared>) {
     let (mut findings, mut prune_at) = (shared.findings.subscribe(), Instant::now());
+    let (redis, mut lost_links) = (&shared.context.redis, 0);
     while findings.changed().await.is_ok() {
         let (is_healthy, needs_upkeep) = {
             let findings = findings.borrow_and_update();
@@ -34,6 +35,11 @@ pub async fn run(shared: Arc<Shared>) {
             let is_current = findings.written_until.is_some_and(|until| until.elapsed() < PRUNE_INTERVAL);
             (findings.status.up && findings.status.loading == 0 && is_current, findings.needs_upkeep)
         };
+        // One server of a Cluster can lose its half of a change before the database has it, which causes no load.
+        let lost = redis.lost_links();
+        if is_healthy && lost != lost_links && redis.is_clustered() && ask_for_repair(&shared).await.unwrap_or(false) {
+            lost_links = lost;
+        }
         let prunes = is_healthy && Instant::now() >= prune_at;
         if prunes {
             prune_at = Instant::now() + PRUNE_INTERVAL;
@@ -48,6 +54,14 @@ pub async fn run(shared: Arc<Shared>) {
             }
         }
     }
+}
+
+/// Marks a partition that no repair under way will unmark. False if there is none.
+async fn ask_for_repair(shared: &Shared) -> Result<bool> {
+    let stored = partitions::read_all(&mut shared.database.connect().await?).await?;
+    let Some(partition) = stored.into_iter().find(|partition| partition.is_repaired) else { return Ok(false) };
+    partitions::update(&shared.database, &[partition.tag], |partition| partition.is_repaired = false).await?;
+    Ok(true)
 }
 
 async fn take_lease(shared: &Shared) -> bool {

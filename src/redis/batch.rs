@@ -100,10 +100,8 @@ async fn gather(
         items.extend(std::iter::from_fn(|| queue.try_recv().ok()));
         // A script does part of its work once for all of a prefix's items.
         items.sort_by(|a, b| (a.prefix.slot, a.prefix.name()).cmp(&(b.prefix.slot, b.prefix.name())));
-        let by_tag = keeps_to_one_tag
-            || redis.routes.load().clustered
-            || redis.hides_slots.load(Ordering::Relaxed)
-            || !redis.is_ready();
+        let by_tag =
+            keeps_to_one_tag || redis.is_clustered() || redis.hides_slots.load(Ordering::Relaxed) || !redis.is_ready();
         let mut calls = join_all(
             split(items, max_items, by_tag).into_iter().map(|batch| send(redis.clone(), script.clone(), batch)),
         );

@@ -91,6 +91,10 @@ impl Redis {
         self.lost_links.load(Ordering::Relaxed)
     }
 
+    pub fn is_clustered(&self) -> bool {
+        self.routes.load().clustered
+    }
+
     /// Returns once discovery has run again, and has dropped any primary that it found replaced.
     pub(super) async fn confirm_routes(&self) {
         let asked = Instant::now();

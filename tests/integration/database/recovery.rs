@@ -322,6 +322,22 @@ async fn a_user_who_signed_up_again_long_ago_is_not_erased_again() {
 }
 
 #[tokio::test]
+async fn a_friendship_is_settled_if_one_server_of_a_cluster_loses_a_side_that_was_never_recorded() {
+    let stack = Stack::of(Setup::plain(Topology::Cluster), Some(Engine::Sqlite), STUDIO).await;
+    let node = stack.node().await;
+    node.api("PUT /users/ana/friends/bo", json!({})).await.ok();
+    stack.is_recorded().await;
+    stack.database().comes_to_have(0, "partitions WHERE is_repaired = 0").await;
+    stack.redis.run(&["DEL", &stack.redis.keys("*:friends:ana").await[0]]).await;
+    stack.database().run("DELETE FROM relations WHERE user_id = 'ana'").await;
+
+    stack.redis.drop_subscribers().await;
+
+    stack.database().comes_to_have(2, "relations").await;
+    assert_eq!(node.api_get("/users/ana/export").await["friends"], json!(["bo"]));
+}
+
+#[tokio::test]
 async fn settling_a_friendship_does_not_give_it_back_to_an_erased_user() {
     let mut stack = Stack::with_database(Engine::Sqlite, STUDIO).await;
     let node = stack.node().await;
