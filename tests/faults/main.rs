@@ -24,7 +24,7 @@ use run::Run;
 use schedule::{DatabaseFault, Fault, LinkFault, NodeFault, RedisFault, Round, Schedule};
 use support::{Engine, Topology};
 
-const MOST_CALM_ROUNDS: usize = 3;
+const MOST_CALM_ROUNDS: usize = 6;
 
 fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{variable} is no number")))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::time::sleep;
 
 use crate::check::Violation::{self, *};
@@ -56,7 +57,7 @@ async fn messages_that_a_proxy_loses_are_caught() {
 async fn inbox_items_and_news_of_whispers_that_a_proxy_loses_are_caught() {
     let mut run = playing("whispers").await;
 
-    for event in ["inbox.item", "inbox.item", "dm.update"] {
+    for event in ["inbox.item", "inbox.item", "inbox.item", "inbox.item", "dm.update"] {
         lose(&run, event);
         run.play_on().await;
     }
@@ -75,10 +76,31 @@ async fn history_and_jobs_that_vanish_with_no_fault_to_excuse_it_are_caught() {
     expect_caught(run, &[AcknowledgedButLost, NeedlessGap, JobNeverRan]).await;
 }
 
+/// Whether there are two rooms, and more players in all than the smallest has seats.
+async fn can_overfill_a_room(run: &Run) -> bool {
+    let (redis, mut players, mut capacities) = (&run.stack.redis, 0, Vec::new());
+    for key in redis.keys("*:room:*").await {
+        let stored: Option<String> = redis.query(&["HGET", &key, "room"]).await;
+        let group: Value = serde_json::from_str(&stored.unwrap_or_default()).unwrap_or_default();
+        // Parties and queue entries have no state.
+        if group["state"].is_string() && group["players"] != 0 {
+            players += group["players"].as_u64().unwrap();
+            capacities.push(group["capacity"].as_u64().unwrap());
+        }
+    }
+    capacities.len() >= 2 && capacities.iter().any(|&capacity| capacity < players)
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn seats_that_are_copied_into_every_room_are_caught() {
     let mut run = playing("seats").await;
     run.fall_still().await;
+    // Which rooms remain is up to chance.
+    while !can_overfill_a_room(&run).await {
+        run.resume();
+        run.play_on().await;
+        run.fall_still().await;
+    }
 
     let (redis, mut seats, mut roster) = (&run.stack.redis, Vec::new(), String::new());
     let rooms = redis.keys("*:room:*").await;

@@ -179,11 +179,15 @@ impl Run {
     pub async fn play(&mut self, round: &Round) {
         println!("round {}: {}", self.round, round.faults().collect::<Vec<_>>().join(", "));
         round.faults().for_each(|kind| self.checker.report.fault(kind));
-        self.phase.send_replace(Phase::Play);
+        self.resume();
         let weather = self.storm(round).await;
         sleep_until(weather.cleared + RECOVERY_MS).await;
         self.fall_still().await;
         self.audit(&weather).await;
+    }
+
+    pub fn resume(&self) {
+        self.phase.send_replace(Phase::Play);
     }
 
     async fn storm(&mut self, round: &Round) -> Weather {
