@@ -52,7 +52,6 @@ testUnderDev("a guest signs in, and is found offline with their save", async ({ 
   await chooseFavourite(gil, "Gil", "Dunes");
   await openCard(gil, "Bo");
   await gil.button("Add friend").click();
-  // A card offers what was possible when it opened.
   await expect(bo.button("Accept Gil")).toBeVisible();
   await openCard(bo, "Gil");
   await bo.button("Accept request").click();

@@ -131,8 +131,6 @@ async fn whoever_is_left_without_an_opponent_may_go() {
 async fn the_backend_says_whether_a_member_whom_it_removes_has_deserted() {
     let mut game = Game::start(QUEUES).await;
     let ([mut ana, mut bo], room) = game.playing("duel", ["ana", "bo"]).await;
-    // Only a connection that has been shown the room is told that it has left.
-    seated(&mut bo).await;
 
     assert_eq!(players_of(&game.remove(&room, "bo?deserted=true").await.ok()["room"]), ["ana"]);
     game.remove(&room, "stranger").await.refused(404, "not_found");
