@@ -39,6 +39,11 @@ impl Context {
         Ok(Self { config: Arc::new(config), metrics, supervisor, redis, database, quotas, poller })
     }
 
+    /// Whether items, and all that is built on them, are on.
+    pub fn has_items(&self) -> bool {
+        self.database.is_some() && !self.config.items.is_empty()
+    }
+
     /// The database, for a request that cannot be served without it.
     pub fn database(&self) -> Result<&Arc<Database>> {
         let unset =

@@ -83,6 +83,9 @@ pub struct Metrics {
     pub rating_changes: Counter,
     pub server_events: Counters<1>,
     pub profile_fetches: Counters<1>,
+    pub grants: Counters<1>,
+    pub rewards_mailed: Counter,
+    pub wrong_codes: Counter,
 }
 
 impl Metrics {
@@ -203,6 +206,9 @@ impl Metrics {
                 "Calls of profiles.url, by outcome",
                 from_zero("outcome", &["failed"])
             ),
+            grants: metric!("grants", "Entries that this node added to the ledger, by source"),
+            rewards_mailed: metric!("rewards_mailed", "Rewards that went by mail because an inventory had no room"),
+            wrong_codes: metric!("wrong_codes", "Redeem codes that players tried and that do not exist"),
             registry,
         }
     }

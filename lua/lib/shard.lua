@@ -12,6 +12,7 @@
 -- The shard's channel carries lists of changes. Each is one character and a user's id:
 --   +  came online     *  others see something else of them     !  their nodes must read their record again
 --   -  went offline    ?  their nodes must list their connections
+--   $  the database has a change for them; a topic and a space come before the id, which is empty for everybody
 -- include: lib/version
 
 local Shard = {}

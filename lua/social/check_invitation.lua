@@ -5,6 +5,7 @@
 
 ---@class Request
 ---@field sender string
+---@field adds_item boolean whether the inbox must have room
 
 local shard, user, sender = KEYS[1], Request.user, Request.sender
 if Restrictions.ban(shard, user) or not Privacy.allows(shard, user, sender, 'invitations') then
@@ -12,7 +13,7 @@ if Restrictions.ban(shard, user) or not Privacy.allows(shard, user, sender, 'inv
 end
 local log = InboxItems.log(shard, user)
 Log.drop_older(log, Rules.inbox_ttl_ms)
-if not Nonce.recall() and not Inbox.has_room(log, sender) then
+if Request.adds_item and not Nonce.recall() and not Inbox.has_room(log, sender) then
   return Inbox.refuse_as_full()
 end
 return Reply.ok({})

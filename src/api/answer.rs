@@ -2,6 +2,7 @@
 
 use axum::{
     Extension, Json,
+    body::Body,
     http::{StatusCode, header},
     response::{AppendHeaders, IntoResponse, Response},
 };
@@ -11,6 +12,20 @@ use serde::Serialize;
 use crate::protocol::{Code, Error, Result};
 
 pub type Answer<T> = Result<Json<T>>;
+
+/// A file to download.
+pub struct Csv {
+    pub file_name: &'static str,
+    pub body: Body,
+}
+
+impl IntoResponse for Csv {
+    fn into_response(self) -> Response {
+        let disposition = format!("attachment; filename=\"{}\"", self.file_name);
+        ([(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, &disposition)], self.body)
+            .into_response()
+    }
+}
 
 /// The body of every response whose status is not 200.
 #[derive(Serialize, JsonSchema)]

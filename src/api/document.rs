@@ -72,7 +72,7 @@ fn operation(route: &Route, generators: &mut Generators) -> Value {
     let writes = route.method != "get";
     parameters.extend(writes.then(idempotency::parameter));
     let mut responses = Map::new();
-    responses.insert("200".into(), json!({"description": route.success, "content": as_json(&reply)}));
+    responses.insert("200".into(), json!({"description": route.success, "content": reply}));
     for (status, description) in FAILURES.into_iter().chain(WRITE_FAILURES.into_iter().filter(|_| writes)) {
         responses.insert(status.into(), json!({"description": description, "content": as_json(&failure)}));
     }

@@ -5,10 +5,12 @@ mod answer;
 mod boards;
 mod cards;
 mod channels;
+mod codes;
 mod document;
 mod extract;
 mod guard;
 mod idempotency;
+mod items;
 mod jobs;
 mod links;
 mod matches;
@@ -19,6 +21,7 @@ mod overview;
 mod people;
 mod profiles;
 mod ratings;
+mod rewards;
 mod rooms;
 mod route;
 mod saves;
@@ -60,6 +63,9 @@ pub fn routes(node: &Arc<Node>) -> Router {
         cards::routes(),
         profiles::routes(),
         saves::routes(),
+        items::routes(),
+        rewards::routes(),
+        codes::routes(),
         links::routes(),
         activity::routes(),
     ];

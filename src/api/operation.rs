@@ -1,9 +1,10 @@
 //! The parts of an OpenAPI operation that follow from its handler's types.
 
-use axum::extract::State;
+use axum::{Json, extract::State};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
 
+use super::answer::Csv;
 use crate::protocol::{input::MAX_SAFE_INTEGER, schemas::schema_of};
 
 /// An argument of a handler.
@@ -13,6 +14,24 @@ pub trait Input {
 }
 
 impl<S> Input for State<S> {}
+
+/// What a handler answers with.
+pub trait Output {
+    /// The `content` of a 200.
+    fn content(replies: &mut SchemaGenerator) -> Value;
+}
+
+impl<T: JsonSchema> Output for Json<T> {
+    fn content(replies: &mut SchemaGenerator) -> Value {
+        json!({"application/json": {"schema": replies.subschema_for::<T>()}})
+    }
+}
+
+impl Output for Csv {
+    fn content(_: &mut SchemaGenerator) -> Value {
+        json!({"text/csv": {"schema": {"type": "string"}}})
+    }
+}
 
 /// Each collects the named types that the operations refer to.
 pub struct Generators {
@@ -45,8 +64,8 @@ impl<'a> Operation<'a> {
         self.body = Some(self.generators.requests.subschema_for::<T>().to_value());
     }
 
-    pub fn set_reply<T: JsonSchema>(&mut self) {
-        self.reply = self.generators.replies.subschema_for::<T>().to_value();
+    pub fn set_reply<T: Output>(&mut self) {
+        self.reply = T::content(&mut self.generators.replies);
     }
 }
 

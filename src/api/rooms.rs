@@ -214,6 +214,7 @@ async fn finish_match(
     Key(key): Key,
     body: Body<MatchResult>,
 ) -> Answer<RoomUnlessEnded> {
-    let (room, result) = (room.id()?, MatchResult { outcome: body.part()?, scores: body.part()? });
+    let (room, result) =
+        (room.id()?, MatchResult { outcome: body.part()?, scores: body.part()?, grants: body.part()? });
     node.features.match_results.finish(room, result, key).await.map(Json)
 }

@@ -7,13 +7,9 @@ use axum::{
     http::Method,
     routing::MethodRouter,
 };
-use schemars::JsonSchema;
 
-use super::{
-    answer::Answer,
-    operation::{Input, Operation},
-};
-use crate::app::Node;
+use super::operation::{Input, Operation, Output};
+use crate::{app::Node, protocol::Result};
 
 pub const ROOT: &str = "/api/v1";
 
@@ -86,8 +82,8 @@ macro_rules! signatures {
         impl<Handler, Call, Reply, $first: Input, $($input: Input),*> Signature<($first, $($input),*)> for Handler
         where
             Handler: Fn($first, $($input),*) -> Call,
-            Call: Future<Output = Answer<Reply>>,
-            Reply: JsonSchema,
+            Call: Future<Output = Result<Reply>>,
+            Reply: Output,
         {
             fn describe(&self, operation: &mut Operation) {
                 $first::describe(operation);

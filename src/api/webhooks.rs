@@ -13,7 +13,9 @@ use super::{
 };
 use crate::{
     app::{Node, UserLinked},
-    features::{boards::FinalStandings, matchmaking::QueuePenalized, rooms::RoomChange, schedule::DueJob},
+    features::{
+        boards::FinalStandings, items::LedgerEntry, matchmaking::QueuePenalized, rooms::RoomChange, schedule::DueJob,
+    },
     protocol::{Empty, input::Int},
     webhooks::{FailedPage, Replaying, Retrying},
 };
@@ -42,6 +44,7 @@ enum EventData {
     Job(DueJob),
     Link(UserLinked),
     Penalty(QueuePenalized),
+    Ledger(LedgerEntry),
 }
 
 /// `webhooks::Event` holds its data as raw JSON, because the features that own the data's types come in later layers.

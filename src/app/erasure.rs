@@ -78,7 +78,7 @@ pub(super) async fn erase_everywhere(
     EraseUser(user, nonce): &EraseUser,
     is_last: bool,
 ) -> Result<bool> {
-    let Features { accounts, presence, recorder, saves, .. } = features;
+    let Features { accounts, presence, recorder, rewards, saves, .. } = features;
     let since = recorder.checkpoint();
     accounts.revoke(user, None).await?;
     let is_last = goes_offline(presence, user).await || is_last;
@@ -91,6 +91,10 @@ pub(super) async fn erase_everywhere(
     }
     // Last, so that Redis is clean even while the database is away.
     saves.erase(user).await?;
+    // A linked guest has kept their ledger and their closed trades.
+    for owner in guests.iter().chain([user]) {
+        rewards.erase(owner).await?;
+    }
     // An erasure that has been acknowledged must not be among the changes that a failure of Redis can lose.
     recorder.flush(since).await?;
     for guest in guests.iter().filter(|_| is_last) {
@@ -102,12 +106,12 @@ pub(super) async fn erase_everywhere(
 async fn erase_from_redis(context: &Context, features: &Features, user: &UserId, is_last: bool) -> Result<()> {
     // No `..`, so that a new feature does not compile until it is erased or listed as having nothing of its own to
     // erase. `erase_from_shard` covers social, cards, ratings and activity, and `expel` ends a seat in a party or a queue.
-    // The caller erases the saves.
+    // The caller erases saves, items and rewards.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, matchmaking, moderation, player_results, profiles, rooms, sanctions, schedule,
         seating, shared_state, webhooks,
-        activity: _, cards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
+        activity: _, cards: _, items: _, rewards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
         presence: _, ratings: _, recorder: _, relay: _, saves: _, servers: _, sessions: _, social: _, write_through: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
@@ -169,13 +173,17 @@ pub(super) async fn erase_again(
 /// For a guest who can never log in again. Their messages stay.
 pub(super) async fn forget_guest(context: &Context, features: &Features, guest: &UserId) -> Result<()> {
     // A guest whose link is held up has no session either, and their data must wait for it.
-    features.accounts.links.when_done(guest, guest).await?;
+    let is_linked = !features.accounts.links.when_done(guest, guest).await?.is_empty();
     features.sanctions.lift_all(guest).await?;
     features.boards.erase(guest).await?;
     if !context.config.api.key.is_empty() {
         features.schedule.erase(guest).await?;
     }
     features.saves.erase(guest).await?;
+    // A linked guest's ledger explains what the account got, and goes with the account.
+    if !is_linked {
+        features.rewards.erase(guest).await?;
+    }
     erase_from_shard(context, features, guest).await
 }
 

@@ -6,10 +6,12 @@ use serde_json::value::RawValue;
 
 use super::features::Features;
 use crate::{
+    config::Amounts,
     features::{
         boards::ExportedScore,
         cards::PlayerCard,
         chat::{Conversation, ExportCursor},
+        items::Entry,
         matchmaking::{InQueue, Penalty},
         moderation::ExportedReports,
         parties::InParty,
@@ -17,6 +19,7 @@ use crate::{
         presence::Status,
         profiles::StudioProfile,
         ratings::ExportedRatings,
+        rewards::ExportedRewards,
         rooms::{AuthoredRoom, PlayedMatch},
         sanctions::Sanction,
         saves::ExportedSave,
@@ -70,6 +73,12 @@ pub struct Export {
     card: PlayerCard,
     /// Empty on later pages.
     saves: Vec<ExportedSave>,
+    /// Empty on later pages.
+    items: Amounts,
+    /// Newest first. Empty on later pages.
+    ledger: Vec<Entry>,
+    /// Empty on later pages.
+    rewards: ExportedRewards,
     /// lobbyd's cached copy of the profile from the game's backend, if it has one.
     studio_profile: Option<StudioProfile>,
     /// The dates, in UTC, of the last 33 days on which they were active.
@@ -86,7 +95,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        player_results, ratings, sanctions, saves, schedule, shared_state, social,
+        items, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
         relay: _, servers: _, write_through: _,
     } = features;
@@ -94,6 +103,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     let is_first_page = cursor.is_none();
     let (messages, next) = chat.authored.export_page(user, cursor).await?;
     let SocialData { profile, friends, requests, blocks, inbox } = social.export(user).await?;
+    let (items, ledger) = if is_first_page { items.export(user).await? } else { Default::default() };
     Ok(Export {
         status: view.status(),
         name: view.user.name.to_string(),
@@ -120,6 +130,9 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         jobs: schedule.export(user).await?,
         card: cards.export(user).await?,
         saves: if is_first_page { saves.export(user).await? } else { Vec::new() },
+        items,
+        ledger,
+        rewards: if is_first_page { rewards.export(user).await? } else { Default::default() },
         studio_profile: profiles.export(user).await?,
         active_days: activity.export(user).await?,
         messages,

@@ -13,6 +13,7 @@ use crate::{
         cards::Cards,
         chat::Chat,
         filter::WordFilter,
+        items::{Items, LedgerEntry},
         lobby::Lobby,
         matchmaking::{self, Matchmaking},
         moderation::Moderation,
@@ -23,6 +24,7 @@ use crate::{
         profiles::Profiles,
         ratings::Ratings,
         relay::Relay,
+        rewards::Rewards,
         rooms::{self, RoomKind, Rooms},
         sanctions::Sanctions,
         saves::Saves,
@@ -66,6 +68,8 @@ pub struct Features {
     pub cards: Cards,
     pub profiles: Profiles,
     pub saves: Saves,
+    pub items: Arc<Items>,
+    pub rewards: Arc<Rewards>,
     pub activity: Activity,
     pub write_through: Arc<WriteThrough>,
     pub recorder: Recorder,
@@ -96,6 +100,8 @@ impl Features {
         let chat = Chat::start(context, &sessions, &presence, &seating, &filter, &activity.trending)?;
         let social = Social::new(context, &sessions, &presence, &sanctions, &filter);
         let write_through = WriteThrough::start(context);
+        let items = Items::start(context, &sessions, &write_through);
+        let rewards = Rewards::start(context, &items, &presence, &sanctions, &social);
         let features = Arc::new(Self {
             accounts: Accounts::start(context, &sanctions, &filter)?,
             moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat),
@@ -106,6 +112,7 @@ impl Features {
                 jobs: jobs.clone(),
                 rooms: rooms.clone(),
                 boards: boards.clone(),
+                rewards: rewards.clone(),
             },
             relay: Relay::start(context, seating.rooms()),
             shared_state: SharedState::start(context, seating.rooms()),
@@ -121,6 +128,8 @@ impl Features {
             cards: Cards::new(context),
             profiles: Profiles::new(context)?,
             saves: Saves::new(context, &write_through, &sanctions),
+            items,
+            rewards,
             activity,
             sessions,
             presence,
@@ -145,5 +154,6 @@ fn event_types(config: &Config) -> EventTypes {
     Boards::register_events(&mut types);
     Schedule::register_events(&mut types);
     super::link_event::register(&mut types);
+    LedgerEntry::register(&mut types);
     types
 }

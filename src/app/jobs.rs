@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use futures::future::try_join_all;
+
 use super::{
     erasure::{EraseAgain, EraseUser, erase_again, erase_everywhere, forget_guest},
     features::Features,
@@ -9,8 +11,13 @@ use super::{
 use crate::{
     config::Config,
     context::Context,
-    features::accounts::{ApplyRename, ReviewGuest},
+    features::{
+        accounts::{ApplyRename, ReviewGuest},
+        items::PostEntries,
+        rewards::CountEvents,
+    },
     jobs::{JobHandlers, Outcome},
+    protocol::Result,
     write_through::OutboxHandlers,
 };
 
@@ -21,7 +28,7 @@ pub fn start(context: &Context, features: &Arc<Features>) {
     features.social.friendships.register_jobs(&mut handlers);
     features.chat.whispers.register_jobs(&mut handlers);
     features.moderation.register_jobs(&mut handlers);
-    features.boards.register_jobs(&mut handlers);
+    features.boards.register_jobs(&mut handlers, &features.rewards);
     features.schedule.register_jobs(&mut handlers);
     features.match_results.register_jobs(&mut handlers);
 
@@ -43,13 +50,27 @@ pub fn start(context: &Context, features: &Arc<Features>) {
 
     let mut outbox = OutboxHandlers::default();
     super::linking::register_jobs(context, features, &mut handlers, &mut outbox);
+    if context.has_items() {
+        features.items.register_jobs(&mut outbox);
+        outbox
+            .on(features.clone(), |features, job: CountEvents| async move { features.rewards.count_events(job).await });
+        outbox.on(features.clone(), |features, job: PostEntries| async move { post_entries(&features, job).await });
+    }
 
-    // Only the API, boards and a link's webhook event schedule jobs, so a node with none does not poll for them.
+    // Only the API, boards and the webhook events of links and the ledger schedule jobs, so a node with none does not poll for them.
     let Config { api, boards, .. } = &*context.config;
     let has_scheduled =
         !api.key.is_empty() || !boards.is_empty() || api.webhook_url.is_some() && context.database.is_some();
     handlers.start(context, has_scheduled.then_some(&features.jobs));
     outbox.start(&features.write_through);
+}
+
+async fn post_entries(Features { items, recorder, webhooks, .. }: &Features, job: PostEntries) -> Result<()> {
+    let events = job.events(&mut items.database()?.connect().await?).await?;
+    let since = recorder.checkpoint();
+    try_join_all(Vec::from_iter(events.iter().map(|event| webhooks.send(event)))).await?;
+    // The job's row goes next, so the events must not be among the changes that a failure of Redis can lose.
+    recorder.flush(since).await
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
-//! A match's result finishes the match in its room, and posts its scores to boards.
+//! A match's result finishes the match in its room, posts its scores to boards, and pays its grants.
 //!
-//! The room and each board are in different slots, so no one script can do it all. The whole result is first stored as
-//! a job, which the same node carries out and removes within the request. Every step has the match as its nonce, so
-//! any node can repeat the job after a crash.
+//! The room and each board are in different slots, and items are in the database, so no one script can do it all. The
+//! whole result is first stored as a job, which the same node carries out and removes within the request. Every step
+//! has the match as its nonce, so any node can repeat the job after a crash.
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use crate::{
     config::DAY_MS,
     features::{
         boards::{Boards, MatchScore, MatchScores, UnknownBoard},
+        rewards::{MatchGrant, MatchGrants, Rewards},
         rooms::{Outcome, RoomUnlessEnded, Rooms},
     },
     jobs::{Job, JobHandlers, ScheduledJobs},
@@ -23,13 +24,15 @@ use crate::{
 /// During a deploy, some nodes may lack one of a result's boards. For this long they leave its job to the others.
 const DEPLOY_MS: u64 = 10 * 60_000;
 
-/// How a match ended, with any scores for boards.
+/// How a match ended, with any scores for boards and grants of items.
 #[derive(Deserialize, JsonSchema)]
 pub struct MatchResult {
     #[serde(flatten)]
     pub outcome: Outcome,
     #[serde(flatten)]
     pub scores: MatchScores,
+    #[serde(flatten)]
+    pub grants: MatchGrants,
 }
 
 /// Holds the JSON of a [`StoredResult`].
@@ -45,6 +48,8 @@ struct StoredResult {
     room: RoomId,
     outcome: Outcome,
     scores: Vec<MatchScore>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    grants: Vec<MatchGrant>,
 }
 
 impl StoredResult {
@@ -64,6 +69,7 @@ pub struct MatchResults {
     pub(super) jobs: Arc<ScheduledJobs>,
     pub(super) rooms: Arc<Rooms>,
     pub(super) boards: Arc<Boards>,
+    pub(super) rewards: Arc<Rewards>,
 }
 
 impl MatchResults {
@@ -73,15 +79,17 @@ impl MatchResults {
         result: MatchResult,
         key: Option<IdempotencyKey>,
     ) -> Result<RoomUnlessEnded> {
-        let MatchResult { outcome, scores: MatchScores { scores } } = result;
-        let Some(scores) = scores.filter(|scores| !scores.is_empty()) else {
+        let MatchResult { outcome, scores: MatchScores { scores }, grants: MatchGrants { grants } } = result;
+        let (scores, grants, posted_ms) = (scores.unwrap_or_default(), grants.unwrap_or_default(), self.redis.now_ms());
+        if scores.is_empty() && grants.is_empty() {
             return self.rooms.finish(&room, outcome, key).await;
-        };
-        let result = StoredResult { room, outcome, scores };
+        }
+        let result = StoredResult { room, outcome, scores, grants };
+        self.rewards.check_match_grants(&result.grants)?;
         self.boards.check_match_scores(&result.scores, &result.nonce()).await?;
         let id = format!("result_{}", hex::encode(rand::random::<[u8; 12]>()));
         self.jobs.add(&id, &result.to_job()?, self.jobs.lease_ms()).await?;
-        let answer = self.apply(result, UnknownBoard::Fail).await?;
+        let answer = self.apply(result, posted_ms, UnknownBoard::Fail).await?;
         // If this fails, the job runs and changes nothing.
         self.jobs.finish(&id).await.ok();
         answer
@@ -91,22 +99,30 @@ impl MatchResults {
         handlers.scheduled_job(self.clone(), |this, FinishMatch(stored), record| async move {
             let is_recent = this.redis.now_ms() < record.at + DEPLOY_MS;
             let unknown = if is_recent { UnknownBoard::Fail } else { UnknownBoard::Skip };
-            this.apply(decode(stored.as_bytes())?, unknown).await.map(drop)
+            // The job was first due a lease after its request.
+            let posted_ms = record.at.saturating_sub(this.jobs.lease_ms());
+            this.apply(decode(stored.as_bytes())?, posted_ms, unknown).await.map(drop)
         });
     }
 
     /// The outer error leaves work for the job. The inner one is the room's refusal, which no repeat would change.
-    async fn apply(&self, result: StoredResult, unknown: UnknownBoard) -> Result<Result<RoomUnlessEnded>> {
-        let (nonce, StoredResult { room, outcome, scores }) = (result.nonce(), result);
-        let key = Some(nonce.clone());
+    async fn apply(
+        &self,
+        result: StoredResult,
+        posted_ms: u64,
+        unknown: UnknownBoard,
+    ) -> Result<Result<RoomUnlessEnded>> {
+        let (nonce, StoredResult { room, outcome, scores, grants }) = (result.nonce(), result);
+        let (key, match_id) = (Some(nonce.clone()), outcome.match_id.clone());
         let answer = self.rooms.finish(&room, outcome, key.clone()).await;
         match &answer {
             Err(error) if error.is_uncertain() => return Err(error.clone()),
-            // If an earlier attempt finished the match, the scores are still to be posted.
+            // If an earlier attempt finished the match, the scores and the grants may still be to come.
             Err(_) if !self.rooms.was_finished(&room, &key).await? => return Ok(answer),
             _ => {}
         }
         self.boards.post_match_scores(&scores, &nonce, unknown).await?;
+        self.rewards.pay_match(&match_id, &grants, posted_ms).await?;
         Ok(answer)
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     config::Config,
     database::{Connection, Database, Row, Table, integer, user, values},
     features::{
-        accounts, boards, cards, moderation, ratings, rooms, sanctions,
+        accounts, boards, cards, items, moderation, ratings, rewards, rooms, sanctions,
         saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
         social,
     },
@@ -18,8 +18,26 @@ use crate::{
 };
 
 /// The tables that a request changes in a transaction of its own.
-pub static WRITTEN_THROUGH: &[&Table] =
-    &[&IDEMPOTENCY_KEYS, &OUTBOX, &SAVES, &SAVE_DELETIONS, &rooms::MATCHES, &rooms::MATCH_PLAYERS, &accounts::LINKS];
+pub static WRITTEN_THROUGH: &[&Table] = &[
+    &IDEMPOTENCY_KEYS,
+    &OUTBOX,
+    &SAVES,
+    &SAVE_DELETIONS,
+    &rooms::MATCHES,
+    &rooms::MATCH_PLAYERS,
+    &accounts::LINKS,
+    &items::ITEMS,
+    &items::LEDGER,
+    &rewards::CHECKINS,
+    &rewards::COUNTERS,
+    &rewards::SHOP_STOCK,
+    &rewards::DRAW_PULLS,
+    &rewards::CLAIMS,
+    &rewards::CODE_BATCHES,
+    &rewards::CODE_CLAIMS,
+    &rewards::MAIL,
+    &rewards::TRADES,
+];
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
 pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
@@ -28,7 +46,7 @@ pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
         shared,
         accounts::tables(),
         sanctions::tables(),
-        social::tables(),
+        social::tables(rewards::counts_friends(config).then_some(rewards::count_friends as social::OnFriendships)),
         boards::tables(config),
         cards::tables(),
         ratings::tables(),
@@ -65,6 +83,7 @@ impl Recorded for Erasures {
             lock_users(transaction, &erasures.iter().map(|(user, _)| user).collect::<Vec<_>>()).await?;
             for (user, erased_at) in &erasures {
                 erase_saves_until(transaction, user, *erased_at).await?;
+                rewards::erase_rewards_until(transaction, user, *erased_at).await?;
                 rooms::erase_from_matches(transaction, user, *erased_at).await?;
                 erase_writes(transaction, user, *erased_at).await?;
             }

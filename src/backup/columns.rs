@@ -80,6 +80,17 @@ const ROLES: &[(&str, &[Role])] = &[
     ("outbox", &[Owner("user_id")]),
     ("saves", &[Owner("user_id")]),
     ("save_deletions", &[Owner("user_id")]),
+    ("items", &[Owner("user_id")]),
+    ("ledger", &[Owner("user_id")]),
+    ("checkins", &[Owner("user_id")]),
+    ("counters", &[Owner("user_id")]),
+    ("shop_stock", &[Common(&[])]),
+    ("draw_pulls", &[Owner("user_id")]),
+    ("claims", &[Owner("user_id")]),
+    ("code_batches", &[]),
+    ("code_claims", &[Private("user_id", "user_id")]),
+    ("mail", &[Owner("user_id")]),
+    ("trades", &[Owner("from_id"), Owner("to_id")]),
 ];
 
 pub fn roles(table: &Table) -> &'static [Role] {

@@ -55,7 +55,7 @@ pub async fn add_rows(store: &Store, transaction: &mut Connection, backup: &mut 
         let is_result = |row: &Row| table.name == "jobs" && row[at(table, "kind")].as_str() == Some("finish");
         ensure!(
             !(renames && rows.iter().any(is_result)),
-            "the backup has a match whose scores were still being posted: let its nodes finish, and back up again"
+            "the backup has a match whose result was still being posted: let its nodes finish, and back up again"
         );
         let rows = rewrite(transaction, table, rows).await?;
         let mut rows = without_common(transaction, table, rows).await?;

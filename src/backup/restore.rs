@@ -15,6 +15,7 @@ use super::{
 use crate::{
     clock,
     database::{Connection, Engine, values},
+    features::items::reset_flows,
     recorder::{IDENTITY, Identity, PARTITIONS},
 };
 
@@ -75,6 +76,7 @@ pub async fn restore(
             restored.rows = merge::add_rows(store, &mut transaction, &mut backup, restored.renamed > 0).await?;
         }
     }
+    reset_flows(&mut transaction).await?;
     Ok((restored, transaction))
 }
 

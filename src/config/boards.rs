@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::values::{List, choice};
+use super::values::{Amounts, List, choice};
 use crate::protocol::RatingName;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -24,6 +24,14 @@ pub struct Board {
     pub max_entries: u64,
     /// The board shows this rating, and takes no other scores.
     pub rating: Option<RatingName>,
+    pub rewards: Vec<RankReward>,
+}
+
+/// What each rank down to `top` gets when a period ends, unless an earlier entry covers it.
+#[derive(Clone, Debug, Deserialize)]
+pub struct RankReward {
+    pub top: u64,
+    pub reward: Amounts,
 }
 
 impl Default for Board {
@@ -40,6 +48,7 @@ impl Default for Board {
             past_periods: 3,
             max_entries: 10_000_000,
             rating: None,
+            rewards: Vec::new(),
         }
     }
 }

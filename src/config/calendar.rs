@@ -1,4 +1,4 @@
-//! When a board turns over, or a rating's season ends. Nothing here does I/O or reads a clock.
+//! When a board, a quest or a check-in turns over, or a season ends. Nothing here does I/O or reads a clock.
 
 use anyhow::{Context, Result, ensure};
 use jiff::{
@@ -26,6 +26,26 @@ pub struct Period {
     pub ends: Option<u64>,
 }
 
+pub struct CalendarSettings<'a> {
+    pub period: Option<Frequency>,
+    pub time_zone: &'a str,
+    pub turn_at: Option<&'a str>,
+    pub week_starts: Option<&'a str>,
+    pub season_ends: &'a [String],
+}
+
+impl<'a> From<&'a Board> for CalendarSettings<'a> {
+    fn from(Board { period, time_zone, turn_at, week_starts, season_ends, .. }: &'a Board) -> Self {
+        Self {
+            period: *period,
+            time_zone,
+            turn_at: turn_at.as_deref(),
+            week_starts: week_starts.as_deref(),
+            season_ends,
+        }
+    }
+}
+
 pub enum Calendar {
     Regular {
         unit: Unit,
@@ -45,22 +65,22 @@ pub enum Unit {
 
 impl Calendar {
     /// An error starts with the name of the setting.
-    pub fn new(board: &Board) -> Result<Self> {
-        let Board { period, time_zone, turn_at, week_starts, season_ends, .. } = board;
+    pub fn new<'a>(settings: impl Into<CalendarSettings<'a>>) -> Result<Self> {
+        let CalendarSettings { period, time_zone, turn_at, week_starts, season_ends } = settings.into();
         let zone = zone_named(time_zone)?;
-        let is_seasonal = *period == Some(Frequency::Seasonal);
+        let is_seasonal = period == Some(Frequency::Seasonal);
         ensure!(season_ends.is_empty() != is_seasonal, "season_ends goes together with period = \"seasonal\"");
-        ensure!(week_starts.is_none() || *period == Some(Frequency::Weekly), "week_starts needs period = \"weekly\"");
+        ensure!(week_starts.is_none() || period == Some(Frequency::Weekly), "week_starts needs period = \"weekly\"");
         let unit = match period {
             Some(Frequency::Daily) => Unit::Day,
-            Some(Frequency::Weekly) => Unit::Week(week_starts.as_deref().map_or(Ok(Weekday::Monday), weekday)?),
+            Some(Frequency::Weekly) => Unit::Week(week_starts.map_or(Ok(Weekday::Monday), weekday)?),
             Some(Frequency::Monthly) => Unit::Month,
             Some(Frequency::Seasonal) | None => {
                 ensure!(turn_at.is_none(), "turn_at needs a period that is daily, weekly or monthly");
                 return seasons(season_ends, &zone).map(Self::Seasons);
             }
         };
-        Ok(Self::Regular { unit, zone, turn_at: turn_at.as_deref().map_or(Ok(Time::midnight()), time_of_day)? })
+        Ok(Self::Regular { unit, zone, turn_at: turn_at.map_or(Ok(Time::midnight()), time_of_day)? })
     }
 
     /// Fails only for a time beyond the year 9999.

@@ -18,9 +18,10 @@ use super::{
     providers::Provider,
     queues::Queue,
     ratings::Rating,
+    rewards::{Checkin, Draw, Items, Offer, Quest},
     values::{List, Network, Secret, Secrets, choice},
 };
-use crate::protocol::{QueueName, RatingName};
+use crate::protocol::{QueueName, RatingName, RewardName};
 
 const MINUTE_MS: u64 = 60_000;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
@@ -67,6 +68,12 @@ section!(
         cards: BTreeMap<String, CardField> = BTreeMap::new(),
         profiles: Profiles = Profiles::default(),
         saves: Saves = Saves::default(),
+        items: Items = Items::new(),
+        checkins: BTreeMap<RewardName, Checkin> = BTreeMap::new(),
+        quests: BTreeMap<RewardName, Quest> = BTreeMap::new(),
+        shop: BTreeMap<RewardName, Offer> = BTreeMap::new(),
+        draws: BTreeMap<RewardName, Draw> = BTreeMap::new(),
+        rewards: Rewards = Rewards::default(),
         activity: Activity = Activity::default(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
@@ -203,6 +210,14 @@ section!(Saves {
     max_bytes: u64 = 1 << 20,
     writes_per_minute: u64 = 300,
     reads_per_minute: u64 = 1200,
+});
+
+section!(Rewards {
+    requests_per_minute: Option<u64> = None,
+    failed_codes_per_hour: u64 = 20,
+    failed_codes_per_ip_per_hour: u64 = 200,
+    trade_ttl_ms: u64 = DAY_MS,
+    max_open_trades: u64 = 20,
 });
 
 section!(Activity { enabled: bool = false, sample_ms: u64 = 10_000, keep_days: u64 = 400 });

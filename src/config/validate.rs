@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use super::{
     boards::Board,
     calendar::Calendar,
+    rewards::{self, Checkin, Draw, Offer, Quest, check_table},
     settings::{Config, DAY_MS},
     values::within,
 };
@@ -34,6 +35,7 @@ impl Config {
         self.check_origins()?;
         check_boards(&self.boards)?;
         super::cards::check(&self.cards)?;
+        self.check_rewards()?;
         let Self { auth, redis, presence, chat, .. } = self;
         ensure!(
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),
@@ -119,6 +121,10 @@ impl Config {
             saves.max_bytes in 1024..=16 << 20,
             saves.writes_per_minute in 1..=MOST,
             saves.reads_per_minute in 1..=MOST,
+            rewards.failed_codes_per_hour in 1..=MOST,
+            rewards.failed_codes_per_ip_per_hour in 1..=MOST,
+            rewards.trade_ttl_ms in 1..=LONGEST_MS,
+            rewards.max_open_trades in 1..=1000,
             activity.sample_ms in 100..=60_000,
             activity.keep_days in 31..=3650,
             limits.requests_per_second in 1..=MOST,
@@ -136,7 +142,25 @@ impl Config {
             limits.outbox_bytes in 1024..=1 << 30,
             http.drain_ms in 0..=DAY_MS,
         );
+        within("rewards.requests_per_minute", self.rewards.requests_per_minute.unwrap_or(1), 1..=MOST)?;
         within("limits.connections", self.limits.connections.unwrap_or(1), 1..=MOST as usize)
+    }
+
+    fn check_rewards(&self) -> Result<()> {
+        let items = &self.items;
+        rewards::check_items(items)?;
+        check_table("checkins", &self.checkins, items, Checkin::check)?;
+        check_table("quests", &self.quests, items, Quest::check)?;
+        check_table("shop", &self.shop, items, Offer::check)?;
+        check_table("draws", &self.draws, items, Draw::check)?;
+        for (name, board) in &self.boards {
+            let is_payable = board.rewards.is_empty() || self.database.url.is_some();
+            ensure!(is_payable, "boards.{name}.rewards needs database.url");
+            let followed = board.rating.as_ref().and_then(|rating| Some(self.ratings.get(rating)?.followed_by(board)));
+            let checked = rewards::check_board(followed.as_ref().unwrap_or(board), items);
+            checked.map_err(|cause| anyhow!("boards.{name}.{cause:#}"))?;
+        }
+        Ok(())
     }
 
     fn check_secrets(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Kinds of value that several settings share.
 
 use std::{
+    collections::BTreeMap,
     fmt,
     net::IpAddr,
     ops::{Deref, RangeInclusive},
@@ -41,6 +42,9 @@ pub(super) fn within<T: PartialOrd + fmt::Display>(
     anyhow::ensure!(bounds.contains(&value), "{key} must be from {} to {}, not {value}", bounds.start(), bounds.end());
     Ok(())
 }
+
+/// Counts by item.
+pub type Amounts = BTreeMap<String, u64>;
 
 /// Text that must not reach a log.
 #[derive(Clone, PartialEq, Eq, Deserialize)]

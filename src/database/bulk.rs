@@ -66,6 +66,19 @@ impl Connection {
         self.fetch_table(table, ordered(table, &self.has_key(table, key_len)), json(keys)?).await
     }
 
+    /// As `select`, for up to a few hundred keys, which are each the text of the first column.
+    pub async fn select_few(&mut self, table: &Table, keys: &[impl Serialize + Sync]) -> Result<Vec<Row>> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.fetch_table(table, ordered(table, &self.is_among_few(table.columns[0].name)), json(keys)?).await
+    }
+
+    /// A condition that the column's text is in `$1`, a JSON list of up to a few hundred.
+    pub fn is_among_few(&self, column: &str) -> String {
+        format!("{column} {}", self.shared.engine.among_few())
+    }
+
     /// As `select`, and locks the rows until the transaction ends. The order keeps two callers from a deadlock.
     pub async fn select_for_update(
         &mut self,

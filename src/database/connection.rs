@@ -25,6 +25,9 @@ use crate::{
 };
 
 pub(super) const DEADLINE: Duration = Duration::from_secs(3);
+/// Takes the locks in the order of the list.
+const LOCK_EACH: &str = "SELECT 1 FROM jsonb_array_elements_text($1::jsonb) AS given, \
+    pg_advisory_xact_lock(CAST(given.value AS BIGINT))";
 
 pub(super) struct Shared {
     pub engine: Engine,
@@ -125,9 +128,8 @@ impl Connection {
     pub async fn lock(&mut self, names: Vec<String>) -> Result<()> {
         if self.shared.engine == Engine::Postgres {
             let number = |name: &String| Sha256::digest(name).iter().fold(0, |bits, byte| bits << 8 | i64::from(*byte));
-            for number in names.iter().map(number).collect::<BTreeSet<i64>>() {
-                self.execute("SELECT 1 FROM pg_advisory_xact_lock($1)", vec![number.into()]).await?;
-            }
+            let numbers = serde_json::json!(names.iter().map(number).collect::<BTreeSet<i64>>());
+            self.execute(LOCK_EACH, vec![numbers.to_string().into()]).await?;
         }
         Ok(())
     }

@@ -79,6 +79,15 @@ impl Engine {
         }
     }
 
+    /// Ends a condition that text is in the JSON list in `$1`. PostgreSQL plans for 100 items with `IN`, and so
+    /// would scan all of a small table.
+    pub(super) fn among_few(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "IN (SELECT value FROM json_each($1))",
+            Self::Postgres => "= ANY(ARRAY(SELECT jsonb_array_elements_text($1::jsonb)))",
+        }
+    }
+
     /// Keys are ordered by their bytes, whatever language the server is set to.
     pub(super) fn schema(&self, migration: &str) -> String {
         match self {

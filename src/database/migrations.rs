@@ -21,6 +21,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("links", include_str!("../../migrations/0005_links.sql")),
     ("records", include_str!("../../migrations/0006_records.sql")),
     ("ratings", include_str!("../../migrations/0007_ratings.sql")),
+    ("items", include_str!("../../migrations/0008_items.sql")),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

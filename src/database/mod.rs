@@ -21,4 +21,4 @@ pub use migrations::{MigrationError, SCHEMA_VERSION};
 pub use pool::Database;
 pub use table::{Column, ColumnType, Table, integer, text, user};
 pub(crate) use value::values;
-pub use value::{Row, Value};
+pub use value::{Row, Value, sortable_id};

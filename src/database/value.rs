@@ -64,8 +64,14 @@ converted! {
     Option<&str>: |text| text.map(str::to_owned).into();
     Option<i64>: |number| Self::Integer(number);
     i64: |number| Self::Integer(Some(number));
+    Option<u64>: |number| number.map_or(Self::Integer(None), Self::from);
     u64: |number| i64::try_from(number).unwrap_or(i64::MAX).into();
     bool: |flag| i64::from(flag).into();
+}
+
+/// A random id that sorts by time, so that new rows are next to each other in an index.
+pub fn sortable_id(now_ms: u64) -> String {
+    format!("{now_ms:012x}{:016x}", rand::random::<u64>())
 }
 
 pub(super) fn arguments(values: Row) -> Result<AnyArguments, sqlx::Error> {

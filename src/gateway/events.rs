@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     features::{
-        boards, chat, lobby, matchmaking, parties, player_results, presence, relay, rooms, shared_state, social,
+        boards, chat, items, lobby, matchmaking, parties, player_results, presence, relay, rooms, shared_state, social,
     },
     protocol::schemas::{merge_objects, schema_of},
     session,
@@ -109,6 +109,15 @@ events! {
     /// The top of a watched leaderboard has changed. Add or replace the entries in `upsert`, drop the users in
     /// `remove`, and sort by `rank`.
     "board.delta": boards::Event;
+    /// Some of the user's counts have changed, on any device or by the backend. Keep a count unless you have it from a
+    /// higher `version`.
+    "item.update": items::ItemEvent;
+    /// The user's mailbox may have changed. Read it again with `mail.list`.
+    "mail.update": items::ItemEvent;
+    /// The user's quests may have changed. Read them again with `quest.list`.
+    "quest.update": items::ItemEvent;
+    /// The user's trades may have changed. Read them again with `trade.list`.
+    "trade.update": items::ItemEvent;
 }
 
 /// Panics if the table and an enum of events disagree, which fails every test that reads the schema.

@@ -15,10 +15,11 @@ use crate::{
     features::{
         accounts, activity,
         boards::{self, InGuild, InPeriod},
-        cards, chat, lobby, matchmaking,
+        cards, chat, items, lobby, matchmaking,
         moderation::{self, Actor},
         parties::{self, InParty},
         presence, profiles, ratings, relay,
+        rewards::{self, Rewarded},
         rooms::{self, InRoom},
         sanctions::SanctionPage,
         saves::{self, Caller},
@@ -94,6 +95,8 @@ ops! {
         let (chat, rooms, social, moderation) = (&features.chat, &features.rooms, &features.social, &features.moderation);
         let nonce = || IdempotencyKey::of_request(&session.user.id, request);
         let links = &features.accounts.links;
+        let (me, rewards) = (&session.user.id, &features.rewards);
+        let reader = || async { features.items.admit(me).await.map(|()| me) };
         let current = |target: Target| async move { links.current_id(&target.user).await.map(|user| Target { user }) };
         let moderator = || nonce().map(|nonce| Actor { user: session.user.current(), nonce });
     }
@@ -334,6 +337,52 @@ ops! {
     /// Deletes a save of the caller's, as `save.put` with a null `value` does.
     "save.delete" changes (save: saves::OfKey, version: saves::IfVersion) -> Empty
         = features.saves.delete(Caller::Player(&session.user.id), &session.user.id, &save.key, version, nonce()?).await?,
+    /// Reads the caller's items. Changes arrive unasked as `item.update`.
+    "item.list" () -> items::Inventory = features.items.own_inventory(me).await?,
+    /// Lists the game's items, with the most that a player can hold of each, and whether it can be traded.
+    "item.catalog" (paging: Paging) -> items::Catalog = features.items.catalog(paging)?,
+    /// Reads where the caller stands in each of the game's daily check-ins.
+    "checkin.list" () -> rewards::CheckinList = rewards.checkins(reader().await?).await?,
+    /// Reads one month of a check-in, with the days on which the caller claimed it.
+    "checkin.calendar" (checkin: rewards::OfCheckin, month: rewards::InMonth) -> rewards::CheckinCalendar
+        = rewards.checkin_calendar(reader().await?, checkin, month).await?,
+    /// Claims today's reward of a check-in. The second time in a day, it gives `conflict`.
+    "checkin.claim" changes (checkin: rewards::OfCheckin) -> rewards::CheckinClaimed
+        = rewards.claim_checkin(me, checkin, nonce()?).await?,
+    /// Lists the game's quests, with the caller's progress.
+    "quest.list" (paging: Paging) -> rewards::QuestPage = rewards.quests(reader().await?, paging).await?,
+    /// Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed.
+    "quest.claim" changes (quest: rewards::OfQuest) -> Rewarded = rewards.claim_quest(me, quest, nonce()?).await?,
+    /// Lists the shop's offers, with the caller's purchases and the stock that is left.
+    "shop.list" (paging: Paging) -> rewards::ShopPage = rewards.shop(reader().await?, paging).await?,
+    /// Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way.
+    "shop.buy" changes (purchase: rewards::Purchase) -> Rewarded = rewards.buy(me, purchase, nonce()?).await?,
+    /// Lists the game's draws.
+    "draw.list" (paging: Paging) -> rewards::DrawList = rewards.draws(paging)?,
+    /// Reads the chance of each of a draw's prizes, with and without pity.
+    "draw.odds" (draw: rewards::OfDraw, paging: Paging) -> rewards::DrawOdds
+        = rewards.draw_odds(reader().await?, draw, paging).await?,
+    /// Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize.
+    "draw.pull" changes (draw: rewards::OfDraw) -> rewards::Pulled = rewards.pull(me, draw, nonce()?).await?,
+    /// Lists the caller's pulls of a draw, newest first.
+    "draw.history" (draw: rewards::OfDraw, paging: Paging) -> rewards::PullPage
+        = rewards.draw_history(reader().await?, draw, paging).await?,
+    /// Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used.
+    "code.redeem" changes (code: rewards::Redemption) -> Rewarded = rewards.redeem(session, code, nonce()?).await?,
+    /// Lists the caller's mail, newest first.
+    "mail.list" (paging: Paging) -> rewards::MailPage = rewards.mail(reader().await?, paging).await?,
+    /// Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days.
+    "mail.claim" changes (mail: rewards::OfMail) -> Rewarded = rewards.claim_mail(me, mail, nonce()?).await?,
+    /// Lists the open offers from and to the caller, newest first.
+    "trade.list" (filter: rewards::TradeFilter, paging: Paging) -> rewards::TradePage
+        = rewards.own_trades(session, filter, paging).await?,
+    /// Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed.
+    "trade.offer" changes (offer: rewards::TradeOffer) -> rewards::TradeId
+        = rewards.offer_trade(session, offer, nonce()?).await?,
+    /// Accepts an offer to the caller. Both sides move, or neither does.
+    "trade.accept" changes (trade: rewards::OfTrade) -> rewards::TradeId = rewards.accept_trade(me, trade, nonce()?).await?,
+    /// Cancels an offer from the caller, or declines one to them.
+    "trade.cancel" changes (trade: rewards::OfTrade) -> rewards::TradeId = rewards.cancel_trade(me, trade, nonce()?).await?,
     /// Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only.
     "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
     /// Mutes a user in one channel, or without `channel` in every channel.

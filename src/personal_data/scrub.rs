@@ -1,7 +1,7 @@
 //! Takes erased users' names and words out of copies that were made earlier: reports, webhook events, stored answers.
 //!
-//! It searches the JSON at any depth for objects that look like a user, a message, a board's entry, a room or
-//! a host's result.
+//! It searches the JSON at any depth for objects that look like a user, a message, an entry of a board or
+//! a ledger, a room or a host's result.
 
 use serde_json::{Map, Value, json};
 
@@ -47,7 +47,8 @@ fn scrub_fields(fields: &mut Map<String, Value>, embeds: bool, is_erased: &mut d
         fields.retain(|field, _| field != "text" && field != "data");
         fields.insert("deleted".into(), true.into());
     }
-    if is_their_report {
+    let owner = fields.get("user").and_then(Value::as_str).filter(|_| fields.contains_key("add"));
+    if owner.is_some_and(&mut *is_erased) || is_their_report {
         replace(fields, "reason", Value::Null);
     }
     if fields.get("host_result_by").and_then(Value::as_str).is_some_and(&mut *is_erased) {

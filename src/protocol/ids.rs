@@ -29,6 +29,18 @@ checked_string!(BoardName, NAME, example = "season");
 checked_string!(GuildName, TextRule::Line(64));
 checked_string!(ActivityName, NAME);
 checked_string!(SaveKey, NAME);
+checked_string!(ItemName, TextRule::Name(32, "_.:-"), example = "gold");
+checked_string!(
+    /// Of a check-in, a quest, a shop's offer or a draw.
+    RewardName,
+    NAME
+);
+checked_string!(ProgressEvent, NAME, example = "win");
+checked_string!(
+    /// The id of a mail, a trade or a batch of codes.
+    RecordId,
+    TextRule::Line(64)
+);
 checked_string!(SharedKey, TextRule::Line(128));
 checked_string!(SignalType, TextRule::Name(32, "_.-"));
 checked_string!(ReportId, TextRule::Line(64));

@@ -29,9 +29,9 @@ pub use envelope::{Empty, Request, RequestId, parse_body};
 pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
 pub use ids::{
-    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, JoinCode, PoolName, QueueName, RatingName,
-    RegionName, ReportId, RoleName, RoomId, SaveKey, SearchText, ServerId, SharedKey, SignalType, TeamName, User,
-    UserId,
+    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, ItemName, JoinCode, PoolName, ProgressEvent,
+    QueueName, RatingName, RecordId, RegionName, ReportId, RewardName, RoleName, RoomId, SaveKey, SearchText, ServerId,
+    SharedKey, SignalType, TeamName, User, UserId,
 };
 pub use limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES, REQUEST_DEADLINE};
 pub use lookup::Lookup;

@@ -43,7 +43,7 @@ pub enum ErrorReason {
     /// The server's settings leave this feature off.
     FeatureOff,
 
-    /// The connection sends requests too fast, or the user reads past matches too fast.
+    /// The connection sends requests too fast, or the user asks for past matches or rewards too fast.
     TooManyRequests,
     /// The user has too many connections.
     TooManyConnections,
@@ -275,6 +275,51 @@ pub enum ErrorReason {
     SaveChanged,
     /// The user's saves would have too many keys or bytes.
     SavesFull,
+
+    /// The game has no such item.
+    UnknownItem,
+    /// The user has too little of an item.
+    NotEnoughItems,
+    /// The user would have more of an item than its `max`. What was refused can be claimed once there is room.
+    InventoryFull,
+    /// The game has no such check-in.
+    NoSuchCheckin,
+    /// The game has no such quest.
+    NoSuchQuest,
+    /// The shop has no such offer.
+    NoSuchShopOffer,
+    /// The game has no such draw.
+    NoSuchDraw,
+    /// The user has claimed this already.
+    AlreadyClaimed,
+    /// The quest has not reached its `count`.
+    QuestIncomplete,
+    /// The user may not buy so many more of the offer.
+    PurchaseLimit,
+    /// The offer has too little stock left.
+    SoldOut,
+    /// There is no such code or batch of codes.
+    NoSuchCode,
+    /// The code has expired or been withdrawn.
+    CodeExpired,
+    /// Somebody has redeemed this code, which is for one use.
+    CodeUsed,
+    /// The shared code has reached its `max_uses`.
+    CodeUsedUp,
+    /// Another shared code that is in force reads the same.
+    CodeTaken,
+    /// The user has no such mail, or it has expired.
+    NoSuchMail,
+    /// The caller has no such trade, or is not the one who may accept it.
+    NoSuchTrade,
+    /// An item of the trade is not `tradable`.
+    NotTradable,
+    /// The trade has been accepted or cancelled, or has expired.
+    TradeClosed,
+    /// The other user no longer has what they offered, or has no room for what they asked for.
+    TradeUnmet,
+    /// The caller has too many open offers.
+    TooManyTrades,
 
     /// The message is the backend's, and cannot be reported.
     GameMessage,

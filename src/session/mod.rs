@@ -14,6 +14,7 @@ mod restrictions;
 mod user;
 
 pub use access::{Grant, SeatAccess, SeatCategory, is_in_group};
+pub use changes::Topic;
 pub use connection::Session;
 pub use events::{ChatLeft, UserEvent};
 pub use map::SessionMap;

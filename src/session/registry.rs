@@ -108,7 +108,7 @@ impl SessionShard {
         self.0.lock().is_empty()
     }
 
-    fn sessions(&self) -> Vec<Arc<Session>> {
+    pub fn sessions(&self) -> Vec<Arc<Session>> {
         self.0.lock().values().flatten().cloned().collect()
     }
 }

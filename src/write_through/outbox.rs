@@ -3,8 +3,9 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    database::{Connection, Database, values},
-    protocol::{Error, Result, UserId},
+    clock,
+    database::{Connection, Database, sortable_id, values},
+    protocol::{Error, Result, User, UserId},
 };
 
 /// A job is stored as its kind and its JSON, so both are part of the stored format.
@@ -17,7 +18,7 @@ pub trait OutboxJob: Serialize + DeserializeOwned + Send + 'static {
 pub(super) const LEASE_MS: u64 = 5000;
 
 const ADD: &str = "INSERT INTO outbox (kind, id, user_id, payload, created_at, due_at, attempts) \
-    VALUES ($1, $2, $3, $4, $5, $5, 0)";
+    VALUES ($1, $2, $3, $4, $5, $6, 0)";
 const PEEK: &str = "SELECT due_at, (SELECT created_at FROM outbox WHERE kind = $1 ORDER BY id LIMIT 1) \
     FROM outbox WHERE kind = $1 ORDER BY due_at LIMIT 1";
 // The outer condition spares a row whose lease has been renewed since the inner query saw it.
@@ -27,10 +28,21 @@ const CLAIM: &str = "UPDATE outbox SET due_at = $3, attempts = attempts + 1 WHER
 const POSTPONE: &str = "UPDATE outbox SET due_at = $4 WHERE kind = $1 AND id = $2 AND attempts = $3";
 const FINISH: &str = "DELETE FROM outbox WHERE kind = $1 AND id = $2";
 
-pub(super) async fn add<J: OutboxJob>(transaction: &mut Connection, user: &UserId, job: &J, now_ms: u64) -> Result<()> {
-    let id = format!("{now_ms:012x}{:016x}", rand::random::<u64>());
+pub(super) async fn add<J: OutboxJob>(
+    transaction: &mut Connection,
+    user: &UserId,
+    job: &J,
+    now_ms: u64,
+    due_ms: u64,
+) -> Result<()> {
     let payload = serde_json::to_string(job).map_err(Error::internal)?;
-    transaction.execute(ADD, values![J::KIND, id, user, payload, now_ms]).await.map(drop)
+    transaction.execute(ADD, values![J::KIND, sortable_id(now_ms), user, payload, now_ms, due_ms]).await.map(drop)
+}
+
+/// Adds a job that no erasure cancels, in a transaction that serves no request. A node finds it within a second.
+pub async fn enqueue_shared<J: OutboxJob>(transaction: &mut Connection, job: &J) -> Result<()> {
+    // This machine's clock may be ahead of Redis's, which must not delay the job.
+    add(transaction, &User::server().id, job, clock::unix_ms(), 0).await
 }
 
 /// The rows of a kind that has any.

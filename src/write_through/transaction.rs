@@ -1,25 +1,39 @@
-//! One request's transaction.
+//! The transaction of one request, or of several that share it.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    collections::HashMap,
+    ops::{Deref, DerefMut},
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     outbox::{self, OutboxJob},
     service::WriteThrough,
+    tables::IDEMPOTENCY_KEYS,
 };
 use crate::{
-    database::{Connection, values},
-    protocol::{Code, Error, ErrorReason, Result, UserId},
+    database::{Connection, Row, Table, integer, user, values},
+    protocol::{Code, Error, ErrorReason, Result, User, UserId},
     redis::{IdempotencyKey, decode},
 };
 
 const RECALL: &str = "SELECT answer FROM idempotency_keys WHERE digest = $1 AND expires_at > $2";
 const ERASED_SINCE: &str = "SELECT erased_at FROM erasures WHERE user_id = $1 AND erased_at >= $2";
-// The row that it replaces has expired, and is yet to be pruned.
-const RECORD: &str = "INSERT INTO idempotency_keys (digest, user_id, answer, created_at, expires_at) \
-    VALUES ($1, $2, $3, $4, $5) ON CONFLICT (digest) DO UPDATE SET user_id = excluded.user_id, \
-    answer = excluded.answer, created_at = excluded.created_at, expires_at = excluded.expires_at";
+
+/// The columns of `erasures` that matter here.
+static ERASURES: Table = Table { name: "erasures", columns: &[user("user_id"), integer("erased_at")], primary_key: 1 };
+
+/// An answer to store for the repeats of its request. It goes when `user` is erased.
+#[derive(Serialize)]
+pub struct NewAnswer(Row);
+
+impl NewAnswer {
+    pub fn new(key: &IdempotencyKey, user: &UserId, answer: &impl Serialize, now_ms: u64) -> Result<Self> {
+        let json = serde_json::to_string(answer).map_err(Error::internal)?;
+        Ok(Self(values![&key.digest, user, json, now_ms, now_ms + key.ttl_ms]))
+    }
+}
 
 pub enum Begun<'a, Answer> {
     First(Transaction<'a>),
@@ -48,14 +62,19 @@ impl WriteThrough {
         others: &[&UserId],
         key: Option<IdempotencyKey>,
     ) -> Result<Begun<'_, Answer>> {
-        let mut connection = self.context.database()?.begin().await?;
-        lock_users(&mut connection, &[others, &[user]].concat()).await?;
-        let now_ms = self.context.redis.now_ms();
-        if let Some(answer) = self.stored_answer(&mut connection, &key).await? {
+        let mut transaction = self.begin_for_all(&[others, &[user]].concat()).await?;
+        if let Some(answer) = self.stored_answer(&mut transaction, &key).await? {
             return Ok(Begun::Repeat(answer));
         }
-        let (user, queued_kinds) = (user.clone(), Vec::new());
-        Ok(Begun::First(Transaction { service: self, connection, user, key, queued_kinds, now_ms }))
+        Ok(Begun::First(Transaction { user: user.clone(), key, ..transaction }))
+    }
+
+    /// As [`Self::begin`], with no idempotency key of its own.
+    pub async fn begin_for_all(&self, users: &[&UserId]) -> Result<Transaction<'_>> {
+        let mut connection = self.context.database()?.begin().await?;
+        lock_users(&mut connection, users).await?;
+        let (user, now_ms) = (User::server().id, self.context.redis.now_ms());
+        Ok(Transaction { service: self, connection, user, key: None, queued_kinds: Vec::new(), now_ms })
     }
 
     /// The answer that a repeat would get, for a request that is about to be refused before it begins.
@@ -73,14 +92,17 @@ impl WriteThrough {
     ) -> Result<Option<Answer>> {
         let Some(key) = key else { return Ok(None) };
         let found = connection.fetch::<(Option<String>,)>(RECALL, values![&key.digest, self.context.redis.now_ms()]);
-        let Some((answer,)) = found.await?.pop() else { return Ok(None) };
+        found.await?.pop().map(|(answer,)| self.repeat(answer.as_deref())).transpose()
+    }
+
+    fn repeat<Answer: DeserializeOwned>(&self, stored: Option<&str>) -> Result<Answer> {
         self.count("repeated");
         let erased = || {
             Code::NotFound
                 .because("this is a repeat of a request whose user has since been erased")
                 .reason(ErrorReason::UserErased)
         };
-        decode(answer.ok_or_else(erased)?.as_bytes()).map(Some)
+        decode(stored.ok_or_else(erased)?.as_bytes())
     }
 
     fn count(&self, outcome: &'static str) {
@@ -96,24 +118,48 @@ impl Transaction<'_> {
         if self.connection.fetch::<(i64,)>(ERASED_SINCE, values![user, began_ms]).await?.is_empty() {
             Ok(())
         } else {
-            Err(Code::NotFound
-                .because("the user was erased while this request was under way")
-                .reason(ErrorReason::UserErased))
+            Err(erased_meanwhile())
         }
+    }
+
+    /// When those of the users who have been erased last were.
+    pub async fn erasure_times(&mut self, users: &[&UserId]) -> Result<HashMap<UserId, u64>> {
+        let read = |row: &Row| Some((row[0].as_str()?.parse().ok()?, row[1].as_i64()? as u64));
+        Ok(self.connection.select_few(&ERASURES, users).await?.iter().filter_map(read).collect())
+    }
+
+    /// The answers of the keys that have one, by digest.
+    pub async fn recall_all<Answer: DeserializeOwned>(
+        &mut self,
+        keys: &[&IdempotencyKey],
+    ) -> Result<HashMap<String, Result<Answer>>> {
+        let digests: Vec<_> = keys.iter().map(|key| &key.digest).collect();
+        let rows = self.connection.select_few(&IDEMPOTENCY_KEYS, &digests).await?;
+        let live = rows.iter().filter(|row| row[4].as_i64() > Some(self.now_ms as i64));
+        Ok(live.filter_map(|row| Some((row[0].as_str()?.into(), self.service.repeat(row[2].as_str())))).collect())
+    }
+
+    /// A row that one of them replaces has expired, and is yet to be pruned.
+    pub async fn record_all(&mut self, answers: &[NewAnswer]) -> Result<()> {
+        self.connection.upsert(&IDEMPOTENCY_KEYS, answers).await
+    }
+
+    /// As [`Self::enqueue`], for a job that no erasure cancels.
+    pub async fn enqueue_shared<J: OutboxJob>(&mut self, job: &J) -> Result<()> {
+        self.enqueue(&User::server().id, job).await
     }
 
     /// Has `job` run after the commit, at least once. Erasing `user` cancels it.
     pub async fn enqueue<J: OutboxJob>(&mut self, user: &UserId, job: &J) -> Result<()> {
         self.queued_kinds.push(J::KIND);
-        outbox::add(&mut self.connection, user, job, self.now_ms).await
+        outbox::add(&mut self.connection, user, job, self.now_ms, self.now_ms).await
     }
 
     /// Stores `answer` for repeats of the request, commits, and gives it back.
     pub async fn commit<Answer: Serialize>(mut self, answer: Answer) -> Result<Answer> {
         if let Some(key) = &self.key {
-            let json = serde_json::to_string(&answer).map_err(Error::internal)?;
-            let row = values![&key.digest, &self.user, json, self.now_ms, self.now_ms + key.ttl_ms];
-            self.connection.execute(RECORD, row).await?;
+            let stored = NewAnswer::new(key, &self.user, &answer, self.now_ms)?;
+            self.record_all(&[stored]).await?;
         }
         self.connection.commit().await?;
         self.service.count("committed");
@@ -134,6 +180,10 @@ impl DerefMut for Transaction<'_> {
     fn deref_mut(&mut self) -> &mut Connection {
         &mut self.connection
     }
+}
+
+pub fn erased_meanwhile() -> Error {
+    Code::NotFound.because("the user was erased while this request was under way").reason(ErrorReason::UserErased)
 }
 
 /// Takes the locks that [`WriteThrough::begin`] takes, for a transaction that serves no request.

@@ -9,11 +9,13 @@ use crate::{
     context::Context,
     features::{
         accounts::{LinkSide, LinkStage, StoredLink},
+        items::ItemTransaction,
+        rewards,
         rooms::move_matches,
         saves::{drop_saves, move_saves, owns_saves},
     },
     personal_data::Link,
-    protocol::{Code, Error, ErrorReason, Request, Result},
+    protocol::{Code, Error, ErrorReason, Request, Result, UserId},
     redis::{IdempotencyKey, Quota},
     session::Session,
     write_through::Begun,
@@ -85,25 +87,29 @@ async fn commit(context: &Context, features: &Features, attempt: &mut Attempt, k
     let (guest, account) = (&link.guest, &link.account.id);
     // Outside the transaction, so that a slow Redis holds up no other writer.
     let (guests, own) = tokio::try_join!(progress(features, guest, link), progress(features, account, link))?;
-    let Begun::First(mut transaction) = features.write_through.begin::<Linked>(account, &[guest], key.clone()).await?
+    let Begun::First(transaction) = features.write_through.begin::<Linked>(account, &[guest], key.clone()).await?
     else {
         // If it was this guest who used the nonce, the next attempt finds their row.
         *key = None;
         return Ok(false);
     };
+    let mut transaction = features.items.within(transaction);
     if StoredLink::involving(&mut transaction, guest, account).await? != known {
         return Ok(false);
     }
     for user in [guest, account] {
         transaction.check_not_erased_since(user, *began_ms).await?;
     }
-    let both_have_progress = (!guests.is_empty() || owns_saves(&mut transaction, guest).await?)
-        && (!own.is_empty() || owns_saves(&mut transaction, account).await?);
+    let both_have_progress = (!guests.is_empty() || has_stored_progress(&mut transaction, guest).await?)
+        && (!own.is_empty() || has_stored_progress(&mut transaction, account).await?);
     let kept = both_have_progress.then(|| keep.ok_or_else(must_choose)).transpose()?;
     if let Some(side) = kept {
-        drop_saves(&mut transaction, if side == LinkSide::Guest { account } else { guest }).await?;
+        let loser = if side == LinkSide::Guest { account } else { guest };
+        drop_saves(&mut transaction, loser).await?;
+        rewards::drop_progress(&mut transaction, loser).await?;
     }
     move_saves(&mut transaction, guest, account).await?;
+    rewards::move_rewards(&mut transaction, guest, account).await?;
     move_matches(&mut transaction, guest, account).await?;
 
     let (stage, linked_ms) = (if kept.is_some() { LinkStage::Chosen } else { LinkStage::Cleared }, transaction.now_ms);
@@ -117,6 +123,10 @@ async fn commit(context: &Context, features: &Features, attempt: &mut Attempt, k
     transaction.commit(Linked { user: link.account.clone() }).await?;
     context.metrics.links.get_or_create(&[("kept", kept.map_or("all", Into::into))]).inc();
     Ok(true)
+}
+
+async fn has_stored_progress(transaction: &mut ItemTransaction<'_>, user: &UserId) -> Result<bool> {
+    Ok(owns_saves(transaction, user).await? || rewards::owns_progress(transaction, user).await?)
 }
 
 fn must_choose() -> Error {

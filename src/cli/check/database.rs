@@ -1,12 +1,13 @@
 //! What `lobbyd check` says of the database.
 
-use std::{os::unix::fs::MetadataExt, path::Path};
+use std::{os::unix::fs::MetadataExt, path::Path, time::Duration};
 
 use super::finding::{Finding, finding};
 use crate::{
     backup::Store,
     config::Config,
-    database::{Engine, SCHEMA_VERSION, ServerFacts},
+    database::{Database, Engine, SCHEMA_VERSION, ServerFacts},
+    features::items::unbalanced_counts,
     recorder::Identity,
 };
 
@@ -45,6 +46,9 @@ pub async fn examine(config: &Config) -> (Findings, Option<Identity>) {
         ]);
     }
     findings.push(("schema", schema(facts.schema)));
+    if facts.schema == SCHEMA_VERSION && !config.items.is_empty() {
+        findings.push(("ledger", ledger(database).await));
+    }
     let identity = match facts.schema {
         0 => None,
         _ => async { Identity::read(&mut database.connect().await?).await }.await.ok().flatten(),
@@ -82,6 +86,21 @@ fn schema(version: usize) -> Finding {
             finding!(Ok, "version {version}; the first node will raise it to {SCHEMA_VERSION}")
         }
         _ => finding!(Fail, "version {version} is newer than this lobbyd's {SCHEMA_VERSION}; upgrade lobbyd"),
+    }
+}
+
+async fn ledger(database: &Database) -> Finding {
+    const DEADLINE: Duration = Duration::from_secs(600);
+    const SHOWN: u64 = 5;
+    let read = async { unbalanced_counts(&mut database.connect().await?.with_deadline(DEADLINE), SHOWN).await };
+    match read.await {
+        Ok(none) if none.is_empty() => finding!(Ok, "every player's entries add up to their items"),
+        Ok(counts) => {
+            let counts: Vec<_> = counts.iter().map(|(user, item)| format!("{item} of {user:?}")).collect();
+            let counts = counts.join(", ");
+            finding!(Fail, "it does not add up to {counts}; something other than lobbyd has changed items or ledger")
+        }
+        Err(error) => finding!(Unknown, "{error}"),
     }
 }
 

@@ -94,6 +94,13 @@ impl StoredLink {
         }
     }
 
+    /// The accounts of the linked guests among `users`, however far their data in Redis has moved.
+    pub async fn accounts_of(connection: &mut Connection, users: &[&UserId]) -> Result<HashMap<UserId, UserId>> {
+        let guests: Vec<_> = users.iter().filter(|user| user.is_guest()).collect();
+        let read = |row: &Row| Some((row[0].as_str()?.parse().ok()?, row[1].as_str()?.parse().ok()?));
+        Ok(connection.select_few(&LINKS, &guests).await?.iter().filter_map(read).collect())
+    }
+
     pub async fn add(&self, transaction: &mut Connection) -> Result<()> {
         let (kept, stage) = (self.kept.map(<&str>::from), <&str>::from(self.stage));
         transaction.execute(ADD, values![&self.guest, &self.account, kept, stage, self.linked_ms]).await.map(drop)
@@ -198,6 +205,6 @@ impl Links {
     }
 }
 
-fn moving() -> Error {
+pub fn moving() -> Error {
     Code::Unavailable.because("a guest's data is moving to their account; try again")
 }

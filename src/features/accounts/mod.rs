@@ -13,7 +13,7 @@ mod worker;
 use std::{collections::BTreeSet, net::IpAddr, sync::Arc, time::Duration};
 
 pub use jobs::{ApplyRename, ReviewGuest};
-pub use links::{LINKS, LinkSide, LinkStage, Links, StoredLink};
+pub use links::{LINKS, LinkSide, LinkStage, Links, StoredLink, moving};
 pub use login::Login;
 pub use session_secret::SessionSecret;
 pub use tables::{USERS, recorded_last_seen, tables};

@@ -4,6 +4,7 @@ mod board;
 mod feed;
 mod followed;
 mod match_scores;
+mod payout;
 mod read;
 mod register;
 mod score;
@@ -43,7 +44,7 @@ use crate::{
     config,
     context::Context,
     delivery::Hub,
-    features::{presence::Presence, social::Friendships},
+    features::{presence::Presence, rewards::Rewards, social::Friendships},
     jobs::{JobHandlers, Outcome, ScheduledJobs},
     personal_data::{Erase, Export, Link, Progress, Transfer},
     protocol::{BoardName, Empty, Encoded, ErrorReason, GuildName, Paging, Result, UserId, input::page_size},
@@ -101,11 +102,11 @@ impl Boards {
         types.register::<FinalStandings>(worker::BOARD_ENDED);
     }
 
-    pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers) {
-        handlers.scheduled_job(self.clone(), |this, RollOver(name), _| async move {
+    pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers, rewards: &Arc<Rewards>) {
+        handlers.scheduled_job((self.clone(), rewards.clone()), |(this, rewards), RollOver(name), _| async move {
             // Any node that has the board schedules the job again.
             let Ok(board) = this.boards.get(&name) else { return Ok(Outcome::FINISHED) };
-            worker::roll_over(board, &this.webhooks).await
+            worker::roll_over(board, &this.webhooks, &rewards).await
         });
     }
 

@@ -1,5 +1,5 @@
-//! The end of a period. Scores go to the new period by the clock alone. A job then sends the old period's final
-//! standings to the webhook, and deletes the periods that are too old to keep.
+//! The end of a period. Scores go to the new period by the clock alone. A job then pays the old period's ranks,
+//! sends its final standings to the webhook, and deletes the periods that are too old to keep.
 
 use std::time::Duration;
 
@@ -9,12 +9,14 @@ use tokio::time::sleep;
 
 use super::{
     board::{Board, BoardSet},
+    payout,
     read::MAX_LIMIT,
     scripts::{ROLL_OVER, RollOverStep, RolledOver},
     types::FinalStandings,
 };
 use crate::{
     config::Period,
+    features::rewards::Rewards,
     jobs::{Job, Outcome, ScheduledJobs},
     protocol::Result,
     runtime::retry_forever,
@@ -65,7 +67,7 @@ async fn schedule(board: &Board, jobs: &ScheduledJobs, is_first: bool) -> Result
 }
 
 /// It goes by the periods that the board holds, so none is missed while no node runs.
-pub async fn roll_over(board: &Board, webhooks: &Webhooks) -> Result<Outcome> {
+pub async fn roll_over(board: &Board, webhooks: &Webhooks, rewards: &Rewards) -> Result<Outcome> {
     let mut reported: Option<String> = None;
     loop {
         let request = RollOverStep { past_periods: board.settings.past_periods, reported: reported.as_deref() };
@@ -75,6 +77,7 @@ pub async fn roll_over(board: &Board, webhooks: &Webhooks) -> Result<Outcome> {
                 // The calendar knows nothing of a period that began under other settings.
                 let planned = Some(board.period_at(starts)?).filter(|period| period.id == id);
                 let ends = planned.and_then(|period| period.ends).unwrap_or(u64::MAX).min(current.starts);
+                payout::pay(board, rewards, &id, ends).await?;
                 let standings = final_standings(board, Period { id: id.clone(), starts, ends: Some(ends) }).await?;
                 webhooks.send(&Event::new(BOARD_ENDED.name, ends, &standings)?).await?;
                 Some(id)

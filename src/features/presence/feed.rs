@@ -21,7 +21,7 @@ use crate::{
     protocol::{Result, UserId},
     redis::{Expected, KeyPrefix, Poll, StoredValue, USER_SHARDS, decode, shard_of},
     runtime::Importance,
-    session::{SessionShard, Sessions},
+    session::{SessionShard, Sessions, Topic},
 };
 
 pub enum Command {
@@ -156,6 +156,7 @@ impl ShardFeed {
         for announcement in published.iter().filter_map(|json| decode::<Announcement>(json).ok()) {
             if self.chain.follow(announcement.previous, announcement.version) {
                 announcement.changes().for_each(|(change, user)| self.note_change(change, user));
+                announcement.topics().for_each(|(topic, user)| self.note_topic(topic, user));
             }
         }
     }
@@ -175,6 +176,21 @@ impl ShardFeed {
                 context.supervisor.spawn_task("connection_report", report);
             }
             _ => {}
+        }
+    }
+
+    /// Without a user, it is for all of the shard's.
+    fn note_topic(&self, topic: Topic, user: Option<UserId>) {
+        let Shard { context, sessions, .. } = &self.shard;
+        match user {
+            _ if !context.has_items() => {}
+            Some(user) if sessions.is_connected(&user) => sessions.changes.topics.add((user, topic)),
+            Some(_) => {}
+            None => {
+                // Whoever is welcomed later reads what they need after this change.
+                let welcomed = self.shard.connected().sessions().into_iter().filter(|session| session.is_welcomed());
+                welcomed.for_each(|session| sessions.changes.paced_topics.add((session.user.id.clone(), topic)));
+            }
         }
     }
 
@@ -217,6 +233,7 @@ impl ShardFeed {
             self.chain = VersionChain::at(version);
             self.shard.connected().users().into_iter().for_each(|user| self.heartbeats.reread(user));
             self.stale.extend(self.watchers.watched());
+            Topic::EVERYTHING.into_iter().for_each(|topic| self.note_topic(topic, None));
         }
         Ok(())
     }

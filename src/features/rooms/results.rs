@@ -16,11 +16,13 @@ use tokio::time::sleep;
 
 use super::scripts::READ_RESULTS;
 use crate::{
+    config::Config,
     context::Context,
     database::{Connection, Database, Row, Table, integer, text, user, values},
     features::{
         accounts::LINKS,
         ratings::{RatedMatch, RatingChange},
+        rewards::{MatchPlayer, count_matches},
         seats::Buckets,
     },
     personal_data::Export,
@@ -109,17 +111,29 @@ impl WaitingResult {
         self.ranks.as_ref().filter(|_| self.players.iter().any(|player| player.team != self.players[0].team))
     }
 
+    fn place(&self, player: &Player) -> Option<i64> {
+        match self.team_ranks() {
+            Some(ranks) => ranks.get(player.team.as_ref()?).copied(),
+            None => self.ranks.as_ref()?.get(&*player.id).copied(),
+        }
+    }
+
+    fn players_for_quests(&self, fates: &Fates) -> Vec<MatchPlayer> {
+        let for_quests = |player: &Player| MatchPlayer {
+            user: fates.owner(&player.id, self).and_then(|owner| owner.parse().ok()),
+            place: self.place(player),
+            is_deserter: player.deserted,
+        };
+        self.players.iter().map(for_quests).collect()
+    }
+
     /// `owner` gives the id under which a player's row goes, or None to leave them out.
     fn player_rows(&self, owner: impl Fn(&str) -> Option<String>) -> Vec<Row> {
-        let (changes, team_ranks) = (self.rated.as_ref().map(RatedMatch::shown).unwrap_or_default(), self.team_ranks());
-        let row = |Player { id, team, left, role, deserted, substitute }: &Player| {
-            let place = match team_ranks {
-                Some(ranks) => team.as_ref().and_then(|team| ranks.get(team)),
-                None => self.ranks.as_ref().and_then(|ranks| ranks.get(&**id)),
-            };
+        let changes = self.rated.as_ref().map(RatedMatch::shown).unwrap_or_default();
+        let row = |player @ Player { id, team, left, role, deserted, substitute }: &Player| {
             let (before, after) = changes.get(id).map(|it| (i64::from(it.before), i64::from(it.after))).unzip();
             let mut row = values![&self.id, owner(id)?, team.clone(), *left, self.finished];
-            row.extend(values![role.clone(), place.copied(), *deserted, *substitute, before, after]);
+            row.extend(values![role.clone(), self.place(player), *deserted, *substitute, before, after]);
             Some(row)
         };
         self.players.iter().filter_map(row).collect()
@@ -210,7 +224,7 @@ impl Results {
         }
         let all: Vec<_> = found.iter().flat_map(|(_, results)| results).collect();
         for results in all.chunks(MATCHES_PER_TRANSACTION) {
-            insert(database, results).await?;
+            insert(database, &self.context.config, results).await?;
         }
         for (bucket, results) in &found {
             let written: Vec<_> = results.iter().map(WaitingResult::field).collect();
@@ -281,7 +295,7 @@ impl Fates {
 }
 
 /// A match's results from its host and from the backend share a row, and may come in either order.
-async fn insert(database: &Database, results: &[&WaitingResult]) -> Result<()> {
+async fn insert(database: &Database, config: &Config, results: &[&WaitingResult]) -> Result<()> {
     const ADD_HOSTS: &str = "UPDATE matches SET host_id = $2, host_result = $3 WHERE match_id = $1";
     const ADD_BACKENDS: &str =
         "UPDATE matches SET finished_at = $2, is_late = $3, result = $4, rating = $5, ranks = $6 WHERE match_id = $1";
@@ -321,6 +335,10 @@ async fn insert(database: &Database, results: &[&WaitingResult]) -> Result<()> {
     for (update, values) in updates {
         transaction.execute(update, values).await?;
     }
+    // A host's result is a player's word, and so earns nothing.
+    let posted = results.iter().filter(|result| result.host.is_none());
+    let played = posted.map(|result| (result.id.clone(), result.finished as u64, result.players_for_quests(&fates)));
+    count_matches(&mut transaction, config, played.collect()).await?;
     transaction.commit().await
 }
 

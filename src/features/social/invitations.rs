@@ -1,4 +1,4 @@
-//! The inbox's side of an invitation to a room or a party.
+//! The inbox's side of an invitation to a room or a party, and the same rules for other offers.
 
 use std::sync::Arc;
 
@@ -54,9 +54,8 @@ impl Invitations {
         admit: impl Future<Output = Result<Invitation>>,
     ) -> Result<Empty> {
         let from = &session.user.current();
-        session.restrictions().map_or(Ok(()), |restrictions| restrictions.check_not_blocked(recipient))?;
-        let check = CheckInvitation { sender: &from.id, nonce: nonce.as_ref() };
-        self.shards.run(&CHECK_INVITATION, recipient, check).await?;
+        self.check(session, recipient, CheckInvitation { sender: &from.id, adds_item: true, nonce: nonce.as_ref() })
+            .await?;
         let send = async {
             let expires = self.shards.redis.now_ms() + self.ttl_ms;
             let Invitation { id, destination } = admit.await?;
@@ -75,5 +74,22 @@ impl Invitations {
             self.shards.add_item(recipient, item, nonce).await.map(|_| Empty {})
         };
         self.limit.spend(session, send).await
+    }
+
+    /// Runs `send` if the caller could invite the recipient, for an offer that does not go through the inbox.
+    pub async fn approach<T>(
+        &self,
+        session: &Session,
+        recipient: &UserId,
+        send: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        self.check(session, recipient, CheckInvitation { sender: &session.user.id, adds_item: false, nonce: None })
+            .await?;
+        self.limit.spend(session, send).await
+    }
+
+    async fn check(&self, session: &Session, recipient: &UserId, check: CheckInvitation<'_>) -> Result<()> {
+        session.restrictions().map_or(Ok(()), |restrictions| restrictions.check_not_blocked(recipient))?;
+        self.shards.run(&CHECK_INVITATION, recipient, check).await.map(|Empty {}| ())
     }
 }

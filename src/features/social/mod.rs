@@ -26,7 +26,7 @@ pub use self::{
     personal_data::SocialData,
     scripts::{FriendAction, WhisperJob},
     service::Social,
-    tables::tables,
+    tables::{Friendship, OnFriendships, tables},
     types::{
         AckRequest, BlockPage, FindRequest, FoundUsers, FriendPage, InboxEvent, InboxGap, InboxItem, Notice, Notified,
         PendingEvent, Requested, Requests, StatusChanges, Target, UserPage,

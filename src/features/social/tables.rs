@@ -6,10 +6,10 @@ use futures::{FutureExt, future::BoxFuture};
 
 use super::friendships::SettleFriendship;
 use crate::{
-    database::{Database, Table, integer, text, user, values},
+    database::{Connection, Database, Row, Table, integer, text, user, values},
     jobs::{Job, UserJobs},
     protocol::{Result, UserId},
-    recorder::Recorded,
+    recorder::{Record, Recorded},
     redis::Redis,
 };
 
@@ -37,8 +37,18 @@ static RELATIONS: Table = Table {
     primary_key: 3,
 };
 
-pub fn tables() -> Vec<Box<dyn Recorded>> {
-    vec![Box::new(UserSettings), Box::new(Relations)]
+/// One user's side of a friendship.
+pub struct Friendship {
+    pub user: UserId,
+    pub friend: UserId,
+    pub since_ms: u64,
+}
+
+/// Runs in the transaction that writes some users' relations, with all of their friendships.
+pub type OnFriendships = for<'a> fn(&'a mut Connection, Vec<Friendship>) -> BoxFuture<'a, Result<()>>;
+
+pub fn tables(on_friendships: Option<OnFriendships>) -> Vec<Box<dyn Recorded>> {
+    vec![Box::new(UserSettings), Box::new(Relations(on_friendships))]
 }
 
 struct UserSettings;
@@ -49,11 +59,21 @@ impl Recorded for UserSettings {
     }
 }
 
-struct Relations;
+struct Relations(Option<OnFriendships>);
 
 impl Recorded for Relations {
     fn table(&self) -> &'static Table {
         &RELATIONS
+    }
+
+    fn after_write<'a>(&'a self, transaction: &'a mut Connection, records: &'a [&Record]) -> BoxFuture<'a, Result<()>> {
+        let Some(on_friendships) = self.0 else { return async { Ok(()) }.boxed() };
+        let read = |row: &Row| {
+            let id = |column: usize| row[column].as_str()?.parse().ok();
+            Some(Friendship { user: id(0)?, friend: id(2)?, since_ms: row[3].as_i64()? as u64 })
+        };
+        let friends = records.iter().flat_map(|record| &record.rows).filter(|row| row[1].as_str() == Some("friend"));
+        on_friendships(transaction, friends.filter_map(read).collect())
     }
 
     /// A friendship is stored once for each user, and a loss may have left only one side of a change.

@@ -61,6 +61,7 @@ checked_string!(StatusText, TextRule::Label(100) => unless_blank);
 checked_string!(Reason, TextRule::Characters(200));
 checked_string!(Nonce, TextRule::Bytes(64));
 checked_string!(Password, TextRule::Characters(128));
+checked_string!(SharedCode, TextRule::RequiredLabel(64) => str::trim);
 checked_string!(
     /// Where a game server listens, in whatever form the game uses.
     Address,

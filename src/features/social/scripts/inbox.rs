@@ -80,6 +80,7 @@ pub struct Item {
 #[derive(Serialize)]
 pub struct CheckInvitation<'a> {
     pub sender: &'a UserId,
+    pub adds_item: bool,
     pub nonce: Option<&'a IdempotencyKey>,
 }
 
