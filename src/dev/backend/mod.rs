@@ -43,6 +43,28 @@ pub const SETTINGS: &[(&str, &str)] = &[
     ("cards.level", "{ min = 1, max = 99 }"),
     ("cards.matches", "{ max = 1000000 }"),
     ("activity.enabled", "true"),
+    ("items.gold", "{ tradable = true }"),
+    ("items.gems", "{ tradable = true }"),
+    ("items.potion", "{ tradable = true, max = 99 }"),
+    ("items.crown", "{ tradable = false }"),
+    (
+        "checkins.daily",
+        "{ rewards = [{ gold = 50 }, { gold = 75 }, { potion = 1 }, { gold = 100 }, { gems = 2 }, { gold = 150 }, \
+         { gems = 5 }] }",
+    ),
+    ("quests.make_a_friend", "{ event = 'friend', reward = { gems = 3 } }"),
+    ("quests.play_a_match", "{ period = 'daily', event = 'match', reward = { gold = 100 } }"),
+    ("quests.win_three_matches", "{ period = 'weekly', event = 'win', count = 3, reward = { gems = 10 } }"),
+    ("shop.potion", "{ cost = { gold = 30 }, reward = { potion = 1 } }"),
+    ("shop.pouch_of_gold", "{ cost = { gems = 5 }, reward = { gold = 120 }, period = 'daily', limit = 3 }"),
+    ("shop.royal_crown", "{ cost = { gems = 25 }, reward = { crown = 1 }, period = 'weekly', limit = 1, stock = 10 }"),
+    (
+        "draws.chest",
+        "{ cost = { gold = 50 }, pity = 5, prizes = [{ weight = 60, reward = { gold = 20 } }, \
+         { weight = 35, reward = { gems = 1 } }, { weight = 4, reward = { gems = 5 }, rare = true }, \
+         { weight = 1, reward = { crown = 1 }, rare = true }] }",
+    ),
+    ("boards.points.rewards", "[{ top = 1, reward = { crown = 1 } }, { top = 10, reward = { gems = 10 } }]"),
 ];
 
 pub struct Backend {
