@@ -51,6 +51,17 @@ impl Api {
         if_found(answer(self.request(Method::GET, path)?).await)
     }
 
+    /// The entries in `field` of all pages of a list.
+    pub async fn list(&self, path: &[&str], field: &str) -> Result<Vec<Value>> {
+        let (mut url, mut entries) = (self.url(path)?, Vec::new());
+        loop {
+            let page = answer(self.request_to(Method::GET, url.clone())).await?;
+            entries.extend(page[field].as_array().into_iter().flatten().cloned());
+            let Some(cursor) = page["next"].as_str() else { return Ok(entries) };
+            url.query_pairs_mut().clear().append_pair("cursor", cursor);
+        }
+    }
+
     pub async fn delete(&self, path: &[&str]) -> Result<Value> {
         answer(self.request(Method::DELETE, path)?).await
     }
@@ -73,9 +84,17 @@ impl Api {
     }
 
     fn request(&self, method: Method, path: &[&str]) -> Result<reqwest::RequestBuilder> {
+        Ok(self.request_to(method, self.url(path)?))
+    }
+
+    fn request_to(&self, method: Method, url: Url) -> reqwest::RequestBuilder {
+        self.http.request(method, url).bearer_auth(self.key.expose()).timeout(TIMEOUT)
+    }
+
+    fn url(&self, path: &[&str]) -> Result<Url> {
         let mut url = self.root.clone();
         url.path_segments_mut().map_err(|()| anyhow!("the API's URL has no path"))?.extend(path);
-        Ok(self.http.request(method, url).bearer_auth(self.key.expose()).timeout(TIMEOUT))
+        Ok(url)
     }
 }
 

@@ -3,6 +3,7 @@
 mod api;
 mod careers;
 mod game_servers;
+mod gifts;
 mod referee;
 
 use std::{
@@ -98,10 +99,14 @@ impl Backend {
         Ok(Self { api, keeps_score, game_servers: GameServer::all(config) })
     }
 
-    /// Starts the game servers. Gives new bots levels, points and ratings, so that a visitor meets no empty board.
+    /// Starts the game servers, and sends the welcome gifts. Gives new bots levels, points and ratings, so that a
+    /// visitor meets no empty board.
     pub async fn start(self, bots: u16) {
         for server in self.game_servers {
             tokio::spawn(server.run(self.api.clone()));
+        }
+        if let Err(error) = gifts::welcome(&self.api).await {
+            tracing::warn!("there is no welcome mail or code: {error:#}");
         }
         if self.keeps_score
             && let Err(error) = careers::invent(&self.api, bots).await

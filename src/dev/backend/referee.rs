@@ -56,6 +56,8 @@ pub async fn end(api: &Api, id: &str, of_match: &str) -> Result<()> {
         let score =
             |one: &Value| json!({"board": BOARD, "user": one["id"], "name": one["name"], "score": one["points"]});
         outcome["scores"] = players.iter().map(score).collect();
+        let pay = |one: &Value| json!({"user": one["id"], "add": {"gold": one["points"]}});
+        outcome["grants"] = players.iter().map(pay).collect();
         if let Some(teams) = room["teams"].as_object().filter(|teams| teams.len() > 1) {
             let place = |team: &String| (team.clone(), json!(if result["winner"] == *team { 1 } else { 2 }));
             outcome["ranks"] = Value::Object(teams.keys().map(place).collect());

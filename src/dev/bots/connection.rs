@@ -23,7 +23,7 @@ pub struct Connection {
     pub party: Value,
     /// Null while it is in no queue.
     pub entry: Value,
-    /// Inbox items and whispers that are yet to be answered.
+    /// Inbox items, whispers and news of trades that are yet to be answered.
     pub unanswered: VecDeque<Value>,
     socket: WebSocketStream<TcpStream>,
 }
@@ -84,7 +84,7 @@ impl Connection {
                 Some("party.left") => self.party = Value::Null,
                 Some("queue.state") => self.entry = frame["entry"].take(),
                 Some("queue.left") => self.entry = Value::Null,
-                Some("inbox.item" | "dm.update") if self.unanswered.len() < MAX_UNANSWERED => {
+                Some("inbox.item" | "dm.update" | "trade.update") if self.unanswered.len() < MAX_UNANSWERED => {
                     self.unanswered.push_back(frame)
                 }
                 Some(_) => {}

@@ -6,6 +6,7 @@ mod first_visit;
 mod identity;
 mod matchmaking;
 mod player;
+mod rewards;
 pub mod words;
 
 use std::{net::SocketAddr, time::Duration};
@@ -13,6 +14,7 @@ use std::{net::SocketAddr, time::Duration};
 use anyhow::Result;
 use futures::future::join_all;
 pub use identity::{ADDRESS, id, is_bot, items, queue_of, starts_as_guest};
+pub use rewards::WELCOME_CODE;
 use serde_json::json;
 
 use self::{coin_rush::Piece, connection::Connection, player::Player};

@@ -42,6 +42,9 @@ impl Player {
                 self.say(WORLD.into(), &words::IN_PUBLIC).await?;
             }
             self.make_a_move().await?;
+            if !is_awaited {
+                self.see_to_rewards().await?;
+            }
         }
     }
 
@@ -107,6 +110,8 @@ impl Player {
             let marker = json!({"channel": conversation["channel"], "cursor": conversation["last"]["cursor"]});
             self.connection.ask("dm.read", marker).await?;
             return self.say(conversation["channel"].clone(), &words::IN_PRIVATE).await;
+        } else if event["ev"] == "trade.update" {
+            self.answer_trades().await?;
         } else if event["type"] == "friend.request" {
             self.connection.ask("friend.accept", json!({"user": event["from"]["id"]})).await?;
         } else if event["type"] == "room.invite" {
