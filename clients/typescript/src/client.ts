@@ -6,6 +6,7 @@ import { Conversations } from "./conversations.js";
 import { LobbydError } from "./error.js";
 import { Friends } from "./friends.js";
 import { Inbox } from "./inbox.js";
+import { LiveInventory } from "./inventory.js";
 import { type BoardOptions, Leaderboard } from "./leaderboard.js";
 import type { Frame, Link } from "./link.js";
 import { Matchmaking, type MatchmakingEvents } from "./matchmaking.js";
@@ -73,6 +74,7 @@ export class Client extends Methods<ClientEvents> {
   #friends: Friends | undefined;
   #inbox: Inbox | undefined;
   #conversations: Conversations | undefined;
+  #inventory: LiveInventory | undefined;
 
   /** @param url Such as `wss://example.com/ws`. */
   constructor(url: string, options: Options) {
@@ -201,6 +203,16 @@ export class Client extends Methods<ClientEvents> {
 
   watchConversations(): Conversations {
     return this.#watch("conversations", (this.#conversations ??= new Conversations(this.#context)));
+  }
+
+  /** Lists the player's items, and keeps them up to date. Until it is closed, it is one object. */
+  inventory(): Promise<LiveInventory> {
+    const inventory: LiveInventory = (this.#inventory ??= new LiveInventory(
+      this.#context,
+      () => this.#inventory === inventory,
+      () => (this.#inventory = undefined),
+    ));
+    return inventory.watch();
   }
 
   /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
@@ -367,6 +379,7 @@ export class Client extends Methods<ClientEvents> {
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
+    this.#inventory?.welcome(userChanged);
     this.#catchUpOnBlocks().catch(this.#context.report);
     if (userChanged) {
       this.#conversations?.clear();
@@ -402,6 +415,7 @@ export class Client extends Methods<ClientEvents> {
     this.#matchmaking.receive(event);
     this.relay.receive(event);
     this.#shared.receive(event);
+    this.#inventory?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     // The protocol's names have a dot, so that none can pass for one of the client's own.

@@ -7,6 +7,7 @@ export type { Clock } from "./clock.js";
 export type { Conversations } from "./conversations.js";
 export type { Friends } from "./friends.js";
 export type { Inbox, InboxEvents, InboxItem } from "./inbox.js";
+export type { LiveInventory } from "./inventory.js";
 export type { BoardOptions, Leaderboard } from "./leaderboard.js";
 export type { LiveList } from "./live-list.js";
 export type { Frame, Socket } from "./link.js";
