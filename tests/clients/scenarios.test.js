@@ -2,6 +2,7 @@ import { describe, it } from "node:test";
 import build from "../browser/support/build.js";
 import credentials from "./scenarios/credentials.js";
 import events from "./scenarios/events.js";
+import items from "./scenarios/items.js";
 import linking from "./scenarios/linking.js";
 import matchmaking from "./scenarios/matchmaking.js";
 import playing from "./scenarios/playing.js";
@@ -25,6 +26,7 @@ const shared = {
   ...credentials,
   ...linking,
   ...requests,
+  ...items,
   ...reconnecting,
   ...matchmaking,
   ...ranked,

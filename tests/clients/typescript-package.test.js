@@ -14,7 +14,7 @@ import { chromium } from "@playwright/test";
 import { bundle } from "../../clients/generate/lib/bundle.js";
 import { ROOT } from "../../clients/generate/lib/format.js";
 import { chromiumPath } from "../browser/support/programs.js";
-import { aimedAt, ARENA_SETTINGS, WAITING } from "./support/examples.js";
+import { aimedAt, README_SETTINGS, SHOPPED, WAITING } from "./support/examples.js";
 import { Journal } from "./support/journal.js";
 import { examples } from "./typescript/readme.js";
 import { Server } from "./typescript/server.js";
@@ -36,6 +36,10 @@ const TYPE_CHECKS = `export function neverCalled() {
   game.set({ round: "last" });
   // @ts-expect-error Moves do not go through the queue of requests.
   client.call("relay.send", { data: 1 });
+  // @ts-expect-error A count is a number.
+  client.trade.offer({ user: "bo", give: { gold: "5" } });
+  // @ts-expect-error Only the server changes a count.
+  inventory.items.gold = 5;
   // @ts-expect-error This is the library's own.
   world.emit("change");
 }`;
@@ -68,15 +72,15 @@ async function serve(folder) {
   return site;
 }
 
-it("the library is under 12 KiB, minified and gzipped", async (test) => {
+it("the library is under 13 KiB, minified and gzipped", async (test) => {
   const { length } = gzipSync(await bundle({ minify: true }));
 
   test.diagnostic(`${length} bytes`);
-  assert.ok(length < 12 * 1024, `it has ${length} bytes`);
+  assert.ok(length < 13 * 1024, `it has ${length} bytes`);
 });
 
 it("a fresh Vite project builds the README's examples from the tarball, and Chromium runs them", async (test) => {
-  const server = await Server.start(ARENA_SETTINGS);
+  const server = await Server.start(README_SETTINGS);
   test.after(() => server.stop());
   const project = mkdtempSync(path.join(tmpdir(), "lobbyd-vite-"));
   test.after(() => rmSync(project, { recursive: true }));
@@ -110,7 +114,14 @@ it("a fresh Vite project builds the README's examples from the tarball, and Chro
   await page.goto(
     `http://127.0.0.1:${/** @type {AddressInfo} */ (site.address()).port}/index.html`,
   );
-  for (const text of ["Ana: Hello!", "Dunes", "not_found", 'Result: {"winner":"Ana"}', WAITING]) {
+  for (const text of [
+    "Ana: Hello!",
+    "Dunes",
+    "not_found",
+    'Result: {"winner":"Ana"}',
+    WAITING,
+    SHOPPED,
+  ]) {
     await logged.find(`the line "${text}"`, ({ line }) => line === text);
   }
 });

@@ -10,8 +10,7 @@ import { it } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { readSchema } from "../../clients/generate/lib/schema.js";
-import { untilReady } from "../browser/support/ready.js";
-import { ARENA, ARENA_SETTINGS } from "./support/examples.js";
+import { ARENA, ARENA_SETTINGS, ITEM_SETTINGS } from "./support/examples.js";
 import { Journal } from "./support/journal.js";
 import { Server, until } from "./typescript/server.js";
 
@@ -265,6 +264,35 @@ async function players({ server, ana }) {
 }
 
 /** @param {Cast} cast */
+async function rewards({ server, ana, mo }) {
+  const post = server.cluster.post.bind(server.cluster, server.node);
+  const inventory = await ana.inventory();
+  await ana.item.catalog();
+  await ana.checkin.claim({ checkin: "daily" });
+  await ana.checkin.list();
+  await ana.checkin.calendar({ checkin: "daily" });
+  await post("/users/ana/progress", { event: "boss" });
+  await ana.quest.list();
+  await ana.quest.claim({ quest: "slayer" });
+  await ana.shop.buy({ offer: "potion", count: 2 });
+  await ana.shop.list();
+  await ana.draw.list();
+  await ana.draw.pull({ draw: "chest" });
+  await ana.draw.odds({ draw: "chest" });
+  await ana.draw.history({ draw: "chest" });
+  const { codes } = await post("/codes", { count: 1, reward: { gold: 5 } });
+  await ana.code.redeem({ code: codes[0] });
+  const { mail } = await post("/mail", { everyone: true, text: "Gift", reward: { gold: 15 } });
+  await ana.mail.list();
+  await ana.mail.claim({ mail });
+  await ana.trade.cancel(await ana.trade.offer({ user: "mo", give: { potion: 3 } }));
+  await mo.trade.accept(await ana.trade.offer({ user: "mo", give: { potion: 1 } }));
+  await ana.trade.list({ closed: true });
+  await until(inventory, () => inventory.count("gold") === 100 && inventory.count("potion") === 2);
+  inventory.close();
+}
+
+/** @param {Cast} cast */
 async function moderation({ server, wire, ana, bo, mo }) {
   const { cursor: target } = await bo.chat.send({ channel, text: "cheap gold" });
   const { report } = await ana.user.report({ channel, target, reason: "Spam" });
@@ -318,9 +346,9 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     cards.level.max = 99
     profiles.url = "http://127.0.0.1:${/** @type {AddressInfo} */ (studio.address()).port}/"
     api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"
-    ${ARENA_SETTINGS}`);
+    ${ARENA_SETTINGS}
+    ${ITEM_SETTINGS}`);
   test.after(() => server.stop());
-  await untilReady(server.node);
   const wire = new Wire();
   const cast = {
     server,
@@ -338,6 +366,7 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     matchmaking,
     ranked,
     players,
+    rewards,
     linking,
     moderation,
     gaps,

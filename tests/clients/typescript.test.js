@@ -3,7 +3,7 @@
 /** @import { Channel } from "../../web-demo/public/lobbyd.js" */
 import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
-import { ARENA_SETTINGS, WAITING } from "./support/examples.js";
+import { README_SETTINGS, SHOPPED, WAITING } from "./support/examples.js";
 import { Game } from "./support/game.js";
 import { socketUrl } from "./support/peer.js";
 import { Tap } from "./support/tap.js";
@@ -13,7 +13,7 @@ import { Server, until } from "./typescript/server.js";
 /** Until `reconnect` is called. */
 const FOR_GOOD = Infinity;
 
-const server = await Server.start(ARENA_SETTINGS);
+const server = await Server.start(README_SETTINGS);
 after(() => server.stop());
 
 /** @param {Channel} channel */
@@ -30,6 +30,7 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     await game.prints("Dunes");
     await game.prints('Result: {"winner":"Ana"}');
     await game.prints(WAITING);
+    await game.prints(SHOPPED);
   });
 
   it("has its quick start in the project's README", () => {

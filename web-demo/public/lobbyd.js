@@ -976,6 +976,77 @@ var Inbox = class extends Emitter {
   }
 };
 
+// clients/typescript/src/inventory.ts
+var LiveInventory = class extends Emitter {
+  /** Counts by item, without zeros. */
+  items = {};
+  #context;
+  #isCurrent;
+  #end;
+  #counts = /* @__PURE__ */ new Map();
+  /** By item, the version of its last update on this socket. An update may overtake a list. */
+  #updated = /* @__PURE__ */ new Map();
+  /** The version of this socket's last list. */
+  #listed = 0;
+  /** @internal */
+  constructor(context, isCurrent, end) {
+    super(context.report);
+    this.#context = context;
+    this.#isCurrent = isCurrent;
+    this.#end = end;
+  }
+  /** 0 for an item that the player does not have. */
+  count(item) {
+    return this.#counts.get(item) ?? 0;
+  }
+  /** Stops following the player's items. `items` stays as it is. */
+  close() {
+    if (!this.#isCurrent()) return;
+    this.#end();
+    this.#context.requests.forget("items");
+  }
+  /** @internal Lists the items, now and on each new socket. */
+  async watch() {
+    const { requests } = this.#context;
+    await requests.add({
+      op: "item.list",
+      topic: "items",
+      fields: () => ({}),
+      accepted: (list) => (this.#isCurrent() ? this.#replace(list) : requests.forget("items")),
+    });
+    return this;
+  }
+  /** @internal Versions start again after an erasure, so they count only within one socket. */
+  welcome(userChanged) {
+    this.#listed = 0;
+    this.#updated.clear();
+    if (userChanged) this.#replace({ items: {}, version: 0 });
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev !== "item.update" || event.version <= this.#listed) return;
+    for (const [item, count] of Object.entries(event.items)) {
+      if (this.#isNewer(item, event.version)) continue;
+      this.#updated.set(item, event.version);
+      this.#counts.set(item, count);
+    }
+    this.#show();
+  }
+  #isNewer(item, version) {
+    return (this.#updated.get(item) ?? 0) > version;
+  }
+  #replace({ items, version }) {
+    const newer = [...this.#counts].filter(([item]) => this.#isNewer(item, version));
+    this.#counts = new Map([...Object.entries(items), ...newer]);
+    this.#listed = version;
+    this.#show();
+  }
+  #show() {
+    this.items = Object.fromEntries([...this.#counts].filter(([, count]) => count));
+    this.emit("change");
+  }
+};
+
 // clients/typescript/src/methods.ts
 var CHANGES = /* @__PURE__ */ new Set([
   "account.link",
@@ -1018,6 +1089,15 @@ var CHANGES = /* @__PURE__ */ new Set([
   "board.submit",
   "save.put",
   "save.delete",
+  "checkin.claim",
+  "quest.claim",
+  "shop.buy",
+  "draw.pull",
+  "code.redeem",
+  "mail.claim",
+  "trade.offer",
+  "trade.accept",
+  "trade.cancel",
   "mod.delete",
   "mod.mute",
   "mod.unmute",
@@ -1233,6 +1313,62 @@ var Methods = class extends Emitter {
     list: this.#method("save.list"),
     /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
     delete: this.#method("save.delete"),
+  };
+  item = {
+    /** Reads the caller's items. Changes arrive unasked as `item.update`. */
+    list: this.#method("item.list"),
+    /** Lists the game's items, with the most that a player can hold of each, and whether it can be traded. */
+    catalog: this.#method("item.catalog"),
+  };
+  checkin = {
+    /** Reads where the caller stands in each of the game's daily check-ins. */
+    list: this.#method("checkin.list"),
+    /** Reads one month of a check-in, with the days on which the caller claimed it. */
+    calendar: this.#method("checkin.calendar"),
+    /** Claims today's reward of a check-in. The second time in a day, it gives `conflict`. */
+    claim: this.#method("checkin.claim"),
+  };
+  quest = {
+    /** Lists the game's quests, with the caller's progress. */
+    list: this.#method("quest.list"),
+    /** Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed. */
+    claim: this.#method("quest.claim"),
+  };
+  shop = {
+    /** Lists the shop's offers, with the caller's purchases and the stock that is left. */
+    list: this.#method("shop.list"),
+    /** Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way. */
+    buy: this.#method("shop.buy"),
+  };
+  draw = {
+    /** Lists the game's draws. */
+    list: this.#method("draw.list"),
+    /** Reads the chance of each of a draw's prizes, with and without pity. */
+    odds: this.#method("draw.odds"),
+    /** Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize. */
+    pull: this.#method("draw.pull"),
+    /** Lists the caller's pulls of a draw, newest first. */
+    history: this.#method("draw.history"),
+  };
+  code = {
+    /** Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used. */
+    redeem: this.#method("code.redeem"),
+  };
+  mail = {
+    /** Lists the caller's mail, newest first. */
+    list: this.#method("mail.list"),
+    /** Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days. */
+    claim: this.#method("mail.claim"),
+  };
+  trade = {
+    /** Lists the open offers from and to the caller, newest first. */
+    list: this.#method("trade.list"),
+    /** Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed. */
+    offer: this.#method("trade.offer"),
+    /** Accepts an offer to the caller. Both sides move, or neither does. */
+    accept: this.#method("trade.accept"),
+    /** Cancels an offer from the caller, or declines one to them. */
+    cancel: this.#method("trade.cancel"),
   };
   mod = {
     /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only. */
@@ -1976,6 +2112,7 @@ var Client = class extends Methods {
   #friends;
   #inbox;
   #conversations;
+  #inventory;
   /** @param url Such as `wss://example.com/ws`. */
   constructor(url, options) {
     const report = (error) => {
@@ -2086,6 +2223,15 @@ var Client = class extends Methods {
   }
   watchConversations() {
     return this.#watch("conversations", (this.#conversations ??= new Conversations(this.#context)));
+  }
+  /** Lists the player's items, and keeps them up to date. Until it is closed, it is one object. */
+  inventory() {
+    const inventory = (this.#inventory ??= new LiveInventory(
+      this.#context,
+      () => this.#inventory === inventory,
+      () => (this.#inventory = void 0),
+    ));
+    return inventory.watch();
   }
   /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
   drop(forMs) {
@@ -2228,6 +2374,7 @@ var Client = class extends Methods {
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
+    this.#inventory?.welcome(userChanged);
     this.#catchUpOnBlocks().catch(this.#context.report);
     if (userChanged) {
       this.#conversations?.clear();
@@ -2259,6 +2406,7 @@ var Client = class extends Methods {
     this.#matchmaking.receive(event);
     this.relay.receive(event);
     this.#shared.receive(event);
+    this.#inventory?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     if (event.ev.includes(".")) this.emit(event.ev, event);

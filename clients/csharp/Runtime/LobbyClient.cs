@@ -138,6 +138,9 @@ namespace Lobbyd
         public Leaderboard WatchBoard(string board, int? limit = null) =>
             (Leaderboard)Subscribe("board.watch", new BoardWatchRequest(board) { Limit = limit }.ToJson());
 
+        /// <summary>Keeps the player's items. Until it is closed, calling this again lists them anew in the same object.</summary>
+        public Inventory WatchInventory() => (Inventory)Subscribe(Inventory.Op, new JObject(), topic: Inventory.Op);
+
         /// <summary>A channel joined by <see cref="Join"/> or <see cref="ChatJoinAsync"/>.</summary>
         public ChatChannel? FindChannel(string channel) => subscriptions.Channel(channel);
 
@@ -220,6 +223,7 @@ namespace Lobbyd
                 // A nonce is per user, so repeating a change could now make it twice. A link's repeat is harmless.
                 var replaced = new LobbyException(ClientErrorCode.UserReplaced, "the player is now another user");
                 requests.FailAll(request => request.Changes && request.TimesSent > 0 && request.Op != "account.link", replaced);
+                subscriptions.Inventory?.Clear();
                 dispatcher.Raise(UserReplaced, welcome.User);
             }
             User = welcome.User;
@@ -259,9 +263,9 @@ namespace Lobbyd
             }
         }
 
-        private Subscription Subscribe(string op, JObject fields)
+        private Subscription Subscribe(string op, JObject fields, string? topic = null)
         {
-            var request = new Request(op, fields, changes: false);
+            var request = new Request(op, fields, changes: false) { Topic = topic };
             request.Failed += error =>
             {
                 if (error.Code != ClientErrorCode.Closed) dispatcher.Report(error);

@@ -38,6 +38,13 @@ namespace Lobbyd
             Dispatcher.Raise(Subscribed);
         }
 
+        /// <summary>Its socket is gone.</summary>
+        internal virtual void Suspend()
+        {
+            IsLive = false;
+            Restoring.Reset();
+        }
+
         internal virtual void End(string reason)
         {
             Accepted = null;

@@ -45,6 +45,15 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "board.submit",
   "save.put",
   "save.delete",
+  "checkin.claim",
+  "quest.claim",
+  "shop.buy",
+  "draw.pull",
+  "code.redeem",
+  "mail.claim",
+  "trade.offer",
+  "trade.accept",
+  "trade.cancel",
   "mod.delete",
   "mod.mute",
   "mod.unmute",
@@ -291,6 +300,70 @@ export abstract class Methods<Values> extends Emitter<Values> {
     list: this.#method("save.list"),
     /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
     delete: this.#method("save.delete"),
+  };
+
+  readonly item = {
+    /** Reads the caller's items. Changes arrive unasked as `item.update`. */
+    list: this.#method("item.list"),
+    /** Lists the game's items, with the most that a player can hold of each, and whether it can be traded. */
+    catalog: this.#method("item.catalog"),
+  };
+
+  readonly checkin = {
+    /** Reads where the caller stands in each of the game's daily check-ins. */
+    list: this.#method("checkin.list"),
+    /** Reads one month of a check-in, with the days on which the caller claimed it. */
+    calendar: this.#method("checkin.calendar"),
+    /** Claims today's reward of a check-in. The second time in a day, it gives `conflict`. */
+    claim: this.#method("checkin.claim"),
+  };
+
+  readonly quest = {
+    /** Lists the game's quests, with the caller's progress. */
+    list: this.#method("quest.list"),
+    /** Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed. */
+    claim: this.#method("quest.claim"),
+  };
+
+  readonly shop = {
+    /** Lists the shop's offers, with the caller's purchases and the stock that is left. */
+    list: this.#method("shop.list"),
+    /** Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way. */
+    buy: this.#method("shop.buy"),
+  };
+
+  readonly draw = {
+    /** Lists the game's draws. */
+    list: this.#method("draw.list"),
+    /** Reads the chance of each of a draw's prizes, with and without pity. */
+    odds: this.#method("draw.odds"),
+    /** Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize. */
+    pull: this.#method("draw.pull"),
+    /** Lists the caller's pulls of a draw, newest first. */
+    history: this.#method("draw.history"),
+  };
+
+  readonly code = {
+    /** Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used. */
+    redeem: this.#method("code.redeem"),
+  };
+
+  readonly mail = {
+    /** Lists the caller's mail, newest first. */
+    list: this.#method("mail.list"),
+    /** Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days. */
+    claim: this.#method("mail.claim"),
+  };
+
+  readonly trade = {
+    /** Lists the open offers from and to the caller, newest first. */
+    list: this.#method("trade.list"),
+    /** Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed. */
+    offer: this.#method("trade.offer"),
+    /** Accepts an offer to the caller. Both sides move, or neither does. */
+    accept: this.#method("trade.accept"),
+    /** Cancels an offer from the caller, or declines one to them. */
+    cancel: this.#method("trade.cancel"),
   };
 
   readonly mod = {

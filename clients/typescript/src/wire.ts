@@ -31,7 +31,7 @@ export interface Ops {
     fields: {
       /** A JWT for the account, as `hello` takes it. */
       token: string;
-      /** Whose friends, scores, card, ratings and saves stay, if both the guest and the account have some. The other's are deleted, except that the account keeps each rating unless the guest's rests on more matches. */
+      /** Whose friends, scores, card, ratings, saves, items, streaks and quests stay, if both the guest and the account have some. The other's are deleted, except that the account keeps each rating unless the guest's rests on more matches. */
       keep?: LinkSide | null;
       nonce?: string | null;
     };
@@ -682,6 +682,193 @@ export interface Ops {
     };
     reply: Empty;
   };
+  /** Reads the caller's items. Changes arrive unasked as `item.update`. */
+  "item.list": { fields: Record<string, never>; reply: Inventory };
+  /** Lists the game's items, with the most that a player can hold of each, and whether it can be traded. */
+  "item.catalog": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: Catalog;
+  };
+  /** Reads where the caller stands in each of the game's daily check-ins. */
+  "checkin.list": { fields: Record<string, never>; reply: CheckinList };
+  /** Reads one month of a check-in, with the days on which the caller claimed it. */
+  "checkin.calendar": {
+    fields: {
+      /** The check-in's name in the settings. */
+      checkin: string;
+      /** As in `2027-03`. The default is the month of `today`. */
+      month?: string | null;
+    };
+    reply: CheckinCalendar;
+  };
+  /** Claims today's reward of a check-in. The second time in a day, it gives `conflict`. */
+  "checkin.claim": {
+    fields: {
+      /** The check-in's name in the settings. */
+      checkin: string;
+      nonce?: string | null;
+    };
+    reply: CheckinClaimed;
+  };
+  /** Lists the game's quests, with the caller's progress. */
+  "quest.list": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: QuestPage;
+  };
+  /** Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed. */
+  "quest.claim": {
+    fields: {
+      /** The quest's name in the settings. */
+      quest: string;
+      nonce?: string | null;
+    };
+    reply: Rewarded;
+  };
+  /** Lists the shop's offers, with the caller's purchases and the stock that is left. */
+  "shop.list": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: ShopPage;
+  };
+  /** Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way. */
+  "shop.buy": {
+    fields: {
+      /** The offer's name in the settings. */
+      offer: string;
+      /** How many times to buy it, all or none: 1 by default. */
+      count?: number | null;
+      nonce?: string | null;
+    };
+    reply: Rewarded;
+  };
+  /** Lists the game's draws. */
+  "draw.list": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: DrawList;
+  };
+  /** Reads the chance of each of a draw's prizes, with and without pity. */
+  "draw.odds": {
+    fields: {
+      /** The draw's name in the settings. */
+      draw: string;
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: DrawOdds;
+  };
+  /** Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize. */
+  "draw.pull": {
+    fields: {
+      /** The draw's name in the settings. */
+      draw: string;
+      nonce?: string | null;
+    };
+    reply: Pulled;
+  };
+  /** Lists the caller's pulls of a draw, newest first. */
+  "draw.history": {
+    fields: {
+      /** The draw's name in the settings. */
+      draw: string;
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: PullPage;
+  };
+  /** Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used. */
+  "code.redeem": {
+    fields: {
+      /** As the player typed it. Letter case, spaces and hyphens do not count. */
+      code: string;
+      nonce?: string | null;
+    };
+    reply: Rewarded;
+  };
+  /** Lists the caller's mail, newest first. */
+  "mail.list": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: MailPage;
+  };
+  /** Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days. */
+  "mail.claim": {
+    fields: {
+      /** The mail's `id`. */
+      mail: string;
+      nonce?: string | null;
+    };
+    reply: Rewarded;
+  };
+  /** Lists the open offers from and to the caller, newest first. */
+  "trade.list": {
+    fields: {
+      /** True also lists the trades that are no longer open. Each is kept until 30 days after its `expires`. */
+      closed?: boolean | null;
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: TradePage;
+  };
+  /** Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed. */
+  "trade.offer": {
+    fields: {
+      /** The player who can accept it. */
+      user: string;
+      /** What the caller gives, by item: at most 100 items. */
+      give?: Record<string, number> | null;
+      /** What the caller gets. One of the two may be empty. */
+      take?: Record<string, number> | null;
+      nonce?: string | null;
+    };
+    reply: TradeId;
+  };
+  /** Accepts an offer to the caller. Both sides move, or neither does. */
+  "trade.accept": {
+    fields: {
+      /** The trade's id. */
+      trade: string;
+      nonce?: string | null;
+    };
+    reply: TradeId;
+  };
+  /** Cancels an offer from the caller, or declines one to them. */
+  "trade.cancel": {
+    fields: {
+      /** The trade's id. */
+      trade: string;
+      nonce?: string | null;
+    };
+    reply: TradeId;
+  };
   /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only. */
   "mod.delete": {
     fields: {
@@ -1011,6 +1198,20 @@ export interface Events {
     /** The ids of the rows that have left. */
     remove: string[];
   };
+  /** Some of the user's counts have changed, on any device or by the backend. Keep a count unless you have it from a higher `version`. */
+  "item.update": {
+    ev: "item.update";
+    /** The counts that changed, by item. A count may be 0. */
+    items: Record<string, number>;
+    /** As in `item.list`. */
+    version: number;
+  };
+  /** The user's mailbox may have changed. Read it again with `mail.list`. */
+  "mail.update": { ev: "mail.update" };
+  /** The user's quests may have changed. Read them again with `quest.list`. */
+  "quest.update": { ev: "quest.update" };
+  /** The user's trades may have changed. Read them again with `trade.list`. */
+  "trade.update": { ev: "trade.update" };
 }
 
 /** A friend's status. An invisible friend is `offline`. */
@@ -1095,11 +1296,86 @@ export type BucketTrend = {
   activity: number;
 };
 
+/** A page of the game's items. */
+export type Catalog = {
+  /** In order of name. */
+  items: CatalogItem[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** An item of the game's settings. */
+export type CatalogItem = {
+  item: string;
+  /** The most that a player can hold. */
+  max: number;
+  tradable: boolean;
+};
+
+/** How likely something is, from 0 to 1. */
+export type Chances = {
+  /** By the weights alone. */
+  base: number;
+  /** In this player's next pull. */
+  next_pull: number;
+  /** Over many pulls, with those that pity makes rare. */
+  overall: number;
+};
+
 /** How busy one public channel is. */
 export type ChannelTrend = {
   channel: string;
   /** The channel's messages. Each counts half as much after every `social.trending_half_life_ms`. */
   activity: number;
+};
+
+/** One month of a player's check-in. */
+export type CheckinCalendar = {
+  checkin: string;
+  /** The date by the check-in's time zone and hour, as in `2027-03-28`. */
+  today: string;
+  /** True while the player must wait for `ends` to claim again. */
+  claimed: boolean;
+  /** When the day ends, in Unix milliseconds. */
+  ends: number;
+  /** The days in a row that the player has claimed. 0 once they have missed one. */
+  streak: number;
+  /** What the next claim gives, if the streak holds. */
+  reward: Record<string, number>;
+  month: string;
+  /** How many days the month has. */
+  days: number;
+  /** The weekday of its first day, from 1 for Monday to 7 for Sunday. */
+  first_weekday: number;
+  /** The days of the month on which the player claimed. */
+  claimed_days: number[];
+  /** By the day of the streak. After the last, they begin again. */
+  rewards: Record<string, number>[];
+};
+
+/** A check-in that has just been claimed. */
+export type CheckinClaimed = {
+  /** The days in a row that the caller has claimed, with this one. */
+  streak: number;
+  reward: Record<string, number>;
+};
+
+/** Every check-in of the game, in order of name. */
+export type CheckinList = { checkins: CheckinStatus[] };
+
+/** Where a player stands in a check-in. */
+export type CheckinStatus = {
+  checkin: string;
+  /** The date by the check-in's time zone and hour, as in `2027-03-28`. */
+  today: string;
+  /** True while the player must wait for `ends` to claim again. */
+  claimed: boolean;
+  /** When the day ends, in Unix milliseconds. */
+  ends: number;
+  /** The days in a row that the player has claimed. 0 once they have missed one. */
+  streak: number;
+  /** What the next claim gives, if the streak holds. */
+  reward: Record<string, number>;
 };
 
 /** The broad kind of an error. The error's `reason` is more exact. */
@@ -1143,6 +1419,37 @@ export type ConversationPage = {
 
 /** How many users are online, on all nodes together. */
 export type Count = { online: number };
+
+/** A page of the game's draws. */
+export type DrawList = {
+  /** In order of name. */
+  draws: DrawSummary[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A draw's odds for one player, with a page of its prizes. */
+export type DrawOdds = {
+  draw: string;
+  cost: Record<string, number>;
+  /** The pull with this number since a rare prize is rare. Null if there is no such promise. */
+  pity: number | null;
+  /** How many pulls the player has made since their last rare prize. */
+  since_rare: number;
+  /** Of any rare prize. */
+  rare_chance: Chances;
+  prizes: PrizeOdds[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A draw of the game's settings. */
+export type DrawSummary = {
+  draw: string;
+  cost: Record<string, number>;
+  /** The pull with this number since a rare prize is rare. Null if there is no such promise. */
+  pity: number | null;
+};
 
 /** A success that has no fields. */
 export type Empty = Record<string, unknown>;
@@ -1202,7 +1509,7 @@ export type ErrorReason =
   | "yourself"
   /** The server's settings leave this feature off. */
   | "feature_off"
-  /** The connection sends requests too fast, or the user reads past matches too fast. */
+  /** The connection sends requests too fast, or the user asks for past matches or rewards too fast. */
   | "too_many_requests"
   /** The user has too many connections. */
   | "too_many_connections"
@@ -1426,6 +1733,50 @@ export type ErrorReason =
   | "save_changed"
   /** The user's saves would have too many keys or bytes. */
   | "saves_full"
+  /** The game has no such item. */
+  | "unknown_item"
+  /** The user has too little of an item. */
+  | "not_enough_items"
+  /** The user would have more of an item than its `max`. What was refused can be claimed once there is room. */
+  | "inventory_full"
+  /** The game has no such check-in. */
+  | "no_such_checkin"
+  /** The game has no such quest. */
+  | "no_such_quest"
+  /** The shop has no such offer. */
+  | "no_such_shop_offer"
+  /** The game has no such draw. */
+  | "no_such_draw"
+  /** The user has claimed this already. */
+  | "already_claimed"
+  /** The quest has not reached its `count`. */
+  | "quest_incomplete"
+  /** The user may not buy so many more of the offer. */
+  | "purchase_limit"
+  /** The offer has too little stock left. */
+  | "sold_out"
+  /** There is no such code or batch of codes. */
+  | "no_such_code"
+  /** The code has expired or been withdrawn. */
+  | "code_expired"
+  /** Somebody has redeemed this code, which is for one use. */
+  | "code_used"
+  /** The shared code has reached its `max_uses`. */
+  | "code_used_up"
+  /** Another shared code that is in force reads the same. */
+  | "code_taken"
+  /** The user has no such mail, or it has expired. */
+  | "no_such_mail"
+  /** The caller has no such trade, or is not the one who may accept it. */
+  | "no_such_trade"
+  /** An item of the trade is not `tradable`. */
+  | "not_tradable"
+  /** The trade has been accepted or cancelled, or has expired. */
+  | "trade_closed"
+  /** The other user no longer has what they offered, or has no room for what they asked for. */
+  | "trade_unmet"
+  /** The caller has too many open offers. */
+  | "too_many_trades"
   /** The message is the backend's, and cannot be reported. */
   | "game_message"
   /** Too many reports await a moderator. */
@@ -1550,6 +1901,14 @@ export type InRoom = {
   room: Room | null;
 };
 
+/** A player's items. */
+export type Inventory = {
+  /** Counts by item, without zeros. */
+  items: Record<string, number>;
+  /** The `number` of the player's last entry in the ledger, or 0. */
+  version: number;
+};
+
 /** The room to which a user is invited. */
 export type InvitedRoom = { id: string; name: string };
 
@@ -1561,6 +1920,21 @@ export type Joined = {
 
 /** Why a player's seat in a room or party ended. */
 export type LeaveReason = "left" | "kicked" | "timeout" | "closed";
+
+/** What made an entry in the ledger. */
+export type LedgerSource =
+  | "backend"
+  | "checkin"
+  | "quest"
+  | "shop"
+  | "draw"
+  | "code"
+  | "mail"
+  | "trade"
+  | "match"
+  | "season"
+  | "link"
+  | "discard";
 
 /** Whose progress stays when a guest links an account and both have some. */
 export type LinkSide = "guest" | "token";
@@ -1610,6 +1984,30 @@ export type LogPage = {
   /** Newest first. Each has `ts`, `by`, `action`, and the fields that the action was given. Where they apply, it also has `subject`, whom it is about; `message`, with `from`, `ts` and `text`; and `between`, a whisper's two users. */
   entries: Record<string, unknown>[];
   /** The `cursor` for the next page; null at the end. */
+  next: string | null;
+};
+
+/** One mail in a player's mailbox. */
+export type Mail = {
+  id: string;
+  /** `backend`, or `match` or `season` for a reward that found the player's inventory full. */
+  source: LedgerSource;
+  /** Unless it is the backend's, this names the match or the board's period, as in `season:weekly:week-2027-03-22`. */
+  text: string;
+  /** Empty if it has none. */
+  reward: Record<string, number>;
+  claimed: boolean;
+  /** When it was sent, in Unix milliseconds. */
+  ts: number;
+  /** When it leaves the mailbox. Null if it waits to be claimed. */
+  expires: number | null;
+};
+
+/** A page of mail. */
+export type MailPage = {
+  /** Newest first. */
+  mail: Mail[];
+  /** Null at the end. */
   next: string | null;
 };
 
@@ -1832,6 +2230,15 @@ export type Presence = {
   last_seen: number | null;
 };
 
+/** One of a draw's prizes. */
+export type PrizeOdds = {
+  /** Its place in the settings, from 1. */
+  number: number;
+  reward: Record<string, number>;
+  rare: boolean;
+  chance: Chances;
+};
+
 /** A user's own status and privacy settings. */
 export type Profile = {
   status: OwnStatus;
@@ -1845,6 +2252,50 @@ export type Profile = {
   requests: Who;
   /** Who may see whether the user is online. */
   presence: Who;
+};
+
+/** One of a player's pulls. */
+export type Pull = {
+  draw: string;
+  /** Counts the player's pulls of the draw from 1. */
+  number: number;
+  /** When it was made, in Unix milliseconds. */
+  ts: number;
+  reward: Record<string, number>;
+  rare: boolean;
+};
+
+/** A page of a player's pulls of one draw. */
+export type PullPage = {
+  /** Newest first. */
+  pulls: Pull[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** The prize of a pull. */
+export type Pulled = { reward: Record<string, number>; rare: boolean };
+
+/** A page of the game's quests. */
+export type QuestPage = {
+  /** In order of name. */
+  quests: QuestStatus[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** Where a player stands in a quest, in its current period. */
+export type QuestStatus = {
+  quest: string;
+  event: string;
+  /** How many events the quest asks for. */
+  count: number;
+  /** How many the player has, up to `count`. */
+  progress: number;
+  claimed: boolean;
+  reward: Record<string, number>;
+  /** When the quest starts again, in Unix milliseconds. Null if it never does. */
+  ends: number | null;
 };
 
 /** A player or a party that waits in a queue. */
@@ -1961,6 +2412,12 @@ export type Requests = {
 
 /** Whether the host or the backend `finished` the match, it ran into its `timeout`, or its game server stopped answering: `server_lost`. */
 export type ResultReason = "finished" | "timeout" | "server_lost";
+
+/** What the caller has been given. */
+export type Rewarded = {
+  /** Amounts by item. */
+  reward: Record<string, number>;
+};
 
 /** A room with its members, as those members and the backend see it. */
 export type Room = {
@@ -2102,6 +2559,29 @@ export type SharedValues = {
 /** The version that a change gave the shared state. */
 export type SharedVersion = { version: number };
 
+/** An offer in the shop, in its current period. */
+export type ShopOffer = {
+  offer: string;
+  cost: Record<string, number>;
+  reward: Record<string, number>;
+  /** How often one player may buy it. Null if there is no limit. */
+  limit: number | null;
+  /** How often this player has. */
+  bought: number;
+  /** How many are left for all players. Null if there is no end to them. */
+  stock: number | null;
+  /** When the limit and the stock start again, in Unix milliseconds. Null if they never do. */
+  ends: number | null;
+};
+
+/** A page of the shop. */
+export type ShopPage = {
+  /** In order of name. */
+  offers: ShopOffer[];
+  /** Null at the end. */
+  next: string | null;
+};
+
 /** Somebody who watches a room, and takes no part in its matches. */
 export type Spectator = {
   id: string;
@@ -2139,6 +2619,39 @@ export type Ticket = {
   /** A JWT for the game server. Null without `rooms.ticket_secret`. */
   ticket: string | null;
 };
+
+/** An offer from one player to another. */
+export type Trade = {
+  id: string;
+  from: User;
+  to: User;
+  /** What `from` gives. */
+  give: Record<string, number>;
+  /** What `from` gets. */
+  take: Record<string, number>;
+  state: TradeState;
+  /** When it was offered, in Unix milliseconds. */
+  ts: number;
+  /** When it can no longer be accepted. */
+  expires: number;
+};
+
+/** The trade that a request has made or closed. */
+export type TradeId = {
+  /** Its id. */
+  trade: string;
+};
+
+/** A page of the trades from and to a player. */
+export type TradePage = {
+  /** Newest first. */
+  trades: Trade[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** What has become of a trade. Its sender cancels it, and its recipient declines it. */
+export type TradeState = "open" | "accepted" | "cancelled" | "declined" | "expired";
 
 /** The buckets in which the most players have recently taken a seat, busiest first. */
 export type TrendingBuckets = { buckets: BucketTrend[] };

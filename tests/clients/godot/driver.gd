@@ -10,6 +10,7 @@ var _client := LobbydClient.new()
 var _control := StreamPeerTCP.new()
 var _unread := PackedByteArray()
 var _boards: Dictionary[String, LobbydLeaderboard] = {}
+var _inventory: LobbydInventory
 var _should_throw := false
 var _questions: Array[Question] = []
 
@@ -19,6 +20,7 @@ func _ready() -> void:
 	_client.state_changed.connect(_on_state_changed)
 	_client.failed.connect(_on_failed)
 	_client.refused.connect(_on_failed)
+	_client.event_received.connect(_on_event)
 	_client.seat.lost.connect(_on_ended.bind("unseated"))
 	_client.seat.changed.connect(_on_room_changed)
 	_client.seat.match_started.connect(func(ticket: Dictionary) -> void: _report("ticket", ticket))
@@ -74,6 +76,11 @@ func _obey(order: Dictionary) -> void:
 		"watch_board":
 			_boards[order.board] = _client.watch_board(order.board, {"limit": order.limit})
 			_boards[order.board].changed.connect(_on_board_changed.bind(order.board))
+		"watch_items":
+			_inventory = _client.watch_inventory()
+			_inventory.changed.connect(_on_items_changed)
+		"close_items":
+			_inventory.close()
 		"call":
 			_call(order.id, order.op.replace(".", "_"), order.fields)
 		"link":
@@ -196,6 +203,15 @@ func _on_shared_changed(keys: PackedStringArray) -> void:
 
 func _on_board_changed(rows: Array[Dictionary], board: String) -> void:
 	_report("board", {"board": board, "period": _boards[board].period.id, "rows": rows})
+
+
+func _on_items_changed(items: Dictionary[String, int]) -> void:
+	_report("items", {"items": items, "gold": _inventory.count("gold")})
+
+
+func _on_event(event: Dictionary) -> void:
+	if event.ev in ["mail.update", "quest.update", "trade.update"]:
+		_report("hint", event)
 
 
 func _on_list_changed(rooms: Array[Dictionary], bucket: String) -> void:

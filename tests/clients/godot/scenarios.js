@@ -2,7 +2,7 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
 import { example, examples, script } from "./project.js";
-import { WAITING } from "../support/examples.js";
+import { ITEM_SETTINGS, SHOPPED, WAITING } from "../support/examples.js";
 import { socketUrl } from "../support/peer.js";
 import { BUCKET, CHANNEL } from "../support/world.js";
 
@@ -90,7 +90,8 @@ export default {
     ]);
   },
 
-  async "the README's examples make a room, play a match and queue"(world) {
+  async "the README's examples make a room, play a match, queue and shop"(world) {
+    await world.addDatabase(ITEM_SETTINGS);
     const [quickStart, ...later] = examples;
     const code = quickStart + later.join("await lobby.room_leave()\n").replace(/^(?=.)/gm, "\t");
 
@@ -100,5 +101,6 @@ export default {
     await game.prints("The flag: Ana");
     await game.prints('The result: { "winner": "Ana" }');
     await game.prints(WAITING);
+    await game.prints(SHOPPED);
   },
 };

@@ -5,7 +5,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { bridgeSockets } from "../csharp/bridge.js";
-import { REGION_URL, regionUrl, WAITING } from "../support/examples.js";
+import { ITEM_SETTINGS, REGION_URL, regionUrl, SHOPPED, WAITING } from "../support/examples.js";
 import { socketUrl } from "../support/peer.js";
 import { Player } from "../support/player.js";
 import { CHANNEL } from "../support/world.js";
@@ -64,13 +64,15 @@ export default {
   driver: program("Driver"),
   quickStart: async (url) => program("QuickStart", url),
   scenarios: {
-    async "the README's examples play a match and queue"(world) {
+    async "the README's examples play a match, queue and shop"(world) {
+      await world.addDatabase(ITEM_SETTINGS);
       const url = socketUrl(world.node);
       const game = world.launch(program("QuickStart", url, regionUrl(url)));
 
       await game.prints("The flag: Ana");
       await game.prints("The winner: Ana");
       await game.prints(WAITING);
+      await game.prints(SHOPPED);
     },
 
     async "over the game's own socket, it chats, reconnects and catches up"(world) {

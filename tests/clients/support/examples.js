@@ -14,6 +14,30 @@ export const ARENA_SETTINGS = `
   penalty_ms = [600000]
   servers = "${ARENA}"`;
 
+/** They need a database. */
+export const ITEM_SETTINGS = `
+  [items]
+  gold = { tradable = true }
+  potion = { max = 99, tradable = true }
+  [checkins.daily]
+  rewards = [{ gold = 100 }]
+  [quests.slayer]
+  event = "boss"
+  count = 1
+  reward = { gold = 50 }
+  [shop.potion]
+  cost = { gold = 30 }
+  reward = { potion = 1 }
+  [draws.chest]
+  cost = { gold = 10 }
+  prizes = [{ weight = 1, reward = { potion = 1 } }]`;
+
+/** For a node that runs all of a README's examples. */
+export const README_SETTINGS = `database.url = "sqlite://lobbyd.db"${ARENA_SETTINGS}${ITEM_SETTINGS}`;
+
+/** What a README's example of items prints. */
+export const SHOPPED = "Gold: 70, potions: 1";
+
 /** The quoted URL of a region. */
 export const REGION_URL = /"https:\/\/\w+\.example\.com\/ping"/g;
 

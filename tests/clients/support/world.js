@@ -101,10 +101,16 @@ export class World {
     return this.cluster.token({ sub: "ana", name: "Ana", ...claims });
   }
 
-  /** Replaces the node by one with a database. Call it before anybody connects. */
-  async addDatabase() {
+  /**
+   * Replaces the node by one with a database. Call it before anybody connects.
+   *
+   * @param {string} tables More settings.
+   */
+  async addDatabase(tables = "") {
     await this.node.program.stop();
-    this.node = await this.cluster.startNode(`database.url = "sqlite://lobbyd.db"${SETTINGS}`);
+    this.node = await this.cluster.startNode(
+      `database.url = "sqlite://lobbyd.db"${SETTINGS}${tables}`,
+    );
     await untilReady(this.node);
     this.network.routeTo(this.node);
   }

@@ -1,3 +1,4 @@
+/** @import { LiveInventory } from "../../../web-demo/public/lobbyd.js" */
 /** @import { Entry } from "../support/journal.js" */
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
@@ -11,6 +12,8 @@ control.on("close", () => process.exit());
 let client;
 /** @type {((token: string) => void)[]} */
 const awaitingTokens = [];
+/** @type {LiveInventory | undefined} */
+let inventory;
 let throwsNext = false;
 
 /**
@@ -59,6 +62,9 @@ const orders = {
     client.on("queueLeft", (reason) => say("queue_left", { reason }));
     client.seat.on("ticket", ({ address }) => say("ticket", { address }));
     client.on("match.result", (event) => say("match_result", event));
+    for (const ev of /** @type {const} */ (["mail.update", "quest.update", "trade.update"])) {
+      client.on(ev, () => say("hint", { ev }));
+    }
     client.relay.on("message", ({ from, data }) => say("relay", { from, data }));
     client.relay.on("bytes", ({ from, bytes }) =>
       say("relay", { from, bytes: Buffer.from(bytes.buffer).toString("hex") }),
@@ -96,6 +102,15 @@ const orders = {
     const top = client.watchBoard(board, { limit });
     top.on("change", () => say("board", { board, period: top.period?.id, rows: top.rows }));
   },
+
+  async watch_items() {
+    const opened = (inventory = await client.inventory());
+    const show = () => say("items", { items: opened.items, gold: opened.count("gold") });
+    opened.on("change", show);
+    show();
+  },
+
+  close_items: () => inventory?.close(),
 
   async link({ id, token }) {
     const first = [token];

@@ -4,6 +4,7 @@ import { WebSocket } from "ws";
 import { Client } from "../../../web-demo/public/lobbyd.js";
 import build from "../../browser/support/build.js";
 import { Cluster } from "../../browser/support/cluster.js";
+import { untilReady } from "../../browser/support/ready.js";
 import { socketUrl } from "../support/peer.js";
 
 /** A Redis and a node, with the clients that a test makes in its own process. */
@@ -27,7 +28,9 @@ export class Server {
     const cluster = new Cluster();
     try {
       await cluster.startRedis();
-      return new Server(cluster, await cluster.startNode(settings));
+      const node = await cluster.startNode(settings);
+      await untilReady(node);
+      return new Server(cluster, node);
     } catch (error) {
       await cluster.stop();
       throw error;

@@ -16,6 +16,7 @@ namespace Lobbyd.Testing
         private readonly TextWriter output;
         private LobbyClient? client;
         private BridgedSocket? socket;
+        private Inventory? inventory;
         private bool throwsOnNextMessage;
 
         public Driver(TextWriter output) => this.output = output;
@@ -35,6 +36,8 @@ namespace Lobbyd.Testing
                 case "join": Join((string)order["channel"]!); break;
                 case "watch": Watch((string)order["bucket"]!); break;
                 case "watch_board": WatchBoard((string)order["board"]!, (int?)order["limit"]); break;
+                case "watch_items": WatchItems(); break;
+                case "close_items": inventory?.Close(); break;
                 case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
                 case "link": Link(order["id"]!, (string)order["token"]!); break;
                 case "relay": Relay(order); break;
@@ -84,6 +87,9 @@ namespace Lobbyd.Testing
             client.Events.ChatGap += gap => Say(new { saw = "gap", channel = gap.Channel, reason = gap.Reason });
             client.Events.ChatMessage += ShowMessage;
             client.Events.MatchResult += ended => Say(new { saw = "match_result", result = ended.Result, reason = ended.Reason, ratings = Reflected.CheckedJson(ended)!["ratings"] });
+            client.Events.MailUpdate += _ => Say(new { saw = "hint", ev = "mail.update" });
+            client.Events.QuestUpdate += _ => Say(new { saw = "hint", ev = "quest.update" });
+            client.Events.TradeUpdate += _ => Say(new { saw = "hint", ev = "trade.update" });
             client.Relay.Message += (from, data) => Say(new { saw = "relay", from, data });
             client.Relay.Bytes += (from, bytes) => Say(new { saw = "relay", from, bytes = Convert.ToHexString(bytes).ToLowerInvariant() });
             client.Relay.Gap += from => Say(new { saw = "relay_gap", from });
@@ -133,6 +139,12 @@ namespace Lobbyd.Testing
         {
             var top = Client.WatchBoard(board, limit);
             top.Changed += rows => Say(new { saw = "board", board, period = top.Period?.Id, rows = rows.Select(Reflected.CheckedJson) });
+        }
+
+        private void WatchItems()
+        {
+            inventory = Client.WatchInventory();
+            inventory.Changed += items => Say(new { saw = "items", items, gold = inventory.Count("gold") });
         }
 
         private void ShowMessage(ChatMessage message)

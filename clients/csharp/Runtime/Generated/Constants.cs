@@ -100,7 +100,7 @@ namespace Lobbyd
         public const string Yourself = "yourself";
         /// <summary>The server's settings leave this feature off.</summary>
         public const string FeatureOff = "feature_off";
-        /// <summary>The connection sends requests too fast, or the user reads past matches too fast.</summary>
+        /// <summary>The connection sends requests too fast, or the user asks for past matches or rewards too fast.</summary>
         public const string TooManyRequests = "too_many_requests";
         /// <summary>The user has too many connections.</summary>
         public const string TooManyConnections = "too_many_connections";
@@ -324,6 +324,50 @@ namespace Lobbyd
         public const string SaveChanged = "save_changed";
         /// <summary>The user's saves would have too many keys or bytes.</summary>
         public const string SavesFull = "saves_full";
+        /// <summary>The game has no such item.</summary>
+        public const string UnknownItem = "unknown_item";
+        /// <summary>The user has too little of an item.</summary>
+        public const string NotEnoughItems = "not_enough_items";
+        /// <summary>The user would have more of an item than its <c>max</c>. What was refused can be claimed once there is room.</summary>
+        public const string InventoryFull = "inventory_full";
+        /// <summary>The game has no such check-in.</summary>
+        public const string NoSuchCheckin = "no_such_checkin";
+        /// <summary>The game has no such quest.</summary>
+        public const string NoSuchQuest = "no_such_quest";
+        /// <summary>The shop has no such offer.</summary>
+        public const string NoSuchShopOffer = "no_such_shop_offer";
+        /// <summary>The game has no such draw.</summary>
+        public const string NoSuchDraw = "no_such_draw";
+        /// <summary>The user has claimed this already.</summary>
+        public const string AlreadyClaimed = "already_claimed";
+        /// <summary>The quest has not reached its <c>count</c>.</summary>
+        public const string QuestIncomplete = "quest_incomplete";
+        /// <summary>The user may not buy so many more of the offer.</summary>
+        public const string PurchaseLimit = "purchase_limit";
+        /// <summary>The offer has too little stock left.</summary>
+        public const string SoldOut = "sold_out";
+        /// <summary>There is no such code or batch of codes.</summary>
+        public const string NoSuchCode = "no_such_code";
+        /// <summary>The code has expired or been withdrawn.</summary>
+        public const string CodeExpired = "code_expired";
+        /// <summary>Somebody has redeemed this code, which is for one use.</summary>
+        public const string CodeUsed = "code_used";
+        /// <summary>The shared code has reached its <c>max_uses</c>.</summary>
+        public const string CodeUsedUp = "code_used_up";
+        /// <summary>Another shared code that is in force reads the same.</summary>
+        public const string CodeTaken = "code_taken";
+        /// <summary>The user has no such mail, or it has expired.</summary>
+        public const string NoSuchMail = "no_such_mail";
+        /// <summary>The caller has no such trade, or is not the one who may accept it.</summary>
+        public const string NoSuchTrade = "no_such_trade";
+        /// <summary>An item of the trade is not <c>tradable</c>.</summary>
+        public const string NotTradable = "not_tradable";
+        /// <summary>The trade has been accepted or cancelled, or has expired.</summary>
+        public const string TradeClosed = "trade_closed";
+        /// <summary>The other user no longer has what they offered, or has no room for what they asked for.</summary>
+        public const string TradeUnmet = "trade_unmet";
+        /// <summary>The caller has too many open offers.</summary>
+        public const string TooManyTrades = "too_many_trades";
         /// <summary>The message is the backend's, and cannot be reported.</summary>
         public const string GameMessage = "game_message";
         /// <summary>Too many reports await a moderator.</summary>
@@ -380,6 +424,23 @@ namespace Lobbyd
         public const string Closed = "closed";
     }
 
+    /// <summary>What made an entry in the ledger.</summary>
+    public static class LedgerSource
+    {
+        public const string Backend = "backend";
+        public const string Checkin = "checkin";
+        public const string Quest = "quest";
+        public const string Shop = "shop";
+        public const string Draw = "draw";
+        public const string Code = "code";
+        public const string Mail = "mail";
+        public const string Trade = "trade";
+        public const string Match = "match";
+        public const string Season = "season";
+        public const string Link = "link";
+        public const string Discard = "discard";
+    }
+
     /// <summary>Whose progress stays when a guest links an account and both have some.</summary>
     public static class LinkSide
     {
@@ -427,6 +488,16 @@ namespace Lobbyd
         public const string Finished = "finished";
         public const string Timeout = "timeout";
         public const string ServerLost = "server_lost";
+    }
+
+    /// <summary>What has become of a trade. Its sender cancels it, and its recipient declines it.</summary>
+    public static class TradeState
+    {
+        public const string Open = "open";
+        public const string Accepted = "accepted";
+        public const string Cancelled = "cancelled";
+        public const string Declined = "declined";
+        public const string Expired = "expired";
     }
 
     /// <summary>A <c>public</c> room is in its bucket's list. A <c>private</c> room can be joined only with its code or an invitation.</summary>

@@ -335,6 +335,86 @@ namespace Lobbyd
         public Task SaveDeleteAsync(SaveDeleteRequest request) =>
             Call("save.delete", request.ToJson(), changes: true, reply => reply);
 
+        /// <summary><c>item.list</c>: Reads the caller's items. Changes arrive unasked as <c>item.update</c>.</summary>
+        public Task<InventoryReply> ItemListAsync() =>
+            Call("item.list", new JObject(), changes: false, reply => new InventoryReply(reply));
+
+        /// <summary><c>item.catalog</c>: Lists the game's items, with the most that a player can hold of each, and whether it can be traded.</summary>
+        public Task<CatalogReply> ItemCatalogAsync(ItemCatalogRequest? request = null) =>
+            Call("item.catalog", request?.ToJson() ?? new JObject(), changes: false, reply => new CatalogReply(reply));
+
+        /// <summary><c>checkin.list</c>: Reads where the caller stands in each of the game's daily check-ins.</summary>
+        public Task<CheckinListReply> CheckinListAsync() =>
+            Call("checkin.list", new JObject(), changes: false, reply => new CheckinListReply(reply));
+
+        /// <summary><c>checkin.calendar</c>: Reads one month of a check-in, with the days on which the caller claimed it.</summary>
+        public Task<CheckinCalendarReply> CheckinCalendarAsync(CheckinCalendarRequest request) =>
+            Call("checkin.calendar", request.ToJson(), changes: false, reply => new CheckinCalendarReply(reply));
+
+        /// <summary><c>checkin.claim</c>: Claims today's reward of a check-in. The second time in a day, it gives <c>conflict</c>.</summary>
+        public Task<CheckinClaimedReply> CheckinClaimAsync(CheckinClaimRequest request) =>
+            Call("checkin.claim", request.ToJson(), changes: true, reply => new CheckinClaimedReply(reply));
+
+        /// <summary><c>quest.list</c>: Lists the game's quests, with the caller's progress.</summary>
+        public Task<QuestPageReply> QuestListAsync(QuestListRequest? request = null) =>
+            Call("quest.list", request?.ToJson() ?? new JObject(), changes: false, reply => new QuestPageReply(reply));
+
+        /// <summary><c>quest.claim</c>: Claims a quest's reward. It gives <c>not_ready</c> until the quest is complete, and <c>conflict</c> once it is claimed.</summary>
+        public Task<RewardedReply> QuestClaimAsync(QuestClaimRequest request) =>
+            Call("quest.claim", request.ToJson(), changes: true, reply => new RewardedReply(reply));
+
+        /// <summary><c>shop.list</c>: Lists the shop's offers, with the caller's purchases and the stock that is left.</summary>
+        public Task<ShopPageReply> ShopListAsync(ShopListRequest? request = null) =>
+            Call("shop.list", request?.ToJson() ?? new JObject(), changes: false, reply => new ShopPageReply(reply));
+
+        /// <summary><c>shop.buy</c>: Pays an offer's cost, and gets its reward. It gives <c>conflict</c> if the cost, the limit or the stock is in the way.</summary>
+        public Task<RewardedReply> ShopBuyAsync(ShopBuyRequest request) =>
+            Call("shop.buy", request.ToJson(), changes: true, reply => new RewardedReply(reply));
+
+        /// <summary><c>draw.list</c>: Lists the game's draws.</summary>
+        public Task<DrawListReply> DrawListAsync(DrawListRequest? request = null) =>
+            Call("draw.list", request?.ToJson() ?? new JObject(), changes: false, reply => new DrawListReply(reply));
+
+        /// <summary><c>draw.odds</c>: Reads the chance of each of a draw's prizes, with and without pity.</summary>
+        public Task<DrawOddsReply> DrawOddsAsync(DrawOddsRequest request) =>
+            Call("draw.odds", request.ToJson(), changes: false, reply => new DrawOddsReply(reply));
+
+        /// <summary><c>draw.pull</c>: Pays a draw's cost, and gets a random prize. It gives <c>conflict</c> unless the caller has room for every prize.</summary>
+        public Task<PulledReply> DrawPullAsync(DrawPullRequest request) =>
+            Call("draw.pull", request.ToJson(), changes: true, reply => new PulledReply(reply));
+
+        /// <summary><c>draw.history</c>: Lists the caller's pulls of a draw, newest first.</summary>
+        public Task<PullPageReply> DrawHistoryAsync(DrawHistoryRequest request) =>
+            Call("draw.history", request.ToJson(), changes: false, reply => new PullPageReply(reply));
+
+        /// <summary><c>code.redeem</c>: Redeems a code. It gives <c>not_found</c> for one that is wrong or has expired, and <c>conflict</c> for one that is used.</summary>
+        public Task<RewardedReply> CodeRedeemAsync(CodeRedeemRequest request) =>
+            Call("code.redeem", request.ToJson(), changes: true, reply => new RewardedReply(reply));
+
+        /// <summary><c>mail.list</c>: Lists the caller's mail, newest first.</summary>
+        public Task<MailPageReply> MailListAsync(MailListRequest? request = null) =>
+            Call("mail.list", request?.ToJson() ?? new JObject(), changes: false, reply => new MailPageReply(reply));
+
+        /// <summary><c>mail.claim</c>: Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days.</summary>
+        public Task<RewardedReply> MailClaimAsync(MailClaimRequest request) =>
+            Call("mail.claim", request.ToJson(), changes: true, reply => new RewardedReply(reply));
+
+        /// <summary><c>trade.list</c>: Lists the open offers from and to the caller, newest first.</summary>
+        public Task<TradePageReply> TradeListAsync(TradeListRequest? request = null) =>
+            Call("trade.list", request?.ToJson() ?? new JObject(), changes: false, reply => new TradePageReply(reply));
+
+        /// <summary><c>trade.offer</c>: Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed.</summary>
+        public Task<TradeIdReply> TradeOfferAsync(TradeOfferRequest request) =>
+            Call("trade.offer", request.ToJson(), changes: true, reply => new TradeIdReply(reply));
+
+        /// <summary><c>trade.accept</c>: Accepts an offer to the caller. Both sides move, or neither does.</summary>
+        public Task<TradeIdReply> TradeAcceptAsync(TradeAcceptRequest request) =>
+            Call("trade.accept", request.ToJson(), changes: true, reply => new TradeIdReply(reply));
+
+        /// <summary><c>trade.cancel</c>: Cancels an offer from the caller, or declines one to them.</summary>
+        public Task<TradeIdReply> TradeCancelAsync(TradeCancelRequest request) =>
+            Call("trade.cancel", request.ToJson(), changes: true, reply => new TradeIdReply(reply));
+
         /// <summary><c>mod.delete</c>: Deletes the message that has the cursor <c>target</c> in <c>channel</c>. Every <c>mod.*</c> op is for moderators only.</summary>
         public Task ModDeleteAsync(ModDeleteRequest request) =>
             Call("mod.delete", request.ToJson(), changes: true, reply => reply);

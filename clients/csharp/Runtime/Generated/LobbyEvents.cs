@@ -120,6 +120,18 @@ namespace Lobbyd
         /// <summary><c>board.delta</c>: The top of a watched leaderboard has changed. Add or replace the entries in <c>upsert</c>, drop the users in <c>remove</c>, and sort by <c>rank</c>.</summary>
         public event Action<BoardDeltaEvent>? BoardDelta;
 
+        /// <summary><c>item.update</c>: Some of the user's counts have changed, on any device or by the backend. Keep a count unless you have it from a higher <c>version</c>.</summary>
+        public event Action<ItemUpdateEvent>? ItemUpdate;
+
+        /// <summary><c>mail.update</c>: The user's mailbox may have changed. Read it again with <c>mail.list</c>.</summary>
+        public event Action<MailUpdateEvent>? MailUpdate;
+
+        /// <summary><c>quest.update</c>: The user's quests may have changed. Read them again with <c>quest.list</c>.</summary>
+        public event Action<QuestUpdateEvent>? QuestUpdate;
+
+        /// <summary><c>trade.update</c>: The user's trades may have changed. Read them again with <c>trade.list</c>.</summary>
+        public event Action<TradeUpdateEvent>? TradeUpdate;
+
         internal static Received? Read(JObject frame) => (string?)frame["ev"] switch
         {
             "presence.update" => new PresenceUpdateEvent(frame),
@@ -158,6 +170,10 @@ namespace Lobbyd
             "inbox.gap" => new InboxGapEvent(frame),
             "board.snapshot" => new BoardSnapshotEvent(frame),
             "board.delta" => new BoardDeltaEvent(frame),
+            "item.update" => new ItemUpdateEvent(frame),
+            "mail.update" => new MailUpdateEvent(frame),
+            "quest.update" => new QuestUpdateEvent(frame),
+            "trade.update" => new TradeUpdateEvent(frame),
             _ => null,
         };
 
@@ -201,6 +217,10 @@ namespace Lobbyd
                 case InboxGapEvent value: dispatcher.Raise(InboxGap, value); break;
                 case BoardSnapshotEvent value: dispatcher.Raise(BoardSnapshot, value); break;
                 case BoardDeltaEvent value: dispatcher.Raise(BoardDelta, value); break;
+                case ItemUpdateEvent value: dispatcher.Raise(ItemUpdate, value); break;
+                case MailUpdateEvent value: dispatcher.Raise(MailUpdate, value); break;
+                case QuestUpdateEvent value: dispatcher.Raise(QuestUpdate, value); break;
+                case TradeUpdateEvent value: dispatcher.Raise(TradeUpdate, value); break;
             }
         }
     }

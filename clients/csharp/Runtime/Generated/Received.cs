@@ -1503,6 +1503,550 @@ namespace Lobbyd
         public string? Next { get; }
     }
 
+    /// <summary>A player's items.</summary>
+    public sealed class InventoryReply : Received
+    {
+        internal InventoryReply(JToken json) : base(json)
+        {
+            Items = Wire.ReadMap(json["items"]!, item => (long)item);
+            Version = (long)json["version"]!;
+        }
+
+        /// <summary>Counts by item, without zeros.</summary>
+        public IReadOnlyDictionary<string, long> Items { get; }
+
+        /// <summary>The <c>number</c> of the player's last entry in the ledger, or 0.</summary>
+        public long Version { get; }
+    }
+
+    /// <summary>An item of the game's settings.</summary>
+    public sealed class CatalogItem : Received
+    {
+        internal CatalogItem(JToken json) : base(json)
+        {
+            Item = ((string)json["item"]!)!;
+            Max = (long)json["max"]!;
+            Tradable = (bool)json["tradable"]!;
+        }
+
+        public string Item { get; }
+
+        /// <summary>The most that a player can hold.</summary>
+        public long Max { get; }
+
+        public bool Tradable { get; }
+    }
+
+    /// <summary>A page of the game's items.</summary>
+    public sealed class CatalogReply : Received
+    {
+        internal CatalogReply(JToken json) : base(json)
+        {
+            Items = Wire.ReadList(json["items"]!, item => new CatalogItem(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>In order of name.</summary>
+        public IReadOnlyList<CatalogItem> Items { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>Where a player stands in a check-in.</summary>
+    public sealed class CheckinStatus : Received
+    {
+        internal CheckinStatus(JToken json) : base(json)
+        {
+            Checkin = ((string)json["checkin"]!)!;
+            Today = ((string)json["today"]!)!;
+            Claimed = (bool)json["claimed"]!;
+            Ends = (long)json["ends"]!;
+            Streak = (long)json["streak"]!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+        }
+
+        public string Checkin { get; }
+
+        /// <summary>The date by the check-in's time zone and hour, as in <c>2027-03-28</c>.</summary>
+        public string Today { get; }
+
+        /// <summary>True while the player must wait for <c>ends</c> to claim again.</summary>
+        public bool Claimed { get; }
+
+        /// <summary>When the day ends, in Unix milliseconds.</summary>
+        public long Ends { get; }
+
+        /// <summary>The days in a row that the player has claimed. 0 once they have missed one.</summary>
+        public long Streak { get; }
+
+        /// <summary>What the next claim gives, if the streak holds.</summary>
+        public IReadOnlyDictionary<string, long> Reward { get; }
+    }
+
+    /// <summary>Every check-in of the game, in order of name.</summary>
+    public sealed class CheckinListReply : Received
+    {
+        internal CheckinListReply(JToken json) : base(json)
+        {
+            Checkins = Wire.ReadList(json["checkins"]!, item => new CheckinStatus(item));
+        }
+
+        public IReadOnlyList<CheckinStatus> Checkins { get; }
+    }
+
+    /// <summary>One month of a player's check-in.</summary>
+    public sealed class CheckinCalendarReply : Received
+    {
+        internal CheckinCalendarReply(JToken json) : base(json)
+        {
+            Checkin = ((string)json["checkin"]!)!;
+            Today = ((string)json["today"]!)!;
+            Claimed = (bool)json["claimed"]!;
+            Ends = (long)json["ends"]!;
+            Streak = (long)json["streak"]!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Month = ((string)json["month"]!)!;
+            Days = (long)json["days"]!;
+            FirstWeekday = (long)json["first_weekday"]!;
+            ClaimedDays = Wire.ReadList(json["claimed_days"]!, item => (long)item);
+            Rewards = Wire.ReadList(json["rewards"]!, item => Wire.ReadMap(item, item => (long)item));
+        }
+
+        public string Checkin { get; }
+
+        /// <summary>The date by the check-in's time zone and hour, as in <c>2027-03-28</c>.</summary>
+        public string Today { get; }
+
+        /// <summary>True while the player must wait for <c>ends</c> to claim again.</summary>
+        public bool Claimed { get; }
+
+        /// <summary>When the day ends, in Unix milliseconds.</summary>
+        public long Ends { get; }
+
+        /// <summary>The days in a row that the player has claimed. 0 once they have missed one.</summary>
+        public long Streak { get; }
+
+        /// <summary>What the next claim gives, if the streak holds.</summary>
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        public string Month { get; }
+
+        /// <summary>How many days the month has.</summary>
+        public long Days { get; }
+
+        /// <summary>The weekday of its first day, from 1 for Monday to 7 for Sunday.</summary>
+        public long FirstWeekday { get; }
+
+        /// <summary>The days of the month on which the player claimed.</summary>
+        public IReadOnlyList<long> ClaimedDays { get; }
+
+        /// <summary>By the day of the streak. After the last, they begin again.</summary>
+        public IReadOnlyList<IReadOnlyDictionary<string, long>> Rewards { get; }
+    }
+
+    /// <summary>A check-in that has just been claimed.</summary>
+    public sealed class CheckinClaimedReply : Received
+    {
+        internal CheckinClaimedReply(JToken json) : base(json)
+        {
+            Streak = (long)json["streak"]!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+        }
+
+        /// <summary>The days in a row that the caller has claimed, with this one.</summary>
+        public long Streak { get; }
+
+        public IReadOnlyDictionary<string, long> Reward { get; }
+    }
+
+    /// <summary>Where a player stands in a quest, in its current period.</summary>
+    public sealed class QuestStatus : Received
+    {
+        internal QuestStatus(JToken json) : base(json)
+        {
+            Quest = ((string)json["quest"]!)!;
+            Event = ((string)json["event"]!)!;
+            Count = (long)json["count"]!;
+            Progress = (long)json["progress"]!;
+            Claimed = (bool)json["claimed"]!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Ends = json.Field("ends") is { } @ends ? (long)@ends : default(long?);
+        }
+
+        public string Quest { get; }
+
+        public string Event { get; }
+
+        /// <summary>How many events the quest asks for.</summary>
+        public long Count { get; }
+
+        /// <summary>How many the player has, up to <c>count</c>.</summary>
+        public long Progress { get; }
+
+        public bool Claimed { get; }
+
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        /// <summary>When the quest starts again, in Unix milliseconds. Null if it never does.</summary>
+        public long? Ends { get; }
+    }
+
+    /// <summary>A page of the game's quests.</summary>
+    public sealed class QuestPageReply : Received
+    {
+        internal QuestPageReply(JToken json) : base(json)
+        {
+            Quests = Wire.ReadList(json["quests"]!, item => new QuestStatus(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>In order of name.</summary>
+        public IReadOnlyList<QuestStatus> Quests { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>What the caller has been given.</summary>
+    public sealed class RewardedReply : Received
+    {
+        internal RewardedReply(JToken json) : base(json)
+        {
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+        }
+
+        /// <summary>Amounts by item.</summary>
+        public IReadOnlyDictionary<string, long> Reward { get; }
+    }
+
+    /// <summary>An offer in the shop, in its current period.</summary>
+    public sealed class ShopOffer : Received
+    {
+        internal ShopOffer(JToken json) : base(json)
+        {
+            Offer = ((string)json["offer"]!)!;
+            Cost = Wire.ReadMap(json["cost"]!, item => (long)item);
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Limit = json.Field("limit") is { } @limit ? (long)@limit : default(long?);
+            Bought = (long)json["bought"]!;
+            Stock = json.Field("stock") is { } @stock ? (long)@stock : default(long?);
+            Ends = json.Field("ends") is { } @ends ? (long)@ends : default(long?);
+        }
+
+        public string Offer { get; }
+
+        public IReadOnlyDictionary<string, long> Cost { get; }
+
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        /// <summary>How often one player may buy it. Null if there is no limit.</summary>
+        public long? Limit { get; }
+
+        /// <summary>How often this player has.</summary>
+        public long Bought { get; }
+
+        /// <summary>How many are left for all players. Null if there is no end to them.</summary>
+        public long? Stock { get; }
+
+        /// <summary>When the limit and the stock start again, in Unix milliseconds. Null if they never do.</summary>
+        public long? Ends { get; }
+    }
+
+    /// <summary>A page of the shop.</summary>
+    public sealed class ShopPageReply : Received
+    {
+        internal ShopPageReply(JToken json) : base(json)
+        {
+            Offers = Wire.ReadList(json["offers"]!, item => new ShopOffer(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>In order of name.</summary>
+        public IReadOnlyList<ShopOffer> Offers { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>A draw of the game's settings.</summary>
+    public sealed class DrawSummary : Received
+    {
+        internal DrawSummary(JToken json) : base(json)
+        {
+            Draw = ((string)json["draw"]!)!;
+            Cost = Wire.ReadMap(json["cost"]!, item => (long)item);
+            Pity = json.Field("pity") is { } @pity ? (long)@pity : default(long?);
+        }
+
+        public string Draw { get; }
+
+        public IReadOnlyDictionary<string, long> Cost { get; }
+
+        /// <summary>The pull with this number since a rare prize is rare. Null if there is no such promise.</summary>
+        public long? Pity { get; }
+    }
+
+    /// <summary>A page of the game's draws.</summary>
+    public sealed class DrawListReply : Received
+    {
+        internal DrawListReply(JToken json) : base(json)
+        {
+            Draws = Wire.ReadList(json["draws"]!, item => new DrawSummary(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>In order of name.</summary>
+        public IReadOnlyList<DrawSummary> Draws { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>How likely something is, from 0 to 1.</summary>
+    public sealed class Chances : Received
+    {
+        internal Chances(JToken json) : base(json)
+        {
+            Base = (double)json["base"]!;
+            NextPull = (double)json["next_pull"]!;
+            Overall = (double)json["overall"]!;
+        }
+
+        /// <summary>By the weights alone.</summary>
+        public double Base { get; }
+
+        /// <summary>In this player's next pull.</summary>
+        public double NextPull { get; }
+
+        /// <summary>Over many pulls, with those that pity makes rare.</summary>
+        public double Overall { get; }
+    }
+
+    /// <summary>One of a draw's prizes.</summary>
+    public sealed class PrizeOdds : Received
+    {
+        internal PrizeOdds(JToken json) : base(json)
+        {
+            Number = (long)json["number"]!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Rare = (bool)json["rare"]!;
+            Chance = new Chances(json["chance"]!);
+        }
+
+        /// <summary>Its place in the settings, from 1.</summary>
+        public long Number { get; }
+
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        public bool Rare { get; }
+
+        public Chances Chance { get; }
+    }
+
+    /// <summary>A draw's odds for one player, with a page of its prizes.</summary>
+    public sealed class DrawOddsReply : Received
+    {
+        internal DrawOddsReply(JToken json) : base(json)
+        {
+            Draw = ((string)json["draw"]!)!;
+            Cost = Wire.ReadMap(json["cost"]!, item => (long)item);
+            Pity = json.Field("pity") is { } @pity ? (long)@pity : default(long?);
+            SinceRare = (long)json["since_rare"]!;
+            RareChance = new Chances(json["rare_chance"]!);
+            Prizes = Wire.ReadList(json["prizes"]!, item => new PrizeOdds(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        public string Draw { get; }
+
+        public IReadOnlyDictionary<string, long> Cost { get; }
+
+        /// <summary>The pull with this number since a rare prize is rare. Null if there is no such promise.</summary>
+        public long? Pity { get; }
+
+        /// <summary>How many pulls the player has made since their last rare prize.</summary>
+        public long SinceRare { get; }
+
+        /// <summary>Of any rare prize.</summary>
+        public Chances RareChance { get; }
+
+        public IReadOnlyList<PrizeOdds> Prizes { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>The prize of a pull.</summary>
+    public sealed class PulledReply : Received
+    {
+        internal PulledReply(JToken json) : base(json)
+        {
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Rare = (bool)json["rare"]!;
+        }
+
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        public bool Rare { get; }
+    }
+
+    /// <summary>One of a player's pulls.</summary>
+    public sealed class Pull : Received
+    {
+        internal Pull(JToken json) : base(json)
+        {
+            Draw = ((string)json["draw"]!)!;
+            Number = (long)json["number"]!;
+            Ts = (long)json["ts"]!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Rare = (bool)json["rare"]!;
+        }
+
+        public string Draw { get; }
+
+        /// <summary>Counts the player's pulls of the draw from 1.</summary>
+        public long Number { get; }
+
+        /// <summary>When it was made, in Unix milliseconds.</summary>
+        public long Ts { get; }
+
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        public bool Rare { get; }
+    }
+
+    /// <summary>A page of a player's pulls of one draw.</summary>
+    public sealed class PullPageReply : Received
+    {
+        internal PullPageReply(JToken json) : base(json)
+        {
+            Pulls = Wire.ReadList(json["pulls"]!, item => new Pull(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>Newest first.</summary>
+        public IReadOnlyList<Pull> Pulls { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>One mail in a player's mailbox.</summary>
+    public sealed class Mail : Received
+    {
+        internal Mail(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Source = ((string)json["source"]!)!;
+            Text = ((string)json["text"]!)!;
+            Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
+            Claimed = (bool)json["claimed"]!;
+            Ts = (long)json["ts"]!;
+            Expires = json.Field("expires") is { } @expires ? (long)@expires : default(long?);
+        }
+
+        public string Id { get; }
+
+        /// <summary><c>backend</c>, or <c>match</c> or <c>season</c> for a reward that found the player's inventory full. One of <c>LedgerSource</c>.</summary>
+        public string Source { get; }
+
+        /// <summary>Unless it is the backend's, this names the match or the board's period, as in <c>season:weekly:week-2027-03-22</c>.</summary>
+        public string Text { get; }
+
+        /// <summary>Empty if it has none.</summary>
+        public IReadOnlyDictionary<string, long> Reward { get; }
+
+        public bool Claimed { get; }
+
+        /// <summary>When it was sent, in Unix milliseconds.</summary>
+        public long Ts { get; }
+
+        /// <summary>When it leaves the mailbox. Null if it waits to be claimed.</summary>
+        public long? Expires { get; }
+    }
+
+    /// <summary>A page of mail.</summary>
+    public sealed class MailPageReply : Received
+    {
+        internal MailPageReply(JToken json) : base(json)
+        {
+            Mail = Wire.ReadList(json["mail"]!, item => new Mail(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>Newest first.</summary>
+        public IReadOnlyList<Mail> Mail { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>An offer from one player to another.</summary>
+    public sealed class Trade : Received
+    {
+        internal Trade(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            From = new User(json["from"]!);
+            To = new User(json["to"]!);
+            Give = Wire.ReadMap(json["give"]!, item => (long)item);
+            Take = Wire.ReadMap(json["take"]!, item => (long)item);
+            State = ((string)json["state"]!)!;
+            Ts = (long)json["ts"]!;
+            Expires = (long)json["expires"]!;
+        }
+
+        public string Id { get; }
+
+        public User From { get; }
+
+        public User To { get; }
+
+        /// <summary>What <c>from</c> gives.</summary>
+        public IReadOnlyDictionary<string, long> Give { get; }
+
+        /// <summary>What <c>from</c> gets.</summary>
+        public IReadOnlyDictionary<string, long> Take { get; }
+
+        /// <summary>One of <c>TradeState</c>.</summary>
+        public string State { get; }
+
+        /// <summary>When it was offered, in Unix milliseconds.</summary>
+        public long Ts { get; }
+
+        /// <summary>When it can no longer be accepted.</summary>
+        public long Expires { get; }
+    }
+
+    /// <summary>A page of the trades from and to a player.</summary>
+    public sealed class TradePageReply : Received
+    {
+        internal TradePageReply(JToken json) : base(json)
+        {
+            Trades = Wire.ReadList(json["trades"]!, item => new Trade(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>Newest first.</summary>
+        public IReadOnlyList<Trade> Trades { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>The trade that a request has made or closed.</summary>
+    public sealed class TradeIdReply : Received
+    {
+        internal TradeIdReply(JToken json) : base(json)
+        {
+            Trade = ((string)json["trade"]!)!;
+        }
+
+        /// <summary>Its id.</summary>
+        public string Trade { get; }
+    }
+
     /// <summary>A mute or a ban that is in force.</summary>
     public sealed class Sanction : Received
     {
@@ -2271,5 +2815,45 @@ namespace Lobbyd
 
         /// <summary>The ids of the rows that have left.</summary>
         public IReadOnlyList<string> Remove { get; }
+    }
+
+    /// <summary>Some of the user's counts have changed, on any device or by the backend. Keep a count unless you have it from a higher <c>version</c>.</summary>
+    public sealed class ItemUpdateEvent : Received
+    {
+        internal ItemUpdateEvent(JToken json) : base(json)
+        {
+            Items = Wire.ReadMap(json["items"]!, item => (long)item);
+            Version = (long)json["version"]!;
+        }
+
+        /// <summary>The counts that changed, by item. A count may be 0.</summary>
+        public IReadOnlyDictionary<string, long> Items { get; }
+
+        /// <summary>As in <c>item.list</c>.</summary>
+        public long Version { get; }
+    }
+
+    /// <summary>The user's mailbox may have changed. Read it again with <c>mail.list</c>.</summary>
+    public sealed class MailUpdateEvent : Received
+    {
+        internal MailUpdateEvent(JToken json) : base(json)
+        {
+        }
+    }
+
+    /// <summary>The user's quests may have changed. Read them again with <c>quest.list</c>.</summary>
+    public sealed class QuestUpdateEvent : Received
+    {
+        internal QuestUpdateEvent(JToken json) : base(json)
+        {
+        }
+    }
+
+    /// <summary>The user's trades may have changed. Read them again with <c>trade.list</c>.</summary>
+    public sealed class TradeUpdateEvent : Received
+    {
+        internal TradeUpdateEvent(JToken json) : base(json)
+        {
+        }
     }
 }

@@ -39,7 +39,7 @@ namespace Lobbyd
         /// <summary>A JWT for the account, as <c>hello</c> takes it.</summary>
         public string Token { get; set; }
 
-        /// <summary>Whose friends, scores, card, ratings and saves stay, if both the guest and the account have some. The other's are deleted, except that the account keeps each rating unless the guest's rests on more matches. One of <c>LinkSide</c>.</summary>
+        /// <summary>Whose friends, scores, card, ratings, saves, items, streaks and quests stay, if both the guest and the account have some. The other's are deleted, except that the account keeps each rating unless the guest's rests on more matches. One of <c>LinkSide</c>.</summary>
         public string? Keep { get; set; }
 
         public string? Nonce { get; set; }
@@ -1937,6 +1937,429 @@ namespace Lobbyd
             var json = new JObject();
             json["key"] = Key;
             if (IfVersion is { } @ifVersion) json["if_version"] = @ifVersion;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>item.catalog</c>.</summary>
+    public sealed class ItemCatalogRequest
+    {
+        public ItemCatalogRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>checkin.calendar</c>.</summary>
+    public sealed class CheckinCalendarRequest
+    {
+        public CheckinCalendarRequest(string @checkin)
+        {
+            Checkin = @checkin;
+        }
+
+        /// <summary>The check-in's name in the settings.</summary>
+        public string Checkin { get; set; }
+
+        /// <summary>As in <c>2027-03</c>. The default is the month of <c>today</c>.</summary>
+        public string? Month { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["checkin"] = Checkin;
+            if (Month is { } @month) json["month"] = @month;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>checkin.claim</c>.</summary>
+    public sealed class CheckinClaimRequest
+    {
+        public CheckinClaimRequest(string @checkin)
+        {
+            Checkin = @checkin;
+        }
+
+        /// <summary>The check-in's name in the settings.</summary>
+        public string Checkin { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["checkin"] = Checkin;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>quest.list</c>.</summary>
+    public sealed class QuestListRequest
+    {
+        public QuestListRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>quest.claim</c>.</summary>
+    public sealed class QuestClaimRequest
+    {
+        public QuestClaimRequest(string @quest)
+        {
+            Quest = @quest;
+        }
+
+        /// <summary>The quest's name in the settings.</summary>
+        public string Quest { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["quest"] = Quest;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>shop.list</c>.</summary>
+    public sealed class ShopListRequest
+    {
+        public ShopListRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>shop.buy</c>.</summary>
+    public sealed class ShopBuyRequest
+    {
+        public ShopBuyRequest(string @offer)
+        {
+            Offer = @offer;
+        }
+
+        /// <summary>The offer's name in the settings.</summary>
+        public string Offer { get; set; }
+
+        /// <summary>How many times to buy it, all or none: 1 by default.</summary>
+        public long? Count { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["offer"] = Offer;
+            if (Count is { } @count) json["count"] = @count;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>draw.list</c>.</summary>
+    public sealed class DrawListRequest
+    {
+        public DrawListRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>draw.odds</c>.</summary>
+    public sealed class DrawOddsRequest
+    {
+        public DrawOddsRequest(string @draw)
+        {
+            Draw = @draw;
+        }
+
+        /// <summary>The draw's name in the settings.</summary>
+        public string Draw { get; set; }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["draw"] = Draw;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>draw.pull</c>.</summary>
+    public sealed class DrawPullRequest
+    {
+        public DrawPullRequest(string @draw)
+        {
+            Draw = @draw;
+        }
+
+        /// <summary>The draw's name in the settings.</summary>
+        public string Draw { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["draw"] = Draw;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>draw.history</c>.</summary>
+    public sealed class DrawHistoryRequest
+    {
+        public DrawHistoryRequest(string @draw)
+        {
+            Draw = @draw;
+        }
+
+        /// <summary>The draw's name in the settings.</summary>
+        public string Draw { get; set; }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["draw"] = Draw;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>code.redeem</c>.</summary>
+    public sealed class CodeRedeemRequest
+    {
+        public CodeRedeemRequest(string @code)
+        {
+            Code = @code;
+        }
+
+        /// <summary>As the player typed it. Letter case, spaces and hyphens do not count.</summary>
+        public string Code { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["code"] = Code;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>mail.list</c>.</summary>
+    public sealed class MailListRequest
+    {
+        public MailListRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>mail.claim</c>.</summary>
+    public sealed class MailClaimRequest
+    {
+        public MailClaimRequest(string @mail)
+        {
+            Mail = @mail;
+        }
+
+        /// <summary>The mail's <c>id</c>.</summary>
+        public string Mail { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["mail"] = Mail;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>trade.list</c>.</summary>
+    public sealed class TradeListRequest
+    {
+        public TradeListRequest()
+        {
+        }
+
+        /// <summary>True also lists the trades that are no longer open. Each is kept until 30 days after its <c>expires</c>.</summary>
+        public bool? Closed { get; set; }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Closed is { } @closed) json["closed"] = @closed;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>trade.offer</c>.</summary>
+    public sealed class TradeOfferRequest
+    {
+        public TradeOfferRequest(string @user)
+        {
+            User = @user;
+        }
+
+        /// <summary>The player who can accept it.</summary>
+        public string User { get; set; }
+
+        /// <summary>What the caller gives, by item: at most 100 items.</summary>
+        public IReadOnlyDictionary<string, long>? Give { get; set; }
+
+        /// <summary>What the caller gets. One of the two may be empty.</summary>
+        public IReadOnlyDictionary<string, long>? Take { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Give is { } @give) json["give"] = Wire.WriteMap(@give, item => item);
+            if (Take is { } @take) json["take"] = Wire.WriteMap(@take, item => item);
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>trade.accept</c>.</summary>
+    public sealed class TradeAcceptRequest
+    {
+        public TradeAcceptRequest(string @trade)
+        {
+            Trade = @trade;
+        }
+
+        /// <summary>The trade's id.</summary>
+        public string Trade { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["trade"] = Trade;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>trade.cancel</c>.</summary>
+    public sealed class TradeCancelRequest
+    {
+        public TradeCancelRequest(string @trade)
+        {
+            Trade = @trade;
+        }
+
+        /// <summary>The trade's id.</summary>
+        public string Trade { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["trade"] = Trade;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }

@@ -42,6 +42,7 @@ namespace Lobbyd.Internal
                 case LobbyDeltaEvent delta: LiveList(delta.Bucket)?.Receive(delta); break;
                 case BoardSnapshotEvent snapshot: LiveBoard(snapshot.Board)?.Receive(snapshot); break;
                 case BoardDeltaEvent delta: LiveBoard(delta.Board)?.Receive(delta); break;
+                case ItemUpdateEvent update: subscriptions.Inventory?.Receive(update); break;
                 case RoomStateEvent state: seat.Show(state.Room); break;
                 case RoomLeftEvent left: seat.Leave(left.Room); break;
                 case RoomTicketEvent: seat.Keep(new Ticket(frame)); break;

@@ -20,6 +20,8 @@ namespace Lobbyd.Internal
 
         public event Action<JObject>? PresenceRestored;
 
+        public Inventory? Inventory => byTopic.GetValueOrDefault(Inventory.Op) as Inventory;
+
         public ChatChannel? Channel(string? name) => byTopic.GetValueOrDefault("chat.join " + name) as ChatChannel;
 
         public RoomList? List(string? bucket) => byTopic.GetValueOrDefault("lobby.watch " + bucket) as RoomList;
@@ -28,11 +30,11 @@ namespace Lobbyd.Internal
 
         public void Track(Request request)
         {
-            var topic = request.Topic = Topics.Of(request.Op, request.Fields);
+            var topic = request.Topic ??= Topics.Of(request.Op, request.Fields);
             if (topic == null) return;
             if (Topics.Ends(request.Op))
             {
-                if (byTopic.Remove(topic, out var left)) left.IsLive = false;
+                Forget(topic);
                 return;
             }
             var subscription = request.Subscription = byTopic[topic] = byTopic.GetValueOrDefault(topic) ?? Create(request);
@@ -61,11 +63,7 @@ namespace Lobbyd.Internal
 
         public void Suspend()
         {
-            foreach (var subscription in byTopic.Values)
-            {
-                subscription.IsLive = false;
-                subscription.Restoring.Reset();
-            }
+            foreach (var subscription in byTopic.Values) subscription.Suspend();
         }
 
         public void Clear()
@@ -84,8 +82,19 @@ namespace Lobbyd.Internal
             "chat.join" => new ChatChannel(dispatcher, (string?)request.Fields["channel"] ?? ""),
             "lobby.watch" => new RoomList(dispatcher, (string?)request.Fields["bucket"] ?? ""),
             "board.watch" => new Leaderboard(dispatcher, (string?)request.Fields["board"] ?? ""),
+            Inventory.Op => new Inventory(dispatcher, Close),
             _ => new Subscription(dispatcher),
         };
+
+        private void Close(Inventory inventory)
+        {
+            if (Inventory == inventory) Forget(Inventory.Op);
+        }
+
+        private void Forget(string topic)
+        {
+            if (byTopic.Remove(topic, out var left)) left.IsLive = false;
+        }
 
         private void Restore(Link link, string topic, Subscription subscription, Request request)
         {

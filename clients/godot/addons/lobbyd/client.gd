@@ -492,6 +492,124 @@ func save_delete(key: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("save.delete", {"key": key}, true, options)
 
 
+## Reads the caller's items. Changes arrive unasked as `item.update`.
+func item_list() -> LobbydResult:
+	return await _request("item.list", {}, false)
+
+
+## Lists the game's items, with the most that a player can hold of each, and whether it can be
+## traded.
+## Options: `cursor`, `limit`.
+func item_catalog(options: Dictionary = {}) -> LobbydResult:
+	return await _request("item.catalog", {}, false, options)
+
+
+## Reads where the caller stands in each of the game's daily check-ins.
+func checkin_list() -> LobbydResult:
+	return await _request("checkin.list", {}, false)
+
+
+## Reads one month of a check-in, with the days on which the caller claimed it.
+## Options: `month`.
+func checkin_calendar(checkin: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("checkin.calendar", {"checkin": checkin}, false, options)
+
+
+## Claims today's reward of a check-in. The second time in a day, it gives `conflict`.
+func checkin_claim(checkin: String) -> LobbydResult:
+	return await _request("checkin.claim", {"checkin": checkin}, true)
+
+
+## Lists the game's quests, with the caller's progress.
+## Options: `cursor`, `limit`.
+func quest_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("quest.list", {}, false, options)
+
+
+## Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it
+## is claimed.
+func quest_claim(quest: String) -> LobbydResult:
+	return await _request("quest.claim", {"quest": quest}, true)
+
+
+## Lists the shop's offers, with the caller's purchases and the stock that is left.
+## Options: `cursor`, `limit`.
+func shop_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("shop.list", {}, false, options)
+
+
+## Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the
+## stock is in the way.
+## Options: `count`.
+func shop_buy(offer: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("shop.buy", {"offer": offer}, true, options)
+
+
+## Lists the game's draws.
+## Options: `cursor`, `limit`.
+func draw_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("draw.list", {}, false, options)
+
+
+## Reads the chance of each of a draw's prizes, with and without pity.
+## Options: `cursor`, `limit`.
+func draw_odds(draw: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("draw.odds", {"draw": draw}, false, options)
+
+
+## Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for
+## every prize.
+func draw_pull(draw: String) -> LobbydResult:
+	return await _request("draw.pull", {"draw": draw}, true)
+
+
+## Lists the caller's pulls of a draw, newest first.
+## Options: `cursor`, `limit`.
+func draw_history(draw: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("draw.history", {"draw": draw}, false, options)
+
+
+## Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one
+## that is used.
+func code_redeem(code: String) -> LobbydResult:
+	return await _request("code.redeem", {"code": code}, true)
+
+
+## Lists the caller's mail, newest first.
+## Options: `cursor`, `limit`.
+func mail_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("mail.list", {}, false, options)
+
+
+## Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30
+## more days.
+func mail_claim(mail: String) -> LobbydResult:
+	return await _request("mail.claim", {"mail": mail}, true)
+
+
+## Lists the open offers from and to the caller, newest first.
+## Options: `closed`, `cursor`, `limit`.
+func trade_list(options: Dictionary = {}) -> LobbydResult:
+	return await _request("trade.list", {}, false, options)
+
+
+## Offers another player a trade. Nothing moves until they accept it, and the offer cannot be
+## changed.
+## Options: `give`, `take`.
+func trade_offer(user: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("trade.offer", {"user": user}, true, options)
+
+
+## Accepts an offer to the caller. Both sides move, or neither does.
+func trade_accept(trade: String) -> LobbydResult:
+	return await _request("trade.accept", {"trade": trade}, true)
+
+
+## Cancels an offer from the caller, or declines one to them.
+func trade_cancel(trade: String) -> LobbydResult:
+	return await _request("trade.cancel", {"trade": trade}, true)
+
+
 ## Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators
 ## only.
 ## Options: `reason`.

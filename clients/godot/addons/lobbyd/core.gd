@@ -143,6 +143,11 @@ func watch_board(board: String, options: Dictionary = {}) -> LobbydLeaderboard:
 	return _subscribe("board.watch", options.merged({"board": board}, true))
 
 
+## Keeps the player's items. Until it is closed, this lists them anew in the same object.
+func watch_inventory() -> LobbydInventory:
+	return _subscribe("item.list", {})
+
+
 func _subscribe(op: String, fields: Dictionary) -> LobbydSubscription:
 	var request := Request.new(op, fields)
 	var subscription := _subscriptions.track(request)
@@ -235,6 +240,8 @@ func _on_welcomed(welcome: Dictionary) -> void:
 	if is_replaced and had_user:
 		_outbox.fail_sent_changes()
 	# A handler of any of these steps may close the client.
+	if is_replaced and _subscriptions.inventory():
+		_subscriptions.inventory()._clear()
 	var was_leaving := _outbox.has_tried("room.leave") or _outbox.has_tried("queue.join")
 	var party_reason := _why_ended("party.leave")
 	var entry_reason := "matched" if _is_matched(welcome) else _why_ended("queue.leave")

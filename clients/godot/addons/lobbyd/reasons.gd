@@ -39,7 +39,7 @@ const FILTERED_WORD := "filtered_word"
 const YOURSELF := "yourself"
 ## The server's settings leave this feature off.
 const FEATURE_OFF := "feature_off"
-## The connection sends requests too fast, or the user reads past matches too fast.
+## The connection sends requests too fast, or the user asks for past matches or rewards too fast.
 const TOO_MANY_REQUESTS := "too_many_requests"
 ## The user has too many connections.
 const TOO_MANY_CONNECTIONS := "too_many_connections"
@@ -265,6 +265,51 @@ const SHARED_FULL := "shared_full"
 const SAVE_CHANGED := "save_changed"
 ## The user's saves would have too many keys or bytes.
 const SAVES_FULL := "saves_full"
+## The game has no such item.
+const UNKNOWN_ITEM := "unknown_item"
+## The user has too little of an item.
+const NOT_ENOUGH_ITEMS := "not_enough_items"
+## The user would have more of an item than its `max`. What was refused can be claimed once there is
+## room.
+const INVENTORY_FULL := "inventory_full"
+## The game has no such check-in.
+const NO_SUCH_CHECKIN := "no_such_checkin"
+## The game has no such quest.
+const NO_SUCH_QUEST := "no_such_quest"
+## The shop has no such offer.
+const NO_SUCH_SHOP_OFFER := "no_such_shop_offer"
+## The game has no such draw.
+const NO_SUCH_DRAW := "no_such_draw"
+## The user has claimed this already.
+const ALREADY_CLAIMED := "already_claimed"
+## The quest has not reached its `count`.
+const QUEST_INCOMPLETE := "quest_incomplete"
+## The user may not buy so many more of the offer.
+const PURCHASE_LIMIT := "purchase_limit"
+## The offer has too little stock left.
+const SOLD_OUT := "sold_out"
+## There is no such code or batch of codes.
+const NO_SUCH_CODE := "no_such_code"
+## The code has expired or been withdrawn.
+const CODE_EXPIRED := "code_expired"
+## Somebody has redeemed this code, which is for one use.
+const CODE_USED := "code_used"
+## The shared code has reached its `max_uses`.
+const CODE_USED_UP := "code_used_up"
+## Another shared code that is in force reads the same.
+const CODE_TAKEN := "code_taken"
+## The user has no such mail, or it has expired.
+const NO_SUCH_MAIL := "no_such_mail"
+## The caller has no such trade, or is not the one who may accept it.
+const NO_SUCH_TRADE := "no_such_trade"
+## An item of the trade is not `tradable`.
+const NOT_TRADABLE := "not_tradable"
+## The trade has been accepted or cancelled, or has expired.
+const TRADE_CLOSED := "trade_closed"
+## The other user no longer has what they offered, or has no room for what they asked for.
+const TRADE_UNMET := "trade_unmet"
+## The caller has too many open offers.
+const TOO_MANY_TRADES := "too_many_trades"
 ## The message is the backend's, and cannot be reported.
 const GAME_MESSAGE := "game_message"
 ## Too many reports await a moderator.

@@ -27,5 +27,9 @@ func _fields_to_send(fields: Dictionary) -> Dictionary:
 	return fields
 
 
+func _suspend() -> void:
+	is_live = false
+
+
 func _receive(_event: Dictionary) -> void:
 	pass

@@ -18,11 +18,15 @@ static func concerns(op: String) -> bool:
 
 
 static func key_of(op: String, fields: Dictionary) -> String:
-	return "%s %s" % [op, fields.get(Topics.SUBJECTS[op], "")]
+	return "%s %s" % [op, fields.get(Topics.SUBJECTS.get(op, ""), "")]
 
 
 func find(op: String, fields: Dictionary) -> LobbydSubscription:
 	return _by_key.get(key_of(op, fields))
+
+
+func inventory() -> LobbydInventory:
+	return find("item.list", {})
 
 
 ## Null for a request that ends a subscription.
@@ -42,7 +46,7 @@ func track(request: Request) -> LobbydSubscription:
 
 func suspend() -> void:
 	for subscription: LobbydSubscription in _by_key.values():
-		subscription.is_live = false
+		subscription._suspend()
 
 
 func renewals() -> Array[Request]:
@@ -65,6 +69,8 @@ func admits(event: Dictionary, route: Callable) -> bool:
 
 
 func receive(event: Dictionary) -> void:
+	if event.ev == "item.update" and inventory():
+		inventory()._receive(event)
 	var op: String = "chat.join" if event.has("channel") else event.ev.get_slice(".", 0) + ".watch"
 	if op not in Topics.SUBJECTS:
 		return
@@ -81,7 +87,7 @@ func clear() -> void:
 	_by_key.clear()
 
 
-static func _create(op: String) -> LobbydSubscription:
+func _create(op: String) -> LobbydSubscription:
 	match op:
 		"chat.join":
 			return LobbydChannel.new()
@@ -89,7 +95,14 @@ static func _create(op: String) -> LobbydSubscription:
 			return LobbydRoomList.new()
 		"board.watch":
 			return LobbydLeaderboard.new()
+		"item.list":
+			return LobbydInventory.new(_close_inventory)
 	return LobbydSubscription.new()
+
+
+func _close_inventory(closed: LobbydInventory) -> void:
+	if closed == inventory():
+		_forget(key_of("item.list", {}))
 
 
 func _renewal(key: String) -> Request:
