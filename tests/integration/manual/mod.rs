@@ -2,6 +2,7 @@
 
 mod database;
 mod exchange;
+mod items;
 mod ratings;
 mod servers;
 
