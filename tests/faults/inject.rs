@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::future::select_all;
 use tokio::time::{sleep, timeout};
 
+use crate::economy::GRANT_MARKER;
 use crate::lasting::SAVE_MARKER;
 use crate::record::{Time, Weather, now};
 use crate::schedule::{DatabaseFault, Fault, LinkFault, NodeFault, RedisFault};
@@ -68,6 +69,9 @@ pub async fn strike_node(
             catch_commit(links, BATCH_MARKER).await.zip(Some("kills at a batch's commit"))
         }
         NodeFault::KillSaveCommitting => catch_commit(links, SAVE_MARKER).await.zip(Some("kills at a save's commit")),
+        NodeFault::KillGrantCommitting => {
+            catch_commit(links, GRANT_MARKER).await.zip(Some("kills at a grant's commit"))
+        }
         _ => None,
     };
     let victim = caught.map_or(fault.dice % hosts.len(), |(node, _)| node);
@@ -75,7 +79,7 @@ pub async fn strike_node(
     let Host { node, launch, earlier_logs } = &mut hosts[victim];
     match fault.kind {
         NodeFault::Kill => node.kill(),
-        NodeFault::KillBatchCommitting | NodeFault::KillSaveCommitting => {
+        NodeFault::KillBatchCommitting | NodeFault::KillSaveCommitting | NodeFault::KillGrantCommitting => {
             node.kill();
             near_postgres(links).for_each(Proxy::heal);
         }

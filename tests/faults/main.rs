@@ -6,7 +6,9 @@
 mod support;
 
 mod backend;
+mod caller;
 mod check;
+mod economy;
 mod gamer;
 mod inject;
 mod lasting;
@@ -50,6 +52,19 @@ async fn seeded_faults_break_no_promise() {
     let social = ["unread counts compared", "invitations traced", "pairs of friends compared"];
     let backend = ["jobs run", "jobs cancelled in good time", "results delivered"];
     let lasting = ["lasting values read", "saves written", "users erased", "guests linked", "values compared with SQL"];
+    let items = [
+        "backend grants traced",
+        "redeemed codes traced",
+        "purchases traced",
+        "check-ins traced",
+        "quest rewards traced",
+        "mail rewards traced",
+        "pulls traced",
+        "sides of trades traced",
+        "lost races traced",
+        "views of items compared",
+    ];
+    let in_sql = engine.map_or(Vec::new(), |_| [&lasting[..], &items].concat());
     let relayed = [
         "last moves awaited",
         "increments acknowledged",
@@ -57,7 +72,7 @@ async fn seeded_faults_break_no_promise() {
         "results that reached a player",
     ];
     let ranked = ["ranked offers accepted", "ranked matches traced", "lost servers noticed", "ratings audited"];
-    let figures = [&lobby[..], &social, &backend, &relayed, &ranked, engine.map_or(&[], |_| &lasting)].concat();
+    let figures = [&lobby[..], &social, &backend, &relayed, &ranked, &in_sql].concat();
     // What came before a failover cannot be checked, and a rare move may not have been made since.
     for _ in 0..MOST_CALM_ROUNDS {
         if !figures.iter().all(|figure| run.has_counted(figure)) {
@@ -93,7 +108,11 @@ async fn nothing_that_lasts_is_lost_to_an_outage_a_kill_at_a_commit_or_a_wipe_du
     }
     let mut run = Run::start(Topology::Single, Some(Engine::Postgres), 1, "database").await;
     let database = vec![fault(DatabaseFault::KillDatabase, 0, 2500)];
-    let nodes = vec![fault(NodeFault::KillSaveCommitting, 3500, 100), fault(NodeFault::KillBatchCommitting, 0, 100)];
+    let nodes = vec![
+        fault(NodeFault::KillSaveCommitting, 3500, 100),
+        fault(NodeFault::KillBatchCommitting, 0, 100),
+        fault(NodeFault::KillGrantCommitting, 0, 100),
+    ];
     let redis = vec![fault(RedisFault::WipeRedisTwice, 7000, 0)];
 
     run.play(&Round { database, nodes, redis, ..Round::default() }).await;

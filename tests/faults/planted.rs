@@ -146,18 +146,21 @@ async fn old_data_that_a_wipe_loses_because_sql_lacks_it_is_caught() {
     let tables = ["cards", "relations", "sanctions", "saves", "erasures", "revocations"];
     let deletions = tables.map(|table| format!("DELETE FROM {table};")).concat();
     run.stack.database().run(&format!("{deletions} UPDATE scores SET score = score + 1000")).await;
+    run.stack.database().run("DELETE FROM ledger WHERE number = 1").await;
     run.stack.redis.run(&["FLUSHALL"]).await;
     let weather = Weather { losses: vec![0..=now()], ..Weather::default() };
     run.fall_still().await;
 
-    expect_caught_in(&weather, run, &[EmptyRead, WrongValue, BannedUserLetIn, SaveLost, ErasureUndone, LinkLost]).await;
+    let lasting = [EmptyRead, WrongValue, BannedUserLetIn, SaveLost, ErasureUndone, LinkLost];
+    expect_caught_in(&weather, run, &[&lasting[..], &[GrantLost, LedgerUnbalanced]].concat()).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn a_halt_that_is_blamed_on_the_database_and_rows_that_change_by_themselves_are_caught() {
+async fn a_halt_that_is_blamed_on_the_database_lost_item_updates_and_rows_that_change_are_caught() {
     let mut run = with_database("halt").await;
     let began = now();
 
+    lose(&run, "item.update");
     run.links[0].to_redis.refuse();
     run.hosts[0].node.becomes_unready().await;
     // The length of the fault. Players who are on that node cannot play on until it ends.
@@ -166,6 +169,8 @@ async fn a_halt_that_is_blamed_on_the_database_and_rows_that_change_by_themselve
     let weather = Weather { database_away: vec![began..=now()], cleared: now(), ..Weather::default() };
     run.fall_still().await;
     run.stack.database().run("UPDATE saves SET version = version + 1; UPDATE scores SET score = score + 1").await;
+    let copy = "SELECT user_id, 1000, item, gained, spent, entry_id, source, reason, created_at FROM ledger";
+    run.stack.database().run(&format!("INSERT INTO ledger {copy} WHERE number = 1")).await;
 
-    expect_caught_in(&weather, run, &[PlayStopped, NotReady, SaveDoubled, SqlDiffers]).await;
+    expect_caught_in(&weather, run, &[PlayStopped, NotReady, SaveDoubled, SqlDiffers, GrantDoubled, StaleItems]).await;
 }

@@ -1,5 +1,6 @@
 //! What clients write down, and the little that the checker is told of the faults.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -108,6 +109,59 @@ pub enum Seen {
         asked: Time,
         is_ready: bool,
     },
+    /// How an operation on items ended, after all its attempts. The reply is null if none was heard.
+    Settled {
+        intent: Intent,
+        reply: Value,
+        is_repeated: bool,
+    },
+    /// At an audit: each user's items as a node serves them, and the whole ledger as SQL has it.
+    Counted {
+        inventories: BTreeMap<String, Value>,
+        ledger: Vec<Entry>,
+    },
+}
+
+/// Amounts by item.
+pub type Counts = BTreeMap<String, i64>;
+
+/// An entry of the ledger.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Entry {
+    pub user: String,
+    pub number: u64,
+    pub id: String,
+    pub reason: String,
+    pub ts: Time,
+    pub add: Counts,
+}
+
+/// What an operation must write in the ledger if it succeeds.
+#[derive(Clone, Serialize)]
+pub struct Intent {
+    /// The reason of its entries. An operation that has none gives its own name.
+    pub reason: String,
+    /// The user and the amounts of each entry. The amounts are null for a pull whose prize was not heard.
+    pub effects: Vec<(String, Value)>,
+    /// How many entries with this reason the whole ledger may have.
+    pub most_entries: Option<usize>,
+    pub is_once_per_user: bool,
+}
+
+impl Intent {
+    pub fn new(reason: String) -> Self {
+        Self { reason, effects: Vec::new(), most_entries: None, is_once_per_user: false }
+    }
+
+    /// Of something that each user can have once.
+    pub fn claim(reason: String, most_entries: Option<usize>) -> Self {
+        Self { most_entries, is_once_per_user: true, ..Self::new(reason) }
+    }
+
+    pub fn adding(mut self, user: &str, add: Value) -> Self {
+        self.effects.push((user.into(), add));
+        self
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

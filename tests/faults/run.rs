@@ -16,6 +16,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::backend::{Backend, SCHEDULER, Scheduler};
 use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
+use crate::economy::{self, Economy};
 use crate::gamer::{GAMERS, GROUP, Gamer};
 use crate::inject::{Host, Links, PostgresLinks, strike_database, strike_link, strike_node, strike_redis};
 use crate::lasting::Lasting;
@@ -59,8 +60,9 @@ pub struct Run {
     gamers: Vec<Gamer>,
     _game_servers: JoinSet<()>,
     scheduler: Scheduler,
-    /// Only with a database.
+    /// These two only with a database.
     lasting: Option<Lasting>,
+    economy: Option<Economy>,
     pub stack: Stack,
     pub links: Vec<Links>,
     pub hosts: Vec<Host>,
@@ -93,9 +95,14 @@ impl Run {
         let setup = Setup { replicas: topology != Topology::Single, ..Setup::plain(topology) };
         let (stack, ports) = (Stack::of(setup, engine, SETTINGS).await, [(); NODES].map(|()| Port::reserve()));
         let backend = Backend::start().await;
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
+        fs::create_dir_all(&folder).unwrap();
+        let settings_file = folder.join(format!("{name}.toml"));
+        fs::write(&settings_file, engine.map(|_| economy::settings::as_toml()).unwrap_or_default()).unwrap();
         let start_node = async |port: &Port| {
             let (to_redis, from_clients) = (stack.redis.proxy().await.0, Proxy::start(port.address()).await);
             let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&to_redis));
+            let launch = launch.args(&["--config", settings_file.to_str().unwrap()]);
             let settings = ranked::SETTINGS.iter().filter(|_| is_ranked);
             let launch = settings.fold(launch, |launch, (key, value)| launch.set(key, value));
             let (mut launch, mut to_postgres) = (backend.attach(launch), None);
@@ -140,16 +147,16 @@ impl Run {
             let Player { rng, doors, .. } = player(SERVERS + number);
             GameServer::new(number, doors, journal(SERVERS)).live(rng)
         };
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
-        fs::create_dir_all(&folder).unwrap();
         let mut checker = Checker::default();
         checker.has_database = engine.is_some();
         let lasting = engine.map(|_| Lasting::start(player(0).doors, phase.subscribe(), seed));
-        let lasting = OptionFuture::from(lasting).await;
+        let economy = engine.map(|_| Economy::start(player(0).doors, phase.subscribe(), &journals, seed));
+        let (lasting, economy) = tokio::join!(OptionFuture::from(lasting), OptionFuture::from(economy));
         let mut players: JoinSet<()> = (0..PLAYERS).map(|client| player(client).live()).collect();
         players.extend(RANKED.filter(|_| is_ranked).map(ranked_player));
         Self {
             lasting,
+            economy,
             gamers: GAMERS.map(gamer).collect(),
             players,
             _game_servers: (0..REGIONS.len()).filter(|_| is_ranked).map(game_server).collect(),
@@ -240,6 +247,7 @@ impl Run {
     pub async fn fall_still(&mut self) {
         self.phase.send_replace(Phase::Still { round: self.round });
         OptionFuture::from(self.lasting.as_ref().map(Lasting::becomes_idle)).await;
+        OptionFuture::from(self.economy.as_ref().map(Economy::becomes_idle)).await;
         sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
     }
 
@@ -255,6 +263,9 @@ impl Run {
         let node = self.round % NODES;
         let surveyed = survey(&self.surveyor, node, self.hosts[node].node.address).await;
         self.surveyor.note(Seen::Closed(format!("{surveyed:?}")));
+        if let Some(economy) = &self.economy {
+            economy.audit(self.stack.database(), self.round as u64).await;
+        }
 
         let records: Vec<_> = self.records.try_iter().collect();
         let of_backend: Vec<_> = self.scheduler.records.try_iter().collect();

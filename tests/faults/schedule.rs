@@ -18,6 +18,8 @@ pub enum NodeFault {
     KillBatchCommitting,
     /// The same, with a save.
     KillSaveCommitting,
+    /// The same, with a grant of items.
+    KillGrantCommitting,
 }
 
 #[derive(Clone, Copy, Display, VariantArray)]
@@ -151,7 +153,9 @@ impl Schedule {
         let (commits, database): (&[_], &[_]) = match engine {
             None => (&[], &[]),
             Some(Engine::Sqlite) => (&[], &[DatabaseFault::LockDatabase]),
-            Some(Engine::Postgres) => (&[KillBatchCommitting, KillSaveCommitting], DatabaseFault::VARIANTS),
+            Some(Engine::Postgres) => {
+                (&[KillBatchCommitting, KillSaveCommitting, KillGrantCommitting], DatabaseFault::VARIANTS)
+            }
         };
         Self {
             rng: StdRng::seed_from_u64(seed),

@@ -3,6 +3,7 @@
 mod bystanders;
 mod chat;
 mod database_outage;
+mod economy;
 mod friends;
 mod inboxes;
 mod jobs;
@@ -25,6 +26,7 @@ mod whispers;
 
 pub use report::{Report, Violation};
 
+use crate::economy::DEVICES;
 use crate::gamer::GAMERS;
 use crate::ranked::RANKED;
 use crate::record::{Record, Seen, Time, Weather};
@@ -62,6 +64,7 @@ pub struct Checker {
     inboxes: inboxes::Inboxes,
     friends: friends::Friends,
     lasting: lasting::Lasting,
+    economy: economy::Economy,
     rooms: rooms::Rooms,
     queues: queues::Queues,
     lists: lists::Lists,
@@ -79,6 +82,8 @@ impl Checker {
     /// One round's records in order of time, ending with the audit and the survey.
     pub fn judge(&mut self, records: Vec<Record>, weather: &Weather) {
         self.presence.judge(&records, &mut self.report);
+        let (of_items, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= DEVICES.start);
+        self.economy.judge(&of_items, weather, &mut self.report);
         let (of_ranked, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= RANKED.start);
         self.judge_ranked_play(&of_ranked, weather);
         let (of_gamers, of_players): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| GAMERS.contains(&it.client));

@@ -83,6 +83,23 @@ pub enum Violation {
     PlayStopped,
     /// The same, of `/readyz`.
     NotReady,
+    /// The ledger lacks an acknowledged grant, or an entry that it had at the last audit.
+    GrantLost,
+    GrantDoubled,
+    /// An entry that nobody asked for, or whose request was refused.
+    GrantUnasked,
+    /// More entries than a stock, a code's cap, a user's one claim or a cancelled trade allows.
+    CapExceeded,
+    /// A refusal for which the ledger shows no cause.
+    WronglyRefused,
+    /// A trade that has one side, or whose sides do not cancel out.
+    TradeUnbalanced,
+    CountOutOfRange,
+    /// A ledger that does not add up to its inventory, or that has an id twice.
+    LedgerUnbalanced,
+    /// A count in `item.list` or `item.update` that the user did not have at that version.
+    WrongItemsShown,
+    StaleItems,
 }
 
 #[derive(Default)]

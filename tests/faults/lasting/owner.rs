@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::caller::Call;
+use crate::caller::Call;
 use crate::record::{BANNED, Item, Kind, REVOKED, items, text};
 use crate::support::token;
 

@@ -14,9 +14,9 @@ use crate::support::API_KEY;
 
 /// An erasure may take 20 s.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(25);
-const RETRY_INTERVAL: Duration = Duration::from_millis(250);
+pub const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 /// Longer than any round's faults.
-const GIVE_UP_MS: Time = 60_000;
+pub const GIVE_UP_MS: Time = 60_000;
 
 pub enum Call {
     /// A method with a path, such as `GET /boards`, and a body or null.
@@ -34,15 +34,19 @@ pub struct Outcome {
 
 #[derive(Clone)]
 pub struct Caller {
-    pub http: reqwest::Client,
+    http: reqwest::Client,
     pub doors: Vec<SocketAddr>,
     pub journal: Journal,
 }
 
 impl Caller {
+    pub fn new(doors: Vec<SocketAddr>, journal: Journal) -> Self {
+        Self { http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap(), doors, journal }
+    }
+
     /// Every attempt has the same nonce or `Idempotency-Key`.
     pub async fn insist(&self, rng: &mut StdRng, call: &Call, needs_database: bool) -> Outcome {
-        let key = format!("lasting-{}", rng.random::<u64>());
+        let key = format!("call-{}", rng.random::<u64>());
         self.insist_with(rng, call, &key, needs_database).await
     }
 
