@@ -1,4 +1,4 @@
-//! A backend's connection to the API. Each call is about new users, so that no two changes become one write.
+//! A backend's connection to the API. Each of `CALLS` is about new users, so that no two changes become one write.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -13,6 +13,9 @@ use tokio::{
 use crate::client::PATIENCE;
 
 pub const CALLS: [&str; 3] = ["score", "card", "friend"];
+
+/// Of the players that `bench/items` puts in the database.
+const FIRST_PLAYER: u64 = 76_561_198_000_000_000;
 
 static NEXT_USER: AtomicU64 = AtomicU64::new(0);
 
@@ -36,12 +39,19 @@ impl Backend {
             "friend" => (format!("PUT /api/v1/users/{user}/friends/{}", new_user()), json!({})),
             other => bail!("there is no call {other}"),
         };
-        timeout(PATIENCE, self.call(&route, &body.to_string())).await?
+        timeout(PATIENCE, self.call(&route, "", &body.to_string())).await?
     }
 
-    async fn call(&mut self, route: &str, body: &str) -> Result<()> {
+    /// Gives a coin to any one of the players.
+    pub async fn grant(&mut self, players: u64) -> Result<()> {
+        let route = format!("POST /api/v1/users/{}/items", FIRST_PLAYER + fastrand::u64(..players));
+        let header = format!("idempotency-key: {}\r\n", fastrand::u64(..));
+        timeout(PATIENCE, self.call(&route, &header, r#"{"add":{"coins":1},"reason":"bench"}"#)).await?
+    }
+
+    async fn call(&mut self, route: &str, more_headers: &str, body: &str) -> Result<()> {
         let (key, length) = (&self.key, body.len());
-        let headers = format!("host: lobbyd\r\nauthorization: Bearer {key}\r\ncontent-length: {length}");
+        let headers = format!("{more_headers}host: lobbyd\r\nauthorization: Bearer {key}\r\ncontent-length: {length}");
         self.stream.write_all(format!("{route} HTTP/1.1\r\n{headers}\r\n\r\n{body}").as_bytes()).await?;
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
