@@ -206,7 +206,11 @@ impl Metrics {
                 "Calls of profiles.url, by outcome",
                 from_zero("outcome", &["failed"])
             ),
-            grants: metric!("grants", "Entries that this node added to the ledger, by source"),
+            grants: metric!(
+                "grants",
+                "Entries that this node added to the ledger, by source",
+                from_zero("source", &["backend"])
+            ),
             rewards_mailed: metric!("rewards_mailed", "Rewards that went by mail because an inventory had no room"),
             wrong_codes: metric!("wrong_codes", "Redeem codes that players tried and that do not exist"),
             registry,
