@@ -1,11 +1,13 @@
 const ROOT = new URL("../api/v1", import.meta.url).href;
 /** A node answers within 5 s, even while Redis is away. */
 const TIMEOUT_MS = 8000;
+/** A CSV file can have a million rows. */
+const FILE_TIMEOUT_MS = 300_000;
 /** Of one search, before the person is asked whether to go on. */
 const MAX_SEARCH_PAGES = 20;
 
 /** @typedef {string | number | null} Cursor */
-/** @typedef {(method: "POST" | "DELETE", route: string, body?: object) => Promise<void>} Write */
+/** @typedef {(method: "POST" | "DELETE", route: string, body?: object) => Promise<any>} Write */
 
 export class ApiError extends Error {
   /** @type {string | undefined} The API's name for the cause. */
@@ -68,6 +70,16 @@ export class Api {
   }
 
   /**
+   * An answer that is not JSON. A link to it could not carry the key.
+   *
+   * @param {string} route
+   */
+  async getFile(route) {
+    const response = await this.#send(route, { signal: AbortSignal.timeout(FILE_TIMEOUT_MS) });
+    return response.blob().catch(() => Promise.reject(unreachable()));
+  }
+
+  /**
    * Reads a filtered list, whose pages can be short or empty before its end.
    *
    * @template T
@@ -103,8 +115,10 @@ export class Api {
       const request = JSON.stringify([method, route, body]);
       if (unsettled?.request !== request) unsettled = { request, key: randomKey() };
       try {
-        await this.#call(method, route, { "idempotency-key": unsettled.key }, body);
+        const headers = { "idempotency-key": unsettled.key };
+        const { answer } = await this.#call(method, route, headers, body);
         unsettled = null;
+        return answer;
       } catch (error) {
         if (!(error instanceof ApiError && error.uncertain)) unsettled = null;
         throw error;
@@ -119,21 +133,33 @@ export class Api {
    * @param {object} [body]
    */
   async #call(method, route, headers, body) {
-    let response, text, answer;
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const request = { method, headers, body: body && JSON.stringify(body), signal };
+    const response = await this.#send(route, request);
     try {
-      response = await fetch(ROOT + route, {
-        method,
-        headers: { ...headers, authorization: `Bearer ${this.#key}` },
-        body: body && JSON.stringify(body),
-        cache: "no-store",
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      text = await response.text();
-      answer = JSON.parse(text);
+      const text = await response.text();
+      return { answer: JSON.parse(text), text };
     } catch {
       throw unreachable();
     }
-    if (response.ok) return { answer, text };
+  }
+
+  /**
+   * Throws unless the status is a success.
+   *
+   * @param {string} route
+   * @param {RequestInit & { headers?: Record<string, string> }} request
+   */
+  async #send(route, request) {
+    let response, answer;
+    try {
+      const headers = { ...request.headers, authorization: `Bearer ${this.#key}` };
+      response = await fetch(ROOT + route, { ...request, headers, cache: "no-store" });
+      if (response.ok) return response;
+      answer = await response.json();
+    } catch {
+      throw unreachable();
+    }
     if (typeof answer?.error?.code !== "string") throw unreachable();
     const { code, message, reason } = answer.error;
     if (code === "unauthorized") this.onKeyRefused();

@@ -6,7 +6,11 @@ import { button, el, setText } from "../shared/dom.js";
 import { icon } from "./parts/icons.js";
 import { updateRelativeTimes } from "./parts/labels.js";
 import { activityView } from "./views/activity.js";
+import { viewWithItems } from "./views/catalog.js";
+import { codesView } from "./views/codes.js";
+import { economyView } from "./views/economy.js";
 import { logView } from "./views/log.js";
+import { mailView } from "./views/mail.js";
 import { matchesView } from "./views/matches.js";
 import { noticeView } from "./views/notice.js";
 import { overview } from "./views/overview.js";
@@ -42,6 +46,9 @@ export function shell(api, signal, signOut) {
     section("rooms", "Rooms", roomsView(api)),
     section("matches", "Matches", matchesView(api)),
     section("players", "Players", playersView(api)),
+    section("economy", "Economy", viewWithItems(api, "economy", economyView)),
+    section("codes", "Codes", viewWithItems(api, "codes", codesView)),
+    section("mail", "Mail", viewWithItems(api, "mail", mailView)),
     section("reports", "Reports", reports, badges.reports),
     section("sanctions", "Sanctions", sanctionsView(api)),
     section("log", "Log", logView(api)),

@@ -165,6 +165,40 @@
  */
 
 /**
+ * @typedef {Record<string, number>} Amounts By item.
+ * @typedef {{ item: string, max: number }} CatalogItem
+ * @typedef {{ day: string, source: string, gained: number, spent: number }} Flow
+ * @typedef {{ number: number, code: string, user: string | null, ts: number }} CodeClaim
+ *
+ * @typedef {object} LedgerEntry
+ * @property {string} id
+ * @property {number} number
+ * @property {number} ts
+ * @property {Amounts} add
+ * @property {string} source
+ * @property {string | null} reason
+ *
+ * @typedef {object} CodeBatch
+ * @property {string} id
+ * @property {string | null} code Null unless it is one shared code.
+ * @property {number | null} max_uses
+ * @property {number} uses
+ * @property {Amounts} reward
+ * @property {string | null} note
+ * @property {number} ts
+ * @property {number | null} expires
+ * @property {number | null} withdrawn
+ *
+ * @typedef {object} Mail
+ * @property {string} id
+ * @property {string} text
+ * @property {Amounts} reward
+ * @property {boolean} claimed
+ * @property {number} ts
+ * @property {number | null} expires
+ */
+
+/**
  * @typedef {object} View One entry of the navigation.
  * @property {HTMLElement} root
  * @property {(subject: string, query: URLSearchParams) => HTMLElement | void} [open] Takes what

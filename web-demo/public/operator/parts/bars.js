@@ -10,7 +10,8 @@ const LABEL_PX = 64;
  * @typedef {object} Bar
  * @property {string} name What the axis calls it.
  * @property {number} value
- * @property {number} [part] Of the value, drawn in a colour of its own.
+ * @property {{ tone: string, value: number }[]} [parts] Of the value, stacked from the floor. Each
+ *   has the class that colours it.
  * @property {boolean} open Whether it is still being counted.
  * @property {Words} words
  */
@@ -35,21 +36,22 @@ export function barChart(title, tone, suffix) {
     const width = Math.min(pitch * 0.72, WIDEST_BAR_PX);
     const x = (/** @type {number} */ index) => left + (index + 0.5) * pitch;
 
-    const columns = bars.map(({ value, part, open }, index) => {
-      /** @param {number} height */
-      const place = (height) => ({
+    const columns = bars.map(({ value, parts = [], open }, index) => {
+      /** @type {(from: number, to: number) => Record<string, number>} */
+      const place = (from, to) => ({
         x: x(index) - width / 2,
-        y: y(height),
+        y: y(to),
         width,
-        height: floor - y(height),
-        rx: Math.min(2, width / 4),
+        height: y(from) - y(to),
+        rx: parts.length > 1 ? 0 : Math.min(2, width / 4),
       });
-      return svg(
-        "g",
-        { class: open ? "column open" : "column" },
-        svg("rect", place(value)),
-        part !== undefined && svg("rect", { class: "part", ...place(part) }),
-      );
+      let stacked = 0;
+      const layers = parts.map((part) => {
+        stacked += part.value;
+        return svg("rect", { class: part.tone, ...place(stacked - part.value, stacked) });
+      });
+      const whole = svg("rect", place(0, value));
+      return svg("g", { class: open ? "column open" : "column" }, whole, ...layers);
     });
     const stride = Math.ceil(LABEL_PX / pitch);
     const names = bars.map(({ name }, index) => {

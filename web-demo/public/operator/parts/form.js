@@ -1,6 +1,8 @@
 /** @import { Child } from "../../shared/dom.js" */
 import { el, uniqueId } from "../../shared/dom.js";
 
+const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}]/u;
+
 /**
  * @param {string} label
  * @param {HTMLElement} control
@@ -42,6 +44,45 @@ export function segments(label, options, onChoice, chosen = options[0]?.[1]) {
       for (const radio of radios) radio.input.checked = radio.value === value;
       onChoice(value);
     },
+  };
+}
+
+/**
+ * @param {string} label
+ * @param {number[]} choices In days.
+ * @param {number} first
+ * @param {(days: number) => void} onChoice
+ */
+export function daySpans(label, choices, first, onChoice) {
+  /** @type {[string, number][]} */
+  const options = choices.map((days) => [days === 1 ? "24 h" : `${days} d`, days]);
+  return segments(label, options, onChoice, first).root;
+}
+
+/**
+ * For a text that players will read.
+ *
+ * @param {string} ifBlank
+ */
+export function messageBox(ifBlank) {
+  const text = el("textarea", { required: true, maxlength: 2000, rows: 5, dir: "auto" });
+  text.addEventListener("input", () => {
+    text.setCustomValidity(VISIBLE.test(text.value) ? "" : ifBlank);
+  });
+  return text;
+}
+
+/** Asks for a time. A duration would give a retry another body, and so another Idempotency-Key. */
+export function expiryField() {
+  const input = el("input", { type: "datetime-local", max: "9999-12-31T23:59" });
+  const read = () => (input.value ? new Date(input.value).getTime() : undefined);
+  input.addEventListener("input", () => {
+    input.setCustomValidity((read() ?? Infinity) > Date.now() ? "" : "Choose a time to come.");
+  });
+  return {
+    root: field("Expires", input, "Optional. In your own time zone."),
+    read,
+    reset: () => (input.value = ""),
   };
 }
 

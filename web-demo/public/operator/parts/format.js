@@ -14,6 +14,10 @@ const monthName = new Intl.DateTimeFormat("en", { month: "short", timeZone: "UTC
 /** @param {number | undefined} value */
 export const formatCount = (value) => (value === undefined ? "–" : whole.format(value));
 
+/** @param {number} value */
+export const formatChange = (value) =>
+  `${value > 0 ? "+" : value < 0 ? "−" : ""}${whole.format(Math.abs(value))}`;
+
 /** @param {number | undefined} value */
 export const formatRate = (value) =>
   value !== undefined && value < 100 ? tenths.format(value) : formatCount(value);

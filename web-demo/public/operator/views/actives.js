@@ -43,7 +43,7 @@ function dayBar({ date, active, new: newcomers }, index, all) {
   const [name, open] = [formatDay(date), index === all.length - 1];
   const caption = `${open ? "so far today" : `on ${name}`}, ${formatCount(newcomers)} new`;
   const words = { figure: formatCount(active), caption };
-  return { name, value: active, part: newcomers, open, words };
+  return { name, value: active, parts: [{ tone: "part", value: newcomers }], open, words };
 }
 
 /** @type {(month: Actives["months"][0], index: number, all: unknown[]) => Bar} */

@@ -3,7 +3,7 @@
 import { el, setText } from "../../shared/dom.js";
 import { asApiError } from "../api.js";
 import { sparkline } from "../parts/bars.js";
-import { segments } from "../parts/form.js";
+import { daySpans } from "../parts/form.js";
 import { DAY_MS, formatCount, formatMoment, plural } from "../parts/format.js";
 import { aside } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
@@ -31,13 +31,13 @@ export function activityView(api) {
     tone: "violet",
     format: formatCount,
   });
-  const onlineSpans = spans("Time shown", [1, 7, 30, 90], onlineDays, (chosen) => {
+  const onlineSpans = daySpans("Time shown", [1, 7, 30, 90], onlineDays, (chosen) => {
     onlineDays = chosen;
     load();
   });
   online.root.classList.add("wide");
   online.root.append(el("div", { class: "corner" }, onlineSpans));
-  const daySpans = spans("Days shown", [7, 30, 90], days, (chosen) => {
+  const shownDays = daySpans("Days shown", [7, 30, 90], days, (chosen) => {
     days = chosen;
     load();
   });
@@ -56,7 +56,7 @@ export function activityView(api) {
     "div",
     { class: "stack activity", hidden: true },
     online.root,
-    el("div", { class: "toolbar" }, el("p", { class: "faint" }, note), daySpans),
+    el("div", { class: "toolbar" }, el("p", { class: "faint" }, note), shownDays),
     ...actives.roots,
     el("div", { class: "halves" }, buckets.root, events.root),
   );
@@ -111,18 +111,6 @@ export function activityView(api) {
     },
     refresh: async () => performance.now() < reloadAt || load(),
   };
-}
-
-/**
- * @param {string} label
- * @param {number[]} choices In days.
- * @param {number} first
- * @param {(days: number) => void} onChoice
- */
-function spans(label, choices, first, onChoice) {
-  /** @type {[string, number][]} */
-  const options = choices.map((days) => [days === 1 ? "24 h" : `${days} d`, days]);
-  return segments(label, options, onChoice, first).root;
 }
 
 /**

@@ -60,7 +60,7 @@ export async function findPlayer(api, { id, name }) {
  *
  * @param {User} user
  */
-const identity = (user) => el("p", { class: "quote" }, code(user.id));
+export const identity = (user) => el("p", { class: "quote" }, code(user.id));
 
 /**
  * A duration. A new sanction replaces the one in force, so one that ends sooner needs consent.

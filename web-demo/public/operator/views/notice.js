@@ -4,13 +4,11 @@ import { el } from "../../shared/dom.js";
 import { onSubmit } from "../../shared/presses.js";
 import { path } from "../api.js";
 import { ask } from "../parts/ask.js";
-import { actions, field, segments } from "../parts/form.js";
+import { actions, field, messageBox, segments } from "../parts/form.js";
 import { aside, code, relativeTime, written } from "../parts/labels.js";
 import { blank, pagedPanel, panel } from "../parts/panel.js";
 import { list } from "../parts/rows.js";
 import { findPlayer } from "./moderate.js";
-
-const VISIBLE = /[^\s\p{Default_Ignorable_Code_Point}]/u;
 
 /**
  * @param {Api} api
@@ -22,10 +20,7 @@ export function noticeView(api) {
   const pattern = "system:[A-Za-z0-9_.:\\-]{1,64}";
   const channel = el("input", { ...plain, value: "system:notices", pattern });
   const user = el("input", plain);
-  const text = el("textarea", { required: true, maxlength: 2000, rows: 5, dir: "auto" });
-  text.addEventListener("input", () => {
-    text.setCustomValidity(VISIBLE.test(text.value) ? "" : "Write the text of the notice.");
-  });
+  const text = messageBox("Write the text of the notice.");
   const channelField = field("Channel", channel, "Any “system:” channel that the game joins.");
   const userField = field("User id", user, "It waits in their inbox, even while they are offline.");
 

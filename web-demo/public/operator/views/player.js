@@ -9,6 +9,7 @@ import { plural } from "../parts/format.js";
 import { aside, code, hashOf, relativeTime, roomLink, tag, written } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { itemPanels } from "./items.js";
 import { linksPanel } from "./links.js";
 import { askToBan, askToMute, readStanding } from "./moderate.js";
 import { pastMatchesPanel } from "./past-matches.js";
@@ -51,9 +52,14 @@ export function playerPage(api, id) {
   const parts = [summary, unknown, inForce.root, connections.root];
   for (const part of parts) part.hidden = true;
   const { root: main, heading } = panel("", warning, ...parts);
-  const panels = [penaltiesPanel, ratingsPanel, linksPanel, savesPanel, pastMatchesPanel].map(
-    (open) => open(api, id),
-  );
+  const panels = [
+    penaltiesPanel,
+    ratingsPanel,
+    linksPanel,
+    itemPanels,
+    savesPanel,
+    pastMatchesPanel,
+  ].map((open) => open(api, id));
   heading.append(name);
 
   async function refresh() {
