@@ -30,6 +30,7 @@ pub struct Context {
 impl Context {
     /// Returns at once, and connects to Redis in the background.
     pub fn start(config: Config) -> anyhow::Result<Self> {
+        config.check_database()?;
         let metrics = Arc::new(Metrics::new());
         let supervisor = Supervisor::new(&metrics);
         let database = Database::new(&config.database, &metrics, &supervisor)?;

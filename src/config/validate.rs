@@ -154,11 +154,18 @@ impl Config {
         check_table("shop", &self.shop, items, Offer::check)?;
         check_table("draws", &self.draws, items, Draw::check)?;
         for (name, board) in &self.boards {
-            let is_payable = board.rewards.is_empty() || self.database.url.is_some();
-            ensure!(is_payable, "boards.{name}.rewards needs database.url");
             let followed = board.rating.as_ref().and_then(|rating| Some(self.ratings.get(rating)?.followed_by(board)));
             let checked = rewards::check_board(followed.as_ref().unwrap_or(board), items);
             checked.map_err(|cause| anyhow!("boards.{name}.{cause:#}"))?;
+        }
+        Ok(())
+    }
+
+    /// Apart from `validate`, because `lobbyd dev` adds its database after the settings are read.
+    pub(crate) fn check_database(&self) -> Result<()> {
+        for (name, board) in &self.boards {
+            let is_payable = board.rewards.is_empty() || self.database.url.is_some();
+            ensure!(is_payable, "boards.{name}.rewards needs database.url");
         }
         Ok(())
     }
