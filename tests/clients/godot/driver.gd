@@ -79,6 +79,7 @@ func _obey(order: Dictionary) -> void:
 		"watch_items":
 			_inventory = _client.watch_inventory()
 			_inventory.changed.connect(_on_items_changed)
+			_inventory.ended.connect(_on_ended.bind("items_refused"))
 		"close_items":
 			_inventory.close()
 		"call":

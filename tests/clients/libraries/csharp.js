@@ -43,7 +43,9 @@ function writeQuickStart() {
   assert.notEqual(aimed, source, "the quick start has no URL to replace");
   mkdirSync(ARTIFACTS, { recursive: true });
   const whole = aimed.replace("while (true)", "if (args.Length > 1) Play();\n$&");
-  const rest = later.join("await lobby.RoomLeaveAsync();\n").replace(REGION_URL, "args[1]");
+  const rest = later
+    .join("if (lobby.Room != null) await lobby.RoomLeaveAsync();\n")
+    .replace(REGION_URL, "args[1]");
   const play = `async void Play()\n{\n${rest.replace(/^(?=.)/gm, "    ")}}\n`;
   writeFileSync(
     path.join(ARTIFACTS, "QuickStart.cs"),

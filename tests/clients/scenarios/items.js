@@ -38,7 +38,13 @@ export default {
     const ana = await world.player();
     await grant(world, ana.id, { gold: MOST, potion: 2 });
 
-    // An update overtakes the first list.
+    // The first list is put off, and then refused.
+    const refusals = ["unavailable", "not_found"];
+    tap.refuse(({ op }) => op === "item.list" && refusals.shift());
+    ana.tell({ do: "watch_items" });
+    await ana.sees({ saw: "items_refused", reason: "not_found" });
+
+    // An update overtakes the list.
     let list = "";
     tap.rewrite = ({ to, event }, text) => {
       if (to?.op !== "item.list") return event?.version === 2 ? [text, list] : [text];
@@ -46,7 +52,7 @@ export default {
       return [];
     };
     ana.tell({ do: "watch_items" });
-    await tap.frames.find("the list", ({ to }) => to?.op === "item.list");
+    await tap.frames.find("the list", () => list);
     await grant(world, ana.id, { potion: -2 });
     assert.deepEqual(await ana.sees({ saw: "items" }), {
       saw: "items",
@@ -69,7 +75,9 @@ export default {
     // The guest who replaces an erased one has other items, and versions that start again.
     tap.rewrite = (_, text) => [text];
     const back = ana.next({ state: "online" });
+    world.network.cut();
     await world.cluster.erase(world.node, ana.id);
+    world.network.routeTo(tap.node);
     const { user } = await back;
     await shows(ana, {});
     await grant(world, user, { gold: 7 });
@@ -137,10 +145,10 @@ export default {
     const greedy = await ana.call("trade.offer", {
       user: "bo",
       give: { potion: 1 },
-      take: { gold: MOST },
+      take: { gold: MOST - 100 },
     });
     await ana.sees({ saw: "hint", ev: "trade.update" });
-    assert.deepEqual((await ana.call("trade.list")).trades[0].take, { gold: MOST });
+    assert.deepEqual((await ana.call("trade.list")).trades[0].take, { gold: MOST - 100 });
     await ana.call("trade.cancel", greedy);
     await grant(world, "bo", { gold: 1 });
     const fair = await bo.call("trade.offer", {

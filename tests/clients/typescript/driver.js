@@ -104,7 +104,10 @@ const orders = {
   },
 
   async watch_items() {
-    const opened = (inventory = await client.inventory());
+    const refused = (/** @type {LobbydError} */ { code }) => say("items_refused", { reason: code });
+    const opened = await client.inventory().catch(refused);
+    if (!opened) return;
+    inventory = opened;
     const show = () => say("items", { items: opened.items, gold: opened.count("gold") });
     opened.on("change", show);
     show();

@@ -144,6 +144,7 @@ namespace Lobbyd.Testing
         private void WatchItems()
         {
             inventory = Client.WatchInventory();
+            inventory.Ended += reason => Say(new { saw = "items_refused", reason });
             inventory.Changed += items => Say(new { saw = "items", items, gold = inventory.Count("gold") });
         }
 
