@@ -53,7 +53,10 @@ pub(super) struct SignedAmounts {
     pub spent: Amounts,
 }
 
-inline_schema!(for SignedAmounts = json_schema!({"type": "object", "additionalProperties": {"type": "integer"}}));
+inline_schema!(for SignedAmounts = json_schema!({
+    "type": "object",
+    "additionalProperties": {"type": ["integer", "null"]},
+}));
 
 impl<'de> Deserialize<'de> for SignedAmounts {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
