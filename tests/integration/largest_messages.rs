@@ -192,6 +192,28 @@ async fn ids_of_255_bytes_work_in_sessions_whispers_cursors_and_the_api() {
     ana.expect_close(4501).await;
 }
 
+#[tokio::test]
+async fn the_largest_inventory_and_the_longest_calendar_fit() {
+    const MOST: u64 = (1 << 53) - 1;
+    let names = Vec::from_iter((0..1000).map(|n| format!("{n:032}")));
+    let reward =
+        format!("{{ {} }},", Vec::from_iter(names[..16].iter().map(|name| format!("{name} = {MOST}"))).join(","));
+    let items = String::from_iter(names.iter().map(|name| format!("items.{name}.tradable = true\n")));
+    let settings = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&settings, format!("{items}checkins.daily.rewards = [{}]", reward.repeat(62))).unwrap();
+    let stack = Stack::with_database(Engine::Sqlite, &[("api.key", API_KEY)]).await;
+    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let mut ana = node.user("ana").await;
+
+    for some in names.chunks(100) {
+        let add = Value::from_iter(some.iter().map(|name| (name, MOST)));
+        node.api("POST /users/ana/items", json!({"add": add})).await.ok();
+    }
+
+    assert_eq!(ana.ok("item.list", json!({})).await["items"].as_object().unwrap().len(), 1000);
+    assert_eq!(ana.ok("checkin.calendar", json!({"checkin": "daily"})).await["rewards"].as_array().unwrap().len(), 62);
+}
+
 fn ids_of(clients: &[Client]) -> Vec<&str> {
     clients.iter().map(Client::id).collect()
 }

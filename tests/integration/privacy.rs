@@ -18,6 +18,19 @@ const SETTINGS: &str = "
 max = 99
 [queues.duel]
 teams = { red = 1, blue = 1 }
+[items.gold]
+tradable = true
+[checkins.daily]
+rewards = [{ gold = 1 }]
+[quests.hunter]
+event = 'kill'
+reward = { gold = 1 }
+[shop.coin]
+cost = {}
+reward = { gold = 1 }
+[draws.chest]
+cost = {}
+prizes = [{ weight = 1, reward = { gold = 1 } }]
 ";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +49,7 @@ const NOT_FOUND: Outcome = Refused("not_found");
 
 /// The op, its fields, and what comes of it for the blocked player and for the stranger. Bo sends them in this order.
 /// Ana has joined the world's channel and written there, has a score and saves, hosts a public room, and leads an
-/// open party that has a code.
+/// open party that has a code. She has items and mail, and has offered Bo a trade.
 #[rustfmt::skip]
 const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("hello", r#"{"guest":"Bo"}"#, Refused("conflict"), Refused("conflict")),
@@ -149,6 +162,27 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("save.delete", r#"{"user":"$ana","key":"$ana"}"#, Silent, Silent),
     ("save.list", r#"{"user":"$ana"}"#, Silent, Named),
 
+    ("item.list", r#"{"user":"$ana"}"#, Silent, Silent),
+    ("item.catalog", "{}", Silent, Silent),
+    ("checkin.claim", r#"{"checkin":"daily"}"#, Silent, Silent),
+    ("checkin.calendar", r#"{"checkin":"daily"}"#, Silent, Silent),
+    ("checkin.list", "{}", Silent, Silent),
+    ("quest.list", "{}", Silent, Silent),
+    ("quest.claim", r#"{"quest":"hunter"}"#, Refused("not_ready"), Refused("not_ready")),
+    ("shop.buy", r#"{"offer":"coin"}"#, Silent, Silent),
+    ("shop.list", "{}", Silent, Silent),
+    ("draw.list", "{}", Silent, Silent),
+    ("draw.pull", r#"{"draw":"chest"}"#, Silent, Silent),
+    ("draw.odds", r#"{"draw":"chest"}"#, Silent, Silent),
+    ("draw.history", r#"{"draw":"chest"}"#, Silent, Silent),
+    ("code.redeem", r#"{"code":"$ana"}"#, NOT_FOUND, NOT_FOUND),
+    ("mail.list", r#"{"user":"$ana"}"#, Silent, Silent),
+    ("mail.claim", r#"{"mail":"$her_mail"}"#, NOT_FOUND, NOT_FOUND),
+    ("trade.offer", r#"{"user":"$ana","take":{"gold":99}}"#, FORBIDDEN, Silent),
+    ("trade.list", "{}", Named, Named),
+    ("trade.accept", r#"{"trade":"$her_trade"}"#, FORBIDDEN, Silent),
+    ("trade.cancel", r#"{"trade":"$her_trade"}"#, Silent, Refused("conflict")),
+
     ("mod.delete", "{}", FORBIDDEN, FORBIDDEN),
     ("mod.mute", r#"{"user":"$ana"}"#, FORBIDDEN, FORBIDDEN),
     ("mod.unmute", r#"{"user":"$ana"}"#, FORBIDDEN, FORBIDDEN),
@@ -201,6 +235,10 @@ const EVENTS: &[(&str, Outcome, Outcome)] = &[
     ("inbox.gap", Impersonal, Impersonal),
     ("board.snapshot", Named, Named),
     ("board.delta", Named, Named),
+    ("item.update", Silent, Silent),
+    ("mail.update", Impersonal, Impersonal),
+    ("quest.update", Impersonal, Impersonal),
+    ("trade.update", Silent, Silent),
 ];
 
 #[tokio::test]
@@ -269,6 +307,9 @@ impl Story {
         ana.inbox(1).await;
         ana.ok("save.put", json!({"key": ANA, "value": ANA, "public": true})).await;
         ana.ok("save.put", json!({"key": "diary", "value": HER_STATUS})).await;
+        node.api(&format!("POST /users/{ANA}/items"), json!({"add": {"gold": 1}})).await.ok();
+        let mail = node.api("POST /mail", json!({"user": ANA, "text": HER_STATUS})).await.ok();
+        let trade = ana.ok("trade.offer", json!({"user": "bo", "give": {"gold": 1}})).await;
         stack.database().comes_to_have(3, "users").await;
         let opened = json!({"open": true, "code": true});
         let placeholders = vec![
@@ -278,6 +319,8 @@ impl Story {
             ("$dm", dm.clone()),
             ("$token", token("bo")),
             ("$her_item", notice["cursor"].as_str().unwrap().into()),
+            ("$her_mail", mail["mail"].as_str().unwrap().into()),
+            ("$her_trade", trade["trade"].as_str().unwrap().into()),
             ("$room", ana.create_room(json!({})).await),
             ("$code", ana.room_code().await),
             ("$party", ana.lead(&mut []).await),

@@ -91,7 +91,7 @@ async fn a_user_who_was_erased_since_the_backup_is_left_out(engine: Engine) {
     comes_to_own(
         &node,
         "ed",
-        json!({"name": "Ed", "friends": [], "scores": [6], "saves": [6], "mutes": [], "coins": 6, "rating": 6}),
+        json!({"name": "Ed", "friends": [], "scores": [6], "saves": [6], "items": {"gold": 6}, "mutes": [], "coins": 6, "rating": 6}),
     )
     .await;
     assert_eq!(belongings(&node, "cy").await["saves"], json!([]));

@@ -8,7 +8,7 @@ use crate::support::*;
 const MARK: &str = "zq7";
 const NAME: &str = "Ana zq7";
 const BOARDS: &str = "[boards.wins]\n[queues.duel]\nteams = { red = 1, blue = 1 }\n[cards.level]\nmax = 99\n\
-                      [ratings.arena]\n[boards.zenith]\nrating = 'arena'\n";
+                      [ratings.arena]\n[boards.zenith]\nrating = 'arena'\n[items.gold]\ntradable = true\n";
 
 struct World {
     stack: Stack,
@@ -57,6 +57,9 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     node.api("PUT /ratings/arena/users/ana", json!({"rating": 1700})).await.ok();
     if engine.is_some() {
         ana.ok("save.put", json!({"key": "zq7", "value": "save zq7", "public": true, "nonce": "n"})).await;
+        node.api("POST /users/ana/items", json!({"add": {"gold": 1}, "reason": "grant zq7"})).await.ok();
+        node.api("POST /mail", json!({"user": "ana", "text": "mail zq7"})).await.ok();
+        ana.ok("trade.offer", json!({"user": "bo", "give": {"gold": 1}})).await;
     }
 
     // A match that goes on without her, in a room that she named.
@@ -126,11 +129,13 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     ana.leave_room().await;
 
     // Three rooms were made. One started, was assigned and ended, and another started, finished and ended.
-    for _ in 0..9 {
+    // With a database, her ledger has an entry too.
+    let events = 9 + usize::from(engine.is_some());
+    for _ in 0..events {
         hook.next().await.answer(500);
     }
-    eventually("the events have failed", async || node.api_get("/webhooks/failed").await["events"][8].is_object())
-        .await;
+    let have_failed = async || node.api_get("/webhooks/failed").await["events"][events - 1].is_object();
+    eventually("the events have failed", have_failed).await;
     let (others, rooms) = (vec![cy, di, ed, flo], vec![lasting, played.clone()]);
     World { stack, node, _ana: ana, bo, others, channels, rooms, keyed, unfinished: (played, started), hook }
 }
@@ -148,6 +153,8 @@ impl World {
             "board" => vec![json!("wins")],
             "rating" => vec![json!("arena")],
             "queue" => vec![json!("duel")],
+            "item" => vec![json!("gold")],
+            "checkin" | "draw" => vec![json!("daily")],
             "key" => vec![json!(MARK)],
             "type" => vec![json!("typing")],
             "data" => vec![json!("a move")],
@@ -257,12 +264,16 @@ on_both_engines!(after_an_erasure_no_table_has_the_users_name_or_words);
 
 async fn after_an_erasure_no_table_has_the_users_name_or_words(engine: Engine) {
     let mut world = a_full_life(Some(engine)).await;
-    let expected = BTreeSet::from(["users", "user_settings", "sanctions", "scores", "saves"].map(String::from));
+    let expected = ["users", "user_settings", "sanctions", "scores", "saves", "ledger", "mail"];
+    let expected = BTreeSet::from(expected.map(String::from));
     eventually("the database has it all", async || {
         tables_with_the_mark(world.stack.database()).await.is_superset(&expected)
     })
     .await;
-    assert!(world.where_she_shows().await.contains("/users/{id}/saves/{key}"));
+    let before = world.where_she_shows().await;
+    for source in ["/users/{id}/saves/{key}", "/users/{id}/ledger", "/users/{id}/mail", "trade.list"] {
+        assert!(before.contains(source), "{source}");
+    }
 
     world.erase().await;
 
