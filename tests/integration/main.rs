@@ -45,6 +45,7 @@ mod idempotency;
 mod identity;
 mod identity_providers;
 mod inbox;
+mod items;
 mod jobs;
 mod large_buckets;
 mod largest_messages;
