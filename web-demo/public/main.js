@@ -13,8 +13,10 @@ import { mountBoard } from "./views/board.js";
 import { mountChatLog } from "./views/chat-log.js";
 import { mountChatMembers } from "./views/chat-members.js";
 import { mountChatTabs } from "./views/chat-tabs.js";
+import { mountCheckins } from "./views/checkins.js";
 import { mountComposer } from "./views/composer.js";
 import { ignoreEnterWhileComposing } from "./views/dom.js";
+import { mountDraws } from "./views/draws.js";
 import { mountField } from "./views/field.js";
 import { mountFriends } from "./views/friends.js";
 import { mountInbox } from "./views/inbox.js";
@@ -22,6 +24,7 @@ import { followInvitationLinks } from "./views/invitation-link.js";
 import { mountInvite } from "./views/invite.js";
 import { mountKeepProgress } from "./views/keep-progress.js";
 import { mountLogin } from "./views/login.js";
+import { mountMail } from "./views/mail.js";
 import { mountMatch } from "./views/match.js";
 import { mountModerationLog } from "./views/moderation-log.js";
 import { mountNavigation } from "./views/navigation.js";
@@ -35,9 +38,12 @@ import { mountParty } from "./views/party.js";
 import { mountPastMatches } from "./views/past-matches.js";
 import { mountPeople } from "./views/people.js";
 import { mountPlayerCard } from "./views/player-card.js";
+import { mountQuests } from "./views/quests.js";
 import { mountQueues } from "./views/queues.js";
+import { mountRedeem } from "./views/redeem.js";
 import { mountReports } from "./views/reports.js";
 import { mountResult } from "./views/result.js";
+import { mountRewards } from "./views/rewards.js";
 import { mountRoomFilters } from "./views/room-filters.js";
 import { mountRoomForm } from "./views/room-form.js";
 import { mountRoomList } from "./views/room-list.js";
@@ -45,9 +51,11 @@ import { mountRoom } from "./views/room.js";
 import { mountRoundResult } from "./views/round-result.js";
 import { mountRound } from "./views/round.js";
 import { mountSanctions } from "./views/sanctions.js";
+import { mountShop } from "./views/shop.js";
 import { mountSpectators } from "./views/spectators.js";
 import { mountSteering } from "./views/steering.js";
 import { mountTeams } from "./views/teams.js";
+import { mountTrades } from "./views/trades.js";
 import { mountTrending } from "./views/trending.js";
 import { mountWaysIn } from "./views/ways-in.js";
 import { mountWhispers } from "./views/whispers.js";
@@ -85,6 +93,15 @@ const VIEWS = [
   mountResult,
   mountBoard,
   mountPastMatches,
+
+  mountRewards,
+  mountCheckins,
+  mountQuests,
+  mountDraws,
+  mountShop,
+  mountRedeem,
+  mountMail,
+  mountTrades,
 
   mountChatTabs,
   mountChatLog,

@@ -16,6 +16,7 @@ import { OwnRoles } from "./own-roles.js";
 import { Presence } from "./presence.js";
 import { Queues } from "./queues.js";
 import { Ratings } from "./ratings.js";
+import { Rewards } from "./rewards.js";
 import { RoomBrowser } from "./room-browser.js";
 import { Trending } from "./trending.js";
 
@@ -50,6 +51,7 @@ export class Lobby {
     this.ratings = new Ratings(client, this.queues);
     this.board = new Board(client);
     this.careers = new Careers(client, this.board);
+    this.rewards = new Rewards(client);
     this.game = new CoinRush(client);
   }
 

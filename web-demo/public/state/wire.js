@@ -16,6 +16,7 @@ const ROUTINE = new Set([
   "lobby.trending",
   "queue.list",
   "board.around",
+  "item.catalog",
   "mod.reports",
   "mod.mutes",
   "mod.bans",
@@ -65,7 +66,11 @@ export class Wire {
     if (body.ev) return { kind: "event", name: body.ev, body, routine: ROUTINE.has(body.ev) };
     const name = this.#asked.get(body.id) ?? "reply";
     this.#asked.delete(body.id);
-    if (body.error) return { kind: "error", name, body, routine: false, code: body.error.code };
+    if (body.error) {
+      // This is how the page learns that a game has no items.
+      const routine = ROUTINE.has(name) && body.error.reason === "feature_off";
+      return { kind: "error", name, body, routine, code: body.error.code };
+    }
     return { kind: "reply", name, body, routine: ROUTINE.has(name) };
   }
 }

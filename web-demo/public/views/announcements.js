@@ -1,7 +1,7 @@
 /** @import { Client, Room, User } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { queueOf } from "../state/game.js";
-import { shortName } from "./player.js";
+import { isolated } from "./player.js";
 import { toast } from "./toast.js";
 
 /** A queue's players hear of their places this soon after their room has closed. */
@@ -110,13 +110,4 @@ function describeNewNames(before, members) {
     const old = before.find(({ id, name }) => id === member.id && name !== member.name);
     return old !== undefined && `${isolated(old)} is now called ${isolated(member)}.`;
   });
-}
-
-/**
- * As `<bdi>` does, so that a name's direction does not reorder the sentence.
- *
- * @param {User} user
- */
-function isolated(user) {
-  return `\u2068${shortName(user)}\u2069`;
 }

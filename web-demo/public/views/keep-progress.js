@@ -9,7 +9,7 @@ import { action } from "./controls.js";
 import { find } from "./dom.js";
 
 const WHY =
-  "A guest lives only in this browser. Sign in, and your friends, scores and saves move to your account.";
+  "A guest lives only in this browser. Sign in, and your friends, scores, items and saves move to your account.";
 
 /**
  * Lets a guest link an account. login.js takes over once the client has become that account.
@@ -70,7 +70,11 @@ function askWhichToKeep(client, token) {
     fields: [
       el("p", {}, "That account has progress of its own, and the two cannot be added up."),
       labelled("Progress to keep", side),
-      el("p", { class: "note" }, "The other's friends, scores, level and saves are deleted."),
+      el(
+        "p",
+        { class: "note" },
+        "The other's friends, scores, level, items and saves are deleted.",
+      ),
     ],
     verb: "Keep and sign in",
     act: () => client.account.link({ token, keep: side.value === "guest" ? "guest" : "token" }),

@@ -13,6 +13,7 @@ import { obstacleToJoining } from "./invite.js";
 import { askToBan, askToDelete, askToMute, askToReport } from "./moderation-forms.js";
 import { drawAvatar, drawCareer, drawTitle, playerChosen } from "./player.js";
 import { toast } from "./toast.js";
+import { askToTrade } from "./trades.js";
 
 /**
  * The dialog behind every name: who that is, and all that can be done about them.
@@ -20,7 +21,7 @@ import { toast } from "./toast.js";
  * @param {Lobby} lobby
  */
 export function mountPlayerCard(lobby) {
-  const { client, chats, friends, blocks, seat, moderation, party, careers } = lobby;
+  const { client, chats, friends, blocks, seat, moderation, party, careers, rewards } = lobby;
   const dialog = find("card", HTMLDialogElement);
 
   /**
@@ -57,6 +58,8 @@ export function mountPlayerCard(lobby) {
       relation === "outgoing" &&
         offer("Withdraw request", () => client.friend.remove({ user: id })),
       relation === "friend" && offer("Remove friend", () => client.friend.remove({ user: id })),
+      rewards.catalog.some(({ tradable }) => tradable) &&
+        offer("Trade", () => askToTrade(lobby, user)),
       offer("Block", () => blocks.block(id), { done: "Blocked.", class: "danger" }),
     ];
   }

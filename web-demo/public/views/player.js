@@ -53,6 +53,15 @@ export function shortName({ id, name }) {
 }
 
 /**
+ * As `<bdi>` does, so that a name's direction does not reorder the sentence.
+ *
+ * @param {User} user
+ */
+export function isolated(user) {
+  return `\u2068${shortName(user)}\u2069`;
+}
+
+/**
  * The level and the title, where the game has them.
  *
  * @param {Career} career

@@ -1,0 +1,61 @@
+/** @import { Attributes } from "../shared/dom.js" */
+/** @import { Amounts } from "./amounts.js" */
+import { el } from "../shared/dom.js";
+import { describeAmounts } from "./amounts.js";
+import { drawAction } from "./controls.js";
+import { find, icon } from "./dom.js";
+import { explain, toast } from "./toast.js";
+
+const dialog = find("rewards", HTMLDialogElement);
+const outcome = find("rewards-outcome", HTMLElement);
+
+/**
+ * Tells the player something. The rewards dialog would cover a toast, so it has a line of its own.
+ *
+ * @param {string} text
+ * @param {"good" | "rare" | "bad"} mood
+ */
+export function tell(text, mood = "good") {
+  if (!dialog.open) return toast(text);
+  outcome.textContent = text;
+  outcome.className = mood;
+}
+
+/**
+ * Makes a request, and tells the player what they got or why they did not.
+ *
+ * @param {() => Promise<{ reward: Amounts, rare?: boolean } | void>} request
+ * @param {() => unknown} [readAgain] For a list that has no event. A refusal may show that it is stale.
+ */
+export async function claim(request, readAgain) {
+  outcome.textContent = "";
+  try {
+    const { reward = {}, rare = false } = (await request()) ?? {};
+    const got = `You got ${describeAmounts(reward)}.`;
+    if (rare) tell(`A rare prize! ${got}`, "rare");
+    else if (Object.keys(reward).length > 0) tell(got);
+  } catch (error) {
+    tell(explain(error), "bad");
+  }
+  await readAgain?.();
+}
+
+/**
+ * A button for a `claim`.
+ *
+ * @param {string} text
+ * @param {Attributes} attributes
+ * @param {Parameters<typeof claim>} claiming
+ */
+export function drawClaim(text, attributes, ...claiming) {
+  return drawAction(text, () => claim(...claiming), attributes);
+}
+
+/**
+ * What takes the place of a button that has been used.
+ *
+ * @param {string} text
+ */
+export function drawDone(text) {
+  return el("span", { class: "done" }, icon("check"), text);
+}
