@@ -132,7 +132,7 @@ test("an operator grants items, gives out codes and mail, and sees where gold we
 
   await test.step("the economy adds up to what she holds", async () => {
     await operator.visit("Economy");
-    const totals = region("By reason").locator("tbody tr");
+    const totals = region("By source").locator("tbody tr");
     await expect(totals.getByRole("cell")).toHaveText(
       [
         ["Backend", "1,090", "90", "+1,000"],

@@ -19,7 +19,7 @@ export function codesView(api, items) {
   /** @type {ReturnType<typeof batchPage> | null} */
   let chosen = null;
   const batches = pagedPanel({
-    title: "Batches, newest first",
+    title: "Batches",
     tools: button("Make codes", make, { class: "primary" }),
     rows: table((/** @type {ReturnType<typeof withState>} */ { id }) => id, {
       Batch: (batch) => [
@@ -94,7 +94,7 @@ async function askForCodes(api, items) {
   const noteField = field("Note", note, "Optional. Players do not see it.");
   await ask({
     title: ["Make codes"],
-    effect: "They work at once, until they expire or you withdraw them.",
+    effect: "They work until they expire or you withdraw them.",
     body: [kind.root, ofBatch, ofShared, reward.root, expiry.root, noteField],
     verb: "Make codes",
     async act() {

@@ -47,14 +47,13 @@ export function economyView(api, items) {
     Spent: ({ spent }) => formatCount(spent),
     Net: ({ gained, spent }) => el("b", {}, formatChange(gained - spent)),
   });
-  totals.root.classList.add("figures");
   const empty = blank("economy", "Nothing gained or spent", "Choose another item, or more days.");
   const figures = el(
     "div",
     { class: "stack", hidden: true },
     el("div", { class: "halves" }, sources.root, sinks.root),
     el("p", { class: "faint" }, "Days are those of UTC. A pale bar is still being counted."),
-    panel("By reason", totals.root, empty).root,
+    panel("By source", totals.root, empty).root,
   );
   const warning = el("p", { class: "banner" });
 
