@@ -34,6 +34,8 @@ struct Seat {
     /// The first and the latest version of the room that it was shown in this seat.
     since: u64,
     version: u64,
+    /// Counts the client's seats. A crash of Redis can bring back one that it had left, with the same version.
+    number: usize,
 }
 
 #[derive(Default)]
@@ -84,9 +86,7 @@ impl Moves {
             return report.violation(MoveMisdelivered, record, format!("{message} was for {:?}", sent.what.to));
         }
         // Nothing is promised from one seat to the next, of either user.
-        let is_in_both_seats = |other: &Sent| {
-            (&other.seat.room, other.seat.since) == (&sent.seat.room, sent.seat.since) && seat.was_shown_to(other)
-        };
+        let is_in_both_seats = |other: &Sent| other.seat.number == sent.seat.number && seat.was_shown_to(other);
         if is_excused || !is_in_both_seats(sent) {
             return;
         }
@@ -124,8 +124,10 @@ impl Client {
     fn follow(&mut self, record: &Record, report: &mut Report) {
         if let Some(room) = record.shown_room() {
             let (id, version) = (text(&room["id"]), room["version"].as_u64().unwrap_or(0));
-            let since = if id == self.seat.room { self.seat.since } else { version };
-            self.seat = Seat { room: id.into(), since, version };
+            if id != self.seat.room {
+                self.seat = Seat { room: id.into(), since: version, version, number: self.seat.number + 1 };
+            }
+            self.seat.version = version;
         }
         if let Seen::Opened { .. } = record.seen {
             self.excused.clear();
