@@ -98,7 +98,8 @@ CREATE TABLE claims (
   PRIMARY KEY (user_id, kind, subject)
 );
 CREATE INDEX claims_by_subject ON claims (kind, subject);
-CREATE INDEX shared_claims_by_time ON claims (claimed_at) WHERE user_id = '';
+-- Without user_id in it, SQLite would prefer the primary key, and read all such claims to prune a few.
+CREATE INDEX shared_claims_by_time ON claims (user_id, claimed_at) WHERE user_id = '';
 
 -- A shared code, or many codes for one use each. Those are not stored: they follow from the secret.
 CREATE TABLE code_batches (
