@@ -232,3 +232,33 @@ fn check_amounts(key: &str, amounts: &Amounts, items: &Items) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Config;
+
+    #[test]
+    fn a_bad_setting_is_named() {
+        const GAME: &str = "auth.guests = true\ndatabase.url = 'sqlite://game.db'\nitems.gold.max = 99\n";
+        for (toml, complaint) in [
+            ("items.gem.max = 0", "items.gem.max"),
+            ("items.gem.tradeable = true", "unknown setting: items.gem.tradeable"),
+            ("items.'two words'.max = 1", "items: the name \"two words\""),
+            ("checkins.a.rewards = []", "checkins.a.rewards must have 1 to 62 days"),
+            ("checkins.a = { rewards = [{}], time_zone = 'Mars' }", "checkins.a.time_zone"),
+            ("quests.a = { event = 'win', reward = { gem = 1 } }", "quests.a.reward: the settings have no [items.gem]"),
+            ("quests.a = { event = 'win', reward = { gold = 100 } }", "quests.a.reward.gold"),
+            ("quests.a = { event = 'win', reward = {}, turn_at = '04:00' }", "quests.a.turn_at"),
+            ("quests.a = { event = 'win', reward = {}, perod = 'daily' }", "unknown setting: quests.a.perod"),
+            ("shop.a.reward = { gold = 1 }", "shop.a.cost"),
+            ("shop.a = { cost = { gold = -1 }, reward = {} }", "shop.a.cost.gold"),
+            ("shop.a = { cost = { gold = 0.5 }, reward = {} }", "shop.a.cost.gold"),
+            ("draws.a = { cost = {}, prizes = [{ weight = nan, reward = {} }] }", "draws.a.prizes.weight"),
+            ("draws.a = { cost = {}, prizes = [{ weight = 1, reward = {} }], pity = 2 }", "draws.a.pity needs"),
+            ("boards.a.rewards = [{ top = 1, reward = { gold = 1 } }]", "boards.a.rewards needs a period"),
+        ] {
+            let error = Config::from_sources(&format!("{GAME}{toml}"), std::iter::empty()).expect_err(toml);
+            assert!(format!("{error:#}").contains(complaint), "{toml}: {error:#}");
+        }
+    }
+}
