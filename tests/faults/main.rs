@@ -113,7 +113,7 @@ async fn nothing_that_lasts_is_lost_to_an_outage_a_kill_at_a_commit_or_a_wipe_du
         fault(NodeFault::KillBatchCommitting, 0, 100),
         fault(NodeFault::KillGrantCommitting, 0, 100),
     ];
-    let redis = vec![fault(RedisFault::WipeRedisTwice, 7000, 0)];
+    let redis = vec![fault(RedisFault::WipeRedisTwice, 8000, 0)];
 
     run.play(&Round { database, nodes, redis, ..Round::default() }).await;
 

@@ -35,7 +35,7 @@ pub const BOOKKEEPER: usize = DEVICES.end;
 /// As the rows of `items` and `ledger` are sent to PostgreSQL. A reward in a stored answer or a mail is quoted again.
 pub const GRANT_MARKER: &str = "\"gold\",";
 
-const INTERVAL: Duration = Duration::from_millis(400);
+const INTERVAL: Duration = Duration::from_millis(600);
 /// So that races do not pile up during an outage.
 const RACES_AT_ONCE: u32 = 5;
 

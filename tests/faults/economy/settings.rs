@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 /// How many check-ins there are, which is the most that lobbyd allows, and how many quests.
 pub const CLAIMS: usize = 20;
-/// Enough to last for five minutes of play. After that, all are sold out.
+/// Enough to last for seven minutes of play. After that, all are sold out.
 pub const OFFERS: usize = 80;
 /// Each is granted so seldom that no later `item.update` makes up for a lost one.
 pub const BADGES: usize = 50;
