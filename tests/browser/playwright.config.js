@@ -6,8 +6,8 @@ export default defineConfig({
   outputDir: "../../test-results",
   forbidOnly: true,
   reporter: "list",
-  // Each test has its own servers, and spends about half of its time waiting for them.
-  workers: 2,
+  // Each test has its own servers and often waits for them, so it takes three to fill two cores.
+  workers: 3,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   use: {

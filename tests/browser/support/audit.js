@@ -1,6 +1,13 @@
 /** @import { Page } from "@playwright/test" */
-import { AxeBuilder } from "@axe-core/playwright";
+/** @import { Result } from "axe-core" */
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { expect } from "@playwright/test";
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+// As text, since Playwright is slow to copy a large object out of a page.
+const FIND_VIOLATIONS = `axe.run({ resultTypes: ["violations"] })
+  .then(({ violations }) => JSON.stringify(violations))`;
 
 /**
  * Checks the screen on show: axe finds nothing serious, and nothing sticks out sideways.
@@ -8,9 +15,11 @@ import { expect } from "@playwright/test";
  * @param {Page} page
  */
 export async function audit(page) {
-  // Legacy mode opens no second page, which only a page with frames needs.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] });
-  const findings = (await axe.analyze()).violations
+  // Loading axe costs more than running it, so a page keeps it.
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(`${AXE};null`);
+  /** @type {Result[]} */
+  const violations = JSON.parse(await page.evaluate(FIND_VIOLATIONS));
+  const findings = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) =>
       nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`),
