@@ -247,12 +247,14 @@ need_godot() {
   tests/clients/godot/fetch-godot "$TOOLS/godot"
 }
 
-# Builds the tests while it installs what they need, and exports the programs' paths. Running those without cargo
-# lets clippy hold cargo's lock meanwhile.
+# prepare_tests COMMAND...: builds the tests while it installs what they need, and exports the programs' paths.
+# COMMAND runs when all is installed, while the build may still be going on.
 prepare_tests() {
   [[ -z ${UNIT_TESTS:-} ]] || return 0
   need_rust
-  local build=(env "RUSTC_WORKSPACE_WRAPPER=$PWD/scripts/lib/optimize-server" cargo test --locked --no-run)
+  local wrapper=optimize-server
+  [[ -z ${CLIPPY_WHILE_BUILDING:-} ]] || wrapper=clippy-while-building
+  local build=(env "RUSTC_WORKSPACE_WRAPPER=$PWD/scripts/lib/$wrapper" cargo test --locked --no-run)
   "${build[@]}" &
   local building=$! report
   need_redis
@@ -263,6 +265,7 @@ prepare_tests() {
   need_dotnet
   need_godot
   need_schemathesis
+  "$@"
   wait "$building"
   report=$("${build[@]}" --quiet --message-format json)
   SERVER_BINARY=$(executable bin lobbyd false <<<"$report")
