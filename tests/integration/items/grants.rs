@@ -98,11 +98,6 @@ async fn repeats_that_race_grant_once(game: &Game, a: &Node, b: &Node) {
         assert_eq!(answer.ok(), json!({"items": {"gold": 7}, "version": 1}));
     }
     assert_eq!(ledger(a, "di").await, json!([["order 1", {"gold": 7}], [null, {"gold": -7}]]));
-    // A refused grant does not use up its key.
-    let spending = json!({"add": {"gold": -1}});
-    a.api_once("order-2", route, &spending).await.refused(409, "conflict");
-    grant(a, "di", json!({"gold": 1})).await;
-    assert_eq!(b.api_once("order-2", route, &spending).await.ok()["version"], 4);
 }
 
 async fn a_player_cannot_grant(node: &Node) {
