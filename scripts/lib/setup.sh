@@ -248,13 +248,12 @@ need_godot() {
 }
 
 # prepare_tests COMMAND...: builds the tests while it installs what they need, and exports the programs' paths.
+# Running those without cargo lets clippy hold cargo's lock meanwhile.
 # COMMAND runs when all is installed, while the build may still be going on.
 prepare_tests() {
   [[ -z ${UNIT_TESTS:-} ]] || return 0
   need_rust
-  local wrapper=optimize-server
-  [[ -z ${CLIPPY_WHILE_BUILDING:-} ]] || wrapper=clippy-while-building
-  local build=(env "RUSTC_WORKSPACE_WRAPPER=$PWD/scripts/lib/$wrapper" cargo test --locked --no-run)
+  local build=(env "RUSTC_WORKSPACE_WRAPPER=$PWD/scripts/lib/optimize-server" cargo test --locked --no-run)
   "${build[@]}" &
   local building=$! report
   need_redis
