@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use futures::future::try_join_all;
-
 use super::{
     erasure::{EraseAgain, EraseUser, erase_again, erase_everywhere, forget_guest},
     features::Features,
@@ -68,7 +66,7 @@ pub fn start(context: &Context, features: &Arc<Features>) {
 async fn post_entries(Features { items, recorder, webhooks, .. }: &Features, job: PostEntries) -> Result<()> {
     let events = job.events(&mut items.database()?.connect().await?).await?;
     let since = recorder.checkpoint();
-    try_join_all(Vec::from_iter(events.iter().map(|event| webhooks.send(event)))).await?;
+    webhooks.send_when_room(&events).await?;
     // The job's row goes next, so the events must not be among the changes that a failure of Redis can lose.
     recorder.flush(since).await
 }

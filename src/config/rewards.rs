@@ -7,7 +7,7 @@ use serde::Deserialize;
 use strum::VariantArray;
 
 use super::{
-    boards::{Board, Frequency},
+    boards::{Board, Frequency, Submitters},
     calendar::{Calendar, CalendarSettings},
     values::{Amounts, List, choice, within},
 };
@@ -214,6 +214,10 @@ pub(super) fn check_table<T>(
 pub(super) fn check_board(board: &Board, items: &Items) -> Result<()> {
     ensure!(board.rewards.is_empty() || board.period.is_some(), "rewards needs a period, at whose end they are paid");
     ensure!(
+        board.rewards.is_empty() || board.submit == Submitters::Backend,
+        "rewards cannot go with submit = \"players\": a player could make up a score and take them"
+    );
+    ensure!(
         board.rewards.is_sorted_by(|a, b| a.top < b.top),
         "rewards must each have a higher top than the one before"
     );
@@ -256,6 +260,10 @@ mod tests {
             ("draws.a = { cost = {}, prizes = [{ weight = nan, reward = {} }] }", "draws.a.prizes.weight"),
             ("draws.a = { cost = {}, prizes = [{ weight = 1, reward = {} }], pity = 2 }", "draws.a.pity needs"),
             ("boards.a.rewards = [{ top = 1, reward = { gold = 1 } }]", "boards.a.rewards needs a period"),
+            (
+                "boards.a = { period = 'daily', submit = 'players', rewards = [{ top = 1, reward = { gold = 1 } }] }",
+                "boards.a.rewards cannot go with submit",
+            ),
         ] {
             let error = Config::from_sources(&format!("{GAME}{toml}"), std::iter::empty()).expect_err(toml);
             assert!(format!("{error:#}").contains(complaint), "{toml}: {error:#}");

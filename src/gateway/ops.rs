@@ -362,7 +362,7 @@ ops! {
     /// Reads the chance of each of a draw's prizes, with and without pity.
     "draw.odds" (draw: rewards::OfDraw, paging: Paging) -> rewards::DrawOdds
         = rewards.draw_odds(reader().await?, draw, paging).await?,
-    /// Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize.
+    /// Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes.
     "draw.pull" changes (draw: rewards::OfDraw) -> rewards::Pulled = rewards.pull(me, draw, nonce()?).await?,
     /// Lists the caller's pulls of a draw, newest first.
     "draw.history" (draw: rewards::OfDraw, paging: Paging) -> rewards::PullPage

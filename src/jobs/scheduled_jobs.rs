@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     job::{Job, JobLease, Next},
     runner::Drain,
-    scripts::{ENSURE, Ensure, FINISH, Finish, POSTPONE, Postpone, SCHEDULED_SHARDS, scheduled_shard},
+    scripts::{COUNT, ENSURE, Ensure, FINISH, Finish, POSTPONE, Postpone, SCHEDULED_SHARDS, scheduled_shard},
 };
 use crate::{
     context::Context,
@@ -41,6 +41,11 @@ impl ScheduledJobs {
     /// Schedules the job for now. If one has this id, that one stays, and falls due no later than the time `latest`.
     pub async fn add_or_advance(&self, id: &str, job: &impl Job, latest: Option<u64>) -> Result<()> {
         self.ensure(Ensure { id, task: job.to_json(), delay_ms: 0, latest }).await
+    }
+
+    /// About how many of lobbyd's own jobs there are, going by the shard of the job with this id.
+    pub async fn estimate_count(&self, id: &str) -> Result<u64> {
+        Ok(COUNT.run(&self.redis, self.shard(id), &()).await?.max(0) as u64 * SCHEDULED_SHARDS as u64)
     }
 
     /// Removes the job, whoever holds it.

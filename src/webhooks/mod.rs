@@ -15,12 +15,14 @@ mod sender;
 mod types;
 mod worker;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 pub use buckets::BucketDirectory;
 pub use event_types::{EventData, EventType, EventTypes, Expiry, Storage};
+use futures::future::try_join_all;
 pub use receiver::Receiver;
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
 pub use types::{Event, FailedPage, Replaying, Retrying};
 
 use self::{
@@ -36,6 +38,9 @@ use crate::{
 };
 
 const REPLAYS_PER_RUN: usize = 50;
+/// Other jobs count as events too, and must not hold those back by themselves.
+const LEAST_BACKLOG: u64 = 400;
+const BACKLOG_POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Delivers this stored event.
 #[derive(Serialize, Deserialize)]
@@ -61,6 +66,7 @@ pub struct Webhooks {
     jobs: Arc<ScheduledJobs>,
     sender: Arc<Sender>,
     drain: Drain,
+    backlog: u64,
 }
 
 impl Webhooks {
@@ -77,7 +83,8 @@ impl Webhooks {
             let in_buckets = types.names(|event_type| event_type.storage == Storage::Bucket);
             worker::start(context, in_buckets, &buckets, &sender, &drain);
         }
-        Ok(Arc::new(Self { failed, redis: context.redis.clone(), types, buckets, jobs: jobs.clone(), sender, drain }))
+        let (redis, backlog) = (context.redis.clone(), context.config.api.webhook_backlog.max(LEAST_BACKLOG));
+        Ok(Arc::new(Self { failed, redis, types, buckets, jobs: jobs.clone(), sender, drain, backlog }))
     }
 
     pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers) {
@@ -106,6 +113,16 @@ impl Webhooks {
         }
         let stored = event.to_json()?;
         self.jobs.add(&self.types.read(&stored)?.id, &Deliver(stored), 0).await
+    }
+
+    /// As [`Self::send`], for events that can wait in the database. It waits while `api.webhook_backlog` are in Redis.
+    pub async fn send_when_room(&self, events: &[Event]) -> Result<()> {
+        let Some(first) = events.first().filter(|_| self.sender.has_receiver()) else { return Ok(()) };
+        let id = self.types.read(&first.to_json()?)?.id;
+        while self.jobs.estimate_count(&id).await? >= self.backlog {
+            sleep(BACKLOG_POLL_INTERVAL).await;
+        }
+        try_join_all(Vec::from_iter(events.iter().map(|event| self.send(event)))).await.map(drop)
     }
 
     /// Makes one attempt, for a job that is itself the event. The job must end with the outcome, to be retried.

@@ -66,9 +66,10 @@ pub struct OfMail {
 #[derive(Serialize, JsonSchema)]
 pub struct Mail {
     id: String,
-    /// `backend`, or `match` or `season` for a reward that found the player's inventory full.
+    /// `backend`, or `match`, `season` or `draw` for a reward that found the player's inventory full.
     source: Source,
-    /// Unless it is the backend's, this names the match or the board's period, as in `season:weekly:week-2027-03-22`.
+    /// Unless it is the backend's, this names the draw, the match or the board's period, as in
+    /// `season:weekly:week-2027-03-22`.
     text: String,
     /// Empty if it has none.
     reward: Amounts,

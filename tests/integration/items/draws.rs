@@ -13,6 +13,9 @@ pity = 3
 cost = {}
 prizes = [{ weight = 1, reward = {} }, { weight = 1, reward = { gold = 1 }, rare = true }]
 pity = 2
+[draws.flask]
+cost = { gold = 1 }
+prizes = [{ weight = 1, reward = { potion = 4 } }]
 ";
 
 on_both_engines!(pity_makes_a_pull_rare_and_the_odds_say_so);
@@ -21,10 +24,7 @@ async fn pity_makes_a_pull_rare_and_the_odds_say_so(engine: Engine) {
     let (_game, node) = Game::with_node(engine, SETTINGS).await;
     let (mut ana, chest) = (node.user("ana").await, json!({"draw": "chest"}));
     assert_eq!(outcome(&mut ana, "draw.pull", chest.clone()).await, "conflict not_enough_items");
-    grant(&node, "ana", json!({"gold": 100, "potion": 6})).await;
-    // The common prize would fit.
-    assert_eq!(outcome(&mut ana, "draw.pull", chest.clone()).await, "conflict inventory_full");
-    grant(&node, "ana", json!({"potion": -6})).await;
+    grant(&node, "ana", json!({"gold": 100})).await;
 
     for nonce in ["first", "first", "second"] {
         let pulled = ana.ok("draw.pull", merged(chest.clone(), json!({"nonce": nonce}))).await;
@@ -47,8 +47,19 @@ async fn pity_makes_a_pull_rare_and_the_odds_say_so(engine: Engine) {
         assert_eq!([&chance["base"], &chance["next_pull"]], [0.5; 2]);
         assert!((chance["overall"].as_f64().unwrap() - overall).abs() < 1e-9, "{chance}");
     }
-    assert_eq!(column(&ana.ok("draw.list", json!({})).await["draws"], "pity"), json!([3, 2]));
+    assert_eq!(column(&ana.ok("draw.list", json!({})).await["draws"], "pity"), json!([3, 2, null]));
     for op in ["draw.pull", "draw.odds", "draw.history"] {
         assert_eq!(outcome(&mut ana, op, json!({"draw": "other"})).await, "not_found no_such_draw");
     }
+
+    // With room for no prize, nothing happens. With room for some, the prize that does not fit goes by mail.
+    assert_eq!(outcome(&mut ana, "draw.pull", json!({"draw": "flask"})).await, "conflict inventory_full");
+    let chest = json!({"draw": "chest"});
+    for _ in 0..2 {
+        ana.ok("draw.pull", chest.clone()).await;
+    }
+    assert_eq!(ana.ok("draw.pull", chest).await, json!({"reward": {"potion": 4}, "rare": true, "mailed": true}));
+    assert_eq!(items(&node, "ana").await, json!({"gold": 16, "potion": 8}));
+    let mail = ana.ok("mail.list", json!({})).await["mail"][0].take();
+    assert_eq!(json!([mail["source"], mail["text"], mail["reward"]]), json!(["draw", "draw:chest", {"potion": 4}]));
 }

@@ -79,3 +79,25 @@ async fn check_finds_a_count_that_the_ledger_does_not_explain(game: &Game) {
     let (passes, unsound) = finding().await;
     assert!(!passes && unsound.contains(r#"badge of "ana", gold of "bo";"#), "{unsound}");
 }
+
+#[tokio::test]
+async fn events_wait_in_the_database_while_too_many_wait_in_redis() {
+    const GRANTS: usize = 900;
+    let game = Game::new(Engine::Sqlite, "api.webhook_backlog = 1").await;
+    let (silent, mut back) = (Webhook::start().await, Webhook::start().await);
+    let mut node = silent.attach(game.serve()).ready().await;
+    let users = Vec::from_iter((0..GRANTS / 20).map(|number| format!("user-{number}")));
+    for _ in 0..20 {
+        futures::future::join_all(users.iter().map(|user| grant(&node, user, json!({"gold": 1})))).await;
+    }
+    let lag = r#"lobbyd_outbox_lag_seconds{kind="ledger_event"}"#;
+    eventually("events are held back", async || node.metric(lag).await > 2.0).await;
+    assert!(game.database().count("jobs").await < GRANTS as u64);
+
+    node.kill().await;
+    let _node = back.attach(game.serve()).ready().await;
+    let mut ids = std::collections::HashSet::new();
+    while ids.len() < GRANTS {
+        ids.insert(back.next_of("ledger.entry").await.answer(204)["data"]["id"].to_string());
+    }
+}

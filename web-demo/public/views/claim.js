@@ -24,14 +24,14 @@ export function tell(text, mood = "good") {
 /**
  * Makes a request, and tells the player what they got or why they did not.
  *
- * @param {() => Promise<{ reward: Amounts, rare?: boolean } | void>} request
+ * @param {() => Promise<{ reward: Amounts, rare?: boolean, mailed?: boolean } | void>} request
  * @param {() => unknown} [readAgain] For a list that has no event. A refusal may show that it is stale.
  */
 export async function claim(request, readAgain) {
   outcome.textContent = "";
   try {
-    const { reward = {}, rare = false } = (await request()) ?? {};
-    const got = `You got ${describeAmounts(reward)}.`;
+    const { reward = {}, rare = false, mailed = false } = (await request()) ?? {};
+    const got = `You got ${describeAmounts(reward)}.${mailed ? " You have no room, so it waits in your mail." : ""}`;
     if (rare) tell(`A rare prize! ${got}`, "rare");
     else if (Object.keys(reward).length > 0) tell(got);
   } catch (error) {

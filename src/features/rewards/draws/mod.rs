@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use self::odds::RareChance;
 use super::{
+    mail,
     service::{Rewards, named, page_of, unless_repeat},
     tables::{DRAW_PULLS, from_json, to_json},
 };
@@ -36,6 +37,9 @@ pub struct OfDraw {
 pub struct Pulled {
     reward: Amounts,
     rare: bool,
+    /// True if the prize did not fit, and waits in the caller's mail.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    mailed: bool,
 }
 
 /// A draw of the game's settings.
@@ -126,19 +130,34 @@ impl Rewards {
         let mut transaction = unless_repeat!(self.begin(player, nonce).await?);
         let (name, draw) = (&of.draw, self.draw(&of.draw)?);
         let payment = Grant::new(player, Source::Draw, name).spend(&draw.cost);
-        // Before the roll. A player who could refuse a prize by having no room for it would pull until one suited them.
+        // Only before the roll. A player who could refuse a prize by having no room would pull until one suited them.
+        let mut has_room = Ok(());
         for prize in &draw.prizes {
-            transaction.check(&payment.clone().gain(&prize.reward)).await?;
+            has_room = transaction.check(&payment.clone().gain(&prize.reward)).await;
+            if has_room.as_ref().err().is_none_or(|refusal| refusal.reason != Some(ErrorReason::InventoryFull)) {
+                break;
+            }
         }
+        has_room?;
         let (pulls, since_rare) = last_pull(&mut transaction, player, name).await?;
         let mut random = StdRng::try_from_rng(&mut SysRng).map_err(Error::internal)?;
         let prize =
             odds::choose(draw, since_rare, &mut random).ok_or_else(|| Error::internal("a draw has no prize"))?;
-        transaction.grant(payment.gain(&prize.reward)).await?;
+        let mailed = match transaction.grant(payment.clone().gain(&prize.reward)).await {
+            Err(refusal) if refusal.reason == Some(ErrorReason::InventoryFull) => {
+                let text = payment.reason.clone().unwrap_or_default();
+                transaction.grant(payment).await?;
+                mail::post(&mut transaction, player, Source::Draw, &text, &prize.reward, None).await?;
+                true
+            }
+            outcome => outcome.map(|()| false)?,
+        };
         let since_rare = if prize.rare { 0 } else { since_rare + 1 };
         let row = values![player, &**name, pulls + 1, to_json(&prize.reward), since_rare, transaction.now_ms];
         transaction.upsert(&DRAW_PULLS, &[row]).await?;
-        transaction.commit(Pulled { reward: prize.reward.clone(), rare: prize.rare }).await
+        let pulled = transaction.commit(Pulled { reward: prize.reward.clone(), rare: prize.rare, mailed }).await?;
+        self.context.metrics.rewards_mailed.inc_by(mailed.into());
+        Ok(pulled)
     }
 
     pub fn draws(&self, paging: Paging) -> Result<DrawList> {
