@@ -45,6 +45,10 @@ impl Context {
         self.database.is_some() && !self.config.items.is_empty()
     }
 
+    pub fn has_guilds(&self) -> bool {
+        self.database.is_some() && self.config.guilds.enabled
+    }
+
     /// The database, for a request that cannot be served without it.
     pub fn database(&self) -> Result<&Arc<Database>> {
         let unset =

@@ -86,6 +86,7 @@ pub struct Metrics {
     pub grants: Counters<1>,
     pub rewards_mailed: Counter,
     pub wrong_codes: Counter,
+    pub guild_changes: Counters<1>,
 }
 
 impl Metrics {
@@ -213,6 +214,7 @@ impl Metrics {
             ),
             rewards_mailed: metric!("rewards_mailed", "Rewards that went by mail because an inventory had no room"),
             wrong_codes: metric!("wrong_codes", "Redeem codes that players tried and that do not exist"),
+            guild_changes: metric!("guild_changes", "Changes that this node made to guilds, by action"),
             registry,
         }
     }

@@ -19,7 +19,7 @@ const LAYERS: &[&str] = &[
     "jobs", "write_through", "webhooks",
     "filter", "sanctions", "accounts",
     "presence", "cards", "profiles", "saves", "items",
-    "activity", "nodes", "social", "rewards",
+    "activity", "nodes", "social", "rewards", "guilds",
     "seats",
     "lobby", "boards", "ratings",
     "rooms", "servers",

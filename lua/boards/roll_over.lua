@@ -41,6 +41,7 @@ for _, guild in ipairs(guilds) do
 end
 if #guilds < GUILDS_PER_CALL then
   redis.call('UNLINK', Board.ranking(oldest), Board.key(oldest, 'entries'))
+  redis.call('UNLINK', Board.key(oldest, 'guild-sums'), Board.key(oldest, 'guild-lowest'))
   redis.call('ZREM', Board.periods, oldest)
   Board.note_period(oldest)
 end

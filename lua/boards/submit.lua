@@ -2,6 +2,7 @@
 -- Key: the board. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not the current
 --   period. Publishes if the top has changed.
 -- include: lib/clock, lib/guard, lib/lasting_nonce, lib/nonce, lib/request, lib/version, boards/lib/board
+-- include: boards/lib/guild_ranking
 
 ---@class NewScore
 ---@field user string
@@ -9,6 +10,7 @@
 ---@field name string
 ---@field follows boolean
 ---@field guild? string '' is none
+---@field own_guild? string the id of the user's guild, or '' for none; left out where `guild` is given or guilds are off
 ---@field as_of? integer for a rating, when it took this value
 
 ---@class Request
@@ -93,6 +95,18 @@ local function next_stamp()
   return string.format('%016d', Request.descending and LAST_STAMP - time or time)
 end
 
+--- A label of the backend's stays until the backend gives another.
+---@param given NewScore
+---@param old table
+---@return string
+local function guild_of(given, old)
+  if not given.own_guild or old.guild and not GuildRanking.is_id(old.guild) then
+    return given.guild or old.guild or ''
+  end
+  -- The user may have been kicked since the node read their guild.
+  return select(2, GuildRanking.last_change(given.user)) or given.own_guild
+end
+
 --- True if watchers could see the change.
 ---@param given table
 ---@param old table
@@ -100,7 +114,7 @@ end
 ---@return boolean
 local function put(given, old, score)
   local stamp = tonumber(old.score) == score and old.stamp or next_stamp()
-  local name, guild = given.name ~= '' and given.name or old.name or '', given.guild or old.guild or ''
+  local name, guild = given.name ~= '' and given.name or old.name or '', guild_of(given, old)
   if stamp == old.stamp and name == old.name and guild == (old.guild or '') then
     return false
   end
@@ -113,8 +127,7 @@ local function put(given, old, score)
     Board.note_score(period, given.user)
   end
   if guild ~= '' then
-    redis.call('ZADD', Board.ranking(period, guild), Clock.digits(score), member)
-    redis.call('ZADD', Board.key(period, 'guilds'), 0, guild)
+    GuildRanking.add(Board.keys(period), guild, Clock.digits(score), member)
   end
   return was_seen or Board.rank(ranking, member) <= Board.WATCHED_RANKS
 end

@@ -1,6 +1,6 @@
 -- Gives an account its guest's entry in every period that is kept. The entry keeps its stamp, and so its rank.
 -- Key: the board. Result: nothing. Publishes if the top has changed.
--- include: lib/clock, lib/guard, lib/request, lib/version, boards/lib/board
+-- include: lib/clock, lib/guard, lib/request, lib/version, boards/lib/board, boards/lib/guild_ranking
 -- flags: allow-oom
 
 ---@class Request
@@ -41,8 +41,7 @@ for _, period in ipairs(redis.call('ZRANGE', Board.periods, 0, -1)) do
     redis.call('HSET', Board.key(period, 'entries'), user, cjson.encode(record))
     redis.call('ZADD', Board.ranking(period), score, member)
     if entry.guild then
-      redis.call('ZADD', Board.ranking(period, entry.guild), score, member)
-      redis.call('ZADD', Board.key(period, 'guilds'), 0, entry.guild)
+      GuildRanking.add(Board.keys(period), entry.guild, score, member)
     end
     Board.note_score(period, user)
     top_changed = top_changed or Board.rank(Board.ranking(period), member) <= Board.WATCHED_RANKS

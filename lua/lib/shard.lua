@@ -5,7 +5,8 @@
 --   seen, node:<id>       when they were last online, and each node's lease on them (presence)
 --   noted                 when `seen` was last noted for the database (presence)
 --   since, address, owns  when and where a guest was made, and whether the guest has data (accounts)
---   room, ties            the room in which friends can join them, and a version of their friend list (social)
+--   room, ties            the room in which friends can join them, and a version of their friend list (social);
+--                         a room that is for one guild has a space and that guild's id after its own
 --   bucket, party_bucket  where their seat and their party are, with the claims on those (seats)
 --   results               set while matches' results wait for them (player_results)
 --

@@ -2,7 +2,7 @@
 -- Key: the bucket. Result: the room's snapshot, or a question about blocks. Publishes the room and its listing.
 -- Emits room.joined for players who are new to a match in play.
 -- include: lib/each_request, lib/request, seats/lib/admission, seats/lib/answer, seats/lib/block_check, seats/lib/group
--- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/late_join, rooms/lib/vacancy
+-- include: seats/lib/invitation, rooms/lib/entrance, rooms/lib/guild_only, rooms/lib/late_join, rooms/lib/vacancy
 
 ---@class Request
 ---@field code? string
@@ -44,7 +44,7 @@ return Requests.each(function()
   if room and former then
     -- They were let in once, perhaps by a queue or an invitation. A block does not keep out one who started the match,
     -- or a host could be rid of an opponent that way.
-    return Admission.rejoin(room) or joined_late and unless_welcome(room)
+    return Admission.rejoin(room) or joined_late and unless_welcome(room) or GuildOnly.party_obstacle(room)
       or Vacancy.obstacle(room, user, Request.party_members, 'former_player') or admit(room)
   end
   local is_invited, question
@@ -62,7 +62,7 @@ return Requests.each(function()
     return rejoined
   end
   -- Before every other refusal, so that to whoever is blocked the room seems to have ended or gone private.
-  local obstacle = unless_welcome(room)
+  local obstacle = unless_welcome(room) or GuildOnly.obstacle(room)
     or Vacancy.obstacle(room, user, Request.party_members, Request.spectate and 'spectator' or nil)
   if obstacle then
     return obstacle

@@ -14,11 +14,11 @@ use super::{
 use crate::{
     app::Node,
     features::boards::{
-        Around, BoardList, BoardNeighbours, BoardPage, InGuild, InPeriod, Range, Score, ScoreCount, SharedPage,
-        Submission, Submitted,
+        Around, AroundGuild, BoardList, BoardNeighbours, BoardPage, GuildStandings, InGuild, InPeriod, Range, Score,
+        ScoreCount, SharedPage, Submission, Submitted,
     },
     protocol::{
-        BoardName, Empty, GuildName, Paging, UserId,
+        BoardName, Empty, GuildLabel, Paging, UserId,
         input::{Int, blank_is_none},
     },
 };
@@ -38,6 +38,8 @@ routes! {
     /// Rank a user among their friends
     get "/boards/{board}/friends/{user}" => list_friends_scores,
         "A page of the user's and their friends' entries, best first";
+    /// Rank the guilds against each other
+    get "/boards/{board}/guilds" => list_guild_scores, "A page of guilds, best first";
     /// Count the scores in a range
     get "/boards/{board}/count" => count_scores, "How many scores are in the range";
 }
@@ -71,9 +73,9 @@ impl Query<Period> {
 
 #[derive(Deserialize, JsonSchema)]
 struct Guild {
-    /// Rank only the users whose scores were submitted with this guild.
+    /// Rank only the members of the guild with this id, or the users whose scores were submitted with this label.
     #[serde(default, deserialize_with = "blank_is_none")]
-    guild: Option<GuildName>,
+    guild: Option<GuildLabel>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -128,6 +130,17 @@ async fn list_scores(
     Query(Page { cursor, limit }): Query<Page>,
 ) -> Answer<SharedPage> {
     node.features.boards.top(period.of(path.board), InGuild { guild }, Paging { cursor, limit }).await.map(Json)
+}
+
+async fn list_guild_scores(
+    node: State<Arc<Node>>,
+    Path(path): Path<OnBoard>,
+    period: Query<Period>,
+    Query(around): Query<AroundGuild>,
+    Query(Page { cursor, limit }): Query<Page>,
+) -> Answer<GuildStandings> {
+    let (features, paging) = (&node.features, Paging { cursor, limit });
+    features.boards.among_guilds(&features.guilds, period.of(path.board), around, paging).await.map(Json)
 }
 
 async fn read_score(

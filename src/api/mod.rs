@@ -9,6 +9,7 @@ mod codes;
 mod document;
 mod extract;
 mod guard;
+mod guilds;
 mod idempotency;
 mod items;
 mod jobs;
@@ -66,6 +67,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
         items::routes(),
         rewards::routes(),
         codes::routes(),
+        guilds::routes(),
         links::routes(),
         activity::routes(),
     ];

@@ -14,7 +14,8 @@ use super::{
 use crate::{
     app::{Node, UserLinked},
     features::{
-        boards::FinalStandings, items::LedgerEntry, matchmaking::QueuePenalized, rooms::RoomChange, schedule::DueJob,
+        boards::FinalStandings, guilds::GuildChange, items::LedgerEntry, matchmaking::QueuePenalized,
+        rooms::RoomChange, schedule::DueJob,
     },
     protocol::{Empty, input::Int},
     webhooks::{FailedPage, Replaying, Retrying},
@@ -45,6 +46,7 @@ enum EventData {
     Link(UserLinked),
     Penalty(QueuePenalized),
     Ledger(LedgerEntry),
+    Guild(GuildChange),
 }
 
 /// `webhooks::Event` holds its data as raw JSON, because the features that own the data's types come in later layers.

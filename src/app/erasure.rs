@@ -78,7 +78,7 @@ pub(super) async fn erase_everywhere(
     EraseUser(user, nonce): &EraseUser,
     is_last: bool,
 ) -> Result<bool> {
-    let Features { accounts, presence, recorder, rewards, saves, .. } = features;
+    let Features { accounts, guilds, presence, recorder, rewards, saves, .. } = features;
     let since = recorder.checkpoint();
     accounts.revoke(user, None).await?;
     let is_last = goes_offline(presence, user).await || is_last;
@@ -94,6 +94,7 @@ pub(super) async fn erase_everywhere(
     // A linked guest has kept their ledger and their closed trades.
     for owner in guests.iter().chain([user]) {
         rewards.erase(owner).await?;
+        guilds.erase(owner).await?;
     }
     // An erasure that has been acknowledged must not be among the changes that a failure of Redis can lose.
     recorder.flush(since).await?;
@@ -106,12 +107,13 @@ pub(super) async fn erase_everywhere(
 async fn erase_from_redis(context: &Context, features: &Features, user: &UserId, is_last: bool) -> Result<()> {
     // No `..`, so that a new feature does not compile until it is erased or listed as having nothing of its own to
     // erase. `erase_from_shard` covers social, cards, ratings and activity, and `expel` ends a seat in a party or a queue.
-    // The caller erases saves, items and rewards.
+    // The caller erases saves, items, rewards and guilds.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, matchmaking, moderation, player_results, profiles, rooms, sanctions, schedule,
         seating, shared_state, webhooks,
         activity: _, cards: _, items: _, rewards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
+        guilds: _,
         presence: _, ratings: _, recorder: _, relay: _, saves: _, servers: _, sessions: _, social: _, write_through: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
@@ -180,6 +182,7 @@ pub(super) async fn forget_guest(context: &Context, features: &Features, guest: 
         features.schedule.erase(guest).await?;
     }
     features.saves.erase(guest).await?;
+    features.guilds.erase(guest).await?;
     // A linked guest's ledger explains what the account got, and goes with the account.
     if !is_linked {
         features.rewards.erase(guest).await?;

@@ -11,6 +11,7 @@ use crate::{
         boards::ExportedScore,
         cards::PlayerCard,
         chat::{Conversation, ExportCursor},
+        guilds::ExportedGuild,
         items::Entry,
         matchmaking::{InQueue, Penalty},
         moderation::ExportedReports,
@@ -79,6 +80,8 @@ pub struct Export {
     ledger: Vec<Entry>,
     /// Empty on later pages.
     rewards: ExportedRewards,
+    /// Empty on later pages.
+    guild: ExportedGuild,
     /// lobbyd's cached copy of the profile from the game's backend, if it has one.
     studio_profile: Option<StudioProfile>,
     /// The dates, in UTC, of the last 33 days on which they were active.
@@ -95,7 +98,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        items, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
+        guilds, items, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
         relay: _, servers: _, write_through: _,
     } = features;
@@ -133,6 +136,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         items,
         ledger,
         rewards: if is_first_page { rewards.export(user).await? } else { Default::default() },
+        guild: if is_first_page { guilds.export(user).await? } else { Default::default() },
         studio_profile: profiles.export(user).await?,
         active_days: activity.export(user).await?,
         messages,

@@ -13,6 +13,7 @@ use crate::{
         cards::Cards,
         chat::Chat,
         filter::WordFilter,
+        guilds::{GuildChange, Guilds},
         items::{Items, LedgerEntry},
         lobby::Lobby,
         matchmaking::{self, Matchmaking},
@@ -70,6 +71,7 @@ pub struct Features {
     pub saves: Saves,
     pub items: Arc<Items>,
     pub rewards: Arc<Rewards>,
+    pub guilds: Arc<Guilds>,
     pub activity: Activity,
     pub write_through: Arc<WriteThrough>,
     pub recorder: Recorder,
@@ -102,9 +104,11 @@ impl Features {
         let write_through = WriteThrough::start(context);
         let items = Items::start(context, &sessions, &write_through);
         let rewards = Rewards::start(context, &items, &presence, &sanctions, &social);
+        let guilds = Guilds::new(context, &write_through, &presence, &sanctions, &filter);
+        guilds.start_worker();
         let features = Arc::new(Self {
             accounts: Accounts::start(context, &sanctions, &filter)?,
-            moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat),
+            moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat, &guilds),
             nodes: Nodes::start(context, &sessions.node_id, &presence),
             schedule: Schedule::new(context, &jobs, &webhooks, &chat, &social),
             match_results: MatchResults {
@@ -130,6 +134,7 @@ impl Features {
             saves: Saves::new(context, &write_through, &sanctions),
             items,
             rewards,
+            guilds,
             activity,
             sessions,
             presence,
@@ -141,8 +146,8 @@ impl Features {
             write_through,
             recorder,
         });
-        let Self { sessions, social, rooms, seating, chat, .. } = &*features;
-        super::user_updates::start(context, sessions, social, rooms, seating, chat);
+        let Self { sessions, social, rooms, seating, chat, guilds, .. } = &*features;
+        super::user_updates::start(context, sessions, social, rooms, seating, chat, guilds);
         Ok(features)
     }
 }
@@ -155,5 +160,6 @@ fn event_types(config: &Config) -> EventTypes {
     Schedule::register_events(&mut types);
     super::link_event::register(&mut types);
     LedgerEntry::register(&mut types);
+    GuildChange::register(&mut types);
     types
 }

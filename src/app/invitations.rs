@@ -1,11 +1,12 @@
-//! Inviting a user to one's room or party: the room or party admits the user, and their inbox tells them.
+//! Inviting a user to one's room, party or guild: that admits the user, and their inbox tells them.
 
 use crate::{
     features::{
+        guilds::{GuildActor, Guilds},
         parties::Parties,
         rooms::Rooms,
         seats::OwnRoomFields,
-        social::{Destination, Invitation, Social, Target},
+        social::{Invitation, Social, Target},
     },
     protocol::{Empty, Result},
     redis::IdempotencyKey,
@@ -23,7 +24,7 @@ pub async fn invite_to_room(
     let recipient = target.other_than(session)?;
     let admit = async {
         let room = rooms.invite(session, own, recipient).await?;
-        Ok(Invitation { id: room.id, destination: Destination::Room { name: room.name, named_by: room.named_by } })
+        Ok(Invitation::Room { id: room.id, name: room.name, named_by: room.named_by })
     };
     social.invitations.send(session, recipient, nonce, admit).await
 }
@@ -38,8 +39,19 @@ pub async fn invite_to_party(
 ) -> Result<Empty> {
     parties.check_enabled()?;
     let recipient = target.other_than(session)?;
-    let admit = async {
-        Ok(Invitation { id: parties.invite(session, own, recipient).await?, destination: Destination::Party })
-    };
+    let admit = async { parties.invite(session, own, recipient).await.map(Invitation::Party) };
+    social.invitations.send(session, recipient, nonce, admit).await
+}
+
+pub async fn invite_to_guild(
+    social: &Social,
+    guilds: &Guilds,
+    session: &Session,
+    target: Target,
+    nonce: Option<IdempotencyKey>,
+) -> Result<Empty> {
+    guilds.check_on()?;
+    let recipient = target.other_than(session)?;
+    let admit = guilds.invite(GuildActor::Player(session), recipient, nonce.clone());
     social.invitations.send(session, recipient, nonce, admit).await
 }

@@ -5,17 +5,20 @@ use std::sync::Arc;
 use super::{
     erasure::{EraseAgain, EraseUser, erase_again, erase_everywhere, forget_guest},
     features::Features,
+    guild_changes::apply_guild_change,
 };
 use crate::{
     config::Config,
     context::Context,
     features::{
         accounts::{ApplyRename, ReviewGuest},
+        guilds::PostGuildChanges,
         items::PostEntries,
         rewards::CountEvents,
     },
     jobs::{JobHandlers, Outcome},
     protocol::Result,
+    webhooks::Event,
     write_through::OutboxHandlers,
 };
 
@@ -54,8 +57,15 @@ pub fn start(context: &Context, features: &Arc<Features>) {
             .on(features.clone(), |features, job: CountEvents| async move { features.rewards.count_events(job).await });
         outbox.on(features.clone(), |features, job: PostEntries| async move { post_entries(&features, job).await });
     }
+    if context.has_guilds() {
+        outbox.on(features.clone(), |features, changed| async move { apply_guild_change(&features, changed).await });
+        outbox.on(
+            features.clone(),
+            |features, job: PostGuildChanges| async move { post(&features, job.events()?).await },
+        );
+    }
 
-    // Only the API, boards and the webhook events of links and the ledger schedule jobs, so a node with none does not poll for them.
+    // Only the API, boards and the database's webhook events schedule jobs, so a node with none does not poll for them.
     let Config { api, boards, .. } = &*context.config;
     let has_scheduled =
         !api.key.is_empty() || !boards.is_empty() || api.webhook_url.is_some() && context.database.is_some();
@@ -63,8 +73,12 @@ pub fn start(context: &Context, features: &Arc<Features>) {
     outbox.start(&features.write_through);
 }
 
-async fn post_entries(Features { items, recorder, webhooks, .. }: &Features, job: PostEntries) -> Result<()> {
-    let events = job.events(&mut items.database()?.connect().await?).await?;
+async fn post_entries(features: &Features, job: PostEntries) -> Result<()> {
+    let events = job.events(&mut features.items.database()?.connect().await?).await?;
+    post(features, events).await
+}
+
+async fn post(Features { recorder, webhooks, .. }: &Features, events: Vec<Event>) -> Result<()> {
     let since = recorder.checkpoint();
     webhooks.send_when_room(&events).await?;
     // The job's row goes next, so the events must not be among the changes that a failure of Redis can lose.

@@ -15,7 +15,7 @@ use crate::{
     auth::Rejection,
     delivery::Outbox,
     features::accounts::{Accounts, Hello, Refresh, Refreshed},
-    protocol::{Result, User},
+    protocol::{GuildId, Result, User},
     session::{Reply, Sessions},
 };
 
@@ -32,6 +32,10 @@ pub struct Welcome<'a> {
     /// True if the user may use the `mod.*` ops.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     moderator: bool,
+    /// The id of the user's guild, if they are in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    guild: Option<GuildId>,
     #[serde(flatten)]
     whereabouts: Whereabouts<'a>,
 }
@@ -54,9 +58,9 @@ pub async fn hello(
     let lock = seating.rooms().lock(&user.id).await?;
     let may_have_seat = presence.arrive(&user.id).await?;
     let (session, heartbeat_ms) = (login.secret.token(&user.id), node.context.config.presence.heartbeat_ms);
-    let moderator = player.session.is_moderator();
+    let (moderator, guild) = (player.session.is_moderator(), player.session.guild().map(|own| own.guild));
     let welcome = |whereabouts: Whereabouts| {
-        drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, moderator, whereabouts }))
+        drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, moderator, guild, whereabouts }))
     };
     greet(seating, rooms, &lock, &player.session, may_have_seat, welcome).await?;
     player.session.request_updates();

@@ -46,12 +46,13 @@ impl Player {
 impl Drop for Player {
     /// Removes the state that features keep where their workers can reach it.
     fn drop(&mut self) {
-        let Features { presence, seating, social, chat, .. } = &*self.features;
+        let Features { presence, seating, social, chat, guilds, .. } = &*self.features;
         // Presence goes first, so that a room's feed finds that the user has no connection left.
         presence.depart(&self.session);
         self.session.disconnect();
         seating.disconnect(&self.session);
         social.friend_watches.stop(&self.session);
+        guilds.watches.stop(&self.session);
         chat.disconnect(&self.session);
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     config::Config,
     database::{Connection, Database, Row, Table, integer, user, values},
     features::{
-        accounts, boards, cards, items, moderation, ratings, rewards, rooms, sanctions,
+        accounts, boards, cards, guilds, items, moderation, ratings, rewards, rooms, sanctions,
         saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
         social,
     },
@@ -37,6 +37,10 @@ pub static WRITTEN_THROUGH: &[&Table] = &[
     &rewards::CODE_CLAIMS,
     &rewards::MAIL,
     &rewards::TRADES,
+    &guilds::GUILDS,
+    &guilds::GUILD_REQUESTS,
+    &guilds::GUILD_SANCTIONS,
+    &guilds::GUILD_LOG,
 ];
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
@@ -47,6 +51,7 @@ pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
         accounts::tables(),
         sanctions::tables(),
         social::tables(rewards::counts_friends(config).then_some(rewards::count_friends as social::OnFriendships)),
+        guilds::tables(),
         boards::tables(config),
         cards::tables(),
         ratings::tables(),
@@ -84,6 +89,7 @@ impl Recorded for Erasures {
             for (user, erased_at) in &erasures {
                 erase_saves_until(transaction, user, *erased_at).await?;
                 rewards::erase_rewards_until(transaction, user, *erased_at).await?;
+                guilds::erase_from_guilds_until(transaction, user, *erased_at).await?;
                 rooms::erase_from_matches(transaction, user, *erased_at).await?;
                 erase_writes(transaction, user, *erased_at).await?;
             }

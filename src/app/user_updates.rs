@@ -1,4 +1,4 @@
-//! The worker that sends this node's users the changes to their friends and conversations, and shows their friends
+//! The worker that sends this node's users the changes to their friends, conversations and guild, and shows others
 //! the room and the party in which they can be joined.
 
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 use crate::{
     context::Context,
-    features::{chat::Chat, parties::open_party_of, rooms::Rooms, seats::Seating, social::Social},
+    features::{chat::Chat, guilds::Guilds, parties::open_party_of, rooms::Rooms, seats::Seating, social::Social},
     protocol::{Result, UserId},
     runtime::{Backoff, Importance, Supervisor},
     session::Sessions,
@@ -24,6 +24,7 @@ struct UserUpdates {
     rooms: Arc<Rooms>,
     seating: Seating,
     chat: Arc<Chat>,
+    guilds: Arc<Guilds>,
 }
 
 pub fn start(
@@ -33,6 +34,7 @@ pub fn start(
     rooms: &Arc<Rooms>,
     seating: &Seating,
     chat: &Arc<Chat>,
+    guilds: &Arc<Guilds>,
 ) {
     let supervisor = context.supervisor.clone();
     let updates = UserUpdates {
@@ -42,6 +44,7 @@ pub fn start(
         rooms: rooms.clone(),
         seating: seating.clone(),
         chat: chat.clone(),
+        guilds: guilds.clone(),
     };
     context.supervisor.spawn_worker("user_updates", Importance::Ordinary, updates, UserUpdates::run);
 }
@@ -73,6 +76,7 @@ impl UserUpdates {
     async fn update(&self, user: &UserId) -> Result<()> {
         let mut sessions = self.sessions.of(user);
         sessions.retain(|session| session.is_welcomed());
+        sessions.iter().for_each(|session| self.guilds.watches.update(session));
         let Some(first) = sessions.first() else { return Ok(()) };
         let (room, party) = (self.rooms.open_room_of(first), open_party_of(&self.seating, first));
         let mut outcome = self.social.statuses.show_joinable(first, room, party).await;

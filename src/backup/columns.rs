@@ -91,6 +91,19 @@ const ROLES: &[(&str, &[Role])] = &[
     ("code_claims", &[Private("user_id", "user_id")]),
     ("mail", &[Owner("user_id")]),
     ("trades", &[Owner("from_id"), Owner("to_id")]),
+    ("guilds", &[Private("notice_by", "notice"), Private("notice_by", "notice_by")]),
+    ("guild_members", &[Owner("user_id")]),
+    ("guild_requests", &[Owner("user_id")]),
+    ("guild_sanctions", &[Owner("user_id")]),
+    (
+        "guild_log",
+        &[
+            Private("by_id", "reason"),
+            Private("user_id", "reason"),
+            Private("by_id", "by_id"),
+            Private("user_id", "user_id"),
+        ],
+    ),
 ];
 
 pub fn roles(table: &Table) -> &'static [Role] {

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     clock,
     database::{Connection, Engine, values},
-    features::items::reset_flows,
+    features::{guilds::repair_guilds, items::reset_flows},
     recorder::{IDENTITY, Identity, PARTITIONS},
 };
 
@@ -77,6 +77,7 @@ pub async fn restore(
         }
     }
     reset_flows(&mut transaction).await?;
+    repair_guilds(&mut transaction).await?;
     Ok((restored, transaction))
 }
 

@@ -34,6 +34,7 @@ const SECTIONS: &[&str] = &[
     "SHOP",
     "DRAWS",
     "REWARDS",
+    "GUILDS",
     "ACTIVITY",
     "LIMITS",
     "HTTP",

@@ -74,6 +74,7 @@ section!(
         shop: BTreeMap<RewardName, Offer> = BTreeMap::new(),
         draws: BTreeMap<RewardName, Draw> = BTreeMap::new(),
         rewards: Rewards = Rewards::default(),
+        guilds: Guilds = Guilds::default(),
         activity: Activity = Activity::default(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
@@ -218,6 +219,16 @@ section!(Rewards {
     failed_codes_per_ip_per_hour: u64 = 200,
     trade_ttl_ms: u64 = DAY_MS,
     max_open_trades: u64 = 20,
+});
+
+section!(Guilds {
+    enabled: bool = false,
+    players_create: bool = true,
+    max_members: u64 = 100,
+    leader_absence_ms: u64 = 30 * DAY_MS,
+    request_ttl_ms: u64 = 7 * DAY_MS,
+    kick_ms: u64 = DAY_MS,
+    requests_per_minute: u64 = 120,
 });
 
 section!(Activity { enabled: bool = false, sample_ms: u64 = 10_000, keep_days: u64 = 400 });

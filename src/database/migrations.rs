@@ -22,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("records", include_str!("../../migrations/0006_records.sql")),
     ("ratings", include_str!("../../migrations/0007_ratings.sql")),
     ("items", include_str!("../../migrations/0008_items.sql")),
+    ("guilds", include_str!("../../migrations/0009_guilds.sql")),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use sqlx::{Arguments, any::AnyArguments};
 
-use crate::protocol::UserId;
+use crate::protocol::{GuildId, UserId};
 
 /// A null has a type too, because PostgreSQL wants one for each parameter.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -61,6 +61,7 @@ converted! {
     &str: |text| text.to_owned().into();
     &String: |text| text.clone().into();
     &UserId: |user| (**user).to_owned().into();
+    &GuildId: |guild| (**guild).to_owned().into();
     Option<&str>: |text| text.map(str::to_owned).into();
     Option<i64>: |number| Self::Integer(number);
     i64: |number| Self::Integer(Some(number));

@@ -169,6 +169,12 @@ impl<Command: Send + 'static> Mailbox<Command> {
         poller.add(value, move || queue.post(|mail| mail.poll_differs = true))
     }
 
+    /// Gives a function that sends the feed a command, and does not keep it running.
+    pub fn sender<T>(&self, command: fn(T) -> Command) -> impl Fn(T) + Send + Sync + use<Command, T> {
+        let queue = Arc::downgrade(&self.queue);
+        move |value| drop(queue.upgrade().inspect(|queue| queue.post(|mail| mail.commands.push(command(value)))))
+    }
+
     /// Waits for `later` in the background, and sends the feed its command. The feed may end meanwhile.
     pub fn post_later(&self, later: impl Future<Output = Command> + Send + 'static) {
         let queue = Arc::downgrade(&self.queue);

@@ -6,6 +6,7 @@ pub mod boards;
 pub mod cards;
 pub mod chat;
 pub mod filter;
+pub mod guilds;
 pub mod items;
 pub mod lobby;
 pub mod matchmaking;

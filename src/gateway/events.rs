@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     features::{
-        boards, chat, items, lobby, matchmaking, parties, player_results, presence, relay, rooms, shared_state, social,
+        boards, chat, guilds, items, lobby, matchmaking, parties, player_results, presence, relay, rooms, shared_state,
+        social,
     },
     protocol::schemas::{merge_objects, schema_of},
     session,
@@ -118,6 +119,13 @@ events! {
     "quest.update": items::ItemEvent;
     /// The user's trades may have changed. Read them again with `trade.list`.
     "trade.update": items::ItemEvent;
+    /// The user has joined a guild, has another role in it, or is no longer in one.
+    "guild.update": session::UserEvent;
+    /// The watched guild and its members. Replace your copy with it. Members who do not fit follow at once in
+    /// `guild.delta`. It arrives first, and again whenever the user's guild changes.
+    "guild.snapshot": guilds::RosterEvent;
+    /// The watched guild has changed. Add or replace the members in `upsert`, and drop the users in `remove`.
+    "guild.delta": guilds::RosterEvent;
 }
 
 /// Panics if the table and an enum of events disagree, which fails every test that reads the schema.

@@ -15,7 +15,9 @@ use crate::{
     features::{
         accounts, activity,
         boards::{self, InGuild, InPeriod},
-        cards, chat, items, lobby, matchmaking,
+        cards, chat,
+        guilds::{self, GuildActor},
+        items, lobby, matchmaking,
         moderation::{self, Actor},
         parties::{self, InParty},
         presence, profiles, ratings, relay,
@@ -67,7 +69,7 @@ macro_rules! ops {
                 // Boxed one by one, so that a small request does not allocate for the largest.
                 $($op => Box::pin(async {
                     if $op.starts_with("mod.") {
-                        $player.session.check_moderator()?;
+                        moderation::check_may_moderate(&$player.session, $request)?;
                         MODERATOR_SCHEMAS.refuse_unknown_fields($request)?;
                     }
                     $(let $fields: $type = $request.fields()?;)*
@@ -96,6 +98,7 @@ ops! {
         let nonce = || IdempotencyKey::of_request(&session.user.id, request);
         let links = &features.accounts.links;
         let (me, rewards) = (&session.user.id, &features.rewards);
+        let (guilds, member) = (&features.guilds, GuildActor::Player(session));
         let reader = || async { features.items.admit(me).await.map(|()| me) };
         let current = |target: Target| async move { links.current_id(&target.user).await.map(|user| Target { user }) };
         let moderator = || nonce().map(|nonce| Actor { user: session.user.current(), nonce });
@@ -310,6 +313,9 @@ ops! {
     /// Reads a leaderboard of only the caller and their friends.
     "board.friends" (board: InPeriod, paging: Paging) -> boards::BoardPage
         = features.boards.among_friends(&features.social.friendships, &session.user.id, board, paging).await?,
+    /// Ranks the guilds against each other, by their members' scores.
+    "board.guilds" (board: InPeriod, around: boards::AroundGuild, paging: Paging) -> boards::GuildStandings
+        = features.boards.among_guilds(guilds.admit(Some(session)).await.map(|_| guilds)?, board, around, paging).await?,
     /// Counts a leaderboard's scores from `min` to `max`, both included.
     "board.count" (board: InPeriod, guild: InGuild, range: boards::Range) -> boards::ScoreCount
         = features.boards.count(board, guild, range).await?,
@@ -383,12 +389,54 @@ ops! {
     "trade.accept" changes (trade: rewards::OfTrade) -> rewards::TradeId = rewards.accept_trade(me, trade, nonce()?).await?,
     /// Cancels an offer from the caller, or declines one to them.
     "trade.cancel" changes (trade: rewards::OfTrade) -> rewards::TradeId = rewards.cancel_trade(me, trade, nonce()?).await?,
-    /// Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only.
-    "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete(moderator()?, deletion).await?,
+    /// Creates a guild, with the caller as its leader. It gives `conflict` for a name that is taken.
+    "guild.create" changes (guild: guilds::NewGuild) -> guilds::GuildAnswer
+        = guilds.create(Some(session), me, guild, nonce()?).await?,
+    /// Reads the caller's guild, or any other by its id.
+    "guild.get" (guild: guilds::AnyGuild) -> guilds::FoundGuild = guilds.get(session, guild).await?,
+    /// Finds guilds by name or tag, or lists them all.
+    "guild.search" (search: guilds::GuildSearch, paging: Paging) -> guilds::GuildPage
+        = guilds.search(Some(session), search, paging).await?,
+    /// Joins a guild that is open or has invited the caller, and applies to one that takes applications.
+    "guild.join" changes (of: guilds::OfGuild) -> guilds::GuildJoined = guilds.join(session, &of.guild, nonce()?).await?,
+    /// Withdraws the caller's application to a guild, or turns down its invitation.
+    "guild.withdraw" changes (of: guilds::OfGuild) -> Empty = guilds.withdraw(session, &of.guild, nonce()?).await?,
+    /// Lists the open applications and invitations: the guild's for an officer, and their own for a player in no guild.
+    "guild.requests" (paging: Paging) -> guilds::GuildRequestPage = guilds.requests(member, paging).await?,
+    /// Makes an applicant a member. For officers.
+    "guild.accept" changes (target: Target) -> Empty = guilds.accept(session, &current(target).await?.user, nonce()?).await?,
+    /// Turns down an application, or withdraws an invitation. For officers.
+    "guild.decline" changes (target: Target) -> Empty = guilds.decline(member, &current(target).await?.user, nonce()?).await?,
+    /// Lets a user join the caller's guild, and puts an invitation in their inbox. For officers.
+    "guild.invite" changes (target: Target) -> Empty
+        = app::invite_to_guild(social, guilds, session, current(target).await?, nonce()?).await?,
+    /// Lists the members of the caller's guild.
+    "guild.members" (paging: Paging) -> guilds::MemberPage = guilds.members(member, paging).await?,
+    /// Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and `guild.delta`. The watch
+    /// follows the caller from one guild to the next.
+    "guild.watch" () -> Empty => guilds.admit(Some(session)).await.and_then(|_| guilds.watches.start(session, reply)),
+    /// Unsubscribes from the caller's guild.
+    "guild.unwatch" () -> Empty = guilds.watches.stop(session),
+    /// Changes the caller's guild. An officer may change the notice, and the leader everything.
+    "guild.edit" changes (changes: guilds::GuildChanges) -> guilds::GuildAnswer = guilds.update(member, changes, nonce()?).await?,
+    /// Gives a member a role. For the leader.
+    "guild.set_role" changes (target: Target, new: guilds::NewRole) -> Empty
+        = guilds.set_role(session, &current(target).await?.user, new.role, nonce()?).await?,
+    /// Removes a member whose role is below the caller's. For a day, only an invitation lets them back.
+    "guild.kick" changes (target: Target) -> Empty = guilds.kick(member, &current(target).await?.user, nonce()?).await?,
+    /// Leaves the caller's guild. A leader's role goes to another member, and a guild without members ends.
+    "guild.leave" changes () -> Empty = guilds.leave(session, nonce()?).await?,
+    /// Ends the caller's guild. For the leader.
+    "guild.disband" changes () -> Empty = guilds.disband(member, nonce()?).await?,
+    /// Reads who did what in the caller's guild, newest first.
+    "guild.log" (paging: Paging) -> guilds::GuildLogPage = guilds.log(member, paging).await?,
+    /// Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only, except that
+    /// a guild's officers may delete, mute and unmute in its channel.
+    "mod.delete" changes (deletion: moderation::Deletion) -> Empty = moderation.delete_for(session, moderator()?, deletion).await?,
     /// Mutes a user in one channel, or without `channel` in every channel.
-    "mod.mute" changes (mute: moderation::Mute) -> Empty = moderation.mute(moderator()?, mute).await?,
+    "mod.mute" changes (mute: moderation::Mute) -> Empty = moderation.mute_for(session, moderator()?, mute).await?,
     /// Lifts a user's mute in `channel`. Without `channel`, it lifts the mute that covers every channel.
-    "mod.unmute" changes (mute: moderation::Unmute) -> Empty = moderation.unmute(moderator()?, mute).await?,
+    "mod.unmute" changes (mute: moderation::Unmute) -> Empty = moderation.unmute_for(session, moderator()?, mute).await?,
     /// Bans a user: closes their sockets, and refuses their logins.
     "mod.ban" changes (ban: moderation::Ban) -> Empty = moderation.ban(moderator()?, ban).await?,
     /// Lifts a user's ban.

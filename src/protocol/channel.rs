@@ -7,6 +7,7 @@ use schemars::json_schema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{
+    guild::GuildId,
     ids::{NAME, RoomId, TeamName, UserId},
     input::TextRule,
     schemas::inline_schema,
@@ -22,19 +23,20 @@ pub enum Channel {
     Public(Arc<str>),
     System(Arc<str>),
     Group(Arc<str>),
+    Guild(GuildId),
     Room(RoomId),
     Team(RoomId, TeamName),
     Party(RoomId),
     /// Between two users, in order of id. Its name holds both, so that any node knows who may read it.
     Direct(Arc<[UserId; 2]>),
-    /// A room, team, party or direct channel with an impossible id. Ids are opaque to clients, so a request for one is
+    /// A channel with an impossible id, such as a room's. Ids are opaque to clients, so a request for one is
     /// refused like that for any unknown channel, and not as malformed.
     Nonexistent(Arc<str>),
 }
 
 inline_schema!(for Channel = json_schema!({
     "type": "string",
-    "pattern": "^(public|system|group|room|team|party|dm):[A-Za-z0-9_.:-]+$",
+    "pattern": "^(public|system|group|guild|room|team|party|dm):[A-Za-z0-9_.:-]+$",
     "examples": ["public:world"],
 }));
 
@@ -79,12 +81,13 @@ impl FromStr for Channel {
             Some(("public", name)) => named(name).map(Self::Public),
             Some(("system", name)) => named(name).map(Self::System),
             Some(("group", name)) => named(name).map(Self::Group),
+            Some(("guild", id)) if !id.is_empty() => id.parse().map(Self::Guild).or_else(|_| nonexistent()),
             Some(("room", id)) if !id.is_empty() => id.parse().map(Self::Room).or_else(|_| nonexistent()),
             Some(("party", id)) if !id.is_empty() => id.parse().map(Self::Party).or_else(|_| nonexistent()),
             Some(("team", rest)) if !rest.is_empty() => team(rest).map_or_else(nonexistent, Ok),
             Some(("dm", rest)) if !rest.is_empty() => direct(rest).map_or_else(nonexistent, Ok),
-            _ => Err("must be public:<name>, system:<name>, group:<name>, room:<id>, team:<id>:<team>, party:<id> \
-                      or dm:<id>"
+            _ => Err("must be public:<name>, system:<name>, group:<name>, guild:<id>, room:<id>, team:<id>:<team>, \
+                      party:<id> or dm:<id>"
                 .into()),
         }
     }
@@ -104,6 +107,7 @@ impl fmt::Display for Channel {
             Self::Public(name) => write!(out, "public:{name}"),
             Self::System(name) => write!(out, "system:{name}"),
             Self::Group(name) => write!(out, "group:{name}"),
+            Self::Guild(guild) => write!(out, "guild:{guild}"),
             Self::Room(room) => write!(out, "room:{room}"),
             Self::Team(room, team) => write!(out, "team:{room}:{team}"),
             Self::Party(party) => write!(out, "party:{party}"),

@@ -26,7 +26,11 @@ checked_string!(UserId, TextRule::Line(MAX_USER_ID_BYTES));
 checked_string!(Bucket, NAME);
 checked_string!(GroupName, NAME);
 checked_string!(BoardName, NAME, example = "season");
-checked_string!(GuildName, TextRule::Line(64));
+checked_string!(
+    /// On a board: a guild's id, or any label that the backend has given to scores.
+    GuildLabel,
+    TextRule::Line(64)
+);
 checked_string!(ActivityName, NAME);
 checked_string!(SaveKey, NAME);
 checked_string!(ItemName, TextRule::Name(32, "_.:-"), example = "gold");

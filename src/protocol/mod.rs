@@ -8,6 +8,7 @@ mod encoded;
 mod envelope;
 mod error;
 mod filter;
+mod guild;
 mod ids;
 pub mod input;
 #[cfg(test)]
@@ -28,8 +29,9 @@ pub use encoded::Encoded;
 pub use envelope::{Empty, Request, RequestId, parse_body};
 pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
+pub use guild::{GuildId, GuildRole};
 pub use ids::{
-    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildName, ItemName, JoinCode, PoolName, ProgressEvent,
+    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildLabel, ItemName, JoinCode, PoolName, ProgressEvent,
     QueueName, RatingName, RecordId, RegionName, ReportId, RewardName, RoleName, RoomId, SaveKey, SearchText, ServerId,
     SharedKey, SignalType, TeamName, User, UserId,
 };

@@ -43,7 +43,7 @@ pub enum ErrorReason {
     /// The server's settings leave this feature off.
     FeatureOff,
 
-    /// The connection sends requests too fast, or the user asks for past matches or rewards too fast.
+    /// The connection sends requests too fast, or the user asks for past matches, rewards or guilds too fast.
     TooManyRequests,
     /// The user has too many connections.
     TooManyConnections,
@@ -140,7 +140,7 @@ pub enum ErrorReason {
     PasswordNeeded,
     /// The password is wrong.
     WrongPassword,
-    /// The caller was kicked from the room.
+    /// The caller was kicked from the room, or lately from the guild.
     Kicked,
     /// The room is locked.
     RoomLocked,
@@ -320,6 +320,31 @@ pub enum ErrorReason {
     TradeUnmet,
     /// The caller has too many open offers.
     TooManyTrades,
+
+    /// There is no such guild.
+    NoSuchGuild,
+    /// Another guild has this name, or one that looks like it.
+    GuildNameTaken,
+    /// The caller is in a guild already.
+    InGuild,
+    /// The other user is in a guild already.
+    UserInGuild,
+    /// The caller is in no guild, or not in the one that the room is for.
+    NotInGuild,
+    /// The other user, or the party's member `user`, is not in the guild.
+    UserNotInGuild,
+    /// The guild has `guilds.max_members` members.
+    GuildFull,
+    /// The guild takes only those whom it has invited.
+    NotInvited,
+    /// The caller's role in the guild does not allow this.
+    GuildRoleTooLow,
+    /// The leader keeps their role until another member gets it.
+    GuildNeedsLeader,
+    /// There is no such application or invitation, or it has expired.
+    NoSuchGuildRequest,
+    /// The caller or the guild has too many open applications or invitations.
+    TooManyGuildRequests,
 
     /// The message is the backend's, and cannot be reported.
     GameMessage,

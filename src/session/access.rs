@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::restrictions::Restrictions;
+use super::restrictions::{GuildMembership, Restrictions};
 use crate::{
     auth::Claims,
     protocol::{Channel, RoomId, TeamName, UserId},
@@ -64,6 +64,10 @@ impl Access {
         self.extra.as_ref()?.restrictions.as_ref()
     }
 
+    pub fn guild(&self) -> Option<&GuildMembership> {
+        self.restrictions()?.guild.as_ref()
+    }
+
     pub fn seat(&self, category: SeatCategory) -> Option<&SeatAccess> {
         self.extra.as_ref()?.seats[category as usize].as_ref()
     }
@@ -95,6 +99,7 @@ impl Access {
         match channel {
             Channel::Public(_) | Channel::System(_) => true,
             Channel::Group(name) => self.is_in_group(name),
+            Channel::Guild(guild) => self.guild().is_some_and(|own| own.guild == *guild),
             Channel::Direct(users) => users.contains(user),
             Channel::Room(room) => seat_in(SeatCategory::Room, room).is_some(),
             Channel::Party(party) => seat_in(SeatCategory::Party, party).is_some(),

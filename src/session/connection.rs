@@ -14,7 +14,7 @@ use super::{
     access::{Access, Grant, SeatAccess, SeatCategory},
     changes::SessionChanges,
     events::{self, ChatLeft, UserEvent},
-    restrictions::Restrictions,
+    restrictions::{GuildMembership, Restrictions},
     user::LiveUser,
 };
 use crate::{
@@ -155,6 +155,10 @@ impl Session {
 
     pub fn is_in_group(&self, group: &str) -> bool {
         self.state.lock().access.is_in_group(group)
+    }
+
+    pub fn guild(&self) -> Option<GuildMembership> {
+        self.state.lock().access.guild().cloned()
     }
 
     pub fn is_moderator(&self) -> bool {

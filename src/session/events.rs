@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{profile::Profile, restrictions::Restrictions};
-use crate::protocol::{Channel, OwnSanction, UserId};
+use crate::protocol::{Channel, GuildId, GuildRole, OwnSanction, UserId};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "ev", rename = "chat.left")]
@@ -27,6 +27,12 @@ pub enum UserEvent<'a> {
     Unmuted { sanction: &'a OwnSanction },
     #[serde(rename = "user.banned")]
     Banned { sanction: &'a OwnSanction },
+    #[serde(rename = "guild.update")]
+    Guild {
+        /// The guild's id. Null if the user is in none.
+        guild: Option<&'a GuildId>,
+        role: Option<GuildRole>,
+    },
     #[serde(rename = "status.update")]
     Status {
         #[serde(flatten)]
@@ -42,5 +48,7 @@ pub(super) fn differences<'a>(old: &'a Restrictions, new: &'a Restrictions) -> i
     let unmuted = ended.map(|sanction| UserEvent::Unmuted { sanction });
     let muted = new.mutes.iter().filter(|mute| !old.mutes.contains(mute)).map(|sanction| UserEvent::Muted { sanction });
     let status = (old.profile != new.profile).then_some(UserEvent::Status { profile: &new.profile });
-    unblocked.chain(blocked).chain(unmuted).chain(muted).chain(status)
+    let (guild, role) = new.guild.as_ref().map(|own| (&own.guild, own.role)).unzip();
+    let guild = (old.guild != new.guild).then_some(UserEvent::Guild { guild, role });
+    unblocked.chain(blocked).chain(guild).chain(unmuted).chain(muted).chain(status)
 }

@@ -21,4 +21,4 @@ pub use map::SessionMap;
 pub use profile::{OwnStatus, Profile, Who};
 pub use registry::{SessionShard, Sessions};
 pub use reply::Reply;
-pub use restrictions::Restrictions;
+pub use restrictions::{GuildMembership, Restrictions};

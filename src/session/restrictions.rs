@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use super::profile::Profile;
-use crate::protocol::{Channel, Code, ErrorReason, OwnSanction, Result, UserId};
+use crate::protocol::{Channel, Code, ErrorReason, GuildId, GuildRole, OwnSanction, Result, UserId};
 
-/// A user's sanctions, blocks and settings, cached so that a request need not read them from Redis.
+/// A user's sanctions, blocks, settings and guild, cached so that a request need not read them from Redis.
 ///
 /// `presence` reads them with the user's record: at login, and whenever they change. Most users have none.
 #[derive(Default, Deserialize)]
@@ -22,10 +22,17 @@ pub struct Restrictions {
     /// The user is a guest who has linked an account, so their connections must end.
     pub is_linked: bool,
     pub has_friends: bool,
+    pub guild: Option<GuildMembership>,
     /// Changes whenever the user's friends or friend requests do.
     pub friends_version: Option<String>,
     /// The version of the latest change to the user's conversations.
     pub conversations_version: u64,
+}
+
+#[derive(Clone, PartialEq, Deserialize)]
+pub struct GuildMembership {
+    pub guild: GuildId,
+    pub role: GuildRole,
 }
 
 impl Restrictions {

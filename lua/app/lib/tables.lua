@@ -1,3 +1,4 @@
 -- Every table that is written behind. src/app/tables.rs has the same list.
 -- include: personal_data/lib/tables, sanctions/lib/tables, accounts/lib/tables, social/lib/tables, boards/lib/tables
 -- include: ratings/lib/tables, cards/lib/tables, moderation/lib/tables, jobs/lib/tables, recorder/lib/tables
+-- include: guilds/lib/tables

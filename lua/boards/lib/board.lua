@@ -4,13 +4,12 @@
 --   <board>:stamp                the latest stamp
 --   <board>:as-of:<digest>       for a minute, the time of the rating that was last posted for a user
 --   <board>:p:<id>:rank          ZSet: `<stamp><user>` -> score
---   <board>:p:<id>:guild:<name>  the same for one guild's members
---   <board>:p:<id>:guilds        ZSet: the guilds that have one
 --   <board>:p:<id>:entries       Hash: user -> [stamp, name, guild, follows]; name and guild may be empty;
 --                                follows is true where the name is the user's own, and not one that the backend gave
 -- A stamp is the time at which a score was reached. Redis orders equal scores by member, so the stamp breaks ties.
 -- A publish on the board's channel says that its top may have changed.
--- include: lib/changes, lib/clock, lib/request
+-- guild_ranking.lua has the keys of guilds.
+-- include: lib/changes, lib/clock, lib/request, boards/lib/guild_ranking
 
 ---@class Request
 ---@field descending boolean whether the highest score ranks first
@@ -24,6 +23,13 @@ local Board = {
   periods = KEYS[1] .. ':periods',
   unreported = KEYS[1] .. ':unreported',
 }
+
+--- The start of the names of a period's keys.
+---@param period string
+---@return string
+function Board.keys(period)
+  return KEYS[1] .. ':p:' .. period
+end
 
 ---@param period string
 ---@param name string
@@ -151,11 +157,7 @@ function Board.remove(period, user)
   redis.call('ZREM', Board.ranking(period), member)
   Board.note_score(period, user)
   if entry.guild then
-    local ranking = Board.ranking(period, entry.guild)
-    redis.call('ZREM', ranking, member)
-    if redis.call('EXISTS', ranking) == 0 then
-      redis.call('ZREM', Board.key(period, 'guilds'), entry.guild)
-    end
+    GuildRanking.remove(Board.keys(period), entry.guild, member)
   end
   return rank ~= nil and rank <= Board.WATCHED_RANKS
 end

@@ -1,5 +1,5 @@
 -- The tables `boards`, `board_periods` and `scores`. lua/boards/lib/board.lua has the layout in Redis.
--- include: lib/clock, lib/tables
+-- include: lib/clock, lib/tables, boards/lib/guild_ranking
 
 local ENTRIES_PER_LIST = 300
 
@@ -34,6 +34,7 @@ local function drop_period(board, period)
     redis.call('UNLINK', keys .. ':guild:' .. guild)
   end
   redis.call('UNLINK', keys .. ':guilds', keys .. ':rank', keys .. ':entries')
+  redis.call('UNLINK', keys .. ':guild-sums', keys .. ':guild-lowest')
   redis.call('ZREM', board .. ':periods', period)
   redis.call('ZREM', board .. ':unreported', period)
 end
@@ -87,8 +88,7 @@ local function add_scores(keys, rows, first, last)
     entries[at + 1], entries[at + 2] = user, cjson.encode({ stamp, name or '', guild or '', follows == '1' })
     ranks[at + 1], ranks[at + 2] = score, stamp .. user
     if guild then
-      redis.call('ZADD', keys .. ':guild:' .. guild, score, stamp .. user)
-      redis.call('ZADD', keys .. ':guilds', 0, guild)
+      GuildRanking.add(keys, guild, score, stamp .. user)
     end
   end
   redis.call('HSET', keys .. ':entries', unpack(entries))
@@ -119,10 +119,7 @@ Tables.scores = {
     redis.call('HDEL', keys .. ':entries', user)
     redis.call('ZREM', keys .. ':rank', stamp .. user)
     if guild ~= '' then
-      redis.call('ZREM', keys .. ':guild:' .. guild, stamp .. user)
-      if redis.call('EXISTS', keys .. ':guild:' .. guild) == 0 then
-        redis.call('ZREM', keys .. ':guilds', guild)
-      end
+      GuildRanking.remove(keys, guild, stamp .. user)
     end
   end,
 

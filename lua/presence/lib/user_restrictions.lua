@@ -1,5 +1,5 @@
 -- Reads what a node caches for each connected user: the `Restrictions` of src/session/restrictions.rs.
--- include: lib/linked_guest, sanctions/lib/restrictions
+-- include: lib/clock, lib/guild_membership, lib/linked_guest, sanctions/lib/restrictions
 
 local UserRestrictions = {}
 
@@ -10,7 +10,8 @@ local UserRestrictions = {}
 function UserRestrictions.read(shard, user)
   local profile, sanctions = shard .. ':profile:' .. user, Restrictions.key(shard, user)
   local changed_conversations, incoming = shard .. ':news:' .. user, shard .. ':incoming:' .. user
-  if redis.call('EXISTS', profile, sanctions, changed_conversations, incoming, LinkedGuest.key(shard, user)) == 0 then
+  local link, membership = LinkedGuest.key(shard, user), Membership.key(shard, user)
+  if redis.call('EXISTS', profile, sanctions, changed_conversations, incoming, link, membership) == 0 then
     return nil
   end
   local settings, names = {}, { 'status', 'text', 'whispers', 'invitations', 'requests', 'presence' }
@@ -25,6 +26,11 @@ function UserRestrictions.read(shard, user)
     elseif own then
       mutes[#mutes + 1] = own
     end
+  end
+  local guild, role, muted_until = Membership.read(shard, user)
+  restrictions.guild = guild and { guild = guild, role = role }
+  if guild and muted_until + 0 > Clock.ms then
+    mutes[#mutes + 1] = { channel = 'guild:' .. guild, ['until'] = muted_until + 0 }
   end
   restrictions.mutes = mutes[1] and mutes
   local blocks = redis.call('ZRANGE', shard .. ':blocks:' .. user, 0, -1)

@@ -49,7 +49,7 @@ end
 ---@return boolean is_listed
 ---@return true? watch_only whether it is listed only for spectators
 function Room.is_listed(room)
-  if room.visibility ~= 'public' or room.locked then
+  if room.visibility ~= 'public' or room.locked or room.guild then
     return false, nil
   elseif room.players < room.capacity and Room.takes_players(room) then
     return true, nil
@@ -107,7 +107,7 @@ function Room.view(room)
   end
   view.version, view.state, view.visibility, view.locked = room.version, room.state, room.visibility, room.locked
   view.code, view.min_players, view.members, view.team_seats = room.code, room.min_players, Reply.list(members), nil
-  view.data, view.teams, view.authors = room.data, room.teams, room.authors
+  view.data, view.teams, view.authors, view.guild = room.data, room.teams, room.authors, room.guild
   view.match, view.player_hosted, view.relay, view.backfill = room.match, room.player_hosted, room.relay, room.backfill
   view.late_join, view.spectator_seats, view.spectators = room.late_join, room.spectator_seats, Reply.list(spectators)
   return view

@@ -2,7 +2,7 @@
 
 use super::types::HeldProgress;
 use crate::{
-    app::{erasure::erase_from_shard, features::Features},
+    app::{erasure::erase_from_shard, features::Features, guild_changes::copy_memberships},
     context::Context,
     personal_data::{Erase as _, Link, Progress as _, Transfer as _},
     protocol::{Result, UserId},
@@ -26,14 +26,14 @@ pub async fn drop_progress(features: &Features, user: &UserId, held: &HeldProgre
     features.social.drop_progress(user, &held.friends, link).await
 }
 
-pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
+pub async fn transfer(context: &Context, features: &Features, link: &Link) -> Result<()> {
     // No `..`, so that a new feature does not compile until its data is moved or it is listed as having none to move.
-    // The card, the saves, items, rewards and recorded matches move in steps of their own.
+    // The card, the saves, items, rewards, the guild and recorded matches move in steps of their own.
     // Seats end. Reports, shared values and days of activity stay under the guest's id.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, matchmaking, player_results, ratings, sanctions, schedule, social,
-        cards: _, items: _, rewards: _, saves: _,
+        cards: _, guilds: _, items: _, rewards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
         relay: _, servers: _, shared_state: _, write_through: _,
@@ -48,7 +48,12 @@ pub async fn transfer(features: &Features, link: &Link) -> Result<()> {
     chat.conversations.transfer(link).await?;
     player_results.transfer(link).await?;
     boards.transfer(link).await?;
-    ratings.transfer(link).await
+    ratings.transfer(link).await?;
+    // The scores have come with the guest's guild, which may not be the account's.
+    if context.has_guilds() {
+        copy_memberships(features, std::slice::from_ref(&link.account.id)).await?;
+    }
+    Ok(())
 }
 
 /// Removes the originals of what [`transfer`] has copied. The guest's messages stay.

@@ -9,6 +9,7 @@ use crate::{
     context::Context,
     features::{
         accounts::{LinkSide, LinkStage, StoredLink},
+        guilds::{are_in_different_guilds, move_membership},
         items::ItemTransaction,
         rewards,
         rooms::move_matches,
@@ -102,6 +103,9 @@ async fn commit(context: &Context, features: &Features, attempt: &mut Attempt, k
     }
     let both_have_progress = (!guests.is_empty() || has_stored_progress(&mut transaction, guest).await?)
         && (!own.is_empty() || has_stored_progress(&mut transaction, account).await?);
+    if keep.is_none() && are_in_different_guilds(&mut transaction, guest, account).await? {
+        return Err(must_choose());
+    }
     let kept = both_have_progress.then(|| keep.ok_or_else(must_choose)).transpose()?;
     if let Some(side) = kept {
         let loser = if side == LinkSide::Guest { account } else { guest };
@@ -111,6 +115,7 @@ async fn commit(context: &Context, features: &Features, attempt: &mut Attempt, k
     move_saves(&mut transaction, guest, account).await?;
     rewards::move_rewards(&mut transaction, guest, account).await?;
     move_matches(&mut transaction, guest, account).await?;
+    move_membership(&mut transaction, guest, account, *keep == Some(LinkSide::Guest)).await?;
 
     let (stage, linked_ms) = (if kept.is_some() { LinkStage::Chosen } else { LinkStage::Cleared }, transaction.now_ms);
     StoredLink { guest: guest.clone(), account: account.clone(), kept, stage, linked_ms }.add(&mut transaction).await?;

@@ -58,7 +58,7 @@ impl Mover {
         if stored.stage == LinkStage::Cleared {
             let keeps_card = stored.kept != Some(LinkSide::Token);
             let copy = async {
-                transfer(features, &link).await?;
+                transfer(&self.context, features, &link).await?;
                 if keeps_card { features.cards.transfer(&link, &replaced.card).await } else { Ok(()) }
             };
             self.recorded(copy).await?;
@@ -66,7 +66,7 @@ impl Mover {
         }
         if stored.stage == LinkStage::Copied {
             // Again, for what a slow request has added, and in case Redis has lost the copy of the inbox meanwhile.
-            self.recorded(transfer(features, &link)).await?;
+            self.recorded(transfer(&self.context, features, &link)).await?;
             self.recorded(remove_guest(&self.context, features, &link)).await?;
             let (redis, job) = (&self.context.redis, MoveLeftovers(guest.clone()));
             UserJobs::new(redis).add(redis.shard(guest), job.id(), LEFTOVERS_AFTER_MS).await?;
@@ -81,7 +81,7 @@ impl Mover {
         let Some(stored) = features.accounts.links.of_guest(guest).await? else { return Ok(()) };
         let link = link_of(&stored, features.presence.user(&stored.account).await?);
         features.seating.expel(guest).await?;
-        self.recorded(transfer(features, &link)).await?;
+        self.recorded(transfer(&self.context, features, &link)).await?;
         remove_guest(&self.context, features, &link).await
     }
 

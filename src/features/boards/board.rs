@@ -13,7 +13,7 @@ use super::{
 use crate::{
     config::{self, Calendar, Order, Period},
     context::Context,
-    features::{accounts::Links, presence::Presence},
+    features::{accounts::Links, guilds::Memberships, presence::Presence},
     protocol::{Code, Error, ErrorReason, Result, User},
     redis::{KeyPrefix, Redis},
 };
@@ -23,7 +23,7 @@ pub struct BoardSet(BTreeMap<String, Arc<Board>>);
 
 impl BoardSet {
     pub fn new(context: &Context, presence: &Arc<Presence>, register: &Arc<Register>) -> anyhow::Result<Self> {
-        let mut boards = BTreeMap::new();
+        let (mut boards, memberships) = (BTreeMap::new(), context.has_guilds().then(|| Memberships::new(context)));
         for (name, settings) in &context.config.boards {
             let rating = settings.rating.as_ref().and_then(|rating| context.config.ratings.get(rating));
             let settings = &rating.map_or_else(|| settings.clone(), |rating| rating.followed_by(settings));
@@ -34,6 +34,7 @@ impl BoardSet {
                 redis: context.redis.clone(),
                 presence: presence.clone(),
                 links: Links::new(context),
+                memberships: memberships.clone(),
                 register: register.clone(),
                 calendar: Calendar::new(settings)?,
             };
@@ -64,6 +65,8 @@ pub struct Board {
     pub redis: Arc<Redis>,
     pub presence: Arc<Presence>,
     pub links: Links,
+    /// None if guilds are off.
+    pub memberships: Option<Arc<Memberships>>,
     pub register: Arc<Register>,
     calendar: Calendar,
 }

@@ -35,6 +35,7 @@ impl Board {
 
     async fn with_name(&self, given: &RatingScore<'_>) -> Result<NewScore<'static>> {
         let (user, name) = (given.user.clone(), self.known_name(given.user).await?);
-        Ok(NewScore { user, score: given.score.into(), name, follows: true, guild: None, as_of: Some(given.as_of) })
+        let (own_guild, as_of) = (self.own_guild(&user).await?, Some(given.as_of));
+        Ok(NewScore { user, score: given.score.into(), name, follows: true, guild: None, own_guild, as_of })
     }
 }

@@ -3,6 +3,7 @@
 mod board;
 mod feed;
 mod followed;
+mod guild_ranking;
 mod match_scores;
 mod payout;
 mod read;
@@ -20,6 +21,8 @@ use std::{sync::Arc, time::Duration};
 
 pub use feed::Watches;
 pub use followed::RatingScore;
+use futures::future::try_join_all;
+pub use guild_ranking::{AroundGuild, GuildStandings};
 pub use match_scores::UnknownBoard;
 pub use score::Score;
 pub use tables::tables;
@@ -44,10 +47,15 @@ use crate::{
     config,
     context::Context,
     delivery::Hub,
-    features::{presence::Presence, rewards::Rewards, social::Friendships},
+    features::{
+        guilds::{Guilds, StampedGuild},
+        presence::Presence,
+        rewards::Rewards,
+        social::Friendships,
+    },
     jobs::{JobHandlers, Outcome, ScheduledJobs},
     personal_data::{Erase, Export, Link, Progress, Transfer},
-    protocol::{BoardName, Empty, Encoded, ErrorReason, GuildName, Paging, Result, UserId, input::page_size},
+    protocol::{BoardName, Empty, Encoded, ErrorReason, GuildLabel, Paging, Result, UserId, input::page_size},
     redis::{IdempotencyKey, Quota, Quotas},
     runtime::Importance,
     session::{Reply, Session},
@@ -58,7 +66,7 @@ pub struct Boards {
     boards: BoardSet,
     register: Arc<Register>,
     feeds: Hub<BoardName, TopFeed>,
-    pages: SharedReads<(BoardName, SelectedPeriod, Option<GuildName>, Slice), Result<SharedPage>>,
+    pages: SharedReads<(BoardName, SelectedPeriod, Option<GuildLabel>, Slice), Result<SharedPage>>,
     tick: Duration,
     quotas: Quotas,
     own_scores: Quota,
@@ -149,6 +157,22 @@ impl Boards {
         let mut users = friendships.friend_ids(user).await?;
         users.push(user.clone());
         board.page_among(within, &users, slice).await
+    }
+
+    pub async fn among_guilds(
+        &self,
+        guilds: &Guilds,
+        of: InPeriod,
+        around: AroundGuild,
+        paging: Paging,
+    ) -> Result<GuildStandings> {
+        let (board, within) = self.select(&of)?;
+        board.guild_standings(guilds, within, around, paging.within(DEFAULT_LIMIT, MAX_LIMIT)).await
+    }
+
+    /// Moves the users' entries to their guilds. It is safe to repeat, and in any order.
+    pub async fn set_guilds(&self, members: &[StampedGuild]) -> Result<()> {
+        try_join_all(Vec::from_iter(self.boards.iter().map(|board| board.set_guilds(members)))).await.map(drop)
     }
 
     pub async fn count(&self, of: InPeriod, InGuild { guild }: InGuild, range: Range) -> Result<ScoreCount> {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     config::Period,
-    protocol::{Error, GuildName, Result, UserId},
+    protocol::{Error, GuildLabel, Result, UserId},
 };
 
 pub const DEFAULT_LIMIT: usize = 20;
@@ -31,7 +31,7 @@ impl Board {
         self.run(&PAGE, ReadPage { within, guild: None, count, after: None, around: None }).await
     }
 
-    pub async fn page(&self, within: SelectedPeriod, guild: Option<&GuildName>, slice: Slice) -> Result<BoardPage> {
+    pub async fn page(&self, within: SelectedPeriod, guild: Option<&GuildLabel>, slice: Slice) -> Result<BoardPage> {
         let request =
             ReadPage { within: &within, guild, count: slice.count, after: slice.after.map(Into::into), around: None };
         let Page { total, rows, has_more, .. } = self.run(&PAGE, request).await?;
@@ -42,7 +42,7 @@ impl Board {
     pub async fn around(
         &self,
         within: SelectedPeriod,
-        guild: Option<&GuildName>,
+        guild: Option<&GuildLabel>,
         user: &UserId,
         count: usize,
     ) -> Result<BoardNeighbours> {
@@ -51,7 +51,7 @@ impl Board {
         Ok(BoardNeighbours { period: within.period, total, rank, entries: self.entries(rows).await? })
     }
 
-    pub async fn count(&self, within: SelectedPeriod, guild: Option<GuildName>, range: Range) -> Result<ScoreCount> {
+    pub async fn count(&self, within: SelectedPeriod, guild: Option<GuildLabel>, range: Range) -> Result<ScoreCount> {
         let Range { min, max } = range;
         if min.zip(max).is_some_and(|(min, max)| min > max) {
             return Err(Error::invalid_field("min", "min: must not exceed max"));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::score::{Position, Score, from_text};
 use crate::{
     config::{Keep, Order, Period},
-    protocol::{Empty, GuildName, UserId},
+    protocol::{Empty, GuildLabel, UserId},
     redis::{Arguments, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, Script, arguments, script},
 };
 
@@ -109,7 +109,7 @@ pub struct Rows {
 pub struct ReadPage<'a> {
     #[serde(flatten)]
     pub within: &'a SelectedPeriod,
-    pub guild: Option<&'a GuildName>,
+    pub guild: Option<&'a GuildLabel>,
     pub count: usize,
     /// With neither this nor `around`, the page starts at the top.
     pub after: Option<After>,
@@ -152,7 +152,7 @@ pub struct ReadUsers<'a> {
 pub struct Count<'a> {
     #[serde(flatten)]
     pub within: &'a SelectedPeriod,
-    pub guild: Option<GuildName>,
+    pub guild: Option<GuildLabel>,
     pub min: Option<Score>,
     pub max: Option<Score>,
 }
@@ -202,6 +202,9 @@ pub struct NewScore<'a> {
     /// Whether the name is the user's own, and so changes when theirs does.
     pub follows: bool,
     pub guild: Option<&'a str>,
+    /// Counts only where `guild` is None. Empty for a user who is in no guild.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_guild: Option<String>,
     /// For a rating, when it took this value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub as_of: Option<u64>,

@@ -87,7 +87,8 @@ impl Board {
             None => self.known_name(user).await?,
         };
         let (follows, guild) = (given.is_none(), guild.as_deref());
-        Ok(NewScore { user: user.clone(), score: *score, name, follows, guild, as_of: None })
+        let own_guild = if guild.is_none() { self.own_guild(user).await? } else { None };
+        Ok(NewScore { user: user.clone(), score: *score, name, follows, guild, own_guild, as_of: None })
     }
 
     /// Empty for a user who has never connected.

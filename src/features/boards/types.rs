@@ -10,7 +10,7 @@ use crate::{
     config::{Keep, Order, Period, Submitters},
     delivery::{Delta, Row},
     protocol::{
-        BoardName, Encoded, GuildName, UserId,
+        BoardName, Encoded, GuildLabel, UserId,
         input::{Int, Nonce, blank_is_none, optional_list},
     },
 };
@@ -69,9 +69,9 @@ pub struct InPeriod {
 /// Narrows a ranking to one guild.
 #[derive(Deserialize, JsonSchema)]
 pub struct InGuild {
-    /// Ranks only those whose scores name this guild.
+    /// Ranks only the members of the guild with this id, or those whose scores the backend gave this label.
     #[serde(default, deserialize_with = "blank_is_none")]
-    pub guild: Option<GuildName>,
+    pub guild: Option<GuildLabel>,
 }
 
 /// Asks for the entries above and below one user's.
@@ -159,9 +159,9 @@ pub struct Submission {
     pub(super) score: Score,
     /// What the board shows; by default, the name under which the user last connected.
     pub(super) name: Option<String>,
-    /// Moves the user to this guild; `""` to none. By default they stay where they are.
+    /// A label to rank the user under, in place of their guild; `""` for none. By default it stays as it is.
     #[serde(default, deserialize_with = "guild_or_blank")]
-    #[schemars(with = "Option<GuildName>")]
+    #[schemars(with = "Option<GuildLabel>")]
     pub(super) guild: Option<String>,
     /// For a day, another score for this user and board with the same nonce changes nothing.
     #[serde(default, deserialize_with = "blank_is_none")]
@@ -178,7 +178,7 @@ pub struct OwnScore {
 fn guild_or_blank<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
     let guild = Option::<String>::deserialize(input)?;
     if let Some(name) = guild.as_ref().filter(|name| !name.is_empty()) {
-        name.parse::<GuildName>().map_err(D::Error::custom)?;
+        name.parse::<GuildLabel>().map_err(D::Error::custom)?;
     }
     Ok(guild)
 }
@@ -201,9 +201,9 @@ pub struct MatchScore {
     pub(super) score: Score,
     /// What the board shows; by default, the name under which the user last connected.
     pub(super) name: Option<String>,
-    /// Moves the user to this guild; `""` to none. By default they stay where they are.
+    /// A label to rank the user under, in place of their guild; `""` for none. By default it stays as it is.
     #[serde(default, deserialize_with = "guild_or_blank")]
-    #[schemars(with = "Option<GuildName>")]
+    #[schemars(with = "Option<GuildLabel>")]
     pub(super) guild: Option<String>,
 }
 

@@ -8,7 +8,7 @@ use super::scripts::log_prefix;
 use crate::{
     context::Context,
     delivery::{Progress, log::Source},
-    features::seats::Seating,
+    features::{presence::Presence, seats::Seating},
     protocol::{Channel, Code, Error, ErrorReason, Result},
     redis::{KeyPrefix, Quota, Redis},
     session::Session,
@@ -20,12 +20,13 @@ pub struct Channels {
     pub(super) new_channel_quota: Quota,
     redis: Arc<Redis>,
     seating: Seating,
+    presence: Arc<Presence>,
     /// The names in `chat.public_channels`. With none, every name is allowed.
     public_names: Vec<WildMatch>,
 }
 
 impl Channels {
-    pub(super) fn new(Context { config, redis, .. }: &Context, seating: &Seating) -> Self {
+    pub(super) fn new(Context { config, redis, .. }: &Context, seating: &Seating, presence: &Arc<Presence>) -> Self {
         let pattern = |name: &String| WildMatch::new(name.trim_start_matches("public:"));
         Self {
             source: Arc::new(Source::new(redis, config.chat.history_ttl_ms, config.chat.max_age_ms())),
@@ -38,6 +39,7 @@ impl Channels {
             },
             redis: redis.clone(),
             seating: seating.clone(),
+            presence: presence.clone(),
             public_names: config.chat.public_channels.iter().map(pattern).collect(),
         }
     }
@@ -53,9 +55,11 @@ impl Channels {
     }
 
     pub async fn check_reader(&self, session: &Session, channel: &Channel) -> Result<()> {
-        // The user may have joined the room or the team through another node, a moment ago.
+        // The user may have joined the room, the team or the guild through another node, a moment ago.
         if channel.room().is_some() && !session.may_read(channel) {
             Box::pin(self.seating.refresh_for(&session.user.id, channel)).await?;
+        } else if matches!(channel, Channel::Guild(_)) && !session.may_read(channel) {
+            Box::pin(self.presence.reread(&session.user.id)).await?;
         }
         if session.may_read(channel) { Ok(()) } else { Err(not_a_member()) }
     }

@@ -82,7 +82,7 @@ impl Chat {
         filter: &Arc<WordFilter>,
         trending: &Arc<Trending>,
     ) -> anyhow::Result<Arc<Self>> {
-        let channels = Arc::new(Channels::new(context, seating));
+        let channels = Arc::new(Channels::new(context, seating, presence));
         let authorship = Arc::new(Authorship::new(context));
         let whispers = Arc::new(Whispers::new(context, presence));
         let store = MessageStore::new(context, &channels, &whispers);

@@ -46,14 +46,14 @@ impl WordFilter {
         match (self.masked(text), self.action) {
             (None, _) => {}
             (Some(masked), FilterAction::Mask) => *text = masked.parse().map_err(Error::internal)?,
-            (Some(_), FilterAction::Refuse) => {
-                return Err(Code::Forbidden
-                    .because(format!("{field}: has a word that this game does not allow"))
-                    .reason(ErrorReason::FilteredWord)
-                    .field(field));
-            }
+            (Some(_), FilterAction::Refuse) => return Err(refusal(field)),
         }
         Ok(())
+    }
+
+    /// Refuses the field's text whatever `chat.filter_action` says.
+    pub fn check(&self, field: &str, text: &str) -> Result<()> {
+        self.masked(text).map_or(Ok(()), |_| Err(refusal(field)))
     }
 
     /// A name is never refused, because its user may have no way to change it.
@@ -62,4 +62,9 @@ impl WordFilter {
             user.name = masked.into();
         }
     }
+}
+
+fn refusal(field: &str) -> Error {
+    let cause = format!("{field}: has a word that this game does not allow");
+    Code::Forbidden.because(cause).reason(ErrorReason::FilteredWord).field(field)
 }

@@ -50,7 +50,7 @@ impl Actor {
 #[derive(Default, Serialize)]
 pub struct Details {
     /// Whom the action is about.
-    subject: Option<User>,
+    pub subject: Option<User>,
     message: Option<Quote>,
 }
 

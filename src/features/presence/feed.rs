@@ -13,7 +13,7 @@ use super::{
     heartbeat::{ArrivalReply, Batchers, Heartbeats},
     reader::Reader,
     scripts::{Announcement, Change},
-    watchers::{Watcher, Watchers},
+    watchers::{Observer, Observers, Watcher, Watchers},
 };
 use crate::{
     context::Context,
@@ -39,6 +39,8 @@ pub enum Command {
     RemoveFriend(UserId, Subscriber),
     /// Forgets the user's watchers whose subscriptions have ended.
     Unwatch(UserId),
+    Observe(UserId, Observer),
+    Unobserve(UserId, Observer),
     Flush(oneshot::Sender<Result<()>>),
 }
 
@@ -93,6 +95,7 @@ struct ShardFeed {
     chain: VersionChain,
     heartbeats: Heartbeats,
     watchers: Watchers,
+    observers: Observers,
     /// Watched users who may have changed, and must be read again.
     stale: HashSet<UserId>,
     heartbeat_at: Instant,
@@ -116,6 +119,7 @@ impl Feed for ShardFeed {
             chain: VersionChain::default(),
             heartbeats: Heartbeats::new(&shard.context, &shard.sessions, &shard.batchers, &shard.prefix),
             watchers: Watchers::default(),
+            observers: Observers::default(),
             stale: HashSet::new(),
             // Shards send their heartbeats at different moments, to spread the load.
             heartbeat_at: now + shard.context.config.presence.heartbeat().mul_f64(rand::random()),
@@ -149,7 +153,7 @@ impl Feed for ShardFeed {
 
 impl ShardFeed {
     fn is_idle(&self) -> bool {
-        self.shard.connected().is_empty() && self.watchers.is_empty()
+        self.shard.connected().is_empty() && self.watchers.is_empty() && self.observers.is_empty()
     }
 
     fn receive(&mut self, published: &[Bytes]) {
@@ -165,6 +169,9 @@ impl ShardFeed {
         let Shard { context, sessions, .. } = &self.shard;
         // What a watcher may see of a change depends on who is watching, so the user is read again.
         let is_seen = matches!(change, Change::CameOnline | Change::WentOffline | Change::Appearance);
+        if is_seen {
+            self.observers.notify(&user);
+        }
         if is_seen && self.watchers.is_watched(&user) {
             self.stale.insert(user.clone());
         }
@@ -207,6 +214,8 @@ impl ShardFeed {
             }
             Command::RemoveFriend(user, subscriber) => self.watchers.remove_friend(&user, &subscriber),
             Command::Unwatch(user) => self.watchers.forget_closed(&user),
+            Command::Observe(user, observer) => self.observers.add(user, observer),
+            Command::Unobserve(user, observer) => self.observers.remove(&user, &observer),
             Command::Flush(reply) => return Some(reply),
         }
         None
@@ -233,6 +242,7 @@ impl ShardFeed {
             self.chain = VersionChain::at(version);
             self.shard.connected().users().into_iter().for_each(|user| self.heartbeats.reread(user));
             self.stale.extend(self.watchers.watched());
+            self.observers.notify_all();
             Topic::EVERYTHING.into_iter().for_each(|topic| self.note_topic(topic, None));
         }
         Ok(())

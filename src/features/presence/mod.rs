@@ -8,6 +8,7 @@ mod connections;
 mod directory;
 mod feed;
 mod heartbeat;
+mod observation;
 mod online;
 mod reader;
 mod scripts;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 pub use self::{
     block_check::BlockCheck,
+    observation::Observation,
     types::{Connections, Count, Friend, OnlineCursor, OnlinePage, PresenceEvent, Status, WatchRequest, Watched},
     view::UserPresence,
     watch::Watch,
@@ -96,6 +98,15 @@ impl Presence {
     /// The result knows whether the user hides from `viewer`, and from nobody else.
     pub async fn read(&self, user: &UserId, viewer: Option<&UserId>) -> Result<UserPresence> {
         self.reader.read(user, viewer.as_slice()).await
+    }
+
+    /// As [`Self::read`], for any number of viewers.
+    pub async fn read_for(&self, user: &UserId, viewers: &[&UserId]) -> Result<UserPresence> {
+        self.reader.read(user, viewers).await
+    }
+
+    pub fn observe(&self, observer: impl Fn(UserId) + Send + Sync + 'static) -> Observation {
+        Observation::new(&self.feeds, Arc::new(observer))
     }
 
     pub async fn user(&self, id: &UserId) -> Result<User> {

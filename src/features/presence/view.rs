@@ -7,7 +7,7 @@ use super::{
     types::{Availability, Friend, Status},
 };
 use crate::{
-    protocol::{User, UserId},
+    protocol::{GuildId, User, UserId},
     session::OwnStatus,
 };
 
@@ -20,10 +20,12 @@ pub struct UserPresence {
     last_seen: Option<u64>,
     own_status: OwnStatus,
     text: String,
+    /// As `lua/lib/shard.lua` describes it.
     room: Option<String>,
     party: Option<String>,
     /// The viewers whom the user blocks, or shuts out by their `presence` setting.
     hidden_from: HashSet<UserId>,
+    may_hide: bool,
 }
 
 impl UserPresence {
@@ -39,6 +41,7 @@ impl UserPresence {
             room: stored.room.filter(|room| !room.is_empty()),
             party: stored.party.filter(|party| !party.is_empty()),
             hidden_from,
+            may_hide: stored.is_visible.is_some(),
         }
     }
 
@@ -64,9 +67,26 @@ impl UserPresence {
         !self.hidden_from.contains(viewer)
     }
 
+    /// Whether the user's blocks or settings shut anybody out, so that a new viewer needs a new read.
+    pub fn may_hide(&self) -> bool {
+        self.may_hide
+    }
+
+    /// Whether the viewer may see that the user is online.
+    pub fn shows_to(&self, viewer: &UserId) -> bool {
+        *viewer == self.user.id || self.own_status != OwnStatus::Invisible && self.is_visible_to(viewer)
+    }
+
+    /// The room in which a member of this guild could join the user, or without one, anybody.
+    pub fn joinable_room(&self, guild: Option<&GuildId>) -> Option<String> {
+        match self.room.as_deref()?.split_once(' ') {
+            Some((room, only_for)) => guild.filter(|guild| ***guild == *only_for).map(|_| room.into()),
+            None => self.room.clone(),
+        }
+    }
+
     pub fn status_for(&self, viewer: &UserId) -> Status {
-        let is_invisible = self.own_status == OwnStatus::Invisible && *viewer != self.user.id;
-        if is_invisible || !self.is_visible_to(viewer) {
+        if !self.shows_to(viewer) {
             return Status { id: self.user.id.clone(), online: false, last_seen: None };
         }
         self.status()
@@ -85,7 +105,7 @@ impl UserPresence {
                 (true, _) => Availability::Online,
             },
             text: if online { self.text.clone() } else { String::new() },
-            room: self.room.clone().filter(|_| online),
+            room: self.joinable_room(None).filter(|_| online),
             party: self.party.clone().filter(|_| online),
         }
     }

@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
 };
 
 use super::{types::PresenceEvent, view::UserPresence};
@@ -97,5 +98,38 @@ impl Watchers {
                 self.0.remove(user);
             }
         }
+    }
+}
+
+/// Is called with a user who may look different now.
+pub type Observer = Arc<dyn Fn(UserId) + Send + Sync>;
+
+#[derive(Default)]
+pub struct Observers(HashMap<UserId, Vec<Observer>>);
+
+impl Observers {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn add(&mut self, user: UserId, observer: Observer) {
+        observer(user.clone());
+        self.0.entry(user).or_default().push(observer);
+    }
+
+    pub fn remove(&mut self, user: &UserId, observer: &Observer) {
+        let Some(observers) = self.0.get_mut(user) else { return };
+        observers.retain(|other| !Arc::ptr_eq(other, observer));
+        if observers.is_empty() {
+            self.0.remove(user);
+        }
+    }
+
+    pub fn notify(&self, user: &UserId) {
+        self.0.get(user).into_iter().flatten().for_each(|observer| observer(user.clone()));
+    }
+
+    pub fn notify_all(&self) {
+        self.0.keys().for_each(|user| self.notify(user));
     }
 }

@@ -8,7 +8,7 @@ use super::room::{Team, Visibility};
 use crate::{
     features::seats::BucketRules,
     protocol::{
-        Bucket, Error, Result, RoomId,
+        Bucket, Error, GuildId, Result, RoomId,
         input::{Int, Json, Nonce, Object, Password, RoomName, blank_is_none},
         schemas::inline_schema,
     },
@@ -80,6 +80,9 @@ pub struct NewRoom {
     pub visibility: Option<Visibility>,
     #[serde(default, deserialize_with = "blank_is_none")]
     pub password: Option<Password>,
+    /// The id of the guild whose members alone can join it, which must be the caller's. The room is in no list.
+    #[serde(default, deserialize_with = "blank_is_none")]
+    pub guild: Option<GuildId>,
     /// The fewest members with whom a match can start. 1 if left out.
     pub min_players: Option<Capacity>,
     /// Each team's size, by name. The sizes must add up to the capacity.

@@ -38,7 +38,8 @@ impl Rooms {
         self.check_creation(session, bucket, &new).await?;
         let nonce = IdempotencyKey::of(&session.user.id, "room.create", &new.nonce);
         let params = JoinParams { session, bucket, party_mode, nonce, new_id: Some(&id) };
-        let entered = self.seats.enter(params, &CREATE, |_| Ok(Create { create })).await?;
+        let guildmates = if new.guild.is_some() { self.guildmates(&params).await? } else { None };
+        let entered = self.seats.enter(params, &CREATE, |_| Ok(Create { create, guildmates })).await?;
         self.register_code(session, &entered).await?;
         self.welcome(session, entered, reply).await
     }
@@ -84,9 +85,15 @@ impl Rooms {
         }
         let nonce = IdempotencyKey::of(&session.user.id, "room.join", &request.nonce);
         let params = JoinParams { session, bucket, party_mode, nonce, new_id: None };
-        let spectate = request.spectate == Some(true);
-        let join =
-            |is_rehearsal| Join { room: &id, code: code.clone(), password: password.clone(), spectate, is_rehearsal };
+        let (spectate, guildmates) = (request.spectate == Some(true), self.guildmates(&params).await?);
+        let join = |is_rehearsal| Join {
+            room: &id,
+            code: code.clone(),
+            password: password.clone(),
+            spectate,
+            is_rehearsal,
+            guildmates: guildmates.clone(),
+        };
         let entered = match self.seats.enter(params, &JOIN, |_| Ok(join(false))).await {
             // A player who is told to leave their room first must not give up that seat for nothing.
             Err(seated) if seated.reason == Some(ErrorReason::InRoom) => {
@@ -118,6 +125,9 @@ impl Rooms {
                     "create.bucket",
                     "create.bucket: must be the bucket that is searched",
                 ));
+            }
+            Some(new) if new.guild.is_some() => {
+                return Err(Error::invalid_field("create.guild", "create.guild: a quick join finds no guild's room"));
             }
             Some(new) => {
                 let mut fields = RoomFields::new(&id, new)?;
@@ -191,7 +201,7 @@ impl Rooms {
         let room = RoomSnapshot::room_of(entered.snapshot());
         if let Some(room) = room {
             // Players name buckets, so the trending list must not publish a private room's, or a muted player's.
-            let is_public = room.visibility == Visibility::Public && !self.is_muted(session);
+            let is_public = room.visibility == Visibility::Public && room.guild.is_none() && !self.is_muted(session);
             let note = if is_public { Trending::note_seat } else { Trending::note_player };
             entered.newcomers().for_each(|user| note(&self.trending, &room.listing.bucket, user));
         }

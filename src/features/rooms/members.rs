@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     features::seats::{OnMember, OwnRoomFields, Snapshot},
-    protocol::{Result, RoomId, UserId, input::Json},
+    protocol::{GuildId, Result, RoomId, UserId, input::Json},
     redis::embed,
     session::{Reply, Session},
 };
@@ -45,10 +45,12 @@ impl Rooms {
         Ok(Place { room: seat.and_then(RoomSnapshot::room_of), ticket })
     }
 
-    /// The connection's room, if anybody could join it.
-    pub fn open_room_of(&self, session: &Session) -> Option<RoomId> {
+    /// The connection's room, if anybody could join it, or anybody of the guild that comes with it.
+    pub fn open_room_of(&self, session: &Session) -> Option<(RoomId, Option<GuildId>)> {
         let seat = self.seats.shown(session)?;
-        RoomSnapshot::room_of(&*seat).filter(|room| room.is_open()).map(|room| room.listing.id.clone())
+        RoomSnapshot::room_of(&*seat)
+            .filter(|room| room.is_open())
+            .map(|room| (room.listing.id.clone(), room.guild.clone()))
     }
 
     pub async fn leave(&self, session: &Session, own: OwnRoomFields, reply: &mut Reply<'_>) -> Result<()> {

@@ -4,6 +4,7 @@ mod backend;
 mod codes;
 mod fields;
 mod finish;
+mod guild_only;
 mod history;
 mod host_watch;
 mod join;

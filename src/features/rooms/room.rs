@@ -10,7 +10,7 @@ use crate::{
         lobby::{Listing, Phase},
         seats::Member,
     },
-    protocol::{JoinCode, TeamName, UserId},
+    protocol::{GuildId, JoinCode, TeamName, UserId},
     redis::embedded,
 };
 
@@ -22,6 +22,10 @@ pub struct Room {
     /// Rises with every change.
     pub version: u64,
     pub visibility: Visibility,
+    /// The id of the guild whose members alone can join it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub guild: Option<GuildId>,
     /// Nobody can join a locked room, except a player who comes back to its match.
     pub locked: bool,
     /// Lets a player join with `room.join`, even if the room is private.
@@ -113,7 +117,7 @@ pub struct Team {
 }
 
 impl Room {
-    /// Whether anybody could join as a player, which is when its bucket lists it.
+    /// Whether anybody could join as a player, or anybody of its `guild`.
     pub fn is_open(&self) -> bool {
         let has_seat = self.listing.players < self.listing.capacity;
         let state = self.listing.state;

@@ -17,7 +17,7 @@ use crate::{
         lobby::Hold,
         seats::{ActScript, BucketScript, Invite, JoinScript, KindScripts, NoFields, OnMember, SeatOp},
     },
-    protocol::{ErrorReason, JoinCode, ListedState, RatingName, RoomId, TeamName, UserId, input::Address},
+    protocol::{ErrorReason, GuildId, JoinCode, ListedState, RatingName, RoomId, TeamName, UserId, input::Address},
     redis::{BatchScript, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, arguments, replies, script},
 };
 
@@ -132,6 +132,15 @@ pub struct CodeOfRoom {
 #[derive(Serialize)]
 pub struct Create {
     pub create: RoomFields,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guildmates: Option<Guildmates>,
+}
+
+/// The joiner's guild, and those of their party who are in it.
+#[derive(Clone, Serialize)]
+pub struct Guildmates {
+    pub guild: GuildId,
+    pub party: Vec<UserId>,
 }
 
 #[derive(Serialize)]
@@ -153,6 +162,8 @@ pub struct Join<'a> {
     /// Only says whether the room would refuse them.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_rehearsal: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guildmates: Option<Guildmates>,
 }
 
 #[derive(Serialize)]

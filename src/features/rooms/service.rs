@@ -17,6 +17,7 @@ use crate::{
     features::{
         activity::Trending,
         filter::WordFilter,
+        guilds::Memberships,
         lobby::Lobby,
         ratings::Ratings,
         seats::{ActScript, BucketScript, OwnRoomFields, SeatOp, Seats, Snapshot},
@@ -34,6 +35,7 @@ pub struct Rooms {
     pub(super) filter: Arc<WordFilter>,
     pub(super) trending: Arc<Trending>,
     pub(super) ratings: Arc<Ratings>,
+    pub(super) memberships: Arc<Memberships>,
     /// Each start and finish is an event in the bucket's bounded queue for the webhook.
     pub(super) starts: Quota,
 }
@@ -57,6 +59,7 @@ impl Rooms {
             filter: filter.clone(),
             trending: trending.clone(),
             ratings: ratings.clone(),
+            memberships: Memberships::new(context),
             starts: Quota {
                 name: "starts",
                 limit: context.config.limits.new_rooms_per_minute,

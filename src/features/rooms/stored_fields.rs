@@ -10,7 +10,7 @@ use super::{
 use crate::{
     features::seats::BucketRules,
     protocol::{
-        Bucket, Code, ErrorReason, JoinCode, Result, RoomId, TeamName,
+        Bucket, Code, ErrorReason, GuildId, JoinCode, Result, RoomId, TeamName,
         input::{Address, Int, Json, Password, RoomName},
     },
     redis::embed,
@@ -37,6 +37,8 @@ pub struct RoomFields {
     visibility: Visibility,
     #[serde(skip_serializing_if = "Option::is_none")]
     password: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    guild: Option<GuildId>,
     /// What the filters of simultaneous quick joins are matched against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) traits: Option<Value>,
@@ -84,6 +86,7 @@ impl RoomFields {
             data: new.data.as_ref().map(|Json(data)| embed(data.clone())),
             visibility: new.visibility.unwrap_or_default(),
             password: new.password.as_ref().map(|password| password_digest(id, password)),
+            guild: new.guild.clone(),
             ..room
         })
     }
@@ -103,6 +106,7 @@ impl RoomFields {
             data: None,
             visibility: Visibility::Public,
             password: None,
+            guild: None,
             traits: None,
             lease_ms: None,
             server_address: None,

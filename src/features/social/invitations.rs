@@ -1,4 +1,4 @@
-//! The inbox's side of an invitation to a room or a party, and the same rules for other offers.
+//! The inbox's side of an invitation to a room, a party or a guild, and the same rules for other offers.
 
 use std::sync::Arc;
 
@@ -6,11 +6,11 @@ use super::{
     contact::ContactLimit,
     scripts::{CHECK_INVITATION, CheckInvitation, ItemBody, NOTE_RECIPIENT, NoteRecipient},
     shards::Shards,
-    types::InvitedRoom,
+    types::{InvitedRoom, InvitingGuild},
 };
 use crate::{
     context::Context,
-    protocol::{Empty, Result, RoomId, UserId},
+    protocol::{Empty, GuildId, Result, RoomId, UserId},
     redis::IdempotencyKey,
     session::Session,
 };
@@ -22,19 +22,20 @@ pub struct Invitations {
     limit: Arc<ContactLimit>,
 }
 
-/// The room or party that has agreed to admit the invited user.
-pub struct Invitation {
-    pub id: RoomId,
-    pub destination: Destination,
-}
-
-pub enum Destination {
+/// What has agreed to admit the invited user.
+pub enum Invitation {
     /// `named_by` is the user who wrote the room's name.
     Room {
+        id: RoomId,
         name: String,
         named_by: Option<UserId>,
     },
-    Party,
+    Party(RoomId),
+    Guild {
+        id: GuildId,
+        name: String,
+        expires: u64,
+    },
 }
 
 impl Invitations {
@@ -42,7 +43,7 @@ impl Invitations {
         Self { ttl_ms: context.config.rooms.invitation_ttl_ms, shards: shards.clone(), limit: limit.clone() }
     }
 
-    /// `admit` opens the room or party to the recipient.
+    /// `admit` opens the room, party or guild to the recipient.
     ///
     /// It runs after the checks, so that a refused invitation opens nothing. It runs before the item is added, so that
     /// no crash leaves the recipient an invitation that does not work.
@@ -58,17 +59,19 @@ impl Invitations {
             .await?;
         let send = async {
             let expires = self.shards.redis.now_ms() + self.ttl_ms;
-            let Invitation { id, destination } = admit.await?;
             // The item shows the sender's name and the room's. An erasure of either author must find this inbox, so
             // both are noted first.
-            let item = match destination {
-                Destination::Room { name, named_by } => {
+            let item = match admit.await? {
+                Invitation::Room { id, name, named_by } => {
                     if let Some(author) = named_by.filter(|author| *author != from.id) {
                         self.shards.run(&NOTE_RECIPIENT, &author, NoteRecipient { recipient, room: Some(&id) }).await?;
                     }
                     ItemBody::RoomInvitation { from, room: InvitedRoom { id, name }, expires }
                 }
-                Destination::Party => ItemBody::PartyInvitation { from, party: id, expires },
+                Invitation::Party(party) => ItemBody::PartyInvitation { from, party, expires },
+                Invitation::Guild { id, name, expires } => {
+                    ItemBody::GuildInvitation { from, guild: InvitingGuild { id, name }, expires }
+                }
             };
             self.shards.run(&NOTE_RECIPIENT, &from.id, NoteRecipient { recipient, room: None }).await?;
             self.shards.add_item(recipient, item, nonce).await.map(|_| Empty {})

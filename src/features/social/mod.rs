@@ -22,7 +22,7 @@ pub use self::{
     contact::check_whisper,
     friendships::Friendships,
     inbox_feed::InboxWatch,
-    invitations::{Destination, Invitation},
+    invitations::Invitation,
     personal_data::SocialData,
     scripts::{FriendAction, WhisperJob},
     service::Social,

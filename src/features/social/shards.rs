@@ -37,7 +37,9 @@ impl Shards {
     /// Puts a notice or an invitation in the user's inbox.
     pub async fn add_item(&self, user: &UserId, item: ItemBody<'_>, nonce: Option<IdempotencyKey>) -> Result<Notified> {
         let sender = match item {
-            ItemBody::RoomInvitation { from, .. } | ItemBody::PartyInvitation { from, .. } => Some(&from.id),
+            ItemBody::RoomInvitation { from, .. }
+            | ItemBody::PartyInvitation { from, .. }
+            | ItemBody::GuildInvitation { from, .. } => Some(&from.id),
             ItemBody::Notice(_) => None,
         };
         let body = serde_json::to_string(&item).map_err(Error::internal)?;

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     features::{filter::WordFilter, presence::Presence},
-    protocol::{Result, RoomId, UserId},
+    protocol::{GuildId, Result, RoomId, UserId},
     redis::{IdempotencyKey, Redis},
     session::{Profile, Session},
 };
@@ -46,11 +46,18 @@ impl Statuses {
         self.presence.reread(&user.id).await.map(|_| profile)
     }
 
-    /// Tells the user's friends in which room and party the user can be joined. A user without friends costs nothing.
-    pub async fn show_joinable(&self, session: &Session, room: Option<RoomId>, party: Option<RoomId>) -> Result<()> {
-        if session.restrictions().is_none_or(|restrictions| !restrictions.has_friends) {
+    /// Tells the user's friends and guild in which room and party the user can be joined. A user with neither costs
+    /// nothing. The room comes with the guild that it is for, if there is one.
+    pub async fn show_joinable(
+        &self,
+        session: &Session,
+        room: Option<(RoomId, Option<GuildId>)>,
+        party: Option<RoomId>,
+    ) -> Result<()> {
+        if session.restrictions().is_none_or(|restrictions| !restrictions.has_friends && restrictions.guild.is_none()) {
             return Ok(());
         }
+        let room = room.map(|(room, guild)| guild.map_or_else(|| room.to_string(), |guild| format!("{room} {guild}")));
         let user = &session.user.id;
         SHOW_JOINABLE.run(&self.redis, &self.redis.shard(user), &ShowJoinable { user, room, party }).await
     }

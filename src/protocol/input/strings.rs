@@ -57,6 +57,9 @@ pub(crate) use checked_string;
 
 checked_string!(ChatText, TextRule::Characters(2000));
 checked_string!(RoomName, TextRule::RequiredLabel(64));
+checked_string!(GuildName, TextRule::RequiredLabel(32) => str::trim);
+checked_string!(GuildTag, TextRule::Label(6) => trimmed);
+checked_string!(GuildNotice, TextRule::Characters(500));
 checked_string!(StatusText, TextRule::Label(100) => unless_blank);
 checked_string!(Reason, TextRule::Characters(200));
 checked_string!(Nonce, TextRule::Bytes(64));
@@ -67,6 +70,10 @@ checked_string!(
     Address,
     TextRule::Line(256)
 );
+
+fn trimmed(text: &str) -> &str {
+    unless_blank(text).trim()
+}
 
 /// Reads `""` as absent, which is how engines without optional strings leave one out.
 ///

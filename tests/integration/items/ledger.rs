@@ -94,7 +94,7 @@ async fn events_wait_in_the_database_while_too_many_wait_in_redis() {
     eventually("events are held back", async || node.metric(lag).await > 2.0).await;
     assert!(game.database().count("jobs").await < GRANTS as u64);
 
-    node.kill().await;
+    node.kill();
     let _node = back.attach(game.serve()).ready().await;
     let mut ids = std::collections::HashSet::new();
     while ids.len() < GRANTS {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rules::UserScript;
 use crate::{
-    features::social::types::{InvitedRoom, Notice, Notified},
+    features::social::types::{InvitedRoom, InvitingGuild, Notice, Notified},
     protocol::{Cursor, Empty, RoomId, User, UserId},
     redis::{BatchScript, IdempotencyKey, KeyPrefix, PositionalScript, Redis, arguments, replies, script},
 };
@@ -34,6 +34,8 @@ pub enum ItemBody<'a> {
     RoomInvitation { from: &'a User, room: InvitedRoom, expires: u64 },
     #[serde(rename = "party.invite")]
     PartyInvitation { from: &'a User, party: RoomId, expires: u64 },
+    #[serde(rename = "guild.invite")]
+    GuildInvitation { from: &'a User, guild: InvitingGuild, expires: u64 },
 }
 
 #[derive(Serialize)]

@@ -48,7 +48,7 @@ pub struct WhisperAllowed {
 arguments! {
     pub struct ShowJoinable<'a> {
         pub user: &'a UserId,
-        pub room: Option<RoomId>,
+        pub room: Option<String>,
         pub party: Option<RoomId>,
     }
 
