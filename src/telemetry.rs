@@ -82,6 +82,7 @@ pub struct Metrics {
     pub penalties: Counters<1>,
     pub rating_changes: Counter,
     pub server_events: Counters<1>,
+    pub nearby_searches: Counters<1>,
     pub profile_fetches: Counters<1>,
     pub grants: Counters<1>,
     pub rewards_mailed: Counter,
@@ -201,6 +202,11 @@ impl Metrics {
                 "server_events",
                 "Game servers that joined a pool, got a match, or stopped renewing, and matches that found none free",
                 from_zero("event", &["registered", "assigned", "expired", "none_free"])
+            ),
+            nearby_searches: metric!(
+                "nearby_searches",
+                "Searches for players or places nearby, by outcome",
+                from_zero("outcome", &["complete", "cut_short"])
             ),
             profile_fetches: metric!(
                 "profile_fetches",

@@ -23,7 +23,7 @@ const LAYERS: &[&str] = &[
     "seats",
     "lobby", "boards", "ratings",
     "rooms", "servers",
-    "chat", "relay", "shared_state", "matchmaking", "player_results",
+    "chat", "relay", "shared_state", "matchmaking", "player_results", "nearby",
     "parties", "moderation", "schedule",
     "app", "backup",
     "gateway", "api", "pages",

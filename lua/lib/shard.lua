@@ -9,6 +9,7 @@
 --                         a room that is for one guild has a space and that guild's id after its own
 --   bucket, party_bucket  where their seat and their party are, with the claims on those (seats)
 --   results               set while matches' results wait for them (player_results)
+--   location              their entry of lib/location.lua, while they are online (nearby)
 --
 -- The shard's channel carries lists of changes. Each is one character and a user's id:
 --   +  came online     *  others see something else of them     !  their nodes must read their record again

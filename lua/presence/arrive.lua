@@ -3,7 +3,7 @@
 -- Result: the fields of `Record` in scripts.rs.
 -- Publishes who came online.
 -- include: lib/appearance, lib/batch, lib/clock, lib/guard, presence/lib/announcements, presence/lib/leases
--- include: presence/lib/name_index, presence/lib/user_restrictions
+-- include: lib/location, presence/lib/name_index, presence/lib/user_restrictions
 -- flags: allow-oom
 
 local now = Clock.digits(Clock.ms)
@@ -39,6 +39,7 @@ local records = Batch.each(function(shard, user, node, timeout_ms, ttl_ms, name,
   end
   if redis.call('ZADD', shard .. ':online', 'GT', ends, user) == 1 then
     Announcements.add(shard, '+' .. user)
+    Location.end_of(shard, user, record.location)
     if record.room then
       redis.call('HDEL', key, 'room', 'open_party')
       Appearance.write(shard, user)

@@ -2,7 +2,7 @@
 -- Key: the user's shard. Arguments: user, node, ttl_ms (the record's), linger_ms.
 -- Publishes who went offline.
 -- include: lib/appearance, lib/batch, lib/clock, presence/lib/announcements, presence/lib/leases
--- include: presence/lib/name_index
+-- include: lib/location, presence/lib/name_index
 -- flags: allow-oom
 
 local now = Clock.digits(Clock.ms)
@@ -29,6 +29,7 @@ local results = Batch.each(function(shard, user, node, ttl_ms, linger_ms)
   elseif redis.call('ZREM', online, user) == 1 then
     Announcements.add(shard, '-' .. user)
     NameIndex.set(shard, user, false)
+    Location.end_of(shard, user, record.location)
     if redis.call('HEXISTS', Appearance.key(shard), user) == 1 then
       Appearance.write(shard, user)
     end

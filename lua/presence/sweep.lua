@@ -2,7 +2,7 @@
 -- Key: the shard. Arguments: slack_ms, timeout_ms. Result: 1 if more users are due, else 0.
 -- Publishes who went offline; only the call that removes a user does, so each is published once.
 -- include: lib/appearance, lib/batch, lib/clock, lib/eviction_grace, lib/shard, presence/lib/leases
--- include: presence/lib/name_index
+-- include: lib/location, presence/lib/name_index
 -- flags: allow-oom
 
 -- How many more users this call may remove. The whole batch shares it, which bounds the script's time.
@@ -30,10 +30,12 @@ return Batch.each(function(shard, slack_ms, timeout_ms)
   local changes = {}
   for index = 1, math.min(#due, budget) do
     local user = due[index]
-    for field in pairs(NodeLeases.of(shard .. ':user:' .. user)) do
+    local leases, record = NodeLeases.of(shard .. ':user:' .. user)
+    for field in pairs(leases) do
       redis.call('HDEL', shard .. ':user:' .. user, field)
     end
     NameIndex.set(shard, user, false)
+    Location.end_of(shard, user, record.location)
     changes[index] = '-' .. user
   end
   if changes[1] then

@@ -4,7 +4,7 @@
 -- include: rooms/lib/check
 
 ---@alias Settings {name: string?, capacity: integer?, meta: string?, data: string?, visibility: string?,
---- locked: boolean?, late_join: boolean?, spectator_seats: integer?}
+--- locked: boolean?, late_join: boolean?, spectator_seats: integer?, location: string?}
 
 ---@class Request
 ---@field set Settings
@@ -72,11 +72,14 @@ return Act.run(true, function(room)
   for field, value in pairs(set) do
     changed[field], room[field] = room[field] ~= value or nil, value
   end
+  if room.location == '' then
+    room.location = nil
+  end
   if Request.user and not room.authors then
     -- Version 0.1.0 made the room, and its host is the likeliest author.
     room.authors = { name = Request.user, meta = Request.user, data = Request.user }
   end
-  for _, field in ipairs(room.authors and { 'name', 'meta', 'data' } or {}) do
+  for _, field in ipairs(room.authors and { 'name', 'meta', 'data', 'location' } or {}) do
     if changed[field] then
       room.authors[field] = Request.user
     end

@@ -20,6 +20,7 @@ mod moderation;
 mod operation;
 mod overview;
 mod people;
+mod places;
 mod profiles;
 mod ratings;
 mod rewards;
@@ -70,6 +71,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
         guilds::routes(),
         links::routes(),
         activity::routes(),
+        places::routes(),
     ];
     let routes: Vec<_> = parts.into_iter().flatten().collect();
     let (guard, mut document) = (Guard::new(node, &routes), document::build(&routes));

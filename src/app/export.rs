@@ -29,7 +29,7 @@ use crate::{
         social::{Requests, SocialData},
     },
     personal_data::Export as _,
-    protocol::{Result, UserId},
+    protocol::{Location, Result, UserId},
     session::Profile,
 };
 
@@ -84,6 +84,8 @@ pub struct Export {
     guild: ExportedGuild,
     /// lobbyd's cached copy of the profile from the game's backend, if it has one.
     studio_profile: Option<StudioProfile>,
+    /// Where they have said that they are, as it is stored. Null unless they are online.
+    location: Option<Location>,
     /// The dates, in UTC, of the last 33 days on which they were active.
     active_days: Vec<String>,
     /// A page of their messages, each shaped as a `chat.message` event.
@@ -98,7 +100,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     #[rustfmt::skip]
     let Features {
         accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
-        guilds, items, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
+        guilds, items, nearby, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
         relay: _, servers: _, write_through: _,
     } = features;
@@ -138,6 +140,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         rewards: if is_first_page { rewards.export(user).await? } else { Default::default() },
         guild: if is_first_page { guilds.export(user).await? } else { Default::default() },
         studio_profile: profiles.export(user).await?,
+        location: nearby.export(user).await?,
         active_days: activity.export(user).await?,
         messages,
         next,

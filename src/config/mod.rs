@@ -6,6 +6,7 @@ mod buckets;
 mod calendar;
 mod cards;
 mod load;
+mod nearby;
 mod providers;
 mod queue_formulas;
 mod queues;

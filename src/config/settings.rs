@@ -21,7 +21,7 @@ use super::{
     rewards::{Checkin, Draw, Items, Offer, Quest},
     values::{List, Network, Secret, Secrets, choice},
 };
-use crate::protocol::{QueueName, RatingName, RewardName};
+use crate::protocol::{MapName, QueueName, RatingName, RewardName};
 
 const MINUTE_MS: u64 = 60_000;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
@@ -76,6 +76,7 @@ section!(
         rewards: Rewards = Rewards::default(),
         guilds: Guilds = Guilds::default(),
         activity: Activity = Activity::default(),
+        nearby: Nearby = Nearby::default(),
         limits: Limits = Limits::default(),
         http: Http = Http::default(),
         log: Log = Log::default(),
@@ -232,6 +233,17 @@ section!(Guilds {
 });
 
 section!(Activity { enabled: bool = false, sample_ms: u64 = 10_000, keep_days: u64 = 400 });
+
+section!(Nearby {
+    enabled: bool = false,
+    maps: List<MapName> = List::default(),
+    max_radius: u64 = 200_000,
+    max_map_radius: u64 = 10_000,
+    max_results: usize = 50,
+    max_places: u64 = 100_000,
+    updates_per_minute: u64 = 600,
+    searches_per_minute: u64 = 600,
+});
 
 section!(Limits {
     requests_per_second: u64 = 50,

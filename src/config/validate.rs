@@ -132,6 +132,13 @@ impl Config {
             guilds.requests_per_minute in 1..=MOST,
             activity.sample_ms in 100..=60_000,
             activity.keep_days in 31..=3650,
+            // A search in an empty region reads every area in range, which these keep below 500.
+            nearby.max_radius in 1..=500_000,
+            nearby.max_map_radius in 1..=40_000,
+            nearby.max_results in 1..=200,
+            nearby.max_places in 1..=10_000_000,
+            nearby.updates_per_minute in 1..=MOST,
+            nearby.searches_per_minute in 1..=MOST,
             limits.requests_per_second in 1..=MOST,
             limits.connections_per_ip in 1..=MOST as usize,
             limits.connections_per_user in 1..=MOST as usize,

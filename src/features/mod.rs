@@ -11,6 +11,7 @@ pub mod items;
 pub mod lobby;
 pub mod matchmaking;
 pub mod moderation;
+pub mod nearby;
 pub mod nodes;
 pub mod parties;
 pub mod player_results;

@@ -19,6 +19,7 @@ use crate::{
         guilds::{self, GuildActor},
         items, lobby, matchmaking,
         moderation::{self, Actor},
+        nearby,
         parties::{self, InParty},
         presence, profiles, ratings, relay,
         rewards::{self, Rewarded},
@@ -299,6 +300,18 @@ ops! {
     "inbox.ack" changes (item: social::AckRequest) -> Empty = social.inboxes.acknowledge(&session.user.id, item).await?,
     /// Removes one item from the inbox, on all of the caller's devices.
     "inbox.remove" changes (item: social::AckRequest) -> Empty = social.inboxes.remove(&session.user.id, item).await?,
+    /// Says where the caller is, or clears that. Others can then find the caller, until the caller goes offline. A
+    /// location on the globe is snapped to about a kilometre.
+    "location.set" changes (location: nearby::NewLocation) -> Empty
+        = features.nearby.set_location(&session.user.id, location).await?,
+    /// Lists the players nearest to the caller, who must have set a location. It gives distances, and no coordinates.
+    "user.nearby" (circle: nearby::Circle) -> nearby::NearbyUsers = features.nearby.users(session, circle).await?,
+    /// Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no coordinates.
+    "lobby.nearby" (rooms: nearby::RoomSearch, origin: nearby::Origin, circle: nearby::Circle) -> nearby::NearbyRooms
+        = features.nearby.rooms(session, rooms, origin, circle).await?,
+    /// Lists the backend's places, such as NPCs and events, that are nearest to a location.
+    "place.nearby" (origin: nearby::Origin, circle: nearby::Circle) -> nearby::NearbyPlaces
+        = features.nearby.places_for(&session.user.id, origin, circle).await?,
     /// Lists the leaderboards, each with its current period.
     "board.list" () -> boards::BoardList = features.boards.list()?,
     /// Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`.

@@ -33,6 +33,8 @@ checked_string!(
 );
 checked_string!(ActivityName, NAME);
 checked_string!(SaveKey, NAME);
+checked_string!(MapName, NAME);
+checked_string!(PlaceId, NAME);
 checked_string!(ItemName, TextRule::Name(32, "_.:-"), example = "gold");
 checked_string!(
     /// Of a check-in, a quest, a shop's offer or a draw.

@@ -14,6 +14,7 @@ pub mod input;
 #[cfg(test)]
 mod invariants;
 mod limits;
+mod location;
 mod lookup;
 pub mod notices;
 mod paging;
@@ -31,11 +32,12 @@ pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
 pub use guild::{GuildId, GuildRole};
 pub use ids::{
-    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildLabel, ItemName, JoinCode, PoolName, ProgressEvent,
-    QueueName, RatingName, RecordId, RegionName, ReportId, RewardName, RoleName, RoomId, SaveKey, SearchText, ServerId,
-    SharedKey, SignalType, TeamName, User, UserId,
+    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildLabel, ItemName, JoinCode, MapName, PlaceId,
+    PoolName, ProgressEvent, QueueName, RatingName, RecordId, RegionName, ReportId, RewardName, RoleName, RoomId,
+    SaveKey, SearchText, ServerId, SharedKey, SignalType, TeamName, User, UserId,
 };
 pub use limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES, REQUEST_DEADLINE};
+pub use location::{Area, Cell, Location, LocationChange, LocationFields, Rectangle};
 pub use lookup::Lookup;
 pub use paging::{Paging, fitting};
 pub use preferences::{MAX_LATENCY_MS, MAX_REGIONS, MAX_ROLES, Preferences};

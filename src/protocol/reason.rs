@@ -53,7 +53,7 @@ pub enum ErrorReason {
     TooManyWatches,
     /// The request names more users than one reply can hold.
     TooManyUsers,
-    /// The user's searches have looked through too many rooms, or for too many users.
+    /// The user's searches have looked through too many rooms, or for too many users, or came too fast.
     TooManySearches,
     /// Too many codes or passwords were wrong.
     TooManyGuesses,
@@ -360,6 +360,15 @@ pub enum ErrorReason {
     WouldShorten,
     /// The ban cannot cover an address: the user is not a guest, or their address is not known.
     NoAddress,
+
+    /// The search starts at the caller's location, and they have not set one.
+    NoLocation,
+    /// The user has set their location too often in the last minute.
+    TooManyLocations,
+    /// No place has that id.
+    NoSuchPlace,
+    /// The backend has as many places as the settings allow.
+    TooManyPlaces,
 
     /// The API has no such route, or the route has no such method.
     NoSuchRoute,

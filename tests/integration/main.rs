@@ -67,6 +67,7 @@ mod memory;
 mod metrics;
 mod moderation;
 mod moderation_records;
+mod nearby;
 mod new_names;
 mod offline_searches;
 mod origins;

@@ -14,6 +14,8 @@ const HER_STATUS: &str = "Only for my friends";
 const SETTINGS: &str = "
 [boards.wins]
 [ratings.arena]
+[nearby]
+enabled = true
 [cards.level]
 max = 99
 [queues.duel]
@@ -49,7 +51,7 @@ const NOT_FOUND: Outcome = Refused("not_found");
 
 /// The op, its fields, and what comes of it for the blocked player and for the stranger. Bo sends them in this order.
 /// Ana has joined the world's channel and written there, has a score and saves, hosts a public room, and leads an
-/// open party that has a code. She has items and mail, and has offered Bo a trade.
+/// open party that has a code. She has items and mail, and has offered Bo a trade. She and her room have a location.
 #[rustfmt::skip]
 const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("hello", r#"{"guest":"Bo"}"#, Refused("conflict"), Refused("conflict")),
@@ -86,6 +88,10 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("lobby.unwatch", r#"{"bucket":"other"}"#, Silent, Silent),
     ("lobby.trending", "{}", Silent, Silent),
     ("lobby.recommend", r#"{"bucket":"$bucket","hold":true}"#, Silent, Named),
+    ("location.set", r#"{"location":{"lat":1,"lon":1}}"#, Silent, Silent),
+    ("user.nearby", r#"{"radius":5000}"#, Silent, Silent),
+    ("lobby.nearby", r#"{"bucket":"$bucket","radius":5000}"#, Silent, Named),
+    ("place.nearby", r#"{"radius":5000}"#, Silent, Silent),
     ("room.join", r#"{"room":"$room"}"#, NOT_FOUND, Named),
     ("room.get", "{}", Silent, Named),
     ("room.set_member", r#"{"ready":true}"#, NOT_FOUND, Named),
@@ -302,6 +308,8 @@ impl Story {
         ana.send(WORLD, "From Ana").await;
         ana.ok("status.set", json!({"text": HER_STATUS})).await;
         ana.ok("friend.watch", json!({})).await;
+        let here = json!({"location": {"lat": 1, "lon": 1}});
+        ana.ok("location.set", here.clone()).await;
         node.score("wins", ANA, 1).await;
         let notice = node.api(&format!("POST /users/{ANA}/inbox"), json!({"text": "For Ana"})).await.ok();
         ana.inbox(1).await;
@@ -321,7 +329,7 @@ impl Story {
             ("$her_item", notice["cursor"].as_str().unwrap().into()),
             ("$her_mail", mail["mail"].as_str().unwrap().into()),
             ("$her_trade", trade["trade"].as_str().unwrap().into()),
-            ("$room", ana.create_room(json!({})).await),
+            ("$room", ana.create_room(here).await),
             ("$code", ana.room_code().await),
             ("$party", ana.lead(&mut []).await),
             ("$her_party_code", ana.ok("party.update", opened).await["party"]["code"].as_str().unwrap().into()),

@@ -21,7 +21,7 @@ end
 function Authored.fields(room)
   local is_players = not room.lease_ends and string.sub(room.bucket, 1, 6) ~= 'queue:'
   local fields = {}
-  for _, field in ipairs({ 'name', 'meta', 'data' }) do
+  for _, field in ipairs({ 'name', 'meta', 'data', 'location' }) do
     local author = room.authors and room.authors[field] or not room.authors and is_players and room.host
     fields[#fields + 1] = author == Request.author and field or nil
   end

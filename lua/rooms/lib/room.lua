@@ -28,6 +28,7 @@ function Room.new(fields, author)
   room.state, room.locked = 'waiting', false
   room.lease_ends = room.lease_ms and Clock.ms + room.lease_ms
   room.authors = { name = author, meta = room.meta ~= '{}' and author or nil, data = room.data and author }
+  room.authors.location = room.location and author
   return room
 end
 
@@ -74,6 +75,7 @@ function Room.row(room)
     capacity = room.capacity, score = room.score, created = room.created, has_password = room.password ~= nil,
     meta = room.meta, team_seats = room.teams and Team.most_free(room),
   }
+  row.location = room.location
   if room.late_join or room.spectator_seats then
     local _, watch_only = Room.is_listed(room)
     row.state, row.spectators_free, row.watch_only = Room.listed_state(room), Room.spectators_free(room), watch_only
@@ -107,7 +109,8 @@ function Room.view(room)
   end
   view.version, view.state, view.visibility, view.locked = room.version, room.state, room.visibility, room.locked
   view.code, view.min_players, view.members, view.team_seats = room.code, room.min_players, Reply.list(members), nil
-  view.data, view.teams, view.authors, view.guild = room.data, room.teams, room.authors, room.guild
+  view.data, view.teams, view.authors, view.location = room.data, room.teams, room.authors, nil
+  view.guild = room.guild
   view.match, view.player_hosted, view.relay, view.backfill = room.match, room.player_hosted, room.relay, room.backfill
   view.late_join, view.spectator_seats, view.spectators = room.late_join, room.spectator_seats, Reply.list(spectators)
   return view
@@ -134,7 +137,7 @@ function Room.listing(room)
   row.score, loaded.row = room.score, row
   -- Searches must learn of a move between teams or of a spectator, but neither earns the room a higher rank.
   loaded.is_row_new = looks_new or row.score ~= before.score or row.team_seats ~= before.team_seats
-    or row.spectators_free ~= before.spectators_free
+    or row.spectators_free ~= before.spectators_free or row.location ~= before.location
   return (loaded.is_row_new or loaded.restores) and cjson.encode(row) or nil
 end
 

@@ -29,14 +29,14 @@ pub async fn drop_progress(features: &Features, user: &UserId, held: &HeldProgre
 pub async fn transfer(context: &Context, features: &Features, link: &Link) -> Result<()> {
     // No `..`, so that a new feature does not compile until its data is moved or it is listed as having none to move.
     // The card, the saves, items, rewards, the guild and recorded matches move in steps of their own.
-    // Seats end. Reports, shared values and days of activity stay under the guest's id.
+    // Seats and locations end. Reports, shared values and days of activity stay under the guest's id.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, matchmaking, player_results, ratings, sanctions, schedule, social,
         cards: _, guilds: _, items: _, rewards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
-        relay: _, servers: _, shared_state: _, write_through: _,
+        relay: _, servers: _, shared_state: _, write_through: _, nearby: _,
     } = features;
     // First, because it gives the account the name that the others show.
     accounts.transfer(link).await?;

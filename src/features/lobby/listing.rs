@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::{
     delivery::Row,
     protocol::{
-        Bucket, Encoded, PageCursor, RoomId, UserId,
+        Bucket, Encoded, Location, PageCursor, RoomId, UserId,
         input::{Int, page_size},
     },
     redis::embedded,
@@ -56,6 +56,10 @@ pub struct Listing {
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     team_seats: Option<u64>,
+    /// For searches only. No client may get it.
+    #[serde(default, deserialize_with = "Location::stored", skip_serializing)]
+    #[schemars(skip)]
+    pub(super) location: Option<Box<Location>>,
 }
 
 /// Whether a room is `waiting` for players, `starting` a match that has no server yet, or `playing` a match.

@@ -1,4 +1,4 @@
-//! A node's copy of a bucket's list, in order and with an index of `meta`. Nothing here does I/O.
+//! A node's copy of a bucket's list, in order and with indexes of `meta` and locations. Nothing here does I/O.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -9,7 +9,7 @@ use std::{
 use serde_json::Value;
 
 use super::listing::{Listing, Phase, SharedListing};
-use crate::protocol::{Encoded, Filter, Filterable, ListedState, PageCursor, RoomId, Term, text::fold};
+use crate::protocol::{Area, Cell, Encoded, Filter, Filterable, ListedState, PageCursor, RoomId, Term, text::fold};
 
 /// Estimates of the memory that a room and each value in its `meta` take, with their places in the indexes and in
 /// the listing's JSON. Text counts twice, because that JSON has it too.
@@ -42,7 +42,8 @@ impl Entry {
 
     fn bytes(&self) -> usize {
         let meta: usize = self.listing.meta.iter().map(|(key, value)| 2 * key.len() + bytes_of(value)).sum();
-        ROOM_BYTES + 2 * self.listing.name.len() + self.folded_name.len() + meta
+        let location = if self.listing.location.is_some() { VALUE_BYTES } else { 0 };
+        ROOM_BYTES + location + 2 * self.listing.name.len() + self.folded_name.len() + meta
     }
 }
 
@@ -62,6 +63,7 @@ pub struct Mirror {
     by_id: HashMap<RoomId, Slot>,
     by_position: BTreeMap<PageCursor, Slot>,
     by_term: BTreeSet<(Term, Slot)>,
+    by_area: BTreeSet<(Area, Slot)>,
     bytes: usize,
     coverage: Coverage,
 }
@@ -122,6 +124,9 @@ impl Mirror {
         if let Some(old) = &old {
             self.bytes -= old.bytes();
             self.by_position.remove(&old.listing.position());
+            if let Some(location) = &old.listing.location {
+                self.by_area.remove(&(Cell::of(location).area(), slot));
+            }
             if !keeps_meta {
                 for term in Term::all_of(&old.listing.meta) {
                     self.by_term.remove(&(term, slot));
@@ -135,6 +140,7 @@ impl Mirror {
                 self.by_term.extend(Term::all_of(&listing.meta).map(|term| (term, slot)));
             }
             self.by_position.insert(listing.position(), slot);
+            self.by_area.extend(listing.location.as_ref().map(|location| (Cell::of(location).area(), slot)));
             let entry = Entry { listing: Arc::new(Encoded::new(listing)), folded_name };
             self.bytes += entry.bytes();
             self.slots[slot as usize] = Some(entry);
@@ -164,6 +170,10 @@ impl Mirror {
 
     pub fn slots_with(&self, terms: &RangeInclusive<Term>) -> impl Iterator<Item = Slot> {
         self.by_term.range((*terms.start(), Slot::MIN)..=(*terms.end(), Slot::MAX)).map(|&(_, slot)| slot)
+    }
+
+    pub fn slots_in(&self, area: &Area) -> impl Iterator<Item = Slot> {
+        self.by_area.range((area.clone(), Slot::MIN)..=(area.clone(), Slot::MAX)).map(|&(_, slot)| slot)
     }
 
     fn take_slot(&mut self, room: &RoomId) -> Slot {

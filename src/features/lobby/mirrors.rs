@@ -8,6 +8,7 @@ use super::{
     command::{Command, Synced},
     feed::BucketFeed,
     listing::SharedListing,
+    nearest::{NearQuery, NearRooms},
     scripts::list_channel,
     search::Query,
     shared::Shared,
@@ -68,6 +69,22 @@ impl Mirrors {
             }
             depth = GROWTH * mirror.read().len();
         }
+    }
+
+    /// The nearest room may rank last, so this loads the whole list.
+    pub async fn nearest(&self, user: &UserId, bucket: &Bucket, query: NearQuery<'_>) -> Result<NearRooms> {
+        let Shared { reader, keep_alive, budgets, .. } = &*self.shared;
+        budgets.check(user)?;
+        if !keep_alive.has(bucket) {
+            if reader.summary(bucket).await?.length == 0 {
+                return Ok(Vec::new());
+            }
+            keep_alive.add(bucket, self.feed(bucket));
+        }
+        let Synced { mirror, .. } = self.feed(bucket).ask(|reply| Command::Sync { depth: usize::MAX, reply }).await?;
+        let (rooms, work) = query.run(&mirror).await;
+        budgets.charge(user, work);
+        Ok(rooms)
     }
 
     /// The bucket's feed, once its mirror has every change made before this call, and every room that a view

@@ -12,6 +12,7 @@ mod listing;
 mod mirror;
 mod mirror_sync;
 mod mirrors;
+mod nearest;
 mod recommend;
 mod scripts;
 mod search;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub use listing::{Listing, Phase};
 pub use mirrors::Found;
+pub use nearest::{NearQuery, NearRooms};
 pub use recommend::{CANDIDATES_PER_CALL, Hold, MAX_CANDIDATES, SeatHolder};
 pub use search::Query;
 pub use types::{
@@ -78,6 +80,12 @@ impl Lobby {
     /// The work counts against the search budget of `user`.
     pub async fn find(&self, user: Option<&UserId>, bucket: &Bucket, query: Query<'_>) -> Result<Found> {
         self.mirrors.find(user, bucket, query).await
+    }
+
+    /// As [`Self::find`], by distance.
+    pub async fn nearest(&self, user: &UserId, bucket: &Bucket, query: NearQuery<'_>) -> Result<NearRooms> {
+        self.buckets.rules.rule(bucket)?;
+        self.mirrors.nearest(user, bucket, query).await
     }
 
     /// Replies, and then sends a snapshot of the list's top and a delta after each change.

@@ -8,7 +8,7 @@ use super::room::{Team, Visibility};
 use crate::{
     features::seats::BucketRules,
     protocol::{
-        Bucket, Error, GuildId, Result, RoomId,
+        Bucket, Error, GuildId, Location, LocationChange, Result, RoomId,
         input::{Int, Json, Nonce, Object, Password, RoomName, blank_is_none},
         schemas::inline_schema,
     },
@@ -91,6 +91,8 @@ pub struct NewRoom {
     pub late_join: Option<bool>,
     /// Seats for spectators: 0 if left out, and at most 100 together with the capacity.
     pub spectators: Option<SpectatorSeats>,
+    /// Where `lobby.nearby` finds the room. Nobody is shown it, and on the globe it is snapped to about a kilometre.
+    pub location: Option<Location>,
     #[serde(default, deserialize_with = "blank_is_none")]
     pub nonce: Option<Nonce>,
 }
@@ -120,6 +122,9 @@ pub struct Changes {
     pub spectators: Option<SpectatorSeats>,
     /// An empty one clears it.
     pub password: Option<Password>,
+    /// Where `lobby.nearby` finds the room. An empty object clears it.
+    #[schemars(with = "Option<Location>")]
+    pub location: Option<LocationChange>,
     /// Refuses the changes unless the room is at this version.
     pub if_version: Option<Int<0>>,
 }
@@ -135,6 +140,10 @@ impl Changes {
         rules.check_room(bucket, capacity, spectators, self.late_join)
     }
 
+    pub(super) fn new_location(&self) -> Option<&Location> {
+        self.location.as_ref()?.0.as_ref()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         matches!(
             self,
@@ -148,6 +157,7 @@ impl Changes {
                 late_join: None,
                 spectators: None,
                 password: None,
+                location: None,
                 if_version: _
             }
         )

@@ -230,6 +230,7 @@ impl Rooms {
         let rules = &self.seats.buckets().rules;
         rules.check_creator(bucket, session)?;
         new.check(rules, bucket)?;
+        self.context.config.nearby.check(new.location.as_ref())?;
         self.seats.check_quota(session).await
     }
 }

@@ -68,6 +68,7 @@ impl Rooms {
             session.check_not_muted(self.context.redis.now_ms())?;
             self.filter.screen("name", name)?;
         }
+        self.context.config.nearby.check(changes.new_location())?;
         // The id salts the password and names the bucket whose rules limit the seats. So for such changes the
         // id must be certain, and the script must act on that room only.
         let depends_on_id = changes.password.is_some() || changes.may_break_rules();

@@ -24,7 +24,7 @@ mod tickets;
 mod types;
 mod webhook;
 
-pub use fields::{Changes, NewRoom};
+pub use fields::{Changes, Meta, NewRoom};
 pub use history::*;
 pub use kind::RoomKind;
 pub use matches::{Assignment, Backfill, Finish, Match, MatchId, Offence, Outcome, RosterEntry, Stage, Start};

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     features::seats::BucketRules,
     protocol::{
-        Bucket, Code, ErrorReason, GuildId, JoinCode, Result, RoomId, TeamName,
+        Bucket, Code, ErrorReason, GuildId, JoinCode, Location, Result, RoomId, TeamName,
         input::{Address, Int, Json, Password, RoomName},
     },
     redis::embed,
@@ -39,6 +39,8 @@ pub struct RoomFields {
     password: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     guild: Option<GuildId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<String>,
     /// What the filters of simultaneous quick joins are matched against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) traits: Option<Value>,
@@ -87,6 +89,7 @@ impl RoomFields {
             visibility: new.visibility.unwrap_or_default(),
             password: new.password.as_ref().map(|password| password_digest(id, password)),
             guild: new.guild.clone(),
+            location: new.location.as_ref().map(stored_location),
             ..room
         })
     }
@@ -107,11 +110,16 @@ impl RoomFields {
             visibility: Visibility::Public,
             password: None,
             guild: None,
+            location: None,
             traits: None,
             lease_ms: None,
             server_address: None,
         }
     }
+}
+
+fn stored_location(location: &Location) -> String {
+    location.snapped().to_stored()
 }
 
 /// Changes to a room.
@@ -136,6 +144,8 @@ struct Set<'a> {
     locked: Option<bool>,
     late_join: Option<bool>,
     spectator_seats: Option<SpectatorSeats>,
+    /// Empty to clear it.
+    location: Option<String>,
 }
 
 impl<'a> Update<'a> {
@@ -155,6 +165,7 @@ impl<'a> Update<'a> {
             locked: changes.locked,
             late_join: changes.late_join,
             spectator_seats: changes.spectators,
+            location: changes.location.as_ref().map(|new| new.0.as_ref().map_or_else(String::new, stored_location)),
         };
         let password = changes.password.as_ref().map(digest);
         Ok(Self { set, password, if_version: changes.if_version, max_seats, lease_ms: None, address: None })

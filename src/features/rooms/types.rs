@@ -13,7 +13,7 @@ use crate::{
     config::DAY_MS,
     features::seats::LeaveReason,
     protocol::{
-        Bucket, Code, Error, ErrorReason, Filter, RoomId, TeamName, UserId,
+        Bucket, Code, Error, ErrorReason, Filter, Location, RoomId, TeamName, UserId,
         input::{Address, Int, Json, Nonce, Password, blank_is_none},
     },
     redis::embedded,
@@ -153,6 +153,8 @@ pub struct AuthoredRoom {
     meta: Option<Value>,
     #[serde(default, deserialize_with = "embedded", skip_serializing_if = "Option::is_none")]
     data: Option<Value>,
+    #[serde(default, deserialize_with = "Location::stored", skip_serializing_if = "Option::is_none")]
+    location: Option<Location>,
 }
 
 pub fn no_such_room() -> Error {

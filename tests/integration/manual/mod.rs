@@ -29,6 +29,7 @@ const NOTICES: &str = include_str!("../../../docs/how-to/notices.md");
 const PERSONAL_DATA: &str = include_str!("../../../docs/how-to/personal-data.md");
 const PLAYERS: &str = include_str!("../../../docs/how-to/players.md");
 const SAVES: &str = include_str!("../../../docs/how-to/saves.md");
+const NEARBY: &str = include_str!("../../../docs/how-to/nearby.md");
 const LINK: &str = include_str!("../../../docs/how-to/link.md");
 const BACKEND: &str = include_str!("../../../docs/how-to/backend.md");
 const CONFIGURATION: &str = include_str!("../../../docs/reference/configuration.md");
@@ -160,6 +161,17 @@ async fn the_examples_of_saves_run_as_written() {
     call_the_api_as_written(&node, SAVES).await;
 
     play(&node, &blocks(SAVES, "exchange").concat(), known).await;
+}
+
+#[tokio::test]
+async fn the_examples_of_locations_run_as_written() {
+    let (stack, settings) = (Stack::with(&[("api.key", API_KEY)]).await, NamedTempFile::new().unwrap());
+    std::fs::write(&settings, blocks(NEARBY, "toml")[0]).unwrap();
+    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+
+    call_the_api_as_written(&node, NEARBY).await;
+
+    play(&node, &blocks(NEARBY, "exchange").concat(), Placeholders::default()).await;
 }
 
 #[tokio::test]

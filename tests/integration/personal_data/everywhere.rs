@@ -31,7 +31,7 @@ struct World {
 async fn start_node(stack: &Stack, hook: &Webhook, settings: &str) -> Node {
     let adjust = |launch| {
         let launch = hook.attach(launch).set("api.webhook_attempts", "1").set("activity.enabled", "true");
-        launch.set("limits.new_rooms_per_minute", "1000")
+        launch.set("limits.new_rooms_per_minute", "1000").set("nearby.enabled", "true")
     };
     stack.nodes_with_parties(settings, adjust).await.0
 }
@@ -53,6 +53,11 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     ana.toward("friend.remove", "ed").await;
     ana.toward("friend.request", "cy").await;
     ana.ok("status.set", json!({"text": "status zq7"})).await;
+    bo.ok("location.set", json!({"location": {"map": "town", "x": 1, "y": 0}})).await;
+    // Her earlier location waits for the sweeper.
+    for map in [MARK, "town"] {
+        ana.ok("location.set", json!({"location": {"map": map, "x": 0, "y": 0}})).await;
+    }
     node.api("PUT /users/ana/groups/dwarves", Value::Null).await.ok();
     node.api("PUT /ratings/arena/users/ana", json!({"rating": 1700})).await.ok();
     if engine.is_some() {
@@ -156,6 +161,8 @@ impl World {
             "item" => vec![json!("gold")],
             "checkin" | "draw" => vec![json!("daily")],
             "key" => vec![json!(MARK)],
+            "radius" if route.starts_with('/') => vec![json!("10")],
+            "radius" => vec![json!(10)],
             "type" => vec![json!("typing")],
             "data" => vec![json!("a move")],
             "token" => vec![json!(token_with("bo", json!({"roles": ["moderator"], "groups": ["elves"]})))],
@@ -301,6 +308,7 @@ async fn after_an_erasure_no_op_or_route_gives_the_users_name_or_words() {
         "mod.log",
         "mod.sanctions",
         "user.find",
+        "user.nearby",
         "/users",
         "/users/{id}/room",
         "/rooms",
