@@ -1,26 +1,11 @@
 //! The pages about items and rewards.
 
-use tempfile::NamedTempFile;
-
-use super::exchange::{Placeholders, play};
-use super::{blocks, call_the_api_as_written};
+use super::exchange::play;
+use super::{blocks, call_the_api_as_written, node_with, tokens};
 use crate::support::*;
 
 const ITEMS: &str = include_str!("../../../docs/how-to/items.md");
 const REWARDS: &str = include_str!("../../../docs/how-to/rewards.md");
-
-async fn node_with(stack: &Stack, toml: &str) -> Node {
-    let settings = NamedTempFile::new().unwrap();
-    std::fs::write(&settings, toml).unwrap();
-    stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await
-}
-
-fn tokens() -> Placeholders {
-    let mut known = Placeholders::default();
-    known.set("<token>", &token("ana"));
-    known.set("<Bo's token>", &token("bo"));
-    known
-}
 
 #[tokio::test]
 async fn the_page_of_items_runs_as_written() {

@@ -2,6 +2,7 @@
 
 mod database;
 mod exchange;
+mod guilds;
 mod items;
 mod ratings;
 mod servers;
@@ -69,6 +70,19 @@ fn settings_of(config: &Config) -> BTreeSet<String> {
         tables.push((depth, setting));
     }
     settings
+}
+
+async fn node_with(stack: &Stack, toml: &str) -> Node {
+    let settings = NamedTempFile::new().unwrap();
+    std::fs::write(&settings, toml).unwrap();
+    stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await
+}
+
+fn tokens() -> Placeholders {
+    let mut known = Placeholders::default();
+    known.set("<token>", &token("ana"));
+    known.set("<Bo's token>", &token("bo"));
+    known
 }
 
 /// Runs a page's shell commands, with the `api` function that the backend's page defines. Each must succeed.
@@ -143,9 +157,8 @@ async fn the_examples_of_boards_and_jobs_run_as_written() {
 
 #[tokio::test]
 async fn the_examples_of_cards_and_activity_run_as_written() {
-    let (stack, settings) = (Stack::with(&[("api.key", API_KEY)]).await, NamedTempFile::new().unwrap());
-    std::fs::write(&settings, blocks(PLAYERS, "toml")[0]).unwrap();
-    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let stack = Stack::with(&[("api.key", API_KEY)]).await;
+    let node = node_with(&stack, blocks(PLAYERS, "toml")[0]).await;
 
     call_the_api_as_written(&node, PLAYERS).await;
 
@@ -165,9 +178,8 @@ async fn the_examples_of_saves_run_as_written() {
 
 #[tokio::test]
 async fn the_examples_of_locations_run_as_written() {
-    let (stack, settings) = (Stack::with(&[("api.key", API_KEY)]).await, NamedTempFile::new().unwrap());
-    std::fs::write(&settings, blocks(NEARBY, "toml")[0]).unwrap();
-    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let stack = Stack::with(&[("api.key", API_KEY)]).await;
+    let node = node_with(&stack, blocks(NEARBY, "toml")[0]).await;
 
     call_the_api_as_written(&node, NEARBY).await;
 
