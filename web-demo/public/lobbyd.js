@@ -342,16 +342,16 @@ var Channel = class extends Emitter {
 
 // clients/typescript/src/error.ts
 var LobbydError = class extends Error {
-  constructor(code, message, retry_after_ms, op, details = {}) {
+  constructor(code, message, retry_after_ms, op2, details = {}) {
     super(message);
     this.code = code;
     this.retry_after_ms = retry_after_ms;
-    this.op = op;
+    this.op = op2;
     this.reason = details.reason ?? void 0;
     this.field = details.field ?? void 0;
     this.user = details.user ?? void 0;
     this.sanction = details.sanction ?? void 0;
-    if (op) this.stack = `${op}: ${this.stack}`;
+    if (op2) this.stack = `${op2}: ${this.stack}`;
   }
   code;
   retry_after_ms;
@@ -493,10 +493,10 @@ var Link = class {
   get isOpen() {
     return this.#state === "open";
   }
-  send(op, fields, answer = () => {}) {
+  send(op2, fields, answer = () => {}) {
     if (!this.isOpen) return;
     const id = ++this.#lastId;
-    const text = JSON.stringify(Object.assign({ id, op }, fields, { id, op }));
+    const text = JSON.stringify(Object.assign({ id, op: op2 }, fields, { id, op: op2 }));
     this.#waiting.set(id, answer);
     this.#socket.send(text);
     this.#owner.frame({ direction: "out", text });
@@ -899,6 +899,538 @@ var Friends = class extends Emitter {
   }
 };
 
+// clients/typescript/src/methods.ts
+var CHANGES = /* @__PURE__ */ new Set([
+  "account.link",
+  "chat.send",
+  "dm.read",
+  "lobby.recommend",
+  "room.create",
+  "room.join",
+  "room.quick_join",
+  "room.leave",
+  "room.update",
+  "room.set_member",
+  "room.kick",
+  "room.transfer",
+  "room.start",
+  "room.finish",
+  "room.invite",
+  "shared.set",
+  "party.create",
+  "party.update",
+  "party.set_member",
+  "party.invite",
+  "party.join",
+  "party.leave",
+  "party.kick",
+  "party.transfer",
+  "queue.join",
+  "queue.accept",
+  "queue.leave",
+  "friend.request",
+  "friend.accept",
+  "friend.decline",
+  "friend.remove",
+  "status.set",
+  "user.block",
+  "user.unblock",
+  "user.report",
+  "inbox.ack",
+  "inbox.remove",
+  "location.set",
+  "board.submit",
+  "save.put",
+  "save.delete",
+  "checkin.claim",
+  "quest.claim",
+  "shop.buy",
+  "draw.pull",
+  "code.redeem",
+  "mail.claim",
+  "trade.offer",
+  "trade.accept",
+  "trade.cancel",
+  "guild.create",
+  "guild.join",
+  "guild.withdraw",
+  "guild.accept",
+  "guild.decline",
+  "guild.invite",
+  "guild.edit",
+  "guild.set_role",
+  "guild.kick",
+  "guild.leave",
+  "guild.disband",
+  "mod.delete",
+  "mod.mute",
+  "mod.unmute",
+  "mod.ban",
+  "mod.unban",
+  "mod.slow",
+  "mod.resolve",
+]);
+var SUBJECTS = {
+  "presence.watch": "",
+  "chat.join": "channel",
+  "chat.leave": "channel",
+  "lobby.watch": "bucket",
+  "lobby.unwatch": "bucket",
+  "friend.watch": "",
+  "inbox.watch": "",
+  "board.watch": "board",
+  "board.unwatch": "board",
+  "guild.watch": "",
+  "guild.unwatch": "",
+};
+var Methods = class extends Emitter {
+  /** Reads the server's time, in Unix milliseconds. */
+  ping = this.#method("ping");
+  auth = {
+    /** Replaces the connection's token with a new one for the same user, so that the socket stays open. */
+    refresh: this.#method("auth.refresh"),
+  };
+  account = {
+    /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
+    link: this.#method("account.link"),
+  };
+  presence = {
+    /** Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier one. */
+    watch: this.#method("presence.watch"),
+    /** Counts the users who are online in the whole game. */
+    count: this.#method("presence.count"),
+  };
+  chat = {
+    /** Subscribes to a channel's events. They start after the cursor `after`, with the last `recent` messages, or by default with the next message. Joining again restarts from the new position. */
+    join: this.#method("chat.join"),
+    /** Unsubscribes from a channel. */
+    leave: this.#method("chat.leave"),
+    /** Sends a message to a channel. The caller need not have joined it. */
+    send: this.#method("chat.send"),
+    /** Reads a channel's latest messages, or those before the cursor `before`. The oldest comes first. */
+    history: this.#method("chat.history"),
+    /** Sends a signal, such as `typing`, to those who have joined a channel. A signal is not stored. */
+    signal: this.#method("chat.signal"),
+    /** Lists and counts the users who have joined a channel. */
+    members: this.#method("chat.members"),
+    /** Lists the busiest public channels. */
+    trending: this.#method("chat.trending"),
+    /** Gives the name of the channel for direct messages between the caller and another user. */
+    dm: this.#method("chat.dm"),
+  };
+  dm = {
+    /** Lists the caller's direct conversations, the most recently active first. */
+    list: this.#method("dm.list"),
+    /** Marks a direct message and all earlier ones as read, on all of the caller's devices. */
+    read: this.#method("dm.read"),
+  };
+  lobby = {
+    /** Lists the rooms of a bucket that can be joined, highest `score` first. A bucket is a group of rooms that the game names, such as `ranked`. */
+    list: this.#method("lobby.list"),
+    /** Subscribes to the first page of a bucket's room list, which arrives as `lobby.snapshot` and `lobby.delta`. Replaces any earlier watch of that bucket. */
+    watch: this.#method("lobby.watch"),
+    /** Unsubscribes from a bucket's room list. */
+    unwatch: this.#method("lobby.unwatch"),
+    /** Suggests a bucket's rooms that are near the caller's rating. With `hold`, it also reserves a seat for a short time in the best one. */
+    recommend: this.#method("lobby.recommend"),
+    /** Lists the busiest buckets. */
+    trending: this.#method("lobby.trending"),
+    /** Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no coordinates. */
+    nearby: this.#method("lobby.nearby"),
+  };
+  room = {
+    /** Creates a room, with the caller as its host. */
+    create: this.#method("room.create"),
+    /** Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have. */
+    join: this.#method("room.join"),
+    /** Joins the best listed room that matches `filter`. If there is none, it creates the room in `create`, or without that gives `not_found`. */
+    quickJoin: this.#method("room.quick_join"),
+    /** Reads the caller's room. During a match, it also gives a fresh ticket for the game server. */
+    get: this.#method("room.get"),
+    /** Leaves the caller's room. */
+    leave: this.#method("room.leave"),
+    /** Replaces the room's fields that are given. Only the host may. */
+    update: this.#method("room.update"),
+    /** Changes the caller's `ready`, `data` or `team`. The host may also move another member, with `user` and `team`. */
+    setMember: this.#method("room.set_member"),
+    /** Removes a member, who cannot join the room again. Only the host may. */
+    kick: this.#method("room.kick"),
+    /** Makes another member the host. Only the host may. */
+    transfer: this.#method("room.transfer"),
+    /** Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the backend assigns. Only the host may. */
+    start: this.#method("room.start"),
+    /** Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may. */
+    finish: this.#method("room.finish"),
+    /** Invites a user to the caller's room. The invitation arrives in their inbox. */
+    invite: this.#method("room.invite"),
+  };
+  party = {
+    /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
+    create: this.#method("party.create"),
+    /** Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may. */
+    update: this.#method("party.update"),
+    /** Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared. */
+    setMember: this.#method("party.set_member"),
+    /** Invites a user to the caller's party. The invitation arrives in their inbox. */
+    invite: this.#method("party.invite"),
+    /** Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs. */
+    join: this.#method("party.join"),
+    /** Reads the caller's party. */
+    get: this.#method("party.get"),
+    /** Leaves the party. If the party was in a matchmaking queue, it leaves that queue. */
+    leave: this.#method("party.leave"),
+    /** Removes a member from the party. Only the leader may. */
+    kick: this.#method("party.kick"),
+    /** Makes another member the leader. Only the leader may. */
+    transfer: this.#method("party.transfer"),
+  };
+  queue = {
+    /** Lists the game's matchmaking queues. */
+    list: this.#method("queue.list"),
+    /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room. */
+    join: this.#method("queue.join"),
+    /** Accepts the match that the queue has offered in `queue.state`. */
+    accept: this.#method("queue.accept"),
+    /** Takes the caller and their party out of the queue, and declines any match that was offered. */
+    leave: this.#method("queue.leave"),
+  };
+  rating = {
+    /** Reads the ratings of up to 100 users. */
+    get: this.#method("rating.get"),
+  };
+  match = {
+    /** Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database. */
+    history: this.#method("match.history"),
+  };
+  friend = {
+    /** Sends a friend request. If the other user has already sent one to the caller, the two become friends. */
+    request: this.#method("friend.request"),
+    /** Accepts a friend request from `user`. */
+    accept: this.#method("friend.accept"),
+    /** Declines a friend request from `user`. */
+    decline: this.#method("friend.decline"),
+    /** Ends a friendship, or removes a friend request in either direction. */
+    remove: this.#method("friend.remove"),
+    /** Lists the caller's friends, in order of id. */
+    list: this.#method("friend.list"),
+    /** Lists the pending friend requests to and from the caller. */
+    requests: this.#method("friend.requests"),
+    /** Lists the friends that the caller and another user have in common. */
+    common: this.#method("friend.common"),
+    /** Subscribes to `friend.update`, `friend.removed` and `friend.pending`. The first events give the current friends and requests. */
+    watch: this.#method("friend.watch"),
+  };
+  status = {
+    /** Changes the caller's status and privacy settings. A field that is left out keeps its value. */
+    set: this.#method("status.set"),
+    /** Reads the caller's status and privacy settings. */
+    get: this.#method("status.get"),
+  };
+  user = {
+    /** Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online. */
+    find: this.#method("user.find"),
+    /** Blocks a user. This also ends any friendship or friend request between the two. */
+    block: this.#method("user.block"),
+    /** Unblocks a user. */
+    unblock: this.#method("user.unblock"),
+    /** Lists the users whom the caller has blocked, in order of id. */
+    blocks: this.#method("user.blocks"),
+    /** Reports a `user` to the moderators, or the message that has the cursor `target` in `channel`. */
+    report: this.#method("user.report"),
+    /** Lists the players nearest to the caller, who must have set a location. It gives distances, and no coordinates. */
+    nearby: this.#method("user.nearby"),
+  };
+  inbox = {
+    /** Subscribes to the caller's inbox of invitations and notices. Each item that is already there arrives first, as `inbox.item`. */
+    watch: this.#method("inbox.watch"),
+    /** Removes an item and all earlier ones from the inbox, on all of the caller's devices. */
+    ack: this.#method("inbox.ack"),
+    /** Removes one item from the inbox, on all of the caller's devices. */
+    remove: this.#method("inbox.remove"),
+  };
+  location = {
+    /** Says where the caller is, or clears that. Others can then find the caller, until the caller goes offline. A location on the globe is snapped to about a kilometre. */
+    set: this.#method("location.set"),
+  };
+  place = {
+    /** Lists the backend's places, such as NPCs and events, that are nearest to a location. */
+    nearby: this.#method("place.nearby"),
+  };
+  board = {
+    /** Lists the leaderboards, each with its current period. */
+    list: this.#method("board.list"),
+    /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
+    submit: this.#method("board.submit"),
+    /** Reads a leaderboard, starting at the top rank. */
+    top: this.#method("board.top"),
+    /** Reads the rank of the caller or of `user`, and `limit` entries with that rank in the middle. */
+    around: this.#method("board.around"),
+    /** Reads a leaderboard of only the caller and their friends. */
+    friends: this.#method("board.friends"),
+    /** Ranks the guilds against each other, by their members' scores. */
+    guilds: this.#method("board.guilds"),
+    /** Counts a leaderboard's scores from `min` to `max`, both included. */
+    count: this.#method("board.count"),
+    /** Subscribes to the top of a leaderboard, which arrives as `board.snapshot` and `board.delta`. Replaces any earlier watch of that board. */
+    watch: this.#method("board.watch"),
+    /** Unsubscribes from a leaderboard. */
+    unwatch: this.#method("board.unwatch"),
+  };
+  card = {
+    /** Reads the player cards of up to 100 users. A card holds numbers that the backend sets, such as a level. Only its owner sees a private field. */
+    get: this.#method("card.get"),
+  };
+  profile = {
+    /** Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches. */
+    get: this.#method("profile.get"),
+  };
+  save = {
+    /** Stores a JSON value under a key of the caller's. The reply comes once the database has it. */
+    put: this.#method("save.put"),
+    /** Reads a save of the caller's, or a public save of `user`. */
+    get: this.#method("save.get"),
+    /** Lists the caller's saves, or the public saves of `user`, without their values. */
+    list: this.#method("save.list"),
+    /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
+    delete: this.#method("save.delete"),
+  };
+  item = {
+    /** Reads the caller's items. Changes arrive unasked as `item.update`. */
+    list: this.#method("item.list"),
+    /** Lists the game's items, with the most that a player can hold of each, and whether it can be traded. */
+    catalog: this.#method("item.catalog"),
+  };
+  checkin = {
+    /** Reads where the caller stands in each of the game's daily check-ins. */
+    list: this.#method("checkin.list"),
+    /** Reads one month of a check-in, with the days on which the caller claimed it. */
+    calendar: this.#method("checkin.calendar"),
+    /** Claims today's reward of a check-in. The second time in a day, it gives `conflict`. */
+    claim: this.#method("checkin.claim"),
+  };
+  quest = {
+    /** Lists the game's quests, with the caller's progress. */
+    list: this.#method("quest.list"),
+    /** Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed. */
+    claim: this.#method("quest.claim"),
+  };
+  shop = {
+    /** Lists the shop's offers, with the caller's purchases and the stock that is left. */
+    list: this.#method("shop.list"),
+    /** Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way. */
+    buy: this.#method("shop.buy"),
+  };
+  draw = {
+    /** Lists the game's draws. */
+    list: this.#method("draw.list"),
+    /** Reads the chance of each of a draw's prizes, with and without pity. */
+    odds: this.#method("draw.odds"),
+    /** Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes. */
+    pull: this.#method("draw.pull"),
+    /** Lists the caller's pulls of a draw, newest first. */
+    history: this.#method("draw.history"),
+  };
+  code = {
+    /** Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used. */
+    redeem: this.#method("code.redeem"),
+  };
+  mail = {
+    /** Lists the caller's mail, newest first. */
+    list: this.#method("mail.list"),
+    /** Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days. */
+    claim: this.#method("mail.claim"),
+  };
+  trade = {
+    /** Lists the open offers from and to the caller, newest first. */
+    list: this.#method("trade.list"),
+    /** Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed. */
+    offer: this.#method("trade.offer"),
+    /** Accepts an offer to the caller. Both sides move, or neither does. */
+    accept: this.#method("trade.accept"),
+    /** Cancels an offer from the caller, or declines one to them. */
+    cancel: this.#method("trade.cancel"),
+  };
+  guild = {
+    /** Creates a guild, with the caller as its leader. It gives `conflict` for a name that is taken. */
+    create: this.#method("guild.create"),
+    /** Reads the caller's guild, or any other by its id. */
+    get: this.#method("guild.get"),
+    /** Finds guilds by name or tag, or lists them all. */
+    search: this.#method("guild.search"),
+    /** Joins a guild that is open or has invited the caller, and applies to one that takes applications. */
+    join: this.#method("guild.join"),
+    /** Withdraws the caller's application to a guild, or turns down its invitation. */
+    withdraw: this.#method("guild.withdraw"),
+    /** Lists the open applications and invitations: the guild's for an officer, and their own for a player in no guild. */
+    requests: this.#method("guild.requests"),
+    /** Makes an applicant a member. For officers. */
+    accept: this.#method("guild.accept"),
+    /** Turns down an application, or withdraws an invitation. For officers. */
+    decline: this.#method("guild.decline"),
+    /** Lets a user join the caller's guild, and puts an invitation in their inbox. For officers. */
+    invite: this.#method("guild.invite"),
+    /** Lists the members of the caller's guild. */
+    members: this.#method("guild.members"),
+    /** Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and `guild.delta`. The watch follows the caller from one guild to the next. */
+    watch: this.#method("guild.watch"),
+    /** Unsubscribes from the caller's guild. */
+    unwatch: this.#method("guild.unwatch"),
+    /** Changes the caller's guild. An officer may change the notice, and the leader everything. */
+    edit: this.#method("guild.edit"),
+    /** Gives a member a role. For the leader. */
+    setRole: this.#method("guild.set_role"),
+    /** Removes a member whose role is below the caller's. For a day, only an invitation lets them back. */
+    kick: this.#method("guild.kick"),
+    /** Leaves the caller's guild. A leader's role goes to another member, and a guild without members ends. */
+    leave: this.#method("guild.leave"),
+    /** Ends the caller's guild. For the leader. */
+    disband: this.#method("guild.disband"),
+    /** Reads who did what in the caller's guild, newest first. */
+    log: this.#method("guild.log"),
+  };
+  mod = {
+    /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only, except that a guild's officers may delete, mute and unmute in its channel. */
+    delete: this.#method("mod.delete"),
+    /** Mutes a user in one channel, or without `channel` in every channel. */
+    mute: this.#method("mod.mute"),
+    /** Lifts a user's mute in `channel`. Without `channel`, it lifts the mute that covers every channel. */
+    unmute: this.#method("mod.unmute"),
+    /** Bans a user: closes their sockets, and refuses their logins. */
+    ban: this.#method("mod.ban"),
+    /** Lifts a user's ban. */
+    unban: this.#method("mod.unban"),
+    /** Sets a channel's slow mode: the least time between one user's messages. An `interval_ms` of 0 ends it. */
+    slow: this.#method("mod.slow"),
+    /** Closes a player's report. */
+    resolve: this.#method("mod.resolve"),
+    /** Lists the mutes in force, in order of user id. */
+    mutes: this.#method("mod.mutes"),
+    /** Lists the bans in force, in order of user id. */
+    bans: this.#method("mod.bans"),
+    /** Reads a user's current ban and mutes, and whether lobbyd knows the user. */
+    sanctions: this.#method("mod.sanctions"),
+    /** Lists the open reports, oldest first. With `user`, it lists only those about that user. */
+    reports: this.#method("mod.reports"),
+    /** Reads the log of moderators' actions, newest first. */
+    log: this.#method("mod.log"),
+  };
+  #method(op2) {
+    return (...fields) => this.call(op2, ...fields);
+  }
+};
+
+// clients/typescript/src/live-list.ts
+var LiveList = class extends Emitter {
+  /** Best first. */
+  rows = [];
+  /** Whether a snapshot has arrived, which tells an empty list from one still loading. */
+  loaded = false;
+  /** Why the last watch was refused. */
+  error = null;
+  #context;
+  #group;
+  #subject;
+  #isCurrent;
+  #accepted = false;
+  /** @internal */
+  constructor(context, group, subject, isCurrent) {
+    super(context.report);
+    this.#context = context;
+    this.#group = group;
+    this.#subject = subject;
+    this.#isCurrent = isCurrent;
+  }
+  stop() {
+    if (!this.#isCurrent()) return;
+    const op2 = `${this.#group}.unwatch`;
+    this.#context.call(op2, { [SUBJECTS[op2]]: this.#subject }).catch(this.#context.report);
+  }
+  /** @internal */
+  watch(fields) {
+    return this.#context.requests.add({
+      op: `${this.#group}.watch`,
+      topic: `${this.#group} ${this.#subject}`,
+      fields: () => fields,
+      accepted: () => {
+        this.#accepted = true;
+        this.error = null;
+      },
+      refused: (error) => {
+        this.error = error;
+        this.emit("change");
+      },
+    });
+  }
+  /** @internal */
+  receive(event) {
+    const rows = this.#accepted && this.after(event);
+    if (!rows) return;
+    this.rows = rows;
+    this.loaded = true;
+    this.emit("change");
+  }
+};
+function patched(rows, { upsert, remove }, key) {
+  const stale = /* @__PURE__ */ new Set([...remove, ...upsert.map((row) => row[key])]);
+  return [...rows.filter((row) => !stale.has(row[key])), ...upsert];
+}
+
+// clients/typescript/src/guild-roster.ts
+var ROLE_ORDER = ["leader", "officer", "member"];
+var GuildRoster = class extends Emitter {
+  /** Null while the player is in no guild. */
+  guild = null;
+  /** The leader, the officers and then the others, each in the order in which they joined. */
+  members = [];
+  #context;
+  #isCurrent;
+  /** The calls of `watch` that wait for a snapshot. */
+  #waiting = [];
+  /** @internal */
+  constructor(context, isCurrent) {
+    super(context.report);
+    this.#context = context;
+    this.#isCurrent = isCurrent;
+  }
+  /** Stops following the guild. `guild` and `members` stay as they are. */
+  close() {
+    if (this.#isCurrent()) this.#context.call("guild.unwatch", {}).catch(this.#context.report);
+  }
+  /** @internal Watches now and on each new socket. Resolves at the next snapshot. */
+  watch() {
+    return new Promise((resolve, reject) => {
+      const settle = (error) => (error ? reject(error) : resolve(this));
+      this.#waiting.push(settle);
+      this.#context.requests
+        .add({ op: "guild.watch", topic: "guild", fields: () => ({}), refused: settle })
+        .catch(settle);
+    });
+  }
+  /** @internal Ends the wait for a snapshot. */
+  settle(error) {
+    for (const settle of this.#waiting.splice(0)) settle(error);
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev === "guild.snapshot") {
+      this.show(event.guild, event.members);
+      this.settle();
+    } else if (event.ev === "guild.delta" && this.guild) {
+      this.show(event.guild ?? this.guild, patched(this.members, event, "id"));
+    }
+  }
+  /** @internal */
+  show(guild, members) {
+    this.guild = guild;
+    this.members = [...members].sort(bySeniority);
+    this.emit("change");
+  }
+};
+function bySeniority(a, b) {
+  const byRole = ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role);
+  return byRole || a.joined - b.joined || (a.id < b.id ? -1 : 1);
+}
+
 // clients/typescript/src/inbox.ts
 var Inbox = class extends Emitter {
   /** Newest first. */
@@ -1047,415 +1579,26 @@ var LiveInventory = class extends Emitter {
   }
 };
 
-// clients/typescript/src/methods.ts
-var CHANGES = /* @__PURE__ */ new Set([
-  "account.link",
-  "chat.send",
-  "dm.read",
-  "lobby.recommend",
-  "room.create",
-  "room.join",
-  "room.quick_join",
-  "room.leave",
-  "room.update",
-  "room.set_member",
-  "room.kick",
-  "room.transfer",
-  "room.start",
-  "room.finish",
-  "room.invite",
-  "shared.set",
-  "party.create",
-  "party.update",
-  "party.set_member",
-  "party.invite",
-  "party.join",
-  "party.leave",
-  "party.kick",
-  "party.transfer",
-  "queue.join",
-  "queue.accept",
-  "queue.leave",
-  "friend.request",
-  "friend.accept",
-  "friend.decline",
-  "friend.remove",
-  "status.set",
-  "user.block",
-  "user.unblock",
-  "user.report",
-  "inbox.ack",
-  "inbox.remove",
-  "board.submit",
-  "save.put",
-  "save.delete",
-  "checkin.claim",
-  "quest.claim",
-  "shop.buy",
-  "draw.pull",
-  "code.redeem",
-  "mail.claim",
-  "trade.offer",
-  "trade.accept",
-  "trade.cancel",
-  "mod.delete",
-  "mod.mute",
-  "mod.unmute",
-  "mod.ban",
-  "mod.unban",
-  "mod.slow",
-  "mod.resolve",
-]);
-var SUBJECTS = {
-  "presence.watch": "",
-  "chat.join": "channel",
-  "chat.leave": "channel",
-  "lobby.watch": "bucket",
-  "lobby.unwatch": "bucket",
-  "friend.watch": "",
-  "inbox.watch": "",
-  "board.watch": "board",
-  "board.unwatch": "board",
-};
-var Methods = class extends Emitter {
-  /** Reads the server's time, in Unix milliseconds. */
-  ping = this.#method("ping");
-  auth = {
-    /** Replaces the connection's token with a new one for the same user, so that the socket stays open. */
-    refresh: this.#method("auth.refresh"),
-  };
-  account = {
-    /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
-    link: this.#method("account.link"),
-  };
-  presence = {
-    /** Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier one. */
-    watch: this.#method("presence.watch"),
-    /** Counts the users who are online in the whole game. */
-    count: this.#method("presence.count"),
-  };
-  chat = {
-    /** Subscribes to a channel's events. They start after the cursor `after`, with the last `recent` messages, or by default with the next message. Joining again restarts from the new position. */
-    join: this.#method("chat.join"),
-    /** Unsubscribes from a channel. */
-    leave: this.#method("chat.leave"),
-    /** Sends a message to a channel. The caller need not have joined it. */
-    send: this.#method("chat.send"),
-    /** Reads a channel's latest messages, or those before the cursor `before`. The oldest comes first. */
-    history: this.#method("chat.history"),
-    /** Sends a signal, such as `typing`, to those who have joined a channel. A signal is not stored. */
-    signal: this.#method("chat.signal"),
-    /** Lists and counts the users who have joined a channel. */
-    members: this.#method("chat.members"),
-    /** Lists the busiest public channels. */
-    trending: this.#method("chat.trending"),
-    /** Gives the name of the channel for direct messages between the caller and another user. */
-    dm: this.#method("chat.dm"),
-  };
-  dm = {
-    /** Lists the caller's direct conversations, the most recently active first. */
-    list: this.#method("dm.list"),
-    /** Marks a direct message and all earlier ones as read, on all of the caller's devices. */
-    read: this.#method("dm.read"),
-  };
-  lobby = {
-    /** Lists the rooms of a bucket that can be joined, highest `score` first. A bucket is a group of rooms that the game names, such as `ranked`. */
-    list: this.#method("lobby.list"),
-    /** Subscribes to the first page of a bucket's room list, which arrives as `lobby.snapshot` and `lobby.delta`. Replaces any earlier watch of that bucket. */
-    watch: this.#method("lobby.watch"),
-    /** Unsubscribes from a bucket's room list. */
-    unwatch: this.#method("lobby.unwatch"),
-    /** Suggests a bucket's rooms that are near the caller's rating. With `hold`, it also reserves a seat for a short time in the best one. */
-    recommend: this.#method("lobby.recommend"),
-    /** Lists the busiest buckets. */
-    trending: this.#method("lobby.trending"),
-  };
-  room = {
-    /** Creates a room, with the caller as its host. */
-    create: this.#method("room.create"),
-    /** Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have. */
-    join: this.#method("room.join"),
-    /** Joins the best listed room that matches `filter`. If there is none, it creates the room in `create`, or without that gives `not_found`. */
-    quickJoin: this.#method("room.quick_join"),
-    /** Reads the caller's room. During a match, it also gives a fresh ticket for the game server. */
-    get: this.#method("room.get"),
-    /** Leaves the caller's room. */
-    leave: this.#method("room.leave"),
-    /** Replaces the room's fields that are given. Only the host may. */
-    update: this.#method("room.update"),
-    /** Changes the caller's `ready`, `data` or `team`. The host may also move another member, with `user` and `team`. */
-    setMember: this.#method("room.set_member"),
-    /** Removes a member, who cannot join the room again. Only the host may. */
-    kick: this.#method("room.kick"),
-    /** Makes another member the host. Only the host may. */
-    transfer: this.#method("room.transfer"),
-    /** Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the backend assigns. Only the host may. */
-    start: this.#method("room.start"),
-    /** Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may. */
-    finish: this.#method("room.finish"),
-    /** Invites a user to the caller's room. The invitation arrives in their inbox. */
-    invite: this.#method("room.invite"),
-  };
-  party = {
-    /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
-    create: this.#method("party.create"),
-    /** Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may. */
-    update: this.#method("party.update"),
-    /** Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared. */
-    setMember: this.#method("party.set_member"),
-    /** Invites a user to the caller's party. The invitation arrives in their inbox. */
-    invite: this.#method("party.invite"),
-    /** Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs. */
-    join: this.#method("party.join"),
-    /** Reads the caller's party. */
-    get: this.#method("party.get"),
-    /** Leaves the party. If the party was in a matchmaking queue, it leaves that queue. */
-    leave: this.#method("party.leave"),
-    /** Removes a member from the party. Only the leader may. */
-    kick: this.#method("party.kick"),
-    /** Makes another member the leader. Only the leader may. */
-    transfer: this.#method("party.transfer"),
-  };
-  queue = {
-    /** Lists the game's matchmaking queues. */
-    list: this.#method("queue.list"),
-    /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room. */
-    join: this.#method("queue.join"),
-    /** Accepts the match that the queue has offered in `queue.state`. */
-    accept: this.#method("queue.accept"),
-    /** Takes the caller and their party out of the queue, and declines any match that was offered. */
-    leave: this.#method("queue.leave"),
-  };
-  rating = {
-    /** Reads the ratings of up to 100 users. */
-    get: this.#method("rating.get"),
-  };
-  match = {
-    /** Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database. */
-    history: this.#method("match.history"),
-  };
-  friend = {
-    /** Sends a friend request. If the other user has already sent one to the caller, the two become friends. */
-    request: this.#method("friend.request"),
-    /** Accepts a friend request from `user`. */
-    accept: this.#method("friend.accept"),
-    /** Declines a friend request from `user`. */
-    decline: this.#method("friend.decline"),
-    /** Ends a friendship, or removes a friend request in either direction. */
-    remove: this.#method("friend.remove"),
-    /** Lists the caller's friends, in order of id. */
-    list: this.#method("friend.list"),
-    /** Lists the pending friend requests to and from the caller. */
-    requests: this.#method("friend.requests"),
-    /** Lists the friends that the caller and another user have in common. */
-    common: this.#method("friend.common"),
-    /** Subscribes to `friend.update`, `friend.removed` and `friend.pending`. The first events give the current friends and requests. */
-    watch: this.#method("friend.watch"),
-  };
-  status = {
-    /** Changes the caller's status and privacy settings. A field that is left out keeps its value. */
-    set: this.#method("status.set"),
-    /** Reads the caller's status and privacy settings. */
-    get: this.#method("status.get"),
-  };
-  user = {
-    /** Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online. */
-    find: this.#method("user.find"),
-    /** Blocks a user. This also ends any friendship or friend request between the two. */
-    block: this.#method("user.block"),
-    /** Unblocks a user. */
-    unblock: this.#method("user.unblock"),
-    /** Lists the users whom the caller has blocked, in order of id. */
-    blocks: this.#method("user.blocks"),
-    /** Reports a `user` to the moderators, or the message that has the cursor `target` in `channel`. */
-    report: this.#method("user.report"),
-  };
-  inbox = {
-    /** Subscribes to the caller's inbox of invitations and notices. Each item that is already there arrives first, as `inbox.item`. */
-    watch: this.#method("inbox.watch"),
-    /** Removes an item and all earlier ones from the inbox, on all of the caller's devices. */
-    ack: this.#method("inbox.ack"),
-    /** Removes one item from the inbox, on all of the caller's devices. */
-    remove: this.#method("inbox.remove"),
-  };
-  board = {
-    /** Lists the leaderboards, each with its current period. */
-    list: this.#method("board.list"),
-    /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
-    submit: this.#method("board.submit"),
-    /** Reads a leaderboard, starting at the top rank. */
-    top: this.#method("board.top"),
-    /** Reads the rank of the caller or of `user`, and `limit` entries with that rank in the middle. */
-    around: this.#method("board.around"),
-    /** Reads a leaderboard of only the caller and their friends. */
-    friends: this.#method("board.friends"),
-    /** Counts a leaderboard's scores from `min` to `max`, both included. */
-    count: this.#method("board.count"),
-    /** Subscribes to the top of a leaderboard, which arrives as `board.snapshot` and `board.delta`. Replaces any earlier watch of that board. */
-    watch: this.#method("board.watch"),
-    /** Unsubscribes from a leaderboard. */
-    unwatch: this.#method("board.unwatch"),
-  };
-  card = {
-    /** Reads the player cards of up to 100 users. A card holds numbers that the backend sets, such as a level. Only its owner sees a private field. */
-    get: this.#method("card.get"),
-  };
-  profile = {
-    /** Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches. */
-    get: this.#method("profile.get"),
-  };
-  save = {
-    /** Stores a JSON value under a key of the caller's. The reply comes once the database has it. */
-    put: this.#method("save.put"),
-    /** Reads a save of the caller's, or a public save of `user`. */
-    get: this.#method("save.get"),
-    /** Lists the caller's saves, or the public saves of `user`, without their values. */
-    list: this.#method("save.list"),
-    /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
-    delete: this.#method("save.delete"),
-  };
-  item = {
-    /** Reads the caller's items. Changes arrive unasked as `item.update`. */
-    list: this.#method("item.list"),
-    /** Lists the game's items, with the most that a player can hold of each, and whether it can be traded. */
-    catalog: this.#method("item.catalog"),
-  };
-  checkin = {
-    /** Reads where the caller stands in each of the game's daily check-ins. */
-    list: this.#method("checkin.list"),
-    /** Reads one month of a check-in, with the days on which the caller claimed it. */
-    calendar: this.#method("checkin.calendar"),
-    /** Claims today's reward of a check-in. The second time in a day, it gives `conflict`. */
-    claim: this.#method("checkin.claim"),
-  };
-  quest = {
-    /** Lists the game's quests, with the caller's progress. */
-    list: this.#method("quest.list"),
-    /** Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed. */
-    claim: this.#method("quest.claim"),
-  };
-  shop = {
-    /** Lists the shop's offers, with the caller's purchases and the stock that is left. */
-    list: this.#method("shop.list"),
-    /** Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way. */
-    buy: this.#method("shop.buy"),
-  };
-  draw = {
-    /** Lists the game's draws. */
-    list: this.#method("draw.list"),
-    /** Reads the chance of each of a draw's prizes, with and without pity. */
-    odds: this.#method("draw.odds"),
-    /** Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize. */
-    pull: this.#method("draw.pull"),
-    /** Lists the caller's pulls of a draw, newest first. */
-    history: this.#method("draw.history"),
-  };
-  code = {
-    /** Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used. */
-    redeem: this.#method("code.redeem"),
-  };
-  mail = {
-    /** Lists the caller's mail, newest first. */
-    list: this.#method("mail.list"),
-    /** Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days. */
-    claim: this.#method("mail.claim"),
-  };
-  trade = {
-    /** Lists the open offers from and to the caller, newest first. */
-    list: this.#method("trade.list"),
-    /** Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed. */
-    offer: this.#method("trade.offer"),
-    /** Accepts an offer to the caller. Both sides move, or neither does. */
-    accept: this.#method("trade.accept"),
-    /** Cancels an offer from the caller, or declines one to them. */
-    cancel: this.#method("trade.cancel"),
-  };
-  mod = {
-    /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only. */
-    delete: this.#method("mod.delete"),
-    /** Mutes a user in one channel, or without `channel` in every channel. */
-    mute: this.#method("mod.mute"),
-    /** Lifts a user's mute in `channel`. Without `channel`, it lifts the mute that covers every channel. */
-    unmute: this.#method("mod.unmute"),
-    /** Bans a user: closes their sockets, and refuses their logins. */
-    ban: this.#method("mod.ban"),
-    /** Lifts a user's ban. */
-    unban: this.#method("mod.unban"),
-    /** Sets a channel's slow mode: the least time between one user's messages. An `interval_ms` of 0 ends it. */
-    slow: this.#method("mod.slow"),
-    /** Closes a player's report. */
-    resolve: this.#method("mod.resolve"),
-    /** Lists the mutes in force, in order of user id. */
-    mutes: this.#method("mod.mutes"),
-    /** Lists the bans in force, in order of user id. */
-    bans: this.#method("mod.bans"),
-    /** Reads a user's current ban and mutes, and whether lobbyd knows the user. */
-    sanctions: this.#method("mod.sanctions"),
-    /** Lists the open reports, oldest first. With `user`, it lists only those about that user. */
-    reports: this.#method("mod.reports"),
-    /** Reads the log of moderators' actions, newest first. */
-    log: this.#method("mod.log"),
-  };
-  #method(op) {
-    return (...fields) => this.call(op, ...fields);
+// clients/typescript/src/last-location.ts
+var op = "location.set";
+var LastLocation = class {
+  #requests;
+  /** A clear replaces the object, so that the reply to an earlier request cannot undo it. */
+  #last = {};
+  constructor(requests) {
+    this.#requests = requests;
+  }
+  set(fields) {
+    const last = fields.location ? this.#last : (this.#last = {});
+    const accepted = () => (last.location = fields.location);
+    return this.#requests.add({ op, fields: () => fields, accepted });
+  }
+  welcome(userChanged) {
+    if (userChanged) this.#last.location = null;
+    const { location } = this.#last;
+    if (location) this.#requests.repeat([{ op, fields: () => ({ location }) }]);
   }
 };
-
-// clients/typescript/src/live-list.ts
-var LiveList = class extends Emitter {
-  /** Best first. */
-  rows = [];
-  /** Whether a snapshot has arrived, which tells an empty list from one still loading. */
-  loaded = false;
-  /** Why the last watch was refused. */
-  error = null;
-  #context;
-  #group;
-  #subject;
-  #isCurrent;
-  #accepted = false;
-  /** @internal */
-  constructor(context, group, subject, isCurrent) {
-    super(context.report);
-    this.#context = context;
-    this.#group = group;
-    this.#subject = subject;
-    this.#isCurrent = isCurrent;
-  }
-  stop() {
-    if (!this.#isCurrent()) return;
-    const op = `${this.#group}.unwatch`;
-    this.#context.call(op, { [SUBJECTS[op]]: this.#subject }).catch(this.#context.report);
-  }
-  /** @internal */
-  watch(fields) {
-    return this.#context.requests.add({
-      op: `${this.#group}.watch`,
-      topic: `${this.#group} ${this.#subject}`,
-      fields: () => fields,
-      accepted: () => {
-        this.#accepted = true;
-        this.error = null;
-      },
-      refused: (error) => {
-        this.error = error;
-        this.emit("change");
-      },
-    });
-  }
-  /** @internal */
-  receive(event) {
-    const rows = this.#accepted && this.after(event);
-    if (!rows) return;
-    this.rows = rows;
-    this.loaded = true;
-    this.emit("change");
-  }
-};
-function patched(rows, { upsert, remove }, key) {
-  const stale = /* @__PURE__ */ new Set([...remove, ...upsert.map((row) => row[key])]);
-  return [...rows.filter((row) => !stale.has(row[key])), ...upsert];
-}
 
 // clients/typescript/src/leaderboard.ts
 var Leaderboard = class extends LiveList {
@@ -1494,12 +1637,12 @@ var Membership = class {
     this.#ended = ended;
   }
   /** Makes a request, and takes in its reply before the caller sees it, but after `first` has. */
-  act(op, fields, first = {}) {
-    const leaves = op.endsWith(".leave");
-    const enters = /create|join/.test(op);
+  act(op2, fields, first = {}) {
+    const leaves = op2.endsWith(".leave");
+    const enters = /create|join/.test(op2);
     let left;
     return this.#context.requests.add({
-      op,
+      op: op2,
       fields: () => fields,
       starting: () => {
         first.starting?.();
@@ -1697,6 +1840,9 @@ var LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
 function snapshot(fields) {
   return JSON.parse(JSON.stringify(fields));
 }
+function nonceFor({ op: op2 }) {
+  return CHANGES.has(op2) ? crypto.getRandomValues(new Uint32Array(4)).join("-") : void 0;
+}
 function isSignal({ request }) {
   return request.op === "chat.signal";
 }
@@ -1724,7 +1870,7 @@ var Requests = class {
         return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
       }
       if (isSignal(job) && !this.#link) return this.#giveUp(job);
-      if (CHANGES.has(request.op)) job.nonce = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      job.nonce = nonceFor(request);
       if (!request.topic) {
         job.deadline = Date.now() + (isSignal(job) ? SIGNAL_LIFE_MS : this.#retryForMs);
         job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
@@ -1733,12 +1879,12 @@ var Requests = class {
     });
   }
   /** For what is worthless when late: it is sent now or never. */
-  sendOnce(op, fields) {
-    this.#link?.send(op, fields);
+  sendOnce(op2, fields) {
+    this.#link?.send(op2, fields);
   }
   /** Whether such a request is unanswered. */
-  has(op) {
-    return this.#queue.some((job) => job.request.op === op);
+  has(op2) {
+    return this.#queue.some((job) => job.request.op === op2);
   }
   /** Whether this subscription is in effect or asked for. */
   holds(topic) {
@@ -1757,18 +1903,22 @@ var Requests = class {
   }
   /** Asks for these subscriptions again, ahead of all that waits. */
   restore(...topics) {
-    const requests = topics.flatMap((topic) => this.#subscriptions.get(topic) ?? []);
+    this.repeat(topics.flatMap((topic) => this.#subscriptions.get(topic) ?? []));
+  }
+  /** Brings back what ended with the last socket, ahead of all that waits and on one socket only. */
+  repeat(requests) {
     const restorations = requests.map((request) => ({
       request,
       settle: (outcome) => {
         if (!(outcome instanceof LobbydError)) return;
-        const message = `${request.topic} could not be restored: ${outcome.message}`;
+        const message = `${request.topic ?? request.op} could not be restored: ${outcome.message}`;
         this.#report(
           new LobbydError(outcome.code, message, outcome.retry_after_ms, request.op, outcome),
         );
       },
       status: "due",
       attempts: 0,
+      nonce: nonceFor(request),
       restores: true,
     }));
     this.#queue.unshift(...restorations);
@@ -1815,10 +1965,10 @@ var Requests = class {
   #send(job) {
     if (!this.#link || !this.#queue.includes(job)) return;
     if (job.deadline && Date.now() > job.deadline) return this.#giveUp(job);
-    const { op, fields, topic } = job.request;
+    const { op: op2, fields, topic } = job.request;
     job.status = "sent";
     if (job.attempts++ === 0) job.request.starting?.();
-    this.#link.send(op, { nonce: job.nonce, ...fields() }, (outcome) => {
+    this.#link.send(op2, { nonce: job.nonce, ...fields() }, (outcome) => {
       const error = outcome instanceof LobbydError ? outcome : void 0;
       const waitMs = error?.retry_after_ms ?? 0;
       const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
@@ -1912,13 +2062,13 @@ var Seat = class extends Emitter {
     return current ? this.#ticket : null;
   }
   /** @internal Makes a `room.*` request, and takes in its reply before the caller sees it. */
-  act(op, fields) {
-    const enters = ENTERING.includes(op);
-    const inOwnRoom = !enters && op !== "room.get";
-    const leaves = op === "room.leave";
+  act(op2, fields) {
+    const enters = ENTERING.includes(op2);
+    const inOwnRoom = !enters && op2 !== "room.get";
+    const leaves = op2 === "room.leave";
     let room;
     return this.#context.requests.add({
-      op,
+      op: op2,
       // The room is named so that a late retry cannot act on the player's next one.
       starting: () => {
         room = inOwnRoom ? this.room?.id : void 0;
@@ -2078,10 +2228,10 @@ function isModerator(token) {
 
 // clients/typescript/src/client.ts
 var KEPT_RESULTS = 16;
-function subscription(op, fields) {
-  const subject = SUBJECTS[op];
+function subscription(op2, fields) {
+  const subject = SUBJECTS[op2];
   if (subject === void 0) return {};
-  const [group, verb] = op.split(".");
+  const [group, verb] = op2.split(".");
   return {
     topic: subject ? `${group} ${fields[subject]}` : group,
     ends: verb === "leave" || verb === "unwatch",
@@ -2093,6 +2243,8 @@ var Client = class extends Methods {
   /** Who last logged in. */
   me = null;
   moderator = false;
+  /** The id of the player's guild. `guild` has its ops. */
+  myGuild = null;
   /** Why the client closed, unless `close` did it. */
   error = null;
   seat;
@@ -2109,10 +2261,12 @@ var Client = class extends Methods {
   #boards = /* @__PURE__ */ new Map();
   #matchmaking;
   #presence;
+  #location;
   #friends;
   #inbox;
   #conversations;
   #inventory;
+  #roster;
   /** @param url Such as `wss://example.com/ws`. */
   constructor(url, options) {
     const report = (error) => {
@@ -2125,7 +2279,7 @@ var Client = class extends Methods {
       requests: this.#requests,
       me: () => this.me,
       link: () => (this.#online?.isOpen ? this.#online : void 0),
-      call: (op, fields) => this.#call(op, fields),
+      call: (op2, fields) => this.#call(op2, fields),
       report,
     };
     this.seat = new Seat(this.#context);
@@ -2134,6 +2288,7 @@ var Client = class extends Methods {
     this.#shared = new SharedState(this.#context, this.seat);
     this.#matchmaking = new Matchmaking(this.#context, this);
     this.#presence = new OnlineUsers(this.#context);
+    this.#location = new LastLocation(this.#requests);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
       refreshed: (token) => (this.moderator = isModerator(token)),
@@ -2181,8 +2336,8 @@ var Client = class extends Methods {
     });
   }
   /** Any op by its name. It is repeated until answered, and takes effect once. */
-  call(op, ...[fields]) {
-    return this.#call(op, fields ?? {});
+  call(op2, ...[fields]) {
+    return this.#call(op2, fields ?? {});
   }
   /** As `account.link`, with a function that also gives the account's later tokens. */
   async link(getToken, options) {
@@ -2233,6 +2388,11 @@ var Client = class extends Methods {
     ));
     return inventory.watch();
   }
+  /** Watches the player's guild, and resolves once that is known. Until it is closed, it is one object. */
+  guildRoster() {
+    const roster = (this.#roster ??= new GuildRoster(this.#context, () => this.#roster === roster));
+    return roster.watch();
+  }
   /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
   drop(forMs) {
     this.#connection.drop(forMs);
@@ -2249,21 +2409,22 @@ var Client = class extends Methods {
     for (const channel of [...this.#channels.values()]) channel.end();
     this.#requests.close(this.#closedError());
     this.clock.close(this.#closedError());
+    this.#roster?.settle(this.#closedError());
     this.emit("state", "closed");
     if (this.error) this.#context.report(this.error);
   }
   #closedError() {
     return new LobbydError("closed", this.error?.message ?? "the client is closed");
   }
-  async #call(op, fields) {
-    return this.#route(op, snapshot(fields));
+  async #call(op2, fields) {
+    return this.#route(op2, snapshot(fields));
   }
   /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
-  #route(op, fields) {
+  #route(op2, fields) {
     const { channel, bucket, board, cursor, token } = fields;
     const send = (more) =>
-      this.#requests.add({ op, fields: () => fields, ...subscription(op, fields), ...more });
-    switch (op) {
+      this.#requests.add({ op: op2, fields: () => fields, ...subscription(op2, fields), ...more });
+    switch (op2) {
       case "chat.join": {
         const joining = this.#channels.get(channel) ?? this.#addChannel(channel);
         const joined = joining.join(fields);
@@ -2285,6 +2446,12 @@ var Client = class extends Methods {
       case "board.unwatch":
         this.#boards.delete(board);
         return send();
+      case "guild.unwatch":
+        this.#roster?.settle();
+        this.#roster = void 0;
+        return send();
+      case "location.set":
+        return this.#location.set(fields);
       case "presence.watch":
         return this.#presence.watch(fields, (event) => this.#receive(event));
       case "friend.watch":
@@ -2294,11 +2461,11 @@ var Client = class extends Methods {
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
       case "queue.join":
-        return this.#matchmaking.entry.act(op, fields, this.seat.queueing());
+        return this.#matchmaking.entry.act(op2, fields, this.seat.queueing());
       case "shared.set":
         return this.#shared.write(fields);
       case "relay.send":
-        throw new LobbydError("bad_request", "use client.relay.send", void 0, op);
+        throw new LobbydError("bad_request", "use client.relay.send", void 0, op2);
       case "account.link":
         return this.#link({ token }, fields);
       case "auth.refresh":
@@ -2306,9 +2473,9 @@ var Client = class extends Methods {
           accepted: (reply) => this.#connection.refreshed(token, reply),
         });
       default:
-        if (op.startsWith("party.")) return this.#matchmaking.party.act(op, fields);
-        if (op.startsWith("queue.")) return this.#matchmaking.entry.act(op, fields);
-        return op.startsWith("room.") ? this.seat.act(op, fields) : send();
+        if (op2.startsWith("party.")) return this.#matchmaking.party.act(op2, fields);
+        if (op2.startsWith("queue.")) return this.#matchmaking.entry.act(op2, fields);
+        return op2.startsWith("room.") ? this.seat.act(op2, fields) : send();
     }
   }
   #link(account, fields) {
@@ -2370,17 +2537,23 @@ var Client = class extends Methods {
     this.moderator = !!welcome.moderator;
     this.#online = link;
     this.#shared.welcome();
+    this.#location.welcome(userChanged);
     this.#requests.resume(link, !userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     this.#inventory?.welcome(userChanged);
+    if (userChanged) this.#roster?.show(null, []);
+    this.#showGuild(welcome.guild);
     this.#catchUpOnBlocks().catch(this.#context.report);
     if (userChanged) {
       this.#conversations?.clear();
       this.emit("userChanged", welcome.user);
     }
     if (link.isOpen) this.#enter("online");
+  }
+  #showGuild(id = null) {
+    if (id !== this.myGuild) this.emit("guild", (this.myGuild = id));
   }
   #enter(state) {
     this.state = state;
@@ -2403,10 +2576,12 @@ var Client = class extends Methods {
     if (event.ev === "user.blocked" || event.ev === "user.unblocked") {
       this.#applyBlock(event.user, event.ev === "user.blocked");
     }
+    if (event.ev === "guild.update") this.#showGuild(event.guild);
     this.#matchmaking.receive(event);
     this.relay.receive(event);
     this.#shared.receive(event);
     this.#inventory?.receive(event);
+    this.#roster?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     if (event.ev.includes(".")) this.emit(event.ev, event);

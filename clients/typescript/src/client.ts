@@ -5,8 +5,10 @@ import type { Context } from "./context.js";
 import { Conversations } from "./conversations.js";
 import { LobbydError } from "./error.js";
 import { Friends } from "./friends.js";
+import { GuildRoster } from "./guild-roster.js";
 import { Inbox } from "./inbox.js";
 import { LiveInventory } from "./inventory.js";
+import { LastLocation } from "./last-location.js";
 import { type BoardOptions, Leaderboard } from "./leaderboard.js";
 import type { Frame, Link } from "./link.js";
 import { Matchmaking, type MatchmakingEvents } from "./matchmaking.js";
@@ -30,6 +32,8 @@ export interface ClientEvents extends Events, MatchmakingEvents {
   state: State;
   /** The player is now somebody else: a guest linked an account or lost their session, or a token named another user. */
   userChanged: User;
+  /** The new `myGuild`. */
+  guild: string | null;
   /** Every text frame on the wire, credentials included. */
   frame: Frame;
   /** What had no caller to go to. With no handler, it is logged to the console. */
@@ -54,6 +58,8 @@ export class Client extends Methods<ClientEvents> {
   /** Who last logged in. */
   me: User | null = null;
   moderator = false;
+  /** The id of the player's guild. `guild` has its ops. */
+  myGuild: string | null = null;
   /** Why the client closed, unless `close` did it. */
   error: LobbydError | null = null;
   readonly seat: Seat;
@@ -71,10 +77,12 @@ export class Client extends Methods<ClientEvents> {
   #boards = new Map<string, Leaderboard>();
   #matchmaking: Matchmaking;
   #presence: OnlineUsers;
+  #location: LastLocation;
   #friends: Friends | undefined;
   #inbox: Inbox | undefined;
   #conversations: Conversations | undefined;
   #inventory: LiveInventory | undefined;
+  #roster: GuildRoster | undefined;
 
   /** @param url Such as `wss://example.com/ws`. */
   constructor(url: string, options: Options) {
@@ -97,6 +105,7 @@ export class Client extends Methods<ClientEvents> {
     this.#shared = new SharedState(this.#context, this.seat);
     this.#matchmaking = new Matchmaking(this.#context, this);
     this.#presence = new OnlineUsers(this.#context);
+    this.#location = new LastLocation(this.#requests);
     this.#connection = new Connection(url, options, {
       welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
       refreshed: (token) => (this.moderator = isModerator(token)),
@@ -215,6 +224,15 @@ export class Client extends Methods<ClientEvents> {
     return inventory.watch();
   }
 
+  /** Watches the player's guild, and resolves once that is known. Until it is closed, it is one object. */
+  guildRoster(): Promise<GuildRoster> {
+    const roster: GuildRoster = (this.#roster ??= new GuildRoster(
+      this.#context,
+      () => this.#roster === roster,
+    ));
+    return roster.watch();
+  }
+
   /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
   drop(forMs?: number): void {
     this.#connection.drop(forMs);
@@ -233,6 +251,7 @@ export class Client extends Methods<ClientEvents> {
     for (const channel of [...this.#channels.values()]) channel.end();
     this.#requests.close(this.#closedError());
     this.clock.close(this.#closedError());
+    this.#roster?.settle(this.#closedError());
     this.emit("state", "closed");
     if (this.error) this.#context.report(this.error);
   }
@@ -277,6 +296,12 @@ export class Client extends Methods<ClientEvents> {
       case "board.unwatch":
         this.#boards.delete(board);
         return send();
+      case "guild.unwatch":
+        this.#roster?.settle();
+        this.#roster = undefined;
+        return send();
+      case "location.set":
+        return this.#location.set(fields);
       case "presence.watch":
         return this.#presence.watch(fields, (event) => this.#receive(event));
       case "friend.watch":
@@ -375,11 +400,14 @@ export class Client extends Methods<ClientEvents> {
     this.moderator = !!welcome.moderator;
     this.#online = link;
     this.#shared.welcome();
+    this.#location.welcome(userChanged);
     this.#requests.resume(link, !userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     this.#inventory?.welcome(userChanged);
+    if (userChanged) this.#roster?.show(null, []);
+    this.#showGuild(welcome.guild);
     this.#catchUpOnBlocks().catch(this.#context.report);
     if (userChanged) {
       this.#conversations?.clear();
@@ -387,6 +415,10 @@ export class Client extends Methods<ClientEvents> {
     }
     // A handler may have closed or dropped the link by now.
     if (link.isOpen) this.#enter("online");
+  }
+
+  #showGuild(id: string | null = null) {
+    if (id !== this.myGuild) this.emit("guild", (this.myGuild = id));
   }
 
   #enter(state: State) {
@@ -412,10 +444,12 @@ export class Client extends Methods<ClientEvents> {
     if (event.ev === "user.blocked" || event.ev === "user.unblocked") {
       this.#applyBlock(event.user, event.ev === "user.blocked");
     }
+    if (event.ev === "guild.update") this.#showGuild(event.guild);
     this.#matchmaking.receive(event);
     this.relay.receive(event);
     this.#shared.receive(event);
     this.#inventory?.receive(event);
+    this.#roster?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
     for (const keeper of keepers) keeper?.receive(event);
     // The protocol's names have a dot, so that none can pass for one of the client's own.

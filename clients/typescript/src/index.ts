@@ -6,6 +6,7 @@ export type { Channel, ChannelEvents, ChannelMessage, JoinOptions, Unsent } from
 export type { Clock } from "./clock.js";
 export type { Conversations } from "./conversations.js";
 export type { Friends } from "./friends.js";
+export type { GuildRoster } from "./guild-roster.js";
 export type { Inbox, InboxEvents, InboxItem } from "./inbox.js";
 export type { LiveInventory } from "./inventory.js";
 export type { BoardOptions, Leaderboard } from "./leaderboard.js";

@@ -42,6 +42,7 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "user.report",
   "inbox.ack",
   "inbox.remove",
+  "location.set",
   "board.submit",
   "save.put",
   "save.delete",
@@ -54,6 +55,17 @@ export const CHANGES: ReadonlySet<Op> = new Set([
   "trade.offer",
   "trade.accept",
   "trade.cancel",
+  "guild.create",
+  "guild.join",
+  "guild.withdraw",
+  "guild.accept",
+  "guild.decline",
+  "guild.invite",
+  "guild.edit",
+  "guild.set_role",
+  "guild.kick",
+  "guild.leave",
+  "guild.disband",
   "mod.delete",
   "mod.mute",
   "mod.unmute",
@@ -74,6 +86,8 @@ export const SUBJECTS: Partial<Record<Op, string>> = {
   "inbox.watch": "",
   "board.watch": "board",
   "board.unwatch": "board",
+  "guild.watch": "",
+  "guild.unwatch": "",
 };
 
 export type CallableOp = Exclude<Op, "hello" | "relay.send">;
@@ -143,6 +157,8 @@ export abstract class Methods<Values> extends Emitter<Values> {
     recommend: this.#method("lobby.recommend"),
     /** Lists the busiest buckets. */
     trending: this.#method("lobby.trending"),
+    /** Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no coordinates. */
+    nearby: this.#method("lobby.nearby"),
   };
 
   readonly room = {
@@ -251,6 +267,8 @@ export abstract class Methods<Values> extends Emitter<Values> {
     blocks: this.#method("user.blocks"),
     /** Reports a `user` to the moderators, or the message that has the cursor `target` in `channel`. */
     report: this.#method("user.report"),
+    /** Lists the players nearest to the caller, who must have set a location. It gives distances, and no coordinates. */
+    nearby: this.#method("user.nearby"),
   };
 
   readonly inbox = {
@@ -260,6 +278,16 @@ export abstract class Methods<Values> extends Emitter<Values> {
     ack: this.#method("inbox.ack"),
     /** Removes one item from the inbox, on all of the caller's devices. */
     remove: this.#method("inbox.remove"),
+  };
+
+  readonly location = {
+    /** Says where the caller is, or clears that. Others can then find the caller, until the caller goes offline. A location on the globe is snapped to about a kilometre. */
+    set: this.#method("location.set"),
+  };
+
+  readonly place = {
+    /** Lists the backend's places, such as NPCs and events, that are nearest to a location. */
+    nearby: this.#method("place.nearby"),
   };
 
   readonly board = {
@@ -273,6 +301,8 @@ export abstract class Methods<Values> extends Emitter<Values> {
     around: this.#method("board.around"),
     /** Reads a leaderboard of only the caller and their friends. */
     friends: this.#method("board.friends"),
+    /** Ranks the guilds against each other, by their members' scores. */
+    guilds: this.#method("board.guilds"),
     /** Counts a leaderboard's scores from `min` to `max`, both included. */
     count: this.#method("board.count"),
     /** Subscribes to the top of a leaderboard, which arrives as `board.snapshot` and `board.delta`. Replaces any earlier watch of that board. */
@@ -337,7 +367,7 @@ export abstract class Methods<Values> extends Emitter<Values> {
     list: this.#method("draw.list"),
     /** Reads the chance of each of a draw's prizes, with and without pity. */
     odds: this.#method("draw.odds"),
-    /** Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize. */
+    /** Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes. */
     pull: this.#method("draw.pull"),
     /** Lists the caller's pulls of a draw, newest first. */
     history: this.#method("draw.history"),
@@ -366,8 +396,47 @@ export abstract class Methods<Values> extends Emitter<Values> {
     cancel: this.#method("trade.cancel"),
   };
 
+  readonly guild = {
+    /** Creates a guild, with the caller as its leader. It gives `conflict` for a name that is taken. */
+    create: this.#method("guild.create"),
+    /** Reads the caller's guild, or any other by its id. */
+    get: this.#method("guild.get"),
+    /** Finds guilds by name or tag, or lists them all. */
+    search: this.#method("guild.search"),
+    /** Joins a guild that is open or has invited the caller, and applies to one that takes applications. */
+    join: this.#method("guild.join"),
+    /** Withdraws the caller's application to a guild, or turns down its invitation. */
+    withdraw: this.#method("guild.withdraw"),
+    /** Lists the open applications and invitations: the guild's for an officer, and their own for a player in no guild. */
+    requests: this.#method("guild.requests"),
+    /** Makes an applicant a member. For officers. */
+    accept: this.#method("guild.accept"),
+    /** Turns down an application, or withdraws an invitation. For officers. */
+    decline: this.#method("guild.decline"),
+    /** Lets a user join the caller's guild, and puts an invitation in their inbox. For officers. */
+    invite: this.#method("guild.invite"),
+    /** Lists the members of the caller's guild. */
+    members: this.#method("guild.members"),
+    /** Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and `guild.delta`. The watch follows the caller from one guild to the next. */
+    watch: this.#method("guild.watch"),
+    /** Unsubscribes from the caller's guild. */
+    unwatch: this.#method("guild.unwatch"),
+    /** Changes the caller's guild. An officer may change the notice, and the leader everything. */
+    edit: this.#method("guild.edit"),
+    /** Gives a member a role. For the leader. */
+    setRole: this.#method("guild.set_role"),
+    /** Removes a member whose role is below the caller's. For a day, only an invitation lets them back. */
+    kick: this.#method("guild.kick"),
+    /** Leaves the caller's guild. A leader's role goes to another member, and a guild without members ends. */
+    leave: this.#method("guild.leave"),
+    /** Ends the caller's guild. For the leader. */
+    disband: this.#method("guild.disband"),
+    /** Reads who did what in the caller's guild, newest first. */
+    log: this.#method("guild.log"),
+  };
+
   readonly mod = {
-    /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only. */
+    /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only, except that a guild's officers may delete, mute and unmute in its channel. */
     delete: this.#method("mod.delete"),
     /** Mutes a user in one channel, or without `channel` in every channel. */
     mute: this.#method("mod.mute"),

@@ -38,7 +38,7 @@ interface Job {
   attempts: number;
   nonce?: string;
   deadline?: number;
-  /** Whether it only brings a subscription back on a new socket. */
+  /** Whether it only brings a subscription or a location back on a new socket. */
   restores?: boolean;
   /** Whether the server has put it off. */
   stalled?: boolean;
@@ -49,6 +49,11 @@ interface Job {
 /** A copy that later changes to the caller's object cannot reach, since a retry must match. */
 export function snapshot<Fields extends object>(fields: Fields): Fields {
   return JSON.parse(JSON.stringify(fields));
+}
+
+function nonceFor({ op }: Request) {
+  // `randomUUID` is missing on plain HTTP, as when a phone opens a laptop's page.
+  return CHANGES.has(op) ? crypto.getRandomValues(new Uint32Array(4)).join("-") : undefined;
 }
 
 /** A signal says what is happening now, so it is never sent late or twice. */
@@ -83,8 +88,7 @@ export class Requests {
         return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
       }
       if (isSignal(job) && !this.#link) return this.#giveUp(job);
-      // `randomUUID` is missing on plain HTTP, as when a phone opens a laptop's page.
-      if (CHANGES.has(request.op)) job.nonce = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      job.nonce = nonceFor(request);
       if (!request.topic) {
         job.deadline = Date.now() + (isSignal(job) ? SIGNAL_LIFE_MS : this.#retryForMs);
         job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
@@ -125,18 +129,23 @@ export class Requests {
 
   /** Asks for these subscriptions again, ahead of all that waits. */
   restore(...topics: string[]): void {
-    const requests = topics.flatMap((topic) => this.#subscriptions.get(topic) ?? []);
+    this.repeat(topics.flatMap((topic) => this.#subscriptions.get(topic) ?? []));
+  }
+
+  /** Brings back what ended with the last socket, ahead of all that waits and on one socket only. */
+  repeat(requests: Request[]): void {
     const restorations = requests.map((request): Job => ({
       request,
       settle: (outcome) => {
         if (!(outcome instanceof LobbydError)) return;
-        const message = `${request.topic} could not be restored: ${outcome.message}`;
+        const message = `${request.topic ?? request.op} could not be restored: ${outcome.message}`;
         this.#report(
           new LobbydError(outcome.code, message, outcome.retry_after_ms, request.op, outcome),
         );
       },
       status: "due",
       attempts: 0,
+      nonce: nonceFor(request),
       restores: true,
     }));
     this.#queue.unshift(...restorations);

@@ -187,6 +187,8 @@ export interface Ops {
       data?: unknown;
       visibility?: Visibility | null;
       password?: string | null;
+      /** The id of the guild whose members alone can join it, which must be the caller's. The room is in no list. */
+      guild?: string | null;
       /** The fewest members with whom a match can start. 1 if left out. */
       min_players?: number | null;
       /** Each team's size, by name. The sizes must add up to the capacity. */
@@ -195,6 +197,8 @@ export interface Ops {
       late_join?: boolean | null;
       /** Seats for spectators: 0 if left out, and at most 100 together with the capacity. */
       spectators?: number | null;
+      /** Where `lobby.nearby` finds the room. Nobody is shown it, and on the globe it is snapped to about a kilometre. */
+      location?: Location | null;
       /** Leaves the caller's party behind. */
       solo?: boolean | null;
       nonce?: string | null;
@@ -262,6 +266,8 @@ export interface Ops {
       spectators?: number | null;
       /** An empty one clears it. */
       password?: string | null;
+      /** Where `lobby.nearby` finds the room. An empty object clears it. */
+      location?: Location | null;
       /** Refuses the changes unless the room is at this version. */
       if_version?: number | null;
       nonce?: string | null;
@@ -552,6 +558,51 @@ export interface Ops {
   "inbox.ack": { fields: { cursor: string; nonce?: string | null }; reply: Empty };
   /** Removes one item from the inbox, on all of the caller's devices. */
   "inbox.remove": { fields: { cursor: string; nonce?: string | null }; reply: Empty };
+  /** Says where the caller is, or clears that. Others can then find the caller, until the caller goes offline. A location on the globe is snapped to about a kilometre. */
+  "location.set": {
+    fields: {
+      /** Null or left out to clear it. */
+      location?: Location | null;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Lists the players nearest to the caller, who must have set a location. It gives distances, and no coordinates. */
+  "user.nearby": {
+    fields: {
+      /** In metres on the globe, and in its units on a map. */
+      radius: number;
+      /** The most to return: 20 by default, and at most the setting `nearby.max_results`. */
+      limit?: number | null;
+    };
+    reply: NearbyUsers;
+  };
+  /** Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no coordinates. */
+  "lobby.nearby": {
+    fields: {
+      bucket: string;
+      filter?: Filter | null;
+      /** The caller's own location if left out. It is not stored. */
+      location?: Location | null;
+      /** In metres on the globe, and in its units on a map. */
+      radius: number;
+      /** The most to return: 20 by default, and at most the setting `nearby.max_results`. */
+      limit?: number | null;
+    };
+    reply: NearbyRooms;
+  };
+  /** Lists the backend's places, such as NPCs and events, that are nearest to a location. */
+  "place.nearby": {
+    fields: {
+      /** The caller's own location if left out. It is not stored. */
+      location?: Location | null;
+      /** In metres on the globe, and in its units on a map. */
+      radius: number;
+      /** The most to return: 20 by default, and at most the setting `nearby.max_results`. */
+      limit?: number | null;
+    };
+    reply: NearbyPlaces;
+  };
   /** Lists the leaderboards, each with its current period. */
   "board.list": { fields: Record<string, never>; reply: BoardList };
   /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
@@ -565,7 +616,7 @@ export interface Ops {
       board: string;
       /** `previous`, or a period's id. The current one by default. */
       period?: string | null;
-      /** Ranks only those whose scores name this guild. */
+      /** Ranks only the members of the guild with this id, or those whose scores the backend gave this label. */
       guild?: string | null;
       /** The `next` of the previous page. Leave it out for the first page. */
       cursor?: string | null;
@@ -580,7 +631,7 @@ export interface Ops {
       board: string;
       /** `previous`, or a period's id. The current one by default. */
       period?: string | null;
-      /** Ranks only those whose scores name this guild. */
+      /** Ranks only the members of the guild with this id, or those whose scores the backend gave this label. */
       guild?: string | null;
       /** The caller by default. */
       user?: string | null;
@@ -601,13 +652,28 @@ export interface Ops {
     };
     reply: BoardPage;
   };
+  /** Ranks the guilds against each other, by their members' scores. */
+  "board.guilds": {
+    fields: {
+      board: string;
+      /** `previous`, or a period's id. The current one by default. */
+      period?: string | null;
+      /** Gives the page that has this guild in its middle, which is empty if no member has a score. */
+      around?: string | null;
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: GuildStandings;
+  };
   /** Counts a leaderboard's scores from `min` to `max`, both included. */
   "board.count": {
     fields: {
       board: string;
       /** `previous`, or a period's id. The current one by default. */
       period?: string | null;
-      /** Ranks only those whose scores name this guild. */
+      /** Ranks only the members of the guild with this id, or those whose scores the backend gave this label. */
       guild?: string | null;
       min?: number | null;
       max?: number | null;
@@ -777,7 +843,7 @@ export interface Ops {
     };
     reply: DrawOdds;
   };
-  /** Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for every prize. */
+  /** Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes. */
   "draw.pull": {
     fields: {
       /** The draw's name in the settings. */
@@ -869,7 +935,131 @@ export interface Ops {
     };
     reply: TradeId;
   };
-  /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only. */
+  /** Creates a guild, with the caller as its leader. It gives `conflict` for a name that is taken. */
+  "guild.create": {
+    fields: {
+      /** At most 32 characters. It must not look like another guild's. */
+      name: string;
+      /** At most 6 characters. */
+      tag?: string | null;
+      /** At most 500 characters, which only members see. */
+      notice?: string | null;
+      /** An object of at most 1 KiB, which everybody sees. */
+      meta?: Record<string, unknown> | null;
+      /** `open` by default. */
+      join?: JoinRule | null;
+      nonce?: string | null;
+    };
+    reply: GuildAnswer;
+  };
+  /** Reads the caller's guild, or any other by its id. */
+  "guild.get": {
+    fields: {
+      /** The caller's own by default. */
+      guild?: string | null;
+    };
+    reply: FoundGuild;
+  };
+  /** Finds guilds by name or tag, or lists them all. */
+  "guild.search": {
+    fields: {
+      /** Part of a name, a whole tag or an id, in any letter case. Without it, every guild is listed. */
+      name?: string | null;
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: GuildPage;
+  };
+  /** Joins a guild that is open or has invited the caller, and applies to one that takes applications. */
+  "guild.join": {
+    fields: {
+      /** The guild's id. */
+      guild: string;
+      nonce?: string | null;
+    };
+    reply: GuildJoined;
+  };
+  /** Withdraws the caller's application to a guild, or turns down its invitation. */
+  "guild.withdraw": {
+    fields: {
+      /** The guild's id. */
+      guild: string;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Lists the open applications and invitations: the guild's for an officer, and their own for a player in no guild. */
+  "guild.requests": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: GuildRequestPage;
+  };
+  /** Makes an applicant a member. For officers. */
+  "guild.accept": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Turns down an application, or withdraws an invitation. For officers. */
+  "guild.decline": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Lets a user join the caller's guild, and puts an invitation in their inbox. For officers. */
+  "guild.invite": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Lists the members of the caller's guild. */
+  "guild.members": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: GuildMemberPage;
+  };
+  /** Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and `guild.delta`. The watch follows the caller from one guild to the next. */
+  "guild.watch": { fields: Record<string, never>; reply: Empty };
+  /** Unsubscribes from the caller's guild. */
+  "guild.unwatch": { fields: Record<string, never>; reply: Empty };
+  /** Changes the caller's guild. An officer may change the notice, and the leader everything. */
+  "guild.edit": {
+    fields: {
+      name?: string | null;
+      tag?: string | null;
+      /** The only field that an officer may change. */
+      notice?: string | null;
+      meta?: Record<string, unknown> | null;
+      join?: JoinRule | null;
+      nonce?: string | null;
+    };
+    reply: GuildAnswer;
+  };
+  /** Gives a member a role. For the leader. */
+  "guild.set_role": {
+    fields: {
+      user: string;
+      /** `leader` hands the guild over, and makes the former leader an officer. */
+      role: GuildRole;
+      nonce?: string | null;
+    };
+    reply: Empty;
+  };
+  /** Removes a member whose role is below the caller's. For a day, only an invitation lets them back. */
+  "guild.kick": { fields: { user: string; nonce?: string | null }; reply: Empty };
+  /** Leaves the caller's guild. A leader's role goes to another member, and a guild without members ends. */
+  "guild.leave": { fields: { nonce?: string | null }; reply: Empty };
+  /** Ends the caller's guild. For the leader. */
+  "guild.disband": { fields: { nonce?: string | null }; reply: Empty };
+  /** Reads who did what in the caller's guild, newest first. */
+  "guild.log": {
+    fields: {
+      /** The `next` of the previous page. Leave it out for the first page. */
+      cursor?: string | null;
+      /** The most items to return. */
+      limit?: number | null;
+    };
+    reply: GuildLogPage;
+  };
+  /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only, except that a guild's officers may delete, mute and unmute in its channel. */
   "mod.delete": {
     fields: {
       channel: string;
@@ -1168,12 +1358,13 @@ export interface Events {
     ev: "inbox.item";
     cursor: string;
     ts: number;
-    /** `friend.request`, `friend.accepted`, `room.invite`, `party.invite` or `notice`. Later versions may add more. */
+    /** `friend.request`, `friend.accepted`, `room.invite`, `party.invite`, `guild.invite` or `notice`. Later versions may add more. */
     type: string;
     from?: User;
     room?: InvitedRoom;
     /** The id for `party.join`. */
     party?: string;
+    guild?: InvitingGuild;
     expires?: number;
     text?: string;
     data?: unknown;
@@ -1212,6 +1403,28 @@ export interface Events {
   "quest.update": { ev: "quest.update" };
   /** The user's trades may have changed. Read them again with `trade.list`. */
   "trade.update": { ev: "trade.update" };
+  /** The user has joined a guild, has another role in it, or is no longer in one. */
+  "guild.update": {
+    ev: "guild.update";
+    /** The guild's id. Null if the user is in none. */
+    guild: string | null;
+    role: GuildRole | null;
+  };
+  /** The watched guild and its members. Replace your copy with it. Members who do not fit follow at once in `guild.delta`. It arrives first, and again whenever the user's guild changes. */
+  "guild.snapshot": {
+    ev: "guild.snapshot";
+    /** Null while the user is in no guild. */
+    guild: Guild | null;
+    members: GuildMember[];
+  };
+  /** The watched guild has changed. Add or replace the members in `upsert`, and drop the users in `remove`. */
+  "guild.delta": {
+    ev: "guild.delta";
+    /** Null unless the guild itself has changed. */
+    guild: Guild | null;
+    upsert: GuildMember[];
+    remove: string[];
+  };
 }
 
 /** A friend's status. An invisible friend is `offline`. */
@@ -1509,7 +1722,7 @@ export type ErrorReason =
   | "yourself"
   /** The server's settings leave this feature off. */
   | "feature_off"
-  /** The connection sends requests too fast, or the user asks for past matches or rewards too fast. */
+  /** The connection sends requests too fast, or the user asks for past matches, rewards or guilds too fast. */
   | "too_many_requests"
   /** The user has too many connections. */
   | "too_many_connections"
@@ -1519,7 +1732,7 @@ export type ErrorReason =
   | "too_many_watches"
   /** The request names more users than one reply can hold. */
   | "too_many_users"
-  /** The user's searches have looked through too many rooms, or for too many users. */
+  /** The user's searches have looked through too many rooms, or for too many users, or came too fast. */
   | "too_many_searches"
   /** Too many codes or passwords were wrong. */
   | "too_many_guesses"
@@ -1603,7 +1816,7 @@ export type ErrorReason =
   | "password_needed"
   /** The password is wrong. */
   | "wrong_password"
-  /** The caller was kicked from the room. */
+  /** The caller was kicked from the room, or lately from the guild. */
   | "kicked"
   /** The room is locked. */
   | "room_locked"
@@ -1777,6 +1990,30 @@ export type ErrorReason =
   | "trade_unmet"
   /** The caller has too many open offers. */
   | "too_many_trades"
+  /** There is no such guild. */
+  | "no_such_guild"
+  /** Another guild has this name, or one that looks like it. */
+  | "guild_name_taken"
+  /** The caller is in a guild already. */
+  | "in_guild"
+  /** The other user is in a guild already. */
+  | "user_in_guild"
+  /** The caller is in no guild, or not in the one that the room is for. */
+  | "not_in_guild"
+  /** The other user, or the party's member `user`, is not in the guild. */
+  | "user_not_in_guild"
+  /** The guild has `guilds.max_members` members. */
+  | "guild_full"
+  /** The guild takes only those whom it has invited. */
+  | "not_invited"
+  /** The caller's role in the guild does not allow this. */
+  | "guild_role_too_low"
+  /** The leader keeps their role until another member gets it. */
+  | "guild_needs_leader"
+  /** There is no such application or invitation, or it has expired. */
+  | "no_such_guild_request"
+  /** The caller or the guild has too many open applications or invitations. */
+  | "too_many_guild_requests"
   /** The message is the backend's, and cannot be reported. */
   | "game_message"
   /** Too many reports await a moderator. */
@@ -1791,6 +2028,14 @@ export type ErrorReason =
   | "would_shorten"
   /** The ban cannot cover an address: the user is not a guest, or their address is not known. */
   | "no_address"
+  /** The search starts at the caller's location, and they have not set one. */
+  | "no_location"
+  /** The user has set their location too often in the last minute. */
+  | "too_many_locations"
+  /** No place has that id. */
+  | "no_such_place"
+  /** The backend has as many places as the settings allow. */
+  | "too_many_places"
   /** The API has no such route, or the route has no such method. */
   | "no_such_route"
   /** The first request with this `Idempotency-Key` is still in progress. */
@@ -1838,6 +2083,14 @@ export type Filter = {
   spectate?: boolean | null;
 };
 
+/** A guild, and the user's role in it. */
+export type FoundGuild = {
+  /** Null if the user is in no guild, and the request named none. */
+  guild: Guild | null;
+  /** Null unless the user is a member. */
+  role: GuildRole | null;
+};
+
 /** The users whom a player's search has found. */
 export type FoundUsers = {
   /** Names are not unique. The user with that id comes first, and then at most 50 with that name, the online ones first. */
@@ -1871,6 +2124,160 @@ export type FriendPage = {
 
 /** Why events are missing. `trimmed`: they are too old to be kept. `reset`: the history was lost or rolled back. */
 export type GapReason = "trimmed" | "reset";
+
+/** A guild. */
+export type Guild = {
+  /** Its chat is the channel `guild:<id>`. */
+  id: string;
+  name: string;
+  /** Empty if it has none. */
+  tag: string;
+  join: JoinRule;
+  /** The game's own values, such as an emblem. */
+  meta: Record<string, unknown>;
+  leader: string;
+  /** How many members it has. */
+  members: number;
+  max_members: number;
+  /** In Unix milliseconds. */
+  created: number;
+  /** Null for a player who is not a member. */
+  notice: string | null;
+  /** How many players have applied. Null for a player who is not a member. */
+  applications: number | null;
+};
+
+/** What has happened in a guild. Later versions may add more. */
+export type GuildAction =
+  | "created"
+  | "renamed"
+  | "updated"
+  | "notice_set"
+  | "invited"
+  | "declined"
+  | "joined"
+  | "left"
+  | "kicked"
+  | "role_set"
+  | "muted"
+  | "unmuted"
+  | "message_deleted"
+  | "disbanded";
+
+/** A guild after a request. */
+export type GuildAnswer = { guild: Guild };
+
+/** Whether a player is now a `member` of a guild, or has only `applied`. */
+export type GuildJoinState = "member" | "applied";
+
+/** What a request to join a guild has led to. */
+export type GuildJoined = { state: GuildJoinState };
+
+/** An entry in a guild's log. */
+export type GuildLogEntry = {
+  guild: string;
+  /** Counts the guild's entries from 1. */
+  number: number;
+  /** In Unix milliseconds. */
+  ts: number;
+  action: GuildAction;
+  /** Who did it. Null for the backend, for lobbyd itself, and for a user who has been erased. */
+  by: User | null;
+  /** Whom it was done to. */
+  user: User | null;
+  /** The new role, for `role_set`. */
+  role: GuildRole | null;
+  /** The end of a mute. */
+  until: number | null;
+  reason: string | null;
+};
+
+/** A page of a guild's log, newest first. */
+export type GuildLogPage = {
+  entries: GuildLogEntry[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A member of a guild. One who hides from the caller looks offline. */
+export type GuildMember = {
+  id: string;
+  name: string;
+  role: GuildRole;
+  online: boolean;
+  /** When they were last online, in Unix milliseconds. Null while they are online, or if that is not known. */
+  last_seen: number | null;
+  /** The id of the room in which they can be joined. */
+  room: string | null;
+  /** When they joined the guild. */
+  joined: number;
+  /** When an officer's mute ends. It may have passed. */
+  muted_until: number | null;
+};
+
+/** A page of a guild's members, in order of id. */
+export type GuildMemberPage = {
+  members: GuildMember[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A page of guilds, in order of name. */
+export type GuildPage = {
+  guilds: Guild[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** An application to a guild, or an invitation from one. */
+export type GuildRequest = {
+  kind: GuildRequestKind;
+  guild: string;
+  guild_name: string;
+  /** Who would join. */
+  user: User;
+  /** When it was made, in Unix milliseconds. */
+  ts: number;
+  expires: number;
+};
+
+/** Whether a player has asked to join a guild, or the guild has asked the player. */
+export type GuildRequestKind = "application" | "invitation";
+
+/** A page of open applications and invitations. */
+export type GuildRequestPage = {
+  requests: GuildRequest[];
+  /** Null at the end. */
+  next: string | null;
+};
+
+/** A member's role in their guild. A guild has one leader. */
+export type GuildRole = "member" | "officer" | "leader";
+
+/** A guild's place on a board. */
+export type GuildStanding = {
+  guild: string;
+  /** Null for a guild that has been disbanded since the period ended. */
+  name: string | null;
+  tag: string | null;
+  /** The sum of its members' scores or, on a board where the lowest wins, the lowest of them. */
+  score: number;
+  /** How many of its members have a score. */
+  members: number;
+  /** 1 is the best. */
+  rank: number;
+};
+
+/** A page of the ranking between guilds, best first. */
+export type GuildStandings = {
+  /** The period's id. */
+  period: string;
+  /** How many guilds all pages have together. */
+  total: number;
+  entries: GuildStanding[];
+  /** The `cursor` for the next page. Null at the end. */
+  next: string | null;
+};
 
 /** A page of a channel's messages. */
 export type History = {
@@ -1911,6 +2318,16 @@ export type Inventory = {
 
 /** The room to which a user is invited. */
 export type InvitedRoom = { id: string; name: string };
+
+/** The guild to which a user is invited. */
+export type InvitingGuild = {
+  /** The id for `guild.join`. */
+  id: string;
+  name: string;
+};
+
+/** Who can join a guild: anybody, those whom an officer accepts, or only those who are invited. */
+export type JoinRule = "open" | "apply" | "invite";
 
 /** The reply to `chat.join`. */
 export type Joined = {
@@ -1979,6 +2396,20 @@ export type Listings = {
   next: string | null;
 };
 
+/** A point on the globe (`lat` and `lon`), or on one of the game's own maps (`map`, `x` and `y`). */
+export type Location = {
+  /** Degrees north, from -90 to 90. */
+  lat?: number | null;
+  /** Degrees east, from -180 to 180. */
+  lon?: number | null;
+  /** A name that the game chooses. Nothing on one map is near anything on another. */
+  map?: string | null;
+  /** In the map's units, within ±10^9. */
+  x?: number | null;
+  /** In the map's units, within ±10^9. */
+  y?: number | null;
+};
+
 /** A page of the moderators' log. */
 export type LogPage = {
   /** Newest first. Each has `ts`, `by`, `action`, and the fields that the action was given. Where they apply, it also has `subject`, whom it is about; `message`, with `from`, `ts` and `text`; and `between`, a whisper's two users. */
@@ -1990,9 +2421,9 @@ export type LogPage = {
 /** One mail in a player's mailbox. */
 export type Mail = {
   id: string;
-  /** `backend`, or `match` or `season` for a reward that found the player's inventory full. */
+  /** `backend`, or `match`, `season` or `draw` for a reward that found the player's inventory full. */
   source: LedgerSource;
-  /** Unless it is the backend's, this names the match or the board's period, as in `season:weekly:week-2027-03-22`. */
+  /** Unless it is the backend's, this names the draw, the match or the board's period, as in `season:weekly:week-2027-03-22`. */
   text: string;
   /** Empty if it has none. */
   reward: Record<string, number>;
@@ -2062,6 +2493,71 @@ export type Message = {
   deleted?: boolean;
 };
 
+/** A place, with its distance. */
+export type NearbyPlace = {
+  id: string;
+  /** Exactly as the backend gave it. */
+  location: Location;
+  /** The game's own values. */
+  meta: Record<string, unknown>;
+  /** When it disappears, in Unix milliseconds. Null if it stays. */
+  expires: number | null;
+  /** In the units of `radius`. */
+  distance: number;
+};
+
+/** The backend's places near a location. */
+export type NearbyPlaces = {
+  /** Nearest first. */
+  places: NearbyPlace[];
+};
+
+/** A room's listing, with its distance. */
+export type NearbyRoom = {
+  id: string;
+  /** The group of rooms that it is listed in, such as `ranked`. */
+  bucket: string;
+  name: string;
+  /** The host's user id. Null while a game server's room is empty. */
+  host: string | null;
+  /** How many members it has. */
+  players: number;
+  capacity: number;
+  /** Its rank in the list, highest first. Fuller rooms and those that changed recently score higher. */
+  score: number;
+  /** In Unix milliseconds. */
+  created: number;
+  has_password: boolean;
+  /** The game's own values, such as the map, which filters can search. */
+  meta: Record<string, unknown>;
+  /** A list shows a room that is `starting` as `playing`. */
+  state: Phase;
+  /** How many seats for spectators are free. Left out if the room has no such seats. */
+  spectators_free?: number | null;
+  /** In the units of `radius`. On the globe it is right to about a kilometre. */
+  distance: number;
+};
+
+/** The rooms near a location. */
+export type NearbyRooms = {
+  /** Nearest first. */
+  rooms: NearbyRoom[];
+};
+
+/** A player near the caller. */
+export type NearbyUser = {
+  id: string;
+  name: string;
+  /** In the units of `radius`. On the globe it is right to about a kilometre, and is 0 for many who are very near. */
+  distance: number;
+};
+
+/** The players near the caller. */
+export type NearbyUsers = {
+  /** Nearest first. */
+  users: NearbyUser[];
+};
+
 /** The settings of a room to create. */
 export type NewRoom = {
   bucket?: string | null;
@@ -2073,6 +2569,8 @@ export type NewRoom = {
   data?: unknown;
   visibility?: Visibility | null;
   password?: string | null;
+  /** The id of the guild whose members alone can join it, which must be the caller's. The room is in no list. */
+  guild?: string | null;
   /** The fewest members with whom a match can start. 1 if left out. */
   min_players?: number | null;
   /** Each team's size, by name. The sizes must add up to the capacity. */
@@ -2081,6 +2579,8 @@ export type NewRoom = {
   late_join?: boolean | null;
   /** Seats for spectators: 0 if left out, and at most 100 together with the capacity. */
   spectators?: number | null;
+  /** Where `lobby.nearby` finds the room. Nobody is shown it, and on the globe it is snapped to about a kilometre. */
+  location?: Location | null;
   nonce?: string | null;
 };
 
@@ -2274,7 +2774,12 @@ export type PullPage = {
 };
 
 /** The prize of a pull. */
-export type Pulled = { reward: Record<string, number>; rare: boolean };
+export type Pulled = {
+  reward: Record<string, number>;
+  rare: boolean;
+  /** True if the prize did not fit, and waits in the caller's mail. */
+  mailed?: boolean;
+};
 
 /** A page of the game's quests. */
 export type QuestPage = {
@@ -2444,6 +2949,8 @@ export type Room = {
   /** Rises with every change. */
   version: number;
   visibility: Visibility;
+  /** The id of the guild whose members alone can join it. */
+  guild?: string;
   /** Nobody can join a locked room, except a player who comes back to its match. */
   locked: boolean;
   /** Lets a player join with `room.join`, even if the room is private. */
@@ -2693,6 +3200,8 @@ export type Welcome = {
   heartbeat_ms: number;
   /** True if the user may use the `mod.*` ops. */
   moderator?: boolean;
+  /** The id of the user's guild, if they are in one. */
+  guild?: string;
   room: Room | null;
   ticket: Ticket | null;
   party?: Party | null;
