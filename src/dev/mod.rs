@@ -2,6 +2,7 @@
 
 mod backend;
 mod bots;
+mod island;
 mod private_redis;
 mod run;
 mod secrets;

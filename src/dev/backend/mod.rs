@@ -4,6 +4,7 @@ mod api;
 mod careers;
 mod game_servers;
 mod gifts;
+mod places;
 mod referee;
 
 use std::{
@@ -44,6 +45,8 @@ pub const SETTINGS: &[(&str, &str)] = &[
     ("cards.level", "{ min = 1, max = 99 }"),
     ("cards.matches", "{ max = 1000000 }"),
     ("activity.enabled", "true"),
+    ("guilds.enabled", "true"),
+    ("nearby.enabled", "true"),
     ("items.gold", "{ tradable = true }"),
     ("items.gems", "{ tradable = true }"),
     ("items.potion", "{ tradable = true, max = 99 }"),
@@ -99,14 +102,17 @@ impl Backend {
         Ok(Self { api, keeps_score, game_servers: GameServer::all(config) })
     }
 
-    /// Starts the game servers, and sends the welcome gifts. Gives new bots levels, points and ratings, so that a
-    /// visitor meets no empty board.
+    /// Starts the game servers, sends the welcome gifts, and puts the places on the map. Gives new bots levels, points
+    /// and ratings, so that a visitor meets no empty board.
     pub async fn start(self, bots: u16) {
         for server in self.game_servers {
             tokio::spawn(server.run(self.api.clone()));
         }
         if let Err(error) = gifts::welcome(&self.api).await {
             tracing::warn!("there is no welcome mail or code: {error:#}");
+        }
+        if let Err(error) = places::put_all(&self.api).await {
+            tracing::warn!("the demo's map has no places: {error:#}");
         }
         if self.keeps_score
             && let Err(error) = careers::invent(&self.api, bots).await

@@ -23,7 +23,9 @@ pub struct Connection {
     pub party: Value,
     /// Null while it is in no queue.
     pub entry: Value,
-    /// Inbox items, whispers and news of trades that are yet to be answered.
+    /// Its guild's id. Null while it is in none.
+    pub guild: Value,
+    /// Inbox items, whispers and news of trades and of its guild that are yet to be answered.
     pub unanswered: VecDeque<Value>,
     socket: WebSocketStream<TcpStream>,
 }
@@ -39,6 +41,7 @@ impl Connection {
             shared_by: Value::Null,
             party: Value::Null,
             entry: Value::Null,
+            guild: Value::Null,
             unanswered: VecDeque::new(),
             socket,
         };
@@ -46,6 +49,7 @@ impl Connection {
         ensure!(welcome.is_object(), "it was turned away");
         (connection.room, connection.party, connection.entry) =
             (welcome["room"].take(), welcome["party"].take(), welcome["entry"].take());
+        connection.guild = welcome["guild"].take();
         Ok(connection)
     }
 
@@ -84,7 +88,11 @@ impl Connection {
                 Some("party.left") => self.party = Value::Null,
                 Some("queue.state") => self.entry = frame["entry"].take(),
                 Some("queue.left") => self.entry = Value::Null,
-                Some("inbox.item" | "dm.update" | "trade.update") if self.unanswered.len() < MAX_UNANSWERED => {
+                Some("guild.update") => self.guild = frame["guild"].take(),
+                Some("guild.snapshot" | "guild.delta") if frame["guild"].is_null() => {}
+                Some("inbox.item" | "dm.update" | "trade.update" | "guild.snapshot" | "guild.delta")
+                    if self.unanswered.len() < MAX_UNANSWERED =>
+                {
                     self.unanswered.push_back(frame)
                 }
                 Some(_) => {}

@@ -3,6 +3,7 @@
 mod coin_rush;
 mod connection;
 mod first_visit;
+mod guilds;
 mod identity;
 mod matchmaking;
 mod player;
@@ -15,7 +16,7 @@ use anyhow::Result;
 use futures::future::join_all;
 pub use identity::{ADDRESS, id, is_bot, items, queue_of, starts_as_guest};
 pub use rewards::WELCOME_CODE;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::{coin_rush::Piece, connection::Connection, player::Player};
 use super::token;
@@ -31,7 +32,10 @@ pub async fn play(config: &Config, address: SocketAddr, count: u16) {
         let token = token::sign(config, identity)?;
         let mut connection = Connection::open(address, json!({"token": token})).await?;
         first_visit::settle_in(&mut connection, address, number, &token).await?;
-        Player { connection, id, rating, crowd: count, gave_up_at: 0, piece: Piece::anywhere() }.live().await
+        let (piece, location, tried_guilds) = (Piece::anywhere(), Value::Null, Vec::new());
+        Player { connection, id, number, rating, crowd: count, gave_up_at: 0, piece, location, tried_guilds }
+            .live()
+            .await
     };
     let live = async |number| {
         loop {

@@ -10,6 +10,7 @@ use super::{
     identity::{ADDRESS, GAME, has_visitor, is_bot, is_for_coin_rush, is_playing_coin_rush, items, queue_of},
     words::{self, Deck, any},
 };
+use crate::dev::island;
 
 const WORLD: &str = "public:world";
 /// Below this, bots mostly make rooms, so that a visitor has a choice.
@@ -19,18 +20,31 @@ const SPECTATOR_SEATS: u8 = 8;
 pub struct Player {
     pub connection: Connection,
     pub id: String,
+    pub number: u16,
     pub rating: u32,
     /// How many bots there are. Together they say about as much, however many.
     pub crowd: u16,
     /// When it last left a queue for want of a match, in Unix milliseconds.
     pub gave_up_at: u64,
     pub piece: Piece,
+    /// Null if the server takes no locations.
+    pub location: Value,
+    /// The ids of the visitors' guilds that it has asked to join. It asks each only once.
+    pub tried_guilds: Vec<Value>,
 }
 
 impl Player {
     pub async fn live(mut self) -> Result<()> {
         self.connection.ask("inbox.watch", json!({})).await?;
         self.connection.ask("chat.join", json!({"channel": WORLD})).await?;
+        let home = island::home_of(self.number, self.crowd);
+        if self.connection.ask("location.set", json!({"location": home})).await?.is_object() {
+            self.location = home;
+        }
+        if self.is_founder() {
+            self.connection.ask("guild.watch", json!({})).await?;
+            self.see_to_guild().await?;
+        }
         loop {
             let is_awaited = !(self.connection.entry.is_null() && self.connection.party.is_null());
             let pause_ms = if is_awaited { 400..1200 } else { 500..4000 };
@@ -44,6 +58,7 @@ impl Player {
             self.make_a_move().await?;
             if !is_awaited {
                 self.see_to_rewards().await?;
+                self.see_to_guild().await?;
             }
         }
     }
@@ -78,6 +93,7 @@ impl Player {
         let mut room = json!({"bucket": bucket, "name": words::ROOMS.deal(), "capacity": 2 * team, "meta": meta});
         (room["teams"], room["min_players"]) = (json!({"red": team, "blue": team}), 2.into());
         (room["late_join"], room["spectators"]) = (true.into(), SPECTATOR_SEATS.into());
+        room["location"] = self.location.clone();
         self.connection.ask("room.create", room).await.map(drop)
     }
 
@@ -112,8 +128,16 @@ impl Player {
             return self.say(conversation["channel"].clone(), &words::IN_PRIVATE).await;
         } else if event["ev"] == "trade.update" {
             self.answer_trades().await?;
+        } else if event["ev"] == "guild.snapshot" || event["ev"] == "guild.delta" {
+            self.run_guild(event).await?;
         } else if event["type"] == "friend.request" {
-            self.connection.ask("friend.accept", json!({"user": event["from"]["id"]})).await?;
+            let friend = json!({"user": event["from"]["id"]});
+            self.connection.ask("friend.accept", friend.clone()).await?;
+            if self.is_founder() {
+                self.connection.ask("guild.invite", friend).await?;
+            }
+        } else if event["type"] == "guild.invite" {
+            self.connection.ask("guild.join", json!({"guild": event["guild"]["id"]})).await?;
         } else if event["type"] == "room.invite" {
             self.stand_up().await?;
             self.connection.ask("room.join", json!({"room": event["room"]["id"], "solo": true})).await?;

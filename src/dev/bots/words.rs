@@ -58,6 +58,17 @@ pub static IN_PUBLIC: Deck = Deck::of(&[
 pub static IN_A_ROOM: Deck =
     Deck::of(&["Hi all", "Ready when you are", "I'll take the left side", "glhf", "One moment", "Let's go!"]);
 pub static IN_A_PARTY: Deck = Deck::of(&["Thanks for having me", "Lead the way!", "Queue up when you like"]);
+pub static IN_A_GUILD: Deck = Deck::of(&[
+    "Who is up for a round?",
+    "We are climbing the ranking",
+    "Join my room, there is a seat free",
+    "Guild night on Friday?",
+    "I need a partner for doubles",
+    "Good games today, everyone",
+    "Has anyone found the shipwreck?",
+]);
+pub static TO_A_NEWCOMER: Deck =
+    Deck::of(&["Welcome to the guild!", "Welcome aboard!", "Welcome! Make yourself at home"]);
 pub static IN_PRIVATE: Deck = Deck::of(&[
     "Hello! I'm only a bot, but I do listen.",
     "Invite me and I'll join your room or your party.",
