@@ -34,12 +34,15 @@ impl Player {
     }
 
     pub(super) async fn see_to_guild(&mut self) -> Result<()> {
-        let crowd = f64::from(self.crowd);
-        if self.connection.guild.is_null() {
-            if self.is_founder() || random_bool((SEEKERS / crowd).min(1.0)) {
-                self.find_a_guild().await?;
-            }
-        } else if random_bool(TALKERS / crowd) {
+        let is_its_turn = self.is_founder() || random_bool((SEEKERS / f64::from(self.crowd)).min(1.0));
+        if self.connection.guild.is_null() && is_its_turn {
+            self.find_a_guild().await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn chat_in_guild(&mut self) -> Result<()> {
+        if !self.connection.guild.is_null() && random_bool(TALKERS / f64::from(self.crowd)) {
             self.say(self.guild_channel(), &words::IN_A_GUILD).await?;
         }
         Ok(())

@@ -58,8 +58,9 @@ impl Player {
             self.make_a_move().await?;
             if !is_awaited {
                 self.see_to_rewards().await?;
-                self.see_to_guild().await?;
+                self.chat_in_guild().await?;
             }
+            self.see_to_guild().await?;
         }
     }
 
