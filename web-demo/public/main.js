@@ -19,6 +19,10 @@ import { ignoreEnterWhileComposing } from "./views/dom.js";
 import { mountDraws } from "./views/draws.js";
 import { mountField } from "./views/field.js";
 import { mountFriends } from "./views/friends.js";
+import { mountGuildDetails } from "./views/guild-details.js";
+import { mountGuildRoster } from "./views/guild-roster.js";
+import { mountGuildSearch } from "./views/guild-search.js";
+import { mountGuild } from "./views/guild.js";
 import { mountInbox } from "./views/inbox.js";
 import { followInvitationLinks } from "./views/invitation-link.js";
 import { mountInvite } from "./views/invite.js";
@@ -28,6 +32,8 @@ import { mountMail } from "./views/mail.js";
 import { mountMatch } from "./views/match.js";
 import { mountModerationLog } from "./views/moderation-log.js";
 import { mountNavigation } from "./views/navigation.js";
+import { mountNearbyMap } from "./views/nearby-map.js";
+import { mountNearby } from "./views/nearby.js";
 import { mountNotices } from "./views/notices.js";
 import { nextAction } from "./views/next-action.js";
 import { mountOutage } from "./views/outage.js";
@@ -116,6 +122,14 @@ const VIEWS = [
   mountBlocks,
   mountOwnStatus,
   mountPeople,
+
+  mountGuild,
+  mountGuildSearch,
+  mountGuildRoster,
+  mountGuildDetails,
+
+  mountNearby,
+  mountNearbyMap,
 
   mountReports,
   mountSanctions,

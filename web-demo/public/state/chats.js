@@ -7,14 +7,14 @@ const RECENT = 50;
 
 /**
  * @typedef {object} Chat
- * @property {"world" | "notices" | "room" | "team" | "party" | "public" | "whisper"} kind
+ * @property {"world" | "notices" | "room" | "team" | "party" | "guild" | "public" | "whisper"} kind
  * @property {Channel} channel
  * @property {number} seen The last message's `seq` when the end of the log was last on show.
  * @property {boolean} endsInGap Messages are missing, and none has come since.
  * @property {User} [partner] The other side of a whisper.
  */
 
-/** The chat tabs: the world's, the operator's, those of the player's seat and party, and those that they opened. */
+/** The chat tabs: the world's, the operator's, those of the player's seat, party and guild, and those opened. */
 export class Chats {
   /** @type {Chat[]} */
   all = [];
@@ -37,6 +37,8 @@ export class Chats {
     client.seat.on("change", () => this.#followSeat());
     this.#followParty();
     client.on("party", () => this.#followParty());
+    this.#followGuild();
+    client.on("guild", () => this.#followGuild());
     this.#conversations.on("change", () => this.changed.emit());
   }
 
@@ -109,8 +111,14 @@ export class Chats {
     this.changed.emit();
   }
 
+  #followGuild() {
+    const guild = this.#client.myGuild;
+    this.#follow("guild", guild ? `guild:${guild}` : undefined);
+    this.changed.emit();
+  }
+
   /**
-   * @param {"room" | "team" | "party"} kind
+   * @param {"room" | "team" | "party" | "guild"} kind
    * @param {string | undefined} name
    */
   #follow(kind, name) {

@@ -6,7 +6,9 @@ import { Careers } from "./careers.js";
 import { ChannelMembers } from "./channel-members.js";
 import { Chats } from "./chats.js";
 import { CoinRush } from "./coin-rush.js";
+import { Guilds } from "./guilds.js";
 import { Moderation } from "./moderation.js";
+import { Nearby } from "./nearby.js";
 import { Notices } from "./notices.js";
 import { Outage } from "./outage.js";
 import { Outbox } from "./outbox.js";
@@ -52,6 +54,8 @@ export class Lobby {
     this.board = new Board(client);
     this.careers = new Careers(client, this.board);
     this.rewards = new Rewards(client);
+    this.guilds = new Guilds(client);
+    this.nearby = new Nearby(client, this.browser);
     this.game = new CoinRush(client);
   }
 

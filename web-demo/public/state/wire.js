@@ -17,6 +17,12 @@ const ROUTINE = new Set([
   "queue.list",
   "board.around",
   "item.catalog",
+  "guild.watch",
+  "guild.search",
+  "guild.requests",
+  "user.nearby",
+  "lobby.nearby",
+  "place.nearby",
   "mod.reports",
   "mod.mutes",
   "mod.bans",
@@ -67,7 +73,7 @@ export class Wire {
     const name = this.#asked.get(body.id) ?? "reply";
     this.#asked.delete(body.id);
     if (body.error) {
-      // This is how the page learns that a game has no items.
+      // This is how the page learns that a game has no items, guilds or locations.
       const routine = ROUTINE.has(name) && body.error.reason === "feature_off";
       return { kind: "error", name, body, routine, code: body.error.code };
     }

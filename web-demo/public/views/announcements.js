@@ -1,6 +1,8 @@
 /** @import { Client, Room, User } from "../lobbyd.js" */
+/** @import { Guilds } from "../state/guilds.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { queueOf } from "../state/game.js";
+import { GUILD_ROLES } from "./format.js";
 import { isolated } from "./player.js";
 import { toast } from "./toast.js";
 
@@ -17,13 +19,14 @@ const WHY_SEAT_ENDED = {
 };
 
 /**
- * Says what has happened to the player's room and party, where the picture alone would not.
+ * Says what has happened to the player's room, party and guild, where the picture alone would not.
  *
  * @param {Lobby} lobby
  */
-export function mountAnnouncements({ client }) {
+export function mountAnnouncements({ client, guilds }) {
   announceRoom(client);
   announceParty(client);
+  announceGuild(guilds);
 }
 
 /** @param {Client} client */
@@ -75,6 +78,20 @@ function announceParty(client) {
         describeRole(client, party.members, party.leader, "the party's leader"),
       ...describeNewNames(old.members, party.members),
     ]);
+  });
+}
+
+/** @param {Guilds} guilds */
+function announceGuild(guilds) {
+  let { isOn, own, role } = guilds;
+  guilds.changed.listen(() => {
+    // The player's own row of a large roster may come after the guild.
+    if (guilds.own && !guilds.role) return;
+    const old = { isOn, own, role };
+    ({ isOn, own, role } = guilds);
+    if (!old.isOn || (own?.id === old.own?.id && role === old.role)) return;
+    const name = isolated(own ?? old.own ?? { id: "", name: "" });
+    toast(role ? `You are now ${GUILD_ROLES[role]} of ${name}.` : `You are no longer in ${name}.`);
   });
 }
 

@@ -17,6 +17,7 @@ const FIXED_TITLES = {
   room: "Room",
   team: "Team",
   party: "Party",
+  guild: "Guild",
 };
 
 /**

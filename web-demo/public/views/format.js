@@ -12,6 +12,8 @@ const UNITS = [
   ["min", 60_000],
 ];
 
+export const GUILD_ROLES = { leader: "the leader", officer: "an officer", member: "a member" };
+
 /** @param {number} ts */
 export function moment(ts) {
   const today = new Date(ts).toDateString() === new Date().toDateString();
@@ -44,7 +46,7 @@ export function asTitle(name) {
 export function channelTitle(channel) {
   const [kind, ...name] = channel.split(":");
   if (kind === "dm") return "a whisper";
-  if (kind === "room" || kind === "team" || kind === "party") return `a ${kind}'s chat`;
+  if (["room", "team", "party", "guild"].includes(kind ?? "")) return `a ${kind}'s chat`;
   return `#${name.join(":")}`;
 }
 

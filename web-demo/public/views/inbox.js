@@ -13,7 +13,14 @@ import { redrawOn } from "./redraw.js";
 import { showError, toast } from "./toast.js";
 
 /** The reasons for which an answer to an item will never work. */
-const DEAD_ENDS = ["no_such_room", "kicked", "no_such_party", "no_such_friend_request"];
+const DEAD_ENDS = [
+  "no_such_room",
+  "kicked",
+  "no_such_party",
+  "no_such_friend_request",
+  "no_such_guild",
+  "not_invited",
+];
 
 /**
  * Friend requests, invitations and the backend's notices.
@@ -57,7 +64,7 @@ export function mountInbox(lobby) {
     const answer = (text, act, className = "") =>
       drawAction(text, () => settle(item, act), { class: className });
 
-    const { type, from, room, party } = item;
+    const { type, from, room, party, guild } = item;
     const answers = [];
     if (type === "room.invite" && room) {
       answers.push(
@@ -72,6 +79,9 @@ export function mountInbox(lobby) {
       answers.push(
         drawAction("Join party", () => confirmPartyJoin(lobby.party, join), { class: "primary" }),
       );
+    } else if (type === "guild.invite" && guild) {
+      const join = () => lobby.guilds.refreshAfter(client.guild.join({ guild: guild.id }));
+      answers.push(answer("Join guild", join, "primary"));
     } else if (pending && from) {
       answers.push(answer("Accept", () => client.friend.accept({ user: from.id }), "primary"));
       answers.push(answer("Decline", () => client.friend.decline({ user: from.id })));
@@ -100,7 +110,7 @@ export function mountInbox(lobby) {
 }
 
 /** @param {InboxItem} item */
-function describe({ type, from, room, expires, text, data }) {
+function describe({ type, from, room, guild, expires, text, data }) {
   if (type === "friend.request" && from) return [drawName(from), " asked to be your friend."];
   if (type === "friend.accepted" && from) return [drawName(from), " is now your friend."];
   if (type === "room.invite" && from && room) {
@@ -108,6 +118,14 @@ function describe({ type, from, room, expires, text, data }) {
     return [drawName(from), " invites you to ", words("name", room.name), until];
   }
   if (type === "party.invite" && from) return [drawName(from), " invites you to their party."];
+  if (type === "guild.invite" && guild) {
+    return [
+      from ? drawName(from) : "The game",
+      " invites you to the guild ",
+      words("name", guild.name),
+      ".",
+    ];
+  }
   if (type !== "notice") return ["An item that this page cannot show."];
   const tag = el("span", { class: "tag" }, "notice");
   return [tag, " ", words("text", text ?? JSON.stringify(data ?? ""))];

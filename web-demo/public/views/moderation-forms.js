@@ -8,7 +8,7 @@ import { channelTitle, drawText } from "./format.js";
 import { drawInForce, drawUnknownId } from "./in-force.js";
 
 const MINUTE = 60_000;
-const DURATIONS = {
+export const DURATIONS = {
   "10 minutes": 10 * MINUTE,
   "1 hour": 60 * MINUTE,
   "1 day": 24 * 60 * MINUTE,
@@ -17,7 +17,7 @@ const DURATIONS = {
 };
 const INTERVALS = { Off: 0, "5 seconds": 5000, "30 seconds": 30_000, "5 minutes": 5 * MINUTE };
 
-const reasonInput = () => el("input", { maxlength: 200, autocomplete: "off" });
+export const reasonInput = () => el("input", { maxlength: 200, autocomplete: "off" });
 
 /** @param {Message} message */
 const quote = (message) => el("blockquote", {}, drawText(message));
@@ -64,7 +64,7 @@ export function askToDelete(moderation, message) {
  */
 export async function askToMute(moderation, user, channel) {
   // A room ends, and one whisper is soon followed by another, so only a lasting channel is the default.
-  const isLasting = /^(public|group):/.test(channel ?? "");
+  const isLasting = /^(public|group|guild):/.test(channel ?? "");
   const where = choice(
     { ...(channel && { [`Only in ${channelTitle(channel)}`]: channel }), Everywhere: "" },
     (isLasting && channel) || "",

@@ -10,7 +10,8 @@ import { mountTabs } from "./tabs.js";
  *
  * @param {Lobby} lobby
  */
-export function mountNavigation({ client, chats, seat, conversations, inbox, moderation, board }) {
+export function mountNavigation(lobby) {
+  const { client, chats, seat, conversations, inbox, moderation, board, guilds } = lobby;
   const app = find("app", HTMLElement);
   const buttons = [...find("navigation", HTMLElement).querySelectorAll("button")];
 
@@ -52,13 +53,16 @@ export function mountNavigation({ client, chats, seat, conversations, inbox, mod
   client.on("state", offerModeration);
   offerModeration();
 
-  redrawOn([conversations, inbox], () =>
-    setBadge("social-badge", conversations.unread + inbox.items.length),
+  redrawOn([conversations, inbox, guilds.changed], () =>
+    setBadge(
+      "social-badge",
+      conversations.unread + inbox.items.length + guilds.applications.length,
+    ),
   );
   redrawOn([chats.changed], () => {
     // A public channel always has something new, and whispers count under Social.
     const pressing = chats.all.filter(({ kind }) =>
-      ["notices", "room", "team", "party"].includes(kind),
+      ["notices", "room", "team", "party", "guild"].includes(kind),
     );
     setBadge(
       "chat-badge",

@@ -8,6 +8,7 @@ import { drawAction } from "./controls.js";
 import { find, words } from "./dom.js";
 import { drawFavourite } from "./favourite.js";
 import { drawText } from "./format.js";
+import { guildPowers } from "./guild-powers.js";
 import { drawInForce, drawUnknownId } from "./in-force.js";
 import { obstacleToJoining } from "./invite.js";
 import { askToBan, askToDelete, askToMute, askToReport } from "./moderation-forms.js";
@@ -162,6 +163,11 @@ export function mountPlayerCard(lobby) {
     ]);
     drawOffers = () => (isOther ? [...socialActions(user), reportAction(user, message)] : []);
     fill("card-actions", drawOffers());
+    const powers = guildPowers(lobby, user, message);
+    fill(
+      "card-guild",
+      powers.map(({ text, act, ...options }) => offer(text, act, options)),
+    );
     fill("card-powers", moderation.allowed ? moderatorActions(user, message, isOther) : []);
     dialog.showModal();
   });

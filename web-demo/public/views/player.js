@@ -100,7 +100,7 @@ function drawStatusDot(status) {
  * @param {T} element
  * @param {string} id
  */
-function tint(element, id) {
+export function tint(element, id) {
   const hue = [...id].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0) * 47) % 359, 0);
   element.style.setProperty("--hue", String(hue));
   return element;

@@ -26,6 +26,8 @@ const clearPassword = find("room-form-clear", HTMLInputElement);
 const isPrivate = find("room-form-private", HTMLInputElement);
 const lateJoin = find("room-form-late", HTMLInputElement);
 const inTeams = find("room-form-teams", HTMLInputElement);
+const guildOnly = find("room-form-guild", HTMLInputElement);
+const atPin = find("room-form-pin", HTMLInputElement);
 const submit = find("room-form-submit", HTMLButtonElement);
 const refusal = find("room-form-refusal", HTMLElement);
 
@@ -36,16 +38,32 @@ const chosenMap = () => maps.find(({ checked }) => checked)?.value;
  *
  * @param {Lobby} lobby
  */
-export function mountRoomForm({ client, browser, seat }) {
+export function mountRoomForm({ client, browser, seat, nearby }) {
   /** @type {Room | null} The room as it was when the dialog opened. */
   let editing = null;
 
   find("room-form-maps", HTMLElement).append(
     ...maps.map((map) => el("label", {}, map, drawArt(map.value), map.value)),
   );
-  find("new-room", HTMLElement).onclick = () => show((editing = null));
+  find("new-room", HTMLElement).onclick = () => showNew(false);
+  find("guild-room", HTMLElement).onclick = () => showNew(true);
   find("edit-room", HTMLElement).onclick = () => show((editing = seat.room));
   find("room-form-cancel", HTMLElement).onclick = () => dialog.close();
+
+  /** @param {boolean} forGuild */
+  function showNew(forGuild) {
+    find("room-form-guild-row", HTMLElement).hidden = client.myGuild === null;
+    find("room-form-pin-row", HTMLElement).hidden = nearby.pin === null;
+    // If the player is kicked meanwhile, the server refuses the room, which must not be public instead.
+    guildOnly.value = client.myGuild ?? "";
+    show((editing = null));
+    guildOnly.checked = forGuild;
+  }
+
+  function create() {
+    const location = (atPin.checked && nearby.location) || undefined;
+    return client.room.create({ ...newRoom(browser.list.bucket), location, ...company(client) });
+  }
 
   /** @param {Room} opened */
   async function save(opened) {
@@ -65,9 +83,7 @@ export function mountRoomForm({ client, browser, seat }) {
 
   onSubmit(form, async () => {
     try {
-      await (editing
-        ? save(editing)
-        : client.room.create({ ...newRoom(browser.list.bucket), ...company(client) }));
+      await (editing ? save(editing) : create());
       dialog.close();
     } catch (error) {
       if (dialog.open) refusal.textContent = explain(error);
@@ -113,6 +129,7 @@ function newRoom(bucket) {
     meta: { game: GAME, map: chosenMap() },
     visibility: isPrivate.checked ? "private" : "public",
     password: password.value || undefined,
+    guild: guildOnly.checked ? guildOnly.value : undefined,
     min_players: minPlayers.valueAsNumber,
     teams: inTeams.checked && seats > 1 ? twoTeams(seats) : undefined,
   };

@@ -33,6 +33,7 @@ export function mountRoom({ client, seat }) {
       queue && region.toUpperCase(),
       rating !== null && `rated ${rating}`,
       room.visibility === "private" && !queue && "private",
+      room.guild && "guild\u00a0only",
       room.has_password && "password",
       room.late_join && "late\u00a0join",
       room.locked && "locked",

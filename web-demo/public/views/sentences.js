@@ -14,9 +14,11 @@ const FIELDS = {
   give: "The offer",
   min_players: "The number of players needed",
   name: "The name",
+  notice: "The notice",
   password: "The password",
   reason: "The reason",
   spectators: "The number of spectators",
+  tag: "The tag",
   text: "The text",
   user: "The player's id",
 };
@@ -143,7 +145,7 @@ export const BY_REASON = {
   no_room_fits: "No room that fits has a free seat.",
   password_needed: "That room needs a password.",
   wrong_password: "That password is wrong.",
-  kicked: "You were removed from that room or party, and cannot return to it.",
+  kicked: "You were removed from that room, party or guild, and cannot return to it.",
   room_locked: "That room is locked.",
   in_match: "That room's match has begun.",
   room_full: "That room is full.",
@@ -229,6 +231,22 @@ export const BY_REASON = {
   trade_unmet: "That player no longer has what they offered, or has no room for your side.",
   too_many_trades: "Too many of your offers are unanswered. Withdraw one first.",
 
+  no_such_guild: "That guild has been disbanded.",
+  guild_name_taken: "Another guild has that name, or one that looks like it.",
+  in_guild: "Leave your guild first.",
+  user_in_guild: (details) => `${who(details)} is in a guild already.`,
+  not_in_guild: "That is only for the guild's members.",
+  user_not_in_guild: (details) => `${who(details)} is not in the guild.`,
+  guild_full: "That guild is full.",
+  not_invited: "That guild takes only those whom it invites.",
+  guild_role_too_low: "Your role in the guild does not allow that.",
+  guild_needs_leader: "Make another member the leader first.",
+  no_such_guild_request: "That application or invitation is no longer open.",
+  too_many_guild_requests: "Too many applications or invitations are still unanswered.",
+
+  no_location: "Drop a pin first.",
+  too_many_locations: "You are moving your pin too often.",
+
   game_message: "The game's own messages cannot be reported.",
   reports_full: "The moderators have too many reports waiting.",
   not_moderator: "Only a moderator can do that.",
@@ -261,6 +279,8 @@ export const BY_REASON = {
   not_external: "That queue makes its own matches.",
   not_queue_match: "No queue made that match.",
   code_taken: "Another code reads the same.",
+  no_such_place: "That place is no longer on the map.",
+  too_many_places: "The map has as many places as it can take.",
 };
 
 /** @param {LobbydError} error */

@@ -21,14 +21,15 @@ export function mountTabs(id, onSelect) {
     }
   }
 
-  tabs.forEach((tab, index) => {
+  tabs.forEach((tab) => {
     tab.onclick = () => {
       select(tab);
       onSelect();
     };
     tab.onkeydown = ({ key }) => {
       const step = STEPS[key];
-      const next = step ? tabs.at((index + step) % tabs.length) : undefined;
+      const shown = tabs.filter(({ hidden }) => !hidden);
+      const next = step ? shown.at((shown.indexOf(tab) + step) % shown.length) : undefined;
       next?.focus();
       next?.click();
     };
