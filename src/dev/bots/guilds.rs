@@ -17,8 +17,8 @@ const GUILDS: [[&str; 4]; 3] = [
     ["Coin Collectors", "COIN", "open", "Every point counts for the weekly ranking!"],
     ["Harbour Guard", "DOCK", "open", "Be kind, and mind the crane."],
 ];
-/// Later bots stay out of these guilds, so that a visitor finds room in each.
-const MOST_MEMBERS: usize = 60;
+/// Later bots join a guild only if they are invited, so that none fills up with bots or their applications.
+const MOST_JOINERS: u16 = 40;
 /// Bots join a visitor's guild unasked until it has this many members.
 const ENOUGH_COMPANY: u64 = 4;
 /// How many bots look for a guild in each round of moves, at most, however many there are.
@@ -34,8 +34,9 @@ impl Player {
     }
 
     pub(super) async fn see_to_guild(&mut self) -> Result<()> {
-        let is_its_turn = self.is_founder() || random_bool((SEEKERS / f64::from(self.crowd)).min(1.0));
-        if self.connection.guild.is_null() && is_its_turn {
+        let is_its_turn =
+            self.is_founder() || random_bool((SEEKERS / f64::from(self.crowd.min(MOST_JOINERS))).min(1.0));
+        if self.connection.guild.is_null() && self.number < MOST_JOINERS && is_its_turn {
             self.find_a_guild().await?;
         }
         Ok(())
@@ -50,8 +51,8 @@ impl Player {
 
     /// Every fourth bot has no guild of its own, and so is free for a visitor's.
     async fn find_a_guild(&mut self) -> Result<()> {
-        let (number, founder) = (usize::from(self.number), self.number % 4);
-        let wanted = match GUILDS.get(usize::from(founder)).filter(|_| number < MOST_MEMBERS) {
+        let founder = self.number % 4;
+        let wanted = match GUILDS.get(usize::from(founder)) {
             Some([name, tag, join, notice]) if self.is_founder() => {
                 let guild = json!({"name": name, "tag": tag, "join": join, "notice": notice});
                 return self.connection.ask("guild.create", guild).await.map(drop);
