@@ -24,6 +24,8 @@ const RENAMED = new Map([
   ["Visibility", "RoomVisibility"],
   ["Ticket.Ticket", "Jwt"],
 ]);
+/** Each needs two classes: one that the game fills in, and one that is read-only. */
+const SENT_AND_RECEIVED = new Set(["Location"]);
 const SCALARS = new Map([
   ["string", "string"],
   ["integer", "long"],
@@ -253,9 +255,10 @@ class Sources {
     const [choice, ...others] = shape.anyOf?.filter(({ type }) => type !== "null") ?? [];
     if (choice && others.length === 0) return this.#typeOf(choice, use);
     if (shape.$ref) {
-      const [name, target] = [this.#className(nameOf(shape.$ref)), this.#resolve(shape)];
-      if (constantsOf(target).length > 0) return { ...cast("string"), constants: name };
+      const [plain, target] = [this.#className(nameOf(shape.$ref)), this.#resolve(shape)];
+      if (constantsOf(target).length > 0) return { ...cast("string"), constants: plain };
       if (!target.properties) return this.#typeOf(target, use);
+      const name = use === "read" && SENT_AND_RECEIVED.has(plain) ? `Received${plain}` : plain;
       if (use === "read") this.#declareRead(name, target);
       else this.#declareWritten(name, target);
       return {

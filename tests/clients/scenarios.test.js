@@ -2,9 +2,11 @@ import { describe, it } from "node:test";
 import build from "../browser/support/build.js";
 import credentials from "./scenarios/credentials.js";
 import events from "./scenarios/events.js";
+import guilds from "./scenarios/guilds.js";
 import items from "./scenarios/items.js";
 import linking from "./scenarios/linking.js";
 import matchmaking from "./scenarios/matchmaking.js";
+import nearby from "./scenarios/nearby.js";
 import playing from "./scenarios/playing.js";
 import quickStart from "./scenarios/quick-start.js";
 import ranked from "./scenarios/ranked.js";
@@ -27,6 +29,8 @@ const shared = {
   ...linking,
   ...requests,
   ...items,
+  ...guilds,
+  ...nearby,
   ...reconnecting,
   ...matchmaking,
   ...ranked,

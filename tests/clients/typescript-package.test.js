@@ -14,7 +14,14 @@ import { chromium } from "@playwright/test";
 import { bundle } from "../../clients/generate/lib/bundle.js";
 import { ROOT } from "../../clients/generate/lib/format.js";
 import { chromiumPath } from "../browser/support/programs.js";
-import { aimedAt, README_SETTINGS, SHOPPED, WAITING } from "./support/examples.js";
+import {
+  aimedAt,
+  FOUNDED,
+  README_SETTINGS,
+  SEARCHED,
+  SHOPPED,
+  WAITING,
+} from "./support/examples.js";
 import { Journal } from "./support/journal.js";
 import { examples } from "./typescript/readme.js";
 import { Server } from "./typescript/server.js";
@@ -40,6 +47,12 @@ const TYPE_CHECKS = `export function neverCalled() {
   client.trade.offer({ user: "bo", give: { gold: "5" } });
   // @ts-expect-error Only the server changes a count.
   inventory.items.gold = 5;
+  // @ts-expect-error There is no such role.
+  client.guild.setRole({ user: "bo", role: "king" });
+  // @ts-expect-error The player may be in no guild.
+  roster.guild.name;
+  // @ts-expect-error A latitude is a number.
+  client.location.set({ location: { lat: "52", lon: 13 } });
   // @ts-expect-error This is the library's own.
   world.emit("change");
 }`;
@@ -72,11 +85,11 @@ async function serve(folder) {
   return site;
 }
 
-it("the library is under 13 KiB, minified and gzipped", async (test) => {
+it("the library is under 14 KiB, minified and gzipped", async (test) => {
   const { length } = gzipSync(await bundle({ minify: true }));
 
   test.diagnostic(`${length} bytes`);
-  assert.ok(length < 13 * 1024, `it has ${length} bytes`);
+  assert.ok(length < 14 * 1024, `it has ${length} bytes`);
 });
 
 it("a fresh Vite project builds the README's examples from the tarball, and Chromium runs them", async (test) => {
@@ -121,6 +134,8 @@ it("a fresh Vite project builds the README's examples from the tarball, and Chro
     'Result: {"winner":"Ana"}',
     WAITING,
     SHOPPED,
+    FOUNDED,
+    SEARCHED,
   ]) {
     await logged.find(`the line "${text}"`, ({ line }) => line === text);
   }

@@ -10,7 +10,13 @@ import { it } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { readSchema } from "../../clients/generate/lib/schema.js";
-import { ARENA, ARENA_SETTINGS, ITEM_SETTINGS } from "./support/examples.js";
+import {
+  ARENA,
+  ARENA_SETTINGS,
+  GUILD_SETTINGS,
+  ITEM_SETTINGS,
+  NEARBY_SETTINGS,
+} from "./support/examples.js";
 import { Journal } from "./support/journal.js";
 import { Server, until } from "./typescript/server.js";
 
@@ -293,6 +299,55 @@ async function rewards({ server, ana, mo }) {
 }
 
 /** @param {Cast} cast */
+async function guilds({ server, wire }) {
+  const player = (/** @type {string} */ id) => wire.record(server.user(id));
+  const [nat, oz] = [player("nat"), player("oz")];
+  const [roster, inbox] = [await nat.guildRoster(), oz.watchInbox()];
+  const details = { name: "Owls", tag: "OWL", meta: { emblem: 3 } };
+  const { id: guild } = (await nat.guild.create({ ...details, join: "apply" })).guild;
+  await oz.guild.search({ name: "owl" });
+  await oz.guild.join({ guild });
+  await nat.guild.requests();
+  await nat.guild.decline({ user: "oz" });
+  await nat.guild.invite({ user: "oz" });
+  await until(inbox, () => inbox.items[0]?.guild?.id === guild);
+  await oz.guild.withdraw({ guild });
+  await oz.guild.join({ guild });
+  await nat.guild.accept({ user: "oz" });
+  await nat.guild.setRole({ user: "oz", role: "officer" });
+  await oz.guild.edit({ notice: "Raid at nine" });
+  await oz.room.create({ bucket, name: "Raid", capacity: 2, guild });
+  await until(roster, () => roster.members[1]?.room);
+  await nat.mod.mute({ user: "oz", channel: `guild:${guild}`, duration_ms: 60_000 });
+  await nat.guild.members();
+  nat.drop();
+  await nat.guild.get();
+  await server.cluster.post(server.node, "/boards/wins/scores", { user: "oz", score: 2 });
+  await nat.board.guilds({ board: "wins" });
+  await nat.guild.kick({ user: "oz" });
+  await nat.guild.log();
+  await nat.guild.disband();
+  await until(roster, () => !roster.guild);
+  roster.close();
+  await oz.guild.create(details);
+  await oz.guild.leave();
+}
+
+/** @param {Cast} cast */
+async function nearby({ server, ana, mo }) {
+  const [location, radius] = [{ lat: 52.52, lon: 13.41 }, 5000];
+  await Promise.all([ana, mo].map((player) => player.location.set({ location })));
+  await mo.room.create({ bucket, name: "Chess", capacity: 2, location });
+  await server.cluster.call(server.node, "PUT", "/places/gate", { location, meta: { boss: 1 } });
+  const { users } = await ana.user.nearby({ radius });
+  const { rooms: listed } = await ana.lobby.nearby({ bucket, radius });
+  const { places } = await ana.place.nearby({ location, radius });
+  assert.deepEqual([users.length, listed.length, places.length], [1, 1, 1]);
+  await mo.room.update({ location: {} });
+  await mo.location.set({ location: null });
+}
+
+/** @param {Cast} cast */
 async function moderation({ server, wire, ana, bo, mo }) {
   const { cursor: target } = await bo.chat.send({ channel, text: "cheap gold" });
   const { report } = await ana.user.report({ channel, target, reason: "Spam" });
@@ -347,7 +402,9 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     profiles.url = "http://127.0.0.1:${/** @type {AddressInfo} */ (studio.address()).port}/"
     api.webhook_secret = "whsec_${randomBytes(32).toString("base64")}"
     ${ARENA_SETTINGS}
-    ${ITEM_SETTINGS}`);
+    ${ITEM_SETTINGS}
+    ${GUILD_SETTINGS}
+    ${NEARBY_SETTINGS}`);
   test.after(() => server.stop());
   const wire = new Wire();
   const cast = {
@@ -367,6 +424,8 @@ it("every op and event on the wire fits the schema", { timeout: 90_000 }, async 
     ranked,
     players,
     rewards,
+    guilds,
+    nearby,
     linking,
     moderation,
     gaps,

@@ -3,7 +3,7 @@
 /** @import { Channel } from "../../web-demo/public/lobbyd.js" */
 import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
-import { README_SETTINGS, SHOPPED, WAITING } from "./support/examples.js";
+import { FOUNDED, README_SETTINGS, SEARCHED, SHOPPED, WAITING } from "./support/examples.js";
 import { Game } from "./support/game.js";
 import { socketUrl } from "./support/peer.js";
 import { Tap } from "./support/tap.js";
@@ -31,12 +31,28 @@ describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () =>
     await game.prints('Result: {"winner":"Ana"}');
     await game.prints(WAITING);
     await game.prints(SHOPPED);
+    await game.prints(FOUNDED);
+    await game.prints(SEARCHED);
   });
 
   it("has its quick start in the project's README", () => {
     const [quickStart] = examples();
 
     assert.deepEqual(examples(new URL("../../README.md", import.meta.url)), [quickStart]);
+  });
+
+  it("ends the wait for a roster's snapshot when the client closes", async (test) => {
+    const tap = new Tap(server.node);
+    test.after(() => tap.stop());
+    await tap.listen();
+    tap.rewrite = ({ event }, text) => (event?.ev === "guild.snapshot" ? [] : [text]);
+    const client = server.client({ guest: "Gus" }, socketUrl(tap.node));
+    const roster = client.guildRoster();
+    await client.guild.search();
+
+    client.close();
+
+    await assert.rejects(roster, { code: "closed" });
   });
 
   it("keeps the last messages, and scrolls back to the first", async () => {

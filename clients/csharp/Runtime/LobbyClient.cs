@@ -27,6 +27,7 @@ namespace Lobbyd
         private readonly LobbyOptions options;
         private readonly RequestQueue requests;
         private readonly Subscriptions subscriptions;
+        private readonly LastLocation lastLocation;
         private readonly EventRouter router;
         private Connection? connection;
         private TokenRefresher? refresher;
@@ -41,6 +42,7 @@ namespace Lobbyd
             this.options = (options ?? new LobbyOptions()).CheckedCopy();
             requests = new RequestQueue(clock, this.options.RequestDeadline);
             subscriptions = new Subscriptions(clock, dispatcher);
+            lastLocation = new LastLocation(requests, dispatcher);
             Relay = new Relay(OnlineLink, dispatcher);
             Shared = new SharedState(fields => Call("shared.set", fields, changes: true, reply => (long)reply["version"]!), dispatcher);
             Clock = new ServerClock(dispatcher);
@@ -51,6 +53,7 @@ namespace Lobbyd
             seat.Changed += room => Shared.Enter(room?.Id);
             seat.MatchStarted += ticket => dispatcher.Raise(MatchStarted, ticket);
             ForwardMatchmaking();
+            ForwardGuild();
         }
 
         /// <summary>Gives the new <see cref="State"/>.</summary>
@@ -180,10 +183,12 @@ namespace Lobbyd
             User = null;
             IsModerator = false;
             subscriptions.Clear();
+            lastLocation.Clear();
             requests.FailAll(_ => true, ClosedError());
             Clock.Close(ClosedError());
             latencyMeter.Close(ClosedError());
             matchmaking.Clear();
+            ShowGuild(null);
             seat.Replace(null, null);
             SetState(ConnectionState.Closed);
             dispatcher.Run();
@@ -218,12 +223,15 @@ namespace Lobbyd
 
         private void Welcome(WelcomeReply welcome, Credentials credentials)
         {
-            if (User != null && User.Id != welcome.User.Id)
+            var isReplaced = User != null && User.Id != welcome.User.Id;
+            lastLocation.Welcome(isReplaced);
+            if (isReplaced)
             {
                 // A nonce is per user, so repeating a change could now make it twice. A link's repeat is harmless.
                 var replaced = new LobbyException(ClientErrorCode.UserReplaced, "the player is now another user");
                 requests.FailAll(request => request.Changes && request.TimesSent > 0 && request.Op != "account.link", replaced);
                 subscriptions.Inventory?.Clear();
+                subscriptions.Roster?.Clear();
                 dispatcher.Raise(UserReplaced, welcome.User);
             }
             User = welcome.User;
@@ -234,6 +242,7 @@ namespace Lobbyd
             Shared.Welcome();
             SetState(ConnectionState.Online);
             matchmaking.Welcome(welcome, requests.HasTried);
+            ShowGuild(welcome.Guild);
             seat.Replace(welcome.Room, welcome.Ticket);
         }
 
@@ -289,6 +298,7 @@ namespace Lobbyd
                 if (op == "account.link") connection?.Linked();
             };
             if (op == "account.link") connection?.Credentials.ExpectLink(request, getToken);
+            if (op == LastLocation.Op) lastLocation.Track(request);
             if (op == "shared.set") Shared.Track(request, requests.Has("room.leave"));
             Submit(request);
             return result.Task;

@@ -30,7 +30,7 @@ import { readFileSync } from "node:fs";
 /** @typedef {Record<string, string>} Files Contents, by path from the repository's root. */
 
 /** @type {Record<string, string>} An optional field that most calls give, and so is a parameter. */
-export const USUAL_FIELDS = { "party.join": "party" };
+export const USUAL_FIELDS = { "party.join": "party", "location.set": "location" };
 
 /** @returns {Schema} */
 export function readSchema() {

@@ -11,6 +11,7 @@ var _control := StreamPeerTCP.new()
 var _unread := PackedByteArray()
 var _boards: Dictionary[String, LobbydLeaderboard] = {}
 var _inventory: LobbydInventory
+var _roster: LobbydGuildRoster
 var _should_throw := false
 var _questions: Array[Question] = []
 
@@ -21,6 +22,7 @@ func _ready() -> void:
 	_client.failed.connect(_on_failed)
 	_client.refused.connect(_on_failed)
 	_client.event_received.connect(_on_event)
+	_client.guild_changed.connect(_on_changed.bind("guild"))
 	_client.seat.lost.connect(_on_ended.bind("unseated"))
 	_client.seat.changed.connect(_on_room_changed)
 	_client.seat.match_started.connect(func(ticket: Dictionary) -> void: _report("ticket", ticket))
@@ -82,6 +84,12 @@ func _obey(order: Dictionary) -> void:
 			_inventory.ended.connect(_on_ended.bind("items_refused"))
 		"close_items":
 			_inventory.close()
+		"watch_guild":
+			_roster = _client.watch_guild()
+			_roster.changed.connect(_on_roster_changed)
+			_roster.ended.connect(_on_ended.bind("roster_refused"))
+		"close_guild":
+			_roster.close()
 		"call":
 			_call(order.id, order.op.replace(".", "_"), order.fields)
 		"link":
@@ -168,7 +176,7 @@ func _on_ended(reason: String, kind: String, details := {}) -> void:
 	_report(kind, details.merged({"reason": reason}))
 
 
-func _on_changed(value: Dictionary, kind: String) -> void:
+func _on_changed(value: Variant, kind: String) -> void:
 	_report(kind, {kind: value} if value else {kind: null})
 
 
@@ -210,9 +218,15 @@ func _on_items_changed(items: Dictionary[String, int]) -> void:
 	_report("items", {"items": items, "gold": _inventory.count("gold")})
 
 
+func _on_roster_changed(members: Array[Dictionary]) -> void:
+	_report("roster", {"guild": _roster.guild, "members": members})
+
+
 func _on_event(event: Dictionary) -> void:
 	if event.ev in ["mail.update", "quest.update", "trade.update"]:
 		_report("hint", event)
+	elif event.ev == "inbox.item" and event.has("guild"):
+		_report("invited", {"guild": event.guild.id, "name": event.guild.name})
 
 
 func _on_list_changed(rooms: Array[Dictionary], bucket: String) -> void:

@@ -2,7 +2,14 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
 import { example, examples, script } from "./project.js";
-import { ITEM_SETTINGS, SHOPPED, WAITING } from "../support/examples.js";
+import {
+  FOUNDED,
+  GUILD_SETTINGS,
+  ITEM_SETTINGS,
+  SEARCHED,
+  SHOPPED,
+  WAITING,
+} from "../support/examples.js";
 import { socketUrl } from "../support/peer.js";
 import { BUCKET, CHANNEL } from "../support/world.js";
 
@@ -90,8 +97,8 @@ export default {
     ]);
   },
 
-  async "the README's examples make a room, play a match, queue and shop"(world) {
-    await world.addDatabase(ITEM_SETTINGS);
+  async "the README's examples play a match, queue, shop, found a guild and search nearby"(world) {
+    await world.addDatabase(ITEM_SETTINGS + GUILD_SETTINGS);
     const [quickStart, ...later] = examples;
     const code = quickStart + later.join("await lobby.room_leave()\n").replace(/^(?=.)/gm, "\t");
 
@@ -102,5 +109,7 @@ export default {
     await game.prints('The result: { "winner": "Ana" }');
     await game.prints(WAITING);
     await game.prints(SHOPPED);
+    await game.prints(FOUNDED);
+    await game.prints(SEARCHED);
   },
 };

@@ -5,7 +5,16 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { bridgeSockets } from "../csharp/bridge.js";
-import { ITEM_SETTINGS, REGION_URL, regionUrl, SHOPPED, WAITING } from "../support/examples.js";
+import {
+  FOUNDED,
+  GUILD_SETTINGS,
+  ITEM_SETTINGS,
+  REGION_URL,
+  regionUrl,
+  SEARCHED,
+  SHOPPED,
+  WAITING,
+} from "../support/examples.js";
 import { socketUrl } from "../support/peer.js";
 import { Player } from "../support/player.js";
 import { CHANNEL } from "../support/world.js";
@@ -66,8 +75,10 @@ export default {
   driver: program("Driver"),
   quickStart: async (url) => program("QuickStart", url),
   scenarios: {
-    async "the README's examples play a match, queue and shop"(world) {
-      await world.addDatabase(ITEM_SETTINGS);
+    async "the README's examples play a match, queue, shop, found a guild and search nearby"(
+      world,
+    ) {
+      await world.addDatabase(ITEM_SETTINGS + GUILD_SETTINGS);
       const url = socketUrl(world.node);
       const game = world.launch(program("QuickStart", url, regionUrl(url)));
 
@@ -75,6 +86,8 @@ export default {
       await game.prints("The winner: Ana");
       await game.prints(WAITING);
       await game.prints(SHOPPED);
+      await game.prints(FOUNDED);
+      await game.prints(SEARCHED);
     },
 
     async "over the game's own socket, it chats, reconnects and catches up"(world) {

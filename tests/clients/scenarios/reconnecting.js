@@ -1,6 +1,7 @@
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
 import { readSchema, subscriptionsOf } from "../../../clients/generate/lib/schema.js";
+import { GUILD_SETTINGS } from "../support/examples.js";
 import { sampleFields } from "../support/samples.js";
 import { BUCKET, CHANNEL } from "../support/world.js";
 
@@ -92,6 +93,7 @@ export default {
   },
 
   async "every join and watch outlives a socket, until it is undone"(world) {
+    await world.addDatabase(GUILD_SETTINGS);
     const tap = await world.tap();
     const ana = await world.player();
     const subscriptions = subscriptionsOf(readSchema());
@@ -127,6 +129,7 @@ export default {
   },
 
   async "a restored watch outlasts a fault, and its refusal is reported"(world) {
+    await world.addDatabase(GUILD_SETTINGS);
     const tap = await world.tap();
     const ana = await world.player();
     const ops = subscriptionsOf(readSchema()).map(({ op }) => op);

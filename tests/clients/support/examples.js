@@ -32,8 +32,29 @@ export const ITEM_SETTINGS = `
   cost = { gold = 10 }
   prizes = [{ weight = 1, reward = { potion = 1 } }]`;
 
+/** They need a database. */
+export const GUILD_SETTINGS = `
+  [guilds]
+  enabled = true`;
+
+export const NEARBY_SETTINGS = `
+  [nearby]
+  enabled = true`;
+
 /** For a node that runs all of a README's examples. */
-export const README_SETTINGS = `database.url = "sqlite://lobbyd.db"${ARENA_SETTINGS}${ITEM_SETTINGS}`;
+export const README_SETTINGS = [
+  'database.url = "sqlite://lobbyd.db"',
+  ARENA_SETTINGS,
+  ITEM_SETTINGS,
+  GUILD_SETTINGS,
+  NEARBY_SETTINGS,
+].join("");
+
+/** What a README's example of guilds prints. */
+export const FOUNDED = "Night Owls: Ana";
+
+/** What a README's example of locations prints. */
+export const SEARCHED = "Players within 5 km: 0";
 
 /** What a README's example of items prints. */
 export const SHOPPED = "Gold: 70, potions: 1";

@@ -5,7 +5,7 @@
 import { Cluster } from "../../browser/support/cluster.js";
 import { Network } from "../../browser/support/network.js";
 import { untilReady } from "../../browser/support/ready.js";
-import { ARENA_SETTINGS } from "./examples.js";
+import { ARENA_SETTINGS, NEARBY_SETTINGS } from "./examples.js";
 import { Game } from "./game.js";
 import { Peer, socketUrl } from "./peer.js";
 import { Player } from "./player.js";
@@ -23,7 +23,8 @@ const SETTINGS = `
   parties.enabled = true
   queues.${QUEUE}.teams = { red = 2, blue = 2 }
   boards.${BOARD}.keep = "best"
-  ${ARENA_SETTINGS}`;
+  ${ARENA_SETTINGS}
+  ${NEARBY_SETTINGS}`;
 
 /** One scenario's own Redis, node and players. */
 export class World {
@@ -96,7 +97,7 @@ export class World {
     return this.#own(new Game(command));
   }
 
-  /** @param {{ sub?: string, exp?: number, roles?: string[] }} claims */
+  /** @param {{ sub?: string, name?: string, exp?: number, roles?: string[] }} claims */
   token(claims = {}) {
     return this.cluster.token({ sub: "ana", name: "Ana", ...claims });
   }

@@ -1,4 +1,4 @@
-/** @import { LiveInventory } from "../../../web-demo/public/lobbyd.js" */
+/** @import { GuildRoster, LiveInventory } from "../../../web-demo/public/lobbyd.js" */
 /** @import { Entry } from "../support/journal.js" */
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
@@ -14,6 +14,8 @@ let client;
 const awaitingTokens = [];
 /** @type {LiveInventory | undefined} */
 let inventory;
+/** @type {GuildRoster | undefined} */
+let roster;
 let throwsNext = false;
 
 /**
@@ -65,6 +67,11 @@ const orders = {
     for (const ev of /** @type {const} */ (["mail.update", "quest.update", "trade.update"])) {
       client.on(ev, () => say("hint", { ev }));
     }
+    client.on("guild", () => say("guild", { guild: client.myGuild }));
+    client.on(
+      "inbox.item",
+      ({ guild }) => guild && say("invited", { guild: guild.id, name: guild.name }),
+    );
     client.relay.on("message", ({ from, data }) => say("relay", { from, data }));
     client.relay.on("bytes", ({ from, bytes }) =>
       say("relay", { from, bytes: Buffer.from(bytes.buffer).toString("hex") }),
@@ -114,6 +121,19 @@ const orders = {
   },
 
   close_items: () => inventory?.close(),
+
+  async watch_guild() {
+    const refused = (/** @type {LobbydError} */ { code }) =>
+      say("roster_refused", { reason: code });
+    const opened = await client.guildRoster().catch(refused);
+    if (!opened) return;
+    roster = opened;
+    const show = () => say("roster", { guild: opened.guild, members: opened.members });
+    opened.on("change", show);
+    show();
+  },
+
+  close_guild: () => roster?.close(),
 
   async link({ id, token }) {
     const first = [token];

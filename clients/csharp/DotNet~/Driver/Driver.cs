@@ -17,6 +17,7 @@ namespace Lobbyd.Testing
         private LobbyClient? client;
         private BridgedSocket? socket;
         private Inventory? inventory;
+        private GuildRoster? roster;
         private bool throwsOnNextMessage;
 
         public Driver(TextWriter output) => this.output = output;
@@ -38,6 +39,8 @@ namespace Lobbyd.Testing
                 case "watch_board": WatchBoard((string)order["board"]!, (int?)order["limit"]); break;
                 case "watch_items": WatchItems(); break;
                 case "close_items": inventory?.Close(); break;
+                case "watch_guild": WatchGuild(); break;
+                case "close_guild": roster?.Close(); break;
                 case "call": Call(order["id"]!, (string)order["op"]!, order["fields"] ?? new JObject()); break;
                 case "link": Link(order["id"]!, (string)order["token"]!); break;
                 case "relay": Relay(order); break;
@@ -90,6 +93,11 @@ namespace Lobbyd.Testing
             client.Events.MailUpdate += _ => Say(new { saw = "hint", ev = "mail.update" });
             client.Events.QuestUpdate += _ => Say(new { saw = "hint", ev = "quest.update" });
             client.Events.TradeUpdate += _ => Say(new { saw = "hint", ev = "trade.update" });
+            client.GuildChanged += guild => Say(new { saw = "guild", guild });
+            client.Events.InboxItem += item =>
+            {
+                if (item.Guild is { } guild) Say(new { saw = "invited", guild = guild.Id, name = guild.Name });
+            };
             client.Relay.Message += (from, data) => Say(new { saw = "relay", from, data });
             client.Relay.Bytes += (from, bytes) => Say(new { saw = "relay", from, bytes = Convert.ToHexString(bytes).ToLowerInvariant() });
             client.Relay.Gap += from => Say(new { saw = "relay_gap", from });
@@ -146,6 +154,13 @@ namespace Lobbyd.Testing
             inventory = Client.WatchInventory();
             inventory.Ended += reason => Say(new { saw = "items_refused", reason });
             inventory.Changed += items => Say(new { saw = "items", items, gold = inventory.Count("gold") });
+        }
+
+        private void WatchGuild()
+        {
+            roster = Client.WatchGuild();
+            roster.Ended += reason => Say(new { saw = "roster_refused", reason });
+            roster.Changed += members => Say(new { saw = "roster", guild = Reflected.CheckedJson(roster.Guild), members = members.Select(Reflected.CheckedJson) });
         }
 
         private void ShowMessage(ChatMessage message)

@@ -100,7 +100,7 @@ namespace Lobbyd
         public const string Yourself = "yourself";
         /// <summary>The server's settings leave this feature off.</summary>
         public const string FeatureOff = "feature_off";
-        /// <summary>The connection sends requests too fast, or the user asks for past matches or rewards too fast.</summary>
+        /// <summary>The connection sends requests too fast, or the user asks for past matches, rewards or guilds too fast.</summary>
         public const string TooManyRequests = "too_many_requests";
         /// <summary>The user has too many connections.</summary>
         public const string TooManyConnections = "too_many_connections";
@@ -110,7 +110,7 @@ namespace Lobbyd
         public const string TooManyWatches = "too_many_watches";
         /// <summary>The request names more users than one reply can hold.</summary>
         public const string TooManyUsers = "too_many_users";
-        /// <summary>The user's searches have looked through too many rooms, or for too many users.</summary>
+        /// <summary>The user's searches have looked through too many rooms, or for too many users, or came too fast.</summary>
         public const string TooManySearches = "too_many_searches";
         /// <summary>Too many codes or passwords were wrong.</summary>
         public const string TooManyGuesses = "too_many_guesses";
@@ -194,7 +194,7 @@ namespace Lobbyd
         public const string PasswordNeeded = "password_needed";
         /// <summary>The password is wrong.</summary>
         public const string WrongPassword = "wrong_password";
-        /// <summary>The caller was kicked from the room.</summary>
+        /// <summary>The caller was kicked from the room, or lately from the guild.</summary>
         public const string Kicked = "kicked";
         /// <summary>The room is locked.</summary>
         public const string RoomLocked = "room_locked";
@@ -368,6 +368,30 @@ namespace Lobbyd
         public const string TradeUnmet = "trade_unmet";
         /// <summary>The caller has too many open offers.</summary>
         public const string TooManyTrades = "too_many_trades";
+        /// <summary>There is no such guild.</summary>
+        public const string NoSuchGuild = "no_such_guild";
+        /// <summary>Another guild has this name, or one that looks like it.</summary>
+        public const string GuildNameTaken = "guild_name_taken";
+        /// <summary>The caller is in a guild already.</summary>
+        public const string InGuild = "in_guild";
+        /// <summary>The other user is in a guild already.</summary>
+        public const string UserInGuild = "user_in_guild";
+        /// <summary>The caller is in no guild, or not in the one that the room is for.</summary>
+        public const string NotInGuild = "not_in_guild";
+        /// <summary>The other user, or the party's member <c>user</c>, is not in the guild.</summary>
+        public const string UserNotInGuild = "user_not_in_guild";
+        /// <summary>The guild has <c>guilds.max_members</c> members.</summary>
+        public const string GuildFull = "guild_full";
+        /// <summary>The guild takes only those whom it has invited.</summary>
+        public const string NotInvited = "not_invited";
+        /// <summary>The caller's role in the guild does not allow this.</summary>
+        public const string GuildRoleTooLow = "guild_role_too_low";
+        /// <summary>The leader keeps their role until another member gets it.</summary>
+        public const string GuildNeedsLeader = "guild_needs_leader";
+        /// <summary>There is no such application or invitation, or it has expired.</summary>
+        public const string NoSuchGuildRequest = "no_such_guild_request";
+        /// <summary>The caller or the guild has too many open applications or invitations.</summary>
+        public const string TooManyGuildRequests = "too_many_guild_requests";
         /// <summary>The message is the backend's, and cannot be reported.</summary>
         public const string GameMessage = "game_message";
         /// <summary>Too many reports await a moderator.</summary>
@@ -382,6 +406,14 @@ namespace Lobbyd
         public const string WouldShorten = "would_shorten";
         /// <summary>The ban cannot cover an address: the user is not a guest, or their address is not known.</summary>
         public const string NoAddress = "no_address";
+        /// <summary>The search starts at the caller's location, and they have not set one.</summary>
+        public const string NoLocation = "no_location";
+        /// <summary>The user has set their location too often in the last minute.</summary>
+        public const string TooManyLocations = "too_many_locations";
+        /// <summary>No place has that id.</summary>
+        public const string NoSuchPlace = "no_such_place";
+        /// <summary>The backend has as many places as the settings allow.</summary>
+        public const string TooManyPlaces = "too_many_places";
         /// <summary>The API has no such route, or the route has no such method.</summary>
         public const string NoSuchRoute = "no_such_route";
         /// <summary>The first request with this <c>Idempotency-Key</c> is still in progress.</summary>
@@ -413,6 +445,55 @@ namespace Lobbyd
     {
         public const string Trimmed = "trimmed";
         public const string Reset = "reset";
+    }
+
+    /// <summary>What has happened in a guild. Later versions may add more.</summary>
+    public static class GuildAction
+    {
+        public const string Created = "created";
+        public const string Renamed = "renamed";
+        public const string Updated = "updated";
+        public const string NoticeSet = "notice_set";
+        public const string Invited = "invited";
+        public const string Declined = "declined";
+        public const string Joined = "joined";
+        public const string Left = "left";
+        public const string Kicked = "kicked";
+        public const string RoleSet = "role_set";
+        public const string Muted = "muted";
+        public const string Unmuted = "unmuted";
+        public const string MessageDeleted = "message_deleted";
+        public const string Disbanded = "disbanded";
+    }
+
+    /// <summary>Whether a player is now a <c>member</c> of a guild, or has only <c>applied</c>.</summary>
+    public static class GuildJoinState
+    {
+        public const string Member = "member";
+        public const string Applied = "applied";
+    }
+
+    /// <summary>Whether a player has asked to join a guild, or the guild has asked the player.</summary>
+    public static class GuildRequestKind
+    {
+        public const string Application = "application";
+        public const string Invitation = "invitation";
+    }
+
+    /// <summary>A member's role in their guild. A guild has one leader.</summary>
+    public static class GuildRole
+    {
+        public const string Member = "member";
+        public const string Officer = "officer";
+        public const string Leader = "leader";
+    }
+
+    /// <summary>Who can join a guild: anybody, those whom an officer accepts, or only those who are invited.</summary>
+    public static class JoinRule
+    {
+        public const string Open = "open";
+        public const string Apply = "apply";
+        public const string Invite = "invite";
     }
 
     /// <summary>Why a player's seat in a room or party ended.</summary>

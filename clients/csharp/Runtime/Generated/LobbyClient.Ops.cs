@@ -279,6 +279,22 @@ namespace Lobbyd
         public Task InboxRemoveAsync(InboxRemoveRequest request) =>
             Call("inbox.remove", request.ToJson(), changes: true, reply => reply);
 
+        /// <summary><c>location.set</c>: Says where the caller is, or clears that. Others can then find the caller, until the caller goes offline. A location on the globe is snapped to about a kilometre.</summary>
+        public Task LocationSetAsync(LocationSetRequest? request = null) =>
+            Call("location.set", request?.ToJson() ?? new JObject(), changes: true, reply => reply);
+
+        /// <summary><c>user.nearby</c>: Lists the players nearest to the caller, who must have set a location. It gives distances, and no coordinates.</summary>
+        public Task<NearbyUsersReply> UserNearbyAsync(UserNearbyRequest request) =>
+            Call("user.nearby", request.ToJson(), changes: false, reply => new NearbyUsersReply(reply));
+
+        /// <summary><c>lobby.nearby</c>: Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no coordinates.</summary>
+        public Task<NearbyRoomsReply> LobbyNearbyAsync(LobbyNearbyRequest request) =>
+            Call("lobby.nearby", request.ToJson(), changes: false, reply => new NearbyRoomsReply(reply));
+
+        /// <summary><c>place.nearby</c>: Lists the backend's places, such as NPCs and events, that are nearest to a location.</summary>
+        public Task<NearbyPlacesReply> PlaceNearbyAsync(PlaceNearbyRequest request) =>
+            Call("place.nearby", request.ToJson(), changes: false, reply => new NearbyPlacesReply(reply));
+
         /// <summary><c>board.list</c>: Lists the leaderboards, each with its current period.</summary>
         public Task<BoardListReply> BoardListAsync() =>
             Call("board.list", new JObject(), changes: false, reply => new BoardListReply(reply));
@@ -298,6 +314,10 @@ namespace Lobbyd
         /// <summary><c>board.friends</c>: Reads a leaderboard of only the caller and their friends.</summary>
         public Task<BoardPageReply> BoardFriendsAsync(BoardFriendsRequest request) =>
             Call("board.friends", request.ToJson(), changes: false, reply => new BoardPageReply(reply));
+
+        /// <summary><c>board.guilds</c>: Ranks the guilds against each other, by their members' scores.</summary>
+        public Task<GuildStandingsReply> BoardGuildsAsync(BoardGuildsRequest request) =>
+            Call("board.guilds", request.ToJson(), changes: false, reply => new GuildStandingsReply(reply));
 
         /// <summary><c>board.count</c>: Counts a leaderboard's scores from <c>min</c> to <c>max</c>, both included.</summary>
         public Task<ScoreCountReply> BoardCountAsync(BoardCountRequest request) =>
@@ -379,7 +399,7 @@ namespace Lobbyd
         public Task<DrawOddsReply> DrawOddsAsync(DrawOddsRequest request) =>
             Call("draw.odds", request.ToJson(), changes: false, reply => new DrawOddsReply(reply));
 
-        /// <summary><c>draw.pull</c>: Pays a draw's cost, and gets a random prize. It gives <c>conflict</c> unless the caller has room for every prize.</summary>
+        /// <summary><c>draw.pull</c>: Pays a draw's cost, and gets a random prize. It gives <c>conflict</c> if the caller has room for none of the prizes.</summary>
         public Task<PulledReply> DrawPullAsync(DrawPullRequest request) =>
             Call("draw.pull", request.ToJson(), changes: true, reply => new PulledReply(reply));
 
@@ -415,7 +435,79 @@ namespace Lobbyd
         public Task<TradeIdReply> TradeCancelAsync(TradeCancelRequest request) =>
             Call("trade.cancel", request.ToJson(), changes: true, reply => new TradeIdReply(reply));
 
-        /// <summary><c>mod.delete</c>: Deletes the message that has the cursor <c>target</c> in <c>channel</c>. Every <c>mod.*</c> op is for moderators only.</summary>
+        /// <summary><c>guild.create</c>: Creates a guild, with the caller as its leader. It gives <c>conflict</c> for a name that is taken.</summary>
+        public Task<GuildAnswerReply> GuildCreateAsync(GuildCreateRequest request) =>
+            Call("guild.create", request.ToJson(), changes: true, reply => new GuildAnswerReply(reply));
+
+        /// <summary><c>guild.get</c>: Reads the caller's guild, or any other by its id.</summary>
+        public Task<FoundGuildReply> GuildGetAsync(GuildGetRequest? request = null) =>
+            Call("guild.get", request?.ToJson() ?? new JObject(), changes: false, reply => new FoundGuildReply(reply));
+
+        /// <summary><c>guild.search</c>: Finds guilds by name or tag, or lists them all.</summary>
+        public Task<GuildPageReply> GuildSearchAsync(GuildSearchRequest? request = null) =>
+            Call("guild.search", request?.ToJson() ?? new JObject(), changes: false, reply => new GuildPageReply(reply));
+
+        /// <summary><c>guild.join</c>: Joins a guild that is open or has invited the caller, and applies to one that takes applications.</summary>
+        public Task<GuildJoinedReply> GuildJoinAsync(GuildJoinRequest request) =>
+            Call("guild.join", request.ToJson(), changes: true, reply => new GuildJoinedReply(reply));
+
+        /// <summary><c>guild.withdraw</c>: Withdraws the caller's application to a guild, or turns down its invitation.</summary>
+        public Task GuildWithdrawAsync(GuildWithdrawRequest request) =>
+            Call("guild.withdraw", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>guild.requests</c>: Lists the open applications and invitations: the guild's for an officer, and their own for a player in no guild.</summary>
+        public Task<GuildRequestPageReply> GuildRequestsAsync(GuildRequestsRequest? request = null) =>
+            Call("guild.requests", request?.ToJson() ?? new JObject(), changes: false, reply => new GuildRequestPageReply(reply));
+
+        /// <summary><c>guild.accept</c>: Makes an applicant a member. For officers.</summary>
+        public Task GuildAcceptAsync(GuildAcceptRequest request) =>
+            Call("guild.accept", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>guild.decline</c>: Turns down an application, or withdraws an invitation. For officers.</summary>
+        public Task GuildDeclineAsync(GuildDeclineRequest request) =>
+            Call("guild.decline", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>guild.invite</c>: Lets a user join the caller's guild, and puts an invitation in their inbox. For officers.</summary>
+        public Task GuildInviteAsync(GuildInviteRequest request) =>
+            Call("guild.invite", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>guild.members</c>: Lists the members of the caller's guild.</summary>
+        public Task<GuildMemberPageReply> GuildMembersAsync(GuildMembersRequest? request = null) =>
+            Call("guild.members", request?.ToJson() ?? new JObject(), changes: false, reply => new GuildMemberPageReply(reply));
+
+        /// <summary><c>guild.watch</c>: Subscribes to the caller's guild and its members, which arrive as <c>guild.snapshot</c> and <c>guild.delta</c>. The watch follows the caller from one guild to the next.</summary>
+        public Task GuildWatchAsync() =>
+            Call("guild.watch", new JObject(), changes: false, reply => reply);
+
+        /// <summary><c>guild.unwatch</c>: Unsubscribes from the caller's guild.</summary>
+        public Task GuildUnwatchAsync() =>
+            Call("guild.unwatch", new JObject(), changes: false, reply => reply);
+
+        /// <summary><c>guild.edit</c>: Changes the caller's guild. An officer may change the notice, and the leader everything.</summary>
+        public Task<GuildAnswerReply> GuildEditAsync(GuildEditRequest? request = null) =>
+            Call("guild.edit", request?.ToJson() ?? new JObject(), changes: true, reply => new GuildAnswerReply(reply));
+
+        /// <summary><c>guild.set_role</c>: Gives a member a role. For the leader.</summary>
+        public Task GuildSetRoleAsync(GuildSetRoleRequest request) =>
+            Call("guild.set_role", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>guild.kick</c>: Removes a member whose role is below the caller's. For a day, only an invitation lets them back.</summary>
+        public Task GuildKickAsync(GuildKickRequest request) =>
+            Call("guild.kick", request.ToJson(), changes: true, reply => reply);
+
+        /// <summary><c>guild.leave</c>: Leaves the caller's guild. A leader's role goes to another member, and a guild without members ends.</summary>
+        public Task GuildLeaveAsync(GuildLeaveRequest? request = null) =>
+            Call("guild.leave", request?.ToJson() ?? new JObject(), changes: true, reply => reply);
+
+        /// <summary><c>guild.disband</c>: Ends the caller's guild. For the leader.</summary>
+        public Task GuildDisbandAsync(GuildDisbandRequest? request = null) =>
+            Call("guild.disband", request?.ToJson() ?? new JObject(), changes: true, reply => reply);
+
+        /// <summary><c>guild.log</c>: Reads who did what in the caller's guild, newest first.</summary>
+        public Task<GuildLogPageReply> GuildLogAsync(GuildLogRequest? request = null) =>
+            Call("guild.log", request?.ToJson() ?? new JObject(), changes: false, reply => new GuildLogPageReply(reply));
+
+        /// <summary><c>mod.delete</c>: Deletes the message that has the cursor <c>target</c> in <c>channel</c>. Every <c>mod.*</c> op is for moderators only, except that a guild's officers may delete, mute and unmute in its channel.</summary>
         public Task ModDeleteAsync(ModDeleteRequest request) =>
             Call("mod.delete", request.ToJson(), changes: true, reply => reply);
 

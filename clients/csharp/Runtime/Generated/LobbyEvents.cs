@@ -132,6 +132,15 @@ namespace Lobbyd
         /// <summary><c>trade.update</c>: The user's trades may have changed. Read them again with <c>trade.list</c>.</summary>
         public event Action<TradeUpdateEvent>? TradeUpdate;
 
+        /// <summary><c>guild.update</c>: The user has joined a guild, has another role in it, or is no longer in one.</summary>
+        public event Action<GuildUpdateEvent>? GuildUpdate;
+
+        /// <summary><c>guild.snapshot</c>: The watched guild and its members. Replace your copy with it. Members who do not fit follow at once in <c>guild.delta</c>. It arrives first, and again whenever the user's guild changes.</summary>
+        public event Action<GuildSnapshotEvent>? GuildSnapshot;
+
+        /// <summary><c>guild.delta</c>: The watched guild has changed. Add or replace the members in <c>upsert</c>, and drop the users in <c>remove</c>.</summary>
+        public event Action<GuildDeltaEvent>? GuildDelta;
+
         internal static Received? Read(JObject frame) => (string?)frame["ev"] switch
         {
             "presence.update" => new PresenceUpdateEvent(frame),
@@ -174,6 +183,9 @@ namespace Lobbyd
             "mail.update" => new MailUpdateEvent(frame),
             "quest.update" => new QuestUpdateEvent(frame),
             "trade.update" => new TradeUpdateEvent(frame),
+            "guild.update" => new GuildUpdateEvent(frame),
+            "guild.snapshot" => new GuildSnapshotEvent(frame),
+            "guild.delta" => new GuildDeltaEvent(frame),
             _ => null,
         };
 
@@ -221,6 +233,9 @@ namespace Lobbyd
                 case MailUpdateEvent value: dispatcher.Raise(MailUpdate, value); break;
                 case QuestUpdateEvent value: dispatcher.Raise(QuestUpdate, value); break;
                 case TradeUpdateEvent value: dispatcher.Raise(TradeUpdate, value); break;
+                case GuildUpdateEvent value: dispatcher.Raise(GuildUpdate, value); break;
+                case GuildSnapshotEvent value: dispatcher.Raise(GuildSnapshot, value); break;
+                case GuildDeltaEvent value: dispatcher.Raise(GuildDelta, value); break;
             }
         }
     }

@@ -111,6 +111,7 @@ namespace Lobbyd
             SpectatorsFree = json.Field("spectators_free") is { } @spectatorsFree ? (long)@spectatorsFree : default(long?);
             Version = (long)json["version"]!;
             Visibility = ((string)json["visibility"]!)!;
+            Guild = json.Field("guild") is { } @guild ? ((string)@guild)! : default(string?);
             Locked = (bool)json["locked"]!;
             Code = ((string)json["code"]!)!;
             Data = json.Field("data") is { } @data ? (JToken)@data : default(JToken?);
@@ -164,6 +165,9 @@ namespace Lobbyd
 
         /// <summary>One of <c>RoomVisibility</c>.</summary>
         public string Visibility { get; }
+
+        /// <summary>The id of the guild whose members alone can join it.</summary>
+        public string? Guild { get; }
 
         /// <summary>Nobody can join a locked room, except a player who comes back to its match.</summary>
         public bool Locked { get; }
@@ -357,6 +361,7 @@ namespace Lobbyd
             Expires = (long)json["expires"]!;
             HeartbeatMs = (long)json["heartbeat_ms"]!;
             Moderator = json.Field("moderator") is { } @moderator ? (bool)@moderator : default(bool);
+            Guild = json.Field("guild") is { } @guild ? ((string)@guild)! : default(string?);
             Room = json.Field("room") is { } @room ? new Room(@room) : default(Room?);
             Ticket = json.Field("ticket") is { } @ticket ? new Ticket(@ticket) : default(Ticket?);
             Party = json.Field("party") is { } @party ? new Party(@party) : default(Party?);
@@ -376,6 +381,9 @@ namespace Lobbyd
 
         /// <summary>True if the user may use the <c>mod.*</c> ops.</summary>
         public bool Moderator { get; }
+
+        /// <summary>The id of the user's guild, if they are in one.</summary>
+        public string? Guild { get; }
 
         public Room? Room { get; }
 
@@ -1243,6 +1251,171 @@ namespace Lobbyd
         public string Report { get; }
     }
 
+    /// <summary>A player near the caller.</summary>
+    public sealed class NearbyUser : Received
+    {
+        internal NearbyUser(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Distance = (double)json["distance"]!;
+        }
+
+        public string Id { get; }
+
+        public string Name { get; }
+
+        /// <summary>In the units of <c>radius</c>. On the globe it is right to about a kilometre, and is 0 for many who are very near.</summary>
+        public double Distance { get; }
+    }
+
+    /// <summary>The players near the caller.</summary>
+    public sealed class NearbyUsersReply : Received
+    {
+        internal NearbyUsersReply(JToken json) : base(json)
+        {
+            Users = Wire.ReadList(json["users"]!, item => new NearbyUser(item));
+        }
+
+        /// <summary>Nearest first.</summary>
+        public IReadOnlyList<NearbyUser> Users { get; }
+    }
+
+    /// <summary>A room's listing, with its distance.</summary>
+    public sealed class NearbyRoom : Received
+    {
+        internal NearbyRoom(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Bucket = ((string)json["bucket"]!)!;
+            Name = ((string)json["name"]!)!;
+            Host = json.Field("host") is { } @host ? ((string)@host)! : default(string?);
+            Players = (long)json["players"]!;
+            Capacity = (long)json["capacity"]!;
+            Score = (long)json["score"]!;
+            Created = (long)json["created"]!;
+            HasPassword = (bool)json["has_password"]!;
+            Meta = (JObject)json["meta"]!;
+            State = ((string)json["state"]!)!;
+            SpectatorsFree = json.Field("spectators_free") is { } @spectatorsFree ? (long)@spectatorsFree : default(long?);
+            Distance = (double)json["distance"]!;
+        }
+
+        public string Id { get; }
+
+        /// <summary>The group of rooms that it is listed in, such as <c>ranked</c>.</summary>
+        public string Bucket { get; }
+
+        public string Name { get; }
+
+        /// <summary>The host's user id. Null while a game server's room is empty.</summary>
+        public string? Host { get; }
+
+        /// <summary>How many members it has.</summary>
+        public long Players { get; }
+
+        public long Capacity { get; }
+
+        /// <summary>Its rank in the list, highest first. Fuller rooms and those that changed recently score higher.</summary>
+        public long Score { get; }
+
+        /// <summary>In Unix milliseconds.</summary>
+        public long Created { get; }
+
+        public bool HasPassword { get; }
+
+        /// <summary>The game's own values, such as the map, which filters can search.</summary>
+        public JObject Meta { get; }
+
+        /// <summary>A list shows a room that is <c>starting</c> as <c>playing</c>. One of <c>RoomPhase</c>.</summary>
+        public string State { get; }
+
+        /// <summary>How many seats for spectators are free. Left out if the room has no such seats.</summary>
+        public long? SpectatorsFree { get; }
+
+        /// <summary>In the units of <c>radius</c>. On the globe it is right to about a kilometre.</summary>
+        public double Distance { get; }
+    }
+
+    /// <summary>The rooms near a location.</summary>
+    public sealed class NearbyRoomsReply : Received
+    {
+        internal NearbyRoomsReply(JToken json) : base(json)
+        {
+            Rooms = Wire.ReadList(json["rooms"]!, item => new NearbyRoom(item));
+        }
+
+        /// <summary>Nearest first.</summary>
+        public IReadOnlyList<NearbyRoom> Rooms { get; }
+    }
+
+    /// <summary>A point on the globe (<c>lat</c> and <c>lon</c>), or on one of the game's own maps (<c>map</c>, <c>x</c> and <c>y</c>).</summary>
+    public sealed class ReceivedLocation : Received
+    {
+        internal ReceivedLocation(JToken json) : base(json)
+        {
+            Lat = json.Field("lat") is { } @lat ? (double)@lat : default(double?);
+            Lon = json.Field("lon") is { } @lon ? (double)@lon : default(double?);
+            Map = json.Field("map") is { } @map ? ((string)@map)! : default(string?);
+            X = json.Field("x") is { } @x ? (double)@x : default(double?);
+            Y = json.Field("y") is { } @y ? (double)@y : default(double?);
+        }
+
+        /// <summary>Degrees north, from -90 to 90.</summary>
+        public double? Lat { get; }
+
+        /// <summary>Degrees east, from -180 to 180.</summary>
+        public double? Lon { get; }
+
+        /// <summary>A name that the game chooses. Nothing on one map is near anything on another.</summary>
+        public string? Map { get; }
+
+        /// <summary>In the map's units, within ±10^9.</summary>
+        public double? X { get; }
+
+        /// <summary>In the map's units, within ±10^9.</summary>
+        public double? Y { get; }
+    }
+
+    /// <summary>A place, with its distance.</summary>
+    public sealed class NearbyPlace : Received
+    {
+        internal NearbyPlace(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Location = new ReceivedLocation(json["location"]!);
+            Meta = (JObject)json["meta"]!;
+            Expires = json.Field("expires") is { } @expires ? (long)@expires : default(long?);
+            Distance = (double)json["distance"]!;
+        }
+
+        public string Id { get; }
+
+        /// <summary>Exactly as the backend gave it.</summary>
+        public ReceivedLocation Location { get; }
+
+        /// <summary>The game's own values.</summary>
+        public JObject Meta { get; }
+
+        /// <summary>When it disappears, in Unix milliseconds. Null if it stays.</summary>
+        public long? Expires { get; }
+
+        /// <summary>In the units of <c>radius</c>.</summary>
+        public double Distance { get; }
+    }
+
+    /// <summary>The backend's places near a location.</summary>
+    public sealed class NearbyPlacesReply : Received
+    {
+        internal NearbyPlacesReply(JToken json) : base(json)
+        {
+            Places = Wire.ReadList(json["places"]!, item => new NearbyPlace(item));
+        }
+
+        /// <summary>Nearest first.</summary>
+        public IReadOnlyList<NearbyPlace> Places { get; }
+    }
+
     /// <summary>A day, week, month or season of a leaderboard. Each period has its own ranking.</summary>
     public sealed class BoardPeriod : Received
     {
@@ -1388,6 +1561,59 @@ namespace Lobbyd
         public long? Rank { get; }
 
         public IReadOnlyList<BoardEntry> Entries { get; }
+    }
+
+    /// <summary>A guild's place on a board.</summary>
+    public sealed class GuildStanding : Received
+    {
+        internal GuildStanding(JToken json) : base(json)
+        {
+            Guild = ((string)json["guild"]!)!;
+            Name = json.Field("name") is { } @name ? ((string)@name)! : default(string?);
+            Tag = json.Field("tag") is { } @tag ? ((string)@tag)! : default(string?);
+            Score = (long)json["score"]!;
+            Members = (long)json["members"]!;
+            Rank = (long)json["rank"]!;
+        }
+
+        public string Guild { get; }
+
+        /// <summary>Null for a guild that has been disbanded since the period ended.</summary>
+        public string? Name { get; }
+
+        public string? Tag { get; }
+
+        /// <summary>The sum of its members' scores or, on a board where the lowest wins, the lowest of them.</summary>
+        public long Score { get; }
+
+        /// <summary>How many of its members have a score.</summary>
+        public long Members { get; }
+
+        /// <summary>1 is the best.</summary>
+        public long Rank { get; }
+    }
+
+    /// <summary>A page of the ranking between guilds, best first.</summary>
+    public sealed class GuildStandingsReply : Received
+    {
+        internal GuildStandingsReply(JToken json) : base(json)
+        {
+            Period = ((string)json["period"]!)!;
+            Total = (long)json["total"]!;
+            Entries = Wire.ReadList(json["entries"]!, item => new GuildStanding(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        /// <summary>The period's id.</summary>
+        public string Period { get; }
+
+        /// <summary>How many guilds all pages have together.</summary>
+        public long Total { get; }
+
+        public IReadOnlyList<GuildStanding> Entries { get; }
+
+        /// <summary>The <c>cursor</c> for the next page. Null at the end.</summary>
+        public string? Next { get; }
     }
 
     /// <summary>How many users have a score in a range.</summary>
@@ -1884,11 +2110,15 @@ namespace Lobbyd
         {
             Reward = Wire.ReadMap(json["reward"]!, item => (long)item);
             Rare = (bool)json["rare"]!;
+            Mailed = json.Field("mailed") is { } @mailed ? (bool)@mailed : default(bool);
         }
 
         public IReadOnlyDictionary<string, long> Reward { get; }
 
         public bool Rare { get; }
+
+        /// <summary>True if the prize did not fit, and waits in the caller's mail.</summary>
+        public bool Mailed { get; }
     }
 
     /// <summary>One of a player's pulls.</summary>
@@ -1948,10 +2178,10 @@ namespace Lobbyd
 
         public string Id { get; }
 
-        /// <summary><c>backend</c>, or <c>match</c> or <c>season</c> for a reward that found the player's inventory full. One of <c>LedgerSource</c>.</summary>
+        /// <summary><c>backend</c>, or <c>match</c>, <c>season</c> or <c>draw</c> for a reward that found the player's inventory full. One of <c>LedgerSource</c>.</summary>
         public string Source { get; }
 
-        /// <summary>Unless it is the backend's, this names the match or the board's period, as in <c>season:weekly:week-2027-03-22</c>.</summary>
+        /// <summary>Unless it is the backend's, this names the draw, the match or the board's period, as in <c>season:weekly:week-2027-03-22</c>.</summary>
         public string Text { get; }
 
         /// <summary>Empty if it has none.</summary>
@@ -2045,6 +2275,262 @@ namespace Lobbyd
 
         /// <summary>Its id.</summary>
         public string Trade { get; }
+    }
+
+    /// <summary>A guild.</summary>
+    public sealed class Guild : Received
+    {
+        internal Guild(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Tag = ((string)json["tag"]!)!;
+            Join = ((string)json["join"]!)!;
+            Meta = (JObject)json["meta"]!;
+            Leader = ((string)json["leader"]!)!;
+            Members = (long)json["members"]!;
+            MaxMembers = (long)json["max_members"]!;
+            Created = (long)json["created"]!;
+            Notice = json.Field("notice") is { } @notice ? ((string)@notice)! : default(string?);
+            Applications = json.Field("applications") is { } @applications ? (long)@applications : default(long?);
+        }
+
+        /// <summary>Its chat is the channel <c>guild:&lt;id&gt;</c>.</summary>
+        public string Id { get; }
+
+        public string Name { get; }
+
+        /// <summary>Empty if it has none.</summary>
+        public string Tag { get; }
+
+        /// <summary>One of <c>JoinRule</c>.</summary>
+        public string Join { get; }
+
+        /// <summary>The game's own values, such as an emblem.</summary>
+        public JObject Meta { get; }
+
+        public string Leader { get; }
+
+        /// <summary>How many members it has.</summary>
+        public long Members { get; }
+
+        public long MaxMembers { get; }
+
+        /// <summary>In Unix milliseconds.</summary>
+        public long Created { get; }
+
+        /// <summary>Null for a player who is not a member.</summary>
+        public string? Notice { get; }
+
+        /// <summary>How many players have applied. Null for a player who is not a member.</summary>
+        public long? Applications { get; }
+    }
+
+    /// <summary>A guild after a request.</summary>
+    public sealed class GuildAnswerReply : Received
+    {
+        internal GuildAnswerReply(JToken json) : base(json)
+        {
+            Guild = new Guild(json["guild"]!);
+        }
+
+        public Guild Guild { get; }
+    }
+
+    /// <summary>A guild, and the user's role in it.</summary>
+    public sealed class FoundGuildReply : Received
+    {
+        internal FoundGuildReply(JToken json) : base(json)
+        {
+            Guild = json.Field("guild") is { } @guild ? new Guild(@guild) : default(Guild?);
+            Role = json.Field("role") is { } @role ? ((string)@role)! : default(string?);
+        }
+
+        /// <summary>Null if the user is in no guild, and the request named none.</summary>
+        public Guild? Guild { get; }
+
+        /// <summary>Null unless the user is a member. One of <c>GuildRole</c>.</summary>
+        public string? Role { get; }
+    }
+
+    /// <summary>A page of guilds, in order of name.</summary>
+    public sealed class GuildPageReply : Received
+    {
+        internal GuildPageReply(JToken json) : base(json)
+        {
+            Guilds = Wire.ReadList(json["guilds"]!, item => new Guild(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        public IReadOnlyList<Guild> Guilds { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>What a request to join a guild has led to.</summary>
+    public sealed class GuildJoinedReply : Received
+    {
+        internal GuildJoinedReply(JToken json) : base(json)
+        {
+            State = ((string)json["state"]!)!;
+        }
+
+        /// <summary>One of <c>GuildJoinState</c>.</summary>
+        public string State { get; }
+    }
+
+    /// <summary>An application to a guild, or an invitation from one.</summary>
+    public sealed class GuildRequest : Received
+    {
+        internal GuildRequest(JToken json) : base(json)
+        {
+            Kind = ((string)json["kind"]!)!;
+            Guild = ((string)json["guild"]!)!;
+            GuildName = ((string)json["guild_name"]!)!;
+            User = new User(json["user"]!);
+            Ts = (long)json["ts"]!;
+            Expires = (long)json["expires"]!;
+        }
+
+        /// <summary>One of <c>GuildRequestKind</c>.</summary>
+        public string Kind { get; }
+
+        public string Guild { get; }
+
+        public string GuildName { get; }
+
+        /// <summary>Who would join.</summary>
+        public User User { get; }
+
+        /// <summary>When it was made, in Unix milliseconds.</summary>
+        public long Ts { get; }
+
+        public long Expires { get; }
+    }
+
+    /// <summary>A page of open applications and invitations.</summary>
+    public sealed class GuildRequestPageReply : Received
+    {
+        internal GuildRequestPageReply(JToken json) : base(json)
+        {
+            Requests = Wire.ReadList(json["requests"]!, item => new GuildRequest(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        public IReadOnlyList<GuildRequest> Requests { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>A member of a guild. One who hides from the caller looks offline.</summary>
+    public sealed class GuildMember : Received
+    {
+        internal GuildMember(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+            Role = ((string)json["role"]!)!;
+            Online = (bool)json["online"]!;
+            LastSeen = json.Field("last_seen") is { } @lastSeen ? (long)@lastSeen : default(long?);
+            Room = json.Field("room") is { } @room ? ((string)@room)! : default(string?);
+            Joined = (long)json["joined"]!;
+            MutedUntil = json.Field("muted_until") is { } @mutedUntil ? (long)@mutedUntil : default(long?);
+        }
+
+        public string Id { get; }
+
+        public string Name { get; }
+
+        /// <summary>One of <c>GuildRole</c>.</summary>
+        public string Role { get; }
+
+        public bool Online { get; }
+
+        /// <summary>When they were last online, in Unix milliseconds. Null while they are online, or if that is not known.</summary>
+        public long? LastSeen { get; }
+
+        /// <summary>The id of the room in which they can be joined.</summary>
+        public string? Room { get; }
+
+        /// <summary>When they joined the guild.</summary>
+        public long Joined { get; }
+
+        /// <summary>When an officer's mute ends. It may have passed.</summary>
+        public long? MutedUntil { get; }
+    }
+
+    /// <summary>A page of a guild's members, in order of id.</summary>
+    public sealed class GuildMemberPageReply : Received
+    {
+        internal GuildMemberPageReply(JToken json) : base(json)
+        {
+            Members = Wire.ReadList(json["members"]!, item => new GuildMember(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        public IReadOnlyList<GuildMember> Members { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
+    }
+
+    /// <summary>An entry in a guild's log.</summary>
+    public sealed class GuildLogEntry : Received
+    {
+        internal GuildLogEntry(JToken json) : base(json)
+        {
+            Guild = ((string)json["guild"]!)!;
+            Number = (long)json["number"]!;
+            Ts = (long)json["ts"]!;
+            Action = ((string)json["action"]!)!;
+            By = json.Field("by") is { } @by ? new User(@by) : default(User?);
+            User = json.Field("user") is { } @user ? new User(@user) : default(User?);
+            Role = json.Field("role") is { } @role ? ((string)@role)! : default(string?);
+            Until = json.Field("until") is { } @until ? (long)@until : default(long?);
+            Reason = json.Field("reason") is { } @reason ? ((string)@reason)! : default(string?);
+        }
+
+        public string Guild { get; }
+
+        /// <summary>Counts the guild's entries from 1.</summary>
+        public long Number { get; }
+
+        /// <summary>In Unix milliseconds.</summary>
+        public long Ts { get; }
+
+        /// <summary>One of <c>GuildAction</c>.</summary>
+        public string Action { get; }
+
+        /// <summary>Who did it. Null for the backend, for lobbyd itself, and for a user who has been erased.</summary>
+        public User? By { get; }
+
+        /// <summary>Whom it was done to.</summary>
+        public User? User { get; }
+
+        /// <summary>The new role, for <c>role_set</c>. One of <c>GuildRole</c>.</summary>
+        public string? Role { get; }
+
+        /// <summary>The end of a mute.</summary>
+        public long? Until { get; }
+
+        public string? Reason { get; }
+    }
+
+    /// <summary>A page of a guild's log, newest first.</summary>
+    public sealed class GuildLogPageReply : Received
+    {
+        internal GuildLogPageReply(JToken json) : base(json)
+        {
+            Entries = Wire.ReadList(json["entries"]!, item => new GuildLogEntry(item));
+            Next = json.Field("next") is { } @next ? ((string)@next)! : default(string?);
+        }
+
+        public IReadOnlyList<GuildLogEntry> Entries { get; }
+
+        /// <summary>Null at the end.</summary>
+        public string? Next { get; }
     }
 
     /// <summary>A mute or a ban that is in force.</summary>
@@ -2718,6 +3204,21 @@ namespace Lobbyd
         public string Name { get; }
     }
 
+    /// <summary>The guild to which a user is invited.</summary>
+    public sealed class InvitingGuild : Received
+    {
+        internal InvitingGuild(JToken json) : base(json)
+        {
+            Id = ((string)json["id"]!)!;
+            Name = ((string)json["name"]!)!;
+        }
+
+        /// <summary>The id for <c>guild.join</c>.</summary>
+        public string Id { get; }
+
+        public string Name { get; }
+    }
+
     /// <summary>The next item in the user's inbox, such as an invitation or a notice.</summary>
     public sealed class InboxItemEvent : Received
     {
@@ -2729,6 +3230,7 @@ namespace Lobbyd
             From = json.Field("from") is { } @from ? new User(@from) : default(User?);
             Room = json.Field("room") is { } @room ? new InvitedRoom(@room) : default(InvitedRoom?);
             Party = json.Field("party") is { } @party ? ((string)@party)! : default(string?);
+            Guild = json.Field("guild") is { } @guild ? new InvitingGuild(@guild) : default(InvitingGuild?);
             Expires = json.Field("expires") is { } @expires ? (long)@expires : default(long?);
             Text = json.Field("text") is { } @text ? ((string)@text)! : default(string?);
             Data = json.Field("data") is { } @data ? (JToken)@data : default(JToken?);
@@ -2738,7 +3240,7 @@ namespace Lobbyd
 
         public long Ts { get; }
 
-        /// <summary><c>friend.request</c>, <c>friend.accepted</c>, <c>room.invite</c>, <c>party.invite</c> or <c>notice</c>. Later versions may add more.</summary>
+        /// <summary><c>friend.request</c>, <c>friend.accepted</c>, <c>room.invite</c>, <c>party.invite</c>, <c>guild.invite</c> or <c>notice</c>. Later versions may add more.</summary>
         public string Type { get; }
 
         public User? From { get; }
@@ -2747,6 +3249,8 @@ namespace Lobbyd
 
         /// <summary>The id for <c>party.join</c>.</summary>
         public string? Party { get; }
+
+        public InvitingGuild? Guild { get; }
 
         public long? Expires { get; }
 
@@ -2855,5 +3359,54 @@ namespace Lobbyd
         internal TradeUpdateEvent(JToken json) : base(json)
         {
         }
+    }
+
+    /// <summary>The user has joined a guild, has another role in it, or is no longer in one.</summary>
+    public sealed class GuildUpdateEvent : Received
+    {
+        internal GuildUpdateEvent(JToken json) : base(json)
+        {
+            Guild = json.Field("guild") is { } @guild ? ((string)@guild)! : default(string?);
+            Role = json.Field("role") is { } @role ? ((string)@role)! : default(string?);
+        }
+
+        /// <summary>The guild's id. Null if the user is in none.</summary>
+        public string? Guild { get; }
+
+        /// <summary>One of <c>GuildRole</c>.</summary>
+        public string? Role { get; }
+    }
+
+    /// <summary>The watched guild and its members. Replace your copy with it. Members who do not fit follow at once in <c>guild.delta</c>. It arrives first, and again whenever the user's guild changes.</summary>
+    public sealed class GuildSnapshotEvent : Received
+    {
+        internal GuildSnapshotEvent(JToken json) : base(json)
+        {
+            Guild = json.Field("guild") is { } @guild ? new Guild(@guild) : default(Guild?);
+            Members = Wire.ReadList(json["members"]!, item => new GuildMember(item));
+        }
+
+        /// <summary>Null while the user is in no guild.</summary>
+        public Guild? Guild { get; }
+
+        public IReadOnlyList<GuildMember> Members { get; }
+    }
+
+    /// <summary>The watched guild has changed. Add or replace the members in <c>upsert</c>, and drop the users in <c>remove</c>.</summary>
+    public sealed class GuildDeltaEvent : Received
+    {
+        internal GuildDeltaEvent(JToken json) : base(json)
+        {
+            Guild = json.Field("guild") is { } @guild ? new Guild(@guild) : default(Guild?);
+            Upsert = Wire.ReadList(json["upsert"]!, item => new GuildMember(item));
+            Remove = Wire.ReadList(json["remove"]!, item => ((string)item)!);
+        }
+
+        /// <summary>Null unless the guild itself has changed.</summary>
+        public Guild? Guild { get; }
+
+        public IReadOnlyList<GuildMember> Upsert { get; }
+
+        public IReadOnlyList<string> Remove { get; }
     }
 }

@@ -468,6 +468,40 @@ namespace Lobbyd
         }
     }
 
+    /// <summary>A point on the globe (<c>lat</c> and <c>lon</c>), or on one of the game's own maps (<c>map</c>, <c>x</c> and <c>y</c>).</summary>
+    public sealed class Location
+    {
+        public Location()
+        {
+        }
+
+        /// <summary>Degrees north, from -90 to 90.</summary>
+        public double? Lat { get; set; }
+
+        /// <summary>Degrees east, from -180 to 180.</summary>
+        public double? Lon { get; set; }
+
+        /// <summary>A name that the game chooses. Nothing on one map is near anything on another.</summary>
+        public string? Map { get; set; }
+
+        /// <summary>In the map's units, within ±10^9.</summary>
+        public double? X { get; set; }
+
+        /// <summary>In the map's units, within ±10^9.</summary>
+        public double? Y { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Lat is { } @lat) json["lat"] = @lat;
+            if (Lon is { } @lon) json["lon"] = @lon;
+            if (Map is { } @map) json["map"] = @map;
+            if (X is { } @x) json["x"] = @x;
+            if (Y is { } @y) json["y"] = @y;
+            return json;
+        }
+    }
+
     /// <summary>The fields of <c>room.create</c>.</summary>
     public sealed class RoomCreateRequest
     {
@@ -495,6 +529,9 @@ namespace Lobbyd
 
         public string? Password { get; set; }
 
+        /// <summary>The id of the guild whose members alone can join it, which must be the caller's. The room is in no list.</summary>
+        public string? Guild { get; set; }
+
         /// <summary>The fewest members with whom a match can start. 1 if left out.</summary>
         public long? MinPlayers { get; set; }
 
@@ -506,6 +543,9 @@ namespace Lobbyd
 
         /// <summary>Seats for spectators: 0 if left out, and at most 100 together with the capacity.</summary>
         public long? Spectators { get; set; }
+
+        /// <summary>Where <c>lobby.nearby</c> finds the room. Nobody is shown it, and on the globe it is snapped to about a kilometre.</summary>
+        public Location? Location { get; set; }
 
         /// <summary>Leaves the caller's party behind.</summary>
         public bool? Solo { get; set; }
@@ -522,10 +562,12 @@ namespace Lobbyd
             if (Data is { } @data) json["data"] = @data.DeepClone();
             if (Visibility is { } @visibility) json["visibility"] = @visibility;
             if (Password is { } @password) json["password"] = @password;
+            if (Guild is { } @guild) json["guild"] = @guild;
             if (MinPlayers is { } @minPlayers) json["min_players"] = @minPlayers;
             if (Teams is { } @teams) json["teams"] = Wire.WriteMap(@teams, item => item);
             if (LateJoin is { } @lateJoin) json["late_join"] = @lateJoin;
             if (Spectators is { } @spectators) json["spectators"] = @spectators;
+            if (Location is { } @location) json["location"] = @location.ToJson();
             if (Solo is { } @solo) json["solo"] = @solo;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
@@ -592,6 +634,9 @@ namespace Lobbyd
 
         public string? Password { get; set; }
 
+        /// <summary>The id of the guild whose members alone can join it, which must be the caller's. The room is in no list.</summary>
+        public string? Guild { get; set; }
+
         /// <summary>The fewest members with whom a match can start. 1 if left out.</summary>
         public long? MinPlayers { get; set; }
 
@@ -603,6 +648,9 @@ namespace Lobbyd
 
         /// <summary>Seats for spectators: 0 if left out, and at most 100 together with the capacity.</summary>
         public long? Spectators { get; set; }
+
+        /// <summary>Where <c>lobby.nearby</c> finds the room. Nobody is shown it, and on the globe it is snapped to about a kilometre.</summary>
+        public Location? Location { get; set; }
 
         public string? Nonce { get; set; }
 
@@ -616,10 +664,12 @@ namespace Lobbyd
             if (Data is { } @data) json["data"] = @data.DeepClone();
             if (Visibility is { } @visibility) json["visibility"] = @visibility;
             if (Password is { } @password) json["password"] = @password;
+            if (Guild is { } @guild) json["guild"] = @guild;
             if (MinPlayers is { } @minPlayers) json["min_players"] = @minPlayers;
             if (Teams is { } @teams) json["teams"] = Wire.WriteMap(@teams, item => item);
             if (LateJoin is { } @lateJoin) json["late_join"] = @lateJoin;
             if (Spectators is { } @spectators) json["spectators"] = @spectators;
+            if (Location is { } @location) json["location"] = @location.ToJson();
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }
@@ -728,6 +778,9 @@ namespace Lobbyd
         /// <summary>An empty one clears it.</summary>
         public string? Password { get; set; }
 
+        /// <summary>Where <c>lobby.nearby</c> finds the room. An empty object clears it.</summary>
+        public Location? Location { get; set; }
+
         /// <summary>Refuses the changes unless the room is at this version.</summary>
         public long? IfVersion { get; set; }
 
@@ -746,6 +799,7 @@ namespace Lobbyd
             if (LateJoin is { } @lateJoin) json["late_join"] = @lateJoin;
             if (Spectators is { } @spectators) json["spectators"] = @spectators;
             if (Password is { } @password) json["password"] = @password;
+            if (Location is { } @location) json["location"] = @location.ToJson();
             if (IfVersion is { } @ifVersion) json["if_version"] = @ifVersion;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
@@ -1601,6 +1655,116 @@ namespace Lobbyd
         }
     }
 
+    /// <summary>The fields of <c>location.set</c>.</summary>
+    public sealed class LocationSetRequest
+    {
+        public LocationSetRequest()
+        {
+        }
+
+        public LocationSetRequest(Location @location)
+        {
+            Location = @location;
+        }
+
+        /// <summary>Null or left out to clear it.</summary>
+        public Location? Location { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Location is { } @location) json["location"] = @location.ToJson();
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>user.nearby</c>.</summary>
+    public sealed class UserNearbyRequest
+    {
+        public UserNearbyRequest(double @radius)
+        {
+            Radius = @radius;
+        }
+
+        /// <summary>In metres on the globe, and in its units on a map.</summary>
+        public double Radius { get; set; }
+
+        /// <summary>The most to return: 20 by default, and at most the setting <c>nearby.max_results</c>.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["radius"] = Radius;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>lobby.nearby</c>.</summary>
+    public sealed class LobbyNearbyRequest
+    {
+        public LobbyNearbyRequest(string @bucket, double @radius)
+        {
+            Bucket = @bucket;
+            Radius = @radius;
+        }
+
+        public string Bucket { get; set; }
+
+        public RoomFilter? Filter { get; set; }
+
+        /// <summary>The caller's own location if left out. It is not stored.</summary>
+        public Location? Location { get; set; }
+
+        /// <summary>In metres on the globe, and in its units on a map.</summary>
+        public double Radius { get; set; }
+
+        /// <summary>The most to return: 20 by default, and at most the setting <c>nearby.max_results</c>.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["bucket"] = Bucket;
+            if (Filter is { } @filter) json["filter"] = @filter.ToJson();
+            if (Location is { } @location) json["location"] = @location.ToJson();
+            json["radius"] = Radius;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>place.nearby</c>.</summary>
+    public sealed class PlaceNearbyRequest
+    {
+        public PlaceNearbyRequest(double @radius)
+        {
+            Radius = @radius;
+        }
+
+        /// <summary>The caller's own location if left out. It is not stored.</summary>
+        public Location? Location { get; set; }
+
+        /// <summary>In metres on the globe, and in its units on a map.</summary>
+        public double Radius { get; set; }
+
+        /// <summary>The most to return: 20 by default, and at most the setting <c>nearby.max_results</c>.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Location is { } @location) json["location"] = @location.ToJson();
+            json["radius"] = Radius;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
     /// <summary>The fields of <c>board.submit</c>.</summary>
     public sealed class BoardSubmitRequest
     {
@@ -1639,7 +1803,7 @@ namespace Lobbyd
         /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
         public string? Period { get; set; }
 
-        /// <summary>Ranks only those whose scores name this guild.</summary>
+        /// <summary>Ranks only the members of the guild with this id, or those whose scores the backend gave this label.</summary>
         public string? Guild { get; set; }
 
         /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
@@ -1673,7 +1837,7 @@ namespace Lobbyd
         /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
         public string? Period { get; set; }
 
-        /// <summary>Ranks only those whose scores name this guild.</summary>
+        /// <summary>Ranks only the members of the guild with this id, or those whose scores the backend gave this label.</summary>
         public string? Guild { get; set; }
 
         /// <summary>The caller by default.</summary>
@@ -1723,6 +1887,40 @@ namespace Lobbyd
         }
     }
 
+    /// <summary>The fields of <c>board.guilds</c>.</summary>
+    public sealed class BoardGuildsRequest
+    {
+        public BoardGuildsRequest(string @board)
+        {
+            Board = @board;
+        }
+
+        public string Board { get; set; }
+
+        /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
+        public string? Period { get; set; }
+
+        /// <summary>Gives the page that has this guild in its middle, which is empty if no member has a score.</summary>
+        public string? Around { get; set; }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["board"] = Board;
+            if (Period is { } @period) json["period"] = @period;
+            if (Around is { } @around) json["around"] = @around;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
     /// <summary>The fields of <c>board.count</c>.</summary>
     public sealed class BoardCountRequest
     {
@@ -1736,7 +1934,7 @@ namespace Lobbyd
         /// <summary><c>previous</c>, or a period's id. The current one by default.</summary>
         public string? Period { get; set; }
 
-        /// <summary>Ranks only those whose scores name this guild.</summary>
+        /// <summary>Ranks only the members of the guild with this id, or those whose scores the backend gave this label.</summary>
         public string? Guild { get; set; }
 
         public long? Min { get; set; }
@@ -2361,6 +2559,376 @@ namespace Lobbyd
             var json = new JObject();
             json["trade"] = Trade;
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.create</c>.</summary>
+    public sealed class GuildCreateRequest
+    {
+        public GuildCreateRequest(string @name)
+        {
+            Name = @name;
+        }
+
+        /// <summary>At most 32 characters. It must not look like another guild's.</summary>
+        public string Name { get; set; }
+
+        /// <summary>At most 6 characters.</summary>
+        public string? Tag { get; set; }
+
+        /// <summary>At most 500 characters, which only members see.</summary>
+        public string? Notice { get; set; }
+
+        /// <summary>An object of at most 1 KiB, which everybody sees.</summary>
+        public JObject? Meta { get; set; }
+
+        /// <summary><c>open</c> by default. One of <c>JoinRule</c>.</summary>
+        public string? Join { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["name"] = Name;
+            if (Tag is { } @tag) json["tag"] = @tag;
+            if (Notice is { } @notice) json["notice"] = @notice;
+            if (Meta is { } @meta) json["meta"] = @meta.DeepClone();
+            if (Join is { } @join) json["join"] = @join;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.get</c>.</summary>
+    public sealed class GuildGetRequest
+    {
+        public GuildGetRequest()
+        {
+        }
+
+        /// <summary>The caller's own by default.</summary>
+        public string? Guild { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Guild is { } @guild) json["guild"] = @guild;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.search</c>.</summary>
+    public sealed class GuildSearchRequest
+    {
+        public GuildSearchRequest()
+        {
+        }
+
+        /// <summary>Part of a name, a whole tag or an id, in any letter case. Without it, every guild is listed.</summary>
+        public string? Name { get; set; }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Name is { } @name) json["name"] = @name;
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.join</c>.</summary>
+    public sealed class GuildJoinRequest
+    {
+        public GuildJoinRequest(string @guild)
+        {
+            Guild = @guild;
+        }
+
+        /// <summary>The guild's id.</summary>
+        public string Guild { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["guild"] = Guild;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.withdraw</c>.</summary>
+    public sealed class GuildWithdrawRequest
+    {
+        public GuildWithdrawRequest(string @guild)
+        {
+            Guild = @guild;
+        }
+
+        /// <summary>The guild's id.</summary>
+        public string Guild { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["guild"] = Guild;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.requests</c>.</summary>
+    public sealed class GuildRequestsRequest
+    {
+        public GuildRequestsRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.accept</c>.</summary>
+    public sealed class GuildAcceptRequest
+    {
+        public GuildAcceptRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.decline</c>.</summary>
+    public sealed class GuildDeclineRequest
+    {
+        public GuildDeclineRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.invite</c>.</summary>
+    public sealed class GuildInviteRequest
+    {
+        public GuildInviteRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.members</c>.</summary>
+    public sealed class GuildMembersRequest
+    {
+        public GuildMembersRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.edit</c>.</summary>
+    public sealed class GuildEditRequest
+    {
+        public GuildEditRequest()
+        {
+        }
+
+        public string? Name { get; set; }
+
+        public string? Tag { get; set; }
+
+        /// <summary>The only field that an officer may change.</summary>
+        public string? Notice { get; set; }
+
+        public JObject? Meta { get; set; }
+
+        /// <summary>One of <c>JoinRule</c>.</summary>
+        public string? Join { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Name is { } @name) json["name"] = @name;
+            if (Tag is { } @tag) json["tag"] = @tag;
+            if (Notice is { } @notice) json["notice"] = @notice;
+            if (Meta is { } @meta) json["meta"] = @meta.DeepClone();
+            if (Join is { } @join) json["join"] = @join;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.set_role</c>.</summary>
+    public sealed class GuildSetRoleRequest
+    {
+        public GuildSetRoleRequest(string @user, string @role)
+        {
+            User = @user;
+            Role = @role;
+        }
+
+        public string User { get; set; }
+
+        /// <summary><c>leader</c> hands the guild over, and makes the former leader an officer. One of <c>GuildRole</c>.</summary>
+        public string Role { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            json["role"] = Role;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.kick</c>.</summary>
+    public sealed class GuildKickRequest
+    {
+        public GuildKickRequest(string @user)
+        {
+            User = @user;
+        }
+
+        public string User { get; set; }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            json["user"] = User;
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.leave</c>.</summary>
+    public sealed class GuildLeaveRequest
+    {
+        public GuildLeaveRequest()
+        {
+        }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.disband</c>.</summary>
+    public sealed class GuildDisbandRequest
+    {
+        public GuildDisbandRequest()
+        {
+        }
+
+        public string? Nonce { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Nonce is { } @nonce) json["nonce"] = @nonce;
+            return json;
+        }
+    }
+
+    /// <summary>The fields of <c>guild.log</c>.</summary>
+    public sealed class GuildLogRequest
+    {
+        public GuildLogRequest()
+        {
+        }
+
+        /// <summary>The <c>next</c> of the previous page. Leave it out for the first page.</summary>
+        public string? Cursor { get; set; }
+
+        /// <summary>The most items to return.</summary>
+        public long? Limit { get; set; }
+
+        internal JObject ToJson()
+        {
+            var json = new JObject();
+            if (Cursor is { } @cursor) json["cursor"] = @cursor;
+            if (Limit is { } @limit) json["limit"] = @limit;
             return json;
         }
     }

@@ -20,9 +20,10 @@ namespace Lobbyd
             "friend.watch" => "friend.watch",
             "inbox.watch" => "inbox.watch",
             "board.watch" or "board.unwatch" => "board.watch " + fields["board"],
+            "guild.watch" or "guild.unwatch" => "guild.watch",
             _ => null,
         };
 
-        public static bool Ends(string op) => op is "chat.leave" or "lobby.unwatch" or "board.unwatch";
+        public static bool Ends(string op) => op is "chat.leave" or "lobby.unwatch" or "board.unwatch" or "guild.unwatch";
     }
 }

@@ -1,4 +1,5 @@
 #nullable enable
+using System;
 using Newtonsoft.Json.Linq;
 
 namespace Lobbyd.Internal
@@ -27,6 +28,8 @@ namespace Lobbyd.Internal
             this.dispatcher = dispatcher;
         }
 
+        public event Action<string?>? GuildUpdated;
+
         public void Route(JObject frame)
         {
             // Until its join is accepted, a channel's events belong to an earlier join that has been left.
@@ -42,6 +45,9 @@ namespace Lobbyd.Internal
                 case LobbyDeltaEvent delta: LiveList(delta.Bucket)?.Receive(delta); break;
                 case BoardSnapshotEvent snapshot: LiveBoard(snapshot.Board)?.Receive(snapshot); break;
                 case BoardDeltaEvent delta: LiveBoard(delta.Board)?.Receive(delta); break;
+                case GuildSnapshotEvent snapshot: LiveRoster()?.Receive(snapshot); break;
+                case GuildDeltaEvent delta: LiveRoster()?.Receive(delta); break;
+                case GuildUpdateEvent update: GuildUpdated?.Invoke(update.Guild); break;
                 case ItemUpdateEvent update: subscriptions.Inventory?.Receive(update); break;
                 case RoomStateEvent state: seat.Show(state.Room); break;
                 case RoomLeftEvent left: seat.Leave(left.Room); break;
@@ -62,6 +68,8 @@ namespace Lobbyd.Internal
                 Route(new JObject { ["ev"] = "presence.update", ["user"] = user.Id, ["online"] = user.Online });
             }
         }
+
+        private GuildRoster? LiveRoster() => subscriptions.Roster is { IsLive: true } roster ? roster : null;
 
         private RoomList? LiveList(string bucket) => subscriptions.List(bucket) is { IsLive: true } list ? list : null;
 

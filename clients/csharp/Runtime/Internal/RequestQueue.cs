@@ -35,6 +35,12 @@ namespace Lobbyd.Internal
             requests.Add(request);
         }
 
+        /// <summary>Ahead of all that waits, and with no deadline.</summary>
+        public void AddFirst(Request request) => requests.Insert(0, request);
+
+        /// <summary>The request gets no outcome.</summary>
+        public void Remove(Request request) => requests.Remove(request);
+
         public void Tick(Link? link)
         {
             var now = clock.Now;

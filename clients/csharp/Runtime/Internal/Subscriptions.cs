@@ -20,6 +20,10 @@ namespace Lobbyd.Internal
 
         public event Action<JObject>? PresenceRestored;
 
+        public event Action? RosterClosed;
+
+        public GuildRoster? Roster => byTopic.GetValueOrDefault(GuildRoster.Op) as GuildRoster;
+
         public Inventory? Inventory => byTopic.GetValueOrDefault(Inventory.Op) as Inventory;
 
         public ChatChannel? Channel(string? name) => byTopic.GetValueOrDefault("chat.join " + name) as ChatChannel;
@@ -82,6 +86,7 @@ namespace Lobbyd.Internal
             "chat.join" => new ChatChannel(dispatcher, (string?)request.Fields["channel"] ?? ""),
             "lobby.watch" => new RoomList(dispatcher, (string?)request.Fields["bucket"] ?? ""),
             "board.watch" => new Leaderboard(dispatcher, (string?)request.Fields["board"] ?? ""),
+            GuildRoster.Op => new GuildRoster(dispatcher, Close),
             Inventory.Op => new Inventory(dispatcher, Close),
             _ => new Subscription(dispatcher),
         };
@@ -89,6 +94,11 @@ namespace Lobbyd.Internal
         private void Close(Inventory inventory)
         {
             if (Inventory == inventory) Forget(Inventory.Op);
+        }
+
+        private void Close(GuildRoster roster)
+        {
+            if (Roster == roster) RosterClosed?.Invoke();
         }
 
         private void Forget(string topic)

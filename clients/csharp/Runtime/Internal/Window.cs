@@ -5,7 +5,7 @@ using System.Linq;
 
 namespace Lobbyd.Internal
 {
-    /// <summary>The top of a ranking, as the room list and a board receive it.</summary>
+    /// <summary>Rows that are kept from a snapshot and its deltas.</summary>
     internal static class Window
     {
         /// <summary>The rows after a delta, unsorted.</summary>

@@ -127,8 +127,8 @@ func lobby_trending(options: Dictionary = {}) -> LobbydResult:
 
 
 ## Creates a room, with the caller as its host.
-## Options: `meta`, `data`, `visibility`, `password`, `min_players`, `teams`, `late_join`,
-## `spectators`, `solo`.
+## Options: `meta`, `data`, `visibility`, `password`, `guild`, `min_players`, `teams`, `late_join`,
+## `spectators`, `location`, `solo`.
 func room_create(
 	bucket: String, name: String, capacity: int, options: Dictionary = {}
 ) -> LobbydResult:
@@ -165,7 +165,7 @@ func room_leave(options: Dictionary = {}) -> LobbydResult:
 
 ## Replaces the room's fields that are given. Only the host may.
 ## Options: `room`, `name`, `capacity`, `meta`, `data`, `visibility`, `locked`, `late_join`,
-## `spectators`, `password`, `if_version`.
+## `spectators`, `password`, `location`, `if_version`.
 func room_update(options: Dictionary = {}) -> LobbydResult:
 	return await _request("room.update", {}, true, options)
 
@@ -411,6 +411,33 @@ func inbox_remove(cursor: String) -> LobbydResult:
 	return await _request("inbox.remove", {"cursor": cursor}, true)
 
 
+## Says where the caller is, or clears that. Others can then find the caller, until the caller goes
+## offline. A location on the globe is snapped to about a kilometre.
+## `location` may be null.
+func location_set(location: Variant) -> LobbydResult:
+	return await _request("location.set", {"location": location}, true)
+
+
+## Lists the players nearest to the caller, who must have set a location. It gives distances, and no
+## coordinates.
+## Options: `limit`.
+func user_nearby(radius: float, options: Dictionary = {}) -> LobbydResult:
+	return await _request("user.nearby", {"radius": radius}, false, options)
+
+
+## Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no
+## coordinates.
+## Options: `filter`, `location`, `limit`.
+func lobby_nearby(bucket: String, radius: float, options: Dictionary = {}) -> LobbydResult:
+	return await _request("lobby.nearby", {"bucket": bucket, "radius": radius}, false, options)
+
+
+## Lists the backend's places, such as NPCs and events, that are nearest to a location.
+## Options: `location`, `limit`.
+func place_nearby(radius: float, options: Dictionary = {}) -> LobbydResult:
+	return await _request("place.nearby", {"radius": radius}, false, options)
+
+
 ## Lists the leaderboards, each with its current period.
 func board_list() -> LobbydResult:
 	return await _request("board.list", {}, false)
@@ -437,6 +464,12 @@ func board_around(board: String, options: Dictionary = {}) -> LobbydResult:
 ## Options: `period`, `cursor`, `limit`.
 func board_friends(board: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("board.friends", {"board": board}, false, options)
+
+
+## Ranks the guilds against each other, by their members' scores.
+## Options: `period`, `around`, `cursor`, `limit`.
+func board_guilds(board: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("board.guilds", {"board": board}, false, options)
 
 
 ## Counts a leaderboard's scores from `min` to `max`, both included.
@@ -557,8 +590,8 @@ func draw_odds(draw: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("draw.odds", {"draw": draw}, false, options)
 
 
-## Pays a draw's cost, and gets a random prize. It gives `conflict` unless the caller has room for
-## every prize.
+## Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none
+## of the prizes.
 func draw_pull(draw: String) -> LobbydResult:
 	return await _request("draw.pull", {"draw": draw}, true)
 
@@ -610,8 +643,108 @@ func trade_cancel(trade: String) -> LobbydResult:
 	return await _request("trade.cancel", {"trade": trade}, true)
 
 
+## Creates a guild, with the caller as its leader. It gives `conflict` for a name that is taken.
+## Options: `tag`, `notice`, `meta`, `join`.
+func guild_create(name: String, options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.create", {"name": name}, true, options)
+
+
+## Reads the caller's guild, or any other by its id.
+## Options: `guild`.
+func guild_get(options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.get", {}, false, options)
+
+
+## Finds guilds by name or tag, or lists them all.
+## Options: `name`, `cursor`, `limit`.
+func guild_search(options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.search", {}, false, options)
+
+
+## Joins a guild that is open or has invited the caller, and applies to one that takes applications.
+func guild_join(guild: String) -> LobbydResult:
+	return await _request("guild.join", {"guild": guild}, true)
+
+
+## Withdraws the caller's application to a guild, or turns down its invitation.
+func guild_withdraw(guild: String) -> LobbydResult:
+	return await _request("guild.withdraw", {"guild": guild}, true)
+
+
+## Lists the open applications and invitations: the guild's for an officer, and their own for a
+## player in no guild.
+## Options: `cursor`, `limit`.
+func guild_requests(options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.requests", {}, false, options)
+
+
+## Makes an applicant a member. For officers.
+func guild_accept(user: String) -> LobbydResult:
+	return await _request("guild.accept", {"user": user}, true)
+
+
+## Turns down an application, or withdraws an invitation. For officers.
+func guild_decline(user: String) -> LobbydResult:
+	return await _request("guild.decline", {"user": user}, true)
+
+
+## Lets a user join the caller's guild, and puts an invitation in their inbox. For officers.
+func guild_invite(user: String) -> LobbydResult:
+	return await _request("guild.invite", {"user": user}, true)
+
+
+## Lists the members of the caller's guild.
+## Options: `cursor`, `limit`.
+func guild_members(options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.members", {}, false, options)
+
+
+## Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and
+## `guild.delta`. The watch follows the caller from one guild to the next.
+func guild_watch() -> LobbydResult:
+	return await _request("guild.watch", {}, false)
+
+
+## Unsubscribes from the caller's guild.
+func guild_unwatch() -> LobbydResult:
+	return await _request("guild.unwatch", {}, false)
+
+
+## Changes the caller's guild. An officer may change the notice, and the leader everything.
+## Options: `name`, `tag`, `notice`, `meta`, `join`.
+func guild_edit(options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.edit", {}, true, options)
+
+
+## Gives a member a role. For the leader.
+func guild_set_role(user: String, role: Variant) -> LobbydResult:
+	return await _request("guild.set_role", {"user": user, "role": role}, true)
+
+
+## Removes a member whose role is below the caller's. For a day, only an invitation lets them back.
+func guild_kick(user: String) -> LobbydResult:
+	return await _request("guild.kick", {"user": user}, true)
+
+
+## Leaves the caller's guild. A leader's role goes to another member, and a guild without members
+## ends.
+func guild_leave() -> LobbydResult:
+	return await _request("guild.leave", {}, true)
+
+
+## Ends the caller's guild. For the leader.
+func guild_disband() -> LobbydResult:
+	return await _request("guild.disband", {}, true)
+
+
+## Reads who did what in the caller's guild, newest first.
+## Options: `cursor`, `limit`.
+func guild_log(options: Dictionary = {}) -> LobbydResult:
+	return await _request("guild.log", {}, false, options)
+
+
 ## Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators
-## only.
+## only, except that a guild's officers may delete, mute and unmute in its channel.
 ## Options: `reason`.
 func mod_delete(channel: String, target: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("mod.delete", {"channel": channel, "target": target}, true, options)

@@ -5,6 +5,8 @@ extends Node
 signal state_changed(state: State)
 ## [member user] is now somebody else: a guest has linked an account, or has lost their session.
 signal user_replaced
+## Gives the new [member guild_id].
+signal guild_changed(id: String)
 ## The server has turned the player away for good, and the client is closed.
 signal refused(error: LobbydError)
 ## What has no caller to go to: an attempt to connect, a token or a restored join or watch has
@@ -16,6 +18,7 @@ signal event_received(event: Dictionary)
 enum State { CLOSED, CONNECTING, ONLINE, RECONNECTING }
 
 const Connection := preload("internal/connection.gd")
+const LastLocation := preload("internal/last_location.gd")
 const Link := preload("internal/link.gd")
 const Outbox := preload("internal/outbox.gd")
 const Request := preload("internal/request.gd")
@@ -43,6 +46,8 @@ var user: Dictionary = {}
 var is_moderator := false
 ## Pass it to [method connect_as_guest] in a later run, to be the same guest. Keep it secret.
 var session := ""
+## The id of the player's guild, whose chat is the channel `guild:<id>`. Empty if there is none.
+var guild_id := ""
 var seat := LobbydSeat.new()
 ## The party that the player is in.
 var party := LobbydMembership.new(["id"])
@@ -58,6 +63,7 @@ var clock := LobbydClock.new()
 var _connection: Connection
 var _outbox := Outbox.new()
 var _subscriptions := Subscriptions.new()
+var _last_location := LastLocation.new()
 var _results := Results.new()
 var _was_closed := false
 
@@ -68,6 +74,8 @@ func _init() -> void:
 	_subscriptions.presence_renewed.connect(_on_presence_renewed)
 	_subscriptions.renewal_refused.connect(_report)
 	_subscriptions.renewal_needed.connect(_on_renewal_needed)
+	_subscriptions.roster_closed.connect(_subscribe.bind("guild.unwatch", {}))
+	_last_location.renewal_refused.connect(_report)
 	seat.changed.connect(shared._enter)
 
 
@@ -106,6 +114,7 @@ func close() -> void:
 	state = State.CLOSED
 	_use_link(null)
 	_subscriptions.clear()
+	_last_location.clear()
 	var abandoned := _outbox
 	_outbox = Outbox.new()
 	abandoned.suspend()
@@ -113,6 +122,7 @@ func close() -> void:
 	party._clear()
 	entry._clear()
 	seat._clear()
+	_show_guild(null)
 	# Unless a handler has connected again.
 	if not _connection:
 		clock._close()
@@ -148,6 +158,11 @@ func watch_inventory() -> LobbydInventory:
 	return _subscribe("item.list", {})
 
 
+## Keeps the player's guild and its members. Until it is closed, this gives the same object.
+func watch_guild() -> LobbydGuildRoster:
+	return _subscribe("guild.watch", {})
+
+
 func _subscribe(op: String, fields: Dictionary) -> LobbydSubscription:
 	var request := Request.new(op, fields)
 	var subscription := _subscriptions.track(request)
@@ -171,6 +186,8 @@ func _request(
 	if op == "account.link" and _connection:
 		_connection.expect_link(request.fields.token, later_tokens)
 		request.finished.connect(_on_link_finished.bind(request.fields.token))
+	if op == LastLocation.OP:
+		_last_location.track(request)
 	if op == "shared.set":
 		shared._track(request, _outbox.has("room.leave"))
 	_submit(request)
@@ -228,6 +245,13 @@ func _enter(next: State) -> void:
 		state_changed.emit(state)
 
 
+func _show_guild(id: Variant) -> void:
+	var next: String = id if id else ""
+	if guild_id != next:
+		guild_id = next
+		guild_changed.emit(guild_id)
+
+
 func _on_welcomed(welcome: Dictionary) -> void:
 	var connection := _connection
 	var is_replaced: bool = user.id != welcome.user.id if user else _is_new_session(welcome)
@@ -242,16 +266,21 @@ func _on_welcomed(welcome: Dictionary) -> void:
 	# A handler of any of these steps may close the client.
 	if is_replaced and _subscriptions.inventory():
 		_subscriptions.inventory()._clear()
+	if is_replaced and _subscriptions.roster():
+		_subscriptions.roster()._clear()
 	var was_leaving := _outbox.has_tried("room.leave") or _outbox.has_tried("queue.join")
 	var party_reason := _why_ended("party.leave")
 	var entry_reason := "matched" if _is_matched(welcome) else _why_ended("queue.leave")
 	if connection == _connection:
-		_outbox.resume(connection.link, _subscriptions.renewals())
+		var renewals := _subscriptions.renewals() + _last_location.renewals(is_replaced)
+		_outbox.resume(connection.link, renewals)
 		party._welcome(welcome.get("party"), party_reason)
 	if connection == _connection:
 		entry._welcome(welcome.get("entry"), entry_reason)
 	if connection == _connection:
 		seat._welcome(welcome, was_leaving)
+	if connection == _connection:
+		_show_guild(welcome.get("guild"))
 	if connection == _connection and is_replaced:
 		user_replaced.emit()
 	if connection == _connection:
@@ -281,6 +310,8 @@ func _on_event(event: Dictionary) -> void:
 	match event.ev:
 		"shared.update":
 			shared._receive(event)
+		"guild.update":
+			_show_guild(event.guild)
 		"party.state":
 			party._show(event.party)
 		"party.left" when event.party == party.current.get("id"):

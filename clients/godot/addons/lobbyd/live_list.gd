@@ -1,6 +1,6 @@
 class_name LobbydLiveList
 extends LobbydSubscription
-## The top of a ranking, kept from a snapshot and its deltas.
+## Sorted rows, such as the top of a ranking, kept from a snapshot and its deltas.
 
 signal changed(rows: Array[Dictionary])
 

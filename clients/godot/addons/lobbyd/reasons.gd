@@ -39,7 +39,8 @@ const FILTERED_WORD := "filtered_word"
 const YOURSELF := "yourself"
 ## The server's settings leave this feature off.
 const FEATURE_OFF := "feature_off"
-## The connection sends requests too fast, or the user asks for past matches or rewards too fast.
+## The connection sends requests too fast, or the user asks for past matches, rewards or guilds too
+## fast.
 const TOO_MANY_REQUESTS := "too_many_requests"
 ## The user has too many connections.
 const TOO_MANY_CONNECTIONS := "too_many_connections"
@@ -49,7 +50,7 @@ const TOO_MANY_GUESTS := "too_many_guests"
 const TOO_MANY_WATCHES := "too_many_watches"
 ## The request names more users than one reply can hold.
 const TOO_MANY_USERS := "too_many_users"
-## The user's searches have looked through too many rooms, or for too many users.
+## The user's searches have looked through too many rooms, or for too many users, or came too fast.
 const TOO_MANY_SEARCHES := "too_many_searches"
 ## Too many codes or passwords were wrong.
 const TOO_MANY_GUESSES := "too_many_guesses"
@@ -133,7 +134,7 @@ const NO_ROOM_FITS := "no_room_fits"
 const PASSWORD_NEEDED := "password_needed"
 ## The password is wrong.
 const WRONG_PASSWORD := "wrong_password"
-## The caller was kicked from the room.
+## The caller was kicked from the room, or lately from the guild.
 const KICKED := "kicked"
 ## The room is locked.
 const ROOM_LOCKED := "room_locked"
@@ -310,6 +311,30 @@ const TRADE_CLOSED := "trade_closed"
 const TRADE_UNMET := "trade_unmet"
 ## The caller has too many open offers.
 const TOO_MANY_TRADES := "too_many_trades"
+## There is no such guild.
+const NO_SUCH_GUILD := "no_such_guild"
+## Another guild has this name, or one that looks like it.
+const GUILD_NAME_TAKEN := "guild_name_taken"
+## The caller is in a guild already.
+const IN_GUILD := "in_guild"
+## The other user is in a guild already.
+const USER_IN_GUILD := "user_in_guild"
+## The caller is in no guild, or not in the one that the room is for.
+const NOT_IN_GUILD := "not_in_guild"
+## The other user, or the party's member `user`, is not in the guild.
+const USER_NOT_IN_GUILD := "user_not_in_guild"
+## The guild has `guilds.max_members` members.
+const GUILD_FULL := "guild_full"
+## The guild takes only those whom it has invited.
+const NOT_INVITED := "not_invited"
+## The caller's role in the guild does not allow this.
+const GUILD_ROLE_TOO_LOW := "guild_role_too_low"
+## The leader keeps their role until another member gets it.
+const GUILD_NEEDS_LEADER := "guild_needs_leader"
+## There is no such application or invitation, or it has expired.
+const NO_SUCH_GUILD_REQUEST := "no_such_guild_request"
+## The caller or the guild has too many open applications or invitations.
+const TOO_MANY_GUILD_REQUESTS := "too_many_guild_requests"
 ## The message is the backend's, and cannot be reported.
 const GAME_MESSAGE := "game_message"
 ## Too many reports await a moderator.
@@ -324,6 +349,14 @@ const TOO_MANY_MUTES := "too_many_mutes"
 const WOULD_SHORTEN := "would_shorten"
 ## The ban cannot cover an address: the user is not a guest, or their address is not known.
 const NO_ADDRESS := "no_address"
+## The search starts at the caller's location, and they have not set one.
+const NO_LOCATION := "no_location"
+## The user has set their location too often in the last minute.
+const TOO_MANY_LOCATIONS := "too_many_locations"
+## No place has that id.
+const NO_SUCH_PLACE := "no_such_place"
+## The backend has as many places as the settings allow.
+const TOO_MANY_PLACES := "too_many_places"
 ## The API has no such route, or the route has no such method.
 const NO_SUCH_ROUTE := "no_such_route"
 ## The first request with this `Idempotency-Key` is still in progress.

@@ -13,7 +13,7 @@ var channel_lane := ""
 var subscription: LobbydSubscription
 ## Unix seconds, since ticks may stand still while a device sleeps and a nonce runs out.
 var deadline := INF
-## Restores a subscription, and is good for one socket only.
+## Restores a subscription or a location, and is good for one socket only.
 var is_renewal := false
 
 var is_sent := false

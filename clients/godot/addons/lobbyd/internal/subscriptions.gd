@@ -6,6 +6,7 @@ signal presence_renewed(users: Array)
 signal renewal_refused(error: LobbydError)
 ## A channel has missed events, which joining from its cursor brings again.
 signal renewal_needed(renewal: Request)
+signal roster_closed
 
 const Request := preload("request.gd")
 const Topics := preload("topics.gd")
@@ -27,6 +28,10 @@ func find(op: String, fields: Dictionary) -> LobbydSubscription:
 
 func inventory() -> LobbydInventory:
 	return find("item.list", {})
+
+
+func roster() -> LobbydGuildRoster:
+	return find("guild.watch", {})
 
 
 ## Null for a request that ends a subscription.
@@ -95,6 +100,8 @@ func _create(op: String) -> LobbydSubscription:
 			return LobbydRoomList.new()
 		"board.watch":
 			return LobbydLeaderboard.new()
+		"guild.watch":
+			return LobbydGuildRoster.new(_close_roster)
 		"item.list":
 			return LobbydInventory.new(_close_inventory)
 	return LobbydSubscription.new()
@@ -103,6 +110,11 @@ func _create(op: String) -> LobbydSubscription:
 func _close_inventory(closed: LobbydInventory) -> void:
 	if closed == inventory():
 		_forget(key_of("item.list", {}))
+
+
+func _close_roster(closed: LobbydGuildRoster) -> void:
+	if closed == roster():
+		roster_closed.emit()
 
 
 func _renewal(key: String) -> Request:

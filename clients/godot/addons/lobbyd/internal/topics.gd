@@ -9,10 +9,12 @@ const SUBJECTS: Dictionary[String, String] = {
 	"friend.watch": "",
 	"inbox.watch": "",
 	"board.watch": "board",
+	"guild.watch": "",
 }
 ## Each op that ends a subscription, with the op that began it.
 const UNDOES: Dictionary[String, String] = {
 	"chat.leave": "chat.join",
 	"lobby.unwatch": "lobby.watch",
 	"board.unwatch": "board.watch",
+	"guild.unwatch": "guild.watch",
 }
