@@ -7,7 +7,7 @@ const FILE_TIMEOUT_MS = 300_000;
 const MAX_SEARCH_PAGES = 20;
 
 /** @typedef {string | number | null} Cursor */
-/** @typedef {(method: "POST" | "DELETE", route: string, body?: object) => Promise<any>} Write */
+/** @typedef {(method: "POST" | "PUT" | "PATCH" | "DELETE", route: string, body?: object) => Promise<any>} Write */
 
 export class ApiError extends Error {
   /** @type {string | undefined} The API's name for the cause. */

@@ -9,11 +9,13 @@ import { activityView } from "./views/activity.js";
 import { viewWithItems } from "./views/catalog.js";
 import { codesView } from "./views/codes.js";
 import { economyView } from "./views/economy.js";
+import { guildsView } from "./views/guilds.js";
 import { logView } from "./views/log.js";
 import { mailView } from "./views/mail.js";
 import { matchesView } from "./views/matches.js";
 import { noticeView } from "./views/notice.js";
 import { overview } from "./views/overview.js";
+import { placesView } from "./views/places.js";
 import { playersView } from "./views/players.js";
 import { reportsView } from "./views/reports.js";
 import { roomsView } from "./views/rooms.js";
@@ -46,6 +48,8 @@ export function shell(api, signal, signOut) {
     section("rooms", "Rooms", roomsView(api)),
     section("matches", "Matches", matchesView(api)),
     section("players", "Players", playersView(api)),
+    section("guilds", "Guilds", guildsView(api)),
+    section("places", "Places", placesView(api)),
     section("economy", "Economy", viewWithItems(api, "economy", economyView)),
     section("codes", "Codes", viewWithItems(api, "codes", codesView)),
     section("mail", "Mail", viewWithItems(api, "mail", mailView)),

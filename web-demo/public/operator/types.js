@@ -199,6 +199,52 @@
  */
 
 /**
+ * @typedef {"leader" | "officer" | "member"} GuildRole
+ *
+ * @typedef {object} Guild
+ * @property {string} id
+ * @property {string} name
+ * @property {string} tag
+ * @property {"open" | "apply" | "invite"} join
+ * @property {object} meta
+ * @property {string} leader
+ * @property {number} members
+ * @property {number} max_members
+ * @property {number} created
+ * @property {string} notice
+ * @property {number} applications
+ *
+ * @typedef {object} GuildMember
+ * @property {string} id
+ * @property {string} name
+ * @property {GuildRole} role
+ * @property {boolean} online
+ * @property {number | null} last_seen
+ * @property {string | null} room
+ * @property {number} joined
+ * @property {number | null} muted_until
+ *
+ * @typedef {object} GuildLogEntry
+ * @property {number} number
+ * @property {number} ts
+ * @property {string} action
+ * @property {User | null} by
+ * @property {User | null} user
+ * @property {GuildRole | null} role
+ * @property {number | null} until
+ * @property {string | null} reason
+ *
+ * @typedef {{ lat: number, lon: number } | { map: string, x: number, y: number }} Point
+ *
+ * @typedef {object} GamePlace
+ * @property {string} id
+ * @property {Point} location
+ * @property {object} meta
+ * @property {number | null} expires
+ * @property {number} [distance] From where a search began.
+ */
+
+/**
  * @typedef {object} View One entry of the navigation.
  * @property {HTMLElement} root
  * @property {(subject: string, query: URLSearchParams) => HTMLElement | void} [open] Takes what

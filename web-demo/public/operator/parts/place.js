@@ -2,8 +2,9 @@
 /** @import { Api } from "../api.js" */
 /** @import { Room, User } from "../types.js" */
 /** @import { Child } from "../../shared/dom.js" */
+import { el } from "../../shared/dom.js";
 import { nullIf, path } from "../api.js";
-import { code, roomLink, userLink } from "./labels.js";
+import { code, hashOf, roomLink, userLink } from "./labels.js";
 
 /**
  * @typedef {object} Place
@@ -64,6 +65,9 @@ export function drawPlace({ channel, room, between }) {
     return team ? [`team ${team} of `, ...whole] : whole;
   }
   if (channel.startsWith("party:")) return ["a party’s chat"];
+  if (channel.startsWith("guild:")) {
+    return [el("a", { href: hashOf("guilds", channel.slice("guild:".length)) }, "a guild’s chat")];
+  }
   if (!channel.startsWith("dm:")) return [code(channel)];
   const [one, other] = between ?? [];
   if (!one || !other) return ["whispers with one player"];

@@ -14,10 +14,13 @@ export function searchForm(label, verb, hashFor) {
   const root = el("form", { class: "search", role: "search" }, field(label, input), submit);
   root.addEventListener("submit", (event) => {
     event.preventDefault();
-    const hash = hashFor(input.value.trim());
-    // The same text searches again.
-    if (hash === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));
-    else location.hash = hash;
+    goTo(hashFor(input.value.trim()));
   });
   return { root, input };
+}
+
+/** @param {string} hash The one on show is opened again, so that the same search runs again. */
+export function goTo(hash) {
+  if (hash === location.hash) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = hash;
 }

@@ -2,8 +2,7 @@
 /** @import { Api, Cursor } from "../api.js" */
 /** @import { IconName } from "../parts/icons.js" */
 /** @import { CatalogItem, View } from "../types.js" */
-import { el } from "../../shared/dom.js";
-import { asApiError } from "../api.js";
+import { featureView } from "../parts/feature.js";
 import { blank } from "../parts/panel.js";
 
 const OFF =
@@ -20,7 +19,7 @@ export async function readItemNames(api) {
 }
 
 /**
- * A view that is built once the items are known. Until then it says what is missing.
+ * A view that is built once the items are known.
  *
  * @param {Api} api
  * @param {IconName} picture
@@ -28,39 +27,6 @@ export async function readItemNames(api) {
  * @returns {View}
  */
 export function viewWithItems(api, picture, build) {
-  /** @type {View | undefined} */
-  let view;
-  /** @type {Parameters<NonNullable<View["open"]>>} */
-  let address = ["", new URLSearchParams()];
-  const standIn = el("div", { class: "panel" }, el("p", { class: "blank" }, "Loading…"));
-  const root = el("div", {}, standIn);
-
-  async function start() {
-    try {
-      const items = await readItemNames(api);
-      if (view) return;
-      view = build(api, items);
-      root.replaceChildren(view.root);
-      view.open?.(...address);
-    } catch (error) {
-      const { reason, message } = asApiError(error);
-      const instead =
-        reason === "feature_off"
-          ? blank(picture, "Items are off", OFF)
-          : blank("trouble", "Could not load this", message);
-      if (instead.textContent !== standIn.textContent) standIn.replaceChildren(instead);
-    }
-  }
-
-  return {
-    root,
-    open(...opened) {
-      address = opened;
-      return view?.open?.(...opened);
-    },
-    async refresh() {
-      if (!view) await start();
-      await view?.refresh?.();
-    },
-  };
+  const read = () => readItemNames(api);
+  return featureView(blank(picture, "Items are off", OFF), read, (items) => build(api, items));
 }

@@ -14,6 +14,7 @@ import { linksPanel } from "./links.js";
 import { askToBan, askToMute, readStanding } from "./moderate.js";
 import { pastMatchesPanel } from "./past-matches.js";
 import { penaltiesPanel } from "./penalties.js";
+import { playerGuildPanel } from "./player-guild.js";
 import { ratingsPanel } from "./ratings.js";
 import { sanctionRows, sanctionTable } from "./sanctions.js";
 import { savesPanel } from "./saves.js";
@@ -54,6 +55,7 @@ export function playerPage(api, id) {
   const { root: main, heading } = panel("", warning, ...parts);
   const panels = [
     penaltiesPanel,
+    playerGuildPanel,
     ratingsPanel,
     linksPanel,
     itemPanels,
