@@ -1,5 +1,7 @@
 """Adjusts the requests that schemathesis generates."""
 
+import os
+
 import schemathesis
 
 LARGEST_BATCH = 1_000_000
@@ -8,8 +10,38 @@ LARGEST_TESTED_BATCH = 100
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
-    """Shrinks a valid batch of codes, since the export of a million takes too long. An invalid count stays."""
     if case.operation.label == "POST /api/v1/codes" and isinstance(case.body, dict):
-        count = case.body.get("count")
-        if isinstance(count, int | float) and LARGEST_TESTED_BATCH < count <= LARGEST_BATCH and count % 1 == 0:
-            case.body["count"] = LARGEST_TESTED_BATCH
+        shrink_batch(case.body)
+    if case.meta is None or not case.meta.generation.mode.is_positive:
+        return
+    # The stateful phase follows the ids in answers.
+    if case.operation.path.startswith("/api/v1/guilds/") and case.meta.phase.name != "stateful":
+        use_existing_guild(case)
+    if case.operation.label == "PUT /api/v1/places/{id}":
+        complete_location(case.body["location"])
+    if case.operation.label == "GET /api/v1/nearby/places":
+        complete_location(case.query)
+
+
+def shrink_batch(body):
+    """The export of a million codes takes too long. An invalid count stays."""
+    count = body.get("count")
+    if isinstance(count, int | float) and LARGEST_TESTED_BATCH < count <= LARGEST_BATCH and count % 1 == 0:
+        body["count"] = LARGEST_TESTED_BATCH
+
+
+def use_existing_guild(case):
+    """Not for disbanding, which would leave the other routes without it."""
+    if case.operation.label != "DELETE /api/v1/guilds/{id}":
+        case.path_parameters["id"] = os.environ["GUILD"]
+    if "/mutes/" in case.operation.path:
+        case.path_parameters["user"] = os.environ["GUILD_LEADER"]
+
+
+def complete_location(fields):
+    """The schema has five optional fields, and few of their combinations are a location."""
+    needed, others = (("lat", "lon"), ("map", "x", "y")) if fields.get("map") is None else (("x", "y"), ("lat", "lon"))
+    for name in needed:
+        fields[name] = fields.get(name) or 0
+    for name in others:
+        fields.pop(name, None)
