@@ -69,13 +69,14 @@ class Player(contextlib.ExitStack):
         self.socket = self.enter_context(connect(url, proxy=None, compression=None, max_queue=None))
         self.call("hello", token=token(user))
 
-    def call(self, op: str, **fields: object) -> None:
+    def call(self, op: str, **fields: object) -> Any:
         """Passes over the events that come before the reply."""
         self.socket.send(compact({"id": 1, "op": op, **fields}))
         while "ev" in (reply := json.loads(self.socket.recv(60))):
             pass
         if "ok" not in reply:
             raise RuntimeError(f"{op}: {reply}")
+        return reply["ok"]
 
     def await_events(self, name: str, count: int) -> None:
         while count:
