@@ -136,6 +136,8 @@ test("a phone has rewards only if the game has items", async ({ arrive, cluster,
   await ana.reconnectTo(east);
   await expect(ana.frames).toContainText("feature_off");
   await expect(rewards.opener).toBeHidden();
+  // Nor has this game guilds or locations.
+  await expect(ana.page.locator("#guild-tab[hidden], #open-nearby[hidden]")).toHaveCount(2);
 
   const node = await cluster.startNode(`
     database.url = "sqlite://lobbyd.db"
