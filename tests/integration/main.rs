@@ -39,6 +39,7 @@ mod example_backend;
 mod failover;
 mod friends;
 mod guests;
+mod guilds;
 mod host_powers;
 mod hosted_redis;
 mod idempotency;

@@ -3,7 +3,7 @@
 mod checkins;
 mod codes;
 mod draws;
-mod game;
+pub mod game;
 mod grants;
 mod ledger;
 mod mail;

@@ -1,0 +1,13 @@
+//! Guilds that players run themselves.
+
+mod backend;
+mod boards;
+mod chat;
+mod game;
+mod membership;
+mod outages;
+mod personal_data;
+mod races;
+mod rooms;
+mod roster;
+mod succession;
