@@ -10,7 +10,8 @@ use crate::{
 const LEADERLESS: &str = "SELECT guild_id FROM guilds g \
     WHERE NOT EXISTS (SELECT 1 FROM guild_members m WHERE m.guild_id = g.guild_id AND role = 'leader')";
 const YOUNGER_NAMESAKES: &str = "SELECT guild_id, name FROM guilds g WHERE EXISTS (SELECT 1 FROM guilds o \
-    WHERE o.lower_key = g.lower_key AND (o.created_at, o.guild_id) < (g.created_at, g.guild_id))";
+    WHERE (o.lower_key IN (g.lower_key, g.written_key) OR o.written_key IN (g.lower_key, g.written_key)) \
+    AND (o.created_at, o.guild_id) < (g.created_at, g.guild_id))";
 
 /// With a space and these, a name is still within its limit.
 const KEPT_CHARACTERS: usize = 25;
