@@ -6,6 +6,7 @@ import {
   FOUNDED,
   GUILD_SETTINGS,
   ITEM_SETTINGS,
+  NEARBY_SETTINGS,
   SEARCHED,
   SHOPPED,
   WAITING,
@@ -98,7 +99,7 @@ export default {
   },
 
   async "the README's examples play a match, queue, shop, found a guild and search nearby"(world) {
-    await world.addDatabase(ITEM_SETTINGS + GUILD_SETTINGS);
+    await world.addDatabase(ITEM_SETTINGS + GUILD_SETTINGS + NEARBY_SETTINGS);
     const [quickStart, ...later] = examples;
     const code = quickStart + later.join("await lobby.room_leave()\n").replace(/^(?=.)/gm, "\t");
 

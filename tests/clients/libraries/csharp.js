@@ -9,6 +9,7 @@ import {
   FOUNDED,
   GUILD_SETTINGS,
   ITEM_SETTINGS,
+  NEARBY_SETTINGS,
   REGION_URL,
   regionUrl,
   SEARCHED,
@@ -78,7 +79,7 @@ export default {
     async "the README's examples play a match, queue, shop, found a guild and search nearby"(
       world,
     ) {
-      await world.addDatabase(ITEM_SETTINGS + GUILD_SETTINGS);
+      await world.addDatabase(ITEM_SETTINGS + GUILD_SETTINGS + NEARBY_SETTINGS);
       const url = socketUrl(world.node);
       const game = world.launch(program("QuickStart", url, regionUrl(url)));
 

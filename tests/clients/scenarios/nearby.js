@@ -1,6 +1,7 @@
 /** @import { Entry } from "../support/journal.js" */
 /** @import { Scenario } from "../support/world.js" */
 import assert from "node:assert/strict";
+import { NEARBY_SETTINGS } from "../support/examples.js";
 import { BUCKET } from "../support/world.js";
 
 /** @param {number} x */
@@ -12,6 +13,7 @@ const distances = (found) => found.map(({ name, id, distance }) => `${name ?? id
 /** @type {Record<string, Scenario>} */
 export default {
   async "the last location outlives a socket, until it is cleared or the user changes"(world) {
+    await world.addDatabase(NEARBY_SETTINGS);
     const tap = await world.tap();
     const [ana, bo] = await Promise.all([world.player(), world.peer()]);
     const radius = 100;

@@ -5,7 +5,7 @@
 import { Cluster } from "../../browser/support/cluster.js";
 import { Network } from "../../browser/support/network.js";
 import { untilReady } from "../../browser/support/ready.js";
-import { ARENA_SETTINGS, NEARBY_SETTINGS } from "./examples.js";
+import { ARENA_SETTINGS } from "./examples.js";
 import { Game } from "./game.js";
 import { Peer, socketUrl } from "./peer.js";
 import { Player } from "./player.js";
@@ -23,8 +23,7 @@ const SETTINGS = `
   parties.enabled = true
   queues.${QUEUE}.teams = { red = 2, blue = 2 }
   boards.${BOARD}.keep = "best"
-  ${ARENA_SETTINGS}
-  ${NEARBY_SETTINGS}`;
+  ${ARENA_SETTINGS}`;
 
 /** One scenario's own Redis, node and players. */
 export class World {
