@@ -1227,7 +1227,7 @@ var Methods = class extends Emitter {
     odds: this.#method("draw.odds"),
     /** Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes. */
     pull: this.#method("draw.pull"),
-    /** Lists the caller's pulls of a draw, newest first. */
+    /** Lists the caller's last 5,000 pulls of a draw, newest first. */
     history: this.#method("draw.history"),
   };
   code = {

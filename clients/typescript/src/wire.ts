@@ -852,7 +852,7 @@ export interface Ops {
     };
     reply: Pulled;
   };
-  /** Lists the caller's pulls of a draw, newest first. */
+  /** Lists the caller's last 5,000 pulls of a draw, newest first. */
   "draw.history": {
     fields: {
       /** The draw's name in the settings. */

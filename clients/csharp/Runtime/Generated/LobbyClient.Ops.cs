@@ -403,7 +403,7 @@ namespace Lobbyd
         public Task<PulledReply> DrawPullAsync(DrawPullRequest request) =>
             Call("draw.pull", request.ToJson(), changes: true, reply => new PulledReply(reply));
 
-        /// <summary><c>draw.history</c>: Lists the caller's pulls of a draw, newest first.</summary>
+        /// <summary><c>draw.history</c>: Lists the caller's last 5,000 pulls of a draw, newest first.</summary>
         public Task<PullPageReply> DrawHistoryAsync(DrawHistoryRequest request) =>
             Call("draw.history", request.ToJson(), changes: false, reply => new PullPageReply(reply));
 

@@ -596,7 +596,7 @@ func draw_pull(draw: String) -> LobbydResult:
 	return await _request("draw.pull", {"draw": draw}, true)
 
 
-## Lists the caller's pulls of a draw, newest first.
+## Lists the caller's last 5,000 pulls of a draw, newest first.
 ## Options: `cursor`, `limit`.
 func draw_history(draw: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("draw.history", {"draw": draw}, false, options)
