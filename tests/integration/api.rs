@@ -221,7 +221,10 @@ async fn the_document_describes_the_data_of_each_kind_of_webhook_event() {
     assert_eq!(types["Event"]["properties"]["data"], reference("EventData"));
     assert_eq!(
         types["EventData"]["anyOf"],
-        json!(["RoomChange", "FinalStandings", "DueJob", "UserLinked", "QueuePenalized", "LedgerEvent"].map(reference))
+        json!(
+            ["RoomChange", "FinalStandings", "DueJob", "UserLinked", "QueuePenalized", "LedgerEvent", "GuildChange"]
+                .map(reference)
+        )
     );
 }
 

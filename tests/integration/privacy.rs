@@ -16,6 +16,8 @@ const SETTINGS: &str = "
 [ratings.arena]
 [nearby]
 enabled = true
+[guilds]
+enabled = true
 [cards.level]
 max = 99
 [queues.duel]
@@ -52,6 +54,7 @@ const NOT_FOUND: Outcome = Refused("not_found");
 /// The op, its fields, and what comes of it for the blocked player and for the stranger. Bo sends them in this order.
 /// Ana has joined the world's channel and written there, has a score and saves, hosts a public room, and leads an
 /// open party that has a code. She has items and mail, and has offered Bo a trade. She and her room have a location.
+/// She is a member of Cy's guild.
 #[rustfmt::skip]
 const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("hello", r#"{"guest":"Bo"}"#, Refused("conflict"), Refused("conflict")),
@@ -189,6 +192,27 @@ const OPS: &[(&str, &str, Outcome, Outcome)] = &[
     ("trade.accept", r#"{"trade":"$her_trade"}"#, FORBIDDEN, Silent),
     ("trade.cancel", r#"{"trade":"$her_trade"}"#, Silent, Refused("conflict")),
 
+    ("guild.watch", "{}", Silent, Silent),
+    ("guild.search", "{}", Silent, Silent),
+    ("guild.get", r#"{"guild":"$guild"}"#, Silent, Silent),
+    ("guild.withdraw", r#"{"guild":"$guild"}"#, NOT_FOUND, NOT_FOUND),
+    ("guild.create", r#"{"name":"His"}"#, Silent, Silent),
+    ("guild.edit", r#"{"notice":"From Bo"}"#, Silent, Silent),
+    ("guild.invite", r#"{"user":"$ana"}"#, FORBIDDEN, Refused("conflict")),
+    ("guild.requests", "{}", Silent, Silent),
+    ("guild.accept", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
+    ("guild.decline", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
+    ("guild.set_role", r#"{"user":"$ana","role":"officer"}"#, NOT_FOUND, NOT_FOUND),
+    ("guild.kick", r#"{"user":"$ana"}"#, NOT_FOUND, NOT_FOUND),
+    ("guild.disband", "{}", Silent, Silent),
+    ("guild.leave", "{}", NOT_FOUND, NOT_FOUND),
+    ("guild.unwatch", "{}", Silent, Silent),
+    ("guild.join", r#"{"guild":"$guild"}"#, Silent, Silent),
+    ("guild.watch", "{}", Silent, Silent),
+    ("guild.members", "{}", Named, Named),
+    ("guild.log", "{}", Named, Named),
+    ("board.guilds", r#"{"board":"wins"}"#, Silent, Silent),
+
     ("mod.delete", "{}", FORBIDDEN, FORBIDDEN),
     ("mod.mute", r#"{"user":"$ana"}"#, FORBIDDEN, FORBIDDEN),
     ("mod.unmute", r#"{"user":"$ana"}"#, FORBIDDEN, FORBIDDEN),
@@ -245,6 +269,9 @@ const EVENTS: &[(&str, Outcome, Outcome)] = &[
     ("mail.update", Impersonal, Impersonal),
     ("quest.update", Impersonal, Impersonal),
     ("trade.update", Silent, Silent),
+    ("guild.update", Silent, Silent),
+    ("guild.snapshot", Named, Named),
+    ("guild.delta", Named, Named),
 ];
 
 #[tokio::test]
@@ -318,6 +345,8 @@ impl Story {
         node.api(&format!("POST /users/{ANA}/items"), json!({"add": {"gold": 1}})).await.ok();
         let mail = node.api("POST /mail", json!({"user": ANA, "text": HER_STATUS})).await.ok();
         let trade = ana.ok("trade.offer", json!({"user": "bo", "give": {"gold": 1}})).await;
+        let guild = cy.ok("guild.create", json!({"name": "Owls"})).await["guild"]["id"].take();
+        ana.ok("guild.join", json!({"guild": guild})).await;
         stack.database().comes_to_have(3, "users").await;
         let opened = json!({"open": true, "code": true});
         let placeholders = vec![
@@ -329,6 +358,7 @@ impl Story {
             ("$her_item", notice["cursor"].as_str().unwrap().into()),
             ("$her_mail", mail["mail"].as_str().unwrap().into()),
             ("$her_trade", trade["trade"].as_str().unwrap().into()),
+            ("$guild", guild.as_str().unwrap().into()),
             ("$room", ana.create_room(here).await),
             ("$code", ana.room_code().await),
             ("$party", ana.lead(&mut []).await),
@@ -377,6 +407,8 @@ impl Story {
     async fn let_the_others_act(&mut self) -> Vec<Value> {
         let Self { ana, bo, cy, node, dm, .. } = self;
         let mut taken = vec![bo.expect_event("board.snapshot").await, bo.expect_event("lobby.snapshot").await];
+        taken.push(bo.expect("the roster", |event| event["ev"] == "guild.snapshot" && names_her(event)).await);
+        cy.ok("guild.set_role", json!({"user": ANA, "role": "officer"})).await;
         for channel in [WORLD, dm] {
             ana.request("chat.signal", json!({"channel": channel, "type": "typing"})).await;
         }

@@ -21,6 +21,7 @@ struct World {
     others: Vec<Client>,
     channels: Vec<String>,
     rooms: Vec<String>,
+    guild: Value,
     /// Requests that were made with their route as the `Idempotency-Key`.
     keyed: Vec<(String, Value)>,
     /// A match that she has left, and its room.
@@ -31,7 +32,7 @@ struct World {
 async fn start_node(stack: &Stack, hook: &Webhook, settings: &str) -> Node {
     let adjust = |launch| {
         let launch = hook.attach(launch).set("api.webhook_attempts", "1").set("activity.enabled", "true");
-        launch.set("limits.new_rooms_per_minute", "1000").set("nearby.enabled", "true")
+        launch.set("limits.new_rooms_per_minute", "1000").set("nearby.enabled", "true").set("guilds.enabled", "true")
     };
     stack.nodes_with_parties(settings, adjust).await.0
 }
@@ -60,11 +61,18 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     }
     node.api("PUT /users/ana/groups/dwarves", Value::Null).await.ok();
     node.api("PUT /ratings/arena/users/ana", json!({"rating": 1700})).await.ok();
+    let mut guild = json!("g_0");
     if engine.is_some() {
         ana.ok("save.put", json!({"key": "zq7", "value": "save zq7", "public": true, "nonce": "n"})).await;
         node.api("POST /users/ana/items", json!({"add": {"gold": 1}, "reason": "grant zq7"})).await.ok();
         node.api("POST /mail", json!({"user": "ana", "text": "mail zq7"})).await.ok();
         ana.ok("trade.offer", json!({"user": "bo", "give": {"gold": 1}})).await;
+        guild = ana.ok("guild.create", json!({"name": "Owls", "notice": "notice zq7"})).await["guild"]["id"].take();
+        bo.ok("guild.join", json!({"guild": guild})).await;
+        ana.send(&format!("guild:{}", guild.as_str().unwrap()), "text zq7").await;
+        ana.toward("guild.invite", "ed").await;
+        let mute = format!("PUT /guilds/{}/mutes/ana", guild.as_str().unwrap());
+        node.api(&mute, json!({"reason": "zq7 shouts"})).await.ok();
     }
 
     // A match that goes on without her, in a room that she named.
@@ -134,15 +142,15 @@ async fn a_full_life(engine: Option<Engine>) -> World {
     ana.leave_room().await;
 
     // Three rooms were made. One started, was assigned and ended, and another started, finished and ended.
-    // With a database, her ledger has an entry too.
-    let events = 9 + usize::from(engine.is_some());
+    // With a database, her ledger has an entry too, and her guild's log four.
+    let events = 9 + 5 * usize::from(engine.is_some());
     for _ in 0..events {
         hook.next().await.answer(500);
     }
     let have_failed = async || node.api_get("/webhooks/failed").await["events"][events - 1].is_object();
     eventually("the events have failed", have_failed).await;
     let (others, rooms) = (vec![cy, di, ed, flo], vec![lasting, played.clone()]);
-    World { stack, node, _ana: ana, bo, others, channels, rooms, keyed, unfinished: (played, started), hook }
+    World { stack, node, _ana: ana, bo, others, channels, rooms, guild, keyed, unfinished: (played, started), hook }
 }
 
 impl World {
@@ -151,6 +159,7 @@ impl World {
         match field {
             "channel" => self.channels.iter().map(|channel| json!(channel)).collect(),
             "id" if route.starts_with("/rooms") => self.rooms.iter().map(|room| json!(room)).collect(),
+            "id" if route.starts_with("/guilds") => vec![self.guild.clone()],
             "user" | "id" => vec![json!("ana"), json!("bo"), json!("cy"), json!("flo")],
             "users" => vec![json!(["ana"])],
             "name" => vec![json!(NAME), json!("ana")],
@@ -271,14 +280,17 @@ on_both_engines!(after_an_erasure_no_table_has_the_users_name_or_words);
 
 async fn after_an_erasure_no_table_has_the_users_name_or_words(engine: Engine) {
     let mut world = a_full_life(Some(engine)).await;
-    let expected = ["users", "user_settings", "sanctions", "scores", "saves", "ledger", "mail"];
+    let expected = ["users", "user_settings", "sanctions", "scores", "saves", "ledger", "mail", "guilds", "guild_log"];
     let expected = BTreeSet::from(expected.map(String::from));
     eventually("the database has it all", async || {
         tables_with_the_mark(world.stack.database()).await.is_superset(&expected)
     })
     .await;
     let before = world.where_she_shows().await;
-    for source in ["/users/{id}/saves/{key}", "/users/{id}/ledger", "/users/{id}/mail", "trade.list"] {
+    let of_guilds = ["guild.get", "guild.members", "guild.log", "/guilds/{id}/log", "ed's inbox"];
+    for source in
+        ["/users/{id}/saves/{key}", "/users/{id}/ledger", "/users/{id}/mail", "trade.list"].into_iter().chain(of_guilds)
+    {
         assert!(before.contains(source), "{source}");
     }
 
@@ -286,6 +298,8 @@ async fn after_an_erasure_no_table_has_the_users_name_or_words(engine: Engine) {
 
     assert_eq!(tables_with_the_mark(world.stack.database()).await, BTreeSet::new());
     assert_eq!(world.stack.database().count("ratings").await, 0);
+    let said_in_guild = world.bo.whole_history(&format!("guild:{}", world.guild.as_str().unwrap()), 50).await;
+    assert_eq!(said_in_guild[0]["deleted"], true);
     assert_eq!(world.where_she_shows().await, BTreeSet::new());
 }
 
