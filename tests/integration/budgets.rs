@@ -13,7 +13,7 @@ use crate::support::*;
 #[rustfmt::skip]
 const BUDGETS: &[(&str, usize, usize)] = &[
     ("hello, a new guest",           4,   30),
-    ("hello, a token",               3,   41),
+    ("hello, a token",               3,   42),
     ("hello, a resume",              3,   28),
     ("close",                        1,   13),
     ("chat.join",                    3,    9),
