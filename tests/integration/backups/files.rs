@@ -33,7 +33,8 @@ async fn a_backup_has_every_table_and_column_of_the_schema(engine: Engine) {
     let text = File::of(&stack).await.text();
 
     let lines = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let mut tables = vec!["identity".to_owned(), "journal".to_owned()];
+    // A restore makes these anew.
+    let mut tables = ["identity", "journal", "item_flows", "item_flows_position"].map(String::from).to_vec();
     for heading in lines.filter(|line| line["table"].is_string()) {
         let table = heading["table"].as_str().unwrap();
         let mut columns: Vec<String> = serde_json::from_value(heading["columns"].clone()).unwrap();

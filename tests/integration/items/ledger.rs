@@ -83,7 +83,7 @@ async fn check_finds_a_count_that_the_ledger_does_not_explain(game: &Game) {
 #[tokio::test]
 async fn events_wait_in_the_database_while_too_many_wait_in_redis() {
     const GRANTS: usize = 900;
-    let game = Game::new(Engine::Sqlite, "api.webhook_backlog = 1").await;
+    let game = Game::new(Engine::Sqlite, "[api]\nwebhook_backlog = 1").await;
     let (silent, mut back) = (Webhook::start().await, Webhook::start().await);
     let mut node = silent.attach(game.serve()).ready().await;
     let users = Vec::from_iter((0..GRANTS / 20).map(|number| format!("user-{number}")));
