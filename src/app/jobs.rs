@@ -14,7 +14,7 @@ use crate::{
         accounts::{ApplyRename, ReviewGuest},
         guilds::PostGuildChanges,
         items::PostEntries,
-        rewards::CountEvents,
+        rewards::{CountEvents, EraseInSteps},
     },
     jobs::{JobHandlers, Outcome},
     protocol::Result,
@@ -55,6 +55,10 @@ pub fn start(context: &Context, features: &Arc<Features>) {
         features.items.register_jobs(&mut outbox);
         outbox
             .on(features.clone(), |features, job: CountEvents| async move { features.rewards.count_events(job).await });
+        outbox.on(
+            features.rewards.clone(),
+            |rewards, job: EraseInSteps| async move { rewards.erase_in_steps(job).await },
+        );
         outbox.on(features.clone(), |features, job: PostEntries| async move { post_entries(&features, job).await });
     }
     if context.has_guilds() {

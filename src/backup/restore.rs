@@ -15,7 +15,7 @@ use super::{
 use crate::{
     clock,
     database::{Connection, Engine, values},
-    features::{guilds::repair_guilds, items::reset_flows},
+    features::{guilds::repair_guilds, items::reset_flows, rewards::join_shared_codes},
     recorder::{IDENTITY, Identity, PARTITIONS},
 };
 
@@ -74,6 +74,7 @@ pub async fn restore(
             restored.erased = clashes::mark_erased(&mut transaction, restored.taken_at).await?;
             restored.renamed = merge::resolve_clashes(store, &mut transaction, options.prefix.as_ref(), report).await?;
             restored.rows = merge::add_rows(store, &mut transaction, &mut backup, restored.renamed > 0).await?;
+            join_shared_codes(&mut transaction, clock::unix_ms()).await?;
         }
     }
     reset_flows(&mut transaction).await?;

@@ -383,7 +383,7 @@ ops! {
         = rewards.draw_odds(reader().await?, draw, paging).await?,
     /// Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes.
     "draw.pull" changes (draw: rewards::OfDraw) -> rewards::Pulled = rewards.pull(me, draw, nonce()?).await?,
-    /// Lists the caller's pulls of a draw, newest first.
+    /// Lists the caller's last 5,000 pulls of a draw, newest first.
     "draw.history" (draw: rewards::OfDraw, paging: Paging) -> rewards::PullPage
         = rewards.draw_history(reader().await?, draw, paging).await?,
     /// Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used.

@@ -16,7 +16,7 @@ mod webhook;
 
 pub use flows::reset_flows;
 pub use ledger::unbalanced_counts;
-pub use personal_data::{drop_items, erase_items_until, move_items, owns_items};
+pub use personal_data::{drop_items, erase_items_until, is_ledger_long, move_items, owns_items, shorten_ledger};
 pub use sender::ItemEvent;
 pub use service::Items;
 pub use tables::{ITEMS, LEDGER};

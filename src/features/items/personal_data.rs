@@ -5,18 +5,20 @@ use std::time::Duration;
 use super::{
     ledger::{read_entries, read_inventory},
     service::Items,
+    tables::LEDGER,
     transaction::{Grant, ItemTransaction},
     types::{Entry, Source},
 };
 use crate::{
     config::Amounts,
-    database::{Connection, values},
+    database::{Connection, Database, values},
     personal_data::Export,
     protocol::{Result, UserId},
 };
 
 /// So that every entry is of a size that a page of the ledger can hold.
 const ITEMS_PER_ENTRY: usize = 100;
+const LONG_LEDGER_ROWS: u64 = 5000;
 const EXPORT_DEADLINE: Duration = Duration::from_secs(15);
 
 const ERASE_ENTRIES: &str = "DELETE FROM ledger WHERE user_id = $1 AND created_at <= $2";
@@ -36,6 +38,19 @@ impl Export for Items {
         let inventory = read_inventory(&mut snapshot, user).await?;
         Ok((inventory.items, read_entries(&mut snapshot, user, u64::MAX, u64::MAX).await?))
     }
+}
+
+/// Whether erasing the ledger in one transaction would hold up other writers, or miss its deadline.
+pub async fn is_ledger_long(connection: &mut Connection, user: &UserId, until_ms: u64) -> Result<bool> {
+    let query = "SELECT number FROM ledger WHERE user_id = $1 AND created_at <= $2 LIMIT 1 OFFSET $3";
+    Ok(!connection.fetch::<(i64,)>(query, values![user, until_ms, LONG_LEDGER_ROWS]).await?.is_empty())
+}
+
+/// Erases all but the last entry in short transactions. [`erase_items_until`] must follow, and needs that entry.
+pub async fn shorten_ledger(database: &Database, user: &UserId, until_ms: u64) -> Result<()> {
+    let last = "SELECT number FROM ledger WHERE user_id = $1 AND created_at <= $2 ORDER BY number DESC LIMIT 1";
+    let Some((last,)) = database.fetch::<(i64,)>(last, values![user, until_ms]).await?.pop() else { return Ok(()) };
+    database.delete_where(&LEDGER, "user_id = $1 AND number < $2", values![user, last]).await
 }
 
 /// Spares the entries of a user who has signed up again since, and counts their items anew from those.

@@ -23,7 +23,9 @@ pub use draws::{DrawList, DrawOdds, OfDraw, PullPage, Pulled};
 pub use mail::{MailPage, MailSent, NewMail, OfMail};
 pub use own_events::{CountEvents, MatchPlayer, count_friends, count_matches, counts_friends};
 pub use payouts::{MatchGrant, MatchGrants};
-pub use personal_data::{ExportedRewards, drop_progress, erase_rewards_until, move_rewards, owns_progress};
+pub use personal_data::{
+    EraseInSteps, ExportedRewards, drop_progress, erase_rewards_until, join_shared_codes, move_rewards, owns_progress,
+};
 pub use quests::{OfQuest, Progress, QuestPage};
 pub use service::{Rewarded, Rewards};
 pub use shop::{Purchase, ShopPage};

@@ -1,7 +1,7 @@
 //! Export, erasure and linking of what rewards hold of a user. Each change needs the user's lock.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 
 use super::{
@@ -9,11 +9,13 @@ use super::{
 };
 use crate::{
     database::{Connection, values},
-    features::items::{ItemTransaction, drop_items, erase_items_until, move_items, owns_items},
+    features::items::{
+        ItemTransaction, drop_items, erase_items_until, is_ledger_long, move_items, owns_items, shorten_ledger,
+    },
     personal_data::{Erase, Export},
     protocol::{Result, UserId},
     session::Topic,
-    write_through::lock_users,
+    write_through::{OutboxJob, enqueue_shared, lock_users},
 };
 
 /// With their items, these are a player's progress, of which a link keeps only one side.
@@ -101,9 +103,27 @@ impl Erase for Rewards {
         if self.context.database.is_none() {
             return Ok(());
         }
-        let mut transaction = self.context.database()?.begin().await?;
-        lock_users(&mut transaction, &[user]).await?;
-        erase_rewards_until(&mut transaction, user, u64::MAX).await?;
+        self.erase_in_steps(EraseInSteps(user.clone(), u64::MAX)).await
+    }
+}
+
+/// Erases a user, up to a time, whose ledger is too long for the transaction that recorded their erasure.
+#[derive(Serialize, Deserialize)]
+pub struct EraseInSteps(UserId, u64);
+
+impl OutboxJob for EraseInSteps {
+    const KIND: &'static str = "ledger_erasure";
+}
+
+impl Rewards {
+    pub async fn erase_in_steps(&self, EraseInSteps(user, until_ms): EraseInSteps) -> Result<()> {
+        let database = self.context.database()?;
+        if is_ledger_long(&mut database.connect().await?, &user, until_ms).await? {
+            shorten_ledger(database, &user, until_ms).await?;
+        }
+        let mut transaction = database.begin().await?;
+        lock_users(&mut transaction, &[&user]).await?;
+        erase_rewards_until(&mut transaction, &user, until_ms).await?;
         transaction.commit().await
     }
 }
@@ -121,6 +141,9 @@ pub async fn erase_rewards_until(transaction: &mut Connection, user: &UserId, un
     ];
     const ERASE_AS_FRIEND: &str = "DELETE FROM claims WHERE kind = 'friend' AND subject = $1 AND claimed_at <= $2";
 
+    if is_ledger_long(transaction, user, until_ms).await? {
+        return enqueue_shared(transaction, &EraseInSteps(user.clone(), until_ms)).await;
+    }
     erase_items_until(transaction, user, until_ms).await?;
     for statement in ERASE {
         transaction.execute(statement, values![user, until_ms]).await?;
@@ -135,6 +158,16 @@ pub async fn owns_progress(transaction: &mut ItemTransaction<'_>, user: &UserId)
 }
 
 pub async fn drop_progress(transaction: &mut ItemTransaction<'_>, user: &UserId) -> Result<()> {
+    const PRIZES: &str = "DELETE FROM mail WHERE user_id = $1 AND source = 'draw'";
+    const GIFTS_TO_ALL: &str = "DELETE FROM claims WHERE user_id = $1 \
+        AND (kind = 'code' OR kind = 'mail' AND subject IN (SELECT mail_id FROM mail WHERE mail.user_id = ''))";
+
+    // A mailed prize was paid for with the items that go.
+    transaction.execute(PRIZES, values![user]).await?;
+    // A player who claimed a gift on a new device, before signing in, would otherwise never get it.
+    if user.is_guest() {
+        transaction.execute(GIFTS_TO_ALL, values![user]).await?;
+    }
     for table in PROGRESS_TABLES {
         transaction.execute(AssertSqlSafe(format!("DELETE FROM {table} WHERE user_id = $1")), values![user]).await?;
     }
@@ -170,4 +203,15 @@ pub async fn move_rewards(transaction: &mut ItemTransaction<'_>, guest: &UserId,
         transaction.announce(Some(&partner), Topic::Trades);
     }
     Ok(())
+}
+
+/// After a merge of two databases that both have a shared code in force, a use of either counts for both.
+pub async fn join_shared_codes(transaction: &mut Connection, now_ms: u64) -> Result<()> {
+    const COPY: &str = "INSERT INTO claims (user_id, kind, subject, claimed_at) \
+        SELECT user_id, kind, other.batch_id, claimed_at FROM code_batches used \
+        JOIN code_batches other ON other.lookup = used.lookup AND other.batch_id <> used.batch_id \
+        JOIN claims ON kind = 'code' AND subject = used.batch_id \
+        WHERE used.withdrawn_at IS NULL AND other.withdrawn_at IS NULL \
+        AND COALESCE(used.expires_at, $1) >= $1 AND COALESCE(other.expires_at, $1) >= $1 ON CONFLICT DO NOTHING";
+    transaction.execute(COPY, values![now_ms]).await.map(drop)
 }

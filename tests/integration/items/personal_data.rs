@@ -18,6 +18,9 @@ stock = 99
 [draws.chest]
 cost = { gold = 2 }
 prizes = [{ weight = 1, reward = { potion = 1 } }]
+[draws.flask]
+cost = {}
+prizes = [{ weight = 1000000, reward = { potion = 9 } }, { weight = 0.001, reward = {} }]
 ";
 
 on_both_engines!(items_and_rewards_follow_their_player);
@@ -29,6 +32,8 @@ async fn items_and_rewards_follow_their_player(engine: Engine) {
 
     an_account_gets_all_that_its_guest_had(&node, &gift).await;
     keep_says_whose_items_stay(&node, &gift).await;
+    a_discarded_guest_leaves_the_gifts_and_takes_its_prizes_along(&node, &gift).await;
+    a_long_ledger_is_erased_in_steps(&game, &node).await;
     an_erasure_leaves_only_used_codes(&game, &node).await;
     a_backup_takes_it_all_to_the_other_engine(&game, node).await;
 }
@@ -105,6 +110,39 @@ async fn keep_says_whose_items_stay(node: &Node, gift: &Value) {
     }
 }
 
+async fn a_discarded_guest_leaves_the_gifts_and_takes_its_prizes_along(node: &Node, gift: &Value) {
+    let (mut gil, request) =
+        (node.guest("Gil").await, merged(json!({"code": "welcome", "draw": "flask"}), gift.clone()));
+    for op in ["code.redeem", "mail.claim", "draw.pull", "draw.pull"] {
+        gil.ok(op, request.clone()).await;
+    }
+    grant(node, "cy", json!({"gold": 5})).await;
+
+    guest::link(node, &mut gil, "cy", json!({"keep": "token"})).await;
+
+    let mut cy = node.user("cy").await;
+    assert_eq!(column(&cy.ok("mail.list", json!({})).await["mail"], "text"), json!(["Welcome"]));
+    for op in ["code.redeem", "mail.claim"] {
+        cy.ok(op, request.clone()).await;
+    }
+    assert_eq!(items(node, "cy").await, json!({"gold": 7}));
+}
+
+async fn a_long_ledger_is_erased_in_steps(game: &Game, node: &Node) {
+    const SEED: &str = "INSERT INTO ledger (user_id, number, item, gained, spent, entry_id, source, created_at) \
+        WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 6000) \
+        SELECT 'hoarder', n, 'gold', 1, 1, '0' || n, 'backend', 1 FROM numbers";
+    grant(node, "hoarder", json!({"gold": 1})).await;
+    game.database().run(SEED).await;
+
+    node.api("DELETE /users/hoarder", Value::Null).await.ok();
+
+    for table in ["ledger", "items"] {
+        assert_eq!(game.database().count(&format!("{table} WHERE user_id = 'hoarder'")).await, 0);
+    }
+    game.database().comes_to_have(0, "outbox WHERE kind = 'ledger_erasure'").await;
+}
+
 async fn an_erasure_leaves_only_used_codes(game: &Game, node: &Node) {
     let (database, as_guest) = (game.database(), guest::export(node, "ana").await["guests"][0].take());
     let made = post(node, "/codes", json!({"count": 1, "reward": {"gold": 1}})).await;
@@ -143,4 +181,26 @@ async fn a_backup_takes_it_all_to_the_other_engine(game: &Game, mut node: Node) 
     assert_eq!(player.ok("shop.list", json!({})).await["offers"][0]["stock"], 94);
     assert_eq!(outcome(&mut player, "code.redeem", json!({"code": "welcome"})).await, "conflict already_claimed");
     assert_eq!(outcome(&mut player, "code.redeem", json!({"code": printed})).await, "ok");
+}
+
+on_both_engines!(a_shared_code_that_two_merged_servers_had_pays_once);
+
+async fn a_shared_code_that_two_merged_servers_had_pays_once(engine: Engine) {
+    let (welcome, folder) = (json!({"code": "welcome"}), tempfile::TempDir::new().unwrap());
+    let file = folder.path().join("backup.jsonl").display().to_string();
+    let ((stays, node), (goes, mut other)) =
+        tokio::join!(Game::with_node(engine, ""), Game::with_node(Engine::Sqlite, ""));
+    for (node, user) in [(&node, "ana"), (&other, "bo")] {
+        post(node, "/codes", merged(welcome.clone(), json!({"reward": {"gold": 1}}))).await;
+        node.user(user).await.ok("code.redeem", welcome.clone()).await;
+    }
+    other.terminate().await;
+
+    goes.stack.command(&["backup", &file]).output().await;
+    stays.stack.command(&["restore", &file]).output().await;
+
+    for user in ["ana", "bo"] {
+        let claims = format!("claims WHERE kind = 'code' AND user_id = '{user}'");
+        assert_eq!(stays.database().count(&claims).await, 2);
+    }
 }

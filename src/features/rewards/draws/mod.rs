@@ -25,6 +25,9 @@ use crate::{
 
 const PULLS: &str = "SELECT draw, number, reward, since_rare, pulled_at FROM draw_pulls \
     WHERE user_id = $1 AND draw = $2 AND number < $3 ORDER BY number DESC LIMIT $4";
+const FORGET: &str = "DELETE FROM draw_pulls WHERE user_id = $1 AND draw = $2 AND number <= $3";
+/// Of each draw, so that a link or an erasure can take them all in one transaction. The ledger has the older ones.
+const KEPT_PULLS: u64 = 5000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct OfDraw {
@@ -155,6 +158,9 @@ impl Rewards {
         let since_rare = if prize.rare { 0 } else { since_rare + 1 };
         let row = values![player, &**name, pulls + 1, to_json(&prize.reward), since_rare, transaction.now_ms];
         transaction.upsert(&DRAW_PULLS, &[row]).await?;
+        if pulls >= KEPT_PULLS {
+            transaction.execute(FORGET, values![player, &**name, pulls + 1 - KEPT_PULLS]).await?;
+        }
         let pulled = transaction.commit(Pulled { reward: prize.reward.clone(), rare: prize.rare, mailed }).await?;
         self.context.metrics.rewards_mailed.inc_by(mailed.into());
         Ok(pulled)
