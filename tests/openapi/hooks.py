@@ -6,14 +6,21 @@ import schemathesis
 
 LARGEST_BATCH = 1_000_000
 LARGEST_TESTED_BATCH = 100
+GUILD, GUILD_LEADER = os.environ["GUILD"], os.environ["GUILD_LEADER"]
+ENDS_GUILD = ("/api/v1/guilds/{id}", "/api/v1/guilds/{id}/members/{user}")
 
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
     if case.operation.label == "POST /api/v1/codes" and isinstance(case.body, dict):
         shrink_batch(case.body)
-    if case.meta is None or not case.meta.generation.mode.is_positive:
-        return
+    if case.meta is not None and case.meta.generation.mode.is_positive:
+        make_acceptable(case)
+    if case.method.upper() == "DELETE" and case.operation.path in ENDS_GUILD:
+        spare_guild(case.path_parameters)
+
+
+def make_acceptable(case):
     # The stateful phase follows the ids in answers.
     if case.operation.path.startswith("/api/v1/guilds/") and case.meta.phase.name != "stateful":
         use_existing_guild(case)
@@ -30,12 +37,17 @@ def shrink_batch(body):
         body["count"] = LARGEST_TESTED_BATCH
 
 
+def spare_guild(path):
+    """Schemathesis learns ids from answers, and would end the guild that the other routes need."""
+    if path.get("id") == GUILD and path.get("user", GUILD_LEADER) == GUILD_LEADER:
+        path["id"] = "another-guild"
+
+
 def use_existing_guild(case):
-    """Not for disbanding, which would leave the other routes without it."""
     if case.operation.label != "DELETE /api/v1/guilds/{id}":
-        case.path_parameters["id"] = os.environ["GUILD"]
+        case.path_parameters["id"] = GUILD
     if "/mutes/" in case.operation.path:
-        case.path_parameters["user"] = os.environ["GUILD_LEADER"]
+        case.path_parameters["user"] = GUILD_LEADER
 
 
 def complete_location(fields):
