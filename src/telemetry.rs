@@ -220,7 +220,11 @@ impl Metrics {
             ),
             rewards_mailed: metric!("rewards_mailed", "Rewards that went by mail because an inventory had no room"),
             wrong_codes: metric!("wrong_codes", "Redeem codes that players tried and that do not exist"),
-            guild_changes: metric!("guild_changes", "Changes that this node made to guilds, by action"),
+            guild_changes: metric!(
+                "guild_changes",
+                "Changes that this node made to guilds, by action",
+                from_zero("action", &["created"])
+            ),
             registry,
         }
     }

@@ -44,7 +44,7 @@ return Requests.each(function()
   if room and former then
     -- They were let in once, perhaps by a queue or an invitation. A block does not keep out one who started the match,
     -- or a host could be rid of an opponent that way.
-    return Admission.rejoin(room) or joined_late and unless_welcome(room) or GuildOnly.party_obstacle(room)
+    return Admission.rejoin(room) or joined_late and unless_welcome(room) or GuildOnly.obstacle(room)
       or Vacancy.obstacle(room, user, Request.party_members, 'former_player') or admit(room)
   end
   local is_invited, question

@@ -58,8 +58,9 @@ pub async fn hello(
     let lock = seating.rooms().lock(&user.id).await?;
     let may_have_seat = presence.arrive(&user.id).await?;
     let (session, heartbeat_ms) = (login.secret.token(&user.id), node.context.config.presence.heartbeat_ms);
-    let (moderator, guild) = (player.session.is_moderator(), player.session.guild().map(|own| own.guild));
+    let moderator = player.session.is_moderator();
     let welcome = |whereabouts: Whereabouts| {
+        let guild = player.session.guild().map(|own| own.guild);
         drop(reply.ok(Welcome { user, session, expires: login.expires, heartbeat_ms, moderator, guild, whereabouts }))
     };
     greet(seating, rooms, &lock, &player.session, may_have_seat, welcome).await?;

@@ -85,7 +85,9 @@ impl Recorded for Erasures {
         let read = |row: &Row| Some((row[0].as_str()?.parse::<UserId>().ok()?, row[1].as_i64()? as u64));
         let erasures: Vec<_> = records.iter().flat_map(|record| &record.rows).filter_map(read).collect();
         async move {
-            lock_users(transaction, &erasures.iter().map(|(user, _)| user).collect::<Vec<_>>()).await?;
+            let users = Vec::from_iter(erasures.iter().map(|(user, _)| user));
+            lock_users(transaction, &users).await?;
+            guilds::lock_guilds_of(transaction, &users).await?;
             for (user, erased_at) in &erasures {
                 erase_saves_until(transaction, user, *erased_at).await?;
                 rewards::erase_rewards_until(transaction, user, *erased_at).await?;

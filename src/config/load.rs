@@ -35,6 +35,7 @@ const SECTIONS: &[&str] = &[
     "DRAWS",
     "REWARDS",
     "GUILDS",
+    "NEARBY",
     "ACTIVITY",
     "LIMITS",
     "HTTP",

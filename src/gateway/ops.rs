@@ -427,7 +427,7 @@ ops! {
     "guild.members" (paging: Paging) -> guilds::MemberPage = guilds.members(member, paging).await?,
     /// Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and `guild.delta`. The watch
     /// follows the caller from one guild to the next.
-    "guild.watch" () -> Empty => guilds.admit(Some(session)).await.and_then(|_| guilds.watches.start(session, reply)),
+    "guild.watch" () -> Empty => guilds.watch(session, reply).await,
     /// Unsubscribes from the caller's guild.
     "guild.unwatch" () -> Empty = guilds.watches.stop(session),
     /// Changes the caller's guild. An officer may change the notice, and the leader everything.

@@ -6,27 +6,23 @@
 
 local GuildOnly = {}
 
---- A refusal if the room is for a guild that somebody in the joiner's party is not in.
+--- A refusal if the room is for a guild that the joiner, or somebody in their party, is not in.
 ---@param room table
 ---@return table?
-function GuildOnly.party_obstacle(room)
-  local mates, is_in = Request.guildmates, {}
-  for _, user in ipairs(mates and mates.guild == room.guild and mates.party or {}) do
+function GuildOnly.obstacle(room)
+  local mates = Request.guildmates
+  if not room.guild then
+    return nil
+  elseif not mates or mates.guild ~= room.guild then
+    return Reply.refuse('forbidden', 'the room is for the members of one guild', 'not_in_guild')
+  end
+  local is_in = {}
+  for _, user in ipairs(mates.party) do
     is_in[user] = true
   end
-  for _, other in ipairs(room.guild and Request.party_members or {}) do
+  for _, other in ipairs(Request.party_members) do
     if not is_in[other.id] then
       return Reply.refuse_because_of(other, 'forbidden', "is not in this room's guild", 'user_not_in_guild')
     end
   end
-end
-
---- The same for the joiner too.
----@param room table
----@return table?
-function GuildOnly.obstacle(room)
-  if room.guild and room.guild ~= (Request.guildmates and Request.guildmates.guild) then
-    return Reply.refuse('forbidden', 'the room is for the members of one guild', 'not_in_guild')
-  end
-  return room.guild and GuildOnly.party_obstacle(room)
 end

@@ -72,10 +72,10 @@ end
 
 ---@param shard string
 ---@param user string
----@param room string the id of a room or a party
+---@param room string the id of a room, a party or a guild
 function InboxItems.remove_invitations(shard, user, room)
   InboxItems.remove(shard, user, function(body)
     local item = string.find(body, room, 1, true) and InboxItems.of_player(body)
-    return item and (item.party or item.room and item.room.id) == room
+    return item and (item.party or item.room and item.room.id or item.guild and item.guild.id) == room
   end)
 end

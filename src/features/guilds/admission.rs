@@ -1,5 +1,7 @@
 //! The ways into a guild: joining, applying and being invited.
 
+use serde::Serialize;
+
 use super::{
     locked::{Details, LockedGuild, Sanction},
     members::change_role,
@@ -13,7 +15,7 @@ use crate::{
     database::values,
     features::{accounts::mark_guest_as_owner, social::Invitation},
     protocol::{Code, Empty, Error, ErrorReason, GuildId, GuildRole, Result, UserId},
-    redis::IdempotencyKey,
+    redis::{IdempotencyKey, PositionalScript, arguments, script},
     session::Session,
     write_through::Begun,
 };
@@ -21,6 +23,15 @@ use crate::{
 const MAX_APPLICATIONS_OF_A_USER: i64 = 10;
 /// Of applications, and as many invitations.
 const MAX_REQUESTS_OF_A_GUILD: i64 = 200;
+
+static DROP_INVITATIONS: PositionalScript<DropInvitations, ()> = script!("guilds/drop_invitations");
+
+arguments! {
+    struct DropInvitations<'a> {
+        user: &'a UserId,
+        guild: &'a str,
+    }
+}
 
 impl Guilds {
     pub async fn join(&self, session: &Session, id: &GuildId, nonce: Option<IdempotencyKey>) -> Result<GuildJoined> {
@@ -55,7 +66,7 @@ impl Guilds {
                 return Err(refusal.reason(ErrorReason::NotInvited));
             }
         };
-        self.commit(guild, Some(session), GuildJoined { state }).await
+        self.commit_ending_request(guild, Some(session), user, GuildJoined { state }).await
     }
 
     /// To an invited player, every guild is open.
@@ -133,7 +144,7 @@ impl Guilds {
         let Some(mut guild) = begun else { return Ok(Empty {}) };
         end_request(&mut guild, user, "user: has no open application or invitation").await?;
         guild.log(Action::Declined, Some(user), Details::default()).await?;
-        self.commit(guild, actor.session(), Empty {}).await
+        self.commit_ending_request(guild, actor.session(), user, Empty {}).await
     }
 
     /// Ends the caller's application, or the guild's invitation to them.
@@ -145,7 +156,21 @@ impl Guilds {
         };
         let mut guild = LockedGuild::open(transaction, id, Some(user), self.now_ms()).await?;
         end_request(&mut guild, user, "guild: you have no open application or invitation there").await?;
-        self.commit(guild, Some(session), Empty {}).await
+        self.commit_ending_request(guild, Some(session), user, Empty {}).await
+    }
+
+    /// An item that a failure leaves in the inbox does no harm, since only the database's invitation lets anybody in.
+    async fn commit_ending_request<Answer: Serialize>(
+        &self,
+        guild: Change<'_>,
+        player: Option<&Session>,
+        user: &UserId,
+        answer: Answer,
+    ) -> Result<Answer> {
+        let (redis, id) = (&self.context.redis, guild.id.clone());
+        let answer = self.commit(guild, player, answer).await?;
+        DROP_INVITATIONS.run(redis, &redis.shard(user), &DropInvitations { user, guild: &id }).await.ok();
+        Ok(answer)
     }
 
     async fn add_member(&self, guild: &mut Change<'_>, user: &UserId) -> Result<()> {

@@ -80,6 +80,13 @@ impl<Sql: DerefMut<Target = Connection>> LockedGuild<Sql> {
         Ok(membership_of(&mut self.sql, user).await?.filter(|own| own.guild == self.id).map(|own| own.role))
     }
 
+    /// Whether the log still tells that the user has left or been kicked.
+    pub async fn has_left(&mut self, user: &UserId) -> Result<bool> {
+        let query = "SELECT number FROM guild_log \
+            WHERE guild_id = $1 AND user_id = $2 AND action IN ('left', 'kicked') LIMIT 1";
+        Ok(!self.sql.fetch::<(i64,)>(query, values![&self.id, user]).await?.is_empty())
+    }
+
     /// Refuses a user who is in a guild already.
     pub async fn check_guildless(&mut self, user: &UserId) -> Result<()> {
         match membership_of(&mut self.sql, user).await? {
@@ -144,6 +151,11 @@ impl<Sql: DerefMut<Target = Connection>> LockedGuild<Sql> {
             }
         }
         self.sql.execute(SET, values![&self.id, user, <&str>::from(role)]).await?;
+        // Nobody would outrank a muted leader, and so be able to lift the mute.
+        if role == GuildRole::Leader {
+            self.lift(user, Sanction::Mute).await?;
+            self.copy_mute(user).await?;
+        }
         for (user, role) in changes {
             self.log(Action::RoleSet, Some(&user), Details { role: Some(role), ..Details::default() }).await?;
             self.changed.users.push(user);

@@ -2,7 +2,7 @@
 
 use super::{
     locked::{Details, Sanction},
-    service::{Change, GuildActor, Guilds},
+    service::{Change, GuildActor, Guilds, check_user_stays},
     types::{Action, role_too_low},
 };
 use crate::{
@@ -95,27 +95,37 @@ impl Guilds {
         self.screen_reason(Some(session), &mut reason)?;
         let begun = self.begin(GuildActor::Player(session), GuildRole::Officer, author, nonce).await?;
         let Some(mut guild) = begun else { return Ok(Empty {}) };
+        if let Some(author) = author.filter(|author| **author != session.user.id) {
+            check_outranks(&mut guild, author).await?;
+        }
+        // The message may be an erased user's, whose id must not come back.
+        let mut named = None;
+        if let Some(author) = author
+            && (guild.role_of(author).await?.is_some() || guild.has_left(author).await?)
+        {
+            named = Some(author);
+        }
         let details = Details { reason: reason.as_deref(), ..Details::default() };
-        guild.log(Action::MessageDeleted, author, details).await?;
+        guild.log(Action::MessageDeleted, named, details).await?;
         self.commit(guild, Some(session), Empty {}).await
     }
 
-    /// An officer acts only on those below them.
+    /// It also takes a former member, or a player could dodge every kick and mute by leaving for a moment.
     async fn begin_on_member(
         &self,
         actor: GuildActor<'_>,
         user: &UserId,
         nonce: Option<IdempotencyKey>,
     ) -> Result<Option<Change<'_>>> {
+        let began_ms = self.now_ms();
         let Some(mut guild) = self.begin(actor, GuildRole::Officer, Some(user), nonce).await? else { return Ok(None) };
-        let role = member_role(&mut guild, user).await?;
-        match actor.session().map(|session| &session.user.id) {
-            Some(officer) if officer == user => Err(Error::yourself()),
-            Some(officer) if guild.role_of(officer).await? <= Some(role) => {
-                Err(role_too_low("user: has a role that is not below yours"))
-            }
-            _ => Ok(Some(guild)),
+        if guild.by.as_ref() == Some(user) {
+            return Err(Error::yourself());
+        } else if guild.role_of(user).await?.is_none() && !guild.has_left(user).await? {
+            return Err(outsider());
         }
+        check_user_stays(&mut guild.sql, user, began_ms).await?;
+        check_outranks(&mut guild, user).await.map(|()| Some(guild))
     }
 
     fn screen_reason(&self, player: Option<&Session>, reason: &mut Option<Reason>) -> Result<()> {
@@ -126,7 +136,7 @@ impl Guilds {
 }
 
 pub(super) async fn change_role(guild: &mut Change<'_>, user: &UserId, role: GuildRole) -> Result<()> {
-    match member_role(guild, user).await? {
+    match guild.role_of(user).await?.ok_or_else(outsider)? {
         present if present == role => Ok(()),
         GuildRole::Leader => {
             let refusal = Code::Conflict.because("user: is the leader; make another member the leader instead");
@@ -136,7 +146,16 @@ pub(super) async fn change_role(guild: &mut Change<'_>, user: &UserId, role: Gui
     }
 }
 
-async fn member_role(guild: &mut Change<'_>, user: &UserId) -> Result<GuildRole> {
-    let outsider = || Code::NotFound.because("user: is not in this guild").reason(ErrorReason::UserNotInGuild);
-    guild.role_of(user).await?.ok_or_else(outsider)
+/// An officer acts only on those below them.
+async fn check_outranks(guild: &mut Change<'_>, user: &UserId) -> Result<()> {
+    let Some(officer) = guild.by.clone() else { return Ok(()) };
+    if guild.role_of(&officer).await? > guild.role_of(user).await? {
+        Ok(())
+    } else {
+        Err(role_too_low("their role in the guild is not below yours"))
+    }
+}
+
+fn outsider() -> Error {
+    Code::NotFound.because("user: is not in this guild").reason(ErrorReason::UserNotInGuild)
 }

@@ -25,7 +25,9 @@ mod worker;
 pub use changes::{GuildChange, GuildChanged, PostGuildChanges};
 pub use members::GuildMute;
 pub use memberships::{Memberships, StampedGuild};
-pub use personal_data::{ExportedGuild, are_in_different_guilds, erase_from_guilds_until, move_membership};
+pub use personal_data::{
+    ExportedGuild, are_in_different_guilds, erase_from_guilds_until, lock_guilds_of, move_membership,
+};
 pub use repair::repair_guilds;
 pub use service::{GuildActor, Guilds};
 pub use tables::{GUILD_LOG, GUILD_REQUESTS, GUILD_SANCTIONS, GUILDS, tables};

@@ -10,6 +10,7 @@ use super::{
     reads::REQUESTS_OF_USER,
     rows::{membership_of, parsed},
     service::Guilds,
+    tables::GUILD_MEMBERS,
     types::{Action, FoundGuild, GuildLogEntry, GuildRequest},
 };
 use crate::{
@@ -62,6 +63,14 @@ impl Erase for Guilds {
         transaction.commit().await?;
         self.memberships.copy(std::slice::from_ref(user)).await.map(drop)
     }
+}
+
+/// Comes before several users are erased in one transaction, so that their guilds are locked in one order.
+pub async fn lock_guilds_of(transaction: &mut Connection, users: &[&UserId]) -> Result<()> {
+    let rows = transaction.select_few(&GUILD_MEMBERS, users).await?;
+    let guilds =
+        rows.iter().map(|row| parsed(row[1].as_str().unwrap_or_default())).collect::<Result<Vec<GuildId>>>()?;
+    lock_guilds(transaction, &Vec::from_iter(&guilds)).await
 }
 
 /// It spares what a user who has signed up again has done since. A guild's name, tag and `meta` are the guild's own.

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     database::{Connection, Row, values},
     protocol::{GuildId, GuildRole, Paging, Result, User, UserId, text::fold},
-    session::Session,
+    session::{GuildMembership, Reply, Session},
 };
 
 const SEARCH: &str = "folded_name > $2 AND (folded_name LIKE $3 ESCAPE '!' OR folded_tag = $4 OR guild_id = $4) \
@@ -34,13 +34,7 @@ type LogRow = (String, i64, i64, String, Text, Text, Text, Option<i64>, Text);
 
 impl Guilds {
     pub async fn get(&self, session: &Session, AnyGuild { guild }: AnyGuild) -> Result<FoundGuild> {
-        let (database, user) = (self.admit(Some(session)).await?, &session.user.id);
-        let own = membership_of(&mut database.connect().await?, user).await?;
-        // Also puts right a copy that a database restored by other means has left behind.
-        if own != session.guild() {
-            self.memberships.copy(std::slice::from_ref(user)).await?;
-            self.presence.reread(user).await?;
-        }
+        let (own, database) = (self.own_membership(session).await?, self.context.database()?);
         let Some(id) = guild.as_ref().or(own.as_ref().map(|own| &own.guild)) else { return Ok(FoundGuild::default()) };
         let role = own.as_ref().filter(|own| own.guild == *id).map(|own| own.role);
         match find_guild(&self.context, &mut database.connect().await?, id).await? {
@@ -50,6 +44,22 @@ impl Guilds {
             None if guild.is_some() => Err(no_such_guild()),
             None => Ok(FoundGuild::default()),
         }
+    }
+
+    pub async fn watch(&self, session: &Session, reply: &mut Reply<'_>) -> Result<()> {
+        self.own_membership(session).await?;
+        self.watches.start(session, reply)
+    }
+
+    /// It also puts right a copy in Redis that a database restored by other means has left behind.
+    async fn own_membership(&self, session: &Session) -> Result<Option<GuildMembership>> {
+        let (database, user) = (self.admit(Some(session)).await?, &session.user.id);
+        let own = membership_of(&mut database.connect().await?, user).await?;
+        if own != session.guild() {
+            self.memberships.copy(std::slice::from_ref(user)).await?;
+            self.presence.reread(user).await?;
+        }
+        Ok(own)
     }
 
     pub async fn read(&self, id: &GuildId) -> Result<GuildAnswer> {

@@ -16,15 +16,18 @@ use crate::{
     context::Context,
     features::{lobby::Lobby, presence::BlockCheck},
     protocol::{Code, Error, ErrorReason, Location, MAX_MESSAGE_BYTES, Result, UserId, fitting, input::page_size},
-    redis::{Batcher, Quota},
+    redis::{Batcher, Quota, Redis},
 };
 
 const DEFAULT_LIMIT: usize = 20;
 /// Room for the reply around a list.
 const ENVELOPE_BYTES: usize = 256;
 
-/// It holds nothing and runs no task unless `nearby.enabled` is set.
-pub struct Nearby(pub(super) Option<Service>);
+/// It runs no task unless `nearby.enabled` is set.
+pub struct Nearby {
+    pub(super) service: Option<Service>,
+    pub(super) redis: Arc<Redis>,
+}
 
 pub struct Service {
     pub context: Context,
@@ -40,11 +43,12 @@ pub struct Service {
 
 impl Nearby {
     pub fn start(context: &Context, lobby: &Arc<Lobby>) -> Self {
-        Self(context.config.nearby.enabled.then(|| Service::start(context, lobby)))
+        let service = context.config.nearby.enabled.then(|| Service::start(context, lobby));
+        Self { service, redis: context.redis.clone() }
     }
 
     pub(super) fn service(&self) -> Result<&Service> {
-        self.0.as_ref().ok_or_else(crate::config::Nearby::off)
+        self.service.as_ref().ok_or_else(crate::config::Nearby::off)
     }
 }
 

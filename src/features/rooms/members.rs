@@ -116,6 +116,9 @@ impl Rooms {
 
     /// Lets `target` into the caller's room until the invitation expires. Telling them is up to the caller.
     pub async fn invite(&self, session: &Session, own: OwnRoomFields, target: &UserId) -> Result<InvitedRoom> {
+        if let Some(guild) = self.seats.shown(session).and_then(|seat| RoomSnapshot::room_of(&*seat)?.guild.clone()) {
+            self.check_in_guild(target, &guild).await?;
+        }
         let snapshot = self.seats.invite(session, own, &INVITE_OP, &INVITE, target).await?;
         let room = RoomSnapshot::room_of(&*snapshot).ok_or_else(no_such_room)?;
         Ok(InvitedRoom {
