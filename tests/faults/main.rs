@@ -8,8 +8,10 @@ mod support;
 mod backend;
 mod caller;
 mod check;
+mod device;
 mod economy;
 mod gamer;
+mod guilds;
 mod inject;
 mod lasting;
 mod line;
@@ -19,6 +21,7 @@ mod ranked;
 mod record;
 mod run;
 mod schedule;
+mod walker;
 
 use std::time::Duration;
 
@@ -64,7 +67,9 @@ async fn seeded_faults_break_no_promise() {
         "lost races traced",
         "views of items compared",
     ];
-    let in_sql = engine.map_or(Vec::new(), |_| [&lasting[..], &items].concat());
+    let guilds = ["guild changes traced", "guild races lost", "rights to guild chat compared", "guild labels compared"];
+    let nearby = ["players found nearby", "offline players not found"];
+    let in_sql = engine.map_or(Vec::new(), |_| [&lasting[..], &items, &guilds].concat());
     let relayed = [
         "last moves awaited",
         "increments acknowledged",
@@ -72,7 +77,7 @@ async fn seeded_faults_break_no_promise() {
         "results that reached a player",
     ];
     let ranked = ["ranked offers accepted", "ranked matches traced", "lost servers noticed", "ratings audited"];
-    let figures = [&lobby[..], &social, &backend, &relayed, &ranked, &in_sql].concat();
+    let figures = [&lobby[..], &social, &backend, &relayed, &ranked, &nearby, &in_sql].concat();
     // What came before a failover cannot be checked, and a rare move may not have been made since.
     for _ in 0..MOST_CALM_ROUNDS {
         if !figures.iter().all(|figure| run.has_counted(figure)) {

@@ -13,6 +13,7 @@ use tokio::time::sleep;
 use crate::line::{Journal, Line, Memory};
 use crate::record::{LEFT, Seen, items};
 use crate::support::token;
+use crate::walker::{ROAD, spot};
 
 pub const PLAYERS: usize = 18;
 /// Fewer than the players, so that some users have two tabs that race for seats.
@@ -203,7 +204,7 @@ impl Player {
     }
 }
 
-/// A newcomer, who asks where each channel ends, what it has kept, and which rooms are listed.
+/// A newcomer, who asks where each channel ends, what it has kept, which rooms are listed, and who is nearby.
 pub async fn survey(journal: &Journal, node: usize, door: SocketAddr) -> Result<()> {
     let mut memory = Memory::default();
     let mut line = Line::open(node, door, journal, &mut memory).await?;
@@ -215,5 +216,7 @@ pub async fn survey(journal: &Journal, node: usize, door: SocketAddr) -> Result<
     for bucket in BUCKETS {
         line.ask("lobby.list", json!({"bucket": bucket, "limit": 50})).await?;
     }
+    line.ask("location.set", json!({"location": spot(0)})).await?;
+    line.ask("user.nearby", json!({"radius": ROAD})).await?;
     Ok(())
 }

@@ -120,6 +120,38 @@ pub enum Seen {
         inventories: BTreeMap<String, Value>,
         ledger: Vec<Entry>,
     },
+    /// How a request to change a guild ended, after all its attempts. The reply is null if none was heard.
+    Changed {
+        change: GuildChange,
+        reply: Value,
+        is_repeated: bool,
+    },
+    /// At an audit: the guilds as SQL has them, and the label of each user who is on the board.
+    Guilds {
+        guilds: Vec<Guild>,
+        labels: BTreeMap<String, Value>,
+    },
+}
+
+/// By user.
+pub type Roles = BTreeMap<String, String>;
+
+#[derive(Serialize)]
+pub struct Guild {
+    pub id: String,
+    pub name: String,
+    pub roles: Roles,
+    /// Oldest first. Each entry has the role that it gave, which is empty unless its action is `role_set`.
+    pub log: Vec<(GuildChange, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct GuildChange {
+    /// As the log names it.
+    pub action: String,
+    /// Empty for lobbyd itself.
+    pub by: String,
+    pub user: String,
 }
 
 /// Amounts by item.

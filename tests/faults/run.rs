@@ -18,6 +18,7 @@ use crate::backend::{Backend, SCHEDULER, Scheduler};
 use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
 use crate::economy::{self, Economy};
 use crate::gamer::{GAMERS, GROUP, Gamer};
+use crate::guilds::{self, Guilds};
 use crate::inject::{Host, Links, PostgresLinks, strike_database, strike_link, strike_node, strike_redis};
 use crate::lasting::Lasting;
 use crate::line::Journal;
@@ -26,6 +27,7 @@ use crate::ranked::{self, GameServer, RANKED, REGIONS, RankedPlayer, SERVERS, WE
 use crate::record::{Record, Seen, Time, Weather, now};
 use crate::schedule::{Fault, Round};
 use crate::support::{Engine, Port, Proxy, Setup, Stack, Topology, within};
+use crate::walker::{WALKERS, Walker};
 
 const NODES: usize = 3;
 /// Short, so that faults outlast leases and absences outlast history. The checker's limits follow from these.
@@ -43,6 +45,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("rooms.start_timeout_ms", "3600000"),
     ("parties.enabled", "true"),
     ("parties.grace_ms", "1000"),
+    ("nearby.enabled", "true"),
     ("queues.duel.teams.red", "1"),
     ("queues.duel.teams.blue", "1"),
     ("queues.asked.teams.all", "3"),
@@ -59,10 +62,12 @@ pub struct Run {
     /// They wait for [`Self::with_relayed_matches`].
     gamers: Vec<Gamer>,
     _game_servers: JoinSet<()>,
+    _walkers: JoinSet<()>,
     scheduler: Scheduler,
-    /// These two only with a database.
+    /// These three only with a database.
     lasting: Option<Lasting>,
     economy: Option<Economy>,
+    guilds: Option<Guilds>,
     pub stack: Stack,
     pub links: Vec<Links>,
     pub hosts: Vec<Host>,
@@ -98,7 +103,8 @@ impl Run {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faults");
         fs::create_dir_all(&folder).unwrap();
         let settings_file = folder.join(format!("{name}.toml"));
-        fs::write(&settings_file, engine.map(|_| economy::settings::as_toml()).unwrap_or_default()).unwrap();
+        let with_database = engine.map(|_| guilds::settings() + &economy::settings::as_toml());
+        fs::write(&settings_file, with_database.unwrap_or_default()).unwrap();
         let start_node = async |port: &Port| {
             let (to_redis, from_clients) = (stack.redis.proxy().await.0, Proxy::start(port.address()).await);
             let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&to_redis));
@@ -147,6 +153,10 @@ impl Run {
             let Player { rng, doors, .. } = player(SERVERS + number);
             GameServer::new(number, doors, journal(SERVERS)).live(rng)
         };
+        let walker = |client| {
+            let Player { journal, rng, doors, phase, .. } = player(client);
+            Walker { journal, rng, doors, phase, location: Value::Null }.live()
+        };
         let mut checker = Checker::default();
         checker.has_database = engine.is_some();
         let lasting = engine.map(|_| Lasting::start(player(0).doors, phase.subscribe(), seed));
@@ -157,6 +167,8 @@ impl Run {
         Self {
             lasting,
             economy,
+            guilds: engine.map(|_| Guilds::start(player(0).doors, phase.subscribe(), &journals, seed)),
+            _walkers: WALKERS.map(walker).collect(),
             gamers: GAMERS.map(gamer).collect(),
             players,
             _game_servers: (0..REGIONS.len()).filter(|_| is_ranked).map(game_server).collect(),
@@ -248,6 +260,7 @@ impl Run {
         self.phase.send_replace(Phase::Still { round: self.round });
         OptionFuture::from(self.lasting.as_ref().map(Lasting::becomes_idle)).await;
         OptionFuture::from(self.economy.as_ref().map(Economy::becomes_idle)).await;
+        OptionFuture::from(self.guilds.as_ref().map(Guilds::becomes_idle)).await;
         sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
     }
 
@@ -265,6 +278,9 @@ impl Run {
         self.surveyor.note(Seen::Closed(format!("{surveyed:?}")));
         if let Some(economy) = &self.economy {
             economy.audit(self.stack.database(), self.round as u64).await;
+        }
+        if let Some(guilds) = &self.guilds {
+            guilds.audit(self.stack.database(), self.round as u64).await;
         }
 
         let records: Vec<_> = self.records.try_iter().collect();

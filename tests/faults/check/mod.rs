@@ -5,11 +5,13 @@ mod chat;
 mod database_outage;
 mod economy;
 mod friends;
+mod guilds;
 mod inboxes;
 mod jobs;
 mod lasting;
 mod lists;
 mod moves;
+mod nearby;
 mod penalties;
 mod presence;
 mod queues;
@@ -28,8 +30,10 @@ pub use report::{Report, Violation};
 
 use crate::economy::DEVICES;
 use crate::gamer::GAMERS;
+use crate::guilds::GUILD_DEVICES;
 use crate::ranked::RANKED;
 use crate::record::{Record, Seen, Time, Weather};
+use crate::walker::WALKERS;
 
 /// What the protocol promises, under the runner's settings.
 pub const RECOVERY_MS: Time = 5000;
@@ -65,6 +69,8 @@ pub struct Checker {
     friends: friends::Friends,
     lasting: lasting::Lasting,
     economy: economy::Economy,
+    guilds: guilds::Guilds,
+    nearby: nearby::Nearby,
     rooms: rooms::Rooms,
     queues: queues::Queues,
     lists: lists::Lists,
@@ -82,12 +88,19 @@ impl Checker {
     /// One round's records in order of time, ending with the audit and the survey.
     pub fn judge(&mut self, records: Vec<Record>, weather: &Weather) {
         self.presence.judge(&records, &mut self.report);
+        self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
+        self.nearby.judge(&records, &self.losses, &mut self.report);
+        let (of_walkers, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= WALKERS.start);
+        service::check_recovery(&of_walkers, weather, &mut self.report);
+        let (of_guilds, records): (Vec<_>, Vec<_>) =
+            records.into_iter().partition(|it| it.client >= GUILD_DEVICES.start);
+        service::check_recovery(&of_guilds, weather, &mut self.report);
+        self.guilds.judge(&of_guilds, &mut self.report);
         let (of_items, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= DEVICES.start);
         self.economy.judge(&of_items, weather, &mut self.report);
         let (of_ranked, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= RANKED.start);
         self.judge_ranked_play(&of_ranked, weather);
         let (of_gamers, of_players): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| GAMERS.contains(&it.client));
-        self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
         self.judge_players(&of_players, weather);
         self.moves.judge(&of_gamers, &mut self.report);
         self.shared_state.judge(&of_gamers, weather, &mut self.report);

@@ -100,6 +100,23 @@ pub enum Violation {
     /// A count in `item.list` or `item.update` that the user did not have at that version.
     WrongItemsShown,
     StaleItems,
+    NotOneLeader,
+    GuildOverCap,
+    GuildNameShared,
+    /// An entry that the roster did not allow at the time, or a log that does not lead to the roster.
+    WrongGuildLog,
+    GuildChangeLost,
+    /// A change that is logged more often than its requests can explain.
+    GuildChangeUnasked,
+    /// In `hello` or the last `guild.update`.
+    StaleMembership,
+    StaleRoster,
+    /// A member who cannot read the guild's chat, or an outsider who can.
+    WrongGuildAccess,
+    WrongGuildLabel,
+    NotFoundNearby,
+    /// A player who is found twice, in the wrong place, offline or with no location.
+    WronglyFound,
 }
 
 #[derive(Default)]

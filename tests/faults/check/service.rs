@@ -68,6 +68,27 @@ pub fn check_reply(record: &Record, report: &mut Report) {
     }
 }
 
+/// For clients whose requests may wait for the database.
+pub fn check_recovery(records: &[Record], weather: &Weather, report: &mut Report) {
+    let mut asked_by = HashMap::new();
+    for record in records {
+        check_reply(record, report);
+        let unserved_since = match &record.seen {
+            Seen::Asked(_) => {
+                asked_by.insert(record.client, record.at);
+                continue;
+            }
+            Seen::Answered { reply, .. } if reply["error"]["code"] == "unavailable" => asked_by.get(&record.client),
+            Seen::Closed(why) if why == "no reply" => asked_by.get(&record.client),
+            Seen::Tried { is_served: false, asked, .. } => Some(asked),
+            _ => None,
+        };
+        if unserved_since.is_some_and(|asked| *asked > weather.cleared + RECOVERY_MS) {
+            report.violation(SlowRecovery, record, record.to_string());
+        }
+    }
+}
+
 impl Connection {
     fn follow(&mut self, record: &Record, report: &mut Report) {
         match &record.seen {

@@ -1,6 +1,5 @@
 //! Players who race for items and rewards, and the backend that hands those out.
 
-mod device;
 mod races;
 pub mod settings;
 mod tables;
@@ -18,9 +17,9 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use self::device::Device;
 use self::races::Racers;
 use crate::caller::{Call, Caller};
+use crate::device::Device;
 use crate::line::Journal;
 use crate::player::Phase;
 use crate::ranked::WEBHOOK;
@@ -59,7 +58,7 @@ impl Economy {
         let journal = |client| Journal { client, records: records.clone() };
         let mut device = |user: usize, number: usize| {
             let (journal, rng) = (journal(DEVICES.start + 3 * user + number), StdRng::from_rng(&mut rng));
-            Device::start(format!("racer{user}"), journal, rng, doors.clone(), &mut _tasks)
+            Device::start(format!("racer{user}"), "item.list", journal, rng, doors.clone(), &mut _tasks)
         };
         let users = (0..USERS).map(|user| [device(user, 0), device(user, 1)]).collect();
         let _listeners: Vec<_> = (0..USERS).map(|user| device(user, 2)).collect();

@@ -5,9 +5,9 @@ use rand::prelude::*;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use super::device::Device;
 use super::settings::{BADGES, CHECKIN_GOLD, CLAIMS, OFFERS, PRICE, QUEST_GOLD, STOCK};
 use crate::caller::{Call, Caller, Outcome};
+use crate::device::Device;
 use crate::record::{Intent, Seen, text};
 
 const FIRST_GOLD: i64 = 10_000;

@@ -7,11 +7,9 @@ mod ledger;
 mod tests;
 mod views;
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
-use super::{RECOVERY_MS, Report, Violation::SlowRecovery, service};
+use super::{Report, service};
 use crate::record::{Entry, Intent, Record, Seen, Weather, text};
 
 #[derive(Default)]
@@ -32,7 +30,7 @@ struct Operation<'a> {
 impl Economy {
     /// One round's records. No operation is still under way at its audit.
     pub fn judge(&mut self, records: &[Record], weather: &Weather, report: &mut Report) {
-        check_service(records, weather, report);
+        service::check_recovery(records, weather, report);
         let operations: Vec<_> = records.iter().filter_map(Operation::of).collect();
         for record in records {
             self.views.follow(record);
@@ -69,25 +67,5 @@ impl<'a> Operation<'a> {
     /// A refusal is not stored, so an attempt that a fault held up can succeed after its repeat was refused.
     fn is_in_doubt(&self) -> bool {
         self.reply.is_null() || self.is_repeated && self.is_refused_for_now()
-    }
-}
-
-fn check_service(records: &[Record], weather: &Weather, report: &mut Report) {
-    let mut asked_by = HashMap::new();
-    for record in records {
-        service::check_reply(record, report);
-        let unserved_since = match &record.seen {
-            Seen::Asked(_) => {
-                asked_by.insert(record.client, record.at);
-                continue;
-            }
-            Seen::Answered { reply, .. } if reply["error"]["code"] == "unavailable" => asked_by.get(&record.client),
-            Seen::Closed(why) if why == "no reply" => asked_by.get(&record.client),
-            Seen::Tried { is_served: false, asked, .. } => Some(asked),
-            _ => None,
-        };
-        if unserved_since.is_some_and(|asked| *asked > weather.cleared + RECOVERY_MS) {
-            report.violation(SlowRecovery, record, record.to_string());
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! A player's device. As the libraries do, it lists the items on each connection, makes one change at a time, and
+//! A player's device. As the libraries do, it lists or watches on each connection, makes one change at a time, and
 //! repeats that with its nonce until it gets an answer.
 
 use std::net::SocketAddr;
@@ -38,6 +38,8 @@ struct Request {
 
 struct Client {
     user: String,
+    /// What it sends after each `hello`.
+    first_op: &'static str,
     journal: Journal,
     rng: StdRng,
     doors: Vec<SocketAddr>,
@@ -47,9 +49,16 @@ struct Client {
 }
 
 impl Device {
-    pub fn start(user: String, journal: Journal, rng: StdRng, doors: Vec<SocketAddr>, tasks: &mut JoinSet<()>) -> Self {
+    pub fn start(
+        user: String,
+        first_op: &'static str,
+        journal: Journal,
+        rng: StdRng,
+        doors: Vec<SocketAddr>,
+        tasks: &mut JoinSet<()>,
+    ) -> Self {
         let (sender, requests) = mpsc::unbounded_channel();
-        tasks.spawn(Client { user: user.clone(), journal, rng, doors, requests, unsettled: None }.live());
+        tasks.spawn(Client { user: user.clone(), first_op, journal, rng, doors, requests, unsettled: None }.live());
         Self { user, requests: sender }
     }
 
@@ -77,7 +86,7 @@ impl Client {
     async fn visit(&mut self, mut line: Line<'_>) -> Result<()> {
         let welcome = line.ask("hello", json!({"token": token(&self.user)})).await?;
         ensure!(welcome["ok"].is_object(), "turned away");
-        while line.ask("item.list", json!({})).await?["ok"].is_null() {
+        while line.ask(self.first_op, json!({})).await?["ok"].is_null() {
             line.listen(RETRY_INTERVAL).await?;
         }
         loop {
