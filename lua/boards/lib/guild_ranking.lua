@@ -41,15 +41,16 @@ function GuildRanking.update_totals(keys, guild, added)
     return
   end
   redis.call('ZADD', keys .. ':guild-lowest', lowest, guild)
-  local sum = redis.call('ZINCRBY', sums, string.format('%d', added), guild) + 0
+  local sum = (redis.call('ZSCORE', sums, guild) or 0) + added
   -- So large a sum has been rounded, and the error would stay after it had shrunk again.
   if math.max(math.abs(sum), math.abs(sum - added)) >= 2 ^ 53 then
-    local scores, exact = redis.call('ZRANGE', ranking, 0, -1, 'WITHSCORES'), 0
+    local scores = redis.call('ZRANGE', ranking, 0, -1, 'WITHSCORES')
+    sum = 0
     for index = 2, #scores, 2 do
-      exact = exact + scores[index]
+      sum = sum + scores[index]
     end
-    redis.call('ZADD', sums, string.format('%.0f', exact), guild)
   end
+  redis.call('ZADD', sums, string.format('%.0f', sum), guild)
 end
 
 --- The member must not be there with another score.
