@@ -50,8 +50,14 @@ async fn scores_follow_their_players_from_guild_to_guild_until_the_period_ends()
     node.score("points", "bo", 5).await;
     standings_become(&node, POINTS, &["Bats 50 2", "Owls 10 1"]).await;
     assert_eq!(rows(&node.api_get("/boards/points/scores?guild=elves").await), ["1 di 101"]);
+
+    // A sum that has been too large to be exact is exact again once it has shrunk.
+    let most = (1 << 53) - 1;
+    node.score("points", "cy", most - 25).await;
+    node.score("points", "bo", 1).await;
+    standings_become(&node, POINTS, &[&format!("Bats {most} 2"), "Owls 10 1"]).await;
     node.api("DELETE /boards/points/scores/cy", Value::Null).await.ok();
-    standings_become(&node, POINTS, &["Bats 25 1", "Owls 10 1"]).await;
+    standings_become(&node, POINTS, &["Bats 26 1", "Owls 10 1"]).await;
 
     node.terminate().await;
     let node = with_boards(&stack, &format!("{},2999-01-01", Timestamp::now())).ready().await;
@@ -59,5 +65,5 @@ async fn scores_follow_their_players_from_guild_to_guild_until_the_period_ends()
     standings_become(&node, POINTS, &["Bats 3 1"]).await;
     node.api(&format!("DELETE /guilds/{bats}"), Value::Null).await.ok();
     standings_become(&node, POINTS, &[]).await;
-    standings_become(&node, &format!("{POINTS}?period=previous"), &["- 25 1", "Owls 10 1"]).await;
+    standings_become(&node, &format!("{POINTS}?period=previous"), &["- 26 1", "Owls 10 1"]).await;
 }

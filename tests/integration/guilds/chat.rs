@@ -61,6 +61,8 @@ async fn an_officer_has_no_power_elsewhere(officer: &mut Client, member: &mut Cl
 
 async fn an_officer_deletes_and_mutes(node: &Node, guild: &str, officer: &mut Client, member: &mut Client) {
     let channel = format!("guild:{guild}");
+    let leaders = json!({"channel": channel, "target": node.user("ana").await.send(&channel, "Order").await["cursor"]});
+    assert_eq!(outcome(officer, "mod.delete", leaders).await, "forbidden guild_role_too_low");
     let target = member.send(&channel, "Rude").await["cursor"].take();
     for _ in 0..2 {
         officer.ok("mod.delete", json!({"channel": channel, "target": target, "nonce": "n"})).await;

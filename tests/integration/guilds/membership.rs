@@ -133,6 +133,10 @@ async fn each_role_has_its_powers_and_the_log_says_who_used_them(node: &Node) {
     let entries = ivy.all_pages("guild.log", json!({}), "entries").await;
     assert_eq!(entries, node.api_get(&format!("/guilds/{bats}/log")).await["entries"]);
     assert_eq!(node.metric(r#"lobbyd_guild_changes_total{action="kicked"}"#).await, 2.0);
+
+    // Leaving first is no way around a kick.
+    ivy.toward("guild.kick", "hal").await;
+    assert_eq!(join(&mut hal, &bats).await, "forbidden kicked");
 }
 
 async fn a_repeat_changes_nothing(node: &Node) {
@@ -141,14 +145,14 @@ async fn a_repeat_changes_nothing(node: &Node) {
     assert_eq!(found(&mut kit, "Otters", &mut []).await, otters);
     let request = json!({"guild": otters, "user": "lou", "nonce": "n"});
 
-    for _ in 0..2 {
+    for unused_invitations in [1, 0] {
         kit.ok("guild.invite", request.clone()).await;
+        assert_eq!(node.api_get("/users/lou/export").await["inbox"].as_array().unwrap().len(), unused_invitations);
         assert_eq!(lou.ok("guild.join", request.clone()).await, json!({"state": "member"}));
         kit.ok("guild.kick", request.clone()).await;
     }
 
     assert_eq!(log(node, &otters).await, ["kit created kit", "kit invited lou", "lou joined lou", "kit kicked lou"]);
-    assert_eq!(column(&node.api_get("/users/lou/export").await["inbox"], "type"), json!(["guild.invite"]));
     for _ in 0..2 {
         kit.ok("guild.disband", request.clone()).await;
     }

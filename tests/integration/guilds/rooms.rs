@@ -37,8 +37,9 @@ async fn a_guilds_room_is_shown_and_open_only_to_its_members() {
     assert_eq!(join(&mut di, &owls).await, "ok");
     assert_eq!(ids(&di.ok("room.join", as_spectator).await["room"]["spectators"]), ["di"]);
 
-    di.leave_room().await;
+    assert_eq!(toward(&mut ana, "room.invite", "ed").await, "forbidden user_not_in_guild");
     ana.toward("guild.kick", "di").await;
     expect_role(&mut di, Value::Null).await;
+    di.expect_event("room.left").await;
     assert_eq!(outcome(&mut di, "room.join", as_player).await, "forbidden not_in_guild");
 }
