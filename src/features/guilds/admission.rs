@@ -180,8 +180,10 @@ impl Guilds {
     /// It replaces any other between the two.
     async fn add_request(&self, guild: &mut Change<'_>, user: &UserId, kind: RequestKind) -> Result<()> {
         const OTHERS: &str = "SELECT \
-            (SELECT COUNT(*) FROM guild_requests WHERE guild_id = $1 AND user_id <> $2 AND kind = $3 AND expires_at > $4), \
-            (SELECT COUNT(*) FROM guild_requests WHERE guild_id <> $1 AND user_id = $2 AND kind = $3 AND expires_at > $4)";
+            (SELECT COUNT(*) FROM guild_requests \
+             WHERE guild_id = $1 AND user_id <> $2 AND kind = $3 AND expires_at > $4), \
+            (SELECT COUNT(*) FROM guild_requests \
+             WHERE guild_id <> $1 AND user_id = $2 AND kind = $3 AND expires_at > $4)";
 
         let (name, now_ms) = (<&str>::from(kind), guild.now_ms);
         let counts = guild.sql.fetch::<(i64, i64)>(OTHERS, values![&guild.id, user, name, now_ms]).await?;

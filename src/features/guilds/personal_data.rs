@@ -76,7 +76,8 @@ pub async fn lock_guilds_of(transaction: &mut Connection, users: &[&UserId]) -> 
 /// It spares what a user who has signed up again has done since. A guild's name, tag and `meta` are the guild's own.
 pub async fn erase_from_guilds_until(transaction: &mut Connection, user: &UserId, until_ms: u64) -> Result<()> {
     const OWN: &str = "SELECT guild_id FROM guild_members WHERE user_id = $1 AND joined_at <= $2";
-    const ERASE_NOTICES: &str = "UPDATE guilds SET notice = NULL, notice_by = NULL WHERE notice_by = $1 AND NOT EXISTS ( \
+    const ERASE_NOTICES: &str = "UPDATE guilds SET notice = NULL, notice_by = NULL \
+        WHERE notice_by = $1 AND NOT EXISTS ( \
         SELECT 1 FROM guild_log l WHERE l.guild_id = guilds.guild_id AND by_id = $1 AND l.created_at > $2) \
         RETURNING guild_id";
     const ERASE_REQUESTS: &str =
@@ -144,7 +145,8 @@ pub async fn move_membership(
 async fn move_rows(transaction: &mut Connection, guest: &UserId, account: &UserId) -> Result<()> {
     const COPY: [&str; 2] = [
         "INSERT INTO guild_requests (guild_id, user_id, kind, created_at, expires_at) \
-         SELECT guild_id, $2, kind, created_at, expires_at FROM guild_requests WHERE user_id = $1 ON CONFLICT DO NOTHING",
+         SELECT guild_id, $2, kind, created_at, expires_at FROM guild_requests WHERE user_id = $1 \
+         ON CONFLICT DO NOTHING",
         "INSERT INTO guild_sanctions (guild_id, user_id, kind, imposed_at, ends_at) \
          SELECT guild_id, $2, kind, imposed_at, ends_at FROM guild_sanctions WHERE user_id = $1 \
          ON CONFLICT (guild_id, user_id, kind) DO UPDATE SET ends_at = excluded.ends_at \

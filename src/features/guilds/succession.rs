@@ -6,7 +6,7 @@ use crate::{
     protocol::{GuildId, Result, UserId},
 };
 
-/// Members who have been seen within a week come first, so that a guild does not go to somebody who has stopped playing.
+/// Members seen within a week come first, so that a guild does not go to somebody who has stopped playing.
 const RECENTLY_MS: u64 = 7 * crate::config::DAY_MS;
 
 const CANDIDATES: &str = "SELECT m.user_id FROM guild_members m LEFT JOIN users ON users.user_id = m.user_id \
