@@ -89,7 +89,7 @@ impl Checker {
     pub fn judge(&mut self, records: Vec<Record>, weather: &Weather) {
         self.presence.judge(&records, &mut self.report);
         self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
-        self.nearby.judge(&records, &self.losses, &mut self.report);
+        self.nearby.judge(&records, weather, &self.losses, &mut self.report);
         let (of_walkers, records): (Vec<_>, Vec<_>) = records.into_iter().partition(|it| it.client >= WALKERS.start);
         service::check_recovery(&of_walkers, weather, &mut self.report);
         let (of_guilds, records): (Vec<_>, Vec<_>) =

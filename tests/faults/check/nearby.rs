@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Losses, Report, Violation::*};
-use crate::record::{Record, Seen, Time, items, text};
+use crate::record::{Record, Seen, Time, Weather, items, text};
 use crate::walker::WALKERS;
 
 /// By client.
@@ -14,6 +14,7 @@ pub struct Nearby(HashMap<usize, Walker>);
 #[derive(Default)]
 struct Walker {
     user: String,
+    node: usize,
     is_connected: bool,
     location: Option<f64>,
     asked: Time,
@@ -23,7 +24,7 @@ struct Walker {
 
 impl Nearby {
     /// One round's records, with the survey's search.
-    pub fn judge(&mut self, records: &[Record], losses: &Losses, report: &mut Report) {
+    pub fn judge(&mut self, records: &[Record], weather: &Weather, losses: &Losses, report: &mut Report) {
         self.0.values_mut().for_each(|walker| walker.in_doubt.clear());
         for record in records {
             if WALKERS.contains(&record.client) {
@@ -32,7 +33,7 @@ impl Nearby {
                 for walker in self.0.values() {
                     let own = items(&found["users"]).iter().filter(|user| user["id"] == walker.user);
                     let distances: Vec<_> = own.filter_map(|user| user["distance"].as_f64()).collect();
-                    walker.compare(record, &distances, losses, report);
+                    walker.compare(record, &distances, weather, losses, report);
                 }
             }
         }
@@ -45,6 +46,8 @@ impl Walker {
             (self.user, self.is_connected) = (text(&welcome["user"]["id"]).into(), true);
         } else if record.ok("location.set").is_some() {
             self.location = self.in_doubt.pop().flatten();
+        } else if let Seen::Opened { node } = record.seen {
+            self.node = node;
         } else if let Seen::Closed(_) = record.seen {
             self.is_connected = false;
         } else if let Seen::Asked(request) = &record.seen
@@ -55,7 +58,7 @@ impl Walker {
         }
     }
 
-    fn compare(&self, record: &Record, distances: &[f64], losses: &Losses, report: &mut Report) {
+    fn compare(&self, record: &Record, distances: &[f64], weather: &Weather, losses: &Losses, report: &mut Report) {
         let (found, owed) = (distances.first().copied(), self.location.filter(|_| self.is_connected));
         if distances.len() > 1 {
             report.violation(WronglyFound, record, format!("{} is at {distances:?}", self.user));
@@ -67,10 +70,18 @@ impl Walker {
             });
         } else if self.is_connected && (losses.since(self.asked) || self.in_doubt.contains(&found)) {
             report.count("locations at risk or in doubt that differed");
+        } else if found.is_none() && self.may_have_timed_out(weather) {
+            report.count("locations that ended on a node that was cut off");
         } else {
             let detail = format!("{} is at {found:?}, not {owed:?} as set at {}", self.user, self.asked);
             report.violation(if found.is_some() { WronglyFound } else { NotFoundNearby }, record, detail);
         }
+    }
+
+    /// The players of a node that is paused or cut off from Redis go offline, though their sockets stay open.
+    fn may_have_timed_out(&self, weather: &Weather) -> bool {
+        let mut struck = weather.cut_from_redis.iter().chain(&weather.cut_from_clients);
+        self.asked < weather.cleared && struck.any(|node| *node == self.node)
     }
 }
 
@@ -103,7 +114,7 @@ mod tests {
             seen: answered(json!({"op": "user.nearby"}), json!({"users": users})),
         });
         let mut report = Report::default();
-        Nearby::default().judge(&records, &Losses(last_loss), &mut report);
+        Nearby::default().judge(&records, &Weather::default(), &Losses(last_loss), &mut report);
         report.violations.into_keys().collect()
     }
 
