@@ -10,7 +10,7 @@
 ---@field name string
 ---@field follows boolean
 ---@field guild? string '' is none
----@field own_guild? string the id of the user's guild, or '' for none; left out where `guild` is given or guilds are off
+---@field own_guild? string the id of the user's guild, or ''; left out where `guild` is given or guilds are off
 ---@field as_of? integer for a rating, when it took this value
 
 ---@class Request
