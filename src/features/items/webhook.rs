@@ -15,6 +15,9 @@ use crate::{
 const LEDGER_ENTRY: EventType =
     EventType { name: "ledger.entry", storage: Storage::Job, is_result: false, expiry: None };
 
+/// A user, and one item of one of their entries.
+type LedgerRow = (String, String, i64, i64, String, Option<String>, String, i64);
+
 /// The data of `ledger.entry`: a player's items have changed.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "LedgerEvent")]
@@ -52,8 +55,7 @@ impl PostEntries {
             connection.is_among_few("entry_id")
         );
         let ids = serde_json::to_string(&self.0).map_err(Error::internal)?;
-        let rows: Vec<(String, String, i64, i64, String, Option<String>, String, i64)> =
-            connection.fetch(AssertSqlSafe(query), values![ids]).await?;
+        let rows: Vec<LedgerRow> = connection.fetch(AssertSqlSafe(query), values![ids]).await?;
         let mut events = Vec::new();
         for rows in rows.chunk_by(|a, b| a.1 == b.1) {
             let user: UserId = rows[0].0.parse().map_err(Error::internal)?;
