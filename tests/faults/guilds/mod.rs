@@ -31,7 +31,7 @@ pub const GUILD_DEVICES: Range<usize> = BOOKKEEPER + 1..BOOKKEEPER + 1 + 2 * USE
 /// Whose records are the backend's calls, the outcomes of all changes, and the audits.
 pub const GUILD_BACKEND: usize = GUILD_DEVICES.end;
 
-const INTERVAL: Duration = Duration::from_millis(600);
+const INTERVAL: Duration = Duration::from_millis(800);
 
 pub fn settings() -> String {
     format!("guilds = {{ enabled = true, max_members = {MAX_MEMBERS}, kick_ms = 0, requests_per_minute = 10000 }}\n")
@@ -41,8 +41,8 @@ pub struct Guilds {
     _tasks: JoinSet<()>,
     listeners: Vec<Device>,
     racers: Arc<Racers>,
-    /// The ids of the guilds that the last audit found. A race holds the lock.
-    to_disband: Arc<Mutex<Vec<String>>>,
+    /// The older guild, if the last audit found two. A race holds the lock.
+    to_disband: Arc<Mutex<Option<String>>>,
 }
 
 impl Guilds {
@@ -61,7 +61,7 @@ impl Guilds {
         let mut devices: Vec<_> = GUILD_DEVICES.map(device).collect();
         let listeners = devices.split_off(USERS);
         let racers = Arc::new(Racers { backend: Caller::new(doors, journal(GUILD_BACKEND)), devices });
-        let to_disband = Arc::<Mutex<Vec<String>>>::default();
+        let to_disband = Arc::<Mutex<Option<String>>>::default();
         _tasks.spawn(race_while_playing(racers.clone(), to_disband.clone(), phase, rng));
         Self { _tasks, listeners, racers, to_disband }
     }
@@ -84,25 +84,25 @@ impl Guilds {
             let read = json!({"channel": format!("guild:{id}")});
             join_all(self.listeners.iter().map(|device| device.ask("chat.history", read.clone()))).await;
         }
-        *self.to_disband.lock().await = ids;
+        *self.to_disband.lock().await = ids.first().filter(|_| ids.len() > 1).cloned();
     }
 }
 
 async fn race_while_playing(
     racers: Arc<Racers>,
-    to_disband: Arc<Mutex<Vec<String>>>,
+    to_disband: Arc<Mutex<Option<String>>>,
     mut phase: watch::Receiver<Phase>,
     mut rng: StdRng,
 ) {
     let mut number = 0;
     while phase.wait_for(|phase| *phase == Phase::Play).await.is_ok() {
-        let mut ids = to_disband.lock().await;
+        let mut older = to_disband.lock().await;
         // A guild's log ends with it, so guilds end only here, where an audit has seen all their changes.
-        while let Some(id) = ids.pop() {
+        if let Some(id) = older.take() {
             racers.call(&mut rng, format!("DELETE /guilds/{id}"), Value::Null).await;
         }
         racers.race(number, &mut rng).await;
-        drop(ids);
+        drop(older);
         number += 1;
         sleep(INTERVAL).await;
     }

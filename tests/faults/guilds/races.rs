@@ -20,9 +20,16 @@ pub struct Racers {
 }
 
 impl Racers {
-    /// The names take turns.
+    /// Both guilds at once, so that a user may try to get into both.
     pub async fn race(&self, number: usize, rng: &mut StdRng) {
-        let name = NAMES[number % NAMES.len()];
+        let [mut first, mut second] = NAMES.map(|_| StdRng::from_rng(rng));
+        // The score must get the right label, though its user's guild may be changing.
+        let score = json!({"user": self.devices[number % USERS].user, "score": number + 1});
+        let post = self.call(rng, "POST /boards/wins/scores".into(), score);
+        tokio::join!(self.race_in(NAMES[0], &mut first), self.race_in(NAMES[1], &mut second), post);
+    }
+
+    async fn race_in(&self, name: &str, rng: &mut StdRng) {
         let found = self.call(rng, format!("GET /guilds?name={name}"), Value::Null).await;
         let Some(id) = found["guilds"][0]["id"].as_str() else {
             let create = |device| self.change(device, "guild.create", json!({"name": name}));
@@ -36,16 +43,14 @@ impl Racers {
                 changes.push(self.change(device, op, fields));
             }
         }
-        // The score must get the right label, though its user's guild may be changing.
-        let score = json!({"user": self.devices[number % USERS].user, "score": number + 1});
-        tokio::join!(join_all(changes), self.call(rng, "POST /boards/wins/scores".into(), score));
+        join_all(changes).await;
     }
 
     /// A member never joins again, since that would be acknowledged and change nothing.
     fn choose(&self, user: &str, guild: &str, members: &[Value], rng: &mut StdRng) -> Option<(&'static str, Value)> {
         let stays = |user: &str| self.devices[..FOUNDERS].iter().any(|founder| founder.user == user);
         let Some(own) = members.iter().find(|member| member["id"] == user) else {
-            return (!stays(user) && rng.random_ratio(2, 3)).then(|| ("guild.join", json!({"guild": guild})));
+            return (!stays(user) && rng.random_ratio(1, 2)).then(|| ("guild.join", json!({"guild": guild})));
         };
         let other = members.iter().map(|member| text(&member["id"])).filter(|id| *id != user).choose(rng);
         match (rng.random_range(0..4), text(&own["role"]), other) {

@@ -5,8 +5,9 @@ use serde_json::Value;
 use crate::record::{Guild, GuildChange, items, text};
 use crate::support::Database;
 
+/// Oldest first.
 pub async fn guilds(database: &Database) -> Vec<Guild> {
-    let guilds = database.rows("SELECT guild_id, name FROM guilds").await;
+    let guilds = database.rows("SELECT guild_id, name FROM guilds ORDER BY created_at").await;
     let members = database.rows("SELECT guild_id, user_id, role FROM guild_members").await;
     let log = database.rows("SELECT guild_id, action, by_id, user_id, role FROM guild_log ORDER BY number").await;
     let field = |row: &Value, column: &str| text(&row[column]).to_owned();

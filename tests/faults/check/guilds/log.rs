@@ -49,7 +49,13 @@ struct Tally {
     logged: usize,
 }
 
-pub fn trace(audit: &Record, records: &[Record], guilds: &[Guild], report: &mut Report) {
+/// `log` has the entries that are new since the last audit.
+pub fn trace<'a>(
+    audit: &Record,
+    records: &'a [Record],
+    log: impl Iterator<Item = &'a (GuildChange, String)>,
+    report: &mut Report,
+) {
     let mut tallies = BTreeMap::<&GuildChange, Tally>::new();
     for record in records {
         let Seen::Changed { change, reply, is_repeated } = &record.seen else { continue };
@@ -69,7 +75,6 @@ pub fn trace(audit: &Record, records: &[Record], guilds: &[Guild], report: &mut 
         }
     }
     // Nobody asks for a succession, or for the first half of a handover.
-    let log = guilds.iter().flat_map(|guild| &guild.log);
     for (change, _) in log.filter(|(change, role)| !change.by.is_empty() && role != "officer") {
         tallies.entry(change).or_default().logged += 1;
     }

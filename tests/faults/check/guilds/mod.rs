@@ -5,7 +5,7 @@ mod log;
 mod tests;
 mod views;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{Report, Violation::*};
 use crate::guilds::MAX_MEMBERS;
@@ -14,10 +14,12 @@ use crate::record::{Guild, Record, Seen};
 #[derive(Default)]
 pub struct Guilds {
     views: views::Views,
+    /// How many entries each guild's log had at the last audit.
+    log_lengths: HashMap<String, usize>,
 }
 
 impl Guilds {
-    /// One round's records. The guilds at its audit were all created in it, and none of its guilds has ended.
+    /// One round's records. Every guild that changed in it is still there at its audit.
     pub fn judge(&mut self, records: &[Record], report: &mut Report) {
         let mut audited: &[Guild] = &[];
         for record in records {
@@ -26,7 +28,9 @@ impl Guilds {
             let Seen::Guilds { guilds, labels } = &record.seen else { continue };
             check_rosters(record, guilds, report);
             guilds.iter().for_each(|guild| log::replay(record, guild, report));
-            log::trace(record, records, guilds, report);
+            let earlier = |guild: &Guild| self.log_lengths.get(&guild.id).copied().unwrap_or(0);
+            log::trace(record, records, guilds.iter().flat_map(|guild| guild.log.iter().skip(earlier(guild))), report);
+            self.log_lengths = guilds.iter().map(|guild| (guild.id.clone(), guild.log.len())).collect();
             self.views.compare(record, guilds, report);
             views::check_labels(record, labels, guilds, report);
             audited = guilds;
