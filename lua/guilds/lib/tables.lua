@@ -2,7 +2,8 @@
 -- include: lib/guild_membership, lib/tables, lib/user_keys
 
 Tables.guild_members = {
-  -- Transactions write this table, and Redis has only a copy. A change is noted so that a Redis which loses it is loaded.
+  -- Transactions write this table, and Redis has only a copy. A change is still noted, so that a Redis which has
+  -- lost it is loaded again.
   read = function() end,
 
   remove = function(shard, user)

@@ -66,7 +66,8 @@ impl Export for Rewards {
         const CHECKINS: &str = "SELECT checkin, day, streak FROM checkins WHERE user_id = $1 ORDER BY checkin, day";
         const COUNTERS: &str =
             "SELECT kind, name, period, count, is_claimed FROM counters WHERE user_id = $1 ORDER BY kind, name";
-        const PULLS: &str = "SELECT draw, number, reward, since_rare, pulled_at FROM draw_pulls WHERE user_id = $1 ORDER BY draw, number";
+        const PULLS: &str = "SELECT draw, number, reward, since_rare, pulled_at FROM draw_pulls \
+            WHERE user_id = $1 ORDER BY draw, number";
         const CODES: &str = "SELECT batch_id, claimed_at FROM code_claims WHERE user_id = $1 ORDER BY claimed_at";
         const MAIL: &str = "SELECT mail_id, source, body, reward, created_at, expires_at, claimed_at FROM mail \
             LEFT JOIN claims ON claims.user_id = $1 AND kind = 'mail' AND subject = mail_id \
