@@ -35,7 +35,8 @@ fn is_lawful(GuildChange { action, by, user }: &GuildChange, role: &str, roles: 
     match (action.as_str(), role, roles.get(user)) {
         ("created", ..) => roles.is_empty(),
         ("joined", _, None) | ("left", _, Some(_)) => true,
-        ("kicked", _, Some(_)) => rank(by) > rank(user),
+        // A kick also reaches a member who has just left.
+        ("kicked", ..) => rank(by) > rank(user).max(Some(0)),
         ("role_set", "officer", Some(own)) => by == user && own == "leader",
         ("role_set", "leader", Some(_)) => roles.values().all(|other| other != "leader"),
         _ => false,

@@ -107,6 +107,8 @@ fn a_log_that_lacks_a_change_has_one_too_many_or_differs_from_the_roster_is_caug
     assert_eq!(joined_despite(Value::Null, false), []);
     assert_eq!(found_after(|story| story.made(change("left", "cy", "cy"), "")), [WrongGuildLog]);
     assert_eq!(found_after(kicked_by_a_member), [WrongGuildLog]);
+    assert_eq!(found_after(|story| story.made(change("kicked", "ann", "di"), "")), []);
+    assert_eq!(found_after(|story| story.made(change("kicked", "cy", "di"), "")), [WrongGuildLog]);
 }
 
 #[test]
