@@ -13,6 +13,16 @@ function memberOf(player, name) {
   return player.rowsOf("Guild members").filter({ has: player.button(name) });
 }
 
+/**
+ * A button of the phone's bar, whatever count the bots have put on it.
+ *
+ * @param {Player} player
+ * @param {string} part
+ */
+function partButton(player, part) {
+  return player.page.locator("#navigation").getByRole("button", { name: part });
+}
+
 test("a visitor joins the bots' guild, and then runs one", async ({ arrive, cluster }) => {
   const node = await cluster.startDev("--bots", "4");
   try {
@@ -63,7 +73,7 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
       await ana.button("Find").click();
       await ana.button("Invite to guild").click();
       await expect(ana.rowsOf("Applications and invitations")).toContainText("Invited");
-      await bo.button("Social 1").tap();
+      await partButton(bo, "Social").tap();
       await bo.tab("Inbox").tap();
       await expect(bo.rowsOf("Inbox")).toContainText("Ana invites you to the guild <b>Larks</b>.");
       await bo.button("Join guild").tap();
@@ -90,7 +100,7 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
     });
 
     await test.step("an officer deletes a message, and mutes its author", async () => {
-      await bo.button("Chat").tap();
+      await partButton(bo, "Chat").tap();
       await bo.openChat("Guild");
       await bo.type("Buy gold here");
       await ana.openChat("Guild");
