@@ -47,6 +47,8 @@ function announceRoom(client) {
       toast(`${CALLED_OFF}.`);
       return announceReturn();
     }
+    // The seat has ended with the membership, which has its own announcement.
+    if (before?.guild && before.guild !== client.myGuild) return;
     const why = WHY_SEAT_ENDED[reason];
     if (why) toast(why);
   });
