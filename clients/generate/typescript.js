@@ -15,10 +15,14 @@ const NOTICE = "// Generated from clients/schema.json by `node clients/generate`
 /** @type {Record<string, string>} Names that would hide one of JavaScript's own. */
 const RENAMED = { Error: "Failure" };
 
+/** The groups of ops that `ChatClient` has. `status` holds who may whisper to a player. */
+const CHAT_GROUPS = ["ping", "auth", "account", "chat", "dm", "status", "user", "mod"];
+
 /** @param {Schema} schema */
 export default function typescript(schema) {
   return formatted({
     "clients/typescript/src/wire.ts": wire(schema),
+    "clients/typescript/src/chat-methods.ts": chatMethods(schema),
     "clients/typescript/src/methods.ts": methods(schema),
   });
 }
@@ -49,43 +53,32 @@ function wire({ ops, events, $defs }) {
     ${types.join("\n\n")}`;
 }
 
+/** @param {string} op */
+function isForChat(op) {
+  return CHAT_GROUPS.includes(groupOf(op)) && op !== "user.nearby";
+}
+
+/** @param {string} op */
+function groupOf(op) {
+  return op.split(".")[0] ?? op;
+}
+
 /** @param {Schema} schema */
-function methods(schema) {
-  const { ops } = schema;
-  const subjects = subscriptionsOf(schema).flatMap(({ op, undo, subject }) =>
-    (undo ? [op, undo] : [op]).map((name) => `"${name}": "${subject}"`),
-  );
-  const changes = Object.keys(ops).filter((name) => ops[name]?.changes);
-  /** @type {Map<string, string[]>} */
-  const groups = new Map();
-  const members = [];
-  for (const [name, op] of requestsOf(schema)) {
-    const [group = "", verb] = name.split(".");
-    // `client.shared()` gives the live copy, which has its own `set`.
-    if (group === "shared") continue;
-    const method = `this.#method("${name}")`;
-    if (verb) {
-      const camelCased = verb.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-      groups.set(group, [...(groups.get(group) ?? []), `${comment(op)}${camelCased}: ${method},`]);
-    } else {
-      members.push(`${comment(op)}readonly ${name} = ${method};`);
-    }
-  }
-  for (const [group, entries] of groups) {
-    members.push(`readonly ${group} = {\n${entries.join("\n")}};`);
-  }
+function chatMethods(schema) {
+  const requests = requestsOf(schema).filter(([name]) => isForChat(name));
+  const names = requests.map(([name]) => name);
+  const changes = names.filter((name) => schema.ops[name]?.changes);
   return `${NOTICE}
 
     import { Emitter } from "./emitter.js";
     import type { Fields, Op, Reply } from "./wire.js";
 
-    /** The ops that take a nonce. */
-    export const CHANGES: ReadonlySet<Op> = new Set(${JSON.stringify(changes)});
+    export const CHAT_OPS = ${JSON.stringify(names)} as const;
 
-    /** The ops that begin or end a subscription, with the field, if any, that tells several apart. */
-    export const SUBJECTS: Partial<Record<Op, string>> = {\n${subjects.join(",")}};
+    export type ChatOp = (typeof CHAT_OPS)[number];
 
-    export type CallableOp = Exclude<Op, "hello" | "relay.send">;
+    /** Those of them that take a nonce. */
+    export const CHAT_CHANGES: ReadonlySet<Op> = new Set(${JSON.stringify(changes)});
 
     /** The fields may be left out where none is required. */
     export type Arguments<O extends Op> =
@@ -93,16 +86,73 @@ function methods(schema) {
 
     export type Method<O extends Op> = (...fields: Arguments<O>) => Promise<Reply<O>>;
 
-    /** A method for each op. */
-    export abstract class Methods<Values> extends Emitter<Values> {
-      ${members.join("\n\n")}
+    /** A method for each op that chat needs. */
+    export abstract class ChatMethods<Values> extends Emitter<Values> {
+      ${members(requests)}
 
-      abstract call<O extends CallableOp>(op: O, ...fields: Arguments<O>): Promise<Reply<O>>;
+      /** @internal */
+      protected abstract request<O extends Op>(op: O, fields?: object): Promise<Reply<O>>;
 
-      #method<O extends CallableOp>(op: O): Method<O> {
-        return (...fields) => this.call(op, ...fields);
+      /** @internal */
+      protected method<O extends Op>(op: O): Method<O> {
+        return (...[fields]) => this.request(op, fields);
       }
     }`;
+}
+
+/** @param {Schema} schema */
+function methods(schema) {
+  const subjects = subscriptionsOf(schema).flatMap(({ op, undo, subject }) =>
+    (undo ? [op, undo] : [op]).map((name) => `"${name}": "${subject}"`),
+  );
+  const others = requestsOf(schema).flatMap(([name]) => (isForChat(name) ? [] : [name]));
+  const changes = others.filter((name) => schema.ops[name]?.changes);
+  // A group that chat has only a part of is declared again whole.
+  const groups = new Set(others.map(groupOf));
+  // `client.shared()` gives the live copy, which has its own `set`.
+  groups.delete("shared");
+  return `${NOTICE}
+
+    import { ChatClient, type ChatClientEvents } from "./chat-client.js";
+    import type { Op } from "./wire.js";
+
+    /** The ops beyond chat that take a nonce. */
+    export const CHANGES: ReadonlySet<Op> = new Set(${JSON.stringify(changes)});
+
+    /** The ops that begin or end a subscription, with the field, if any, that tells several apart. */
+    export const SUBJECTS: Partial<Record<Op, string>> = {\n${subjects.join(",")}};
+
+    export type CallableOp = Exclude<Op, "hello" | "relay.send">;
+
+    /** Adds a method for each op beyond chat. */
+    export abstract class Methods<Values extends ChatClientEvents> extends ChatClient<Values> {
+      ${members(requestsOf(schema).filter(([name]) => groups.has(groupOf(name))))}
+    }`;
+}
+
+/**
+ * A class's members for these ops: `room.quick_join` becomes `quickJoin` in the member `room`.
+ *
+ * @param {[string, { description?: string }][]} requests
+ */
+function members(requests) {
+  /** @type {Map<string, string[]>} */
+  const groups = new Map();
+  const declared = [];
+  for (const [name, op] of requests) {
+    const [group = "", verb] = name.split(".");
+    const method = `this.method("${name}")`;
+    if (verb) {
+      const camelCased = verb.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+      groups.set(group, [...(groups.get(group) ?? []), `${comment(op)}${camelCased}: ${method},`]);
+    } else {
+      declared.push(`${comment(op)}readonly ${name} = ${method};`);
+    }
+  }
+  for (const [group, entries] of groups) {
+    declared.push(`readonly ${group} = {\n${entries.join("\n")}};`);
+  }
+  return declared.join("\n\n");
 }
 
 /** @param {{ description?: string }} described */

@@ -340,6 +340,142 @@ var Channel = class extends Emitter {
   }
 };
 
+// clients/typescript/src/chat-methods.ts
+var CHAT_OPS = [
+  "auth.refresh",
+  "account.link",
+  "ping",
+  "chat.join",
+  "chat.leave",
+  "chat.send",
+  "chat.history",
+  "chat.signal",
+  "chat.members",
+  "chat.trending",
+  "chat.dm",
+  "dm.list",
+  "dm.read",
+  "status.set",
+  "status.get",
+  "user.find",
+  "user.block",
+  "user.unblock",
+  "user.blocks",
+  "user.report",
+  "mod.delete",
+  "mod.mute",
+  "mod.unmute",
+  "mod.ban",
+  "mod.unban",
+  "mod.slow",
+  "mod.resolve",
+  "mod.mutes",
+  "mod.bans",
+  "mod.sanctions",
+  "mod.reports",
+  "mod.log",
+];
+var CHAT_CHANGES = /* @__PURE__ */ new Set([
+  "account.link",
+  "chat.send",
+  "dm.read",
+  "status.set",
+  "user.block",
+  "user.unblock",
+  "user.report",
+  "mod.delete",
+  "mod.mute",
+  "mod.unmute",
+  "mod.ban",
+  "mod.unban",
+  "mod.slow",
+  "mod.resolve",
+]);
+var ChatMethods = class extends Emitter {
+  /** Reads the server's time, in Unix milliseconds. */
+  ping = this.method("ping");
+  auth = {
+    /** Replaces the connection's token with a new one for the same user, so that the socket stays open. */
+    refresh: this.method("auth.refresh"),
+  };
+  account = {
+    /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
+    link: this.method("account.link"),
+  };
+  chat = {
+    /** Subscribes to a channel's events. They start after the cursor `after`, with the last `recent` messages, or by default with the next message. Joining again restarts from the new position. */
+    join: this.method("chat.join"),
+    /** Unsubscribes from a channel. */
+    leave: this.method("chat.leave"),
+    /** Sends a message to a channel. The caller need not have joined it. */
+    send: this.method("chat.send"),
+    /** Reads a channel's latest messages, or those before the cursor `before`. The oldest comes first. */
+    history: this.method("chat.history"),
+    /** Sends a signal, such as `typing`, to those who have joined a channel. A signal is not stored. */
+    signal: this.method("chat.signal"),
+    /** Lists and counts the users who have joined a channel. */
+    members: this.method("chat.members"),
+    /** Lists the busiest public channels. */
+    trending: this.method("chat.trending"),
+    /** Gives the name of the channel for direct messages between the caller and another user. */
+    dm: this.method("chat.dm"),
+  };
+  dm = {
+    /** Lists the caller's direct conversations, the most recently active first. */
+    list: this.method("dm.list"),
+    /** Marks a direct message and all earlier ones as read, on all of the caller's devices. */
+    read: this.method("dm.read"),
+  };
+  status = {
+    /** Changes the caller's status and privacy settings. A field that is left out keeps its value. */
+    set: this.method("status.set"),
+    /** Reads the caller's status and privacy settings. */
+    get: this.method("status.get"),
+  };
+  user = {
+    /** Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online. */
+    find: this.method("user.find"),
+    /** Blocks a user. This also ends any friendship or friend request between the two. */
+    block: this.method("user.block"),
+    /** Unblocks a user. */
+    unblock: this.method("user.unblock"),
+    /** Lists the users whom the caller has blocked, in order of id. */
+    blocks: this.method("user.blocks"),
+    /** Reports a `user` to the moderators, or the message that has the cursor `target` in `channel`. */
+    report: this.method("user.report"),
+  };
+  mod = {
+    /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only, except that a guild's officers may delete, mute and unmute in its channel. */
+    delete: this.method("mod.delete"),
+    /** Mutes a user in one channel, or without `channel` in every channel. */
+    mute: this.method("mod.mute"),
+    /** Lifts a user's mute in `channel`. Without `channel`, it lifts the mute that covers every channel. */
+    unmute: this.method("mod.unmute"),
+    /** Bans a user: closes their sockets, and refuses their logins. */
+    ban: this.method("mod.ban"),
+    /** Lifts a user's ban. */
+    unban: this.method("mod.unban"),
+    /** Sets a channel's slow mode: the least time between one user's messages. An `interval_ms` of 0 ends it. */
+    slow: this.method("mod.slow"),
+    /** Closes a player's report. */
+    resolve: this.method("mod.resolve"),
+    /** Lists the mutes in force, in order of user id. */
+    mutes: this.method("mod.mutes"),
+    /** Lists the bans in force, in order of user id. */
+    bans: this.method("mod.bans"),
+    /** Reads a user's current ban and mutes, and whether lobbyd knows the user. */
+    sanctions: this.method("mod.sanctions"),
+    /** Lists the open reports, oldest first. With `user`, it lists only those about that user. */
+    reports: this.method("mod.reports"),
+    /** Reads the log of moderators' actions, newest first. */
+    log: this.method("mod.log"),
+  };
+  /** @internal */
+  method(op2) {
+    return (...[fields]) => this.request(op2, fields);
+  }
+};
+
 // clients/typescript/src/error.ts
 var LobbydError = class extends Error {
   constructor(code, message, retry_after_ms, op2, details = {}) {
@@ -365,100 +501,6 @@ var LobbydError = class extends Error {
   user;
   /** The mute or ban that stands in the way. */
   sanction;
-};
-
-// clients/typescript/src/clock.ts
-var SAMPLES = 5;
-var REFRESH_MS = 3e4;
-var RETRY_MS = 1e3;
-var LARGEST_SLEW_MS = 1e3;
-var SLEW_RATE = 0.1;
-var Clock = class {
-  #context;
-  #isUsed = false;
-  #roundTripMs = null;
-  /** The server's time less `performance.now()`. */
-  #offsetMs = Date.now() - performance.now();
-  /** How far ahead of the estimate the clock was when that was made. */
-  #errorMs = 0;
-  #correctedAt = 0;
-  /** The link that pings are under way on. */
-  #measuring;
-  #timer;
-  #waiting = [];
-  #closed;
-  /** @internal */
-  constructor(context) {
-    this.#context = context;
-  }
-  /** The shortest round trip of the latest measurement, or null before the first. */
-  get roundTripMs() {
-    this.#use();
-    return this.#roundTripMs;
-  }
-  /** The server's time in Unix milliseconds. Before the first measurement it is the device's. */
-  now() {
-    this.#use();
-    return this.#at(performance.now());
-  }
-  /** Measures now, or once the client is online. Rejects if the client closes first. */
-  sync() {
-    return new Promise((resolve, reject) => {
-      if (this.#closed) return reject(this.#closed);
-      this.#waiting.push({ resolve, reject });
-      this.#isUsed = true;
-      this.refresh();
-    });
-  }
-  /** @internal */
-  refresh() {
-    const link = this.#context.link();
-    if (!this.#isUsed || !link || link === this.#measuring) return;
-    clearTimeout(this.#timer);
-    this.#measuring = link;
-    this.#sample(link, SAMPLES, Infinity, 0);
-  }
-  /** @internal */
-  close(error) {
-    this.#closed = error;
-    clearTimeout(this.#timer);
-    for (const { reject } of this.#waiting.splice(0)) reject(error);
-  }
-  #use() {
-    if (this.#isUsed) return;
-    this.#isUsed = true;
-    this.refresh();
-  }
-  /** Pings go straight to the socket, since a wait in the queue would count as distance. */
-  #sample(link, left, shortestMs, offsetMs) {
-    if (!left) return this.#finish(shortestMs, offsetMs);
-    const sentAt = performance.now();
-    link.send("ping", {}, (pong) => {
-      const tripMs = performance.now() - sentAt;
-      if (!(pong instanceof LobbydError) && tripMs < shortestMs) {
-        [shortestMs, offsetMs] = [tripMs, pong.ts - sentAt - tripMs / 2];
-      }
-      this.#sample(link, left - 1, shortestMs, offsetMs);
-    });
-  }
-  #finish(roundTripMs, offsetMs) {
-    const failed = roundTripMs === Infinity;
-    this.#measuring = void 0;
-    this.#timer = setTimeout(() => this.refresh(), failed ? RETRY_MS : REFRESH_MS);
-    if (failed) return;
-    const local = performance.now();
-    const errorMs = this.#at(local) - local - offsetMs;
-    const slews = this.#roundTripMs !== null && Math.abs(errorMs) <= LARGEST_SLEW_MS;
-    this.#errorMs = slews ? errorMs : 0;
-    this.#correctedAt = local;
-    this.#offsetMs = offsetMs;
-    this.#roundTripMs = roundTripMs;
-    for (const { resolve } of this.#waiting.splice(0)) resolve();
-  }
-  #at(local) {
-    const leftMs = Math.abs(this.#errorMs) - (local - this.#correctedAt) * SLEW_RATE;
-    return local + this.#offsetMs + Math.sign(this.#errorMs) * Math.max(0, leftMs);
-  }
 };
 
 // clients/typescript/src/link.ts
@@ -843,6 +885,526 @@ var Conversations = class extends Emitter {
   }
 };
 
+// clients/typescript/src/requests.ts
+var DEFAULT_RETRY_FOR_MS = 12e4;
+var LONGEST_RETRY_FOR_MS = 24e4;
+var MOST_IN_FLIGHT = 16;
+var LONGEST_HOLD_UP_MS = 5e3;
+var SIGNAL_LIFE_MS = 1e3;
+var LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
+function snapshot(fields) {
+  return JSON.parse(JSON.stringify(fields));
+}
+function isSignal({ request }) {
+  return request.op === "chat.signal";
+}
+var Requests = class {
+  #queue = [];
+  /** By topic, the request that the server last accepted. */
+  #subscriptions = /* @__PURE__ */ new Map();
+  #link;
+  #retryForMs;
+  #closed;
+  #report;
+  #isChange;
+  /** @param isChange Whether an op takes a nonce. */
+  constructor(report, isChange, retryForMs = DEFAULT_RETRY_FOR_MS) {
+    this.#report = report;
+    this.#isChange = isChange;
+    this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
+  }
+  add(request) {
+    return new Promise((resolve, reject) => {
+      const settle = (outcome) =>
+        outcome instanceof LobbydError ? reject(outcome) : resolve(outcome);
+      const job = { request, settle, status: "due", attempts: 0 };
+      const bytes = new TextEncoder().encode(JSON.stringify(request.fields())).length;
+      this.#queue.push(job);
+      if (this.#closed) return this.#finish(job, this.#closed);
+      if (bytes > LARGEST_FIELDS_BYTES) {
+        return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
+      }
+      if (isSignal(job) && !this.#link) return this.#giveUp(job);
+      job.nonce = this.#nonceFor(request);
+      if (!request.topic) {
+        job.deadline = Date.now() + (isSignal(job) ? SIGNAL_LIFE_MS : this.#retryForMs);
+        job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
+      }
+      this.#pump();
+    });
+  }
+  /** For what is worthless when late: it is sent now or never. */
+  sendOnce(op2, fields) {
+    this.#link?.send(op2, fields);
+  }
+  /** Whether such a request is unanswered. */
+  has(op2) {
+    return this.#queue.some((job) => job.request.op === op2);
+  }
+  /** Whether this subscription is in effect or asked for. */
+  holds(topic) {
+    return this.#subscriptions.has(topic) || this.#queue.some((job) => job.request.topic === topic);
+  }
+  /** The server has ended this subscription. */
+  forget(topic) {
+    this.#subscriptions.delete(topic);
+  }
+  resume(link, sameUser) {
+    const sent = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
+    const doubtful = sent.filter((job) => job.request.op !== "account.link");
+    for (const job of doubtful) this.#giveUp(job);
+    this.#link = link;
+    this.restore(...this.#subscriptions.keys());
+  }
+  /** Asks for these subscriptions again, ahead of all that waits. */
+  restore(...topics) {
+    this.repeat(topics.flatMap((topic) => this.#subscriptions.get(topic) ?? []));
+  }
+  /** Brings back what ended with the last socket, ahead of all that waits and on one socket only. */
+  repeat(requests) {
+    const restorations = requests.map((request) => ({
+      request,
+      settle: (outcome) => {
+        if (!(outcome instanceof LobbydError)) return;
+        const message = `${request.topic ?? request.op} could not be restored: ${outcome.message}`;
+        this.#report(
+          new LobbydError(outcome.code, message, outcome.retry_after_ms, request.op, outcome),
+        );
+      },
+      status: "due",
+      attempts: 0,
+      nonce: this.#nonceFor(request),
+      restores: true,
+    }));
+    this.#queue.unshift(...restorations);
+    this.#pump();
+  }
+  pause() {
+    this.#link = void 0;
+    for (const job of this.#queue) {
+      clearTimeout(job.restTimer);
+      job.status = "due";
+    }
+    this.#queue = this.#queue.filter((job) => !job.restores);
+    for (const job of this.#queue.filter(isSignal)) this.#giveUp(job);
+  }
+  close(error) {
+    this.#closed = error;
+    this.pause();
+    for (const job of this.#queue) this.#finish(job, error);
+  }
+  /**
+   * Reads are pipelined. A change goes alone, and a topic has one request under way, because the
+   * server may answer `unavailable` to one request and carry out the next. A stalled read, join or
+   * watch holds up only the requests for its own topic.
+   */
+  #pump() {
+    const busy = /* @__PURE__ */ new Set();
+    const stalled = /* @__PURE__ */ new Set();
+    let inFlight = this.#queue.filter((job) => job.status === "sent").length;
+    for (const job of this.#link ? [...this.#queue] : []) {
+      const { topic, fields } = job.request;
+      const { channel } = fields();
+      if (!stalled.has(topic ?? `chat ${channel}`)) {
+        if (job.nonce ? busy.size : topic && busy.has(topic)) return;
+        if (job.status === "due") {
+          if (inFlight++ >= MOST_IN_FLIGHT) return;
+          this.#send(job);
+        }
+        if (!job.stalled) busy.add(topic);
+        else if (topic) stalled.add(topic);
+      }
+      if (job.nonce) return;
+    }
+  }
+  #send(job) {
+    if (!this.#link || !this.#queue.includes(job)) return;
+    if (job.deadline && Date.now() > job.deadline) return this.#giveUp(job);
+    const { op: op2, fields, topic } = job.request;
+    job.status = "sent";
+    if (job.attempts++ === 0) job.request.starting?.();
+    this.#link.send(op2, { nonce: job.nonce, ...fields() }, (outcome) => {
+      const error = outcome instanceof LobbydError ? outcome : void 0;
+      const waitMs = error?.retry_after_ms ?? 0;
+      const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
+      const fault = error?.code === "unavailable" || (job.restores && error?.code === "internal");
+      const passing = fault || (topic && briefLimit);
+      if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
+      if (isSignal(job)) return this.#giveUp(job);
+      job.status = "resting";
+      job.stalled = true;
+      const wake = () => {
+        job.status = "due";
+        this.#pump();
+      };
+      job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
+      this.#pump();
+    });
+  }
+  #nonceFor({ op: op2 }) {
+    return this.#isChange(op2) ? crypto.getRandomValues(new Uint32Array(4)).join("-") : void 0;
+  }
+  #giveUp(job) {
+    this.#finish(job, isSignal(job) ? {} : new LobbydError("disconnected", "no answer came"));
+  }
+  #finish(job, answer) {
+    if (!this.#queue.includes(job)) return;
+    this.#queue = this.#queue.filter((other) => other !== job);
+    clearTimeout(job.deadlineTimer);
+    clearTimeout(job.restTimer);
+    const { request } = job;
+    const outcome =
+      answer instanceof LobbydError
+        ? new LobbydError(answer.code, answer.message, answer.retry_after_ms, request.op, answer)
+        : answer;
+    const refused = outcome instanceof LobbydError;
+    if (request.topic) {
+      if (request.ends || (refused && job.restores)) this.forget(request.topic);
+      else if (!refused) this.#subscriptions.set(request.topic, request);
+    }
+    if (refused) request.refused?.(outcome);
+    else request.accepted?.(outcome);
+    job.settle(outcome);
+    this.#pump();
+  }
+};
+
+// clients/typescript/src/token.ts
+function isModerator(token) {
+  try {
+    const claims = token.split(".")[1]?.replace(/-/g, "+").replace(/_/g, "/");
+    return [JSON.parse(atob(claims ?? "")).roles].flat().includes("moderator");
+  } catch {
+    return false;
+  }
+}
+
+// clients/typescript/src/chat-client.ts
+function isChatOp(op2) {
+  return CHAT_OPS.includes(op2);
+}
+var ChatClient = class extends ChatMethods {
+  /** `closed` is final. */
+  state = "connecting";
+  /** Who last logged in. */
+  me = null;
+  moderator = false;
+  /** Why the client closed, unless `close` did it. */
+  error = null;
+  /** @internal */
+  context;
+  /** This object, typed so that the compiler can check the events that this class emits. */
+  #events = this;
+  #connection;
+  #online;
+  #channels = /* @__PURE__ */ new Map();
+  #conversations;
+  /** @param url Such as `wss://example.com/ws`. */
+  constructor(url, options) {
+    const report = (error) => {
+      const expected = error instanceof LobbydError && error.code === "closed";
+      if (!expected && !this.#events.emit("error", error)) console.error(error);
+    };
+    super(report);
+    this.context = {
+      requests: new Requests(report, (op2) => this.isChange(op2), options.retryForMs),
+      me: () => this.me,
+      link: () => (this.#online?.isOpen ? this.#online : void 0),
+      call: (op2, fields) => this.request(op2, fields),
+      report,
+    };
+    this.#connection = new Connection(url, options, {
+      welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
+      refreshed: (token) => (this.moderator = isModerator(token)),
+      lost: () => {
+        this.context.requests.pause();
+        if (this.state === "online") this.#enter("reconnecting");
+      },
+      refused: (error) => {
+        this.error = error;
+        this.close();
+      },
+      frame: (frame) => this.#events.emit("frame", frame),
+      event: (event) => this.receive(event),
+      bytes: (frame) => this.receiveBytes?.(frame),
+      report,
+    });
+  }
+  /** Pass it to a later client as `session` to stay the same user. */
+  get session() {
+    return this.#connection.session;
+  }
+  /** Resolves once online, and rejects if the client closes first. */
+  ready() {
+    return new Promise((resolve, reject) => {
+      const check = () => {
+        if (this.state === "online" && this.me) resolve(this.me);
+        else if (this.state === "closed") reject(this.error ?? this.#closedError());
+        else return;
+        stop();
+      };
+      const stop = this.on("state", check);
+      check();
+    });
+  }
+  /** An op by its name. It is repeated until answered, and takes effect once. */
+  async call(op2, ...[fields]) {
+    if (!isChatOp(op2)) throw new LobbydError("bad_request", "use Client for this op", void 0, op2);
+    return this.request(op2, fields);
+  }
+  /** As `account.link`, with a function that also gives the account's later tokens. */
+  async link(getToken, options) {
+    const token = await getToken();
+    return this.#link({ token, getToken }, snapshot({ ...options, token }));
+  }
+  /** Joins a channel, or gives the one already joined. */
+  join(name, { keep, ...start } = {}) {
+    const known = this.#channels.get(name);
+    if (known) return known;
+    const channel = this.#addChannel(name, keep);
+    channel.ready = channel.join({ ...start, channel: name });
+    channel.ready.catch(this.context.report);
+    return channel;
+  }
+  watchConversations() {
+    const conversations = (this.#conversations ??= new Conversations(this.context));
+    if (!this.context.requests.holds("conversations")) conversations.watch();
+    return conversations;
+  }
+  /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
+  drop(forMs) {
+    this.#connection.drop(forMs);
+  }
+  /** Ends the wait before the next attempt to connect. */
+  reconnect() {
+    this.#connection.reconnect();
+  }
+  /** Ends the client for good, and rejects what is pending. */
+  close() {
+    if (this.state === "closed") return;
+    this.state = "closed";
+    this.#connection.close();
+    this.end(this.#closedError());
+    this.#events.emit("state", "closed");
+    if (this.error) this.context.report(this.error);
+  }
+  /** @internal */
+  async request(op2, fields) {
+    return this.route(op2, snapshot(fields ?? {}));
+  }
+  /** @internal Whether the op takes a nonce. */
+  isChange(op2) {
+    return CHAT_CHANGES.has(op2);
+  }
+  /** @internal Ops that touch state go through its keeper, so a plain call loses no guarantee. */
+  route(op2, fields) {
+    const { channel, token } = fields;
+    const send = (more) => this.context.requests.add({ op: op2, fields: () => fields, ...more });
+    switch (op2) {
+      case "chat.join": {
+        const joining = this.#channels.get(channel) ?? this.#addChannel(channel);
+        const joined = joining.join(fields);
+        joining.ready ??= joined;
+        return joined;
+      }
+      case "chat.leave": {
+        const left = send({ topic: `chat ${channel}`, ends: true });
+        this.#channels.get(channel)?.end();
+        return left;
+      }
+      case "account.link":
+        return this.#link({ token }, fields);
+      case "auth.refresh":
+        return send({
+          accepted: (reply) => this.#connection.refreshed(token, reply),
+        });
+      default:
+        return send();
+    }
+  }
+  /** @internal Brings back on a new socket what the last one had. */
+  resume(link, _welcome, userChanged) {
+    this.context.requests.resume(link, !userChanged);
+  }
+  /** @internal */
+  receive(event) {
+    if (event.ev === "chat.left") this.context.requests.forget(`chat ${event.channel}`);
+    const channel = "channel" in event ? this.#channels.get(event.channel) : void 0;
+    if (channel && !channel.admits(event, (gap) => this.receive(gap))) return;
+    channel?.receive(event);
+    if (event.ev === "user.blocked" || event.ev === "user.unblocked") {
+      this.#applyBlock(event.user, event.ev === "user.blocked");
+    }
+    this.update(event);
+    if (event.ev.includes(".")) this.#events.emit(event.ev, event);
+  }
+  /** @internal Updates the state, before the game's handlers get the event. */
+  update(event) {
+    this.#conversations?.receive(event);
+  }
+  /** @internal Ends all that is pending. */
+  end(error) {
+    for (const channel of [...this.#channels.values()]) channel.end();
+    this.context.requests.close(error);
+  }
+  #closedError() {
+    return new LobbydError("closed", this.error?.message ?? "the client is closed");
+  }
+  #link(account, fields) {
+    const connection = this.#connection;
+    return this.context.requests.add({
+      op: "account.link",
+      fields: () => fields,
+      starting: () => this.me?.id.startsWith("guest:") && connection.expectLink(account),
+      accepted: () => connection.linked(),
+      refused: ({ code }) => {
+        if (code !== "disconnected" && code !== "internal") connection.linkRefused(account);
+      },
+    });
+  }
+  #addChannel(name, keep) {
+    const channel = new Channel(this.context, name, keep, () => this.#channels.delete(name));
+    this.#channels.set(name, channel);
+    return channel;
+  }
+  #applyBlock(user, blocked) {
+    for (const channel of this.#channels.values()) {
+      if (blocked) channel.hide(user);
+      else channel.reveal(user).catch(this.context.report);
+    }
+    this.#conversations?.watch();
+  }
+  /** Another device may have changed the blocks while this one was away, which no event says. */
+  async #catchUpOnBlocks() {
+    const held = [...this.#channels.values()].flatMap(({ messages }) => messages);
+    if (!held.length) return;
+    const blocked = /* @__PURE__ */ new Set();
+    let cursor;
+    do {
+      const page = await this.user.blocks({ cursor, limit: LONGEST_PAGE });
+      for (const { id } of page.users) blocked.add(id);
+      cursor = page.next ?? void 0;
+    } while (cursor);
+    const wrong = held.filter(
+      ({ from, hidden, deleted }) => from && !deleted && !!hidden !== blocked.has(from.id),
+    );
+    for (const id of new Set(wrong.map(({ from }) => from?.id ?? ""))) {
+      this.#applyBlock(id, blocked.has(id));
+    }
+  }
+  #welcome(link, welcome, newGuest) {
+    const userChanged = newGuest || (!!this.me && this.me.id !== welcome.user.id);
+    this.me = welcome.user;
+    this.moderator = !!welcome.moderator;
+    this.#online = link;
+    this.resume(link, welcome, userChanged);
+    this.#catchUpOnBlocks().catch(this.context.report);
+    if (userChanged) {
+      this.#conversations?.clear();
+      this.#events.emit("userChanged", welcome.user);
+    }
+    if (link.isOpen) this.#enter("online");
+  }
+  #enter(state) {
+    this.state = state;
+    this.#events.emit("state", state);
+  }
+};
+
+// clients/typescript/src/clock.ts
+var SAMPLES = 5;
+var REFRESH_MS = 3e4;
+var RETRY_MS = 1e3;
+var LARGEST_SLEW_MS = 1e3;
+var SLEW_RATE = 0.1;
+var Clock = class {
+  #context;
+  #isUsed = false;
+  #roundTripMs = null;
+  /** The server's time less `performance.now()`. */
+  #offsetMs = Date.now() - performance.now();
+  /** How far ahead of the estimate the clock was when that was made. */
+  #errorMs = 0;
+  #correctedAt = 0;
+  /** The link that pings are under way on. */
+  #measuring;
+  #timer;
+  #waiting = [];
+  #closed;
+  /** @internal */
+  constructor(context) {
+    this.#context = context;
+  }
+  /** The shortest round trip of the latest measurement, or null before the first. */
+  get roundTripMs() {
+    this.#use();
+    return this.#roundTripMs;
+  }
+  /** The server's time in Unix milliseconds. Before the first measurement it is the device's. */
+  now() {
+    this.#use();
+    return this.#at(performance.now());
+  }
+  /** Measures now, or once the client is online. Rejects if the client closes first. */
+  sync() {
+    return new Promise((resolve, reject) => {
+      if (this.#closed) return reject(this.#closed);
+      this.#waiting.push({ resolve, reject });
+      this.#isUsed = true;
+      this.refresh();
+    });
+  }
+  /** @internal */
+  refresh() {
+    const link = this.#context.link();
+    if (!this.#isUsed || !link || link === this.#measuring) return;
+    clearTimeout(this.#timer);
+    this.#measuring = link;
+    this.#sample(link, SAMPLES, Infinity, 0);
+  }
+  /** @internal */
+  close(error) {
+    this.#closed = error;
+    clearTimeout(this.#timer);
+    for (const { reject } of this.#waiting.splice(0)) reject(error);
+  }
+  #use() {
+    if (this.#isUsed) return;
+    this.#isUsed = true;
+    this.refresh();
+  }
+  /** Pings go straight to the socket, since a wait in the queue would count as distance. */
+  #sample(link, left, shortestMs, offsetMs) {
+    if (!left) return this.#finish(shortestMs, offsetMs);
+    const sentAt = performance.now();
+    link.send("ping", {}, (pong) => {
+      const tripMs = performance.now() - sentAt;
+      if (!(pong instanceof LobbydError) && tripMs < shortestMs) {
+        [shortestMs, offsetMs] = [tripMs, pong.ts - sentAt - tripMs / 2];
+      }
+      this.#sample(link, left - 1, shortestMs, offsetMs);
+    });
+  }
+  #finish(roundTripMs, offsetMs) {
+    const failed = roundTripMs === Infinity;
+    this.#measuring = void 0;
+    this.#timer = setTimeout(() => this.refresh(), failed ? RETRY_MS : REFRESH_MS);
+    if (failed) return;
+    const local = performance.now();
+    const errorMs = this.#at(local) - local - offsetMs;
+    const slews = this.#roundTripMs !== null && Math.abs(errorMs) <= LARGEST_SLEW_MS;
+    this.#errorMs = slews ? errorMs : 0;
+    this.#correctedAt = local;
+    this.#offsetMs = offsetMs;
+    this.#roundTripMs = roundTripMs;
+    for (const { resolve } of this.#waiting.splice(0)) resolve();
+  }
+  #at(local) {
+    const leftMs = Math.abs(this.#errorMs) - (local - this.#correctedAt) * SLEW_RATE;
+    return local + this.#offsetMs + Math.sign(this.#errorMs) * Math.max(0, leftMs);
+  }
+};
+
 // clients/typescript/src/friends.ts
 var STATUS_ORDER = ["online", "away", "offline"];
 var Friends = class extends Emitter {
@@ -901,9 +1463,6 @@ var Friends = class extends Emitter {
 
 // clients/typescript/src/methods.ts
 var CHANGES = /* @__PURE__ */ new Set([
-  "account.link",
-  "chat.send",
-  "dm.read",
   "lobby.recommend",
   "room.create",
   "room.join",
@@ -932,10 +1491,6 @@ var CHANGES = /* @__PURE__ */ new Set([
   "friend.accept",
   "friend.decline",
   "friend.remove",
-  "status.set",
-  "user.block",
-  "user.unblock",
-  "user.report",
   "inbox.ack",
   "inbox.remove",
   "location.set",
@@ -962,13 +1517,6 @@ var CHANGES = /* @__PURE__ */ new Set([
   "guild.kick",
   "guild.leave",
   "guild.disband",
-  "mod.delete",
-  "mod.mute",
-  "mod.unmute",
-  "mod.ban",
-  "mod.unban",
-  "mod.slow",
-  "mod.resolve",
 ]);
 var SUBJECTS = {
   "presence.watch": "",
@@ -983,340 +1531,271 @@ var SUBJECTS = {
   "guild.watch": "",
   "guild.unwatch": "",
 };
-var Methods = class extends Emitter {
-  /** Reads the server's time, in Unix milliseconds. */
-  ping = this.#method("ping");
-  auth = {
-    /** Replaces the connection's token with a new one for the same user, so that the socket stays open. */
-    refresh: this.#method("auth.refresh"),
-  };
-  account = {
-    /** Gives all that the calling guest owns to the user of `token`. The socket then closes with 4003, and the player logs in with the token. If both have progress, it answers `conflict` until `keep` says whose stays. */
-    link: this.#method("account.link"),
-  };
+var Methods = class extends ChatClient {
   presence = {
     /** Reads whether these users are online, and subscribes to their `presence.update`. The list replaces any earlier one. */
-    watch: this.#method("presence.watch"),
+    watch: this.method("presence.watch"),
     /** Counts the users who are online in the whole game. */
-    count: this.#method("presence.count"),
-  };
-  chat = {
-    /** Subscribes to a channel's events. They start after the cursor `after`, with the last `recent` messages, or by default with the next message. Joining again restarts from the new position. */
-    join: this.#method("chat.join"),
-    /** Unsubscribes from a channel. */
-    leave: this.#method("chat.leave"),
-    /** Sends a message to a channel. The caller need not have joined it. */
-    send: this.#method("chat.send"),
-    /** Reads a channel's latest messages, or those before the cursor `before`. The oldest comes first. */
-    history: this.#method("chat.history"),
-    /** Sends a signal, such as `typing`, to those who have joined a channel. A signal is not stored. */
-    signal: this.#method("chat.signal"),
-    /** Lists and counts the users who have joined a channel. */
-    members: this.#method("chat.members"),
-    /** Lists the busiest public channels. */
-    trending: this.#method("chat.trending"),
-    /** Gives the name of the channel for direct messages between the caller and another user. */
-    dm: this.#method("chat.dm"),
-  };
-  dm = {
-    /** Lists the caller's direct conversations, the most recently active first. */
-    list: this.#method("dm.list"),
-    /** Marks a direct message and all earlier ones as read, on all of the caller's devices. */
-    read: this.#method("dm.read"),
+    count: this.method("presence.count"),
   };
   lobby = {
     /** Lists the rooms of a bucket that can be joined, highest `score` first. A bucket is a group of rooms that the game names, such as `ranked`. */
-    list: this.#method("lobby.list"),
+    list: this.method("lobby.list"),
     /** Subscribes to the first page of a bucket's room list, which arrives as `lobby.snapshot` and `lobby.delta`. Replaces any earlier watch of that bucket. */
-    watch: this.#method("lobby.watch"),
+    watch: this.method("lobby.watch"),
     /** Unsubscribes from a bucket's room list. */
-    unwatch: this.#method("lobby.unwatch"),
+    unwatch: this.method("lobby.unwatch"),
     /** Suggests a bucket's rooms that are near the caller's rating. With `hold`, it also reserves a seat for a short time in the best one. */
-    recommend: this.#method("lobby.recommend"),
+    recommend: this.method("lobby.recommend"),
     /** Lists the busiest buckets. */
-    trending: this.#method("lobby.trending"),
+    trending: this.method("lobby.trending"),
     /** Lists the rooms of a bucket's list that are nearest to a location. It gives distances, and no coordinates. */
-    nearby: this.#method("lobby.nearby"),
+    nearby: this.method("lobby.nearby"),
   };
   room = {
     /** Creates a room, with the caller as its host. */
-    create: this.#method("room.create"),
+    create: this.method("room.create"),
     /** Joins a room by its id (`room`) or its `code`, as a player or with `spectate` as a spectator. Joining the room that the caller is already in succeeds, if it asks for the role that they have. */
-    join: this.#method("room.join"),
+    join: this.method("room.join"),
     /** Joins the best listed room that matches `filter`. If there is none, it creates the room in `create`, or without that gives `not_found`. */
-    quickJoin: this.#method("room.quick_join"),
+    quickJoin: this.method("room.quick_join"),
     /** Reads the caller's room. During a match, it also gives a fresh ticket for the game server. */
-    get: this.#method("room.get"),
+    get: this.method("room.get"),
     /** Leaves the caller's room. */
-    leave: this.#method("room.leave"),
+    leave: this.method("room.leave"),
     /** Replaces the room's fields that are given. Only the host may. */
-    update: this.#method("room.update"),
+    update: this.method("room.update"),
     /** Changes the caller's `ready`, `data` or `team`. The host may also move another member, with `user` and `team`. */
-    setMember: this.#method("room.set_member"),
+    setMember: this.method("room.set_member"),
     /** Removes a member, who cannot join the room again. Only the host may. */
-    kick: this.#method("room.kick"),
+    kick: this.method("room.kick"),
     /** Makes another member the host. Only the host may. */
-    transfer: this.#method("room.transfer"),
+    transfer: this.method("room.transfer"),
     /** Starts a match: through the `relay`, at the `address` where a player runs the game, or else on a server that the backend assigns. Only the host may. */
-    start: this.#method("room.start"),
+    start: this.method("room.start"),
     /** Ends a match that was started with `address` or `relay`, and sends its players `match.result`. Only the host may. */
-    finish: this.#method("room.finish"),
+    finish: this.method("room.finish"),
     /** Invites a user to the caller's room. The invitation arrives in their inbox. */
-    invite: this.#method("room.invite"),
+    invite: this.method("room.invite"),
   };
   party = {
     /** Creates a party, a group that joins rooms and queues together, with the caller as its leader. */
-    create: this.#method("party.create"),
+    create: this.method("party.create"),
     /** Opens the party to its members' friends or closes it, and makes or removes its code. Only the leader may. */
-    update: this.#method("party.update"),
+    update: this.method("party.update"),
     /** Sets the `roles` and the `latency` with which the caller's leader takes them into a queue. A field that is left out stays as it is, and an empty one is cleared. */
-    setMember: this.#method("party.set_member"),
+    setMember: this.method("party.set_member"),
     /** Invites a user to the caller's party. The invitation arrives in their inbox. */
-    invite: this.#method("party.invite"),
+    invite: this.method("party.invite"),
     /** Joins a party by its id (`party`), by its `code`, or through a friend who is in it (`user`). Without a code, the caller needs an invitation, or the party must be open and have a friend of theirs. */
-    join: this.#method("party.join"),
+    join: this.method("party.join"),
     /** Reads the caller's party. */
-    get: this.#method("party.get"),
+    get: this.method("party.get"),
     /** Leaves the party. If the party was in a matchmaking queue, it leaves that queue. */
-    leave: this.#method("party.leave"),
+    leave: this.method("party.leave"),
     /** Removes a member from the party. Only the leader may. */
-    kick: this.#method("party.kick"),
+    kick: this.method("party.kick"),
     /** Makes another member the leader. Only the leader may. */
-    transfer: this.#method("party.transfer"),
+    transfer: this.method("party.transfer"),
   };
   queue = {
     /** Lists the game's matchmaking queues. */
-    list: this.#method("queue.list"),
+    list: this.method("queue.list"),
     /** Joins a matchmaking queue. The match arrives as `room.state`. Joining again with the same attributes and roles succeeds. Whoever is still in the room of a queue's match that is over leaves that room. */
-    join: this.#method("queue.join"),
+    join: this.method("queue.join"),
     /** Accepts the match that the queue has offered in `queue.state`. */
-    accept: this.#method("queue.accept"),
+    accept: this.method("queue.accept"),
     /** Takes the caller and their party out of the queue, and declines any match that was offered. */
-    leave: this.#method("queue.leave"),
+    leave: this.method("queue.leave"),
   };
   rating = {
     /** Reads the ratings of up to 100 users. */
-    get: this.#method("rating.get"),
+    get: this.method("rating.get"),
   };
   match = {
     /** Lists the caller's past matches, newest first: 20 by default and at most 100. It needs a database. */
-    history: this.#method("match.history"),
+    history: this.method("match.history"),
   };
   friend = {
     /** Sends a friend request. If the other user has already sent one to the caller, the two become friends. */
-    request: this.#method("friend.request"),
+    request: this.method("friend.request"),
     /** Accepts a friend request from `user`. */
-    accept: this.#method("friend.accept"),
+    accept: this.method("friend.accept"),
     /** Declines a friend request from `user`. */
-    decline: this.#method("friend.decline"),
+    decline: this.method("friend.decline"),
     /** Ends a friendship, or removes a friend request in either direction. */
-    remove: this.#method("friend.remove"),
+    remove: this.method("friend.remove"),
     /** Lists the caller's friends, in order of id. */
-    list: this.#method("friend.list"),
+    list: this.method("friend.list"),
     /** Lists the pending friend requests to and from the caller. */
-    requests: this.#method("friend.requests"),
+    requests: this.method("friend.requests"),
     /** Lists the friends that the caller and another user have in common. */
-    common: this.#method("friend.common"),
+    common: this.method("friend.common"),
     /** Subscribes to `friend.update`, `friend.removed` and `friend.pending`. The first events give the current friends and requests. */
-    watch: this.#method("friend.watch"),
-  };
-  status = {
-    /** Changes the caller's status and privacy settings. A field that is left out keeps its value. */
-    set: this.#method("status.set"),
-    /** Reads the caller's status and privacy settings. */
-    get: this.#method("status.get"),
+    watch: this.method("friend.watch"),
   };
   user = {
     /** Finds the users with exactly this name, or the user with this id. It leaves out those who are banned, and those whom the caller may not contact. Without a database, a name finds only users who are online. */
-    find: this.#method("user.find"),
+    find: this.method("user.find"),
     /** Blocks a user. This also ends any friendship or friend request between the two. */
-    block: this.#method("user.block"),
+    block: this.method("user.block"),
     /** Unblocks a user. */
-    unblock: this.#method("user.unblock"),
+    unblock: this.method("user.unblock"),
     /** Lists the users whom the caller has blocked, in order of id. */
-    blocks: this.#method("user.blocks"),
+    blocks: this.method("user.blocks"),
     /** Reports a `user` to the moderators, or the message that has the cursor `target` in `channel`. */
-    report: this.#method("user.report"),
+    report: this.method("user.report"),
     /** Lists the players nearest to the caller, who must have set a location. It gives distances, and no coordinates. */
-    nearby: this.#method("user.nearby"),
+    nearby: this.method("user.nearby"),
   };
   inbox = {
     /** Subscribes to the caller's inbox of invitations and notices. Each item that is already there arrives first, as `inbox.item`. */
-    watch: this.#method("inbox.watch"),
+    watch: this.method("inbox.watch"),
     /** Removes an item and all earlier ones from the inbox, on all of the caller's devices. */
-    ack: this.#method("inbox.ack"),
+    ack: this.method("inbox.ack"),
     /** Removes one item from the inbox, on all of the caller's devices. */
-    remove: this.#method("inbox.remove"),
+    remove: this.method("inbox.remove"),
   };
   location = {
     /** Says where the caller is, or clears that. Others can then find the caller, until the caller goes offline. A location on the globe is snapped to about a kilometre. */
-    set: this.#method("location.set"),
+    set: this.method("location.set"),
   };
   place = {
     /** Lists the backend's places, such as NPCs and events, that are nearest to a location. */
-    nearby: this.#method("place.nearby"),
+    nearby: this.method("place.nearby"),
   };
   board = {
     /** Lists the leaderboards, each with its current period. */
-    list: this.#method("board.list"),
+    list: this.method("board.list"),
     /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
-    submit: this.#method("board.submit"),
+    submit: this.method("board.submit"),
     /** Reads a leaderboard, starting at the top rank. */
-    top: this.#method("board.top"),
+    top: this.method("board.top"),
     /** Reads the rank of the caller or of `user`, and `limit` entries with that rank in the middle. */
-    around: this.#method("board.around"),
+    around: this.method("board.around"),
     /** Reads a leaderboard of only the caller and their friends. */
-    friends: this.#method("board.friends"),
+    friends: this.method("board.friends"),
     /** Ranks the guilds against each other, by their members' scores. */
-    guilds: this.#method("board.guilds"),
+    guilds: this.method("board.guilds"),
     /** Counts a leaderboard's scores from `min` to `max`, both included. */
-    count: this.#method("board.count"),
+    count: this.method("board.count"),
     /** Subscribes to the top of a leaderboard, which arrives as `board.snapshot` and `board.delta`. Replaces any earlier watch of that board. */
-    watch: this.#method("board.watch"),
+    watch: this.method("board.watch"),
     /** Unsubscribes from a leaderboard. */
-    unwatch: this.#method("board.unwatch"),
+    unwatch: this.method("board.unwatch"),
   };
   card = {
     /** Reads the player cards of up to 100 users. A card holds numbers that the backend sets, such as a level. Only its owner sees a private field. */
-    get: this.#method("card.get"),
+    get: this.method("card.get"),
   };
   profile = {
     /** Reads the profiles of up to 100 users, which lobbyd fetches from the game's backend and caches. */
-    get: this.#method("profile.get"),
+    get: this.method("profile.get"),
   };
   save = {
     /** Stores a JSON value under a key of the caller's. The reply comes once the database has it. */
-    put: this.#method("save.put"),
+    put: this.method("save.put"),
     /** Reads a save of the caller's, or a public save of `user`. */
-    get: this.#method("save.get"),
+    get: this.method("save.get"),
     /** Lists the caller's saves, or the public saves of `user`, without their values. */
-    list: this.#method("save.list"),
+    list: this.method("save.list"),
     /** Deletes a save of the caller's, as `save.put` with a null `value` does. */
-    delete: this.#method("save.delete"),
+    delete: this.method("save.delete"),
   };
   item = {
     /** Reads the caller's items. Changes arrive unasked as `item.update`. */
-    list: this.#method("item.list"),
+    list: this.method("item.list"),
     /** Lists the game's items, with the most that a player can hold of each, and whether it can be traded. */
-    catalog: this.#method("item.catalog"),
+    catalog: this.method("item.catalog"),
   };
   checkin = {
     /** Reads where the caller stands in each of the game's daily check-ins. */
-    list: this.#method("checkin.list"),
+    list: this.method("checkin.list"),
     /** Reads one month of a check-in, with the days on which the caller claimed it. */
-    calendar: this.#method("checkin.calendar"),
+    calendar: this.method("checkin.calendar"),
     /** Claims today's reward of a check-in. The second time in a day, it gives `conflict`. */
-    claim: this.#method("checkin.claim"),
+    claim: this.method("checkin.claim"),
   };
   quest = {
     /** Lists the game's quests, with the caller's progress. */
-    list: this.#method("quest.list"),
+    list: this.method("quest.list"),
     /** Claims a quest's reward. It gives `not_ready` until the quest is complete, and `conflict` once it is claimed. */
-    claim: this.#method("quest.claim"),
+    claim: this.method("quest.claim"),
   };
   shop = {
     /** Lists the shop's offers, with the caller's purchases and the stock that is left. */
-    list: this.#method("shop.list"),
+    list: this.method("shop.list"),
     /** Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the stock is in the way. */
-    buy: this.#method("shop.buy"),
+    buy: this.method("shop.buy"),
   };
   draw = {
     /** Lists the game's draws. */
-    list: this.#method("draw.list"),
+    list: this.method("draw.list"),
     /** Reads the chance of each of a draw's prizes, with and without pity. */
-    odds: this.#method("draw.odds"),
+    odds: this.method("draw.odds"),
     /** Pays a draw's cost, and gets a random prize. It gives `conflict` if the caller has room for none of the prizes. */
-    pull: this.#method("draw.pull"),
+    pull: this.method("draw.pull"),
     /** Lists the caller's last 5,000 pulls of a draw, newest first. */
-    history: this.#method("draw.history"),
+    history: this.method("draw.history"),
   };
   code = {
     /** Redeems a code. It gives `not_found` for one that is wrong or has expired, and `conflict` for one that is used. */
-    redeem: this.#method("code.redeem"),
+    redeem: this.method("code.redeem"),
   };
   mail = {
     /** Lists the caller's mail, newest first. */
-    list: this.#method("mail.list"),
+    list: this.method("mail.list"),
     /** Claims a mail's reward, or marks a mail without one as read. The mail stays in the list for 30 more days. */
-    claim: this.#method("mail.claim"),
+    claim: this.method("mail.claim"),
   };
   trade = {
     /** Lists the open offers from and to the caller, newest first. */
-    list: this.#method("trade.list"),
+    list: this.method("trade.list"),
     /** Offers another player a trade. Nothing moves until they accept it, and the offer cannot be changed. */
-    offer: this.#method("trade.offer"),
+    offer: this.method("trade.offer"),
     /** Accepts an offer to the caller. Both sides move, or neither does. */
-    accept: this.#method("trade.accept"),
+    accept: this.method("trade.accept"),
     /** Cancels an offer from the caller, or declines one to them. */
-    cancel: this.#method("trade.cancel"),
+    cancel: this.method("trade.cancel"),
   };
   guild = {
     /** Creates a guild, with the caller as its leader. It gives `conflict` for a name that is taken. */
-    create: this.#method("guild.create"),
+    create: this.method("guild.create"),
     /** Reads the caller's guild, or any other by its id. */
-    get: this.#method("guild.get"),
+    get: this.method("guild.get"),
     /** Finds guilds by name or tag, or lists them all. */
-    search: this.#method("guild.search"),
+    search: this.method("guild.search"),
     /** Joins a guild that is open or has invited the caller, and applies to one that takes applications. */
-    join: this.#method("guild.join"),
+    join: this.method("guild.join"),
     /** Withdraws the caller's application to a guild, or turns down its invitation. */
-    withdraw: this.#method("guild.withdraw"),
+    withdraw: this.method("guild.withdraw"),
     /** Lists the open applications and invitations: the guild's for an officer, and their own for a player in no guild. */
-    requests: this.#method("guild.requests"),
+    requests: this.method("guild.requests"),
     /** Makes an applicant a member. For officers. */
-    accept: this.#method("guild.accept"),
+    accept: this.method("guild.accept"),
     /** Turns down an application, or withdraws an invitation. For officers. */
-    decline: this.#method("guild.decline"),
+    decline: this.method("guild.decline"),
     /** Lets a user join the caller's guild, and puts an invitation in their inbox. For officers. */
-    invite: this.#method("guild.invite"),
+    invite: this.method("guild.invite"),
     /** Lists the members of the caller's guild. */
-    members: this.#method("guild.members"),
+    members: this.method("guild.members"),
     /** Subscribes to the caller's guild and its members, which arrive as `guild.snapshot` and `guild.delta`. The watch follows the caller from one guild to the next. */
-    watch: this.#method("guild.watch"),
+    watch: this.method("guild.watch"),
     /** Unsubscribes from the caller's guild. */
-    unwatch: this.#method("guild.unwatch"),
+    unwatch: this.method("guild.unwatch"),
     /** Changes the caller's guild. An officer may change the notice, and the leader everything. */
-    edit: this.#method("guild.edit"),
+    edit: this.method("guild.edit"),
     /** Gives a member a role. For the leader. */
-    setRole: this.#method("guild.set_role"),
+    setRole: this.method("guild.set_role"),
     /** Removes a member whose role is below the caller's. For a day, only an invitation lets them back. */
-    kick: this.#method("guild.kick"),
+    kick: this.method("guild.kick"),
     /** Leaves the caller's guild. A leader's role goes to another member, and a guild without members ends. */
-    leave: this.#method("guild.leave"),
+    leave: this.method("guild.leave"),
     /** Ends the caller's guild. For the leader. */
-    disband: this.#method("guild.disband"),
+    disband: this.method("guild.disband"),
     /** Reads who did what in the caller's guild, newest first. */
-    log: this.#method("guild.log"),
+    log: this.method("guild.log"),
   };
-  mod = {
-    /** Deletes the message that has the cursor `target` in `channel`. Every `mod.*` op is for moderators only, except that a guild's officers may delete, mute and unmute in its channel. */
-    delete: this.#method("mod.delete"),
-    /** Mutes a user in one channel, or without `channel` in every channel. */
-    mute: this.#method("mod.mute"),
-    /** Lifts a user's mute in `channel`. Without `channel`, it lifts the mute that covers every channel. */
-    unmute: this.#method("mod.unmute"),
-    /** Bans a user: closes their sockets, and refuses their logins. */
-    ban: this.#method("mod.ban"),
-    /** Lifts a user's ban. */
-    unban: this.#method("mod.unban"),
-    /** Sets a channel's slow mode: the least time between one user's messages. An `interval_ms` of 0 ends it. */
-    slow: this.#method("mod.slow"),
-    /** Closes a player's report. */
-    resolve: this.#method("mod.resolve"),
-    /** Lists the mutes in force, in order of user id. */
-    mutes: this.#method("mod.mutes"),
-    /** Lists the bans in force, in order of user id. */
-    bans: this.#method("mod.bans"),
-    /** Reads a user's current ban and mutes, and whether lobbyd knows the user. */
-    sanctions: this.#method("mod.sanctions"),
-    /** Lists the open reports, oldest first. With `user`, it lists only those about that user. */
-    reports: this.#method("mod.reports"),
-    /** Reads the log of moderators' actions, newest first. */
-    log: this.#method("mod.log"),
-  };
-  #method(op2) {
-    return (...fields) => this.call(op2, ...fields);
-  }
 };
 
 // clients/typescript/src/live-list.ts
@@ -1830,187 +2309,6 @@ function fits(data, frame) {
   return data.length <= LARGEST_DATA_BYTES && frame.length <= LARGEST_FRAME_BYTES;
 }
 
-// clients/typescript/src/requests.ts
-var DEFAULT_RETRY_FOR_MS = 12e4;
-var LONGEST_RETRY_FOR_MS = 24e4;
-var MOST_IN_FLIGHT = 16;
-var LONGEST_HOLD_UP_MS = 5e3;
-var SIGNAL_LIFE_MS = 1e3;
-var LARGEST_FIELDS_BYTES = 32 * 1024 - 128;
-function snapshot(fields) {
-  return JSON.parse(JSON.stringify(fields));
-}
-function nonceFor({ op: op2 }) {
-  return CHANGES.has(op2) ? crypto.getRandomValues(new Uint32Array(4)).join("-") : void 0;
-}
-function isSignal({ request }) {
-  return request.op === "chat.signal";
-}
-var Requests = class {
-  #queue = [];
-  /** By topic, the request that the server last accepted. */
-  #subscriptions = /* @__PURE__ */ new Map();
-  #link;
-  #retryForMs;
-  #closed;
-  #report;
-  constructor(report, retryForMs = DEFAULT_RETRY_FOR_MS) {
-    this.#report = report;
-    this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
-  }
-  add(request) {
-    return new Promise((resolve, reject) => {
-      const settle = (outcome) =>
-        outcome instanceof LobbydError ? reject(outcome) : resolve(outcome);
-      const job = { request, settle, status: "due", attempts: 0 };
-      const bytes = new TextEncoder().encode(JSON.stringify(request.fields())).length;
-      this.#queue.push(job);
-      if (this.#closed) return this.#finish(job, this.#closed);
-      if (bytes > LARGEST_FIELDS_BYTES) {
-        return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
-      }
-      if (isSignal(job) && !this.#link) return this.#giveUp(job);
-      job.nonce = nonceFor(request);
-      if (!request.topic) {
-        job.deadline = Date.now() + (isSignal(job) ? SIGNAL_LIFE_MS : this.#retryForMs);
-        job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
-      }
-      this.#pump();
-    });
-  }
-  /** For what is worthless when late: it is sent now or never. */
-  sendOnce(op2, fields) {
-    this.#link?.send(op2, fields);
-  }
-  /** Whether such a request is unanswered. */
-  has(op2) {
-    return this.#queue.some((job) => job.request.op === op2);
-  }
-  /** Whether this subscription is in effect or asked for. */
-  holds(topic) {
-    return this.#subscriptions.has(topic) || this.#queue.some((job) => job.request.topic === topic);
-  }
-  /** The server has ended this subscription. */
-  forget(topic) {
-    this.#subscriptions.delete(topic);
-  }
-  resume(link, sameUser) {
-    const sent = sameUser ? [] : this.#queue.filter((job) => job.nonce && job.attempts);
-    const doubtful = sent.filter((job) => job.request.op !== "account.link");
-    for (const job of doubtful) this.#giveUp(job);
-    this.#link = link;
-    this.restore(...this.#subscriptions.keys());
-  }
-  /** Asks for these subscriptions again, ahead of all that waits. */
-  restore(...topics) {
-    this.repeat(topics.flatMap((topic) => this.#subscriptions.get(topic) ?? []));
-  }
-  /** Brings back what ended with the last socket, ahead of all that waits and on one socket only. */
-  repeat(requests) {
-    const restorations = requests.map((request) => ({
-      request,
-      settle: (outcome) => {
-        if (!(outcome instanceof LobbydError)) return;
-        const message = `${request.topic ?? request.op} could not be restored: ${outcome.message}`;
-        this.#report(
-          new LobbydError(outcome.code, message, outcome.retry_after_ms, request.op, outcome),
-        );
-      },
-      status: "due",
-      attempts: 0,
-      nonce: nonceFor(request),
-      restores: true,
-    }));
-    this.#queue.unshift(...restorations);
-    this.#pump();
-  }
-  pause() {
-    this.#link = void 0;
-    for (const job of this.#queue) {
-      clearTimeout(job.restTimer);
-      job.status = "due";
-    }
-    this.#queue = this.#queue.filter((job) => !job.restores);
-    for (const job of this.#queue.filter(isSignal)) this.#giveUp(job);
-  }
-  close(error) {
-    this.#closed = error;
-    this.pause();
-    for (const job of this.#queue) this.#finish(job, error);
-  }
-  /**
-   * Reads are pipelined. A change goes alone, and a topic has one request under way, because the
-   * server may answer `unavailable` to one request and carry out the next. A stalled read, join or
-   * watch holds up only the requests for its own topic.
-   */
-  #pump() {
-    const busy = /* @__PURE__ */ new Set();
-    const stalled = /* @__PURE__ */ new Set();
-    let inFlight = this.#queue.filter((job) => job.status === "sent").length;
-    for (const job of this.#link ? [...this.#queue] : []) {
-      const { topic, fields } = job.request;
-      const { channel } = fields();
-      if (!stalled.has(topic ?? `chat ${channel}`)) {
-        if (job.nonce ? busy.size : topic && busy.has(topic)) return;
-        if (job.status === "due") {
-          if (inFlight++ >= MOST_IN_FLIGHT) return;
-          this.#send(job);
-        }
-        if (!job.stalled) busy.add(topic);
-        else if (topic) stalled.add(topic);
-      }
-      if (job.nonce) return;
-    }
-  }
-  #send(job) {
-    if (!this.#link || !this.#queue.includes(job)) return;
-    if (job.deadline && Date.now() > job.deadline) return this.#giveUp(job);
-    const { op: op2, fields, topic } = job.request;
-    job.status = "sent";
-    if (job.attempts++ === 0) job.request.starting?.();
-    this.#link.send(op2, { nonce: job.nonce, ...fields() }, (outcome) => {
-      const error = outcome instanceof LobbydError ? outcome : void 0;
-      const waitMs = error?.retry_after_ms ?? 0;
-      const briefLimit = error?.code === "rate_limited" && waitMs <= LONGEST_HOLD_UP_MS;
-      const fault = error?.code === "unavailable" || (job.restores && error?.code === "internal");
-      const passing = fault || (topic && briefLimit);
-      if (!passing || !this.#queue.includes(job)) return this.#finish(job, outcome);
-      if (isSignal(job)) return this.#giveUp(job);
-      job.status = "resting";
-      job.stalled = true;
-      const wake = () => {
-        job.status = "due";
-        this.#pump();
-      };
-      job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
-      this.#pump();
-    });
-  }
-  #giveUp(job) {
-    this.#finish(job, isSignal(job) ? {} : new LobbydError("disconnected", "no answer came"));
-  }
-  #finish(job, answer) {
-    if (!this.#queue.includes(job)) return;
-    this.#queue = this.#queue.filter((other) => other !== job);
-    clearTimeout(job.deadlineTimer);
-    clearTimeout(job.restTimer);
-    const { request } = job;
-    const outcome =
-      answer instanceof LobbydError
-        ? new LobbydError(answer.code, answer.message, answer.retry_after_ms, request.op, answer)
-        : answer;
-    const refused = outcome instanceof LobbydError;
-    if (request.topic) {
-      if (request.ends || (refused && job.restores)) this.forget(request.topic);
-      else if (!refused) this.#subscriptions.set(request.topic, request);
-    }
-    if (refused) request.refused?.(outcome);
-    else request.accepted?.(outcome);
-    job.settle(outcome);
-    this.#pump();
-  }
-};
-
 // clients/typescript/src/room-list.ts
 var RoomList = class extends LiveList {
   /** @internal */
@@ -2216,16 +2514,6 @@ function withNulls(values) {
   return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, value ?? null]));
 }
 
-// clients/typescript/src/token.ts
-function isModerator(token) {
-  try {
-    const claims = token.split(".")[1]?.replace(/-/g, "+").replace(/_/g, "/");
-    return [JSON.parse(atob(claims ?? "")).roles].flat().includes("moderator");
-  } catch {
-    return false;
-  }
-}
-
 // clients/typescript/src/client.ts
 var KEPT_RESULTS = 16;
 function subscription(op2, fields) {
@@ -2234,29 +2522,17 @@ function subscription(op2, fields) {
   const [group, verb] = op2.split(".");
   return {
     topic: subject ? `${group} ${fields[subject]}` : group,
-    ends: verb === "leave" || verb === "unwatch",
+    ends: verb === "unwatch",
   };
 }
 var Client = class extends Methods {
-  /** `closed` is final. */
-  state = "connecting";
-  /** Who last logged in. */
-  me = null;
-  moderator = false;
   /** The id of the player's guild. `guild` has its ops. */
   myGuild = null;
-  /** Why the client closed, unless `close` did it. */
-  error = null;
   seat;
   relay;
   clock;
-  #context;
-  #connection;
-  #online;
-  #requests;
   #shared;
   #results = [];
-  #channels = /* @__PURE__ */ new Map();
   #lists = /* @__PURE__ */ new Map();
   #boards = /* @__PURE__ */ new Map();
   #matchmaking;
@@ -2264,51 +2540,18 @@ var Client = class extends Methods {
   #location;
   #friends;
   #inbox;
-  #conversations;
   #inventory;
   #roster;
   /** @param url Such as `wss://example.com/ws`. */
   constructor(url, options) {
-    const report = (error) => {
-      const expected = error instanceof LobbydError && error.code === "closed";
-      if (!expected && !this.emit("error", error)) console.error(error);
-    };
-    super(report);
-    this.#requests = new Requests(report, options.retryForMs);
-    this.#context = {
-      requests: this.#requests,
-      me: () => this.me,
-      link: () => (this.#online?.isOpen ? this.#online : void 0),
-      call: (op2, fields) => this.#call(op2, fields),
-      report,
-    };
-    this.seat = new Seat(this.#context);
-    this.relay = new Relay(this.#context);
-    this.clock = new Clock(this.#context);
-    this.#shared = new SharedState(this.#context, this.seat);
-    this.#matchmaking = new Matchmaking(this.#context, this);
-    this.#presence = new OnlineUsers(this.#context);
-    this.#location = new LastLocation(this.#requests);
-    this.#connection = new Connection(url, options, {
-      welcomed: (link, welcome, newGuest) => this.#welcome(link, welcome, newGuest),
-      refreshed: (token) => (this.moderator = isModerator(token)),
-      lost: () => {
-        this.#requests.pause();
-        if (this.state === "online") this.#enter("reconnecting");
-      },
-      refused: (error) => {
-        this.error = error;
-        this.close();
-      },
-      frame: (frame) => this.emit("frame", frame),
-      event: (event) => this.#receive(event),
-      bytes: (frame) => this.relay.receiveBytes(frame),
-      report,
-    });
-  }
-  /** Pass it to a later client as `session` to stay the same user. */
-  get session() {
-    return this.#connection.session;
+    super(url, options);
+    this.seat = new Seat(this.context);
+    this.relay = new Relay(this.context);
+    this.clock = new Clock(this.context);
+    this.#shared = new SharedState(this.context, this.seat);
+    this.#matchmaking = new Matchmaking(this.context, this);
+    this.#presence = new OnlineUsers(this.context);
+    this.#location = new LastLocation(this.context.requests);
   }
   /** The party that the player is in. `party` has its ops. */
   get myParty() {
@@ -2322,67 +2565,37 @@ var Client = class extends Methods {
   shared() {
     return this.#shared;
   }
-  /** Resolves once online, and rejects if the client closes first. */
-  ready() {
-    return new Promise((resolve, reject) => {
-      const check = () => {
-        if (this.state === "online" && this.me) resolve(this.me);
-        else if (this.state === "closed") reject(this.error ?? this.#closedError());
-        else return;
-        stop();
-      };
-      const stop = this.on("state", check);
-      check();
-    });
-  }
   /** Any op by its name. It is repeated until answered, and takes effect once. */
   call(op2, ...[fields]) {
-    return this.#call(op2, fields ?? {});
-  }
-  /** As `account.link`, with a function that also gives the account's later tokens. */
-  async link(getToken, options) {
-    const token = await getToken();
-    return this.#link({ token, getToken }, snapshot({ ...options, token }));
-  }
-  /** Joins a channel, or gives the one already joined. */
-  join(name, { keep, ...start } = {}) {
-    const known = this.#channels.get(name);
-    if (known) return known;
-    const channel = this.#addChannel(name, keep);
-    channel.ready = channel.join({ ...start, channel: name });
-    channel.ready.catch(this.#context.report);
-    return channel;
+    return this.request(op2, fields);
   }
   /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
   watchRooms(bucket, options) {
     const list = this.#list(this.#lists, RoomList, bucket);
-    list.watch(snapshot({ ...options, bucket })).catch(this.#context.report);
+    list.watch(snapshot({ ...options, bucket })).catch(this.context.report);
     return list;
   }
   /** Watches a board's top. Calling it again replaces the options of the same list. */
   watchBoard(board, options) {
     const list = this.#list(this.#boards, Leaderboard, board);
-    list.watch(snapshot({ ...options, board })).catch(this.#context.report);
+    list.watch(snapshot({ ...options, board })).catch(this.context.report);
     return list;
   }
   /** Replaces the set of users whose presence is watched. */
   watchUsers(users) {
-    this.presence.watch({ users }).catch(this.#context.report);
+    this.presence.watch({ users }).catch(this.context.report);
     return this.#presence;
   }
   watchFriends() {
-    return this.#watch("friend", (this.#friends ??= new Friends(this.#context)));
+    return this.#watch("friend", (this.#friends ??= new Friends(this.context)));
   }
   watchInbox() {
-    return this.#watch("inbox", (this.#inbox ??= new Inbox(this.#context)));
-  }
-  watchConversations() {
-    return this.#watch("conversations", (this.#conversations ??= new Conversations(this.#context)));
+    return this.#watch("inbox", (this.#inbox ??= new Inbox(this.context)));
   }
   /** Lists the player's items, and keeps them up to date. Until it is closed, it is one object. */
   inventory() {
     const inventory = (this.#inventory ??= new LiveInventory(
-      this.#context,
+      this.context,
       () => this.#inventory === inventory,
       () => (this.#inventory = void 0),
     ));
@@ -2390,52 +2603,25 @@ var Client = class extends Methods {
   }
   /** Watches the player's guild, and resolves once that is known. Until it is closed, it is one object. */
   guildRoster() {
-    const roster = (this.#roster ??= new GuildRoster(this.#context, () => this.#roster === roster));
+    const roster = (this.#roster ??= new GuildRoster(this.context, () => this.#roster === roster));
     return roster.watch();
   }
-  /** Cuts the socket as a bad network would, and stays away for `forMs` if that is given. */
-  drop(forMs) {
-    this.#connection.drop(forMs);
+  /** @internal */
+  isChange(op2) {
+    return super.isChange(op2) || CHANGES.has(op2);
   }
-  /** Ends the wait before the next attempt to connect. */
-  reconnect() {
-    this.#connection.reconnect();
-  }
-  /** Ends the client for good, and rejects what is pending. */
-  close() {
-    if (this.state === "closed") return;
-    this.state = "closed";
-    this.#connection.close();
-    for (const channel of [...this.#channels.values()]) channel.end();
-    this.#requests.close(this.#closedError());
-    this.clock.close(this.#closedError());
-    this.#roster?.settle(this.#closedError());
-    this.emit("state", "closed");
-    if (this.error) this.#context.report(this.error);
-  }
-  #closedError() {
-    return new LobbydError("closed", this.error?.message ?? "the client is closed");
-  }
-  async #call(op2, fields) {
-    return this.#route(op2, snapshot(fields));
-  }
-  /** Ops that touch state go through its keeper, so a plain call loses no guarantee. */
-  #route(op2, fields) {
-    const { channel, bucket, board, cursor, token } = fields;
+  /** @internal */
+  route(op2, fields) {
+    if (isChatOp(op2)) return super.route(op2, fields);
+    const { bucket, board, cursor } = fields;
     const send = (more) =>
-      this.#requests.add({ op: op2, fields: () => fields, ...subscription(op2, fields), ...more });
+      this.context.requests.add({
+        op: op2,
+        fields: () => fields,
+        ...subscription(op2, fields),
+        ...more,
+      });
     switch (op2) {
-      case "chat.join": {
-        const joining = this.#channels.get(channel) ?? this.#addChannel(channel);
-        const joined = joining.join(fields);
-        joining.ready ??= joined;
-        return joined;
-      }
-      case "chat.leave": {
-        const left = send();
-        this.#channels.get(channel)?.end();
-        return left;
-      }
       case "lobby.watch":
         return this.#list(this.#lists, RoomList, bucket).watch(fields);
       case "lobby.unwatch":
@@ -2453,11 +2639,11 @@ var Client = class extends Methods {
       case "location.set":
         return this.#location.set(fields);
       case "presence.watch":
-        return this.#presence.watch(fields, (event) => this.#receive(event));
+        return this.#presence.watch(fields, (event) => this.receive(event));
       case "friend.watch":
-        return (this.#friends ??= new Friends(this.#context)).watch();
+        return (this.#friends ??= new Friends(this.context)).watch();
       case "inbox.watch":
-        return (this.#inbox ??= new Inbox(this.#context)).watch();
+        return (this.#inbox ??= new Inbox(this.context)).watch();
       case "inbox.ack":
         return send({ accepted: () => this.#inbox?.acknowledged(cursor) });
       case "queue.join":
@@ -2466,125 +2652,71 @@ var Client = class extends Methods {
         return this.#shared.write(fields);
       case "relay.send":
         throw new LobbydError("bad_request", "use client.relay.send", void 0, op2);
-      case "account.link":
-        return this.#link({ token }, fields);
-      case "auth.refresh":
-        return send({
-          accepted: (reply) => this.#connection.refreshed(token, reply),
-        });
       default:
         if (op2.startsWith("party.")) return this.#matchmaking.party.act(op2, fields);
         if (op2.startsWith("queue.")) return this.#matchmaking.entry.act(op2, fields);
         return op2.startsWith("room.") ? this.seat.act(op2, fields) : send();
     }
   }
-  #link(account, fields) {
-    const connection = this.#connection;
-    return this.#requests.add({
-      op: "account.link",
-      fields: () => fields,
-      starting: () => this.me?.id.startsWith("guest:") && connection.expectLink(account),
-      accepted: () => connection.linked(),
-      refused: ({ code }) => {
-        if (code !== "disconnected" && code !== "internal") connection.linkRefused(account);
-      },
-    });
-  }
-  /** Begins the watch, also anew after a refusal. */
-  #watch(topic, keeper) {
-    if (!this.#requests.holds(topic)) keeper.watch()?.catch(this.#context.report);
-    return keeper;
-  }
-  #addChannel(name, keep) {
-    const channel = new Channel(this.#context, name, keep, () => this.#channels.delete(name));
-    this.#channels.set(name, channel);
-    return channel;
-  }
-  #list(lists, Kind, name) {
-    const isCurrent = () => lists.get(name) === list;
-    const list = lists.get(name) ?? new Kind(this.#context, name, isCurrent);
-    lists.set(name, list);
-    return list;
-  }
-  #applyBlock(user, blocked) {
-    for (const channel of this.#channels.values()) {
-      if (blocked) channel.hide(user);
-      else channel.reveal(user).catch(this.#context.report);
-    }
-    this.#conversations?.watch();
-  }
-  /** Another device may have changed the blocks while this one was away, which no event says. */
-  async #catchUpOnBlocks() {
-    const held = [...this.#channels.values()].flatMap(({ messages }) => messages);
-    if (!held.length) return;
-    const blocked = /* @__PURE__ */ new Set();
-    let cursor;
-    do {
-      const page = await this.user.blocks({ cursor, limit: LONGEST_PAGE });
-      for (const { id } of page.users) blocked.add(id);
-      cursor = page.next ?? void 0;
-    } while (cursor);
-    const wrong = held.filter(
-      ({ from, hidden, deleted }) => from && !deleted && !!hidden !== blocked.has(from.id),
-    );
-    for (const id of new Set(wrong.map(({ from }) => from?.id ?? ""))) {
-      this.#applyBlock(id, blocked.has(id));
-    }
-  }
-  #welcome(link, welcome, newGuest) {
-    const userChanged = newGuest || (!!this.me && this.me.id !== welcome.user.id);
-    this.me = welcome.user;
-    this.moderator = !!welcome.moderator;
-    this.#online = link;
+  /** @internal */
+  resume(link, welcome, userChanged) {
     this.#shared.welcome();
     this.#location.welcome(userChanged);
-    this.#requests.resume(link, !userChanged);
+    super.resume(link, welcome, userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
     this.#inventory?.welcome(userChanged);
     if (userChanged) this.#roster?.show(null, []);
     this.#showGuild(welcome.guild);
-    this.#catchUpOnBlocks().catch(this.#context.report);
-    if (userChanged) {
-      this.#conversations?.clear();
-      this.emit("userChanged", welcome.user);
-    }
-    if (link.isOpen) this.#enter("online");
   }
-  #showGuild(id = null) {
-    if (id !== this.myGuild) this.emit("guild", (this.myGuild = id));
+  /** @internal */
+  receive(event) {
+    if (event.ev !== "match.result" || !this.#isRepeat(event)) super.receive(event);
   }
-  #enter(state) {
-    this.state = state;
-    this.emit("state", state);
-  }
-  #isRepeat({ match, reason, result }) {
-    const key = JSON.stringify([match, reason, result]);
-    if (this.#results.includes(key)) return true;
-    this.#results = [...this.#results, key].slice(-KEPT_RESULTS);
-    return false;
-  }
-  #receive(event) {
-    if (event.ev === "match.result" && this.#isRepeat(event)) return;
-    if (event.ev === "chat.left") this.#requests.forget(`chat ${event.channel}`);
-    const channel = "channel" in event ? this.#channels.get(event.channel) : void 0;
-    if (channel && !channel.admits(event, (gap) => this.#receive(gap))) return;
-    channel?.receive(event);
+  /** @internal */
+  update(event) {
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     if ("board" in event) this.#boards.get(event.board)?.receive(event);
-    if (event.ev === "user.blocked" || event.ev === "user.unblocked") {
-      this.#applyBlock(event.user, event.ev === "user.blocked");
-    }
     if (event.ev === "guild.update") this.#showGuild(event.guild);
     this.#matchmaking.receive(event);
     this.relay.receive(event);
     this.#shared.receive(event);
     this.#inventory?.receive(event);
     this.#roster?.receive(event);
-    const keepers = [this.seat, this.#presence, this.#friends, this.#inbox, this.#conversations];
+    const keepers = [this.seat, this.#presence, this.#friends, this.#inbox];
     for (const keeper of keepers) keeper?.receive(event);
-    if (event.ev.includes(".")) this.emit(event.ev, event);
+    super.update(event);
+  }
+  /** @internal */
+  receiveBytes(frame) {
+    this.relay.receiveBytes(frame);
+  }
+  /** @internal */
+  end(error) {
+    super.end(error);
+    this.clock.close(error);
+    this.#roster?.settle(error);
+  }
+  /** Begins the watch, also anew after a refusal. */
+  #watch(topic, keeper) {
+    if (!this.context.requests.holds(topic)) keeper.watch()?.catch(this.context.report);
+    return keeper;
+  }
+  #list(lists, Kind, name) {
+    const isCurrent = () => lists.get(name) === list;
+    const list = lists.get(name) ?? new Kind(this.context, name, isCurrent);
+    lists.set(name, list);
+    return list;
+  }
+  #showGuild(id = null) {
+    if (id !== this.myGuild) this.emit("guild", (this.myGuild = id));
+  }
+  #isRepeat({ match, reason, result }) {
+    const key = JSON.stringify([match, reason, result]);
+    if (this.#results.includes(key)) return true;
+    this.#results = [...this.#results, key].slice(-KEPT_RESULTS);
+    return false;
   }
 };
 
@@ -2621,4 +2753,4 @@ function isHttpUrl(url) {
   }
   return /^https?:\/\//i.test(url);
 }
-export { Client, LobbydError, measureLatency };
+export { ChatClient, Client, LobbydError, measureLatency };

@@ -1,6 +1,5 @@
 import { LobbydError } from "./error.js";
 import type { Link } from "./link.js";
-import { CHANGES } from "./methods.js";
 import { backoffMs, type Timer } from "./timing.js";
 import type { Op, Reply } from "./wire.js";
 
@@ -51,11 +50,6 @@ export function snapshot<Fields extends object>(fields: Fields): Fields {
   return JSON.parse(JSON.stringify(fields));
 }
 
-function nonceFor({ op }: Request) {
-  // `randomUUID` is missing on plain HTTP, as when a phone opens a laptop's page.
-  return CHANGES.has(op) ? crypto.getRandomValues(new Uint32Array(4)).join("-") : undefined;
-}
-
 /** A signal says what is happening now, so it is never sent late or twice. */
 function isSignal({ request }: Job) {
   return request.op === "chat.signal";
@@ -70,9 +64,16 @@ export class Requests {
   #retryForMs: number;
   #closed: LobbydError | undefined;
   #report: (error: unknown) => void;
+  #isChange: (op: Op) => boolean;
 
-  constructor(report: (error: unknown) => void, retryForMs = DEFAULT_RETRY_FOR_MS) {
+  /** @param isChange Whether an op takes a nonce. */
+  constructor(
+    report: (error: unknown) => void,
+    isChange: (op: Op) => boolean,
+    retryForMs = DEFAULT_RETRY_FOR_MS,
+  ) {
     this.#report = report;
+    this.#isChange = isChange;
     this.#retryForMs = Math.min(retryForMs, LONGEST_RETRY_FOR_MS);
   }
 
@@ -88,7 +89,7 @@ export class Requests {
         return this.#finish(job, new LobbydError("too_large", "a request has at most 32 KiB"));
       }
       if (isSignal(job) && !this.#link) return this.#giveUp(job);
-      job.nonce = nonceFor(request);
+      job.nonce = this.#nonceFor(request);
       if (!request.topic) {
         job.deadline = Date.now() + (isSignal(job) ? SIGNAL_LIFE_MS : this.#retryForMs);
         job.deadlineTimer = setTimeout(() => this.#giveUp(job), this.#retryForMs);
@@ -145,7 +146,7 @@ export class Requests {
       },
       status: "due",
       attempts: 0,
-      nonce: nonceFor(request),
+      nonce: this.#nonceFor(request),
       restores: true,
     }));
     this.#queue.unshift(...restorations);
@@ -217,6 +218,11 @@ export class Requests {
       job.restTimer = setTimeout(wake, waitMs + backoffMs(job.attempts - 1));
       this.#pump();
     });
+  }
+
+  #nonceFor({ op }: Request) {
+    // `randomUUID` is missing on plain HTTP, as when a phone opens a laptop's page.
+    return this.#isChange(op) ? crypto.getRandomValues(new Uint32Array(4)).join("-") : undefined;
   }
 
   #giveUp(job: Job) {

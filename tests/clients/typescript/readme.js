@@ -10,6 +10,11 @@ export function examples(readme = README) {
   return [...blocks].map(([, code = ""]) => code);
 }
 
+/** The README's program that only chats. It is its one example in TypeScript, and stands alone. */
+export function chatExample() {
+  return readFileSync(README, "utf8").match(/^```ts\n(.*?)^```/ms)?.[1] ?? "";
+}
+
 /**
  * A command that runs an example on Node's own WebSocket.
  *
