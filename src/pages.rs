@@ -10,7 +10,7 @@ use axum::{
     routing::get,
 };
 
-use crate::{api::has_key, app::Node};
+use crate::{api::has_key_to_read, app::Node};
 
 /// Those by which a balancer names its client. A service mesh adds `X-Forwarded-Proto` to a scrape from inside too.
 const FORWARDING_HEADERS: [&str; 7] =
@@ -39,8 +39,8 @@ async fn readiness(State(node): State<Arc<Node>>) -> (StatusCode, String) {
 
 async fn metrics(State(node): State<Arc<Node>>, request: Request) -> Response {
     let is_forwarded = FORWARDING_HEADERS.iter().any(|name| request.headers().contains_key(*name));
-    if is_forwarded && !has_key(&request, &node.context.config.api.key) {
-        let refusal = "through a proxy, /metrics needs `Authorization: Bearer` and the API key\n";
+    if is_forwarded && !has_key_to_read(request.headers(), &node.context.config.api) {
+        let refusal = "through a proxy, /metrics needs `Authorization: Bearer` and an API key with the scope `read`\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     }
     node.context.metrics.ready.set(node.is_ready().into());
@@ -53,7 +53,7 @@ async fn metrics(State(node): State<Arc<Node>>, request: Request) -> Response {
 
 async fn page(State(node): State<Arc<Node>>, uri: Uri) -> Response {
     let (http, path) = (&node.context.config.http, uri.path().trim_start_matches('/'));
-    let has_operator = http.operator && !node.context.config.api.key.is_empty();
+    let has_operator = http.operator && node.context.config.api.is_on();
     let is_on = match path.split('/').next() {
         Some("operator") => has_operator,
         Some("shared") => has_operator || http.demo,

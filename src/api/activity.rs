@@ -23,15 +23,17 @@ use crate::{
 routes! {
     tag = "activity";
     /// Read the players online over time
-    get "/activity/online" => read_online, "The most players who were online at once, in each step of time";
+    get "/activity/online" [Read] => read_online, "The most players who were online at once, in each step of time";
     /// Read daily and monthly actives, and retention
-    get "/activity/actives" => read_actives, "Exact counts for each day and month";
+    get "/activity/actives" [Read] => read_actives, "Exact counts for each day and month";
     /// Read how many distinct players took a seat in each bucket
-    get "/activity/buckets" => read_buckets_players, "Estimated counts, for the busiest buckets or the one in `name`";
+    get "/activity/buckets" [Read] => read_buckets_players,
+        "Estimated counts, for the busiest buckets or the one in `name`";
     /// Read how many distinct players each event had
-    get "/activity/events" => read_events_players, "Estimated counts, for the busiest events or the one in `name`";
+    get "/activity/events" [Read] => read_events_players,
+        "Estimated counts, for the busiest events or the one in `name`";
     /// Count users among today's players of an event
-    post "/activity/events/{event}" => record_event,
+    post "/activity/events/{event}" [Scores] => record_event,
         "The users are counted. Each counts once a day, however often they are named";
 }
 

@@ -36,8 +36,8 @@ pub struct Failure {
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let retry_after = self.retry_after_ms.map(|ms| (header::RETRY_AFTER, ms.div_ceil(1000)));
-        (status(self.code), Extension(self.code), AppendHeaders(retry_after), Json(Failure { error: self }))
-            .into_response()
+        let causes = (Extension(self.code), self.reason.map(Extension));
+        (status(self.code), causes, AppendHeaders(retry_after), Json(Failure { error: self })).into_response()
     }
 }
 

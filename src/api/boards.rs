@@ -26,22 +26,22 @@ use crate::{
 routes! {
     tag = "boards";
     /// List the boards
-    get "/boards" => list_boards, "Each leaderboard, with its current period";
+    get "/boards" [Read] => list_boards, "Each leaderboard, with its current period";
     /// Submit a score
-    post "/boards/{board}/scores" => submit_score, "The user's entry after the score was applied";
+    post "/boards/{board}/scores" [Scores] => submit_score, "The user's entry after the score was applied";
     /// Read a board from the top
-    get "/boards/{board}/scores" => list_scores, "A page of entries, best first";
+    get "/boards/{board}/scores" [Read] => list_scores, "A page of entries, best first";
     /// Read a user's rank, and those around it
-    get "/boards/{board}/scores/{user}" => read_score, "The user's rank, and the entries around it";
+    get "/boards/{board}/scores/{user}" [Read] => read_score, "The user's rank, and the entries around it";
     /// Remove a user's score
-    delete "/boards/{board}/scores/{user}" => remove_score, "The user has no score in that period";
+    delete "/boards/{board}/scores/{user}" [Scores] => remove_score, "The user has no score in that period";
     /// Rank a user among their friends
-    get "/boards/{board}/friends/{user}" => list_friends_scores,
+    get "/boards/{board}/friends/{user}" [Read] => list_friends_scores,
         "A page of the user's and their friends' entries, best first";
     /// Rank the guilds against each other
-    get "/boards/{board}/guilds" => list_guild_scores, "A page of guilds, best first";
+    get "/boards/{board}/guilds" [Read] => list_guild_scores, "A page of guilds, best first";
     /// Count the scores in a range
-    get "/boards/{board}/count" => count_scores, "How many scores are in the range";
+    get "/boards/{board}/count" [Read] => count_scores, "How many scores are in the range";
 }
 
 #[derive(Deserialize, JsonSchema)]

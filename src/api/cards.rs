@@ -17,9 +17,9 @@ use crate::{
 routes! {
     tag = "users";
     /// Read a user's card
-    get "/users/{id}/card" => read_card, "The card, including its private fields";
+    get "/users/{id}/card" [Read] => read_card, "The card, including its private fields";
     /// Set and add to the fields of a user's card, all or none
-    post "/users/{id}/card" => change_card, "The card after the change";
+    post "/users/{id}/card" [Grant] => change_card, "The card after the change";
 }
 
 async fn read_card(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> Answer<PlayerCard> {

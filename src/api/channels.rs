@@ -23,9 +23,10 @@ use crate::{
 routes! {
     tag = "chat";
     /// Send a message to any channel
-    post "/channels/{channel}/messages" => send_message, "The message is stored";
+    post "/channels/{channel}/messages" [Moderate] => send_message, "The message is stored";
     /// Read a channel's history
-    get "/channels/{channel}/messages" => read_history, "The latest messages, or those before `before`, oldest first";
+    get "/channels/{channel}/messages" [Read] => read_history,
+        "The latest messages, or those before `before`, oldest first";
 }
 
 #[derive(Deserialize, JsonSchema)]

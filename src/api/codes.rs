@@ -20,19 +20,20 @@ use crate::{
 routes! {
     tag = "items";
     /// Make a batch of codes for one use each, or one shared code
-    post "/codes" => make_codes, "The batch's id, and its first 10,000 codes";
+    post "/codes" [Grant] => make_codes, "The batch's id, and its first 10,000 codes";
     /// List the batches of codes
-    get "/codes" => list_code_batches, "A page of batches, newest first";
+    get "/codes" [Grant] => list_code_batches, "A page of batches, newest first";
     /// Read a batch of codes
-    get "/codes/{id}" => read_code_batch, "The batch, with the count of its uses";
+    get "/codes/{id}" [Grant] => read_code_batch, "The batch, with the count of its uses";
     /// Withdraw a batch of codes
-    delete "/codes/{id}" => withdraw_codes, "Its codes no longer work. The batch stays, with its claims.";
+    delete "/codes/{id}" [Grant] => withdraw_codes, "Its codes no longer work. The batch stays, with its claims.";
     /// List a batch's codes
-    get "/codes/{id}/codes" => list_codes, "Up to 10,000 codes, used or not";
+    get "/codes/{id}/codes" [Grant] => list_codes, "Up to 10,000 codes, used or not";
     /// List who has redeemed a batch's codes
-    get "/codes/{id}/claims" => list_code_claims, "A page of claims";
+    get "/codes/{id}/claims" [Grant] => list_code_claims, "A page of claims";
     /// Export a batch as CSV
-    get "/codes/{id}/csv" => export_codes, "A row for each code, or for each use of a shared code: code, user, redeemed";
+    get "/codes/{id}/csv" [Grant] => export_codes,
+        "A row for each code, or for each use of a shared code: code, user, redeemed";
 }
 
 #[derive(Deserialize, JsonSchema)]

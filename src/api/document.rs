@@ -18,8 +18,8 @@ use crate::protocol::schemas::{for_replies, for_requests};
 
 const FAILURES: [(&str, &str); 7] = [
     ("400", "`bad_request`: a field is missing, malformed or unknown. The message names it."),
-    ("401", "`unauthorized`: the API key is missing or wrong."),
-    ("403", "`forbidden`: the request is not allowed."),
+    ("401", "`unauthorized`: the API key or the operator's token is missing, wrong or expired."),
+    ("403", "`forbidden`: the caller lacks a scope, or the request is not allowed."),
     ("404", "`not_found`: something that the request names does not exist."),
     ("413", "`too_large`: the body or one of its fields is too long."),
     ("500", "`internal`: the server failed. Its log has the cause."),
@@ -79,6 +79,10 @@ fn operation(route: &Route, generators: &mut Generators) -> Value {
     responses.sort_keys();
 
     let mut operation = json!({"tags": [route.tag], "summary": route.summary, "operationId": route.id});
+    operation["security"] = json!([{"key": route.scope.as_slice()}]);
+    if let Some(scope) = route.scope {
+        operation["description"] = format!("Needs the scope `{scope}`.").into();
+    }
     if !parameters.is_empty() {
         operation["parameters"] = parameters.into();
     }

@@ -1,4 +1,4 @@
-//! What surrounds every request: the check of the API key, a deadline, a span and the metrics.
+//! What surrounds every request: the check of its caller and their scopes, a deadline, a span and the metrics.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -8,17 +8,19 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, timeout_at};
 use tracing::Instrument;
 
-use super::route::{Route, RouteKey};
+use super::{
+    caller::Caller,
+    credentials::Credentials,
+    route::{Route, RouteKey},
+};
 use crate::{
     app::Node,
-    config::Secret,
+    config::Scope,
     features::servers::LONGEST_WAIT_MS,
-    protocol::{Code, Error, ErrorReason, REQUEST_DEADLINE},
+    protocol::{Code, Error, REQUEST_DEADLINE},
 };
 
 /// Under the 30 s that load balancers commonly allow.
@@ -26,27 +28,40 @@ const SEARCH_DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Guard {
     node: Arc<Node>,
-    operation_ids: HashMap<RouteKey, &'static str>,
+    credentials: Credentials,
+    routes: HashMap<RouteKey, Guarded>,
+}
+
+/// What the guard knows of a route.
+#[derive(Clone, Copy)]
+struct Guarded {
+    id: &'static str,
+    scope: Option<Scope>,
 }
 
 impl Guard {
     pub fn new(node: &Arc<Node>, routes: &[Route]) -> Arc<Self> {
-        let operation_ids = routes.iter().map(|route| (route.key(), route.id)).collect();
-        Arc::new(Self { node: node.clone(), operation_ids })
+        let routes = routes.iter().map(|route| (route.key(), Guarded { id: route.id, scope: route.scope })).collect();
+        let credentials = Credentials::new(&node.context.config.api, node.operators.clone());
+        Arc::new(Self { node: node.clone(), credentials, routes })
     }
 
     pub async fn run(State(guard): State<Arc<Self>>, request: Request, next: Next) -> Response {
         let (node, started) = (&guard.node, Instant::now());
-        let op = RouteKey::of(&request).and_then(|key| guard.operation_ids.get(&key).copied()).unwrap_or("api");
-        let may_wait = may_wait(&request);
-        let mut response = if has_key(&request, &node.context.config.api.key) {
-            // At the level of errors, so that every `log.level` keeps it.
-            let span = tracing::error_span!("request", op);
-            let answer = timeout(deadline(&request), next.run(request)).instrument(span).await;
-            answer.unwrap_or_else(|_| Error::unavailable().into_response())
-        } else {
-            let refusal = Code::Unauthorized.because("Authorization: must be `Bearer` and the API key");
-            ([(header::WWW_AUTHENTICATE, "Bearer")], refusal.reason(ErrorReason::InvalidCredentials)).into_response()
+        let route = RouteKey::of(&request).and_then(|key| guard.routes.get(&key).copied());
+        let (op, may_wait) = (route.map_or("api", |route| route.id), may_wait(&request));
+        let identified = guard.credentials.identify(request.headers()).await;
+        let mut response = match identified {
+            Ok(caller) => {
+                // At the level of errors, so that every `log.level` keeps it.
+                let span = tracing::error_span!("request", op, key = &*caller.name);
+                let until = started + deadline(&request);
+                Self::serve(caller, route, request, next, until).instrument(span).await
+            }
+            Err(refusal) if refusal.code == Code::Unauthorized => {
+                ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
+            }
+            Err(failure) => failure.into_response(),
         };
         let outcome = response.extensions().get::<Code>().map_or("ok", Into::into);
         node.context.metrics.requests.get_or_create(&[("op", "api"), ("outcome", outcome)]).inc();
@@ -57,6 +72,21 @@ impl Guard {
             response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
         response
+    }
+
+    /// Without a `route`, the router answers 404 or 405.
+    async fn serve(
+        caller: Caller,
+        route: Option<Guarded>,
+        mut request: Request,
+        next: Next,
+        until: Instant,
+    ) -> Response {
+        if let Some(Err(refusal)) = route.and_then(|route| route.scope).map(|scope| caller.require(scope)) {
+            return refusal.into_response();
+        }
+        request.extensions_mut().insert(caller);
+        timeout_at(until, next.run(request)).await.unwrap_or_else(|_| Error::unavailable().into_response())
     }
 }
 
@@ -72,15 +102,4 @@ pub fn deadline(request: &Request) -> Duration {
 /// Whether it is a game server's call for its match, which takes as long as the server asks.
 fn may_wait(request: &Request) -> bool {
     request.method() == Method::PUT && request.uri().path().starts_with("/servers/")
-}
-
-/// Compares digests in constant time, so that timing reveals neither a key nor its length.
-pub fn has_key(request: &Request, keys: &[Secret]) -> bool {
-    let credentials =
-        request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let Some((_, given)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-        return false;
-    };
-    let given = Sha256::digest(given.trim());
-    keys.iter().fold(false, |found, key| found | bool::from(Sha256::digest(key.expose().trim())[..].ct_eq(&given[..])))
 }

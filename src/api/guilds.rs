@@ -29,35 +29,36 @@ use crate::{
 routes! {
     tag = "guilds";
     /// Find guilds by name or tag, or list them all
-    get "/guilds" => search_guilds, "A page of guilds, in order of name";
+    get "/guilds" [Read] => search_guilds, "A page of guilds, in order of name";
     /// Create a guild
-    post "/guilds" => create_guild, "The guild";
+    post "/guilds" [Moderate] => create_guild, "The guild";
     /// Read a guild
-    get "/guilds/{id}" => read_guild, "The guild";
+    get "/guilds/{id}" [Read] => read_guild, "The guild";
     /// Rename a guild, or change its settings
-    patch "/guilds/{id}" => update_guild, "The guild after the change";
+    patch "/guilds/{id}" [Moderate] => update_guild, "The guild after the change";
     /// Disband a guild
-    delete "/guilds/{id}" => disband_guild, "The guild has ended";
+    delete "/guilds/{id}" [Moderate] => disband_guild, "The guild has ended";
     /// List a guild's members
-    get "/guilds/{id}/members" => list_guild_members, "A page of members, in order of id";
+    get "/guilds/{id}/members" [Read] => list_guild_members, "A page of members, in order of id";
     /// Add a user to a guild, or give a member a role
-    put "/guilds/{id}/members/{user}" => put_guild_member, "The user is a member";
+    put "/guilds/{id}/members/{user}" [Moderate] => put_guild_member, "The user is a member";
     /// Kick a member
-    delete "/guilds/{id}/members/{user}" => kick_guild_member, "The user is no longer a member";
+    delete "/guilds/{id}/members/{user}" [Moderate] => kick_guild_member, "The user is no longer a member";
     /// List a guild's open applications and invitations
-    get "/guilds/{id}/requests" => list_guild_requests, "A page of requests, in order of their users' ids";
+    get "/guilds/{id}/requests" [Read] => list_guild_requests, "A page of requests, in order of their users' ids";
     /// Invite a user to a guild
-    put "/guilds/{id}/requests/{user}" => invite_to_guild, "The user may join, and finds it in `guild.requests`";
+    put "/guilds/{id}/requests/{user}" [Moderate] => invite_to_guild,
+        "The user may join, and finds it in `guild.requests`";
     /// Turn down an application, or withdraw an invitation
-    delete "/guilds/{id}/requests/{user}" => decline_guild_request, "The request has ended";
+    delete "/guilds/{id}/requests/{user}" [Moderate] => decline_guild_request, "The request has ended";
     /// Mute a member in their guild's chat, as an officer would
-    put "/guilds/{id}/mutes/{user}" => mute_guild_member, "The member is muted";
+    put "/guilds/{id}/mutes/{user}" [Moderate] => mute_guild_member, "The member is muted";
     /// Lift an officer's mute
-    delete "/guilds/{id}/mutes/{user}" => unmute_guild_member, "The guild no longer mutes the member";
+    delete "/guilds/{id}/mutes/{user}" [Moderate] => unmute_guild_member, "The guild no longer mutes the member";
     /// Read a guild's log
-    get "/guilds/{id}/log" => read_guild_log, "A page of entries, newest first";
+    get "/guilds/{id}/log" [Read] => read_guild_log, "A page of entries, newest first";
     /// Read a user's guild
-    get "/users/{id}/guild" => read_user_guild, "The user's guild and role, or nulls";
+    get "/users/{id}/guild" [Read] => read_user_guild, "The user's guild and role, or nulls";
 }
 
 #[derive(Deserialize, JsonSchema)]

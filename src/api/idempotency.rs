@@ -15,10 +15,10 @@ use axum::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{extract::read_body, guard::deadline};
+use super::{caller::Caller, extract::read_body, guard::deadline};
 use crate::{
     app::Node,
-    config::DAY_MS,
+    config::{Api, DAY_MS},
     personal_data::scrub_erased,
     protocol::{Code, Empty, Error, ErrorReason, Result},
     redis::{IdempotencyKey, Redis, Script, digest, script},
@@ -43,7 +43,7 @@ struct Begin<'a> {
 #[derive(Serialize)]
 struct Finish<'a> {
     attempt: &'a str,
-    /// None after a server error, so that a retry runs the write again.
+    /// None after a server error or for want of a scope, so that a retry runs the write again.
     response: Option<StoredResponse>,
 }
 
@@ -80,11 +80,16 @@ pub fn parameter() -> Value {
     })
 }
 
-pub async fn once_per_key(State(node): State<Arc<Node>>, request: Request, next: Next) -> Result<Response> {
+pub async fn once_per_key(
+    State(node): State<Arc<Node>>,
+    caller: Caller,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
     let Some(key) = request.headers().get(HEADER).filter(|key| !key.is_empty() && !request.method().is_safe()) else {
         return Ok(next.run(request).await);
     };
-    let (key, lease_ms) = (read_key(key)?, deadline(&request).as_millis() as u64);
+    let (key, lease_ms) = (read_key(key, &caller)?, deadline(&request).as_millis() as u64);
     let (mut parts, body) = request.into_parts();
     let body = read_body(body).await?;
     let route = parts.uri.path_and_query().map_or("", |route| route.as_str());
@@ -101,16 +106,20 @@ pub async fn once_per_key(State(node): State<Arc<Node>>, request: Request, next:
     let (parts, body) = next.run(Request::from_parts(parts, body.into())).await.into_parts();
     let body = axum::body::to_bytes(body, usize::MAX).await.map_err(Error::internal)?;
     let stored = || StoredResponse { status: parts.status.as_u16(), body: String::from_utf8_lossy(&body).into() };
-    let response = (!parts.status.is_server_error()).then(stored);
+    let lacks_scope = parts.extensions.get() == Some(&ErrorReason::MissingScope);
+    let response = (!parts.status.is_server_error() && !lacks_scope).then(stored);
     // If this fails, a repeat waits for the lease to end, and then gets the result from the script that wrote.
     FINISH.run(&node.context.redis, &prefix, &Finish { attempt: &attempt, response }).await.ok();
     Ok(Response::from_parts(parts, body.into()))
 }
 
-fn read_key(key: &HeaderValue) -> Result<String> {
+/// Each caller has keys of their own, so that none can read another's answer, or use up a key that another will send.
+fn read_key(key: &HeaderValue, caller: &Caller) -> Result<String> {
     let key = key.to_str().ok().filter(|key| key.len() <= MAX_KEY_BYTES);
     let refusal = || Code::BadRequest.because(format!("{HEADER}: at most {MAX_KEY_BYTES} characters of ASCII"));
-    Ok(digest(&[key.ok_or_else(|| refusal().reason(ErrorReason::InvalidField))?]))
+    let key = key.ok_or_else(|| refusal().reason(ErrorReason::InvalidField))?;
+    // The digests of `api.key` are stored data from before keys had names.
+    Ok(if Api::is_main_key(&caller.name) { digest(&[key]) } else { digest(&[key, &caller.name]) })
 }
 
 /// A retry may be encoded again, with other spacing and its fields in another order.

@@ -23,15 +23,16 @@ const MOST_DAYS: u64 = 366;
 routes! {
     tag = "items";
     /// List the game's items
-    get "/items" => list_items, "A page of items, in order of name";
+    get "/items" [Read] => list_items, "A page of items, in order of name";
     /// Sum up where an item came from and went, by day and source
-    get "/items/{item}/flows" => read_item_flows, "The item's sources and sinks";
+    get "/items/{item}/flows" [Read] => read_item_flows, "The item's sources and sinks";
     /// Read a user's items
-    get "/users/{id}/items" => read_items, "The user's items, with any that have left the settings";
+    get "/users/{id}/items" [Read] => read_items, "The user's items, with any that have left the settings";
     /// Add to a user's items and take from them, all or none
-    post "/users/{id}/items" => change_items, "The change is in the database. These are the user's items after it.";
+    post "/users/{id}/items" [Grant] => change_items,
+        "The change is in the database. These are the user's items after it.";
     /// Read a user's ledger
-    get "/users/{id}/ledger" => read_ledger, "A page of entries, newest first";
+    get "/users/{id}/ledger" [Read] => read_ledger, "A page of entries, newest first";
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -23,11 +23,11 @@ use crate::{
 routes! {
     tag = "jobs";
     /// Schedule a notice or a webhook call
-    post "/jobs" => schedule_job, "The job is scheduled. It runs at least once, unless it is cancelled";
+    post "/jobs" [Settings] => schedule_job, "The job is scheduled. It runs at least once, unless it is cancelled";
     /// List the jobs that have yet to run or to succeed
-    get "/jobs" => list_jobs, "A page of jobs, soonest first";
+    get "/jobs" [Read] => list_jobs, "A page of jobs, soonest first";
     /// Cancel a job
-    delete "/jobs/{id}" => cancel_job, "The job is no longer scheduled";
+    delete "/jobs/{id}" [Settings] => cancel_job, "The job is no longer scheduled";
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -20,7 +20,7 @@ use crate::{
 routes! {
     tag = "users";
     /// List the guests who have linked an account, or the link of a guest
-    get "/users/{id}/links" => list_links, "The links in which the user is the account or the guest";
+    get "/users/{id}/links" [Read] => list_links, "The links in which the user is the account or the guest";
 }
 
 /// The links of one user.

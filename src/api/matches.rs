@@ -23,9 +23,9 @@ use crate::{
 routes! {
     tag = "rooms";
     /// List the matches whose results the database has
-    get "/matches" => list_matches, "A page of matches, newest first";
+    get "/matches" [Read] => list_matches, "A page of matches, newest first";
     /// Read a match whose result the database has
-    get "/matches/{id}" => read_match, "The match, with all of its players";
+    get "/matches/{id}" [Read] => read_match, "The match, with all of its players";
 }
 
 #[derive(Deserialize, JsonSchema)]

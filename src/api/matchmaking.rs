@@ -23,26 +23,27 @@ use crate::{
 routes! {
     tag = "matchmaking";
     /// Read a user's party
-    get "/users/{id}/party" => read_party, "The party, or null if the user is in none";
+    get "/users/{id}/party" [Read] => read_party, "The party, or null if the user is in none";
     /// Take a user out of their party
-    delete "/users/{id}/party" => remove_from_party, "The user has left the party, and gets `party.left`";
+    delete "/users/{id}/party" [Moderate] => remove_from_party, "The user has left the party, and gets `party.left`";
     /// List the queues, and how many wait in each
-    get "/queues" => list_queues, "The queues, in order of name";
+    get "/queues" [Read] => list_queues, "The queues, in order of name";
     /// Read a user's entry in a queue
-    get "/users/{id}/entry" => read_entry, "The entry, or null if the user is in no queue";
+    get "/users/{id}/entry" [Read] => read_entry, "The entry, or null if the user is in no queue";
     /// Take a user, and their party, out of a queue
-    delete "/queues/{queue}/users/{id}" => remove_from_queue,
+    delete "/queues/{queue}/users/{id}" [Moderate] => remove_from_queue,
         "The user and their party have left the queue, and get `queue.left`";
     /// Read how long players wait in a queue, by role and region
-    get "/queues/{queue}/waits" => read_waits, "The waits";
+    get "/queues/{queue}/waits" [Read] => read_waits, "The waits";
     /// List the entries that can be matched now
-    get "/queues/{queue}/entries" => list_entries, "A page of entries, longest wait first";
+    get "/queues/{queue}/entries" [Read] => list_entries, "A page of entries, longest wait first";
     /// Make a match that your own matcher has chosen
-    post "/queues/{queue}/matches" => propose_match, "The match has been made, or offered to its players";
+    post "/queues/{queue}/matches" [Moderate] => propose_match, "The match has been made, or offered to its players";
     /// Read a user's penalties
-    get "/users/{id}/penalties" => read_penalties, "Their offences of the last day, by queue";
+    get "/users/{id}/penalties" [Read] => read_penalties, "Their offences of the last day, by queue";
     /// Forgive a user's offences in a queue
-    delete "/queues/{queue}/penalties/{id}" => forgive, "The user may queue at once, and has no offences there";
+    delete "/queues/{queue}/penalties/{id}" [Moderate] => forgive,
+        "The user may queue at once, and has no offences there";
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,11 +1,14 @@
 //! `/api/v1`: the HTTP API, through which the game's backend calls the same features as players' sockets do.
 
+mod access;
 mod activity;
 mod answer;
 mod boards;
+mod caller;
 mod cards;
 mod channels;
 mod codes;
+mod credentials;
 mod document;
 mod extract;
 mod guard;
@@ -36,7 +39,7 @@ use std::sync::Arc;
 
 use axum::{Json, Router, http::StatusCode, middleware::from_fn_with_state, routing::get};
 
-pub(crate) use self::guard::has_key;
+pub(crate) use self::credentials::has_key_to_read;
 use self::{guard::Guard, route::ROOT};
 use crate::{
     app::Node,
@@ -44,7 +47,7 @@ use crate::{
 };
 
 pub fn routes(node: &Arc<Node>) -> Router {
-    if node.context.config.api.key.is_empty() {
+    if !node.context.config.api.is_on() {
         let off = async || Code::NotFound.because("the API is off: set api.key").reason(ErrorReason::FeatureOff);
         return Router::new().nest(ROOT, Router::new().fallback(off));
     }
@@ -72,6 +75,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
         links::routes(),
         activity::routes(),
         places::routes(),
+        access::routes(),
     ];
     let routes: Vec<_> = parts.into_iter().flatten().collect();
     let (guard, mut document) = (Guard::new(node, &routes), document::build(&routes));

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{
     answer::Answer,
+    caller::Caller,
     extract::{Body, Key, Page, Query},
     route::routes,
 };
@@ -26,29 +27,32 @@ use crate::{
 routes! {
     tag = "moderation";
     /// Delete a message
-    post "/mod/delete" => delete_message, "The message is deleted, and the channel's readers get `chat.deleted`";
+    post "/mod/delete" [Moderate] => delete_message,
+        "The message is deleted, and the channel's readers get `chat.deleted`";
     /// Mute a user in a channel, or everywhere
-    post "/mod/mute" => mute_user, "The mute is stored, and applies on every node within a second";
+    post "/mod/mute" [Moderate] => mute_user, "The mute is stored, and applies on every node within a second";
     /// Lift a mute
-    post "/mod/unmute" => unmute_user, "The mute is lifted, or there was none";
+    post "/mod/unmute" [Moderate] => unmute_user, "The mute is lifted, or there was none";
     /// Ban a user
-    post "/mod/ban" => ban_user, "The user is banned. Their sockets close with 4501, and they leave their room";
+    post "/mod/ban" [Moderate] => ban_user,
+        "The user is banned. Their sockets close with 4501, and they leave their room";
     /// Lift a ban
-    post "/mod/unban" => unban_user, "The ban is lifted, or there was none";
+    post "/mod/unban" [Moderate] => unban_user, "The ban is lifted, or there was none";
     /// Set or end a channel's slow mode
-    post "/mod/slow" => set_slow_mode, "The setting applies from the channel's next message";
+    post "/mod/slow" [Moderate] => set_slow_mode, "The setting applies from the channel's next message";
     /// Take a report off the list
-    post "/mod/resolve" => resolve_report, "The report is closed";
+    post "/mod/resolve" [Moderate] => resolve_report, "The report is closed";
     /// List the mutes in force
-    get "/mod/mutes" => list_mutes, "A page of mutes, in order of user id";
+    get "/mod/mutes" [Read] => list_mutes, "A page of mutes, in order of user id";
     /// List the bans in force
-    get "/mod/bans" => list_bans, "A page of bans, in order of user id";
+    get "/mod/bans" [Read] => list_bans, "A page of bans, in order of user id";
     /// Read whether a user is known, and their ban and mutes in force
-    get "/mod/sanctions" => read_sanctions, "The user's ban and mutes. An unknown id gives `known: false`, and not 404";
+    get "/mod/sanctions" [Read] => read_sanctions,
+        "The user's ban and mutes. An unknown id gives `known: false`, and not 404";
     /// List players' open reports
-    get "/mod/reports" => list_reports, "A page of reports, oldest first";
+    get "/mod/reports" [Read] => list_reports, "A page of reports, oldest first";
     /// Read who did what
-    get "/mod/log" => read_log, "A page of moderators' actions, newest first";
+    get "/mod/log" [Read] => read_log, "A page of moderators' actions, newest first";
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,32 +61,37 @@ struct OfUser {
     user: UserId,
 }
 
-async fn delete_message(node: State<Arc<Node>>, Key(key): Key, body: Body<Deletion>) -> Answer<Empty> {
-    node.features.moderation.delete(Actor::backend(key), body.fields()?).await.map(Json)
+async fn delete_message(node: State<Arc<Node>>, caller: Caller, Key(key): Key, body: Body<Deletion>) -> Answer<Empty> {
+    node.features.moderation.delete(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
-async fn mute_user(node: State<Arc<Node>>, Key(key): Key, body: Body<Mute>) -> Answer<Empty> {
-    node.features.moderation.mute(Actor::backend(key), body.fields()?).await.map(Json)
+async fn mute_user(node: State<Arc<Node>>, caller: Caller, Key(key): Key, body: Body<Mute>) -> Answer<Empty> {
+    node.features.moderation.mute(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
-async fn unmute_user(node: State<Arc<Node>>, Key(key): Key, body: Body<Unmute>) -> Answer<Empty> {
-    node.features.moderation.unmute(Actor::backend(key), body.fields()?).await.map(Json)
+async fn unmute_user(node: State<Arc<Node>>, caller: Caller, Key(key): Key, body: Body<Unmute>) -> Answer<Empty> {
+    node.features.moderation.unmute(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
-async fn ban_user(node: State<Arc<Node>>, Key(key): Key, body: Body<Ban>) -> Answer<Empty> {
-    node.features.moderation.ban(Actor::backend(key), body.fields()?).await.map(Json)
+async fn ban_user(node: State<Arc<Node>>, caller: Caller, Key(key): Key, body: Body<Ban>) -> Answer<Empty> {
+    node.features.moderation.ban(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
-async fn unban_user(node: State<Arc<Node>>, Key(key): Key, body: Body<Unban>) -> Answer<Empty> {
-    node.features.moderation.unban(Actor::backend(key), body.fields()?).await.map(Json)
+async fn unban_user(node: State<Arc<Node>>, caller: Caller, Key(key): Key, body: Body<Unban>) -> Answer<Empty> {
+    node.features.moderation.unban(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
-async fn set_slow_mode(node: State<Arc<Node>>, Key(key): Key, body: Body<SlowMode>) -> Answer<Empty> {
-    node.features.moderation.slow(Actor::backend(key), body.fields()?).await.map(Json)
+async fn set_slow_mode(node: State<Arc<Node>>, caller: Caller, Key(key): Key, body: Body<SlowMode>) -> Answer<Empty> {
+    node.features.moderation.slow(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
-async fn resolve_report(node: State<Arc<Node>>, Key(key): Key, body: Body<Resolution>) -> Answer<Empty> {
-    node.features.moderation.resolve(Actor::backend(key), body.fields()?).await.map(Json)
+async fn resolve_report(
+    node: State<Arc<Node>>,
+    caller: Caller,
+    Key(key): Key,
+    body: Body<Resolution>,
+) -> Answer<Empty> {
+    node.features.moderation.resolve(Actor::backend(caller.name, key), body.fields()?).await.map(Json)
 }
 
 async fn list_mutes(node: State<Arc<Node>>, page: Query<Page>) -> Answer<SanctionPage> {

@@ -21,13 +21,14 @@ use crate::{
 routes! {
     tag = "overview";
     /// List the nodes, with their figures
-    get "/nodes" => list_nodes, "The figures that each node last reported. Nodes report once a second";
+    get "/nodes" [Read] => list_nodes, "The figures that each node last reported. Nodes report once a second";
     /// Read the state of the database
-    get "/database" => read_database, "The state as this node last saw it. The route works while the database is down";
+    get "/database" [Read] => read_database,
+        "The state as this node last saw it. The route works while the database is down";
     /// List the buckets that have rooms
-    get "/buckets" => list_buckets, "A page of buckets, in order of name";
+    get "/buckets" [Read] => list_buckets, "A page of buckets, in order of name";
     /// List a user's connections on every node
-    get "/users/{id}/connections" => list_connections, "The user's open sockets";
+    get "/users/{id}/connections" [Read] => list_connections, "The user's open sockets";
 }
 
 /// The server's database, if it has one.

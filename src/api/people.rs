@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{
     answer::Answer,
+    caller::Caller,
     extract::{Body, Key, OfUser, Page, Path, Query},
     route::routes,
 };
@@ -25,19 +26,19 @@ use crate::{
 routes! {
     tag = "users";
     /// List a user's friends
-    get "/users/{id}/friends" => list_friends, "A page of friends, in order of id";
+    get "/users/{id}/friends" [Read] => list_friends, "A page of friends, in order of id";
     /// Make two users friends, unless one blocks the other
-    put "/users/{id}/friends/{friend}" => add_friend, "The two users are friends";
+    put "/users/{id}/friends/{friend}" [Grant] => add_friend, "The two users are friends";
     /// End a friendship, or a request
-    delete "/users/{id}/friends/{friend}" => remove_friend,
+    delete "/users/{id}/friends/{friend}" [Grant] => remove_friend,
         "The two users are not friends, and neither has a pending request to the other";
     /// Put a notice in a user's inbox
-    post "/users/{id}/inbox" => send_notice,
+    post "/users/{id}/inbox" [Moderate] => send_notice,
         "The notice is in the inbox, and is delivered until the user acknowledges it";
     /// Export what is held of a user
-    get "/users/{id}/export" => export_user, "The user's data, with one page of their chat messages";
+    get "/users/{id}/export" [Read] => export_user, "The user's data, with one page of their chat messages";
     /// Erase a user
-    delete "/users/{id}" => erase_user, "The user's data is gone, and their messages read as deleted";
+    delete "/users/{id}" [Erase] => erase_user, "The user's data is gone, and their messages read as deleted";
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -98,6 +99,6 @@ async fn export_user(
     app::export_user(&node.features, &user.id, more.cursor).await.map(Json)
 }
 
-async fn erase_user(node: State<Arc<Node>>, Path(user): Path<OfUser>, Key(key): Key) -> Answer<Empty> {
-    app::erase_user(&node.context, &node.features, Actor::backend(key), &user.id).await.map(Json)
+async fn erase_user(node: State<Arc<Node>>, caller: Caller, Path(user): Path<OfUser>, Key(key): Key) -> Answer<Empty> {
+    app::erase_user(&node.context, &node.features, Actor::backend(caller.name, key), &user.id).await.map(Json)
 }

@@ -20,15 +20,15 @@ use crate::{
 routes! {
     tag = "places";
     /// List the places
-    get "/places" => list_places, "A page of places, in order of id";
+    get "/places" [Read] => list_places, "A page of places, in order of id";
     /// Find the places near a location
-    get "/nearby/places" => find_places, "The nearest places";
+    get "/nearby/places" [Read] => find_places, "The nearest places";
     /// Read a place
-    get "/places/{id}" => read_place, "The place";
+    get "/places/{id}" [Read] => read_place, "The place";
     /// Put a place on the globe or on a map, or move it
-    put "/places/{id}" => put_place, "The place, which players can now find";
+    put "/places/{id}" [Settings] => put_place, "The place, which players can now find";
     /// Delete a place
-    delete "/places/{id}" => delete_place, "The place is gone, or was not there";
+    delete "/places/{id}" [Settings] => delete_place, "The place is gone, or was not there";
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -14,9 +14,10 @@ use crate::{app::Node, features::profiles::StudioProfile, protocol::Empty};
 routes! {
     tag = "users";
     /// Read a user's profile as players get it
-    get "/users/{id}/profile" => read_profile, "The profile that the game's backend gave for the user";
+    get "/users/{id}/profile" [Read] => read_profile, "The profile that the game's backend gave for the user";
     /// Drop every copy of a user's profile
-    delete "/users/{id}/profile" => invalidate_profile, "The next read fetches the profile from the game's backend";
+    delete "/users/{id}/profile" [Grant] => invalidate_profile,
+        "The next read fetches the profile from the game's backend";
 }
 
 async fn read_profile(node: State<Arc<Node>>, Path(user): Path<OfUser>) -> Answer<StudioProfile> {

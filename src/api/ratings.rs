@@ -20,9 +20,9 @@ use crate::{
 routes! {
     tag = "matchmaking";
     /// Read a user's rating
-    get "/ratings/{rating}/users/{id}" => read_rating, "The rating, which is a new player's if they have none";
+    get "/ratings/{rating}/users/{id}" [Read] => read_rating, "The rating, which is a new player's if they have none";
     /// Seed or correct a user's rating
-    put "/ratings/{rating}/users/{id}" => set_rating, "The rating after the change";
+    put "/ratings/{rating}/users/{id}" [Scores] => set_rating, "The rating after the change";
 }
 
 #[derive(Deserialize, JsonSchema)]

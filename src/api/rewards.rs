@@ -20,21 +20,21 @@ use crate::{
 routes! {
     tag = "items";
     /// Count an event for a user's quests
-    post "/users/{id}/progress" => add_progress, "The progress is in the database";
+    post "/users/{id}/progress" [Grant] => add_progress, "The progress is in the database";
     /// Read a user's quests
-    get "/users/{id}/quests" => list_quests, "A page of quests, in order of name";
+    get "/users/{id}/quests" [Read] => list_quests, "A page of quests, in order of name";
     /// Read a user's check-ins
-    get "/users/{id}/checkins" => list_checkins, "Where the user stands in each";
+    get "/users/{id}/checkins" [Read] => list_checkins, "Where the user stands in each";
     /// List a user's trades, open and closed
-    get "/users/{id}/trades" => list_trades, "A page of trades, newest first";
+    get "/users/{id}/trades" [Read] => list_trades, "A page of trades, newest first";
     /// Read a user's mailbox
-    get "/users/{id}/mail" => list_user_mail, "A page of mail, newest first";
+    get "/users/{id}/mail" [Read] => list_user_mail, "A page of mail, newest first";
     /// Send mail to a user, or to everybody
-    post "/mail" => send_mail, "The mail is in the database";
+    post "/mail" [Grant] => send_mail, "The mail is in the database";
     /// List the mail to everybody that has not expired
-    get "/mail" => list_mail, "A page of mail, newest first";
+    get "/mail" [Read] => list_mail, "A page of mail, newest first";
     /// Withdraw a mail
-    delete "/mail/{id}" => withdraw_mail, "The mail has expired. Those who have claimed it keep its reward.";
+    delete "/mail/{id}" [Grant] => withdraw_mail, "The mail has expired. Those who have claimed it keep its reward.";
 }
 
 #[derive(Deserialize, JsonSchema)]

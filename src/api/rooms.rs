@@ -9,11 +9,13 @@ use serde_json::Value;
 
 use super::{
     answer::Answer,
+    caller::Caller,
     extract::{self, Body, Key, OfUser, Path, Query},
     route::routes,
 };
 use crate::{
     app::{MatchResult, Node},
+    config::Scope,
     features::{
         lobby::{ListRequest, Listings},
         rooms::{
@@ -31,29 +33,30 @@ use crate::{
 routes! {
     tag = "rooms";
     /// List a bucket's rooms or search by name, joinable or not
-    get "/rooms" => list_rooms, "A page of rooms, in order of id";
+    get "/rooms" [Read] => list_rooms, "A page of rooms, in order of id";
     /// Read the room in which a user has a seat
-    get "/users/{id}/room" => read_users_room, "The room, or null if the user is in none";
+    get "/users/{id}/room" [Read] => read_users_room, "The room, or null if the user is in none";
     /// List a bucket as players see it
-    get "/lobby" => list_joinable_rooms, "A page of joinable rooms, highest score first";
+    get "/lobby" [Read] => list_joinable_rooms, "A page of joinable rooms, highest score first";
     /// Create a game server's room, which lasts while it is renewed
-    post "/rooms" => create_room, "The new room, which has no members";
+    post "/rooms" [Moderate] => create_room, "The new room, which has no members";
     /// Read a room
-    get "/rooms/{id}" => read_room, "The room";
+    get "/rooms/{id}" [Read] => read_room, "The room";
     /// Read a room's shared state
-    get "/rooms/{id}/shared" => read_shared_state, "The values, and their version";
+    get "/rooms/{id}/shared" [Read] => read_shared_state, "The values, and their version";
     /// Update any room, and renew a game server's
-    patch "/rooms/{id}" => update_room, "The room after the update";
+    patch "/rooms/{id}" [Moderate] => update_room, "The room after the update";
     /// Close a room
-    delete "/rooms/{id}" => close_room, "The room has ended, and its members get `room.left`";
+    delete "/rooms/{id}" [Moderate] => close_room, "The room has ended, and its members get `room.left`";
     /// Give a starting match its game server
-    post "/rooms/{id}/assign" => assign_server, "The room, whose members get `room.ticket`";
+    post "/rooms/{id}/assign" [Moderate] => assign_server, "The room, whose members get `room.ticket`";
     /// Have a queue fill its match's free seats, or stop that
-    put "/rooms/{id}/backfill" => set_backfill, "The room";
+    put "/rooms/{id}/backfill" [Matches] => set_backfill, "The room";
     /// Take a user out of a room for good, perhaps as a deserter
-    delete "/rooms/{id}/members/{user}" => remove_member, "The room, if it still exists. The user gets `room.left`";
+    delete "/rooms/{id}/members/{user}" [Matches] => remove_member,
+        "The room, if it still exists. The user gets `room.left`";
     /// End a match, post its ranks and scores, and return its room to waiting
-    post "/rooms/{id}/finish" => finish_match, "The room, if it still exists";
+    post "/rooms/{id}/finish" [Matches] => finish_match, "The room, if it still exists";
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -210,11 +213,18 @@ async fn remove_member(
 
 async fn finish_match(
     node: State<Arc<Node>>,
+    caller: Caller,
     Path(room): Path<InRoom>,
     Key(key): Key,
     body: Body<MatchResult>,
 ) -> Answer<RoomUnlessEnded> {
     let (room, result) =
         (room.id()?, MatchResult { outcome: body.part()?, scores: body.part()?, grants: body.part()? });
+    if result.scores.scores.as_ref().is_some_and(|scores| !scores.is_empty()) {
+        caller.require(Scope::Scores).map_err(|refusal| refusal.field("scores"))?;
+    }
+    if result.grants.grants.as_ref().is_some_and(|grants| !grants.is_empty()) {
+        caller.require(Scope::Grant).map_err(|refusal| refusal.field("grants"))?;
+    }
     node.features.match_results.finish(room, result, key).await.map(Json)
 }

@@ -9,7 +9,7 @@ use axum::{
 };
 
 use super::operation::{Input, Operation, Output};
-use crate::{app::Node, protocol::Result};
+use crate::{app::Node, config::Scope, protocol::Result};
 
 pub const ROOT: &str = "/api/v1";
 
@@ -20,6 +20,8 @@ pub struct Route {
     pub path: &'static str,
     /// The handler's name, which is the operation's id in the document and its `op` in the metrics.
     pub id: &'static str,
+    /// None if every caller may use it.
+    pub scope: Option<Scope>,
     pub tag: &'static str,
     pub summary: &'static str,
     /// What a 200 means.
@@ -50,15 +52,19 @@ impl RouteKey {
     }
 }
 
-/// Defines `routes()`. Each line has a summary, the method, the path, the handler, and what a 200 means.
-/// The parameters, the body and the reply are taken from the handler's signature.
+/// Defines `routes()`. Each line has a summary, the method, the path, the scope that it needs, the handler, and what
+/// a 200 means. The parameters, the body and the reply are taken from the handler's signature.
 macro_rules! routes {
-    (tag = $tag:literal; $(#[doc = $summary:literal] $method:ident $path:literal => $handler:ident, $success:literal;)+) => {
+    (tag = $tag:literal; $(
+        #[doc = $summary:literal]
+        $method:ident $path:literal [$($scope:ident)?] => $handler:ident, $success:literal;
+    )+) => {
         pub fn routes() -> Vec<$crate::api::route::Route> {
             vec![$($crate::api::route::Route {
                 method: stringify!($method),
                 path: $path,
                 id: stringify!($handler),
+                scope: [$($crate::config::Scope::$scope)?].first().copied(),
                 tag: $tag,
                 summary: $summary.trim(),
                 success: $success,

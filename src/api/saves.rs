@@ -23,13 +23,13 @@ use crate::{
 routes! {
     tag = "users";
     /// List a user's saves, without their values
-    get "/users/{id}/saves" => list_saves, "A page of saves, in order of key";
+    get "/users/{id}/saves" [Read] => list_saves, "A page of saves, in order of key";
     /// Read a save, whether it is public or private
-    get "/users/{id}/saves/{key}" => read_save, "The save, or null and version 0 if there is none";
+    get "/users/{id}/saves/{key}" [Read] => read_save, "The save, or null and version 0 if there is none";
     /// Write a save
-    put "/users/{id}/saves/{key}" => write_save, "The save is in the database";
+    put "/users/{id}/saves/{key}" [Grant] => write_save, "The save is in the database";
     /// Delete a save
-    delete "/users/{id}/saves/{key}" => delete_save, "The user has no save with this key";
+    delete "/users/{id}/saves/{key}" [Grant] => delete_save, "The user has no save with this key";
 }
 
 #[derive(Deserialize, JsonSchema)]

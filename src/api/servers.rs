@@ -20,11 +20,12 @@ use crate::{
 routes! {
     tag = "servers";
     /// List the game servers, and how many are free in each pool
-    get "/servers" => list_servers, "A page of game servers, in order of id";
+    get "/servers" [Read] => list_servers, "A page of game servers, in order of id";
     /// Register or renew a game server, and wait for its match
-    put "/servers/{id}" => register_server, "The server's match, or null if it has none";
+    put "/servers/{id}" [Matches] => register_server, "The server's match, or null if it has none";
     /// Take a game server out of its pool
-    delete "/servers/{id}" => remove_server, "The server is gone, and any match in play has ended with `server_lost`";
+    delete "/servers/{id}" [Matches] => remove_server,
+        "The server is gone, and any match in play has ended with `server_lost`";
 }
 
 #[derive(Deserialize, JsonSchema)]

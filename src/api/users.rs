@@ -26,18 +26,18 @@ use crate::{
 routes! {
     tag = "users";
     /// List the users who are online
-    get "/presence" => list_online_users, "A page of users, in no order. A user may appear twice";
+    get "/presence" [Read] => list_online_users, "A page of users, in no order. A user may appear twice";
     /// Find users by how their names start
-    get "/users" => find_users, "A page of users, in order of name";
+    get "/users" [Read] => find_users, "A page of users, in order of name";
     /// Read whether a user is online
-    get "/users/{id}" => read_user, "Whether the user is online, and when they were last seen";
+    get "/users/{id}" [Read] => read_user, "Whether the user is online, and when they were last seen";
     /// Add a user to a group, whatever their earlier tokens say
-    put "/users/{id}/groups/{group}" => add_to_group, "The user may join the group's chat channel";
+    put "/users/{id}/groups/{group}" [Grant] => add_to_group, "The user may join the group's chat channel";
     /// Remove a user from a group, whatever their earlier tokens say
-    delete "/users/{id}/groups/{group}" => remove_from_group,
+    delete "/users/{id}/groups/{group}" [Grant] => remove_from_group,
         "The user has left the group, and their connections in its channel get `chat.left`";
     /// Disconnect a user on every node, and refuse their sessions and earlier tokens
-    post "/users/{id}/revoke" => revoke_user, "The user is logged out, and their sockets close with 4501";
+    post "/users/{id}/revoke" [Moderate] => revoke_user, "The user is logged out, and their sockets close with 4501";
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -24,15 +24,17 @@ use crate::{
 routes! {
     tag = "webhooks";
     /// Count the events that are being retried
-    get "/webhooks/retrying" => list_retrying_events, "A summary for each type of event, over all nodes";
+    get "/webhooks/retrying" [Read] => list_retrying_events, "A summary for each type of event, over all nodes";
     /// List the events that used up their attempts
-    get "/webhooks/failed" => list_failed_events, "A page of events, oldest first";
+    get "/webhooks/failed" [Read] => list_failed_events, "A page of events, oldest first";
     /// Deliver a failed event again, under the same id
-    post "/webhooks/failed/{id}/replay" => replay_event, "The event is queued again, with a full set of attempts";
+    post "/webhooks/failed/{id}/replay" [Settings] => replay_event,
+        "The event is queued again, with a full set of attempts";
     /// Deliver every failed event again
-    post "/webhooks/replay" => replay_all_events, "The events are being queued in the background, oldest first";
+    post "/webhooks/replay" [Settings] => replay_all_events,
+        "The events are being queued in the background, oldest first";
     /// Forget a failed event
-    delete "/webhooks/failed/{id}" => discard_event, "The event is discarded";
+    delete "/webhooks/failed/{id}" [Settings] => discard_event, "The event is discarded";
 }
 
 /// What happened. The event's `type` decides which of these shapes it has.

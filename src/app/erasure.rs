@@ -179,7 +179,7 @@ pub(super) async fn forget_guest(context: &Context, features: &Features, guest: 
     let is_linked = !features.accounts.links.when_done(guest, guest).await?.is_empty();
     features.sanctions.lift_all(guest).await?;
     features.boards.erase(guest).await?;
-    if !context.config.api.key.is_empty() {
+    if context.config.api.is_on() {
         features.schedule.erase(guest).await?;
     }
     features.saves.erase(guest).await?;

@@ -71,8 +71,7 @@ pub fn start(context: &Context, features: &Arc<Features>) {
 
     // Only the API, boards and the database's webhook events schedule jobs, so a node with none does not poll for them.
     let Config { api, boards, .. } = &*context.config;
-    let has_scheduled =
-        !api.key.is_empty() || !boards.is_empty() || api.webhook_url.is_some() && context.database.is_some();
+    let has_scheduled = api.is_on() || !boards.is_empty() || api.webhook_url.is_some() && context.database.is_some();
     handlers.start(context, has_scheduled.then_some(&features.jobs));
     outbox.start(&features.write_through);
 }

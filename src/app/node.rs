@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use super::{features::Features, jobs};
-use crate::{config::Config, context::Context};
+use crate::{auth::OperatorVerifier, config::Config, context::Context, runtime::Importance};
 
 const WAITING_FOR_REDIS: &str = "waiting for Redis";
 
@@ -14,6 +14,8 @@ const WAITING_FOR_REDIS: &str = "waiting for Redis";
 pub struct Node {
     pub context: Context,
     pub features: Arc<Features>,
+    /// None without `api.operators`.
+    pub operators: Option<Arc<OperatorVerifier>>,
     draining: AtomicBool,
 }
 
@@ -23,7 +25,8 @@ impl Node {
         let context = Context::start(config)?;
         let features = Features::start(&context)?;
         jobs::start(&context, &features);
-        Ok(Arc::new(Self { context, features, draining: AtomicBool::new(false) }))
+        let operators = start_operators(&context)?;
+        Ok(Arc::new(Self { context, features, operators, draining: AtomicBool::new(false) }))
     }
 
     pub fn begin_draining(&self) {
@@ -50,4 +53,11 @@ impl Node {
             Some(WAITING_FOR_REDIS)
         }
     }
+}
+
+fn start_operators(Context { config, supervisor, .. }: &Context) -> anyhow::Result<Option<Arc<OperatorVerifier>>> {
+    let Some(settings) = &config.api.operators else { return Ok(None) };
+    let verifier = Arc::new(OperatorVerifier::new(settings, config.auth.jwks_refresh_ms)?);
+    supervisor.spawn_worker("operator_keys", Importance::Ordinary, verifier.clone(), OperatorVerifier::keep_keys_fresh);
+    Ok(Some(verifier))
 }

@@ -68,27 +68,22 @@ impl Identity {
         settings: &Provider,
         now_ms: u64,
     ) -> Result<Self, Rejection> {
-        let missing = |claim| Rejection::invalid(format!("token: the claim {claim} is missing"));
-        let sub = claim::<Text>(payload, "sub")?.ok_or_else(|| missing("sub"))?.read("sub")?;
+        let sub = read_text(payload, "sub")?.ok_or_else(|| missing("sub"))?;
         let parse = |id: &str| id.parse().map_err(|cause| Rejection::invalid(format!("token: sub {cause}")));
         let sub: UserId = parse(&sub)?;
         let id = provider.map_or_else(|| Ok(sub.clone()), |provider| parse(&format!("{provider}:{sub}")))?;
         if id.is_guest() {
             return Err(Rejection::invalid("token: sub may not start with guest:"));
         }
-        let ms = |seconds: f64| ((seconds * 1000.0) as u64).min(MAX_SAFE_INTEGER);
-        let expires_ms = claim(payload, "exp")?.map(ms).ok_or_else(|| missing("exp"))?;
+        let expires_ms = read_expiry(payload, now_ms)?;
         let issued_ms = claim(payload, "iat")?.map(ms);
-        if expires_ms <= now_ms {
-            return Err(Rejection::expired("token: has expired"));
-        }
         if issued_ms.is_some_and(|issued_ms| issued_ms > now_ms + MAX_SKEW_MS) {
             return Err(Rejection::invalid("token: iat is over a minute in the future; it counts seconds"));
         }
         // Counted from the time of issue, so that showing the same token again gains nothing.
         let login_ends_ms = issued_ms.zip(settings.login_ttl_ms).map_or(0, |(issued_ms, ttl_ms)| issued_ms + ttl_ms);
         let names = &settings.claims;
-        let name = claim::<Text>(payload, names.name())?.map(|name| name.read(names.name())).transpose()?;
+        let name = read_text(payload, names.name())?;
         let list = |name: Option<&str>| name.map_or_else(|| Ok(Box::default()), |name| read_names(payload, name));
         let claims = Claims {
             rating: names.rating().map_or(Ok(None), |name| read_rating(payload, name))?,
@@ -108,6 +103,24 @@ fn claim<T: DeserializeOwned>(payload: &Value, name: &str) -> Result<Option<T>, 
     let by_dots = || name.split('.').try_fold(payload, |object, step| object.get(step));
     let value = if name.starts_with('/') { payload.pointer(name) } else { payload.get(name).or_else(by_dots) };
     value.map_or(Ok(None), Deserialize::deserialize).map_err(|_| wrong_type(name))
+}
+
+/// Refuses a token that has expired, or that never would.
+pub(super) fn read_expiry(payload: &Value, now_ms: u64) -> Result<u64, Rejection> {
+    let expires_ms = claim(payload, "exp")?.map(ms).ok_or_else(|| missing("exp"))?;
+    if expires_ms <= now_ms { Err(Rejection::expired("token: has expired")) } else { Ok(expires_ms) }
+}
+
+pub(super) fn read_text(payload: &Value, name: &str) -> Result<Option<String>, Rejection> {
+    claim::<Text>(payload, name)?.map(|text| text.read(name)).transpose()
+}
+
+fn ms(seconds: f64) -> u64 {
+    ((seconds * 1000.0) as u64).min(MAX_SAFE_INTEGER)
+}
+
+fn missing(claim: &str) -> Rejection {
+    Rejection::invalid(format!("token: the claim {claim} is missing"))
 }
 
 fn wrong_type(claim: &str) -> Rejection {
@@ -134,7 +147,7 @@ impl Text {
     }
 }
 
-fn read_names(payload: &Value, list: &str) -> Result<Box<[String]>, Rejection> {
+pub(super) fn read_names(payload: &Value, list: &str) -> Result<Box<[String]>, Rejection> {
     let names = match claim(payload, list)? {
         Some(Names::Several(names)) => names,
         Some(Names::One(name)) => vec![name],

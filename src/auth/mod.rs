@@ -2,6 +2,7 @@
 
 mod claims;
 mod jwks;
+mod operators;
 mod provider;
 mod rejection;
 
@@ -11,6 +12,7 @@ pub use claims::{Claims, Identity};
 use futures::{StreamExt, future::join_all, stream::FuturesUnordered};
 use jsonwebtoken::{DecodingKey, EncodingKey, Header};
 pub use jwks::count_keys;
+pub use operators::{Operator, OperatorVerifier};
 pub use rejection::Rejection;
 use serde::Serialize;
 

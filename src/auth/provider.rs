@@ -1,4 +1,4 @@
-//! One signer of tokens: the studio, or an identity provider under `auth.providers`.
+//! One signer of tokens: the studio, an identity provider under `auth.providers`, or that of `api.operators`.
 
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Header, Validation, errors::ErrorKind};
 use serde_json::Value;
@@ -52,9 +52,19 @@ impl Provider {
         refresh_ms: u64,
     ) -> anyhow::Result<Self> {
         let table = name.map_or_else(|| "auth".into(), |name| format!("auth.providers.{name}"));
+        Ok(Self { name: name.map(String::from), ..Self::in_table(table, settings, secrets, refresh_ms)? })
+    }
+
+    /// A provider without a name, whose settings are in `table`.
+    pub fn in_table(
+        table: String,
+        settings: config::Provider,
+        secrets: Vec<DecodingKey>,
+        refresh_ms: u64,
+    ) -> anyhow::Result<Self> {
         let key_set = |url| KeySet::new(format!("{table}.jwks_url"), url, refresh_ms);
         Ok(Self {
-            name: name.map(String::from),
+            name: None,
             public_keys: settings.jwks_url.clone().map(key_set).transpose()?,
             secrets,
             table,

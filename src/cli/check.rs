@@ -36,6 +36,9 @@ pub async fn run(config: &Config) -> Result<()> {
             report(&format!("The identity provider {name}"), &[("keys", finding)]);
         }
     }
+    if let Some(url) = config.api.operators.as_ref().and_then(|operators| operators.jwks_url.as_ref()) {
+        report("The operators' identity provider", &[("keys", keys("api.operators", url).await)]);
+    }
     let primaries =
         inspect(&config.redis).await.unwrap_or_else(|error| vec![("the configured address".into(), Err(error))]);
     let mut is_usable = true;
@@ -76,7 +79,7 @@ fn settings(config: &Config) -> Finding {
     let api = &config.api;
     if let Err(error) = startup::build_node(config) {
         finding!(Fail, "{error:#}")
-    } else if api.webhook_url.is_some() && api.key.is_empty() {
+    } else if api.webhook_url.is_some() && !api.is_on() {
         finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key")
     } else if let Some(warning) = config.queues.iter().find_map(|(name, queue)| queue.warning(name)) {
         finding!(Warn, "{warning}")

@@ -100,8 +100,10 @@ impl Config {
             ("api.webhook_secret", &mut api.webhook_secret.0, &api.webhook_secret_file),
             ("rooms.ticket_secret", &mut rooms.ticket_secret.0, &rooms.ticket_secret_file),
         ] {
-            ensure!(file.is_none() || secrets.is_empty(), "set {key} or {key}_file, not both");
-            secrets.extend(secret_lines(key, file)?);
+            read_secrets(key, secrets, file)?;
+        }
+        for (name, named) in &mut api.keys {
+            read_secrets(&format!("api.keys.{name}.key"), &mut named.key.0, &named.key_file)?;
         }
         if let Some(url) = secret_lines("redis.url", &redis.url_file)?.into_iter().next() {
             redis.url = url;
@@ -157,6 +159,12 @@ pub fn read_text(path: &Path) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!malformed, "save it as UTF-8");
     Ok(text.into_owned())
+}
+
+fn read_secrets(key: &str, secrets: &mut Vec<Secret>, file: &Option<PathBuf>) -> Result<()> {
+    ensure!(file.is_none() || secrets.is_empty(), "set {key} or {key}_file, not both");
+    secrets.extend(secret_lines(key, file)?);
+    Ok(())
 }
 
 fn secret_lines(key: &str, file: &Option<PathBuf>) -> Result<Vec<Secret>> {

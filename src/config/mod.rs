@@ -1,5 +1,7 @@
 //! Settings: their names, defaults and bounds. docs/reference/configuration.md describes each.
 
+mod access;
+mod api;
 mod auth;
 mod boards;
 mod buckets;
@@ -16,6 +18,7 @@ mod settings;
 mod validate;
 mod values;
 
+pub use api::{Operators, Scope};
 pub use boards::{Board, Keep, Order, Submitters};
 pub use buckets::{Audience, BucketRule};
 pub use calendar::{Calendar, Period};

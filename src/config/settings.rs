@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::{
+    api::{NamedKey, Operators},
     boards::Board,
     buckets::BucketRule,
     cards::CardField,
@@ -129,6 +130,8 @@ section!(
 section!(Api {
     key: Secrets = Secrets::default(),
     key_file: Option<PathBuf> = None,
+    keys: BTreeMap<String, NamedKey> = BTreeMap::new(),
+    operators: Option<Operators> = None,
     webhook_url: Option<Secret> = None,
     webhook_url_file: Option<PathBuf> = None,
     webhook_secret: Secrets = Secrets::default(),

@@ -42,6 +42,7 @@ impl Config {
             "chat.filter_allow_file needs chat.filter_file"
         );
         super::auth::check(auth)?;
+        super::access::check(self)?;
         ensure!(presence.timeout_ms > presence.heartbeat_ms, "presence.timeout_ms must exceed presence.heartbeat_ms");
         ensure!(
             !redis.prefix.is_empty() && redis.prefix.bytes().all(|c| c.is_ascii_graphic() && !b"{}".contains(&c)),

@@ -136,9 +136,11 @@ impl User {
         Self { id: UserId("".into()), name: "Server".into() }
     }
 
-    /// Reads a stored user, who may be the backend.
+    /// Reads a stored user, who may be a caller of the API.
     pub fn or_server<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(Self::deserialize(serde_json::Value::deserialize(input)?).unwrap_or_else(|_| Self::server()))
+        let stored = serde_json::Value::deserialize(input)?;
+        let named = |name: &str| Self { name: name.into(), ..Self::server() };
+        Ok(Self::deserialize(&stored).unwrap_or_else(|_| stored["name"].as_str().map_or_else(Self::server, named)))
     }
 
     /// Cuts the name to fit. A blank name is replaced by the id. An email address is never shown, as either.

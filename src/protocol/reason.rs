@@ -9,6 +9,8 @@ pub enum ErrorReason {
     InvalidCredentials,
     /// The token has expired, or the session is unknown.
     CredentialsExpired,
+    /// The API key or the operator lacks the scope that the message names.
+    MissingScope,
     /// The backend has revoked the user's tokens and sessions.
     Revoked,
     /// The server does not allow guests.

@@ -41,8 +41,9 @@ pub struct Actor {
 }
 
 impl Actor {
-    pub fn backend(nonce: Option<IdempotencyKey>) -> Self {
-        Self { user: User::server(), nonce }
+    /// `name` is that of the API's caller.
+    pub fn backend(name: Arc<str>, nonce: Option<IdempotencyKey>) -> Self {
+        Self { user: User { name, ..User::server() }, nonce }
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Nodes {
 
 impl Nodes {
     pub fn start(context: &Context, node_id: &str, presence: &Arc<Presence>) -> Self {
-        if !context.config.api.key.is_empty() {
+        if context.config.api.is_on() {
             let reporter = Reporter::new(context, node_id);
             context.supervisor.spawn_worker("node_report", Importance::Ordinary, reporter, Reporter::report_forever);
         }
