@@ -91,12 +91,12 @@ test("an operator finds a rude player, deals with them and tidies up", async ({ 
     await expect(page.getByText(/Nobody is (muted|banned)/)).toHaveCount(2);
     await visit("Log");
     await expect(page.locator("td:first-child")).toHaveText([
-      /^API lifted a ban on <b>Eve/,
-      /^API lifted a mute on <b>Eve/,
-      /^API resolved a report about <b>Eve/,
-      /^API banned <b>Eve.* for 1 d, with their address$/,
-      /^API muted <b>Eve.* for 1 h$/,
-      /^API deleted a message by <b>Eve.* in public:world<img src=x/,
+      /^api.key lifted a ban on <b>Eve/,
+      /^api.key lifted a mute on <b>Eve/,
+      /^api.key resolved a report about <b>Eve/,
+      /^api.key banned <b>Eve.* for 1 d, with their address$/,
+      /^api.key muted <b>Eve.* for 1 h$/,
+      /^api.key deleted a message by <b>Eve.* in public:world<img src=x/,
     ]);
     await expectSound(page);
   });
@@ -137,8 +137,8 @@ test("reports and the log name whispers and rooms", async ({ page, site }) => {
 
   await visit("Log");
   await expect(page.locator("td:first-child")).toHaveText([
-    /^API muted Eve in whispers between (Ana and Eve|Eve and Ana) for 1 h$/,
-    /^API deleted a message by Eve in whispers between .*give me your password$/,
-    "API set slow mode in the room Dunes, at one message per 5 s",
+    /^api.key muted Eve in whispers between (Ana and Eve|Eve and Ana) for 1 h$/,
+    /^api.key deleted a message by Eve in whispers between .*give me your password$/,
+    "api.key set slow mode in the room Dunes, at one message per 5 s",
   ]);
 });

@@ -41,9 +41,10 @@ export function path(parts, ...segments) {
 
 export class Api {
   #key;
+  /** @type {(reason: string | undefined) => void} */
   onKeyRefused = () => {};
 
-  /** @param {string} key */
+  /** @param {string} key An API key, or an operator's token. */
   constructor(key) {
     this.#key = key;
   }
@@ -162,10 +163,11 @@ export class Api {
     }
     if (typeof answer?.error?.code !== "string") throw unreachable();
     const { code, message, reason } = answer.error;
-    if (code === "unauthorized") this.onKeyRefused();
+    if (code === "unauthorized") this.onKeyRefused(reason);
     const inProgress = response.status === 409 && response.headers.has("retry-after");
-    const store = /^the database/.test(message) ? "The database" : "Redis";
-    const cause = code === "unavailable" ? `${store} is away.` : message;
+    const service = /^the (database|identity provider)/.exec(message)?.[1];
+    const away = service ? `The ${service} is away.` : "Redis is away.";
+    const cause = code === "unavailable" ? away : message;
     throw Object.assign(new ApiError(code, cause, inProgress || response.status >= 500), {
       reason,
     });

@@ -1,10 +1,10 @@
 /** @import { Api } from "./api.js" */
-/** @import { Census, View } from "./types.js" */
+/** @import { Caller, Census, Scope, View } from "./types.js" */
 import { asApiError } from "./api.js";
 import { Meter } from "./meter.js";
 import { button, el, setText } from "../shared/dom.js";
 import { icon } from "./parts/icons.js";
-import { updateRelativeTimes } from "./parts/labels.js";
+import { aside, code, updateRelativeTimes } from "./parts/labels.js";
 import { activityView } from "./views/activity.js";
 import { viewWithItems } from "./views/catalog.js";
 import { codesView } from "./views/codes.js";
@@ -32,10 +32,11 @@ const ROUTE = /^#(\w*)(?:\/([^?]*))?(?:\?(.*))?$/;
  * The page behind the key: navigation, the server's health, and one view at a time.
  *
  * @param {Api} api
+ * @param {Caller} caller
  * @param {AbortSignal} signal Ends its polling.
  * @param {() => void} signOut
  */
-export function shell(api, signal, signOut) {
+export function shell(api, caller, signal, signOut) {
   const meter = new Meter();
   const plots = overview(api, meter);
   const badges = { reports: el("span", { class: "badge" }), hooks: el("span", { class: "badge" }) };
@@ -51,14 +52,14 @@ export function shell(api, signal, signOut) {
     section("guilds", "Guilds", guildsView(api)),
     section("places", "Places", placesView(api)),
     section("economy", "Economy", viewWithItems(api, "economy", economyView)),
-    section("codes", "Codes", viewWithItems(api, "codes", codesView)),
+    section("codes", "Codes", viewWithItems(api, "codes", codesView), { scope: "grant" }),
     section("mail", "Mail", viewWithItems(api, "mail", mailView)),
-    section("reports", "Reports", reports, badges.reports),
+    section("reports", "Reports", reports, { badge: badges.reports }),
     section("sanctions", "Sanctions", sanctionsView(api)),
     section("log", "Log", logView(api)),
-    section("webhooks", "Webhooks", webhooks, badges.hooks),
-    section("notice", "Notice", noticeView(api)),
-  ];
+    section("webhooks", "Webhooks", webhooks, { badge: badges.hooks }),
+    section("notice", "Notice", noticeView(api), { scope: "moderate" }),
+  ].filter(({ scope }) => caller.scopes.includes(scope));
   let current = home;
 
   const heading = el("h1", { tabindex: -1 });
@@ -108,6 +109,13 @@ export function shell(api, signal, signOut) {
       { class: "sidebar" },
       el("p", { class: "brand" }, logo, el("b", {}, "lobbyd"), "operator"),
       el("nav", { "aria-label": "Sections" }, ...sections.map(({ link }) => link)),
+      el(
+        "div",
+        { class: "caller" },
+        "Signed in as ",
+        code(caller.name),
+        aside(caller.scopes.join(", ")),
+      ),
       button([icon("leave"), "Sign out"], signOut, { class: "sign-out" }),
     ),
     el("main", {}, el("div", { class: "headline" }, heading, health.pill), health.banner, stage),
@@ -118,10 +126,17 @@ export function shell(api, signal, signOut) {
  * @param {Parameters<typeof icon>[0]} name
  * @param {string} title
  * @param {View} view
- * @param {HTMLElement} [badge]
+ * @param {{ scope?: Scope, badge?: HTMLElement }} options Only callers with `scope` get the view.
+ *   For a single button, see `needs`.
  */
-function section(name, title, view, badge) {
-  return { name, title, view, link: el("a", { href: `#${name}` }, icon(name), title, badge) };
+function section(name, title, view, { scope = "read", badge } = {}) {
+  return {
+    name,
+    title,
+    view,
+    scope,
+    link: el("a", { href: `#${name}` }, icon(name), title, badge),
+  };
 }
 
 function healthSigns() {

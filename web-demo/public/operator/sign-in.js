@@ -3,6 +3,8 @@ import { onSubmit } from "../shared/presses.js";
 import { field } from "./parts/form.js";
 import { aside } from "./parts/labels.js";
 
+const HINT = "A token comes from your studio’s identity provider. Only this tab keeps either.";
+
 /**
  * @param {(key: string) => Promise<string | null>} tryKey Gives the reason for a refusal.
  * @param {string} reason Why the key is asked for again.
@@ -17,7 +19,7 @@ export function signInForm(tryKey, reason = "") {
     el("img", { src: "icon.svg", alt: "", width: 44, height: 44 }),
     el("h1", {}, "lobbyd operator"),
     el("p", { class: "faint" }, "Watch the nodes, look into rooms and deal with reports."),
-    field("API key", key, "The server’s api.key. Only this tab keeps it."),
+    field("API key or token", key, HINT),
     problem,
     el("button", { class: "primary" }, "Sign in"),
     aside(

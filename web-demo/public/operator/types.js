@@ -1,7 +1,7 @@
 // What the page reads of the API's answers. /api/v1/openapi.json has the rest.
 
 /**
- * @typedef {{ id: string, name: string }} User The id is empty for the backend.
+ * @typedef {{ id: string, name: string }} User The id is empty for a caller of the API.
  *
  * @typedef {object} NodeReport
  * @property {string} id
@@ -243,6 +243,9 @@
  * @property {number | null} expires
  * @property {number} [distance] From where a search began.
  */
+
+/** @typedef {"read" | "moderate" | "matches" | "scores" | "grant" | "erase" | "settings"} Scope */
+/** @typedef {{ name: string, scopes: Scope[], expires: number | null }} Caller */
 
 /**
  * @typedef {object} View One entry of the navigation.

@@ -37,7 +37,8 @@ export const roomLink = ({ id, name }) =>
 
 /** @param {{ id: string, name?: string | null }} user */
 export function userLink({ id, name }) {
-  if (!id) return el("span", {}, "API");
+  // Records from before keys had names say "Server".
+  if (!id) return name && name !== "Server" ? code(name) : el("span", {}, "API");
   return el("a", { href: hashOf("players", id) }, name ? written(name) : code(id));
 }
 

@@ -7,6 +7,7 @@ import { actions } from "../parts/form.js";
 import { aside, code, relativeTime, roomLink, tag, userLink } from "../parts/labels.js";
 import { pagedPanel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { askToHandOver, askToKick } from "./guild-actions.js";
 
 /** @typedef {GuildMember & { muted: boolean }} MemberRow */
@@ -33,8 +34,15 @@ export function membersPanel(api, guild, onChange) {
       Actions: (member) =>
         actions(
           member.role !== "leader" &&
-            button("Make leader", () => askToHandOver(api, guild, member).then(onChange)),
-          button("Kick", () => askToKick(api, guild, member).then(onChange), { class: "harmful" }),
+            button(
+              "Make leader",
+              () => askToHandOver(api, guild, member).then(onChange),
+              needs("moderate"),
+            ),
+          button("Kick", () => askToKick(api, guild, member).then(onChange), {
+            class: "harmful",
+            ...needs("moderate"),
+          }),
         ),
     }),
     empty: el("p", { class: "faint padded" }, "Nobody."),

@@ -18,6 +18,7 @@ import {
 } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { askToClearNotice, askToDisband, askToRename } from "./guild-actions.js";
 import { guildLogPanel } from "./guild-log.js";
 import { membersPanel } from "./guild-members.js";
@@ -55,9 +56,12 @@ export function guildPage(api, id) {
 
   /** @param {(api: Api, guild: Guild) => Promise<unknown>} askTo */
   const change = (askTo) => () => guild && askTo(api, guild).then(refresh);
-  const clear = button("Clear notice", change(askToClearNotice));
-  const disband = button("Disband", change(askToDisband), { class: "harmful" });
-  const buttons = actions(button("Rename", change(askToRename)), clear, disband);
+  const clear = button("Clear notice", change(askToClearNotice), needs("moderate"));
+  const disband = button("Disband", change(askToDisband), {
+    class: "harmful",
+    ...needs("moderate"),
+  });
+  const buttons = actions(button("Rename", change(askToRename), needs("moderate")), clear, disband);
   const facts = table((/** @type {Guild} */ each) => each.id, {
     Leader: ({ leader }) => userLink({ id: leader }),
     Size: drawSize,

@@ -10,6 +10,7 @@ import { formatCount } from "../parts/format.js";
 import { aside, hashOf, relativeTime, written } from "../parts/labels.js";
 import { pagedPanel, panel } from "../parts/panel.js";
 import { list, table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { toast } from "../parts/toast.js";
 import { readItemNames } from "./catalog.js";
 import { findPlayer, identity } from "./moderate.js";
@@ -28,10 +29,14 @@ export function itemPanels(api, id) {
   let [asked, answered] = [0, 0];
   const counts = list("counts", (/** @type {[string, number]} */ [item]) => item, drawCount);
   const note = el("p", { class: "faint padded" });
-  const take = button("Take", () => change(-1), { class: "harmful", hidden: true });
+  const take = button("Take", () => change(-1), {
+    class: "harmful",
+    hidden: true,
+    ...needs("grant"),
+  });
   const buttons = actions(
-    el("a", { class: "button", href: hashOf("mail", id) }, "Send mail"),
-    button("Grant", () => change(1)),
+    el("a", { class: "button", href: hashOf("mail", id), ...needs("grant") }, "Send mail"),
+    button("Grant", () => change(1), needs("grant")),
     take,
   );
   const inventory = panel("Items", counts.root, note);

@@ -10,6 +10,7 @@ import { actions, expiryField, field, messageBox, segments } from "../parts/form
 import { aside, relativeTime, tag, written } from "../parts/labels.js";
 import { blank, pagedPanel, panel } from "../parts/panel.js";
 import { list } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { findPlayer, identity } from "./moderate.js";
 
 /** @typedef {Mail & { toAll: boolean }} ListedMail */
@@ -101,7 +102,10 @@ export function mailView(api, items) {
       ...drawContent(mail),
       aside(toAll ? "Sent to everybody " : "Sent ", relativeTime(ts), ...(claimed ? [] : ending)),
     );
-    const withdraw = button("Withdraw", () => askToWithdraw(mail), { class: "harmful" });
+    const withdraw = button("Withdraw", () => askToWithdraw(mail), {
+      class: "harmful",
+      ...needs("grant"),
+    });
     return [el("div", { class: "toolbar" }, summary, claimed ? tag("Claimed", "good") : withdraw)];
   }
 
@@ -120,8 +124,9 @@ export function mailView(api, items) {
     await sent.refresh();
   }
 
+  const composer = el("div", needs("grant"), panel("Send mail", form).root);
   return {
-    root: el("div", { class: "halves" }, panel("Send mail", form).root, sent.root),
+    root: el("div", { class: "halves" }, composer, sent.root),
     open(id) {
       if (!id) return;
       user.value = id;

@@ -9,6 +9,7 @@ import { formatCount } from "../parts/format.js";
 import { code, relativeTime, tag } from "../parts/labels.js";
 import { panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 
 /**
  * Hidden for a player who has none.
@@ -21,7 +22,8 @@ export function penaltiesPanel(api, id) {
     Queue: ({ queue }) => queue,
     Offences: ({ count }) => formatCount(count),
     Ends: ({ until, served }) => (served ? tag("Served") : relativeTime(until)),
-    Actions: (penalty) => actions(button("Forgive", () => askToForgive(penalty))),
+    Actions: (penalty) =>
+      actions(button("Forgive", () => askToForgive(penalty), needs("moderate"))),
   });
   const { root } = panel("Penalties", rows.root);
   root.hidden = true;

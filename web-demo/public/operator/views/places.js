@@ -11,6 +11,7 @@ import { aside, code, hashOf, relativeTime } from "../parts/labels.js";
 import { formatPoint, locationFields } from "../parts/location.js";
 import { blank, pagedPanel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { goTo } from "../parts/search.js";
 
 const OFF = "Set nearby.enabled = true in the settings of every node.";
@@ -34,14 +35,20 @@ function placeList(api) {
   const empty = el("div");
   const places = pagedPanel({
     title: "",
-    tools: button("Add a place", () => askToAdd(api).then(refresh), { class: "primary" }),
+    tools: button("Add a place", () => askToAdd(api).then(refresh), {
+      class: "primary",
+      ...needs("settings"),
+    }),
     rows: table((/** @type {GamePlace} */ { id }) => id, {
       Place: ({ id }) => el("b", {}, code(id)),
       Location: (place) => [formatPoint(place.location), drawDistance(place)],
       Expires: ({ expires }) => (expires === null ? "Never" : relativeTime(expires)),
       Meta: drawMeta,
       Actions: ({ id }) =>
-        button("Remove", () => askToRemove(api, id).then(refresh), { class: "harmful" }),
+        button("Remove", () => askToRemove(api, id).then(refresh), {
+          class: "harmful",
+          ...needs("settings"),
+        }),
     }),
     empty,
     async load(cursor) {

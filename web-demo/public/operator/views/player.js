@@ -9,6 +9,7 @@ import { plural } from "../parts/format.js";
 import { aside, code, hashOf, relativeTime, roomLink, tag, written } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { itemPanels } from "./items.js";
 import { linksPanel } from "./links.js";
 import { askToBan, askToMute, readStanding } from "./moderate.js";
@@ -43,9 +44,12 @@ export function playerPage(api, id) {
   });
   const buttons = actions(
     el("a", { class: "button", href: hashOf("reports", id) }, "Their reports"),
-    el("a", { class: "button", href: hashOf("notice", id) }, "Send a notice"),
-    button("Mute", () => askToMute(api, user).then(refresh)),
-    button("Ban", () => askToBan(api, user).then(refresh), { class: "harmful" }),
+    el("a", { class: "button", href: hashOf("notice", id), ...needs("moderate") }, "Send a notice"),
+    button("Mute", () => askToMute(api, user).then(refresh), needs("moderate")),
+    button("Ban", () => askToBan(api, user).then(refresh), {
+      class: "harmful",
+      ...needs("moderate"),
+    }),
   );
   const about = el("div", {}, presence, aside(code(id)));
   const summary = el("div", { class: "toolbar padded" }, about, buttons);

@@ -10,6 +10,7 @@ import { aside, relativeTime, tag, userLink, written } from "../parts/labels.js"
 import { blank, pagedPanel } from "../parts/panel.js";
 import { drawPlace, placeOf } from "../parts/place.js";
 import { list } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { askToBan, askToMute, readStanding, reasonField } from "./moderate.js";
 
 /** @typedef {Report & { place: Place | null }} Case */
@@ -87,9 +88,9 @@ export function reportsView(api, onCount) {
         aside("Reported by ", userLink(by), " ", relativeTime(report.ts), ...where),
         reason && el("p", { class: "quote" }, written(reason)),
         actions(
-          button("Mute", () => askToMute(api, user, place)),
-          button("Ban", () => askToBan(api, user), { class: "harmful" }),
-          button("Resolve", () => askToResolve(report), { class: "primary" }),
+          button("Mute", () => askToMute(api, user, place), needs("moderate")),
+          button("Ban", () => askToBan(api, user), { class: "harmful", ...needs("moderate") }),
+          button("Resolve", () => askToResolve(report), { class: "primary", ...needs("moderate") }),
         ),
       ),
       lines.length
@@ -120,7 +121,9 @@ export function reportsView(api, onCount) {
         ),
         text !== undefined && el(gone ? "del" : "p", {}, written(text)),
       ),
-      gone ? tag("Deleted") : button("Delete", () => askToDelete(message), { class: "quiet" }),
+      gone
+        ? tag("Deleted")
+        : button("Delete", () => askToDelete(message), { class: "quiet", ...needs("moderate") }),
     );
   }
 

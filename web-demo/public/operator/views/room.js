@@ -9,6 +9,7 @@ import { plural } from "../parts/format.js";
 import { aside, code, hashOf, relativeTime, tag, userLink, written } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { sharedStatePanel } from "./shared-state.js";
 
 const STATES = /** @type {const} */ ({
@@ -46,6 +47,7 @@ export function roomPage(api, id) {
   );
   const close = button("Close room", () => room && askToClose(api, room).then(refresh), {
     class: "harmful",
+    ...needs("moderate"),
   });
   const about = el("div", {}, facts, aside(code(id), " in ", bucket));
   const summary = el("div", { class: "toolbar padded", hidden: true }, about, close);

@@ -7,6 +7,7 @@ import { aside, code, relativeTime, tag, userLink, written } from "../parts/labe
 import { blank, pagedPanel } from "../parts/panel.js";
 import { drawPlace, placeOf } from "../parts/place.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { askToLift } from "./moderate.js";
 
 /** @typedef {Sanction & { kind: "mute" | "ban", place: Place | null }} SanctionRow */
@@ -81,7 +82,8 @@ export function sanctionTable(api, refresh, firstColumn) {
       reason ? written(reason) : el("span", { class: "faint" }, "None given"),
     By: ({ by, since }) => [userLink(by), aside(relativeTime(since))],
     Ends: ({ until }) => (until === null ? tag("Never", "bad") : relativeTime(until)),
-    Actions: (row) => button("Lift", () => askToLift(api, row.kind, row).then(refresh)),
+    Actions: (row) =>
+      button("Lift", () => askToLift(api, row.kind, row).then(refresh), needs("moderate")),
   });
 }
 

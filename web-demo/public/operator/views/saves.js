@@ -9,6 +9,7 @@ import { plural, spellOutControls } from "../parts/format.js";
 import { aside, code, relativeTime, tag } from "../parts/labels.js";
 import { pagedPanel } from "../parts/panel.js";
 import { table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { toast } from "../parts/toast.js";
 
 /** Parsing the answer would round the value's long numbers. */
@@ -30,7 +31,7 @@ export function savesPanel(api, id) {
       Actions: (save) =>
         actions(
           button("View", () => view(save)),
-          button("Delete", () => askToDelete(save), { class: "harmful" }),
+          button("Delete", () => askToDelete(save), { class: "harmful", ...needs("grant") }),
         ),
     }),
     empty: el("p", { class: "faint padded" }, "This player has no saves."),

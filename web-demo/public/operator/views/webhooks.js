@@ -9,6 +9,7 @@ import { formatCount } from "../parts/format.js";
 import { aside, code, relativeTime, tag, written } from "../parts/labels.js";
 import { blank, pagedPanel } from "../parts/panel.js";
 import { list, table } from "../parts/rows.js";
+import { needs } from "../parts/scopes.js";
 import { toast } from "../parts/toast.js";
 
 /** @param {FailedWebhook["event"]} event */
@@ -48,7 +49,7 @@ export function webhooksView(api, onCount) {
     },
   });
 
-  const replayAll = button("Replay all", askToReplayAll, { hidden: true });
+  const replayAll = button("Replay all", askToReplayAll, { hidden: true, ...needs("settings") });
   const failed = pagedPanel({
     title: "Given up, oldest first",
     tools: replayAll,
@@ -88,7 +89,10 @@ export function webhooksView(api, onCount) {
       el("h3", {}, tag(event.type, "accent"), " ", subject(event)),
       aside("Given up ", relativeTime(webhook.failed), ": ", written(cause)),
     );
-    const discard = button("Discard", () => askToDiscard(webhook), { class: "harmful" });
+    const discard = button("Discard", () => askToDiscard(webhook), {
+      class: "harmful",
+      ...needs("settings"),
+    });
     const body = el("pre", {}, JSON.stringify(event, null, 2));
     return [
       el("div", { class: "toolbar" }, summary, actions(replayButton(id), discard)),
@@ -99,7 +103,7 @@ export function webhooksView(api, onCount) {
   /** @param {string} id */
   function replayButton(id) {
     const write = api.writer();
-    const form = el("form", {}, el("button", {}, "Replay"));
+    const form = el("form", needs("settings"), el("button", {}, "Replay"));
     onSubmit(form, async () => {
       try {
         await write("POST", path`/webhooks/failed/${id}/replay`);
