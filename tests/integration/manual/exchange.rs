@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::support::*;
 
 const ANYTHING: &str = "…";
+const OTHER_ITEMS: &str = "...";
 
 /// What each `<name>` has turned out to be.
 #[derive(Clone, Default)]
@@ -19,7 +20,8 @@ impl Placeholders {
         self.0.iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
     }
 
-    /// Learns new placeholders on the way. An object may have other fields only if it is written with `…`.
+    /// Learns new placeholders on the way. An object may have other fields only if it is written with `…`, and a list
+    /// that ends with `…` other items, as a delta has when changes come close together.
     fn fit(&mut self, written: &Value, actual: &Value) -> bool {
         match (written, actual) {
             (Value::String(text), _) if text == ANYTHING => true,
@@ -28,6 +30,9 @@ impl Placeholders {
                     self.set(text, actual);
                 }
                 self.fill(text) == *actual
+            }
+            (Value::Array(written), Value::Array(actual)) if written.last().is_some_and(|last| last == OTHER_ITEMS) => {
+                written[..written.len() - 1].iter().all(|one| actual.iter().any(|other| self.fit(one, other)))
             }
             (Value::Array(written), Value::Array(actual)) => {
                 written.len() == actual.len() && written.iter().zip(actual).all(|(one, other)| self.fit(one, other))
@@ -55,6 +60,7 @@ pub async fn play(node: &Node, exchanges: &str, mut known: Placeholders) {
             players.get_mut(player.trim()).expect(step).write(known.fill(request)).await;
         } else {
             let (player, frame) = step.split_once('←').expect(step);
+            let frame = frame.replace(",…]", &format!(r#","{OTHER_ITEMS}"]"#));
             let written = serde_json::from_str(&frame.replace(":…", r#":"…""#).replace(",…", r#","…":0"#)).expect(step);
             let client = players.get_mut(player.trim()).expect(step);
             let actual = client.expect(step, |frame| known.clone().fit(&written, frame)).await;
