@@ -2,7 +2,7 @@
 // It then attaches a database, and backs that up to the file named. tests/integration/stored_formats.rs opens both.
 // A fixture is recorded once, and never again:
 //
-//   SERVER_BINARY=path/to/that/lobbyd node tests/formats/record.js tests/formats/schema-7.jsonl \
+//   SERVER_BINARY=path/to/that/lobbyd node tests/formats/record.js tests/formats/schema-9.jsonl \
 //     > tests/formats/format-2.json
 
 /** @import { Node } from "../browser/support/cluster.js" */
@@ -183,6 +183,39 @@ function dump() {
 }
 
 /**
+ * Leaves Ana with items from every source, and with a quest, a mail, a code and a trade still open.
+ *
+ * @param {Node} node
+ * @param {Peer} ana
+ */
+async function earnItems(node, ana) {
+  const post = cluster.post.bind(cluster, node);
+  await post("/users/ana/items", { add: { gold: 1000 }, reason: "Welcome" });
+  await ana.call("checkin.claim", { checkin: "daily" });
+  await post("/users/ana/progress", { event: "boss" });
+  await ana.call("shop.buy", { offer: "potion", count: 2 });
+  await ana.call("draw.pull", { draw: "chest" });
+  await post("/codes", { code: "LAUNCH", reward: { gold: 5 } });
+  await ana.call("code.redeem", { code: "LAUNCH" });
+  await post("/mail", { user: "ana", text: "A gift", reward: { gold: 15 } });
+  await ana.call("trade.offer", { user: "bo", give: { potion: 1 }, take: { gold: 1 } });
+}
+
+/**
+ * Leaves a guild with a leader, an officer, a kicked member and an invitation.
+ *
+ * @param {Node} node
+ * @param {Peer} ana
+ */
+async function foundGuild(node, ana) {
+  const { guild } = await ana.call("guild.create", { name: "Owls", tag: "OWL", notice: "Hoot" });
+  await cluster.call(node, "PUT", `/guilds/${guild.id}/members/bo`, { role: "officer" });
+  await cluster.call(node, "PUT", `/guilds/${guild.id}/members/cy`, {});
+  await ana.call("guild.kick", { user: "cy" });
+  await ana.call("guild.invite", { user: "di" });
+}
+
+/**
  * Has a database copy what Redis holds, adds what only a database keeps, and backs it up.
  *
  * @param {string} file
@@ -196,6 +229,9 @@ async function backUp(file, { room, match }) {
   await guest.call("save.put", { key: "campaign", value: { chapter: 3 }, public: true });
   await guest.call("account.link", { token: cluster.token({ sub: "lou", name: "Lou" }) });
   await cluster.post(node, `/rooms/${room}/finish`, { match, ranks: { red: 1, blue: 2 } });
+  const ana = await logInAs(node, "Ana");
+  await earnItems(node, ana);
+  await foundGuild(node, ana);
   await cluster.erase(node, "flo");
   execFileSync(process.env.SERVER_BINARY ?? "lobbyd", ["backup", file], { env });
   await node.program.stop("SIGTERM");

@@ -7,6 +7,7 @@ use crate::support::*;
 const FORMAT_1: &str = include_str!("../formats/format-1.json");
 const FORMAT_2: &str = include_str!("../formats/format-2.json");
 const SCHEMA_7: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/schema-7.jsonl");
+const SCHEMA_9: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/schema-9.jsonl");
 const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/settings.toml");
 const DAY_MS: u64 = 86_400_000;
 
@@ -32,7 +33,7 @@ in_each_format!(
     rooms_parties_and_queues_go_on,
     matches_events_and_jobs_that_were_in_flight_are_finished,
 );
-on_both_engines!(a_backup_of_schema_7_is_restored_whole);
+on_both_engines!(a_backup_of_schema_7_is_restored_whole, a_backup_of_schema_9_keeps_items_rewards_and_guilds);
 
 /// Runs one key's commands, in which a word that is not text is `{hex}`.
 const RESTORE: &str = "
@@ -259,12 +260,13 @@ async fn relayed_and_ranked_matches_of_format_2_go_on() {
     eventually("Ivy's second match is rated", async || matches().await == 2).await;
 }
 
-async fn a_backup_of_schema_7_is_restored_whole(engine: Engine) {
+/// Restores a backup, checks what every schema holds, and gives a node that serves it.
+async fn restore_whole(engine: Engine, file: &str) -> (Stack, Node) {
     let stack = Stack::with_database(engine, &[("api.key", API_KEY)]).await;
 
-    stack.command(&["restore", SCHEMA_7]).output().await;
+    stack.command(&["restore", file]).output().await;
 
-    let backup = std::fs::read_to_string(SCHEMA_7).unwrap();
+    let backup = std::fs::read_to_string(file).unwrap();
     let lines: Vec<Value> = backup.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     // A node would delete the rows that have expired since, so they are counted before one runs.
     for lines in lines.chunk_by(|_, next| next.is_array()) {
@@ -281,4 +283,31 @@ async fn a_backup_of_schema_7_is_restored_whole(engine: Engine) {
     .await;
     assert_eq!(json!([ana["blocks"], ana["card"]]), json!([["troll"], {"coins": 999_999, "level": 7}]));
     assert_eq!(node.api_get("/users/lou/saves/campaign").await["value"], json!({"chapter": 3}));
+    (stack, node)
+}
+
+async fn a_backup_of_schema_7_is_restored_whole(engine: Engine) {
+    restore_whole(engine, SCHEMA_7).await;
+}
+
+/// The trade, the invitation and the kick expire, so only their rows are counted.
+async fn a_backup_of_schema_9_keeps_items_rewards_and_guilds(engine: Engine) {
+    let (_stack, node) = restore_whole(engine, SCHEMA_9).await;
+    let mut ana = node.user("ana").await;
+    assert_eq!(ana.ok("item.list", json!({})).await, json!({"items": {"gold": 1035, "potion": 3}, "version": 5}));
+
+    let mail = ana.ok("mail.list", json!({})).await["mail"][0].take();
+    ana.ok("mail.claim", json!({"mail": mail["id"]})).await;
+    node.api("POST /users/ana/progress", json!({"event": "boss"})).await.ok();
+    ana.ok("quest.claim", json!({"quest": "slayer"})).await;
+    ana.ok("shop.buy", json!({"offer": "potion"})).await;
+
+    ana.refused("shop.buy", json!({"offer": "potion"}), "conflict").await;
+    ana.refused("code.redeem", json!({"code": "LAUNCH"}), "conflict").await;
+    assert_eq!(ana.ok("item.list", json!({})).await, json!({"items": {"gold": 1070, "potion": 4}, "version": 8}));
+    assert_eq!(ana.ok("draw.history", json!({"draw": "chest"})).await["pulls"][0]["reward"], json!({"potion": 1}));
+    let guild = ana.ok("guild.get", json!({})).await["guild"].take();
+    assert_eq!([&guild["name"], &guild["tag"], &guild["notice"]], ["Owls", "OWL", "Hoot"]);
+    assert_eq!(ana.welcome["guild"], guild["id"]);
+    assert_eq!(node.api_get("/users/bo/guild").await["role"], "officer");
 }
