@@ -91,11 +91,11 @@ function chatMethods(schema) {
       ${members(requests)}
 
       /** @internal */
-      protected abstract request<O extends Op>(op: O, fields?: object): Promise<Reply<O>>;
+      protected abstract sendRequest<O extends Op>(op: O, fields?: object): Promise<Reply<O>>;
 
       /** @internal */
       protected method<O extends Op>(op: O): Method<O> {
-        return (...[fields]) => this.request(op, fields);
+        return (...[fields]) => this.sendRequest(op, fields);
       }
     }`;
 }

@@ -472,7 +472,7 @@ var ChatMethods = class extends Emitter {
   };
   /** @internal */
   method(op2) {
-    return (...[fields]) => this.request(op2, fields);
+    return (...[fields]) => this.sendRequest(op2, fields);
   }
 };
 
@@ -1110,7 +1110,7 @@ var ChatClient = class extends ChatMethods {
       requests: new Requests(report, (op2) => this.isChange(op2), options.retryForMs),
       me: () => this.me,
       link: () => (this.#online?.isOpen ? this.#online : void 0),
-      call: (op2, fields) => this.request(op2, fields),
+      call: (op2, fields) => this.sendRequest(op2, fields),
       report,
     };
     this.#connection = new Connection(url, options, {
@@ -1125,7 +1125,7 @@ var ChatClient = class extends ChatMethods {
         this.close();
       },
       frame: (frame) => this.#events.emit("frame", frame),
-      event: (event) => this.receive(event),
+      event: (event) => this.receiveEvent(event),
       bytes: (frame) => this.receiveBytes?.(frame),
       report,
     });
@@ -1149,8 +1149,10 @@ var ChatClient = class extends ChatMethods {
   }
   /** An op by its name. It is repeated until answered, and takes effect once. */
   async call(op2, ...[fields]) {
-    if (!isChatOp(op2)) throw new LobbydError("bad_request", "use Client for this op", void 0, op2);
-    return this.request(op2, fields);
+    if (!isChatOp(op2)) {
+      throw new LobbydError("bad_request", "use Client for this op", void 0, op2);
+    }
+    return this.sendRequest(op2, fields);
   }
   /** As `account.link`, with a function that also gives the account's later tokens. */
   async link(getToken, options) {
@@ -1184,12 +1186,12 @@ var ChatClient = class extends ChatMethods {
     if (this.state === "closed") return;
     this.state = "closed";
     this.#connection.close();
-    this.end(this.#closedError());
+    this.endPending(this.#closedError());
     this.#events.emit("state", "closed");
     if (this.error) this.context.report(this.error);
   }
   /** @internal */
-  async request(op2, fields) {
+  async sendRequest(op2, fields) {
     return this.route(op2, snapshot(fields ?? {}));
   }
   /** @internal Whether the op takes a nonce. */
@@ -1223,27 +1225,27 @@ var ChatClient = class extends ChatMethods {
     }
   }
   /** @internal Brings back on a new socket what the last one had. */
-  resume(link, _welcome, userChanged) {
+  resumeOn(link, _welcome, userChanged) {
     this.context.requests.resume(link, !userChanged);
   }
   /** @internal */
-  receive(event) {
+  receiveEvent(event) {
     if (event.ev === "chat.left") this.context.requests.forget(`chat ${event.channel}`);
     const channel = "channel" in event ? this.#channels.get(event.channel) : void 0;
-    if (channel && !channel.admits(event, (gap) => this.receive(gap))) return;
+    if (channel && !channel.admits(event, (gap) => this.receiveEvent(gap))) return;
     channel?.receive(event);
     if (event.ev === "user.blocked" || event.ev === "user.unblocked") {
       this.#applyBlock(event.user, event.ev === "user.blocked");
     }
-    this.update(event);
+    this.applyEvent(event);
     if (event.ev.includes(".")) this.#events.emit(event.ev, event);
   }
   /** @internal Updates the state, before the game's handlers get the event. */
-  update(event) {
+  applyEvent(event) {
     this.#conversations?.receive(event);
   }
   /** @internal Ends all that is pending. */
-  end(error) {
+  endPending(error) {
     for (const channel of [...this.#channels.values()]) channel.end();
     this.context.requests.close(error);
   }
@@ -1297,7 +1299,7 @@ var ChatClient = class extends ChatMethods {
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#online = link;
-    this.resume(link, welcome, userChanged);
+    this.resumeOn(link, welcome, userChanged);
     this.#catchUpOnBlocks().catch(this.context.report);
     if (userChanged) {
       this.#conversations?.clear();
@@ -2567,7 +2569,7 @@ var Client = class extends Methods {
   }
   /** Any op by its name. It is repeated until answered, and takes effect once. */
   call(op2, ...[fields]) {
-    return this.request(op2, fields);
+    return this.sendRequest(op2, fields);
   }
   /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
   watchRooms(bucket, options) {
@@ -2639,7 +2641,7 @@ var Client = class extends Methods {
       case "location.set":
         return this.#location.set(fields);
       case "presence.watch":
-        return this.#presence.watch(fields, (event) => this.receive(event));
+        return this.#presence.watch(fields, (event) => this.receiveEvent(event));
       case "friend.watch":
         return (this.#friends ??= new Friends(this.context)).watch();
       case "inbox.watch":
@@ -2659,10 +2661,10 @@ var Client = class extends Methods {
     }
   }
   /** @internal */
-  resume(link, welcome, userChanged) {
+  resumeOn(link, welcome, userChanged) {
     this.#shared.welcome();
     this.#location.welcome(userChanged);
-    super.resume(link, welcome, userChanged);
+    super.resumeOn(link, welcome, userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
@@ -2671,11 +2673,11 @@ var Client = class extends Methods {
     this.#showGuild(welcome.guild);
   }
   /** @internal */
-  receive(event) {
-    if (event.ev !== "match.result" || !this.#isRepeat(event)) super.receive(event);
+  receiveEvent(event) {
+    if (event.ev !== "match.result" || !this.#isRepeat(event)) super.receiveEvent(event);
   }
   /** @internal */
-  update(event) {
+  applyEvent(event) {
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     if ("board" in event) this.#boards.get(event.board)?.receive(event);
     if (event.ev === "guild.update") this.#showGuild(event.guild);
@@ -2686,15 +2688,15 @@ var Client = class extends Methods {
     this.#roster?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox];
     for (const keeper of keepers) keeper?.receive(event);
-    super.update(event);
+    super.applyEvent(event);
   }
   /** @internal */
   receiveBytes(frame) {
     this.relay.receiveBytes(frame);
   }
   /** @internal */
-  end(error) {
-    super.end(error);
+  endPending(error) {
+    super.endPending(error);
     this.clock.close(error);
     this.#roster?.settle(error);
   }

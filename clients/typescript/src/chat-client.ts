@@ -53,7 +53,7 @@ export class ChatClient<
   protected readonly context: Context;
 
   /** This object, typed so that the compiler can check the events that this class emits. */
-  #events = this as Emitter<Values> as unknown as Emitter<ChatClientEvents>;
+  #events = this as unknown as Emitter<ChatClientEvents>;
   #connection: Connection;
   #online: Link | undefined;
   #channels = new Map<string, Channel>();
@@ -70,7 +70,7 @@ export class ChatClient<
       requests: new Requests(report, (op) => this.isChange(op), options.retryForMs),
       me: () => this.me,
       link: () => (this.#online?.isOpen ? this.#online : undefined),
-      call: (op, fields) => this.request(op, fields),
+      call: (op, fields) => this.sendRequest(op, fields),
       report,
     };
     this.#connection = new Connection(url, options, {
@@ -85,7 +85,7 @@ export class ChatClient<
         this.close();
       },
       frame: (frame) => this.#events.emit("frame", frame),
-      event: (event) => this.receive(event),
+      event: (event) => this.receiveEvent(event),
       bytes: (frame) => this.receiveBytes?.(frame),
       report,
     });
@@ -113,9 +113,10 @@ export class ChatClient<
   /** An op by its name. It is repeated until answered, and takes effect once. */
   async call<O extends ChatOp>(op: O, ...[fields]: Arguments<O>): Promise<Reply<O>> {
     // This class does not know which other ops need a nonce, so a retry could take effect twice.
-    if (!isChatOp(op))
+    if (!isChatOp(op)) {
       throw new LobbydError("bad_request", "use Client for this op", undefined, op);
-    return this.request(op, fields);
+    }
+    return this.sendRequest(op, fields);
   }
 
   /** As `account.link`, with a function that also gives the account's later tokens. */
@@ -158,13 +159,13 @@ export class ChatClient<
     if (this.state === "closed") return;
     this.state = "closed";
     this.#connection.close();
-    this.end(this.#closedError());
+    this.endPending(this.#closedError());
     this.#events.emit("state", "closed");
     if (this.error) this.context.report(this.error);
   }
 
   /** @internal */
-  protected async request<O extends Op>(op: O, fields?: object): Promise<Reply<O>> {
+  protected async sendRequest<O extends Op>(op: O, fields?: object): Promise<Reply<O>> {
     return this.route(op, snapshot(fields ?? {}) as never) as Promise<Reply<O>>;
   }
 
@@ -204,26 +205,26 @@ export class ChatClient<
   }
 
   /** @internal Brings back on a new socket what the last one had. */
-  protected resume(link: Link, _welcome: Reply<"hello">, userChanged: boolean): void {
+  protected resumeOn(link: Link, _welcome: Reply<"hello">, userChanged: boolean): void {
     this.context.requests.resume(link, !userChanged);
   }
 
   /** @internal */
-  protected receive(event: ServerEvent): void {
+  protected receiveEvent(event: ServerEvent): void {
     if (event.ev === "chat.left") this.context.requests.forget(`chat ${event.channel}`);
     const channel = "channel" in event ? this.#channels.get(event.channel) : undefined;
-    if (channel && !channel.admits(event, (gap) => this.receive(gap))) return;
+    if (channel && !channel.admits(event, (gap) => this.receiveEvent(gap))) return;
     channel?.receive(event);
     if (event.ev === "user.blocked" || event.ev === "user.unblocked") {
       this.#applyBlock(event.user, event.ev === "user.blocked");
     }
-    this.update(event);
+    this.applyEvent(event);
     // The protocol's names have a dot, so that none can pass for one of the client's own.
     if (event.ev.includes(".")) this.#events.emit(event.ev, event);
   }
 
   /** @internal Updates the state, before the game's handlers get the event. */
-  protected update(event: ServerEvent): void {
+  protected applyEvent(event: ServerEvent): void {
     this.#conversations?.receive(event);
   }
 
@@ -231,7 +232,7 @@ export class ChatClient<
   protected receiveBytes?(frame: Uint8Array): void;
 
   /** @internal Ends all that is pending. */
-  protected end(error: LobbydError): void {
+  protected endPending(error: LobbydError): void {
     for (const channel of [...this.#channels.values()]) channel.end();
     this.context.requests.close(error);
   }
@@ -293,7 +294,7 @@ export class ChatClient<
     this.me = welcome.user;
     this.moderator = !!welcome.moderator;
     this.#online = link;
-    this.resume(link, welcome, userChanged);
+    this.resumeOn(link, welcome, userChanged);
     this.#catchUpOnBlocks().catch(this.context.report);
     if (userChanged) {
       this.#conversations?.clear();

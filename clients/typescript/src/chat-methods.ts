@@ -153,10 +153,10 @@ export abstract class ChatMethods<Values> extends Emitter<Values> {
   };
 
   /** @internal */
-  protected abstract request<O extends Op>(op: O, fields?: object): Promise<Reply<O>>;
+  protected abstract sendRequest<O extends Op>(op: O, fields?: object): Promise<Reply<O>>;
 
   /** @internal */
   protected method<O extends Op>(op: O): Method<O> {
-    return (...[fields]) => this.request(op, fields);
+    return (...[fields]) => this.sendRequest(op, fields);
   }
 }

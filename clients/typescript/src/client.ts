@@ -89,7 +89,7 @@ export class Client extends Methods<ClientEvents> {
 
   /** Any op by its name. It is repeated until answered, and takes effect once. */
   override call<O extends CallableOp>(op: O, ...[fields]: Arguments<O>): Promise<Reply<O>> {
-    return this.request(op, fields);
+    return this.sendRequest(op, fields);
   }
 
   /** Watches a bucket's rooms. Calling it again replaces the options of the same list. */
@@ -169,7 +169,7 @@ export class Client extends Methods<ClientEvents> {
       case "location.set":
         return this.#location.set(fields);
       case "presence.watch":
-        return this.#presence.watch(fields, (event) => this.receive(event));
+        return this.#presence.watch(fields, (event) => this.receiveEvent(event));
       case "friend.watch":
         return (this.#friends ??= new Friends(this.context)).watch();
       case "inbox.watch":
@@ -190,10 +190,10 @@ export class Client extends Methods<ClientEvents> {
   }
 
   /** @internal */
-  protected override resume(link: Link, welcome: Reply<"hello">, userChanged: boolean): void {
+  protected override resumeOn(link: Link, welcome: Reply<"hello">, userChanged: boolean): void {
     this.#shared.welcome();
     this.#location.welcome(userChanged);
-    super.resume(link, welcome, userChanged);
+    super.resumeOn(link, welcome, userChanged);
     this.clock.refresh();
     this.#matchmaking.welcome(welcome);
     this.seat.welcome(welcome);
@@ -203,12 +203,12 @@ export class Client extends Methods<ClientEvents> {
   }
 
   /** @internal */
-  protected override receive(event: ServerEvent): void {
-    if (event.ev !== "match.result" || !this.#isRepeat(event)) super.receive(event);
+  protected override receiveEvent(event: ServerEvent): void {
+    if (event.ev !== "match.result" || !this.#isRepeat(event)) super.receiveEvent(event);
   }
 
   /** @internal */
-  protected override update(event: ServerEvent): void {
+  protected override applyEvent(event: ServerEvent): void {
     if ("bucket" in event) this.#lists.get(event.bucket)?.receive(event);
     if ("board" in event) this.#boards.get(event.board)?.receive(event);
     if (event.ev === "guild.update") this.#showGuild(event.guild);
@@ -219,7 +219,7 @@ export class Client extends Methods<ClientEvents> {
     this.#roster?.receive(event);
     const keepers = [this.seat, this.#presence, this.#friends, this.#inbox];
     for (const keeper of keepers) keeper?.receive(event);
-    super.update(event);
+    super.applyEvent(event);
   }
 
   /** @internal */
@@ -228,8 +228,8 @@ export class Client extends Methods<ClientEvents> {
   }
 
   /** @internal */
-  protected override end(error: LobbydError): void {
-    super.end(error);
+  protected override endPending(error: LobbydError): void {
+    super.endPending(error);
     this.clock.close(error);
     this.#roster?.settle(error);
   }
