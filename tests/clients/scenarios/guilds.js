@@ -105,4 +105,33 @@ export default {
       [guild, null, other, null],
     );
   },
+
+  async "a roster that does not fit one message arrives whole and in order"(world) {
+    await world.addDatabase(`${GUILD_SETTINGS}\nmax_members = 500`);
+    const tap = await world.tap();
+    const ana = await world.player();
+    const { id: guild } = (await ana.call("guild.create", { name: "Owls" })).guild;
+    // Long ids fill a message with fewer members: about 255.
+    const ids = Array.from({ length: 270 }, (_, index) => String(1000 + index).padEnd(64, "x"));
+    for (const id of ids) {
+      const role = id === ids.at(-1) ? "officer" : "member";
+      await world.cluster.call(world.node, "PUT", `/guilds/${guild}/members/${id}`, { role });
+    }
+
+    ana.tell({ do: "watch_guild" });
+
+    const { members } = await ana.seen.find(
+      "the whole roster",
+      (report) => report.saw === "roster" && report.members.length > ids.length,
+    );
+    const { event } = await tap.frames.find(
+      "the snapshot",
+      (frame) => frame.event?.ev === "guild.snapshot",
+    );
+    assert.ok(event.members.length < members.length, "the snapshot held the whole roster");
+    assert.deepEqual(
+      members.map((/** @type {Entry} */ { id }) => id),
+      [ana.id, ids.at(-1), ...ids.slice(0, -1)],
+    );
+  },
 };
