@@ -26,6 +26,7 @@ mod runtime;
 mod server;
 mod session;
 mod telemetry;
+mod tls;
 mod webhooks;
 mod write_through;
 

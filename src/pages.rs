@@ -23,13 +23,20 @@ const POLICY: &str =
 #[folder = "web-demo/public"]
 struct Pages;
 
-pub fn routes(node: &Arc<Node>) -> Router {
-    Router::new()
-        .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(readiness))
-        .route("/metrics", get(metrics))
-        .fallback(page)
-        .with_state(node.clone())
+/// Whom a port serves. With `http.admin_listen`, players and staff have one each.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Everybody,
+    Players,
+    Staff,
+}
+
+pub fn routes(node: &Arc<Node>, audience: Audience) -> Router {
+    let mut routes = Router::new().route("/healthz", get(async || "ok\n")).route("/readyz", get(readiness));
+    if audience != Audience::Players {
+        routes = routes.route("/metrics", get(move |node, request| metrics(node, request, audience)));
+    }
+    routes.fallback(move |node, uri| page(node, uri, audience)).with_state(node.clone())
 }
 
 async fn readiness(State(node): State<Arc<Node>>) -> (StatusCode, String) {
@@ -37,10 +44,12 @@ async fn readiness(State(node): State<Arc<Node>>) -> (StatusCode, String) {
         .map_or((StatusCode::OK, "ready\n".into()), |why| (StatusCode::SERVICE_UNAVAILABLE, format!("{why}\n")))
 }
 
-async fn metrics(State(node): State<Arc<Node>>, request: Request) -> Response {
+async fn metrics(State(node): State<Arc<Node>>, request: Request, audience: Audience) -> Response {
+    // A node that has its own certificate has no proxy to tell the internet from a scraper.
+    let is_public = audience == Audience::Everybody && node.context.config.http.tls_cert_file.is_some();
     let is_forwarded = FORWARDING_HEADERS.iter().any(|name| request.headers().contains_key(*name));
-    if is_forwarded && !has_key_to_read(request.headers(), &node.context.config.api) {
-        let refusal = "through a proxy, /metrics needs `Authorization: Bearer` and an API key with the scope `read`\n";
+    if (is_forwarded || is_public) && !has_key_to_read(request.headers(), &node.context.config.api) {
+        let refusal = "from outside, /metrics needs `Authorization: Bearer` and an API key with the scope `read`\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     }
     node.context.metrics.ready.set(node.is_ready().into());
@@ -51,16 +60,20 @@ async fn metrics(State(node): State<Arc<Node>>, request: Request) -> Response {
         .into_response()
 }
 
-async fn page(State(node): State<Arc<Node>>, uri: Uri) -> Response {
+async fn page(State(node): State<Arc<Node>>, uri: Uri, audience: Audience) -> Response {
     let (http, path) = (&node.context.config.http, uri.path().trim_start_matches('/'));
-    let has_operator = http.operator && node.context.config.api.is_on();
+    let has_demo = http.demo && audience != Audience::Staff;
+    let has_operator = audience != Audience::Players && http.operator && node.context.config.api.is_on();
     let is_on = match path.split('/').next() {
         Some("operator") => has_operator,
-        Some("shared") => has_operator || http.demo,
-        _ => http.demo,
+        Some("shared") => has_operator || has_demo,
+        _ => has_demo,
     };
     if is_on && path == "operator" {
         return Redirect::permanent("operator/").into_response();
+    }
+    if has_operator && audience == Audience::Staff && path.is_empty() {
+        return Redirect::temporary("operator/").into_response();
     }
     let index = if path.is_empty() || path.ends_with('/') { "index.html" } else { "" };
     let Some(file) = Pages::get(&format!("{path}{index}")).filter(|_| is_on) else {

@@ -11,10 +11,11 @@ use crate::{
     api,
     app::{Features, Node},
     config::Config,
-    gateway::Gateway,
-    pages,
+    gateway::{Gateway, Port, bind},
+    pages::{self, Audience},
     protocol::REQUEST_DEADLINE,
     runtime::Importance,
+    tls::{CertificateFiles, CurrentCertificate},
 };
 
 const MAX_FILE_LIMIT: u64 = 1 << 24;
@@ -35,15 +36,34 @@ pub(crate) async fn serve_with(
     shutdown: impl Future<Output = ()>,
 ) -> Result<()> {
     let file_limit = rlimit::increase_nofile_limit(MAX_FILE_LIMIT).context("cannot read the file limit")?;
+    let certificate = CertificateFiles::of(&config.http).map(CurrentCertificate::load).transpose()?;
+    let admin_listener = config.http.admin_listen.map(bind).transpose().context("http.admin_listen")?;
     let node = Node::start(config)?;
-    let routes = pages::routes(&node).merge(api::routes(&node)).merge(more_routes);
-    let gateway = Gateway::new(&node, routes, file_limit.min(MAX_FILE_LIMIT) as usize);
-    tracing::info!(address = %listener.local_addr()?, "listening");
+    let supervisor = &node.context.supervisor;
+    if let Some(certificate) = &certificate {
+        let state = (certificate.clone(), node.context.metrics.clone());
+        supervisor.spawn_worker("certificate", Importance::Ordinary, state, |(certificate, metrics)| {
+            certificate.follow_files(metrics)
+        });
+    }
+    let gateway = Gateway::new(&node, file_limit.min(MAX_FILE_LIMIT) as usize);
     // It goes on during the drain, to answer probes.
-    let state = (gateway.clone(), Arc::new(listener));
-    node.context
-        .supervisor
-        .spawn_worker("accept", Importance::Essential, state, |(gateway, listener)| gateway.accept(listener));
+    let accept = |port: Port| {
+        let state = (gateway.clone(), Arc::new(port));
+        supervisor.spawn_worker("accept", Importance::Essential, state, |(gateway, port)| gateway.accept(port));
+    };
+    let routes = match admin_listener {
+        Some(listener) => {
+            let certificate = certificate.clone().filter(|_| node.context.config.http.admin_has_tls());
+            tracing::info!(address = %listener.local_addr()?, tls = certificate.is_some(), "admin port open");
+            let routes = pages::routes(&node, Audience::Staff).merge(api::routes(&node));
+            accept(Port { listener, routes, certificate, is_for_players: false });
+            pages::routes(&node, Audience::Players)
+        }
+        None => pages::routes(&node, Audience::Everybody).merge(api::routes(&node)),
+    };
+    tracing::info!(address = %listener.local_addr()?, "listening");
+    accept(Port { listener, routes: routes.merge(more_routes), certificate, is_for_players: true });
 
     let outcome = tokio::select! {
         () = shutdown => Ok(()),

@@ -45,6 +45,9 @@ pub struct Metrics {
     pub script_latency: Latencies,
     pub worker_panics: Counters<1>,
     pub closes: Counters<1>,
+    pub tls_handshakes: Counters<1>,
+    pub tls_reloads: Counters<1>,
+    pub tls_expiry: Gauge,
     pub gaps: Counters<1>,
     pub deliveries: Counter,
     pub delivery_delay: Histogram,
@@ -70,6 +73,7 @@ pub struct Metrics {
     pub jobs: Counters<2>,
     pub webhooks: Counters<1>,
     pub webhook_lag: Histogram,
+    pub offline_batches: Counters<1>,
     pub hooks: Counters<1>,
     pub mirror_bytes: Gauge,
     pub mirror_syncs: Counters<1>,
@@ -114,6 +118,17 @@ impl Metrics {
             script_latency: metric!("script_latency_seconds", "Round trip of a script call, by script", latencies()),
             worker_panics: metric!("worker_panics", "Panics of background tasks, by worker"),
             closes: metric!("closes", "Ended WebSockets, by reason", from_zero("reason", &["full"])),
+            tls_handshakes: metric!(
+                "tls_handshakes",
+                "TLS handshakes, by outcome",
+                from_zero("outcome", &["completed", "failed", "timed_out", "plain_http"])
+            ),
+            tls_reloads: metric!(
+                "tls_reloads",
+                "Changes of the certificate's files, by outcome",
+                from_zero("outcome", &["loaded", "failed"])
+            ),
+            tls_expiry: metric!("tls_expiry_timestamp_seconds", "When the certificate in use expires; 0 without one"),
             gaps: metric!("gaps", "chat.gap events, by reason", from_zero("reason", &["trimmed", "reset"])),
             deliveries: metric!("deliveries", "Chat events queued for sockets"),
             delivery_delay: metric!("delivery_delay_seconds", "From Redis's append to the outboxes", seconds(0.00025)),
@@ -167,6 +182,11 @@ impl Metrics {
                 from_zero("outcome", &["delivered", "retried", "failed", "expired", "dropped", "dropped_result"])
             ),
             webhook_lag: metric!("webhook_lag_seconds", "From a change to its acknowledged webhook", seconds(0.01)),
+            offline_batches: metric!(
+                "offline_batches",
+                "Batches of what came for an offline player, by outcome",
+                from_zero("outcome", &["sent", "came_online", "withheld"])
+            ),
             hooks: metric!("chat_hooks", "Calls of chat.hook_url, by outcome", from_zero("outcome", &["failed"])),
             mirror_bytes: metric!("mirror_bytes", "Estimated memory of the mirrors of room lists"),
             mirror_syncs: metric!(

@@ -11,7 +11,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 /// Each module may use only those before it. The folders under `lua/` have the same names and the same order.
 #[rustfmt::skip]
 const LAYERS: &[&str] = &[
-    "clock", "http_client", "protocol", "config", "telemetry", "auth",
+    "clock", "http_client", "protocol", "config", "telemetry", "auth", "tls",
     "runtime",
     "redis", "database", "context", "recorder",
     "delivery",
@@ -19,7 +19,7 @@ const LAYERS: &[&str] = &[
     "jobs", "write_through", "webhooks",
     "filter", "sanctions", "accounts",
     "presence", "cards", "profiles", "saves", "items",
-    "activity", "nodes", "social", "rewards", "guilds",
+    "activity", "nodes", "offline", "social", "rewards", "guilds",
     "seats",
     "lobby", "boards", "ratings",
     "rooms", "servers",

@@ -2,7 +2,7 @@
 -- Key: the user's shard.
 -- Publishes that the user's record must be read again, if they are online.
 -- include: lib/clock, lib/guard, lib/request, lib/shard, lib/user_job, lib/version, presence/lib/privacy
--- include: chat/lib/whisper_lists
+-- include: chat/lib/whisper_lists, offline/lib/missed
 -- flags: allow-oom
 
 ---@class Request
@@ -12,6 +12,7 @@
 ---@field max_conversations integer
 ---@field ttl_ms integer
 ---@field job? {id: string, due: integer} the job to finish
+---@field offline_window_ms? integer set if the message counts for a user who is offline
 
 local shard, user, other = KEYS[1], Request.user, Request.other
 local conversations, news = WhisperLists.key(shard, 'conversations', user), WhisperLists.key(shard, 'news', user)
@@ -59,7 +60,8 @@ if redis.call('ZSCORE', conversations, other) then
     Shard.announce(shard, { '!' .. user })
   end
 end
-if Request.job then
-  UserJob.finish(shard, Request.job.id, Request.job.due)
+-- Only the node that finishes the job counts its message, so that no message counts twice.
+if Request.job and UserJob.finish(shard, Request.job.id, Request.job.due) then
+  Missed.note(shard, user, 'whisper', other, Request.offline_window_ms)
 end
 return Reply.ok({})

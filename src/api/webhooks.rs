@@ -15,7 +15,7 @@ use crate::{
     app::{Node, UserLinked},
     features::{
         boards::FinalStandings, guilds::GuildChange, items::LedgerEntry, matchmaking::QueuePenalized,
-        rooms::RoomChange, schedule::DueJob,
+        offline::UserMissed, rooms::RoomChange, schedule::DueJob,
     },
     protocol::{Empty, input::Int},
     webhooks::{FailedPage, Replaying, Retrying},
@@ -46,6 +46,7 @@ enum EventData {
     Board(FinalStandings),
     Job(DueJob),
     Link(UserLinked),
+    Missed(UserMissed),
     Penalty(QueuePenalized),
     Ledger(LedgerEntry),
     Guild(GuildChange),

@@ -106,8 +106,8 @@ pub(super) async fn erase_everywhere(
 
 async fn erase_from_redis(context: &Context, features: &Features, user: &UserId, is_last: bool) -> Result<()> {
     // No `..`, so that a new feature does not compile until it is erased or listed as having nothing of its own to
-    // erase. `erase_from_shard` covers social, cards, ratings, activity and nearby, and `expel` ends a seat in a party
-    // or a queue. The caller erases saves, items, rewards and guilds.
+    // erase. `erase_from_shard` covers social, cards, ratings, activity, nearby and offline, and `expel` ends a seat
+    // in a party or a queue. The caller erases saves, items, rewards and guilds.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, matchmaking, moderation, player_results, profiles, rooms, sanctions, schedule,
@@ -115,7 +115,7 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
         activity: _, cards: _, items: _, rewards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
         guilds: _,
         presence: _, ratings: _, recorder: _, relay: _, saves: _, servers: _, sessions: _, social: _, write_through: _,
-        nearby: _,
+        nearby: _, offline: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;
@@ -196,6 +196,7 @@ pub(super) async fn erase_from_shard(context: &Context, features: &Features, use
     // The record goes first, or a change of friends could copy the name from it back into the profile.
     features.presence.erase(user).await?;
     features.nearby.erase(user).await?;
+    features.offline.erase(user).await?;
     // This finds some inboxes through the user's conversations, so those must still be listed.
     features.social.erase(user).await?;
     features.chat.whispers.erase(user).await?;

@@ -15,6 +15,7 @@ use crate::{
         items::Entry,
         matchmaking::{InQueue, Penalty},
         moderation::ExportedReports,
+        offline::MissedEntry,
         parties::InParty,
         player_results::WaitingResult,
         presence::Status,
@@ -50,6 +51,8 @@ pub struct Export {
     /// Each is shaped as an `inbox.item` event.
     #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     inbox: Vec<Box<RawValue>>,
+    /// What has come while they were offline, and waits for the next `user.missed` webhook.
+    missed: Vec<MissedEntry>,
     #[serde(flatten)]
     party: InParty,
     #[serde(flatten)]
@@ -99,7 +102,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
     // No `..`, so that a new feature does not compile until it is exported or listed as having nothing to export.
     #[rustfmt::skip]
     let Features {
-        accounts, activity, boards, cards, chat, matchmaking, moderation, parties, presence, profiles, rooms,
+        accounts, activity, boards, cards, chat, matchmaking, moderation, offline, parties, presence, profiles, rooms,
         guilds, items, nearby, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, recorder: _, seating: _, sessions: _, webhooks: _,
         relay: _, servers: _, write_through: _,
@@ -120,6 +123,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         blocks,
         conversations: chat.whispers.export(user).await?,
         inbox,
+        missed: offline.export(user).await?,
         party: parties.export(user).await?,
         entry: matchmaking.export(user).await?,
         penalties: matchmaking.penalties(user).await?.penalties,

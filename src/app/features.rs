@@ -20,6 +20,7 @@ use crate::{
         moderation::Moderation,
         nearby::Nearby,
         nodes::Nodes,
+        offline::Offline,
         parties::Parties,
         player_results::PlayerResults,
         presence::Presence,
@@ -63,6 +64,7 @@ pub struct Features {
     pub webhooks: Arc<Webhooks>,
     pub nodes: Nodes,
     pub nearby: Nearby,
+    pub offline: Arc<Offline>,
     pub jobs: Arc<ScheduledJobs>,
     pub boards: Arc<Boards>,
     pub schedule: Arc<Schedule>,
@@ -112,6 +114,7 @@ impl Features {
             accounts: Accounts::start(context, &sanctions, &filter)?,
             moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat, &guilds),
             nodes: Nodes::start(context, &sessions.node_id, &presence),
+            offline: Offline::new(context, &presence, &sanctions, &webhooks),
             schedule: Schedule::new(context, &jobs, &webhooks, &chat, &social),
             match_results: MatchResults {
                 redis: redis.clone(),
@@ -162,6 +165,7 @@ fn event_types(config: &Config) -> EventTypes {
     Boards::register_events(&mut types);
     Schedule::register_events(&mut types);
     super::link_event::register(&mut types);
+    Offline::register_events(&mut types);
     LedgerEntry::register(&mut types);
     GuildChange::register(&mut types);
     types

@@ -51,6 +51,7 @@ pub fn start(context: &Context, features: &Arc<Features>) {
 
     let mut outbox = OutboxHandlers::default();
     super::linking::register_jobs(context, features, &mut handlers, &mut outbox);
+    features.offline.register_jobs(&mut handlers, &mut outbox);
     if context.has_items() {
         features.items.register_jobs(&mut outbox);
         outbox
@@ -69,9 +70,12 @@ pub fn start(context: &Context, features: &Arc<Features>) {
         );
     }
 
-    // Only the API, boards and the database's webhook events schedule jobs, so a node with none does not poll for them.
+    // Only the API, boards and some webhook events schedule jobs, so a node with none of these does not poll for them.
     let Config { api, boards, .. } = &*context.config;
-    let has_scheduled = api.is_on() || !boards.is_empty() || api.webhook_url.is_some() && context.database.is_some();
+    let has_scheduled = api.is_on()
+        || !boards.is_empty()
+        || api.webhook_url.is_some() && context.database.is_some()
+        || context.config.offline.enabled;
     handlers.start(context, has_scheduled.then_some(&features.jobs));
     outbox.start(&features.write_through);
 }

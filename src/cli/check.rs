@@ -1,5 +1,6 @@
 //! `lobbyd check`: whether this machine, these settings and their stores are fit for production, and what to change.
 
+mod certificate;
 mod database;
 mod finding;
 mod startup;
@@ -26,7 +27,9 @@ pub async fn run(config: &Config) -> Result<()> {
             failures += usize::from(*verdict == Verdict::Fail);
         }
     };
-    report("This node", &[("settings", settings(config)), ("proxies", proxies(config)), ("files", files(config)?)]);
+    let mut node = vec![("settings", settings(config)), ("proxies", proxies(config)), ("files", files(config)?)];
+    node.extend(certificate::examine(&config.http).map(|finding| ("certificate", finding)));
+    report("This node", &node);
     if let Some(url) = &config.auth.jwks_url {
         report("The identity provider", &[("keys", keys("auth", url).await)]);
     }
@@ -97,6 +100,9 @@ async fn keys(table: &str, url: &url::Url) -> Finding {
 
 fn proxies(config: &Config) -> Finding {
     match config.http.proxies().map(|network| network.to_string()).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() && config.http.tls_cert_file.is_some() => {
+            finding!(Ok, "none is trusted, and players reach this node directly")
+        }
         none if none.is_empty() => finding!(
             Warn,
             "none is trusted, so behind a balancer all players share the limits of one address; set http.trusted_proxies"

@@ -9,19 +9,14 @@ use std::{io::Write, net::SocketAddr, path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use tokio::{
-    net::{TcpListener, TcpSocket},
-    signal::unix::{SignalKind, signal},
-};
+use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{
     config::{Config, Secret},
     dev::{self, token},
+    gateway::bind,
     telemetry,
 };
-
-/// Lets a reconnecting crowd queue in the kernel, which lowers it to its own limit.
-const LISTEN_BACKLOG: u32 = 65_535;
 
 /// A WebSocket lobby and chat gateway for games, on Redis.
 #[derive(Parser)]
@@ -123,15 +118,6 @@ async fn run(Arguments { config, command }: Arguments) -> Result<()> {
         Command::Token(arguments) => token::sign(&config, arguments).map(|token| println!("{token}")),
         Command::Schema => Ok(writeln!(std::io::stdout(), "{:#}", crate::gateway::schema::schema())?),
     }
-}
-
-fn bind(address: SocketAddr) -> Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket
-        .bind(address)
-        .and_then(|()| socket.listen(LISTEN_BACKLOG))
-        .with_context(|| format!("cannot listen on {address}"))
 }
 
 /// Completes at SIGTERM or Ctrl-C. A second Ctrl-C skips the drain.

@@ -16,6 +16,7 @@ const SECTIONS: &[&str] = &[
     "API",
     "CHAT",
     "SOCIAL",
+    "OFFLINE",
     "MODERATION",
     "PRESENCE",
     "ROOMS",

@@ -55,6 +55,7 @@ section!(
         api: Api = Api::default(),
         chat: Chat = Chat::default(),
         social: Social = Social::default(),
+        offline: Offline = Offline::default(),
         moderation: Moderation = Moderation::default(),
         presence: Presence = Presence::default(),
         rooms: Rooms = Rooms::default(),
@@ -171,6 +172,8 @@ section!(
     }
 );
 
+section!(Offline { enabled: bool = false, window_ms: u64 = 10_000, interval_ms: u64 = 5 * MINUTE_MS });
+
 section!(Moderation { retention_ms: u64 = 90 * DAY_MS });
 
 section!(Presence { heartbeat_ms: u64 = 15_000, timeout_ms: u64 = 45_000 });
@@ -267,6 +270,10 @@ section!(Limits {
 
 section!(Http {
     listen: SocketAddr = ([127, 0, 0, 1], 8080).into(),
+    tls_cert_file: Option<PathBuf> = None,
+    tls_key_file: Option<PathBuf> = None,
+    admin_listen: Option<SocketAddr> = None,
+    admin_tls: Option<bool> = None,
     trusted_proxies: List<Network> = List::default(),
     allowed_origins: List<String> = List::default(),
     drain_ms: u64 = 10_000,
@@ -306,12 +313,24 @@ impl Chat {
 }
 
 impl Http {
+    /// Whether `admin_listen` uses the certificate, if there is one. By default it does, unless it is on loopback.
+    pub(crate) fn admin_has_tls(&self) -> bool {
+        self.admin_tls.unwrap_or_else(|| self.admin_listen.is_some_and(|address| !address.ip().is_loopback()))
+    }
+
     pub(crate) fn proxies(&self) -> impl Iterator<Item = IpNet> {
         self.trusted_proxies.iter().map(|network| network.0)
     }
 
     pub(crate) fn trusts(&self, peer: IpAddr) -> bool {
         self.proxies().any(|proxy| proxy.contains(&peer.to_canonical()))
+    }
+}
+
+impl Offline {
+    /// What the scripts that count for offline players are given. Without it they count nothing.
+    pub(crate) fn window_if_enabled(&self) -> Option<u64> {
+        self.enabled.then_some(self.window_ms)
     }
 }
 

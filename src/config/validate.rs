@@ -33,6 +33,8 @@ impl Config {
         self.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
         super::ratings::check(&self.ratings, &self.queues, &self.boards)?;
         self.check_origins()?;
+        self.check_tls()?;
+        ensure!(!self.offline.enabled || self.api.webhook_url.is_some(), "offline.enabled needs api.webhook_url");
         check_boards(&self.boards)?;
         super::cards::check(&self.cards)?;
         self.check_rewards()?;
@@ -88,6 +90,8 @@ impl Config {
             social.request_ttl_ms in 1..=LONGEST_MS,
             social.inbox_ttl_ms in 1..=LONGEST_MS,
             social.trending_half_life_ms in 100..=30 * DAY_MS,
+            offline.window_ms in 0..=DAY_MS,
+            offline.interval_ms in 0..=30 * DAY_MS,
             moderation.retention_ms in 1..=LONGEST_MS,
             presence.heartbeat_ms in 10..=DAY_MS,
             presence.timeout_ms in 20..=7 * DAY_MS,
@@ -193,6 +197,14 @@ impl Config {
             !rooms.ticket_secret.iter().any(|secret| auth.jwt_secret.contains(secret)),
             "rooms.ticket_secret must differ from auth.jwt_secret, or a ticket would pass as a login"
         );
+        Ok(())
+    }
+
+    fn check_tls(&self) -> Result<()> {
+        let (http, has_certificate) = (&self.http, self.http.tls_cert_file.is_some());
+        ensure!(has_certificate == http.tls_key_file.is_some(), "http.tls_cert_file and http.tls_key_file go together");
+        ensure!(http.admin_tls.is_none() || http.admin_listen.is_some(), "http.admin_tls needs http.admin_listen");
+        ensure!(http.admin_tls != Some(true) || has_certificate, "http.admin_tls needs http.tls_cert_file");
         Ok(())
     }
 

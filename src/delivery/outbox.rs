@@ -9,10 +9,7 @@ use std::{
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio::{
-    net::tcp::OwnedWriteHalf,
-    sync::{Notify, mpsc},
-};
+use tokio::sync::{Notify, mpsc};
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, frame};
 
 use super::{
@@ -22,6 +19,7 @@ use super::{
     lane::Lane,
     receipts::Receipts,
     spool::{self, Spool},
+    transport::WriteHalf,
 };
 use crate::protocol::{Close, Error, Result};
 
@@ -64,7 +62,7 @@ pub struct Outbox {
 
 struct Queue {
     /// None once nothing more can be written.
-    socket: Option<OwnedWriteHalf>,
+    socket: Option<WriteHalf>,
     backlog: Backlog,
     /// Kept here because a feed takes this lock for each push anyway.
     blocked_authors: Option<Arc<BlockedAuthors>>,
@@ -85,7 +83,7 @@ impl Outbox {
     /// The payload of the ping that comes before a close frame which is held back.
     pub const LAST_PING: &[u8] = b"last";
 
-    pub(super) fn new(socket: OwnedWriteHalf, writers: Arc<WriterQueues>) -> Arc<Self> {
+    pub(super) fn new(socket: WriteHalf, writers: Arc<WriterQueues>) -> Arc<Self> {
         let queue = Queue {
             socket: Some(socket),
             backlog: Backlog::default(),
@@ -136,7 +134,7 @@ impl Outbox {
     pub fn keep_kernel_queue_short(&self) {
         #[cfg(target_os = "linux")]
         if let Some(socket) = &self.queue.lock().socket {
-            socket2::SockRef::from(socket.as_ref()).set_tcp_notsent_lowat(MAX_DROPPABLE_BYTES as u32).ok();
+            socket2::SockRef::from(socket.tcp()).set_tcp_notsent_lowat(MAX_DROPPABLE_BYTES as u32).ok();
         }
     }
 
@@ -330,7 +328,7 @@ impl Outbox {
             queue.connection_task = Some(context.waker().clone());
         }
         while queue.is_socket_full {
-            match queue.socket.as_ref().map(|socket| socket.as_ref().poll_write_ready(context)) {
+            match queue.socket.as_ref().map(|socket| socket.tcp().poll_write_ready(context)) {
                 Some(Poll::Pending) => break,
                 Some(Poll::Ready(Ok(()))) => self.write(&mut queue),
                 Some(Poll::Ready(Err(_))) | None => self.end(&mut queue),
@@ -350,7 +348,8 @@ impl Outbox {
     }
 
     fn write(&self, queue: &mut Queue) {
-        while let Some(socket) = queue.socket.as_ref().filter(|_| queue.backlog.bytes() > 0) {
+        while let Some(socket) = queue.socket.as_ref().filter(|socket| queue.backlog.bytes() > 0 || socket.has_unsent())
+        {
             match self.write_some(socket, &queue.backlog) {
                 Ok(written) => queue.backlog.advance(written),
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
@@ -370,23 +369,20 @@ impl Outbox {
         if queue.closing && !queue.holds_close { self.end(queue) } else { self.emptied.notify_waiters() }
     }
 
-    fn write_some(&self, socket: &OwnedWriteHalf, backlog: &Backlog) -> io::Result<usize> {
+    fn write_some(&self, socket: &WriteHalf, backlog: &Backlog) -> io::Result<usize> {
         let mut count = MAX_SLICES;
         if backlog.bytes() >= spool::MIN_BYTES
+            && let WriteHalf::Plain(tcp) = socket
             && let Some(mut spool) = self.writers.spool.try_lock().filter(|spool| spool.is_open())
         {
-            if let Some(sent) = spool.try_send(socket.as_ref(), backlog.chunks()) {
+            if let Some(sent) = spool.try_send(tcp.as_ref(), backlog.chunks()) {
                 return sent;
             }
             // Stops before the next large chunk, which the spool may take.
             count = 1 + backlog.chunks().take(count).skip(1).take_while(|chunk| chunk.len() < spool::MIN_BYTES).count();
         }
         let mut slices = [IoSlice::new(&[]); MAX_SLICES];
-        match backlog.front(&mut slices[..count]) {
-            // send(2) skips the file layer that writev(2) goes through.
-            [only] => socket.try_write(only),
-            several => socket.try_write_vectored(several),
-        }
+        socket.try_write(backlog.front(&mut slices[..count]))
     }
 
     /// Dropping the write half sends the FIN.

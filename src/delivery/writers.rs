@@ -10,7 +10,6 @@ use std::{
 };
 
 use tokio::{
-    net::tcp::OwnedWriteHalf,
     sync::{Mutex, mpsc},
     task::yield_now,
     time::{Instant, sleep},
@@ -19,6 +18,7 @@ use tokio::{
 use super::{
     lane::{CrowdPace, Lane, pause_after},
     outbox::{Outbox, WriterQueues},
+    transport::WriteHalf,
 };
 use crate::runtime::{Importance, Supervisor};
 
@@ -54,9 +54,9 @@ impl Writers {
         Self { queues: (0..threads).map(start_lanes).collect(), outboxes_made: AtomicUsize::new(0) }
     }
 
-    pub fn outbox(&self, socket: OwnedWriteHalf) -> Arc<Outbox> {
+    pub fn outbox(&self, socket: impl Into<WriteHalf>) -> Arc<Outbox> {
         let index = self.outboxes_made.fetch_add(1, Ordering::Relaxed) % self.queues.len();
-        Outbox::new(socket, self.queues[index].clone())
+        Outbox::new(socket.into(), self.queues[index].clone())
     }
 }
 

@@ -50,6 +50,8 @@ pub async fn run(mut config: Config, listener: TcpListener, bots: u16, stop: imp
     }
     detach_other_database(&config).await?;
     (config.auth.guests, config.parties.enabled) = (true, true);
+    // The bots and the addresses that are printed use one plain port, whatever a production file says.
+    (config.http.tls_cert_file, config.http.tls_key_file, config.http.admin_listen) = (None, None, None);
     config.http.drain_ms = config.http.drain_ms.min(LONGEST_DRAIN_MS);
 
     let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;

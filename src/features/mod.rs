@@ -13,6 +13,7 @@ pub mod matchmaking;
 pub mod moderation;
 pub mod nearby;
 pub mod nodes;
+pub mod offline;
 pub mod parties;
 pub mod player_results;
 pub mod presence;

@@ -13,6 +13,8 @@ use tokio::{
     sync::watch,
     time::timeout,
 };
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
 
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -56,16 +58,19 @@ impl HeadTimer {
     }
 }
 
-/// A TCP stream that tells its timer when an answer goes out, and when the next request begins.
+/// Plain, or with TLS.
+pub type Stream = Either<TcpStream, Box<TlsStream<TcpStream>>>;
+
+/// A stream that tells its timer when an answer goes out, and when the next request begins.
 pub struct HttpStream {
-    pub tcp: TcpStream,
+    pub stream: Stream,
     pub timer: HeadTimer,
 }
 
 impl AsyncRead for HttpStream {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
         let before = buffer.filled().len();
-        let outcome = Pin::new(&mut self.tcp).poll_read(cx, buffer);
+        let outcome = Pin::new(&mut self.stream).poll_read(cx, buffer);
         if buffer.filled().len() > before {
             self.timer.bytes_have_come();
         }
@@ -85,18 +90,18 @@ impl AsyncWrite for HttpStream {
     ) -> Poll<io::Result<usize>> {
         // Also from `Head`: what was read after a `100 Continue` was a body.
         self.timer.0.send_replace(Phase::Idle);
-        Pin::new(&mut self.tcp).poll_write_vectored(cx, slices)
+        Pin::new(&mut self.stream).poll_write_vectored(cx, slices)
     }
 
     fn is_write_vectored(&self) -> bool {
-        self.tcp.is_write_vectored()
+        self.stream.is_write_vectored()
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.tcp).poll_flush(cx)
+        Pin::new(&mut self.stream).poll_flush(cx)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.tcp).poll_shutdown(cx)
+        Pin::new(&mut self.stream).poll_shutdown(cx)
     }
 }

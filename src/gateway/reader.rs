@@ -2,45 +2,44 @@
 
 use std::{
     io::{self, ErrorKind, Read, Write},
-    pin::Pin,
     task::{Context, Poll, ready},
 };
 
-use tokio::{
-    io::{AsyncRead, ReadBuf},
-    net::tcp::OwnedReadHalf,
-};
+use tokio::net::tcp::OwnedReadHalf;
 use tokio_tungstenite::tungstenite::{
     Error, Message, Result,
     protocol::{Role, WebSocketConfig, WebSocketContext, frame::FrameHeader},
 };
 
+use crate::delivery::ReadHalf;
+
 /// Zeroed before every read, and enough for most requests.
 const READ_BUFFER_BYTES: usize = 512;
 
 pub struct Reader {
-    tcp: OwnedReadHalf,
+    socket: ReadHalf,
     parser: Option<Box<WebSocketContext>>,
     /// The bytes that the parser was given, less the fewest that its messages can have taken. At 0 it holds nothing.
     /// A client that sends fragments or padded lengths never gets back to 0, and keeps its parser.
-    unparsed_bytes: u64,
-    max_message_bytes: usize,
+    unparsed_bytes: u32,
+    max_message_bytes: u32,
 }
 
 impl Reader {
     /// `early` has been read from the socket already.
-    pub fn new(tcp: OwnedReadHalf, early: Vec<u8>, max_message_bytes: usize) -> Self {
-        let unparsed_bytes = early.len() as u64;
+    pub fn new(socket: ReadHalf, early: Vec<u8>, max_message_bytes: usize) -> Self {
+        let unparsed_bytes = early.len() as u32;
         let parser = (!early.is_empty()).then(|| new_parser(early, max_message_bytes));
-        Self { tcp, parser, unparsed_bytes, max_message_bytes }
+        Self { socket, parser, unparsed_bytes, max_message_bytes: max_message_bytes as u32 }
     }
 
     pub fn poll_message(&mut self, context: &mut Context) -> Poll<Result<Message>> {
         if self.parser.is_none() {
-            ready!(self.tcp.as_ref().poll_read_ready(context))?;
+            ready!(self.socket.poll_read_ready(context))?;
         }
-        let parser = self.parser.get_or_insert_with(|| new_parser(Vec::new(), self.max_message_bytes));
-        let outcome = parser.read(&mut Input { tcp: &mut self.tcp, context, bytes_read: &mut self.unparsed_bytes });
+        let parser = self.parser.get_or_insert_with(|| new_parser(Vec::new(), self.max_message_bytes as usize));
+        let outcome =
+            parser.read(&mut Input { socket: &mut self.socket, context, bytes_read: &mut self.unparsed_bytes });
         // The parser stays after a close frame, to refuse what follows.
         if let Some(message) = outcome.as_ref().ok().filter(|message| !message.is_close()) {
             self.unparsed_bytes -= shortest_frame_bytes(message);
@@ -55,7 +54,7 @@ impl Reader {
     }
 
     pub fn into_tcp(self) -> OwnedReadHalf {
-        self.tcp
+        self.socket.into_tcp()
     }
 }
 
@@ -68,26 +67,23 @@ fn new_parser(early: Vec<u8>, max_message_bytes: usize) -> Box<WebSocketContext>
     Box::new(WebSocketContext::from_partially_read(early, Role::Server, Some(config)))
 }
 
-fn shortest_frame_bytes(message: &Message) -> u64 {
+fn shortest_frame_bytes(message: &Message) -> u32 {
     let (header, length) = (FrameHeader { mask: Some([0; 4]), ..FrameHeader::default() }, message.len() as u64);
-    header.len(length) as u64 + length
+    header.len(length) as u32 + length as u32
 }
 
 /// The socket as the parser wants it. What the parser writes by itself goes nowhere, since only the outbox may write.
 struct Input<'a, 'b> {
-    tcp: &'a mut OwnedReadHalf,
+    socket: &'a mut ReadHalf,
     context: &'a mut Context<'b>,
-    bytes_read: &'a mut u64,
+    bytes_read: &'a mut u32,
 }
 
 impl Read for Input<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut buffer = ReadBuf::new(buffer);
-        if Pin::new(&mut *self.tcp).poll_read(self.context, &mut buffer)?.is_pending() {
-            return Err(ErrorKind::WouldBlock.into());
-        }
-        *self.bytes_read += buffer.filled().len() as u64;
-        Ok(buffer.filled().len())
+        let read = self.socket.read(self.context, buffer)?;
+        *self.bytes_read = self.bytes_read.saturating_add(read as u32);
+        Ok(read)
     }
 }
 
@@ -120,7 +116,7 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         let (tcp, _) = listener.accept().await.unwrap().0.into_split();
-        (client, Reader::new(tcp, early.to_vec(), 1 << 20))
+        (client, Reader::new(tcp.into(), early.to_vec(), 1 << 20))
     }
 
     fn masked(mut frame: Frame) -> Vec<u8> {

@@ -2,12 +2,13 @@
 
 use std::{future::poll_fn, sync::Arc, time::Duration};
 
+use rustls::ServerConnection;
 use tokio::{io::AsyncReadExt, net::TcpStream, time::timeout};
 use tokio_tungstenite::tungstenite::{Error, Message, error::ProtocolError, protocol::CloseFrame};
 
 use super::reader::Reader;
 use crate::{
-    delivery::{Outbox, Writers},
+    delivery::{Outbox, Writers, split},
     protocol::Close,
 };
 
@@ -39,8 +40,14 @@ pub struct Socket {
 
 impl Socket {
     /// `early` is what the client sent behind its HTTP request.
-    pub fn new(tcp: TcpStream, early: Vec<u8>, writers: &Writers, max_message_bytes: usize) -> Self {
-        let (reader, writer) = tcp.into_split();
+    pub fn new(
+        tcp: TcpStream,
+        tls: Option<ServerConnection>,
+        early: Vec<u8>,
+        writers: &Writers,
+        max_message_bytes: usize,
+    ) -> Self {
+        let (reader, writer) = split(tcp, tls);
         Self { reader: Reader::new(reader, early, max_message_bytes), outbox: writers.outbox(writer) }
     }
 

@@ -118,11 +118,16 @@ impl Webhooks {
     /// As [`Self::send`], for events that can wait in the database. It waits while `api.webhook_backlog` are in Redis.
     pub async fn send_when_room(&self, events: &[Event]) -> Result<()> {
         let Some(first) = events.first().filter(|_| self.sender.has_receiver()) else { return Ok(()) };
-        let id = self.types.read(&first.to_json()?)?.id;
-        while self.jobs.estimate_count(&id).await? >= self.backlog {
+        self.wait_for_room(&self.types.read(&first.to_json()?)?.id).await?;
+        try_join_all(Vec::from_iter(events.iter().map(|event| self.send(event)))).await.map(drop)
+    }
+
+    /// Waits while `api.webhook_backlog` events are in Redis, going by the shard of jobs that `id` falls in.
+    pub async fn wait_for_room(&self, id: &str) -> Result<()> {
+        while self.jobs.estimate_count(id).await? >= self.backlog {
             sleep(BACKLOG_POLL_INTERVAL).await;
         }
-        try_join_all(Vec::from_iter(events.iter().map(|event| self.send(event)))).await.map(drop)
+        Ok(())
     }
 
     /// Makes one attempt, for a job that is itself the event. The job must end with the outcome, to be retried.

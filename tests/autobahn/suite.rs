@@ -85,7 +85,7 @@ impl Echo {
         });
         http1::Builder::new().serve_connection(TokioIo::new(tcp), service).with_upgrades().await.unwrap();
         let parts = upgrade.into_inner().unwrap().await.unwrap().downcast::<TokioIo<TcpStream>>().unwrap();
-        Socket::new(parts.io.into_inner(), parts.read_buf.to_vec(), &self.writers, MAX_MESSAGE_BYTES)
+        Socket::new(parts.io.into_inner(), None, parts.read_buf.to_vec(), &self.writers, MAX_MESSAGE_BYTES)
     }
 }
 

@@ -1,6 +1,7 @@
 -- Writes one user's record of a friendship, and tells the user of it.
 -- include: lib/changes, lib/clock, lib/request, lib/shard, social/lib/friendship, social/lib/inbox
 -- include: social/lib/inbox_items, social/lib/profile, social/lib/recipients, social/lib/rules
+-- include: offline/lib/missed
 
 ---@class Decision
 ---@field state? 'friends'|'outgoing'|'incoming'|string
@@ -43,6 +44,9 @@ function FriendshipUpdate.write(decision)
     or state == 'friends' and old == 'outgoing' and 'friend.accepted'
   if item_type then
     Inbox.add(user, cjson.encode({ type = item_type, from = { id = other, name = decision.other_name } }), other)
+  end
+  if state == 'incoming' and Request.action ~= 'inherit' then
+    Missed.note(shard, user, 'friend_request', other, Rules.offline_window_ms)
   end
   if redis.call('EXISTS', shard .. ':user:' .. user) == 1 then
     -- `ties` is the version of the friend list, by which the user's nodes know to read it again.

@@ -8,6 +8,7 @@
 ---@field request_ttl_ms integer
 ---@field inbox_len integer
 ---@field inbox_ttl_ms integer
+---@field offline_window_ms? integer
 
 ---@class Request
 ---@field user string

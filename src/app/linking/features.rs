@@ -30,13 +30,14 @@ pub async fn transfer(context: &Context, features: &Features, link: &Link) -> Re
     // No `..`, so that a new feature does not compile until its data is moved or it is listed as having none to move.
     // The card, the saves, items, rewards, the guild and recorded matches move in steps of their own.
     // Seats and locations end. Reports, shared values and days of activity stay under the guest's id.
+    // A guest is online to link, so nothing that came while they were offline is still to be reported.
     #[rustfmt::skip]
     let Features {
         accounts, boards, chat, matchmaking, player_results, ratings, sanctions, schedule, social,
         cards: _, guilds: _, items: _, rewards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
-        relay: _, servers: _, shared_state: _, write_through: _, nearby: _,
+        relay: _, servers: _, shared_state: _, write_through: _, nearby: _, offline: _,
     } = features;
     // First, because it gives the account the name that the others show.
     accounts.transfer(link).await?;

@@ -33,7 +33,7 @@ use crate::{
         presence::Presence,
         social::{Target, WhisperJob, check_whisper},
     },
-    jobs::{Job, JobHandlers, JobLease, UserJobs},
+    jobs::{Job, JobHandlers, JobLease, Outcome, UserJobs},
     personal_data::{Erase, Export},
     protocol::{Channel, Code, Cursor, Empty, Error, ErrorReason, Paging, Result, UserId},
     redis::{Batcher, Redis},
@@ -66,6 +66,12 @@ impl PendingWhisper {
     pub fn deadline(&self) -> u64 {
         self.job.due
     }
+}
+
+/// The job that a notification of the recipient finishes.
+struct Finish<'a> {
+    job: &'a JobLease,
+    counts_if_offline: bool,
 }
 
 pub struct Whispers {
@@ -173,8 +179,9 @@ impl Whispers {
         match outcome {
             Ok(sent) if !sent.is_repeat => {
                 let change = if is_from_player { ConversationChange::Sent } else { ConversationChange::Received };
-                let job = self.notify(&sender, &recipient, change, None).await.is_ok().then_some(&job);
-                self.notify(&recipient, &sender, ConversationChange::Received, job).await.ok();
+                let finish = Finish { job: &job, counts_if_offline: is_from_player };
+                let finish = self.notify(&sender, &recipient, change, None).await.is_ok().then_some(finish);
+                self.notify(&recipient, &sender, ConversationChange::Received, finish).await.ok();
             }
             Err(error) if error.is_uncertain() => {}
             _ => drop(self.user_jobs.finish(&job).await),
@@ -183,10 +190,12 @@ impl Whispers {
 
     pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers) {
         // The sender's node may have died before or after it stored the message.
-        handlers.user_job(self.clone(), |whispers, AnnounceWhisper(users, _), _| async move {
-            let has_message = whispers.has_messages(&users[0], &users[1]).await?;
-            let change = if has_message { ConversationChange::Received } else { ConversationChange::Edited };
-            whispers.notify_both(&users, change).await
+        handlers.user_job(self.clone(), |whispers, AnnounceWhisper([recipient, sender], _), job| async move {
+            let Conversation { last, unread, .. } = whispers.summary(&recipient, &sender, None, None).await?;
+            let change = if last.is_some() { ConversationChange::Received } else { ConversationChange::Edited };
+            whispers.notify(&sender, &recipient, change, None).await?;
+            let finish = Finish { job: &job, counts_if_offline: unread > 0 };
+            whispers.notify(&recipient, &sender, change, Some(finish)).await.map(|_| Outcome::SETTLED)
         });
     }
 
@@ -199,11 +208,13 @@ impl Whispers {
         user: &UserId,
         other: &UserId,
         change: ConversationChange,
-        finish: Option<&JobLease>,
+        finish: Option<Finish<'_>>,
     ) -> Result<Empty> {
         let (max_conversations, ttl_ms) = (self.config.social.max_conversations, self.config.chat.history_ttl_ms);
-        let job = finish.map(|job| JobToFinish { id: &job.id, due: job.due });
-        let request = Notify { user, other, change, max_conversations, ttl_ms, job };
+        let counts = finish.as_ref().is_some_and(|finish| finish.counts_if_offline);
+        let offline_window_ms = self.config.offline.window_if_enabled().filter(|_| counts);
+        let job = finish.map(|Finish { job, .. }| JobToFinish { id: &job.id, due: job.due });
+        let request = Notify { user, other, change, max_conversations, ttl_ms, job, offline_window_ms };
         NOTIFY.run(&self.redis, &self.redis.shard(user), &request).await
     }
 

@@ -15,6 +15,7 @@ use crate::{
     features::{
         accounts::Links,
         items::{GivenAmounts, Grant, ItemTransaction, Source},
+        offline::{MissedKind, note_in_transaction},
     },
     protocol::{
         Code, Empty, Error, ErrorReason, Paging, RecordId, Result, User, UserId,
@@ -113,6 +114,7 @@ impl Rewards {
         self.items.check_amounts("reward", &reward)?;
         check_expiry(expires, transaction.now_ms)?;
         let mail = post(&mut transaction, &user, Source::Backend, &new.text, &reward, expires).await?;
+        note_in_transaction(&self.context, &mut transaction, &user, MissedKind::Mail, None, &mail).await?;
         transaction.commit(MailSent { mail }).await
     }
 

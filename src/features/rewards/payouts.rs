@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     config::Amounts,
-    features::items::{GivenAmounts, Grant, ItemTransaction, Source},
+    features::{
+        items::{GivenAmounts, Grant, ItemTransaction, Source},
+        offline::{MissedKind, note_in_transaction},
+    },
     protocol::{Error, Result, User, UserId, input::optional_list},
 };
 
@@ -100,7 +103,8 @@ impl Rewards {
             let text = grant.reason.clone().unwrap_or_default();
             match transaction.grant(grant).await {
                 Err(refusal) if !refusal.is_uncertain() => {
-                    mail::post(&mut transaction, user, source, &text, reward, None).await?;
+                    let mail = mail::post(&mut transaction, user, source, &text, reward, None).await?;
+                    note_in_transaction(&self.context, &mut transaction, user, MissedKind::Mail, None, &mail).await?;
                     mailed += 1;
                 }
                 outcome => outcome?,

@@ -14,6 +14,7 @@ use crate::{
     features::{
         accounts::Links,
         items::{GivenAmounts, Grant, ItemTransaction, Source},
+        offline::{MissedKind, note_in_transaction},
     },
     protocol::{Code, Error, ErrorReason, Paging, RecordId, Result, User, UserId},
     redis::IdempotencyKey,
@@ -172,6 +173,7 @@ impl Rewards {
         for user in [from, to] {
             transaction.announce(Some(user), Topic::Trades);
         }
+        note_in_transaction(&self.context, &mut transaction, to, MissedKind::Trade, Some(from), &id).await?;
         transaction.commit(TradeId { trade: id }).await
     }
 

@@ -85,6 +85,9 @@ pub struct Notify<'a> {
     pub ttl_ms: u64,
     /// The job to finish in the same step.
     pub job: Option<JobToFinish<'a>>,
+    /// Set if finishing the job also counts its message for a user who is offline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offline_window_ms: Option<u64>,
 }
 
 /// What has happened in a conversation, as the notified user sees it.

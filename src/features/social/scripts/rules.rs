@@ -24,6 +24,8 @@ pub struct Rules {
     pub request_ttl_ms: u64,
     pub inbox_len: usize,
     pub inbox_ttl_ms: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offline_window_ms: Option<u64>,
 }
 
 impl Rules {
@@ -36,6 +38,7 @@ impl Rules {
             request_ttl_ms: social.request_ttl_ms,
             inbox_len: social.inbox_len,
             inbox_ttl_ms: social.inbox_ttl_ms,
+            offline_window_ms: config.offline.window_if_enabled(),
         }
     }
 }
