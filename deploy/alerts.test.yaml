@@ -136,6 +136,19 @@ tests:
           - { labels: '{alertname="LobbydLoadSlow"}', value: 1 }
       - { expr: ALERTS, eval_time: 30m, exp_samples: [] }
 
+  - name: a certificate is an alert in its last week, and a node without one raises none
+    interval: 1m
+    input_series:
+      - { series: 'lobbyd_ready{instance="a"}', values: 1x20 }
+      - { series: 'lobbyd_tls_expiry_timestamp_seconds{instance="a"}', values: 605400x20 }
+      - { series: 'lobbyd_tls_expiry_timestamp_seconds{instance="b"}', values: 0x20 }
+    promql_expr_test:
+      - { expr: ALERTS, eval_time: 5m, exp_samples: [] }
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - { labels: '{alertname="LobbydCertificateExpiring",instance="a"}', value: 1 }
+
   - name: a pool that runs out is an alert until its matches find servers again
     interval: 1m
     input_series:

@@ -159,6 +159,18 @@ groups:
         annotations:
           summary: Matches found no free game server in their pool, and are called off unless one comes
 
+      - alert: LobbydCertificateExpiring
+        expr: (lobbyd_tls_expiry_timestamp_seconds > 0) - time() < 7 * 86400
+        labels: { severity: warning }
+        annotations:
+          summary: The certificate of {{ $labels.instance }} ends within 7 days
+
+      - alert: LobbydCertificateNotLoaded
+        expr: increase(lobbyd_tls_reloads_total{outcome="failed"}[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot use the new files of its certificate, and keeps the old one"
+
       - alert: LobbydWebhooksLate
         expr: histogram_quantile(0.9, sum by (le) (rate(lobbyd_webhook_lag_seconds_bucket[5m]))) > 10
         for: 5m

@@ -4,6 +4,8 @@ mod database;
 mod exchange;
 mod guilds;
 mod items;
+mod offline;
+mod one_machine;
 mod ratings;
 mod servers;
 

@@ -1,20 +1,17 @@
 //! The real HAProxy and nginx, on the configurations in `deploy/` with only addresses and paths changed.
 
 use std::fs;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use rustls::pki_types::{CertificateDer, pem::PemObject};
 use tempfile::TempDir;
-use tokio::net::{TcpSocket, TcpStream};
-use tokio_tungstenite::client_async;
-use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio::net::TcpStream;
 
-use super::client::Client;
 use super::port::Port;
 use super::process::Process;
-use super::wait::{PATIENCE, eventually, within};
+use super::tls::TlsEndpoint;
+use super::wait::eventually;
 
 /// A file of `deploy/`.
 pub fn deploy_file(name: &str) -> String {
@@ -23,8 +20,8 @@ pub fn deploy_file(name: &str) -> String {
 
 pub struct Balancer {
     _process: Process,
-    port: Port,
-    certificate: CertificateDer<'static>,
+    _port: Port,
+    endpoint: TlsEndpoint,
     files: TempDir,
 }
 
@@ -68,7 +65,8 @@ impl Balancer {
             config = config.replace(&old, &new);
         }
         fs::write(files.path().join("config"), config).unwrap();
-        let certificate = make_certificate(&files.path().join("lobbyd.pem"));
+        let certificate = files.path().join("lobbyd.pem");
+        make_certificate(&certificate);
 
         // Debian keeps both in a folder that is on the PATH of root alone.
         let path = which::which(program).or_else(|_| which::which(format!("/usr/sbin/{program}")));
@@ -79,63 +77,27 @@ impl Balancer {
             TcpStream::connect(address).await.is_ok()
         })
         .await;
-        Self { _process: process, port, certificate, files }
-    }
-
-    fn tls(&self) -> rustls::ClientConfig {
-        let mut roots = rustls::RootCertStore::empty();
-        roots.add(self.certificate.clone()).unwrap();
-        let settings =
-            rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
-        settings.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots).with_no_client_auth()
-    }
-
-    pub async fn connect(&self) -> Client {
-        self.connect_from(Ipv4Addr::LOCALHOST, &[]).await
-    }
-
-    /// A `wss://` socket that has not said `hello`.
-    pub async fn connect_from(&self, source: Ipv4Addr, headers: &[(&'static str, &str)]) -> Client {
-        let mut request = format!("wss://{}/ws", self.port.address()).into_client_request().unwrap();
-        for (name, value) in headers {
-            request.headers_mut().insert(*name, value.parse().unwrap());
-        }
-        let socket = TcpSocket::new_v4().unwrap();
-        socket.bind((source, 0).into()).unwrap();
-        socket.set_nodelay(true).unwrap();
-        within("the balancer upgrades", async {
-            let tcp = socket.connect(self.port.address()).await.unwrap();
-            let connector = tokio_rustls::TlsConnector::from(Arc::new(self.tls()));
-            let tls = connector.connect(Ipv4Addr::LOCALHOST.into(), tcp).await.unwrap();
-            Client::over(client_async(request, tls).await.unwrap().0)
-        })
-        .await
-    }
-
-    pub fn http(&self, method: reqwest::Method, path: &str) -> reqwest::RequestBuilder {
-        let client = reqwest::Client::builder().no_proxy().tls_backend_preconfigured(self.tls()).timeout(PATIENCE);
-        client.build().unwrap().request(method, self.url(path))
-    }
-
-    pub fn url(&self, path: &str) -> String {
-        format!("https://{}{path}", self.port.address())
+        Self { _process: process, _port: port, endpoint: TlsEndpoint::trusting(&certificate, address), files }
     }
 
     pub fn certificate_file(&self) -> PathBuf {
         self.files.path().join("lobbyd.pem")
     }
+}
 
-    pub async fn get(&self, path: &str) -> reqwest::Response {
-        self.http(reqwest::Method::GET, path).send().await.unwrap()
+impl Deref for Balancer {
+    type Target = TlsEndpoint;
+
+    fn deref(&self) -> &TlsEndpoint {
+        &self.endpoint
     }
 }
 
 /// Writes a self-signed certificate for the loopback address and its key to one file.
-fn make_certificate(file: &Path) -> CertificateDer<'static> {
+fn make_certificate(file: &Path) {
     let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=lobbyd \
                    -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE -keyout -";
     let made = std::process::Command::new("openssl").args(request.split(' ')).output().expect("the tests need openssl");
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
     fs::write(file, &made.stdout).unwrap();
-    CertificateDer::from_pem_slice(&made.stdout).unwrap()
 }

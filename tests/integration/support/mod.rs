@@ -24,6 +24,7 @@ mod relay;
 mod rooms;
 mod social;
 mod stack;
+mod tls;
 mod token;
 mod wait;
 
@@ -49,5 +50,6 @@ pub use self::relay::binary_as_event;
 pub use self::rooms::{BUCKET, RoomList, ids, member, merged, of_members};
 pub use self::social::{befriend, in_one_shard, one_in_each_shard};
 pub use self::stack::{BRISK, FAST_HEARTBEAT, NEIGHBOUR, Stack};
+pub use self::tls::TlsEndpoint;
 pub use self::token::{SECRET, claims_of, sign, token, token_with, unix_seconds, verified_claims};
 pub use self::wait::{eventually, within};

@@ -44,6 +44,14 @@ impl Authority {
     pub fn ca_file(&self) -> PathBuf {
         self.0.path().join("ca.pem")
     }
+
+    pub fn certificate_file(&self) -> PathBuf {
+        self.0.path().join("server.pem")
+    }
+
+    pub fn key_file(&self) -> PathBuf {
+        self.0.path().join("server.key")
+    }
 }
 
 pub struct Security {
