@@ -154,6 +154,8 @@ export function button(page, name) {
 /** @type {Fixtures<{ example: Example }, {}, {}, PlaywrightWorkerArgs>} */
 const fixtures = {
   async example({ browser }, use, testInfo) {
+    // A whole game, in up to five browsers.
+    testInfo.slow();
     const example = new Example(browser);
     await use(example);
     await example.stop();
