@@ -190,3 +190,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Events that the backend never acknowledged were {{ $labels.outcome }}
+
+      - alert: LobbydSettingsDiffer
+        expr: max(lobbyd_settings_disagreements) > 0 or max(lobbyd_settings_refused) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The nodes' files differ, or a live change does not fit one of them

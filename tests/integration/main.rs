@@ -55,6 +55,7 @@ mod leaks;
 mod leases;
 mod limits;
 mod linking;
+mod live_settings;
 mod lobby_list;
 mod lobby_watch;
 mod lost_hosts;

@@ -4,6 +4,7 @@ mod database;
 mod exchange;
 mod guilds;
 mod items;
+mod live_settings;
 mod offline;
 mod one_machine;
 mod ratings;
