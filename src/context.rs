@@ -3,11 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use crate::{
-    config::Config,
+    config::{Config, LiveGame},
     database::{self, Database},
     protocol::{Code, ErrorReason, Result},
     redis::{Poller, Quotas, Redis},
-    runtime::Supervisor,
+    runtime::{Importance, Supervisor},
     telemetry::Metrics,
 };
 
@@ -17,6 +17,7 @@ const POLL_ROUND: Duration = Duration::from_millis(2880);
 #[derive(Clone)]
 pub struct Context {
     pub config: Arc<Config>,
+    pub game: LiveGame,
     pub metrics: Arc<Metrics>,
     pub supervisor: Supervisor,
     pub redis: Arc<Redis>,
@@ -37,12 +38,28 @@ impl Context {
         let redis = Redis::start(&config.redis, &metrics, &supervisor)?;
         let quotas = Quotas::new(&redis, &config.limits);
         let poller = Poller::start(&redis, POLL_ROUND);
-        Ok(Self { config: Arc::new(config), metrics, supervisor, redis, database, quotas, poller })
+        // Live changes are kept in the database.
+        let game = LiveGame::new(&config.game, database.is_none());
+        Ok(Self { config: Arc::new(config), game, metrics, supervisor, redis, database, quotas, poller })
     }
 
     /// Whether items, and all that is built on them, are on.
     pub fn has_items(&self) -> bool {
-        self.database.is_some() && !self.config.items.is_empty()
+        self.database.is_some() && !self.game.get().items.is_empty()
+    }
+
+    /// Starts a worker that has nothing to do until the settings have an item.
+    pub fn spawn_item_worker<Work: Future<Output = ()> + Send + 'static>(
+        &self,
+        name: &'static str,
+        work: fn((Arc<Database>, Arc<Redis>)) -> Work,
+    ) {
+        let Some(database) = &self.database else { return };
+        let state = (self.game.clone(), database.clone(), self.redis.clone());
+        self.supervisor.spawn_worker(name, Importance::Ordinary, state, move |(game, database, redis)| async move {
+            game.until(|game| !game.items.is_empty()).await;
+            work((database, redis)).await;
+        });
     }
 
     pub fn has_guilds(&self) -> bool {

@@ -17,7 +17,7 @@ const LAYERS: &[&str] = &[
     "delivery",
     "session", "personal_data",
     "jobs", "write_through", "webhooks",
-    "filter", "sanctions", "accounts",
+    "settings", "filter", "sanctions", "accounts",
     "presence", "cards", "profiles", "saves", "items",
     "activity", "nodes", "offline", "social", "rewards", "guilds",
     "seats",

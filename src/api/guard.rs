@@ -56,7 +56,7 @@ impl Guard {
                 // At the level of errors, so that every `log.level` keeps it.
                 let span = tracing::error_span!("request", op, key = &*caller.name);
                 let until = started + deadline(&request);
-                Self::serve(caller, route, request, next, until).instrument(span).await
+                guard.serve(caller, route, request, next, until).instrument(span).await
             }
             Err(refusal) if refusal.code == Code::Unauthorized => {
                 ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
@@ -76,6 +76,7 @@ impl Guard {
 
     /// Without a `route`, the router answers 404 or 405.
     async fn serve(
+        &self,
         caller: Caller,
         route: Option<Guarded>,
         mut request: Request,
@@ -86,7 +87,11 @@ impl Guard {
             return refusal.into_response();
         }
         request.extensions_mut().insert(caller);
-        timeout_at(until, next.run(request)).await.unwrap_or_else(|_| Error::unavailable().into_response())
+        let answer = async {
+            self.node.context.game.loaded().await;
+            next.run(request).await
+        };
+        timeout_at(until, answer).await.unwrap_or_else(|_| Error::unavailable().into_response())
     }
 }
 

@@ -31,6 +31,7 @@ mod rooms;
 mod route;
 mod saves;
 mod servers;
+mod settings;
 mod strict;
 mod users;
 mod webhooks;
@@ -76,6 +77,7 @@ pub fn routes(node: &Arc<Node>) -> Router {
         activity::routes(),
         places::routes(),
         access::routes(),
+        settings::routes(),
     ];
     let routes: Vec<_> = parts.into_iter().flatten().collect();
     let (guard, mut document) = (Guard::new(node, &routes), document::build(&routes));

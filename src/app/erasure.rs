@@ -113,7 +113,7 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
         accounts, boards, chat, matchmaking, moderation, player_results, profiles, rooms, sanctions, schedule,
         seating, shared_state, webhooks,
         activity: _, cards: _, items: _, rewards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
-        guilds: _,
+        guilds: _, settings: _,
         presence: _, ratings: _, recorder: _, relay: _, saves: _, servers: _, sessions: _, social: _, write_through: _,
         nearby: _, offline: _,
     } = features;

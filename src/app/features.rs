@@ -34,6 +34,7 @@ use crate::{
         schedule::Schedule,
         seats::{Buckets, Seating},
         servers::Servers,
+        settings::Settings,
         shared_state::SharedState,
         social::Social,
     },
@@ -77,6 +78,7 @@ pub struct Features {
     pub rewards: Arc<Rewards>,
     pub guilds: Arc<Guilds>,
     pub activity: Activity,
+    pub settings: Arc<Settings>,
     pub write_through: Arc<WriteThrough>,
     pub recorder: Recorder,
 }
@@ -88,7 +90,8 @@ impl Features {
         let sanctions = Arc::new(Sanctions::new(context));
         let filter = WordFilter::start(context)?;
         let sessions = Sessions::new(context);
-        let recorder = Recorder::start(context, &sessions.node_id, tables::recorded(config), &tables::TABLE_SCRIPTS);
+        let recorded = tables::recorded(config, &context.game);
+        let recorder = Recorder::start(context, &sessions.node_id, recorded, &tables::TABLE_SCRIPTS);
         let presence = Presence::start(context, &sessions);
         let activity = Activity::start(context, &sessions, &presence, &filter);
         let buckets = Buckets::new(context, &sessions.node_id, SeatCategory::Room, config.rooms.grace_ms);
@@ -135,6 +138,7 @@ impl Features {
             boards,
             social,
             nearby: Nearby::start(context, &lobby),
+            settings: Settings::start(context, &write_through),
             cards: Cards::new(context),
             profiles: Profiles::new(context)?,
             saves: Saves::new(context, &write_through, &sanctions),
@@ -154,6 +158,7 @@ impl Features {
         });
         let Self { sessions, social, rooms, seating, chat, guilds, .. } = &*features;
         super::user_updates::start(context, sessions, social, rooms, seating, chat, guilds);
+        super::setting_changes::start(context, sessions);
         Ok(features)
     }
 }

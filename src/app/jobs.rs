@@ -52,7 +52,7 @@ pub fn start(context: &Context, features: &Arc<Features>) {
     let mut outbox = OutboxHandlers::default();
     super::linking::register_jobs(context, features, &mut handlers, &mut outbox);
     features.offline.register_jobs(&mut handlers, &mut outbox);
-    if context.has_items() {
+    if context.database.is_some() {
         features.items.register_jobs(&mut outbox);
         outbox
             .on(features.clone(), |features, job: CountEvents| async move { features.rewards.count_events(job).await });
@@ -70,12 +70,9 @@ pub fn start(context: &Context, features: &Arc<Features>) {
         );
     }
 
-    // Only the API, boards and some webhook events schedule jobs, so a node with none of these does not poll for them.
-    let Config { api, boards, .. } = &*context.config;
-    let has_scheduled = api.is_on()
-        || !boards.is_empty()
-        || api.webhook_url.is_some() && context.database.is_some()
-        || context.config.offline.enabled;
+    // Only these schedule jobs, so a node with none of them does not poll for jobs.
+    let Config { api, game, offline, .. } = &*context.config;
+    let has_scheduled = api.is_on() || !game.boards.is_empty() || offline.enabled || context.database.is_some();
     handlers.start(context, has_scheduled.then_some(&features.jobs));
     outbox.start(&features.write_through);
 }

@@ -14,6 +14,7 @@ mod match_result;
 mod node;
 mod player;
 mod seating;
+mod setting_changes;
 pub mod tables;
 mod user_updates;
 

@@ -44,11 +44,13 @@ impl Node {
 
     /// Why the node is not ready.
     pub fn hindrance(&self) -> Option<&'static str> {
-        let (Context { supervisor, redis, .. }, Features { cards, recorder, .. }) = (&self.context, &*self.features);
+        let (Context { supervisor, redis, game, .. }, Features { cards, recorder, .. }) =
+            (&self.context, &*self.features);
         if self.is_draining() {
             Some("draining")
         } else if supervisor.is_healthy() && redis.is_ready() {
-            recorder.hindrance().or((!cards.is_checked()).then_some(WAITING_FOR_REDIS))
+            let unread = (!game.is_loaded()).then_some("waiting for the database");
+            recorder.hindrance().or((!cards.is_checked()).then_some(WAITING_FOR_REDIS)).or(unread)
         } else {
             Some(WAITING_FOR_REDIS)
         }

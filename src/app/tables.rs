@@ -3,12 +3,12 @@
 use futures::{FutureExt, future::BoxFuture};
 
 use crate::{
-    config::Config,
+    config::{Config, LiveGame},
     database::{Connection, Database, Row, Table, integer, user, values},
     features::{
         accounts, boards, cards, guilds, items, moderation, ratings, rewards, rooms, sanctions,
         saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
-        social,
+        settings, social,
     },
     jobs,
     protocol::{Result, UserId},
@@ -41,16 +41,17 @@ pub static WRITTEN_THROUGH: &[&Table] = &[
     &guilds::GUILD_REQUESTS,
     &guilds::GUILD_SANCTIONS,
     &guilds::GUILD_LOG,
+    &settings::SETTING_CHANGES,
 ];
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.
-pub fn recorded(config: &Config) -> Vec<Box<dyn Recorded>> {
+pub fn recorded(config: &Config, game: &LiveGame) -> Vec<Box<dyn Recorded>> {
     let shared: Vec<Box<dyn Recorded>> = vec![Box::new(Erasures), Box::new(Nonces)];
     let lists = [
         shared,
         accounts::tables(),
         sanctions::tables(),
-        social::tables(rewards::counts_friends(config).then_some(rewards::count_friends as social::OnFriendships)),
+        social::tables(rewards::on_friendships(game)),
         guilds::tables(),
         boards::tables(config),
         cards::tables(),

@@ -104,6 +104,8 @@ const ROLES: &[(&str, &[Role])] = &[
             Private("user_id", "user_id"),
         ],
     ),
+    // A merge leaves these out.
+    ("setting_changes", &[]),
 ];
 
 pub fn roles(table: &Table) -> &'static [Role] {
@@ -120,13 +122,14 @@ mod tests {
     use super::*;
     use crate::{
         app::tables::{WRITTEN_THROUGH, recorded},
-        config::Config,
+        config::{Config, LiveGame},
         database::ColumnType,
     };
 
     #[test]
     fn every_table_has_roles_that_fit_its_columns() {
-        let recorded = recorded(&Config::default());
+        let config = Config::default();
+        let recorded = recorded(&config, &LiveGame::new(&config.game, true));
         for table in recorded.iter().map(|recorded| recorded.table()).chain(WRITTEN_THROUGH.iter().copied()) {
             assert!(
                 ROLES.iter().any(|(name, _)| *name == table.name),

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     database::{Connection, Row, Table},
+    features::settings::SETTING_CHANGES,
     recorder::{Announcement, NONCES, PARTITIONS},
 };
 
@@ -47,8 +48,8 @@ pub async fn add_rows(store: &Store, transaction: &mut Connection, backup: &mut 
     let (mut reader, mut announcement) = (backup.read()?, Announcement::default());
     let (mut added, mut merged_log) = (0, None);
     while let Some((table, rows)) = reader.next_batch()? {
-        // Two games' backends may have used the same nonces.
-        if [PARTITIONS.name, NONCES.name].contains(&table.name) {
+        // Two games' backends may have used the same nonces. The game that stays keeps its settings.
+        if [PARTITIONS.name, NONCES.name, SETTING_CHANGES.name].contains(&table.name) {
             continue;
         }
         // Such a job has its scores in a form that is not renamed, so they would go to the wrong players.

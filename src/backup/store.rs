@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     app::tables::{WRITTEN_THROUGH, recorded},
-    config::Config,
+    config::{Config, LiveGame},
     database::{Database, Table, values},
     recorder::Recorded,
     runtime::Supervisor,
@@ -29,7 +29,7 @@ impl Store {
         let metrics = Arc::new(Metrics::new());
         let database = Database::new(&config.database, &metrics, &Supervisor::new(&metrics))?;
         let unset = "set database.url; that of `lobbyd dev` is sqlite://.lobbyd/lobbyd.db";
-        Ok(Self { database: database.context(unset)?, recorded: recorded(config) })
+        Ok(Self { database: database.context(unset)?, recorded: recorded(config, &LiveGame::new(&config.game, true)) })
     }
 
     /// All but the recorder's own, in the order in which they are loaded.

@@ -84,7 +84,7 @@ fn settings(config: &Config) -> Finding {
         finding!(Fail, "{error:#}")
     } else if api.webhook_url.is_some() && !api.is_on() {
         finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key")
-    } else if let Some(warning) = config.queues.iter().find_map(|(name, queue)| queue.warning(name)) {
+    } else if let Some(warning) = config.game.queues.iter().find_map(|(name, queue)| queue.warning(name)) {
         finding!(Warn, "{warning}")
     } else {
         finding!(Ok, "valid")

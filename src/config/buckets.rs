@@ -3,7 +3,7 @@ use serde::Deserialize;
 use super::values::List;
 
 /// The studio's rules for the buckets whose names fit a pattern.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct BucketRule {
     /// A name, in which `*` stands for any text.
     pub name: String,
@@ -19,7 +19,7 @@ pub struct BucketRule {
 }
 
 /// Who may do something. A user must meet every condition that is set.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Audience {
     /// `false` leaves it to the backend.

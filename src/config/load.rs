@@ -3,9 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use config::{ConfigError, Environment, File, FileFormat, Value, ValueKind};
+use config::{ConfigError, Environment, File, FileFormat, Value};
 
-use super::{settings::Config, values::Secret};
+use super::{
+    game::Game,
+    settings::Config,
+    values::{Secret, read_settings},
+};
 
 const ENV_PREFIX: &str = "LOBBYD";
 const SECTIONS: &[&str] = &[
@@ -34,6 +38,7 @@ const SECTIONS: &[&str] = &[
     "QUESTS",
     "SHOP",
     "DRAWS",
+    "WORDS",
     "REWARDS",
     "GUILDS",
     "NEARBY",
@@ -81,12 +86,9 @@ impl Config {
         let alone = given.build_cloned().map_err(without_source_line)?;
         let unset = defaults.iter().filter(|(key, _)| alone.get::<Value>(key).is_err());
         let unset: String = unset.map(|(key, value)| format!("{key} = {value}\n")).collect();
-        let mut layers = given.add_source(File::from_str(&unset, FileFormat::Toml)).build()?;
-        keep_fractions(&mut layers.cache);
-
-        let mut unknown = Vec::new();
-        let mut config: Self = serde_ignored::deserialize(layers, |key| unknown.push(key.to_string()))?;
-        ensure!(unknown.is_empty(), "unknown setting: {}", unknown.join(", "));
+        let mut tables = given.add_source(File::from_str(&unset, FileFormat::Toml)).build()?.cache.into_table()?;
+        let game = Game::take_from(&mut tables)?;
+        let mut config = Self { game, ..read_settings(tables.into())? };
         config.read_secret_files()?;
         config.validate()?;
         Ok(config)
@@ -135,16 +137,6 @@ fn settings_among(variables: impl Iterator<Item = (String, String)>) -> Result<c
         }
     }
     Ok(settings)
-}
-
-/// The library rounds a fraction where an integer is wanted, but refuses one that is text.
-fn keep_fractions(value: &mut Value) {
-    match &mut value.kind {
-        ValueKind::Float(number) if number.fract() != 0.0 => value.kind = number.to_string().into(),
-        ValueKind::Table(table) => table.values_mut().for_each(keep_fractions),
-        ValueKind::Array(items) => items.iter_mut().for_each(keep_fractions),
-        _ => {}
-    }
 }
 
 /// A TOML error quotes the line at fault, which may hold a secret.
@@ -208,7 +200,7 @@ mod tests {
             [("queues.a.teams", "{ red = 2, blue = 2 }"), ("queues.a.accept_ms", "5"), ("activity.enabled", "true")];
         let variables = [("LOBBYD_ACTIVITY__ENABLED".into(), "false".into())];
         let config = Config::from_layers(&defaults, "queues.a.teams = { all = 3 }", variables.into_iter()).unwrap();
-        let queue = config.queues.values().next().unwrap();
+        let queue = config.game.queues.values().next().unwrap();
         assert_eq!((queue.players(), queue.accept_ms, config.activity.enabled), (3, 5, false));
     }
 
@@ -244,7 +236,7 @@ mod tests {
         assert!(refusal("[cards.level]\nmin = 0.5\nmax = 9", &[]).contains("cards.level.min"));
         let toml =
             "[queues.q]\nteams.all = 2.0\nrating_window = 0.5\n[[buckets]]\nname = \"*\"\nenter.min_rating = 1.5";
-        let queue = load(toml, &[]).unwrap().queues.into_values().next().unwrap();
+        let queue = load(toml, &[]).unwrap().game.queues.into_values().next().unwrap();
         assert_eq!((queue.players(), queue.rating_window), (2, 0.5));
     }
 

@@ -20,7 +20,7 @@ const MAX_PENALTIES: usize = 10;
 const LONGEST_PENALTY_MS: u64 = 86_400_000;
 
 /// The rules by which a queue's entries are matched.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Queue {
     pub teams: BTreeMap<TeamName, u64>,

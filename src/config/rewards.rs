@@ -25,7 +25,7 @@ const MAX_PAID_RANK: u64 = 10_000;
 
 pub type Items = BTreeMap<String, Item>;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
 pub struct Item {
     pub max: u64,

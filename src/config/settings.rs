@@ -13,16 +13,13 @@ use strum::VariantArray;
 
 use super::{
     api::{NamedKey, Operators},
-    boards::Board,
-    buckets::BucketRule,
     cards::CardField,
+    game::Game,
     providers::Provider,
-    queues::Queue,
     ratings::Rating,
-    rewards::{Checkin, Draw, Items, Offer, Quest},
     values::{List, Network, Secret, Secrets, choice},
 };
-use crate::protocol::{MapName, QueueName, RatingName, RewardName};
+use crate::protocol::{MapName, RatingName};
 
 const MINUTE_MS: u64 = 60_000;
 const HOUR_MS: u64 = 60 * MINUTE_MS;
@@ -30,12 +27,15 @@ pub const DAY_MS: u64 = 24 * HOUR_MS;
 
 /// Declares a table of settings, each with its default.
 macro_rules! section {
-    ($(#[$attribute:meta])* $name:ident { $($field:ident: $type:ty = $default:expr),* $(,)? }) => {
+    (
+        $(#[$attribute:meta])*
+        $name:ident { $($(#[$field_attribute:meta])* $field:ident: $type:ty = $default:expr),* $(,)? }
+    ) => {
         #[derive(Clone, Debug, Deserialize)]
         $(#[$attribute])*
         #[serde(default)]
         pub struct $name {
-            $(pub(crate) $field: $type,)*
+            $($(#[$field_attribute])* pub(crate) $field: $type,)*
         }
 
         impl Default for $name {
@@ -62,19 +62,11 @@ section!(
         relay: Relay = Relay::default(),
         shared: Shared = Shared::default(),
         parties: Parties = Parties::default(),
-        queues: BTreeMap<QueueName, Queue> = BTreeMap::new(),
         ratings: BTreeMap<RatingName, Rating> = BTreeMap::new(),
         lobby: Lobby = Lobby::default(),
-        buckets: Vec<BucketRule> = Vec::new(),
-        boards: BTreeMap<String, Board> = BTreeMap::new(),
         cards: BTreeMap<String, CardField> = BTreeMap::new(),
         profiles: Profiles = Profiles::default(),
         saves: Saves = Saves::default(),
-        items: Items = Items::new(),
-        checkins: BTreeMap<RewardName, Checkin> = BTreeMap::new(),
-        quests: BTreeMap<RewardName, Quest> = BTreeMap::new(),
-        shop: BTreeMap<RewardName, Offer> = BTreeMap::new(),
-        draws: BTreeMap<RewardName, Draw> = BTreeMap::new(),
         rewards: Rewards = Rewards::default(),
         guilds: Guilds = Guilds::default(),
         activity: Activity = Activity::default(),
@@ -83,6 +75,9 @@ section!(
         http: Http = Http::default(),
         log: Log = Log::default(),
         dev: Dev = Dev::default(),
+        /// The file's. What is in force is in `Context::game`.
+        #[serde(skip)]
+        game: Game = Game::default(),
     }
 );
 

@@ -6,7 +6,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::{
     boards::Board,
+    buckets::BucketRule,
     calendar::Calendar,
+    game::Game,
     rewards::{self, Checkin, Draw, Offer, Quest, check_table},
     settings::{Config, DAY_MS},
     values::within,
@@ -29,15 +31,11 @@ impl Config {
     pub(super) fn validate(&self) -> Result<()> {
         self.check_bounds()?;
         self.check_secrets()?;
-        self.check_buckets()?;
-        self.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
-        super::ratings::check(&self.ratings, &self.queues, &self.boards)?;
+        self.check_game(&self.game)?;
         self.check_origins()?;
         self.check_tls()?;
         ensure!(!self.offline.enabled || self.api.webhook_url.is_some(), "offline.enabled needs api.webhook_url");
-        check_boards(&self.boards)?;
         super::cards::check(&self.cards)?;
-        self.check_rewards()?;
         let Self { auth, redis, presence, chat, .. } = self;
         ensure!(
             chat.filter_allow_file.is_none() || chat.filter_file.is_some(),
@@ -52,6 +50,16 @@ impl Config {
         );
         ensure!(redis.sentinels.is_empty() == redis.master.is_none(), "redis.sentinels and redis.master go together");
         Ok(())
+    }
+
+    /// The file's tables, or those after a live change.
+    pub(crate) fn check_game(&self, game: &Game) -> Result<()> {
+        check_buckets(&game.buckets)?;
+        game.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
+        super::ratings::check(&self.ratings, &game.queues, &game.boards)?;
+        check_boards(&game.boards)?;
+        game.words.iter().try_for_each(|(name, list)| list.check(name))?;
+        self.check_rewards(game)
     }
 
     /// Not part of loading, because `dev` and `token` bring a secret of their own.
@@ -163,14 +171,14 @@ impl Config {
         within("limits.connections", self.limits.connections.unwrap_or(1), 1..=MOST as usize)
     }
 
-    fn check_rewards(&self) -> Result<()> {
-        let items = &self.items;
+    fn check_rewards(&self, game: &Game) -> Result<()> {
+        let items = &game.items;
         rewards::check_items(items)?;
-        check_table("checkins", &self.checkins, items, Checkin::check)?;
-        check_table("quests", &self.quests, items, Quest::check)?;
-        check_table("shop", &self.shop, items, Offer::check)?;
-        check_table("draws", &self.draws, items, Draw::check)?;
-        for (name, board) in &self.boards {
+        check_table("checkins", &game.checkins, items, Checkin::check)?;
+        check_table("quests", &game.quests, items, Quest::check)?;
+        check_table("shop", &game.shop, items, Offer::check)?;
+        check_table("draws", &game.draws, items, Draw::check)?;
+        for (name, board) in &game.boards {
             let followed = board.rating.as_ref().and_then(|rating| Some(self.ratings.get(rating)?.followed_by(board)));
             let checked = rewards::check_board(followed.as_ref().unwrap_or(board), items);
             checked.map_err(|cause| anyhow!("boards.{name}.{cause:#}"))?;
@@ -180,7 +188,7 @@ impl Config {
 
     /// Apart from `validate`, because `lobbyd dev` adds its database after the settings are read.
     pub(crate) fn check_database(&self) -> Result<()> {
-        for (name, board) in &self.boards {
+        for (name, board) in &self.game.boards {
             let is_payable = board.rewards.is_empty() || self.database.url.is_some();
             ensure!(is_payable, "boards.{name}.rewards needs database.url");
         }
@@ -219,21 +227,21 @@ impl Config {
         }
         Ok(())
     }
+}
 
-    fn check_buckets(&self) -> Result<()> {
-        for rule in &self.buckets {
-            let name = &rule.name;
-            let example = name.replace('*', "x").parse::<crate::protocol::Bucket>();
-            example.map_err(|cause| anyhow!("buckets.name {name:?} {cause}, with * for any text"))?;
-            within(&format!("buckets.max_capacity of {name:?}"), rule.max_capacity.unwrap_or(1), 1..=100)?;
-            within(&format!("buckets.max_spectators of {name:?}"), rule.max_spectators.unwrap_or(0), 0..=99)?;
-            for audience in [&rule.enter, &rule.create] {
-                let in_order = audience.min_rating.zip(audience.max_rating).is_none_or(|(min, max)| min <= max);
-                ensure!(in_order, "buckets.min_rating of {name:?} exceeds its max_rating");
-            }
+fn check_buckets(rules: &[BucketRule]) -> Result<()> {
+    for rule in rules {
+        let name = &rule.name;
+        let example = name.replace('*', "x").parse::<crate::protocol::Bucket>();
+        example.map_err(|cause| anyhow!("buckets.name {name:?} {cause}, with * for any text"))?;
+        within(&format!("buckets.max_capacity of {name:?}"), rule.max_capacity.unwrap_or(1), 1..=100)?;
+        within(&format!("buckets.max_spectators of {name:?}"), rule.max_spectators.unwrap_or(0), 0..=99)?;
+        for audience in [&rule.enter, &rule.create] {
+            let in_order = audience.min_rating.zip(audience.max_rating).is_none_or(|(min, max)| min <= max);
+            ensure!(in_order, "buckets.min_rating of {name:?} exceeds its max_rating");
         }
-        Ok(())
     }
+    Ok(())
 }
 
 fn check_boards(boards: &BTreeMap<String, Board>) -> Result<()> {

@@ -8,8 +8,12 @@ use std::{
     str::FromStr,
 };
 
+use config::{Value, ValueKind};
 use ipnet::IpNet;
-use serde::{Deserialize, Deserializer, de::Error as _};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error as _},
+};
 use strum::VariantArray;
 
 /// Has an enum read from the name of a variant, in any letter case.
@@ -32,6 +36,25 @@ pub(super) fn read_choice<'de, D: Deserializer<'de>, T: VariantArray + fmt::Debu
     let chosen = names.iter().position(|name| name.eq_ignore_ascii_case(written.trim()));
     let refusal = || D::Error::custom(format!("{written:?} is not one of {}", names.join(", ")));
     chosen.map(|nth| T::VARIANTS[nth]).ok_or_else(refusal)
+}
+
+/// Refuses a key that `T` lacks.
+pub(super) fn read_settings<T: DeserializeOwned>(mut tables: Value) -> anyhow::Result<T> {
+    keep_fractions(&mut tables);
+    let mut unknown = Vec::new();
+    let settings = serde_ignored::deserialize(tables, |key| unknown.push(key.to_string()))?;
+    anyhow::ensure!(unknown.is_empty(), "unknown setting: {}", unknown.join(", "));
+    Ok(settings)
+}
+
+/// The library rounds a fraction where an integer is wanted, but refuses one that is text.
+fn keep_fractions(value: &mut Value) {
+    match &mut value.kind {
+        ValueKind::Float(number) if number.fract() != 0.0 => value.kind = number.to_string().into(),
+        ValueKind::Table(table) => table.values_mut().for_each(keep_fractions),
+        ValueKind::Array(items) => items.iter_mut().for_each(keep_fractions),
+        _ => {}
+    }
 }
 
 pub(super) fn within<T: PartialOrd + fmt::Display>(
@@ -118,7 +141,7 @@ impl Deref for Secrets {
 }
 
 /// A list, which one string may give with commas between its items.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct List<T>(pub Vec<T>);
 
 impl<T> Default for List<T> {

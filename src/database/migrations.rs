@@ -23,6 +23,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("ratings", include_str!("../../migrations/0007_ratings.sql")),
     ("items", include_str!("../../migrations/0008_items.sql")),
     ("guilds", include_str!("../../migrations/0009_guilds.sql")),
+    ("settings", include_str!("../../migrations/0010_settings.sql")),
 ];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

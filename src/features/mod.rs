@@ -27,5 +27,6 @@ pub mod saves;
 pub mod schedule;
 pub mod seats;
 pub mod servers;
+pub mod settings;
 pub mod shared_state;
 pub mod social;

@@ -61,6 +61,7 @@ checked_string!(AttributeName, TextRule::Name(16, "_-"));
 checked_string!(RoleName, TextRule::Name(16, "_-"));
 checked_string!(RegionName, TextRule::Name(32, "_-"));
 checked_string!(RatingName, TextRule::Name(32, "_-"));
+checked_string!(SettingName, TextRule::Name(128, "_.:*-"));
 checked_string!(PoolName, TextRule::Name(32, "_-"));
 checked_string!(ServerId, TextRule::Name(128, "_.:-"));
 checked_string!(

@@ -290,6 +290,10 @@ pub enum ErrorReason {
     NoSuchQuest,
     /// The shop has no such offer.
     NoSuchShopOffer,
+    /// The settings have no such entry, or no live change to it.
+    NoSuchSetting,
+    /// A live change would make the settings invalid. The message names the setting.
+    InvalidSetting,
     /// The game has no such draw.
     NoSuchDraw,
     /// The user has claimed this already.

@@ -35,7 +35,7 @@ pub async fn transfer(context: &Context, features: &Features, link: &Link) -> Re
     let Features {
         accounts, boards, chat, matchmaking, player_results, ratings, sanctions, schedule, social,
         cards: _, guilds: _, items: _, rewards: _, saves: _,
-        activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, parties: _,
+        activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, settings: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
         relay: _, servers: _, shared_state: _, write_through: _, nearby: _, offline: _,
     } = features;

@@ -7,7 +7,10 @@ use crate::{
     backup::Store,
     config::Config,
     database::{Database, Engine, SCHEMA_VERSION, ServerFacts},
-    features::items::unbalanced_counts,
+    features::{
+        items::unbalanced_counts,
+        settings::{Overlay, read_state},
+    },
     recorder::Identity,
 };
 
@@ -46,8 +49,8 @@ pub async fn examine(config: &Config) -> (Findings, Option<Identity>) {
         ]);
     }
     findings.push(("schema", schema(facts.schema)));
-    if facts.schema == SCHEMA_VERSION && !config.items.is_empty() {
-        findings.push(("ledger", ledger(database).await));
+    if facts.schema == SCHEMA_VERSION {
+        findings.extend(contents(config, database).await);
     }
     let identity = match facts.schema {
         0 => None,
@@ -55,6 +58,19 @@ pub async fn examine(config: &Config) -> (Findings, Option<Identity>) {
     };
     database.close().await;
     (findings, identity)
+}
+
+async fn contents(config: &Config, database: &Database) -> Findings {
+    let Overlay { game, refused, .. } = match async { read_state(&mut database.connect().await?).await }.await {
+        Ok(state) => Overlay::new(config, state),
+        Err(error) => return vec![("live", finding!(Unknown, "{error}"))],
+    };
+    let misfit = |(id, cause)| ("live", finding!(Fail, "the live change to {id} does not fit this file: {cause}"));
+    let mut findings = Vec::from_iter(refused.into_iter().map(misfit));
+    if !game.items.is_empty() {
+        findings.push(("ledger", ledger(database).await));
+    }
+    findings
 }
 
 /// Whether nodes with this database, or with none, may use a Redis that names `named`.

@@ -27,7 +27,7 @@ impl GameServer {
     /// A few for each region of the queues that use the pool.
     pub fn all(config: &Config) -> Vec<Self> {
         let mut regions = BTreeSet::new();
-        for queue in config.queues.values().filter(|queue| queue.servers.as_deref() == Some(POOL)) {
+        for queue in config.game.queues.values().filter(|queue| queue.servers.as_deref() == Some(POOL)) {
             regions.extend(queue.regions.iter().map(|region| Some(region.to_string())));
             if queue.regions.is_empty() {
                 regions.insert(None);

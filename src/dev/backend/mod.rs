@@ -96,7 +96,7 @@ impl Backend {
         for setting in [&mut config.api.webhook_url, &mut config.profiles.url] {
             setting.get_or_insert_with(|| url.as_str().into());
         }
-        let pooled = config.queues.iter().filter(|(_, queue)| queue.servers.is_some());
+        let pooled = config.game.queues.iter().filter(|(_, queue)| queue.servers.is_some());
         let webhook = Webhook { api: api.clone(), pooled: pooled.map(|(name, _)| name.to_string()).collect() };
         tokio::spawn(serve(listener, Router::new().route(&path, post(receive)).with_state(Arc::new(webhook))));
         Ok(Self { api, keeps_score, game_servers: GameServer::all(config) })

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     auth::{Claims, Identity, Rejection},
     clock,
-    config::{Config, DAY_MS},
+    config::{Config, DAY_MS, LiveGame},
     context::Context,
     features::{
         filter::WordFilter,
@@ -36,6 +36,7 @@ pub struct Login {
 
 pub struct Logins {
     config: Arc<Config>,
+    game: LiveGame,
     redis: Arc<Redis>,
     quotas: Quotas,
     sanctions: Arc<Sanctions>,
@@ -47,12 +48,13 @@ pub struct Logins {
 
 impl Logins {
     pub fn new(context: &Context, sanctions: &Arc<Sanctions>, filter: &Arc<WordFilter>) -> Self {
-        let Context { config, redis, quotas, .. } = context.clone();
+        let Context { config, game, redis, quotas, .. } = context.clone();
         Self {
             saves: Batcher::new(&redis, &SAVE),
             guest_saves: Batcher::new(&redis, &SAVE_GUEST),
             resumes: Batcher::new(&redis, &RESUME),
             config,
+            game,
             redis,
             quotas,
             sanctions: sanctions.clone(),
@@ -105,7 +107,7 @@ impl Logins {
             expires_ms: *expires_ms,
             keep_ms: LONGEST_SESSION_MS,
             is_nameless: identity.is_nameless,
-            has_boards: !self.config.boards.is_empty(),
+            has_boards: !self.game.get().boards.is_empty(),
         };
         match self.saves.run(&self.redis.shard(&identity.user.id), &request).await? {
             Saved { ban: Some(AsJson(ban)), .. } => Err(self.banned(ErrorReason::Banned, ban)),
@@ -147,7 +149,7 @@ impl Logins {
             address: address.as_deref(),
             guest_ttl_ms,
             new_name: None,
-            has_boards: !self.config.boards.is_empty(),
+            has_boards: !self.game.get().boards.is_empty(),
         };
         let (shard, refusals) = (self.redis.shard(&user), self.redis.partitions.refusals());
         let bans = OptionFuture::from(address.as_deref().map(|address| self.sanctions.address_bans(address)));

@@ -24,7 +24,7 @@ pub struct BoardSet(BTreeMap<String, Arc<Board>>);
 impl BoardSet {
     pub fn new(context: &Context, presence: &Arc<Presence>, register: &Arc<Register>) -> anyhow::Result<Self> {
         let (mut boards, memberships) = (BTreeMap::new(), context.has_guilds().then(|| Memberships::new(context)));
-        for (name, settings) in &context.config.boards {
+        for (name, settings) in &context.config.game.boards {
             let rating = settings.rating.as_ref().and_then(|rating| context.config.ratings.get(rating));
             let settings = &rating.map_or_else(|| settings.clone(), |rating| rating.followed_by(settings));
             let board = Board {

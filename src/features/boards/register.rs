@@ -31,7 +31,8 @@ pub struct Register {
 
 impl Register {
     pub fn new(Context { config, redis, .. }: &Context) -> Self {
-        let own = config.boards.iter().map(|(name, board)| Registration { board: name.clone(), order: board.order });
+        let own =
+            config.game.boards.iter().map(|(name, board)| Registration { board: name.clone(), order: board.order });
         Self { redis: redis.clone(), own: own.collect(), registered_at: AtomicU64::new(0) }
     }
 

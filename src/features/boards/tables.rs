@@ -34,7 +34,7 @@ static SCORES: Table = Table {
 };
 
 pub fn tables(config: &Config) -> Vec<Box<dyn Recorded>> {
-    vec![Box::new(Register(config.boards.keys().cloned().collect())), Box::new(Periods), Box::new(Scores)]
+    vec![Box::new(Register(config.game.boards.keys().cloned().collect())), Box::new(Periods), Box::new(Scores)]
 }
 
 fn partition_of_board(key: &[Value]) -> String {

@@ -21,18 +21,16 @@ use crate::{
 };
 
 pub struct WordFilter {
-    /// None without `chat.filter_file`.
+    /// None without a list.
     words: Arc<ArcSwapOption<Words>>,
     action: FilterAction,
 }
 
 impl WordFilter {
-    pub fn start(Context { config, supervisor, .. }: &Context) -> anyhow::Result<Arc<Self>> {
+    pub fn start(Context { config, game, supervisor, .. }: &Context) -> anyhow::Result<Arc<Self>> {
         let words = Arc::default();
-        if config.chat.filter_file.is_some() {
-            let reloader = Arc::new(Mutex::new(Reloader::load(&config.chat, &words)?));
-            supervisor.spawn_worker("word_filter_reload", Importance::Ordinary, reloader, worker::reload_forever);
-        }
+        let reloader = Arc::new(Mutex::new(Reloader::load(&config.chat, game, &words)?));
+        supervisor.spawn_worker("word_filter_reload", Importance::Ordinary, reloader, worker::reload_forever);
         Ok(Arc::new(Self { words, action: config.chat.filter_action }))
     }
 

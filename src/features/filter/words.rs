@@ -10,6 +10,7 @@ use super::{
     korean, list,
     spelling::{Alphabet, is_same_spelling},
 };
+use crate::config::WordList;
 
 pub struct Words {
     denied: Entries,
@@ -25,10 +26,15 @@ struct Entries {
 }
 
 impl Words {
-    /// Takes the text of each list.
-    pub fn new(denied: &str, allowed: &str) -> Result<Self> {
-        let denied = Entries::new(denied).context("chat.filter_file")?;
-        Ok(Self { denied, allowed: Entries::new(allowed).context("chat.filter_allow_file")? })
+    /// Takes the text of each file, and the lists of the settings.
+    pub fn new(denied: &str, allowed: &str, lists: &[WordList]) -> Result<Self> {
+        let mut denied = list::entries(denied).context("chat.filter_file")?;
+        let mut allowed = list::entries(allowed).context("chat.filter_allow_file")?;
+        for list in lists {
+            denied.extend_from_slice(&list.deny);
+            allowed.extend_from_slice(&list.allow);
+        }
+        Ok(Self { denied: Entries::new(denied)?, allowed: Entries::new(allowed)? })
     }
 
     /// The text with a `*` for each character of a match. None if it has no match.
@@ -57,9 +63,9 @@ impl Words {
 }
 
 impl Entries {
-    fn new(list: &str) -> Result<Self> {
+    fn new(entries: Vec<String>) -> Result<Self> {
         let (mut spellings, mut alphabet) = (BTreeMap::<_, Vec<_>>::new(), Alphabet::default());
-        for entry in list::entries(list)? {
+        for entry in entries {
             let entry = Folded::new(&entry);
             alphabet.learn(&entry);
             let (bare, start) = (entry.bare.trim(), entry.bare.len() - entry.bare.trim_start().len());
@@ -98,7 +104,7 @@ mod tests {
 
     fn words() -> Words {
         let denied = "darn\nheck no\nstraße\nバカ\n笨蛋\nдурак\n바보\nकम\nbøh";
-        Words::new(denied, "darn good\nバカンス").unwrap()
+        Words::new(denied, "darn good\nバカンス", &[]).unwrap()
     }
 
     #[test]
@@ -136,7 +142,7 @@ mod tests {
     }
 
     fn mask(denied: &str, allowed: &str, text: &str) -> String {
-        Words::new(denied, allowed).unwrap().mask(text).unwrap_or_else(|| text.into())
+        Words::new(denied, allowed, &[]).unwrap().mask(text).unwrap_or_else(|| text.into())
     }
 
     #[test]
@@ -187,7 +193,7 @@ mod tests {
         #[test]
         fn a_word_is_masked_between_any_texts_which_stay_as_they_were(before in "\\PC{0,12}", after in "\\PC{0,12}") {
             let text = format!("{before}.darn.{after}");
-            let masked = Words::new("darn", "").unwrap().mask(&text).unwrap();
+            let masked = Words::new("darn", "", &[]).unwrap().mask(&text).unwrap();
             prop_assert_eq!(masked, format!("{before}.****.{after}"));
         }
     }

@@ -1,4 +1,4 @@
-//! Reads the studio's word lists, and reloads them when their files change.
+//! Reads the studio's word lists, and reloads them when their files or the settings change.
 
 use std::{panic::resume_unwind, path::PathBuf, sync::Arc, time::Duration};
 
@@ -8,13 +8,13 @@ use parking_lot::Mutex;
 use tokio::{task::spawn_blocking, time::sleep};
 
 use super::words::Words;
-use crate::config::{self, read_text};
+use crate::config::{self, LiveGame, WordList, read_text};
 
 const MAX_LIST_BYTES: u64 = 4 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// The text of the two files.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 struct Lists {
     denied: String,
     allowed: String,
@@ -22,7 +22,10 @@ struct Lists {
 
 pub struct Reloader {
     settings: config::Chat,
+    game: LiveGame,
     words: Arc<ArcSwapOption<Words>>,
+    /// What `words` was built from.
+    in_force: (Lists, Vec<WordList>),
     last_read: Result<Lists, String>,
     /// What was last loaded, or logged as an error.
     last_handled: Result<Lists, String>,
@@ -30,36 +33,61 @@ pub struct Reloader {
 
 impl Reloader {
     /// Loads the lists into `words` for the first time.
-    pub fn load(settings: &config::Chat, words: &Arc<ArcSwapOption<Words>>) -> anyhow::Result<Self> {
-        let lists = Lists::read(settings)?;
-        words.store(Some(lists.compile()?));
-        let (settings, words) = (settings.clone(), words.clone());
-        Ok(Self { settings, words, last_read: Ok(lists.clone()), last_handled: Ok(lists) })
+    pub fn load(settings: &config::Chat, game: &LiveGame, words: &Arc<ArcSwapOption<Words>>) -> anyhow::Result<Self> {
+        let (files, settings, game, words) = (Lists::read(settings)?, settings.clone(), game.clone(), words.clone());
+        let (last_read, last_handled) = (Ok(files.clone()), Ok(files.clone()));
+        let mut reloader = Self { settings, game, words, in_force: Default::default(), last_read, last_handled };
+        reloader.build(files)?;
+        Ok(reloader)
     }
 
     /// A file that is being saved is empty or cut short, so a change counts only when two polls in a row agree.
-    fn poll(&mut self) {
+    fn poll_files(&mut self) {
         let read = Lists::read(&self.settings).map_err(|error| format!("{error:#}"));
         if read == self.last_read && read != self.last_handled {
             self.last_handled = read.clone();
-            match read.clone().and_then(|lists| lists.compile().map_err(|error| format!("{error:#}"))) {
-                Ok(words) => {
-                    self.words.store(Some(words));
-                    tracing::info!("the word filter has a new list");
-                }
-                Err(cause) => tracing::error!(cause, "the word filter keeps its old list"),
-            }
+            self.rebuild(read.clone());
         }
         self.last_read = read;
+    }
+
+    fn follow_settings(&mut self) {
+        if !self.game.get().words.values().eq(&self.in_force.1) {
+            self.rebuild(Ok(self.in_force.0.clone()));
+        }
+    }
+
+    fn rebuild(&mut self, files: Result<Lists, String>) {
+        match files.and_then(|files| self.build(files).map_err(|error| format!("{error:#}"))) {
+            Ok(()) => tracing::info!("the word filter has a new list"),
+            Err(cause) => tracing::error!(cause, "the word filter keeps its old list"),
+        }
+    }
+
+    fn build(&mut self, files: Lists) -> anyhow::Result<()> {
+        let lists = Vec::from_iter(self.game.get().words.values().cloned());
+        let is_on = self.settings.filter_file.is_some() || !lists.is_empty();
+        let words = is_on.then(|| Words::new(&files.denied, &files.allowed, &lists)).transpose()?;
+        self.words.store(words.map(Arc::new));
+        self.in_force = (files, lists);
+        Ok(())
     }
 }
 
 pub async fn reload_forever(reloader: Arc<Mutex<Reloader>>) {
+    let (mut changes, has_files) = {
+        let reloader = reloader.lock();
+        (reloader.game.changes(), reloader.settings.filter_file.is_some())
+    };
+    changes.mark_changed();
     loop {
-        sleep(POLL_INTERVAL).await;
+        let step: fn(&mut Reloader) = tokio::select! {
+            _ = changes.changed() => Reloader::follow_settings,
+            () = sleep(POLL_INTERVAL), if has_files => Reloader::poll_files,
+        };
         let reloader = reloader.clone();
         // Reading files and compiling a list both block.
-        if let Err(failure) = spawn_blocking(move || reloader.lock().poll()).await
+        if let Err(failure) = spawn_blocking(move || step(&mut reloader.lock())).await
             && let Ok(panic) = failure.try_into_panic()
         {
             resume_unwind(panic);
@@ -71,10 +99,6 @@ impl Lists {
     fn read(settings: &config::Chat) -> anyhow::Result<Self> {
         let denied = read_file("chat.filter_file", &settings.filter_file)?;
         Ok(Self { denied, allowed: read_file("chat.filter_allow_file", &settings.filter_allow_file)? })
-    }
-
-    fn compile(&self) -> anyhow::Result<Arc<Words>> {
-        Words::new(&self.denied, &self.allowed).map(Arc::new)
     }
 }
 

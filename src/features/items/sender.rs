@@ -96,10 +96,11 @@ impl Sender {
     async fn send_counts(&self, first_entries: &[(UserId, u64)]) -> Result<()> {
         let users: Vec<_> = first_entries.iter().map(|(user, _)| user).collect();
         let counts = read_counts(&mut self.context.database()?.connect().await?, &users).await?;
+        let game = self.context.game.get();
         for (user, first) in first_entries {
             let Some(rows) = counts.get(&**user) else { continue };
             let changed = rows.iter().filter(|row| row.entry >= *first);
-            let known = changed.filter(|row| self.context.config.items.contains_key(&row.item));
+            let known = changed.filter(|row| game.items.contains_key(&row.item));
             let items: Amounts = known.map(|row| (row.item.clone(), row.count)).collect();
             if !items.is_empty() {
                 let version = rows.iter().map(|row| row.entry).max().unwrap_or(0);

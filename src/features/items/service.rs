@@ -21,7 +21,6 @@ use crate::{
     features::accounts::{Links, StoredLink, mark_guest_as_owner, moving},
     protocol::{Code, Error, ErrorReason, Paging, Result, UserId},
     redis::{IdempotencyKey, Quota},
-    runtime::Importance,
     session::Sessions,
     write_through::{Begun, OutboxHandlers, Transaction, WriteThrough},
 };
@@ -35,12 +34,11 @@ pub struct Items {
 
 impl Items {
     pub fn start(context: &Context, sessions: &Arc<Sessions>, write_through: &Arc<WriteThrough>) -> Arc<Self> {
-        let Context { config, database, redis, supervisor, .. } = context;
-        if let Some(database) = database.as_ref().filter(|_| context.has_items()) {
+        let Context { config, database, .. } = context;
+        if database.is_some() {
             sender::start(context, sessions);
-            let state = (database.clone(), redis.clone());
-            supervisor.spawn_worker("item_flows", Importance::Ordinary, state, flows::keep_summing);
         }
+        context.spawn_item_worker("item_flows", flows::keep_summing);
         let requests = Quota {
             name: "rewards",
             limit: config.rewards.requests_per_minute.unwrap_or(20 * config.limits.requests_per_second),
@@ -76,8 +74,8 @@ impl Items {
         self.context.quotas.take(&self.requests, player).await
     }
 
-    pub fn item(&self, name: &str) -> Result<&config::Item> {
-        item_named(&self.context.config.items, name)
+    pub fn item(&self, name: &str) -> Result<config::Item> {
+        item_named(&self.context.game.get().items, name).copied()
     }
 
     /// Refuses amounts, in the request's `field`, that no inventory could take.
@@ -94,7 +92,8 @@ impl Items {
 
     pub fn catalog(&self, paging: Paging) -> Result<Catalog> {
         self.check_on()?;
-        let later = self.context.config.items.iter().filter(|(name, _)| name.as_str() > paging.after());
+        let game = self.context.game.get();
+        let later = game.items.iter().filter(|(name, _)| name.as_str() > paging.after());
         let items =
             later.map(|(name, item)| CatalogItem { item: name.clone(), max: item.max, tradable: item.tradable });
         let (items, next) = paging.cut(items.take(paging.size() + 1).collect(), |item| item.item.clone());
@@ -105,7 +104,8 @@ impl Items {
     pub async fn own_inventory(&self, player: &UserId) -> Result<Inventory> {
         self.admit(player).await?;
         let mut inventory = self.inventory(player).await?;
-        inventory.items.retain(|name, _| self.context.config.items.contains_key(name));
+        let game = self.context.game.get();
+        inventory.items.retain(|name, _| game.items.contains_key(name));
         Ok(inventory)
     }
 

@@ -92,8 +92,8 @@ impl<'a> ItemTransaction<'a> {
 
     /// Refuses a grant that would take a count out of its range.
     pub async fn check(&mut self, grant: &Grant<'_>) -> Result<()> {
-        let context = self.context;
-        check_ranges(&context.config.items, &self.inventory(grant.user).await?.items, grant)
+        let game = self.context.game.get();
+        check_ranges(&game.items, &self.inventory(grant.user).await?.items, grant)
     }
 
     /// A refused grant changes nothing, and the transaction can go on.
@@ -140,13 +140,11 @@ impl<'a> ItemTransaction<'a> {
         if transaction.insert_new(&LEDGER, &ledger).await? < ledger.len() as u64 {
             return Err(Error::internal("a user's ledger is ahead of their items; run `lobbyd check`"));
         }
-        // Without items in its settings, a node runs neither kind of job. It can still link a guest who has some.
-        let runs_jobs = !context.config.items.is_empty();
-        if runs_jobs && !changes.is_empty() {
+        if !changes.is_empty() {
             transaction.enqueue_shared(&Announce(changes)).await?;
         }
         let (ids, sources): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
-        if runs_jobs && !ids.is_empty() && context.config.api.webhook_url.is_some() {
+        if !ids.is_empty() && context.config.api.webhook_url.is_some() {
             transaction.enqueue_shared(&PostEntries(ids)).await?;
         }
         let answer = transaction.commit(answer).await?;

@@ -66,7 +66,7 @@ impl Lobby {
     /// A page of a bucket's list. `user` is None for the backend, whose searches are not limited.
     pub async fn list(&self, user: Option<&UserId>, request: ListRequest) -> Result<Listings> {
         let ListRequest { bucket, limit, cursor, filter } = request;
-        self.buckets.rules.rule(&bucket)?;
+        self.buckets.rules().rule(&bucket)?;
         let (limit, filter) = (rooms_per_page(limit), filter.unwrap_or_default());
         let query = Query { filter: &filter, after: cursor.as_ref(), limit: limit + 1, skip: &|_| false };
         let mut rooms = self.find(user, &bucket, query).await?.rooms;
@@ -84,7 +84,7 @@ impl Lobby {
 
     /// As [`Self::find`], by distance.
     pub async fn nearest(&self, user: &UserId, bucket: &Bucket, query: NearQuery<'_>) -> Result<NearRooms> {
-        self.buckets.rules.rule(bucket)?;
+        self.buckets.rules().rule(bucket)?;
         self.mirrors.nearest(user, bucket, query).await
     }
 
@@ -96,7 +96,7 @@ impl Lobby {
         WatchRequest { bucket, limit, filter }: WatchRequest,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
-        self.buckets.rules.rule(&bucket)?;
+        self.buckets.rules().rule(&bucket)?;
         watches.check_limit(&bucket)?;
         let (filter, limit) = (filter.unwrap_or_default(), rooms_per_page(limit));
         // The `ok` promises a snapshot that has every earlier change.
@@ -118,9 +118,9 @@ impl Lobby {
     ) -> Result<Recommended> {
         if request.hold == Some(true) {
             request.filter.as_ref().map_or(Ok(()), Filter::check_not_spectating)?;
-            self.buckets.rules.check_entry(&request.bucket, session)?;
+            self.buckets.rules().check_entry(&request.bucket, session)?;
         } else {
-            self.buckets.rules.rule(&request.bucket)?;
+            self.buckets.rules().rule(&request.bucket)?;
         }
         self.recommender.recommend(session, request, holder).await
     }

@@ -64,7 +64,7 @@ pub struct Proposal {
 
 impl Matchmaking {
     pub async fn entries(&self, queue: &QueueName, cursor: Option<Int<0>>, limit: Option<Int<1>>) -> Result<EntryPage> {
-        let MatchMaker { context, prefix, .. } = self.queue(queue)?;
+        let MatchMaker { context, prefix, .. } = &*self.queue(queue)?;
         let (after, size) = (cursor.map_or(0, |Int(after)| after), page_size(limit, 100, PAGE_SIZE));
         let mut page = READ_POOL.run(&context.redis, prefix, &PoolPage { after, count: size + 1 }).await?;
         let next = (page.len() > size).then(|| (page[size - 1].1 as u64).to_string());
@@ -85,7 +85,7 @@ impl Matchmaking {
         proposal: Proposal,
         nonce: Option<IdempotencyKey>,
     ) -> Result<MadeMatch> {
-        let maker = self.queue(name)?;
+        let maker = &*self.queue(name)?;
         if maker.queue.matcher != Matcher::External {
             let cause = format!("queue: lobbyd matches it; set queues.{name}.matcher to \"external\"");
             return Err(Code::Conflict.because(cause).reason(ErrorReason::NotExternal));

@@ -54,10 +54,10 @@ impl Matchmaking {
         nonce: Option<IdempotencyKey>,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
-        let maker = self.queue(&queue)?;
+        let maker = &*self.queue(&queue)?;
         let attributes = terms::canonical(&maker.queue, attributes.unwrap_or_default().0)?;
         terms::check_names(&maker.queue, &preferences)?;
-        self.seats.buckets().rules.check_entry(&maker.bucket, session)?;
+        self.seats.buckets().rules().check_entry(&maker.bucket, session)?;
         self.seats.check_quota(session).await?;
         let id = RoomId::random(&maker.bucket);
         let application = Application { session, maker, attributes, preferences, party_mode, nonce, id };

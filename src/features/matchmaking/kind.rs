@@ -15,7 +15,7 @@ use super::{
     types::{Event, QueueOutcome},
 };
 use crate::{
-    config::Config,
+    config::LiveGame,
     context::Context,
     delivery::text_frame,
     features::{
@@ -28,7 +28,7 @@ use crate::{
 };
 
 pub struct QueueKind {
-    config: Arc<Config>,
+    game: LiveGame,
     buckets: Arc<Buckets>,
     rooms: Arc<RoomKind>,
     trending: Arc<Trending>,
@@ -41,8 +41,8 @@ impl QueueKind {
         rooms: &Arc<RoomKind>,
         trending: &Arc<Trending>,
     ) -> Arc<Self> {
-        let config = context.config.clone();
-        Arc::new(Self { config, buckets: buckets.clone(), rooms: rooms.clone(), trending: trending.clone() })
+        let game = context.game.clone();
+        Arc::new(Self { game, buckets: buckets.clone(), rooms: rooms.clone(), trending: trending.clone() })
     }
 
     /// True even of a queue that this node's settings lack, since other nodes may have it.
@@ -52,7 +52,7 @@ impl QueueKind {
 
     /// Ends the entries of a queue that this node lacks, if every other node lacks it too.
     async fn retire(&self, bucket: &Bucket, until: Instant) -> Result<()> {
-        if bucket.queue().is_some_and(|queue| self.config.queues.contains_key(&queue)) {
+        if !self.game.is_loaded() || bucket.queue().is_some_and(|queue| self.game.get().queues.contains_key(&queue)) {
             return Ok(());
         }
         let mut cursor = None;

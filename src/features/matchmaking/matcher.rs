@@ -50,11 +50,12 @@ struct Matcher {
     last_plan_took: Duration,
 }
 
-pub async fn run((maker, servers): (Arc<MatchMaker>, Arc<Servers>)) {
+/// Ends between two passes, once the queue has other settings.
+pub async fn run(maker: Arc<MatchMaker>, servers: Arc<Servers>, is_current: impl Fn() -> bool) {
     let mut matcher =
         Matcher { maker, servers, known: None, findings: Findings::default(), last_plan_took: Duration::ZERO };
     let mut blocks_since = Instant::now();
-    loop {
+    while is_current() {
         if !matcher.pass().await.unwrap_or(false) {
             matcher.findings.offline.clear();
             sleep(INTERVAL).await;

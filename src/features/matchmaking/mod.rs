@@ -13,6 +13,7 @@ mod matcher;
 mod penalties;
 mod plan;
 mod pool;
+mod queues;
 mod scripts;
 mod service;
 mod snapshot;

@@ -79,8 +79,9 @@ impl Matchmaking {
 
     /// A queue that has left the settings is passed over, since its penalties lapse within a day.
     async fn in_every_queue(&self, request: &OnPenalty<'_>) -> Result<Penalties> {
-        let calls: Vec<_> = self.queues.values().map(|one| self.seats.ask(&PENALTY, &one.bucket, request)).collect();
-        let found = self.queues.keys().zip(try_join_all(calls).await?).filter(|(_, found)| found.count > 0);
+        let makers = self.queues.get();
+        let calls: Vec<_> = makers.values().map(|one| self.seats.ask(&PENALTY, &one.bucket, request)).collect();
+        let found = makers.keys().zip(try_join_all(calls).await?).filter(|(_, found)| found.count > 0);
         let penalties =
             found.map(|(queue, found)| Penalty { queue: queue.clone(), count: found.count, until: found.until });
         Ok(Penalties { penalties: penalties.collect() })

@@ -1,12 +1,12 @@
 //! [`Matchmaking`] itself. Its other methods are in the files that are named after their tasks.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use futures::future::try_join_all;
 
 use super::{
     maker::MatchMaker,
-    matcher,
+    queues::Queues,
     scripts::{ACCEPT, ACCEPT_OP, COUNT, Counts},
     snapshot::entry_in,
     types::{InQueue, OfQueue, QueueInfo, QueueList},
@@ -22,12 +22,11 @@ use crate::{
     personal_data::Export,
     protocol::{Code, Empty, ErrorReason, QueueName, Result, UserId},
     redis::Batcher,
-    runtime::Importance,
     session::{Reply, Session},
 };
 
 pub struct Matchmaking {
-    pub(super) queues: BTreeMap<QueueName, Arc<MatchMaker>>,
+    pub(super) queues: Arc<Queues>,
     pub(super) seats: Arc<Seats>,
     pub(super) ratings: Arc<Ratings>,
     counts: Batcher<(), Counts>,
@@ -42,22 +41,14 @@ impl Matchmaking {
         ratings: &Arc<Ratings>,
         servers: &Arc<Servers>,
     ) -> Arc<Self> {
-        let mut queues = BTreeMap::new();
-        for (name, queue) in &context.config.queues {
-            if let Some(warning) = queue.warning(name) {
-                tracing::warn!("{warning}");
-            }
-            let maker = MatchMaker::new(context, seats, rooms, name, queue);
-            let state = (maker.clone(), servers.clone());
-            context.supervisor.spawn_worker("matcher", Importance::Ordinary, state, matcher::run);
-            queues.insert(name.clone(), maker);
-        }
+        let queues = Queues::start(context, seats, rooms, servers);
         let counts = Batcher::new(&context.redis, &COUNT);
         Arc::new(Self { queues, seats: seats.clone(), ratings: ratings.clone(), counts })
     }
 
     pub async fn list(&self) -> Result<QueueList> {
-        let queues: Vec<_> = self.queues.values().map(|maker| self.describe(maker)).collect();
+        let makers = self.queues.get();
+        let queues: Vec<_> = makers.values().map(|maker| self.describe(maker)).collect();
         try_join_all(queues).await.map(|queues| QueueList { queues })
     }
 
@@ -75,7 +66,8 @@ impl Matchmaking {
     ) -> Result<()> {
         let accept =
             async { self.seats.act(session, own, &ACCEPT_OP).await?.run(&ACCEPT, &of, |_| reply.ok(Empty {})).await };
-        self.queue(&of.queue)?.trouble.watch(accept).await.map(drop)
+        let maker = self.queue(&of.queue)?;
+        maker.trouble.watch(accept).await.map(drop)
     }
 
     pub async fn entry_of(&self, user: &UserId) -> Result<InQueue> {
@@ -83,11 +75,11 @@ impl Matchmaking {
     }
 
     pub(super) async fn seat_of(&self, user: &UserId) -> Result<Option<Box<dyn Snapshot>>> {
-        if self.queues.is_empty() { Ok(None) } else { self.seats.seat_of(user).await }
+        if self.queues.get().is_empty() { Ok(None) } else { self.seats.seat_of(user).await }
     }
 
-    pub(super) fn queue(&self, name: &QueueName) -> Result<&MatchMaker> {
-        self.queues.get(name).map(Arc::as_ref).ok_or_else(|| {
+    pub(super) fn queue(&self, name: &QueueName) -> Result<Arc<MatchMaker>> {
+        self.queues.get().get(name).cloned().ok_or_else(|| {
             Code::NotFound.because("queue: this game has no such queue").reason(ErrorReason::NoSuchQueue)
         })
     }

@@ -35,7 +35,7 @@ struct RoleWait {
 
 impl Matchmaking {
     pub async fn waits(&self, queue: &QueueName) -> Result<QueueWaits> {
-        let MatchMaker { context, prefix, queue, .. } = self.queue(queue)?;
+        let MatchMaker { context, prefix, queue, .. } = &*self.queue(queue)?;
         let (redis, roles) = (&context.redis, Vec::from_iter(queue.roles.keys()));
         let (recent, pool) =
             tokio::try_join!(READ_WAITS.run(redis, prefix, &()), Pool::read(redis, prefix, queue, MOST_ENTRIES))?;

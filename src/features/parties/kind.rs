@@ -50,7 +50,7 @@ impl Kind for PartyKind {
     }
 
     fn traits(&self, session: &Session) -> Option<String> {
-        serde_json::to_string(&Traits { barred: self.room_buckets.rules.barring(session), rating: session.rating() })
+        serde_json::to_string(&Traits { barred: self.room_buckets.rules().barring(session), rating: session.rating() })
             .ok()
     }
 }

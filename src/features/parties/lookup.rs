@@ -31,7 +31,8 @@ impl PartyLookup for PartyReader {
         Box::pin(async move {
             let request = OfLeader { user: leader, cached_group: party };
             let followers = self.parties.ask(&FOLLOWERS, &party.bucket(), &request).await?;
-            let rule = self.room_buckets.rules.rule(bucket)?;
+            let rules = self.room_buckets.rules();
+            let rule = rules.rule(bucket)?;
             let admit = |Follower { id, name, traits }| {
                 let member = PartyMember { id, name, rating: traits.rating };
                 if rule.is_some_and(|rule| traits.barred.contains(&rule.name)) {

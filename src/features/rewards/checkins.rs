@@ -9,7 +9,7 @@ use super::{
     tables::CHECKINS,
 };
 use crate::{
-    config::{Amounts, Checkin},
+    config::{Amounts, Checkin, Game},
     database::{Connection, values},
     features::items::{Grant, Source},
     protocol::{Error, ErrorReason, Result, RewardName, UserId, input::blank_is_none},
@@ -91,7 +91,8 @@ impl Rewards {
         nonce: Option<IdempotencyKey>,
     ) -> Result<CheckinClaimed> {
         let mut transaction = unless_repeat!(self.begin(player, nonce).await?);
-        let (settings, now_ms) = (self.checkin(&name)?, transaction.now_ms);
+        let game = self.context.game.get();
+        let (settings, now_ms) = (checkin_named(&game, &name)?, transaction.now_ms);
         let CheckinStatus { today, claimed, ends, streak, reward, .. } =
             read_status(&mut transaction, player, &name, settings, now_ms).await?;
         if claimed {
@@ -105,7 +106,7 @@ impl Rewards {
 
     pub async fn checkins(&self, user: &UserId) -> Result<CheckinList> {
         let (mut connection, mut checkins) = (self.items.database()?.connect().await?, Vec::new());
-        for (name, settings) in &self.context.config.checkins {
+        for (name, settings) in &self.context.game.get().checkins {
             checkins.push(read_status(&mut connection, user, name, settings, self.now_ms()).await?);
         }
         Ok(CheckinList { checkins })
@@ -113,7 +114,8 @@ impl Rewards {
 
     pub async fn checkin_calendar(&self, user: &UserId, of: OfCheckin, month: InMonth) -> Result<CheckinCalendar> {
         let mut connection = self.items.database()?.connect().await?;
-        let (name, settings) = (&of.checkin, self.checkin(&of.checkin)?);
+        let game = self.context.game.get();
+        let (name, settings) = (&of.checkin, checkin_named(&game, &of.checkin)?);
         let status = read_status(&mut connection, user, name, settings, self.now_ms()).await?;
         let first = match month.month {
             Some(month) => Date::strptime("%Y-%m-%d", format!("{}-01", month.trim()))
@@ -131,10 +133,10 @@ impl Rewards {
             rewards: settings.rewards.clone(),
         })
     }
+}
 
-    fn checkin(&self, name: &RewardName) -> Result<&Checkin> {
-        named(&self.context.config.checkins, "checkin", name, ErrorReason::NoSuchCheckin)
-    }
+fn checkin_named<'a>(game: &'a Game, name: &RewardName) -> Result<&'a Checkin> {
+    named(&game.checkins, "checkin", name, ErrorReason::NoSuchCheckin)
 }
 
 async fn read_status(

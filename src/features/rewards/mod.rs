@@ -21,7 +21,7 @@ pub use checkins::{CheckinCalendar, CheckinClaimed, CheckinList, InMonth, OfChec
 pub use codes::{BatchPage, CodeBatch, CodeClaimPage, CodePage, NewCodes, Redemption};
 pub use draws::{DrawList, DrawOdds, OfDraw, PullPage, Pulled};
 pub use mail::{MailPage, MailSent, NewMail, OfMail};
-pub use own_events::{CountEvents, MatchPlayer, count_friends, count_matches, counts_friends};
+pub use own_events::{CountEvents, MatchPlayer, count_matches, on_friendships};
 pub use payouts::{MatchGrant, MatchGrants};
 pub use personal_data::{
     EraseInSteps, ExportedRewards, drop_progress, erase_rewards_until, join_shared_codes, move_rewards, owns_progress,

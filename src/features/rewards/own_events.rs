@@ -13,9 +13,9 @@ use super::{
     tables::CLAIMS,
 };
 use crate::{
-    config::Config,
+    config::{Game, LiveGame},
     database::{Connection, sortable_id, values},
-    features::social::Friendship,
+    features::social::{Friendship, OnFriendships},
     protocol::{Result, User, UserId},
     redis::digest,
     write_through::{OutboxJob, enqueue_shared},
@@ -44,18 +44,26 @@ pub struct MatchPlayer {
     pub is_deserter: bool,
 }
 
-fn is_counted(config: &Config, event: &str) -> bool {
-    !config.items.is_empty() && config.quests.values().any(|quest| *quest.event == *event)
+fn is_counted(game: &Game, event: &str) -> bool {
+    !game.items.is_empty() && game.quests.values().any(|quest| *quest.event == *event)
 }
 
-pub fn counts_friends(config: &Config) -> bool {
-    is_counted(config, FRIEND)
+pub fn on_friendships(game: &LiveGame) -> OnFriendships {
+    let game = game.clone();
+    Box::new(move |transaction, friendships| {
+        let game = game.clone();
+        async move {
+            game.loaded().await;
+            if is_counted(&game.get(), FRIEND) { count_friends(transaction, friendships).await } else { Ok(()) }
+        }
+        .boxed()
+    })
 }
 
 /// Each match comes with its id, and the time of its result.
 pub async fn count_matches(
     transaction: &mut Connection,
-    config: &Config,
+    game: &Game,
     matches: Vec<(String, u64, Vec<MatchPlayer>)>,
 ) -> Result<()> {
     let mut lists = Vec::new();
@@ -67,7 +75,7 @@ pub async fn count_matches(
         for MatchPlayer { user, place, .. } in players.iter().filter(|player| !player.is_deserter) {
             let Some(user) = user else { continue };
             let names = [Some(MATCH), (place.is_some() && *place == winning_place).then_some(WIN)];
-            let counted = names.into_iter().flatten().filter(|name| is_counted(config, name));
+            let counted = names.into_iter().flatten().filter(|name| is_counted(game, name));
             events.extend(counted.map(|name| Event { user: user.clone(), name: name.into(), count: 1, at_ms }));
         }
         lists.extend((!events.is_empty()).then_some((id, events)));
@@ -76,7 +84,7 @@ pub async fn count_matches(
 }
 
 /// Gets all friendships of some users. Each friend counts once for a user, however often the two part and make up.
-pub fn count_friends(transaction: &mut Connection, friendships: Vec<Friendship>) -> BoxFuture<'_, Result<()>> {
+fn count_friends(transaction: &mut Connection, friendships: Vec<Friendship>) -> BoxFuture<'_, Result<()>> {
     async move {
         let kind = <&str>::from(ClaimKind::Friend);
         let users: HashSet<_> = friendships.iter().map(|friendship| [&*friendship.user, kind]).collect();

@@ -86,15 +86,16 @@ impl Rewards {
                 ends: counter.ends,
             })
         };
-        let quests = page_of(&self.context.config.quests, &paging).into_iter().map(status).collect::<Result<_>>()?;
+        let game = self.context.game.get();
+        let quests = page_of(&game.quests, &paging).into_iter().map(status).collect::<Result<_>>()?;
         let (quests, next) = paging.cut(quests, |status: &QuestStatus| status.quest.clone());
         Ok(QuestPage { quests, next })
     }
 
     pub async fn claim_quest(&self, player: &UserId, of: OfQuest, nonce: Option<IdempotencyKey>) -> Result<Rewarded> {
         let mut transaction = unless_repeat!(self.begin(player, nonce).await?);
-        let (name, now_ms) = (&of.quest, transaction.now_ms);
-        let quest = named(&self.context.config.quests, "quest", name, ErrorReason::NoSuchQuest)?;
+        let (game, name, now_ms) = (self.context.game.get(), &of.quest, transaction.now_ms);
+        let quest = named(&game.quests, "quest", name, ErrorReason::NoSuchQuest)?;
         let mut counters = Counters::read(&mut transaction, CounterKind::Quest, &[player], now_ms).await?;
         let mut counter = counters.current(player, name, &period_at(quest.calendar(), now_ms)?);
         if counter.is_claimed {
@@ -126,7 +127,7 @@ impl Rewards {
     pub(super) async fn count(&self, transaction: &mut ItemTransaction<'_>, events: &[Event]) -> Result<()> {
         let (users, now_ms) = (Vec::from_iter(events.iter().map(|event| &event.user)), transaction.now_ms);
         let mut counters = Counters::read(transaction, CounterKind::Quest, &users, now_ms).await?;
-        for (name, quest) in &self.context.config.quests {
+        for (name, quest) in &self.context.game.get().quests {
             let matching = Vec::from_iter(events.iter().filter(|event| event.name == *quest.event && event.count > 0));
             if matching.is_empty() {
                 continue;

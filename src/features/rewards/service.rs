@@ -18,7 +18,6 @@ use crate::{
     },
     protocol::{Code, Error, ErrorReason, Paging, Result, RewardName, UserId},
     redis::{IdempotencyKey, shard_of},
-    runtime::Importance,
 };
 
 /// Offers and codes are spread over this many semaphores.
@@ -62,10 +61,7 @@ impl Rewards {
         sanctions: &Arc<Sanctions>,
         social: &Arc<Social>,
     ) -> Arc<Self> {
-        if let Some(database) = context.database.as_ref().filter(|_| context.has_items()) {
-            let state = (database.clone(), context.redis.clone());
-            context.supervisor.spawn_worker("reward_pruning", Importance::Ordinary, state, pruning::run);
-        }
+        context.spawn_item_worker("reward_pruning", pruning::run);
         Arc::new(Self {
             context: context.clone(),
             items: items.clone(),

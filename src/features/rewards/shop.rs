@@ -12,7 +12,7 @@ use super::{
     tables::SHOP_STOCK,
 };
 use crate::{
-    config::{Amounts, Offer},
+    config::{Amounts, Game, Offer},
     database::{Connection, Row, values},
     features::items::{Grant, Source},
     protocol::{Code, Error, ErrorReason, Paging, Result, RewardName, UserId, input::Int},
@@ -60,8 +60,8 @@ pub struct ShopPage {
 impl Rewards {
     pub async fn shop(&self, user: &UserId, paging: Paging) -> Result<ShopPage> {
         let (mut connection, now_ms) = (self.items.database()?.connect().await?, self.now_ms());
-        let mut page = Vec::new();
-        for (name, offer) in page_of(&self.context.config.shop, &paging) {
+        let (game, mut page) = (self.context.game.get(), Vec::new());
+        for (name, offer) in page_of(&game.shop, &paging) {
             page.push((name, offer, period_at(offer.calendar(), now_ms)?));
         }
         let counters = Counters::read(&mut connection, CounterKind::Shop, &[user], now_ms).await?;
@@ -86,7 +86,8 @@ impl Rewards {
 
     pub async fn buy(&self, player: &UserId, purchase: Purchase, nonce: Option<IdempotencyKey>) -> Result<Rewarded> {
         let (name, count) = (&purchase.offer, purchase.count.map_or(1, |Int(count)| count));
-        let (offer, _turn) = match self.wait_for_offer(player, name, count).await {
+        let game = self.context.game.get();
+        let (offer, _turn) = match self.wait_for_offer(&game, player, name, count).await {
             Ok(found) => found,
             Err(refusal) => return self.items.unless_repeated(refusal, &nonce).await,
         };
@@ -113,14 +114,15 @@ impl Rewards {
     }
 
     /// Refuses an offer that is sold out with one read, since most buyers of a scarce one come too late.
-    async fn wait_for_offer(
+    async fn wait_for_offer<'a>(
         &self,
+        game: &'a Game,
         player: &UserId,
         name: &RewardName,
         count: u64,
-    ) -> Result<(&Offer, Option<SemaphorePermit<'_>>)> {
+    ) -> Result<(&'a Offer, Option<SemaphorePermit<'_>>)> {
         self.items.admit(player).await?;
-        let offer = named(&self.context.config.shop, "offer", name, ErrorReason::NoSuchShopOffer)?;
+        let offer = named(&game.shop, "offer", name, ErrorReason::NoSuchShopOffer)?;
         let Some(stock) = offer.stock else { return Ok((offer, None)) };
         let turn = self.wait_for_row(name).await?;
         let period = period_at(offer.calendar(), self.now_ms())?;

@@ -25,7 +25,7 @@ impl Rooms {
         nonce: Option<IdempotencyKey>,
     ) -> Result<RoomAnswer> {
         let (bucket, buckets) = (room.bucket()?, self.seats.buckets());
-        room.check(&buckets.rules, bucket)?;
+        room.check(&buckets.rules(), bucket)?;
         self.context.config.nearby.check(room.location.as_ref())?;
         let mut create = RoomFields::new(&RoomId::random(bucket), &room)?;
         create.lease_ms = Some(server.ttl_ms.map_or(DEFAULT_TTL_MS, |Int(ttl_ms)| ttl_ms));
@@ -57,7 +57,7 @@ impl Rooms {
     ) -> Result<RoomAnswer> {
         let (bucket, buckets) = (id.bucket(), self.seats.buckets());
         self.context.config.nearby.check(room.new_location())?;
-        let mut update = Update::new(id, &room, &buckets.rules)?;
+        let mut update = Update::new(id, &room, &buckets.rules())?;
         (update.lease_ms, update.address) = (server.ttl_ms.map(|Int(ttl_ms)| ttl_ms), server.address);
         // An empty room has no member whose node would keep its bucket in the directory.
         buckets.note_use(&bucket);

@@ -34,7 +34,7 @@ impl Rooms {
         let bucket = new.bucket()?;
         let id = RoomId::random(bucket);
         let create = RoomFields::new(&id, &new)?;
-        self.seats.buckets().rules.check_entry(bucket, session)?;
+        self.seats.buckets().rules().check_entry(bucket, session)?;
         self.check_creation(session, bucket, &new).await?;
         let nonce = IdempotencyKey::of(&session.user.id, "room.create", &new.nonce);
         let params = JoinParams { session, bucket, party_mode, nonce, new_id: Some(&id) };
@@ -81,7 +81,7 @@ impl Rooms {
         let id: RoomId = id.ok_or_else(no_such_room)?;
         let (bucket, password) = (&id.bucket(), request.password.map(|password| password_digest(&id, &password)));
         if session.room().as_ref() != Some(&id) {
-            self.seats.buckets().rules.check_entry(bucket, session)?;
+            self.seats.buckets().rules().check_entry(bucket, session)?;
         }
         let nonce = IdempotencyKey::of(&session.user.id, "room.join", &request.nonce);
         let params = JoinParams { session, bucket, party_mode, nonce, new_id: None };
@@ -116,7 +116,7 @@ impl Rooms {
         request.create.as_mut().map_or(Ok(()), |new| self.screen_name(session, "create.name", new))?;
         let (bucket, filter) = (&request.bucket, request.filter.unwrap_or_default());
         filter.check_not_spectating()?;
-        self.seats.buckets().rules.check_entry(bucket, session)?;
+        self.seats.buckets().rules().check_entry(bucket, session)?;
         let id = RoomId::random(bucket);
         // Somebody who may not make a room can still be seated in one, so that refusal waits until no room fits.
         let fallback = match &request.create {
@@ -223,11 +223,11 @@ impl Rooms {
     }
 
     async fn check_creation(&self, session: &Session, bucket: &Bucket, new: &NewRoom) -> Result<()> {
-        if bucket.queue().is_some_and(|queue| self.context.config.queues.contains_key(&queue)) {
+        if bucket.queue().is_some_and(|queue| self.context.game.get().queues.contains_key(&queue)) {
             let refusal = Code::Forbidden.because("bucket: only its queue makes rooms here");
             return Err(refusal.reason(ErrorReason::BackendOnly));
         }
-        let rules = &self.seats.buckets().rules;
+        let rules = &self.seats.buckets().rules();
         rules.check_creator(bucket, session)?;
         new.check(rules, bucket)?;
         self.context.config.nearby.check(new.location.as_ref())?;

@@ -79,7 +79,7 @@ impl Rooms {
         if depends_on_id {
             own.room.get_or_insert_with(|| room.to_string());
         }
-        let update = Update::new(&room, &changes, &self.seats.buckets().rules)?;
+        let update = Update::new(&room, &changes, &self.seats.buckets().rules())?;
         self.change(session, own, &UPDATE_OP, &UPDATE, &update, reply).await
     }
 

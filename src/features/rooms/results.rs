@@ -16,7 +16,7 @@ use tokio::time::sleep;
 
 use super::scripts::READ_RESULTS;
 use crate::{
-    config::Config,
+    config::Game,
     context::Context,
     database::{Connection, Database, Row, Table, integer, text, user, values},
     features::{
@@ -224,7 +224,8 @@ impl Results {
         }
         let all: Vec<_> = found.iter().flat_map(|(_, results)| results).collect();
         for results in all.chunks(MATCHES_PER_TRANSACTION) {
-            insert(database, &self.context.config, results).await?;
+            self.context.game.loaded().await;
+            insert(database, &self.context.game.get(), results).await?;
         }
         for (bucket, results) in &found {
             let written: Vec<_> = results.iter().map(WaitingResult::field).collect();
@@ -295,7 +296,7 @@ impl Fates {
 }
 
 /// A match's results from its host and from the backend share a row, and may come in either order.
-async fn insert(database: &Database, config: &Config, results: &[&WaitingResult]) -> Result<()> {
+async fn insert(database: &Database, game: &Game, results: &[&WaitingResult]) -> Result<()> {
     const ADD_HOSTS: &str = "UPDATE matches SET host_id = $2, host_result = $3 WHERE match_id = $1";
     const ADD_BACKENDS: &str =
         "UPDATE matches SET finished_at = $2, is_late = $3, result = $4, rating = $5, ranks = $6 WHERE match_id = $1";
@@ -338,7 +339,7 @@ async fn insert(database: &Database, config: &Config, results: &[&WaitingResult]
     // A host's result is a player's word, and so earns nothing.
     let posted = results.iter().filter(|result| result.host.is_none());
     let played = posted.map(|result| (result.id.clone(), result.finished as u64, result.players_for_quests(&fates)));
-    count_matches(&mut transaction, config, played.collect()).await?;
+    count_matches(&mut transaction, game, played.collect()).await?;
     transaction.commit().await
 }
 

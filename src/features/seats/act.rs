@@ -91,7 +91,7 @@ impl Seats {
     ) -> Result<Arc<dyn Snapshot>> {
         let seat = self.refresh(&session.user.id).await?;
         let is_barred =
-            target.is_guest() && seat.is_some_and(|seat| self.buckets().rules.bars_guests(&seat.id().bucket()));
+            target.is_guest() && seat.is_some_and(|seat| self.buckets().rules().bars_guests(&seat.id().bucket()));
         let invite = Invite { target, ttl_ms: self.shared.context.config.rooms.invitation_ttl_ms, is_barred };
         self.act(session, own, op).await?.run(script, &invite, |_| Ok(())).await
     }

@@ -3,7 +3,7 @@
 use wildmatch::WildMatch;
 
 use crate::{
-    config::{Audience, BucketRule, Config},
+    config::{Audience, BucketRule, Game},
     protocol::{Bucket, Code, ErrorReason, QueueName, Result},
     session::Session,
 };
@@ -13,20 +13,22 @@ pub struct BucketRules {
     rules: Vec<(WildMatch, BucketRule)>,
     /// The buckets that other settings imply, and that exist even if no rule names them.
     implied: Vec<Bucket>,
+    has_only_listed: bool,
 }
 
 impl BucketRules {
-    pub(super) fn new(config: &Config) -> Self {
+    pub(super) fn new(game: &Game) -> Self {
         Self {
-            rules: config.buckets.iter().map(|rule| (WildMatch::new(&rule.name), rule.clone())).collect(),
-            implied: config.queues.keys().map(QueueName::bucket).collect(),
+            rules: game.buckets.iter().map(|rule| (WildMatch::new(&rule.name), rule.clone())).collect(),
+            implied: game.queues.keys().map(QueueName::bucket).collect(),
+            has_only_listed: game.has_only_listed_buckets,
         }
     }
 
-    /// The first rule that fits. With no rules at all, every bucket exists and has none.
+    /// The first rule that fits. If the file has no rules, every bucket exists.
     pub fn rule(&self, bucket: &Bucket) -> Result<Option<&BucketRule>> {
         match self.rules.iter().find(|(pattern, _)| pattern.matches(bucket)) {
-            None if !self.rules.is_empty() && !self.implied.contains(bucket) => {
+            None if self.has_only_listed && !self.implied.contains(bucket) => {
                 Err(Code::NotFound.because("bucket: this game has no such bucket").reason(ErrorReason::NoSuchBucket))
             }
             found => Ok(found.map(|(_, rule)| rule)),

@@ -21,6 +21,7 @@ use super::{
     },
 };
 use crate::{
+    config::Derived,
     context::Context,
     protocol::{Bucket, Error, Result},
     redis::{Batcher, KeyPrefix, Redis, ScriptRunner, shard_of},
@@ -35,7 +36,7 @@ const CLAIMS_PER_SHARD: usize = 100;
 const TOUCH_LASTS: Duration = Duration::from_secs(1);
 
 pub struct Buckets {
-    pub rules: BucketRules,
+    rules: Derived<BucketRules>,
     /// This node's id, as scripts know it.
     pub node: String,
     pub(super) category: SeatCategory,
@@ -55,7 +56,7 @@ pub struct Buckets {
 impl Buckets {
     /// `grace_ms` is how long a disconnected member keeps a seat.
     pub fn new(
-        Context { config, redis, .. }: &Context,
+        Context { config, game, redis, .. }: &Context,
         node: &str,
         category: SeatCategory,
         grace_ms: u64,
@@ -64,9 +65,9 @@ impl Buckets {
         let (timeout_ms, slack_ms, linger_ms) = (presence.timeout_ms, presence.slack_ms(), presence.linger_ms());
         let script_rules = Rules { node, timeout_ms, slack_ms, linger_ms, grace_ms };
         let rules = match category {
-            SeatCategory::Room => BucketRules::new(config),
+            SeatCategory::Room => game.derive(BucketRules::new),
             // The buckets of parties are numbered shards, which a rule for `*` must not match.
-            SeatCategory::Party => BucketRules::default(),
+            SeatCategory::Party => game.derive(|_| BucketRules::default()),
         };
         Arc::new(Self {
             rules,
@@ -82,6 +83,10 @@ impl Buckets {
             claims: Batcher::new(redis, &CLAIM_BUCKETS),
             releases: Batcher::new(redis, &RELEASE_BUCKET),
         })
+    }
+
+    pub fn rules(&self) -> Arc<BucketRules> {
+        self.rules.get()
     }
 
     pub fn prefix(&self, bucket: &Bucket) -> KeyPrefix {

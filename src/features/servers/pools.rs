@@ -7,7 +7,7 @@ use super::{
     types::{PoolSize, ServerState},
 };
 use crate::{
-    config::Config,
+    config::Game,
     protocol::{Code, Error, ErrorReason, PoolName, RegionName, Result},
 };
 
@@ -15,19 +15,15 @@ use crate::{
 pub struct Pools(BTreeMap<PoolName, BTreeSet<Option<RegionName>>>);
 
 impl Pools {
-    pub fn new(config: &Config) -> Self {
+    pub fn new(game: &Game) -> Self {
         let mut pools = BTreeMap::<_, BTreeSet<_>>::new();
-        for queue in config.queues.values() {
+        for queue in game.queues.values() {
             let Some(pool) = &queue.servers else { continue };
             let regions = pools.entry(pool.clone()).or_default();
             regions.extend(queue.regions.iter().cloned().map(Some));
             regions.extend(queue.regions.is_empty().then_some(None));
         }
         Self(pools)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     /// Refuses a server that would wait for ever.

@@ -41,7 +41,7 @@ impl Servers {
         let running = running_match(registration)?;
         // A match in play must outlast a change of the settings.
         if running.is_none() {
-            self.pools.check(&registration.pool, &registration.region)?;
+            self.pools.get().check(&registration.pool, &registration.region)?;
         }
         let wait_ms = registration.wait_ms.map_or(0, |Int(wait_ms)| wait_ms.min(LONGEST_WAIT_MS));
         let until = Instant::now() + Duration::from_millis(wait_ms);

@@ -11,6 +11,7 @@ use super::{
     types::ServerPage,
 };
 use crate::{
+    config::Derived,
     context::Context,
     features::{rooms::RoomKind, seats::Seats},
     protocol::{Bucket, Paging, Result},
@@ -22,7 +23,7 @@ pub struct Servers {
     pub(super) seats: Arc<Seats>,
     pub(super) rooms: Arc<RoomKind>,
     pub(super) prefix: KeyPrefix,
-    pub(super) pools: Pools,
+    pub(super) pools: Derived<Pools>,
     pub(super) draining: CancellationToken,
     /// For each bucket, when the latest match began that this node has counted as finding no server.
     pub(super) counted_unserved: Mutex<HashMap<Bucket, u64>>,
@@ -35,7 +36,7 @@ impl Servers {
             seats: seats.clone(),
             rooms: rooms.clone(),
             prefix: prefix(&context.redis),
-            pools: Pools::new(&context.config),
+            pools: context.game.derive(Pools::new),
             draining: CancellationToken::new(),
             counted_unserved: Mutex::default(),
         }
@@ -50,7 +51,7 @@ impl Servers {
         let request = List { after: paging.after(), count: paging.size() + 1 };
         let listed = LIST.run(&self.context.redis, &self.prefix, &request).await?;
         let (servers, next) = paging.cut(listed.servers, |server| server.id.to_string());
-        Ok(ServerPage { servers, pools: self.pools.sizes(listed.counts), next })
+        Ok(ServerPage { servers, pools: self.pools.get().sizes(listed.counts), next })
     }
 
     pub(super) fn count(&self, event: &'static str, times: u64) {

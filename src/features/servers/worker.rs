@@ -23,14 +23,13 @@ const SERVERS_PER_SWEEP: usize = 50;
 impl Servers {
     pub fn start(context: &Context, seats: &Arc<Seats>, rooms: &Arc<RoomKind>) -> Arc<Self> {
         let servers = Arc::new(Self::new(context, seats, rooms));
-        if !servers.pools.is_empty() {
-            let supervisor = &context.supervisor;
-            supervisor.spawn_worker("server_sweeper", Importance::Ordinary, servers.clone(), Self::keep_sweeping);
-        }
+        context.supervisor.spawn_worker("server_sweeper", Importance::Ordinary, servers.clone(), Self::keep_sweeping);
         servers
     }
 
     async fn keep_sweeping(self: Arc<Self>) {
+        // It goes on when the last pool has left the settings, since servers may still have matches.
+        self.context.game.until(|game| game.queues.values().any(|queue| queue.servers.is_some())).await;
         for round in (0..ROUNDS_PER_SEARCH).cycle() {
             if let Ok(woke) = self.sweep().await
                 && round == 0
@@ -57,7 +56,8 @@ impl Servers {
 
     /// Ends the matches that a failover has left without a server: see `lua/servers/lib/served.lua`.
     async fn lose_overdue(&self, pool_woke: u64) {
-        let queues = self.context.config.queues.iter().filter(|(_, queue)| queue.servers.is_some());
+        let game = self.context.game.get();
+        let queues = game.queues.iter().filter(|(_, queue)| queue.servers.is_some());
         let searches: Vec<_> = queues.map(|(name, _)| self.lose_overdue_in(name.bucket(), pool_woke)).collect();
         join_all(searches).await;
     }

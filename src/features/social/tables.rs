@@ -45,9 +45,10 @@ pub struct Friendship {
 }
 
 /// Runs in the transaction that writes some users' relations, with all of their friendships.
-pub type OnFriendships = for<'a> fn(&'a mut Connection, Vec<Friendship>) -> BoxFuture<'a, Result<()>>;
+pub type OnFriendships =
+    Box<dyn for<'a> Fn(&'a mut Connection, Vec<Friendship>) -> BoxFuture<'a, Result<()>> + Send + Sync>;
 
-pub fn tables(on_friendships: Option<OnFriendships>) -> Vec<Box<dyn Recorded>> {
+pub fn tables(on_friendships: OnFriendships) -> Vec<Box<dyn Recorded>> {
     vec![Box::new(UserSettings), Box::new(Relations(on_friendships))]
 }
 
@@ -59,7 +60,7 @@ impl Recorded for UserSettings {
     }
 }
 
-struct Relations(Option<OnFriendships>);
+struct Relations(OnFriendships);
 
 impl Recorded for Relations {
     fn table(&self) -> &'static Table {
@@ -67,13 +68,12 @@ impl Recorded for Relations {
     }
 
     fn after_write<'a>(&'a self, transaction: &'a mut Connection, records: &'a [&Record]) -> BoxFuture<'a, Result<()>> {
-        let Some(on_friendships) = self.0 else { return async { Ok(()) }.boxed() };
         let read = |row: &Row| {
             let id = |column: usize| row[column].as_str()?.parse().ok();
             Some(Friendship { user: id(0)?, friend: id(2)?, since_ms: row[3].as_i64()? as u64 })
         };
         let friends = records.iter().flat_map(|record| &record.rows).filter(|row| row[1].as_str() == Some("friend"));
-        on_friendships(transaction, friends.filter_map(read).collect())
+        self.0(transaction, friends.filter_map(read).collect())
     }
 
     /// A friendship is stored once for each user, and a loss may have left only one side of a change.

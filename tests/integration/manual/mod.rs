@@ -72,7 +72,8 @@ fn settings_of(config: &Config) -> BTreeSet<String> {
         settings.insert(setting.clone());
         tables.push((depth, setting));
     }
-    settings
+    // In the file, the tables of `game` are at the top.
+    settings.iter().map(|setting| setting.trim_start_matches("game.").into()).collect()
 }
 
 async fn node_with(stack: &Stack, toml: &str) -> Node {
@@ -246,7 +247,7 @@ fn the_configuration_page_has_every_setting_and_no_other() {
         _ => vec![key.replace("<name>", "\"any\"")],
     });
 
-    let one_of_each = load("[[buckets]]\nname = \"any\"\n[boards.any]\n[ratings.any]");
+    let one_of_each = load("[[buckets]]\nname = \"any\"\n[boards.any]\n[ratings.any]\n[words.any]");
     let (documented, actual) = (documented.collect(), settings_of(&one_of_each));
 
     let differences: Vec<_> = actual.symmetric_difference(&documented).collect();

@@ -16,7 +16,7 @@ use super::{
     tables::{DRAW_PULLS, from_json, to_json},
 };
 use crate::{
-    config::{Amounts, Draw},
+    config::{Amounts, Draw, Game},
     database::{Connection, values},
     features::items::{Grant, Source},
     protocol::{Error, ErrorReason, Paging, Result, RewardName, UserId},
@@ -131,7 +131,8 @@ impl Pull {
 impl Rewards {
     pub async fn pull(&self, player: &UserId, of: OfDraw, nonce: Option<IdempotencyKey>) -> Result<Pulled> {
         let mut transaction = unless_repeat!(self.begin(player, nonce).await?);
-        let (name, draw) = (&of.draw, self.draw(&of.draw)?);
+        let (game, name) = (self.context.game.get(), &of.draw);
+        let draw = draw_named(&game, name)?;
         let payment = Grant::new(player, Source::Draw, name).spend(&draw.cost);
         // Only before the roll. A player who could refuse a prize by having no room would pull until one suited them.
         let mut has_room = Ok(());
@@ -168,13 +169,15 @@ impl Rewards {
 
     pub fn draws(&self, paging: Paging) -> Result<DrawList> {
         self.items.check_on()?;
-        let draws = page_of(&self.context.config.draws, &paging).into_iter().map(|(name, draw)| summary(name, draw));
+        let game = self.context.game.get();
+        let draws = page_of(&game.draws, &paging).into_iter().map(|(name, draw)| summary(name, draw));
         let (draws, next) = paging.cut(draws.collect(), |summary| summary.draw.clone());
         Ok(DrawList { draws, next })
     }
 
     pub async fn draw_odds(&self, user: &UserId, of: OfDraw, paging: Paging) -> Result<DrawOdds> {
-        let (mut connection, draw) = (self.items.database()?.connect().await?, self.draw(&of.draw)?);
+        let (mut connection, game) = (self.items.database()?.connect().await?, self.context.game.get());
+        let draw = draw_named(&game, &of.draw)?;
         let (_, since_rare) = last_pull(&mut connection, user, &of.draw).await?;
         let rare = [RareChance::base(draw), RareChance::of_next_pull(draw, since_rare), RareChance::overall(draw)];
         let chances = |[base, next_pull, overall]: [f64; 3]| Chances { base, next_pull, overall };
@@ -195,16 +198,16 @@ impl Rewards {
         let range = values![user, &*of.draw, paging.number()?.unwrap_or(u64::MAX), paging.size() as u64 + 1];
         let rows = self.items.database()?.fetch(PULLS, range).await?;
         if rows.is_empty() && paging.cursor.is_none() {
-            self.draw(&of.draw)?;
+            draw_named(&self.context.game.get(), &of.draw)?;
         }
         let pulls = rows.into_iter().map(Pull::read).collect::<Result<_>>()?;
         let (pulls, next) = paging.cut(pulls, |pull: &Pull| pull.number.to_string());
         Ok(PullPage { pulls, next })
     }
+}
 
-    fn draw(&self, name: &RewardName) -> Result<&Draw> {
-        named(&self.context.config.draws, "draw", name, ErrorReason::NoSuchDraw)
-    }
+fn draw_named<'a>(game: &'a Game, name: &RewardName) -> Result<&'a Draw> {
+    named(&game.draws, "draw", name, ErrorReason::NoSuchDraw)
 }
 
 fn summary(name: &str, draw: &Draw) -> DrawSummary {

@@ -1,0 +1,138 @@
+//! Checks and stores live changes.
+
+use std::collections::BTreeMap;
+
+use anyhow::ensure;
+use serde_json::Value;
+use tokio::task::spawn_blocking;
+
+use super::{
+    overlay::{Overlay, lay_over},
+    service::{Settings, no_such_setting},
+    store::{self, KEPT_CHANGES},
+    types::{Action, Change, Edit, EntryFilter, EntryId, Rollback, SettingsVersion, State},
+};
+use crate::{
+    config::{Config, Game},
+    protocol::{Code, Error, ErrorReason, Result, User, input::Int},
+    redis::IdempotencyKey,
+    write_through::{Begun, Transaction},
+};
+
+/// Of the live entries together, as JSON. Every node reads them all after each change.
+const MAX_BYTES: usize = 2 << 20;
+
+/// What entries are to become.
+type Wanted = BTreeMap<EntryId, (Action, Option<Value>)>;
+
+impl Settings {
+    pub async fn edit(
+        &self,
+        id: EntryId,
+        edit: Edit,
+        by: &str,
+        key: Option<IdempotencyKey>,
+    ) -> Result<SettingsVersion> {
+        let mut transaction = match self.begin(key).await? {
+            Begun::First(transaction) => transaction,
+            Begun::Repeat(answer) => return Ok(answer),
+        };
+        let state = store::read_state(&mut transaction).await?;
+        let is_live = state.changes.iter().any(|change| change.id() == id);
+        let is_in_file = self.context.config.game.entry(id.table, &id.name).is_some();
+        let wanted = match edit {
+            Edit::Set(entry) => (Action::Set, Some(id.table.without_name(&id.name, entry).map_err(invalid)?)),
+            _ if !is_live && !is_in_file => return Err(no_such_setting(format!("the settings have no {id}"))),
+            Edit::Delete if !is_live => {
+                let cause = format!("{id} has no live change: it is the file's. To turn it off, disable it");
+                return Err(no_such_setting(cause));
+            }
+            Edit::Delete => (Action::Delete, None),
+            Edit::Disable => (Action::Disable, None),
+        };
+        self.commit(transaction, state, [(id, wanted)].into(), by, None).await
+    }
+
+    /// Adds changes to the history, so that a rollback can be rolled back too.
+    pub async fn roll_back(&self, to: Rollback, by: &str, key: Option<IdempotencyKey>) -> Result<SettingsVersion> {
+        let mut transaction = match self.begin(key).await? {
+            Begun::First(transaction) => transaction,
+            Begun::Repeat(answer) => return Ok(answer),
+        };
+        let (Rollback { version: Int(version), table, name }, state) = (to, store::read_state(&mut transaction).await?);
+        let (oldest, newest) = (state.stamp.version.saturating_sub(KEPT_CHANGES), state.stamp.version);
+        if version != 0 && !(oldest..=newest).contains(&version) {
+            let cause = format!("version: the history goes from {oldest} to {newest}");
+            return Err(Error::invalid_field("version", cause));
+        }
+        let undone = state.changes.iter().map(|change| (change.id(), (Action::Delete, None)));
+        let earlier = store::in_force_at(&mut transaction, version).await?;
+        let earlier = earlier.into_iter().map(|change| (change.id(), (change.action, change.value)));
+        let (mut wanted, filter) = (Wanted::from_iter(undone), EntryFilter { table, name });
+        wanted.extend(earlier);
+        wanted.retain(|id, _| filter.admits(id.table, &id.name));
+        self.commit(transaction, state, wanted, by, Some(version)).await
+    }
+
+    /// All changes take the lock of the server's own user, and so come one after another.
+    async fn begin(&self, key: Option<IdempotencyKey>) -> Result<Begun<'_, SettingsVersion>> {
+        self.write_through.begin(&User::server().id, &[], key).await
+    }
+
+    async fn commit(
+        &self,
+        mut transaction: Transaction<'_>,
+        state: State,
+        mut wanted: Wanted,
+        by: &str,
+        rollback_to: Option<u64>,
+    ) -> Result<SettingsVersion> {
+        for Change { table, name, action, value, .. } in state.changes.iter().cloned() {
+            let id = EntryId { table, name };
+            if wanted.get(&id) == Some(&(action, value)) {
+                wanted.remove(&id);
+            }
+        }
+        let (last, ts) = (state.stamp.version, transaction.now_ms);
+        let change = |((EntryId { table, name }, (action, value)), version)| Change {
+            version,
+            table,
+            name,
+            action,
+            value,
+            previous: None,
+            rollback_to,
+            key: by.into(),
+            ts,
+        };
+        let (changes, config) =
+            (Vec::from_iter(wanted.into_iter().zip(last + 1..).map(change)), self.context.config.clone());
+        let checked = spawn_blocking(move || check(&config, state, changes)).await.map_err(Error::internal)?;
+        let changes = checked.map_err(invalid)?;
+        store::append(&mut transaction, &changes).await?;
+        let answer = transaction.commit(SettingsVersion { version: last + changes.len() as u64 }).await?;
+        // The change has been made either way, and the next poll finds it.
+        self.refresh().await.ok();
+        Ok(answer)
+    }
+}
+
+/// Also fills in what each change replaces. Stored changes that already do not fit stand in no other's way.
+fn check(config: &Config, state: State, mut changes: Vec<Change>) -> anyhow::Result<Vec<Change>> {
+    let before = Overlay::new(config, state);
+    for change in &mut changes {
+        change.previous = before.game.entry(change.table, &change.name).cloned();
+    }
+    let mut after = BTreeMap::from_iter(before.state.changes.iter().map(|change| (change.id(), change)));
+    after.retain(|id, _| !before.refused.contains_key(id));
+    after.extend(changes.iter().map(|change| (change.id(), change)));
+    after.retain(|_, change| change.action != Action::Delete);
+    let size = |change: &&Change| change.name.len() + change.value.as_ref().map_or(0, |value| value.to_string().len());
+    ensure!(after.values().map(size).sum::<usize>() <= MAX_BYTES, "live settings have at most {MAX_BYTES} bytes");
+    Game::check_change(&before.game, &lay_over(config, after.into_values().collect())?)?;
+    Ok(changes)
+}
+
+fn invalid(cause: anyhow::Error) -> Error {
+    Code::BadRequest.because(format!("{cause:#}")).reason(ErrorReason::InvalidSetting)
+}
