@@ -47,6 +47,7 @@ test("a player is told of a match that is called off, and of a queue that closes
     LOBBYD_API__WEBHOOK_SECRET: `whsec_${Buffer.alloc(32, 7).toString("base64")}`,
   });
   const [ana, bo] = [await arrive("Ana", east), await guest(east, "Bo")];
+  await ana.goTo("Queues");
   await ana.button("Find match: Duel").click();
   await bo.call("queue.join", { queue: "duel" });
   await expect(ana.room).toContainText("Finding a server");
@@ -72,6 +73,7 @@ test("a new name and a new host are shown and announced", async ({ arrive, clust
   await guest(east, { token: cluster.token({ sub: "ana", name: "Anna" }) });
   await expect(bo.toast).toHaveText(/Ana. is now called .Anna/);
   await expect(ana.page.locator("#account-name")).toHaveText("Anna");
+  await bo.goTo("Social");
   await expect(bo.presenceOf("Anna")).toBeVisible();
   await expect(bo.rowsOf("Channels").last()).toHaveText("Anna");
 

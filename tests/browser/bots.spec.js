@@ -5,10 +5,11 @@ test("bots fill the lobby, join a visitor and alone wear a badge", async ({ arri
   const node = await cluster.startDev("--bots", "20");
   try {
     const impostor = await arrive("Eve (bot)", node);
+    await expect(impostor.listings.first().locator(".tag").last()).toHaveText("bot");
+    await impostor.goTo("Social");
     const people = impostor.page.locator("#people li");
     await expect(people.filter({ has: impostor.page.locator(".tag") })).toHaveCount(20);
     await expect(people.filter({ hasText: "(bot)" })).toHaveText(["Eve (bot)"]);
-    await expect(impostor.listings.first().locator(".tag").last()).toHaveText("bot");
 
     const bot = people.filter({ has: impostor.page.locator(".tag") }).first();
     const shownName = await bot.locator(".name").innerText();

@@ -32,11 +32,11 @@ test("a round is played on two nodes, watched, joined late, and outlives its hos
   test.slow();
   const east = await cluster.startNode("", SHORT_LEASES);
   const [ana, bo, cy] = await Promise.all([
-    // Tall enough to show the wire.
     arrive("Ana", east, { viewport: { width: 900, height: 800 } }),
     arrive("Bo", west, PHONE),
     arrive("Cy", west),
   ]);
+  await ana.button("On the wire").click();
   await ana.createRoom("Rush", { seats: 3 });
   await bo.joinRoom("Rush");
   await bo.button("Ready").tap();
@@ -49,6 +49,7 @@ test("a round is played on two nodes, watched, joined late, and outlives its hos
   await test.step("the list has the running match, and can leave it out", async () => {
     await expect(cy.listings).toHaveText([/Rush.*live.*2\/3/]);
     await expect(cy.button("Join Rush")).toBeVisible();
+    await cy.button("Filters").click();
     await cy.page.getByLabel("Filter by state").selectOption("Not begun");
     await expect(cy.page.getByText("No room fits")).toBeVisible();
   });

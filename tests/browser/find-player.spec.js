@@ -16,6 +16,7 @@ test("a player is found by name, and nobody is invented", async ({ arrive, east,
   }
   const card = ana.page.locator("#card");
 
+  await ana.goTo("Social");
   await ana.button("Find a player").click();
   await search("<b>Zed</b>");
   await expect(ana.dialog).toContainText("Nobody online is called <b>Zed</b>");

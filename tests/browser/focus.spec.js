@@ -5,7 +5,7 @@ import { pressEnter } from "./support/player.js";
 
 test("the focus goes on to the next action", async ({ arrive, east }) => {
   const [ana, bo] = await Promise.all([arrive("Ana", east), arrive("Bo", east)]);
-  await expect(ana.button("Quick join")).toBeFocused();
+  await expect(ana.button("Play now")).toBeFocused();
   await ana.createRoom("Finals");
   await expect(ana.room.getByRole("heading", { name: "Finals" })).toBeFocused();
   await bo.joinRoom("Finals");
@@ -24,7 +24,7 @@ test("the focus goes on to the next action", async ({ arrive, east }) => {
 
   await ana.pressByKeyboard("Kick Bo");
   await expect(ana.room.locator("li:focus")).toHaveCount(1);
-  await expect(bo.button("Quick join")).toBeFocused();
+  await expect(bo.button("Play now")).toBeFocused();
 });
 
 test("the offer of a match leaves the keyboard alone until Tab", async ({ arrive, cluster }) => {
@@ -36,6 +36,8 @@ test("the offer of a match leaves the keyboard alone until Tab", async ({ arrive
   const offer = ana.page.getByRole("dialog", { name: "Match found" });
 
   await test.step("a player who is typing goes on typing", async () => {
+    await expect(ana.button("Queues")).toBeVisible();
+    await ana.pressByKeyboard("Queues");
     await ana.pressByKeyboard("Find match: Duel");
     await expect(ana.button("Cancel the search")).toBeFocused();
     await ana.messageBox.pressSequentially("good");

@@ -98,11 +98,13 @@ test("Sign out leaves the queue and the party", async ({ arrive, cluster }) => {
     queues.pairs.teams = { red = 2, blue = 2 }`);
   const [ana, bo] = [await arrive("Ana", east), await arrive("Bo", east)];
   await bo.say("take me");
+  await ana.goTo("Queues");
   // A card offers a party only once the page knows that the server has them.
   await expect(ana.button("Create a party")).toBeVisible();
   await ana.actOn("Bo", "Invite to party");
-  await bo.tab("Inbox").click();
+  await bo.goTo("Social", "Inbox");
   await bo.button("Join party").click();
+  await bo.goTo("Queues");
   await expect(ana.rowsOf("Party members")).toHaveCount(2);
   await ana.button("Find match: Pairs").click();
   await expect(bo.button("Cancel the search")).toBeVisible();
@@ -110,6 +112,7 @@ test("Sign out leaves the queue and the party", async ({ arrive, cluster }) => {
   await ana.signOut();
   await expect(bo.rowsOf("Party members")).toHaveText([/Bo.*leader/]);
   await expect(bo.toast).toHaveText("You are now the party's leader.");
+
   await bo.button("Find match: Pairs").click();
   await expect(bo.button("Cancel the search")).toBeVisible();
 });

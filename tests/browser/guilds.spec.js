@@ -13,16 +13,6 @@ function memberOf(player, name) {
   return player.rowsOf("Guild members").filter({ has: player.button(name) });
 }
 
-/**
- * A button of the phone's bar, whatever count the bots have put on it.
- *
- * @param {Player} player
- * @param {string} part
- */
-function partButton(player, part) {
-  return player.page.locator("#navigation").getByRole("button", { name: part });
-}
-
 test("a visitor joins the bots' guild, and then runs one", async ({ arrive, cluster }) => {
   const node = await cluster.startDev("--bots", "4");
   try {
@@ -35,7 +25,7 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
     }
 
     await test.step("a bot accepts an application, and greets the newcomer", async () => {
-      await ana.tab("Guild").click();
+      await ana.goTo("Guild");
       await expect(ana.rowsOf("Guilds")).toHaveCount(3);
       await ana.page.getByLabel("Find a guild").fill("owl");
       await expect(ana.rowsOf("Guilds")).toHaveText([/Night Owls\s*1\/100/]);
@@ -67,18 +57,39 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
       await expect(ana.page.locator("#guild-heading")).toHaveText("<b>Larks</b>2 of 2 online");
     });
 
+    await test.step("an application is declined, and an invitation withdrawn", async () => {
+      const requests = ana.rowsOf("Applications and invitations");
+      const di = await guest(node, "Di");
+      const { guilds } = await di.call("guild.search", { name: "<b>Larks" });
+      await di.call("guild.join", { guild: guilds[0].id });
+      await ana.button("Decline Di").click();
+      await expect(requests).toHaveCount(0);
+
+      await ana.button("Invite to your guild").click();
+      await ana.dialog.getByLabel("Name or id").fill(di.id);
+      await ana.button("Find").click();
+      await ana.button("Invite to guild").click();
+      await ana.button("Withdraw the invitation to Di").click();
+      await expect(requests).toHaveCount(0);
+      // With the invitation, this would have let Di in.
+      await di.call("guild.join", { guild: guilds[0].id });
+      await expect(requests).toContainText("Wants to join");
+      await ana.button("Decline Di").click();
+      await expect(requests).toHaveCount(0);
+      await expect(memberOf(ana, "Di")).toHaveCount(0);
+    });
+
     await test.step("an invitation arrives in the inbox", async () => {
       await ana.button("Invite to your guild").click();
       await ana.dialog.getByLabel("Name or id").fill("Bo");
       await ana.button("Find").click();
       await ana.button("Invite to guild").click();
       await expect(ana.rowsOf("Applications and invitations")).toContainText("Invited");
-      await partButton(bo, "Social").tap();
-      await bo.tab("Inbox").tap();
+      await bo.goTo("Social", "Inbox");
       await expect(bo.rowsOf("Inbox")).toContainText("Ana invites you to the guild <b>Larks</b>.");
       await bo.button("Join guild").tap();
       await expect(ana.rowsOf("Applications and invitations")).toHaveCount(0);
-      await bo.tab("Guild").tap();
+      await bo.goTo("Guild");
       await ana.button("More about the guild").click();
       await ana.button("Edit").click();
       await ana.answer("Save", { Notice: "Up at six" });
@@ -97,10 +108,11 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
       await expect(cy.call("room.join", { code })).rejects.toThrow("guild");
       await bo.button("Join Ana's room").tap();
       await bo.expectRoom("Ours");
+      await ana.goTo("Guild");
     });
 
     await test.step("an officer deletes a message, and mutes its author", async () => {
-      await partButton(bo, "Chat").tap();
+      await bo.goTo("Chat");
       await bo.openChat("Guild");
       await bo.type("Buy gold here");
       await ana.openChat("Guild");
@@ -113,6 +125,21 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
       await expect(memberOf(ana, "Bo")).toContainText("muted");
       await actOnBo("Unmute in guild");
       await expect(bo.toast).toContainText("has ended");
+    });
+
+    await test.step("the leader hands the guild over, and gets it back", async () => {
+      await actOnBo("Make leader");
+      await ana.answer("Promote");
+      await expect(memberOf(ana, "Bo")).toContainText("leader");
+      await expect(memberOf(ana, "Ana")).toContainText("officer");
+      await bo.goTo("Guild");
+      await memberOf(bo, "Ana").getByRole("button", { name: "Ana", exact: true }).tap();
+      await bo.button("Make leader").tap();
+      await bo.answer("Promote");
+      await expect(memberOf(ana, "Ana")).toContainText("leader");
+      await actOnBo("Make member");
+      await expect(memberOf(bo, "Bo")).not.toContainText("officer");
+      await bo.goTo("Chat");
     });
 
     await test.step("a promotion and a kick reach the member, and the log", async () => {

@@ -19,6 +19,7 @@ test("an invitation link lasts until it is used or declined", async ({ arrive, c
   }
 
   await test.step("through a queue, and a reload at each question", async () => {
+    await ana.goTo("Queues");
     await ana.button("Find match: Duel").click();
     await expect(ana.button("Cancel the search")).toBeVisible();
     await ana.page.goto(link);

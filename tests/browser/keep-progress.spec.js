@@ -8,6 +8,7 @@ import { guest } from "./support/guest.js";
  * @param {string} name
  */
 async function openCard(player, name) {
+  await player.goTo("Social");
   await player.button("Find a player").click();
   await player.dialog.getByLabel("Name or id").fill(name);
   await player.button("Find").click();
@@ -20,6 +21,7 @@ async function openCard(player, name) {
  * @param {string} map
  */
 async function chooseFavourite(player, name, map) {
+  await player.goTo("Social");
   await player.page.locator("#people").getByRole("button", { name }).click();
   await player.dialog.getByLabel("Favourite map").selectOption(map);
   await expect(player.toast).toHaveText("Saved.");
@@ -52,6 +54,7 @@ testUnderDev("a guest signs in, and is found offline with their save", async ({ 
   await chooseFavourite(gil, "Gil", "Dunes");
   await openCard(gil, "Bo");
   await gil.button("Add friend").click();
+  await bo.goTo("Social");
   await expect(bo.button("Accept Gil")).toBeVisible();
   await openCard(bo, "Gil");
   await bo.button("Accept request").click();
@@ -92,6 +95,7 @@ testUnderDev("a guest chooses whose progress stays", async ({ arrive, east }) =>
   await second.button("Keep and sign in").click();
 
   await expectSignedIn(second, "Ana");
+  await first.goTo("Social");
   await first.page.locator("#people").getByRole("button", { name: "Ana" }).click();
   await expect(first.dialog.getByLabel("Favourite map")).toHaveValue("Glacier");
 });

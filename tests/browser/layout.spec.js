@@ -37,8 +37,7 @@ test("a phone shows a room at first, and the ticket after Start", async ({ arriv
   const node = await cluster.startDev("--bots", "12");
   try {
     const ana = await arrive("Ana", node, PHONE);
-    await expect(ana.button("Find match: Duel")).toBeInViewport();
-    await expect(ana.button("Create a party")).toBeInViewport();
+    await expect(ana.button("Play now")).toBeInViewport({ ratio: 1 });
     await expect(ana.listings.first()).toBeInViewport({ ratio: 1 });
 
     await gather(ana, node);

@@ -20,7 +20,7 @@ test("there are many ways into a room, and its host decides who gets in", async 
     await expect(ana.member("Bo").getByRole("img")).toHaveAccessibleName("Ready");
     for (const player of [bo, ana]) {
       await player.pressByKeyboard("Leave");
-      await expect(player.button("Quick join")).toBeFocused();
+      await expect(player.button("Play now")).toBeFocused();
     }
   });
 

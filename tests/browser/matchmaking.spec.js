@@ -11,17 +11,21 @@ test("a party is matched with bots, and its result moves the board", async ({
   const node = await cluster.startDev("--bots", "12");
   try {
     const [ana, bo] = await Promise.all([arrive("Ana", node), arrive(MARKUP, node)]);
+    await ana.goTo("Queues");
     await ana.button("Create a party").click();
     await ana.button(`Invite ${MARKUP}`).click();
     await ana.page.keyboard.press("Escape");
-    await bo.tab("Inbox").click();
+    await bo.goTo("Social", "Inbox");
     await bo.button("Join party").click();
     await expect(ana.rowsOf("Party members")).toContainText([/Ana.*leader.*Lv 1Newcomer/, MARKUP]);
     await Promise.all([ana.openChat("Party"), bo.openChat("Party")]);
     await bo.say("Ready when you are");
     await expect(ana.messages).toHaveText(["Ready when you are"]);
+    await ana.goTo("Ranks");
     await expect(ana.rowsOf("Your rank")).toContainText("Unranked");
+    await bo.goTo("Queues");
     await expect(bo.button("Queue alone: Doubles")).toBeEnabled();
+    await ana.goTo("Queues");
     await expect(ana.button("Find match: Duel")).toBeDisabled();
 
     await ana.button("Find match: Doubles").click();
@@ -64,7 +68,9 @@ test("a match on offer is declined, and then accepted", async ({ arrive, cluster
   `);
   const [ana, bo] = await Promise.all([arrive("Ana", node, PHONE), arrive("Bo", node)]);
   /** @param {typeof ana} player */
-  async function findMatch({ page, dialog }) {
+  async function findMatch(player) {
+    const { page, dialog } = player;
+    await player.goTo("Queues");
     await page.getByRole("button", { name: "Find match: Duel" }).click();
     await dialog.getByLabel("Region").fill("eu");
     await page.keyboard.press("Enter");
@@ -86,7 +92,7 @@ test("a match on offer is declined, and then accepted", async ({ arrive, cluster
   for (const player of [ana, bo]) await player.pressByKeyboard("Accept");
   await Promise.all([ana.expectRoom("Duel"), bo.expectRoom("Duel")]);
 
-  await ana.button("Ranks").click();
+  await ana.goTo("Ranks");
   await expect(ana.page.getByText("Nobody has a score yet.")).toBeVisible();
   await cluster.post(node, "/boards/wins/scores", { user: "cy", name: MARKUP, score: 7 });
   await expect(ana.rowsOf("Top players")).toHaveText([`1${MARKUP}7`]);

@@ -22,7 +22,7 @@ test("a guest banned with the defaults cannot come back", async ({ arrive, clust
   await gus.page.reload();
   await gus.submitLogin("Gus");
   await expect(gus.page.locator("#login-refusal")).toContainText(/ban/i);
-  await mo.tab("Log").click();
+  await mo.goTo("Moderate", "Log");
   await expect(mo.rowsOf("Log")).toContainText([
     "Server banned Gus until lifted (an unknown id)",
     "Mo banned Gus for 10 min with their address",
@@ -62,17 +62,19 @@ test("a report from a room keeps its deleted message", async ({ arrive, cluster,
   await ana.say("cheap gold");
   await mo.actOn("Ana", "Report message");
   await mo.answer("Report");
+  await mo.goTo("Moderate");
   await mo.button("Delete message").click();
   await mo.answer("Delete");
 
   await mo.page.reload();
 
+  await mo.goTo("Moderate");
   await expect(mo.rowsOf("Open reports").first()).toContainText("cheap gold deleted");
   await expect(mo.button("Delete message")).toBeHidden();
   await mo.button("Mute").click();
   await mo.answer("Mute");
   await mo.button("Resolve").click();
-  await mo.tab("Log").click();
+  await mo.goTo("Moderate", "Log");
   await expect(mo.rowsOf("Log")).toContainText([
     /Mo resolved a report about Ana.*cheap gold/,
     "Mo muted Ana everywhere for 10 min",
@@ -90,6 +92,6 @@ test("the log names both sides of a whisper", async ({ arrive, cluster, east }) 
   await mo.actOn("Mo", "Delete message");
   await mo.answer("Delete");
 
-  await mo.tab("Log").click();
+  await mo.goTo("Moderate", "Log");
   await expect(mo.rowsOf("Log")).toContainText([/by Mo in a whisper between Ana and Mo.*oops/]);
 });

@@ -8,7 +8,7 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
     { token: cluster.token({ sub: "mo", name: "Mo", roles: ["moderator"] }) },
     west,
   );
-  await expect(ana.tab("Reports")).toBeHidden();
+  await expect(ana.partButton("Moderate")).toBeHidden();
 
   await test.step("a report keeps its context, and the message is deleted", async () => {
     await mo.say("welcome");
@@ -17,6 +17,7 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
     await expect(mo.messages).toHaveCount(3);
     await mo.actOn("Ana", "Report message");
     await mo.answer("Report", { Reason: "Spam" });
+    await mo.goTo("Moderate");
     const reports = mo.page.getByRole("list", { name: "Open reports" });
     await expect(reports).toHaveText(/Mo reported Ana.*Spam.*welcome.*hello.*cheap gold/);
     await expect(reports.locator("mark")).toHaveText("cheap gold");
@@ -31,7 +32,7 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
   await test.step("a mute is listed and lifted", async () => {
     await mo.actOn("Ana", "Mute");
     await mo.answer("Mute", { Reason: "Cool off" });
-    await mo.tab("Mutes").click();
+    await mo.goTo("Moderate", "Mutes");
     await expect(mo.rowsOf("Mutes")).toHaveText([/Ana.*#world.*Mo.*Cool off/]);
     await ana.type("let me speak");
     await expect(ana.toast).toContainText(/You are muted.* until .*Cool off/);
@@ -52,7 +53,7 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
     await mo.actOn("Ana", "Ban");
     await mo.answer("Ban", { "For how long": "Until lifted" });
     await expect(ana.page.locator("#login-refusal")).not.toBeEmpty();
-    await mo.tab("Bans").click();
+    await mo.goTo("Moderate", "Bans");
     await mo.button("Unban Ana").click();
     await expect(mo.rowsOf("Bans")).toHaveCount(0);
     await ana.logIn({ token });
@@ -61,7 +62,7 @@ test("a moderator follows up a report", async ({ arrive, cluster, east, west }) 
   await test.step("an erased player's messages go, and the log has it all", async () => {
     await cluster.erase(west, "ana");
     await expect(mo.messages).toHaveText(["welcome"]);
-    await mo.tab("Log").click();
+    await mo.goTo("Moderate", "Log");
     await expect(mo.rowsOf("Log")).toContainText([
       "erased ana",
       "Mo unbanned Erased",

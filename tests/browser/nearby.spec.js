@@ -26,8 +26,10 @@ test("a visitor drops a pin, and sees what is around it", async ({ arrive, clust
     }
 
     await test.step("the keyboard drops and moves the pin", async () => {
-      await ana.button("Nearby").tap();
-      await expect(ana.dialog).toContainText("Nobody can find you until you drop a pin.");
+      await ana.goTo("Nearby");
+      await expect(page.locator("#nearby")).toContainText(
+        "Nobody can find you until you drop a pin.",
+      );
       await pressEnter(page);
       await expect(row("Ember")).toContainText("0 m · player");
       await page.keyboard.press("ArrowRight");
@@ -66,7 +68,7 @@ test("a visitor drops a pin, and sees what is around it", async ({ arrive, clust
       const { rooms } = await bo.call("lobby.nearby", { bucket: "casual", radius: 2000 });
       const camp = { name: "Camp", distance: await distanceFromBo() };
       expect(rooms).toContainEqual(expect.objectContaining(camp));
-      await ana.button("Nearby").tap();
+      await ana.goTo("Nearby");
       await ana.button("Clear pin").tap();
       await expect(ana.rowsOf("Around your pin")).toHaveCount(0);
       await expect.poll(distanceFromBo).toBeUndefined();

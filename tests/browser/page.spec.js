@@ -25,6 +25,7 @@ test("the list follows rooms as they fill, empty and change", async ({
 
   await test.step("each filter narrows it", async () => {
     const filter = (/** @type {string} */ label) => cy.page.getByRole("search").getByLabel(label);
+    await cy.button("Filters").click();
     for (const narrow of [
       () => filter("name").fill("PART"),
       () => filter("map").selectOption("Glacier"),
@@ -34,6 +35,7 @@ test("the list follows rooms as they fill, empty and change", async ({
     ]) {
       await narrow();
       await expect(cy.listings).toHaveText([/Party/]);
+      await expect(cy.button("Filters 1")).toBeVisible();
       await filter("name").fill("nothing");
       await cy.button("Clear the filters").press("Enter");
       await expect(cy.listings).toHaveCount(2);
@@ -135,11 +137,11 @@ test("on a phone, bad input stays text and every screen is accessible", async ({
     await expect(bo.messages).toHaveCount(0);
     await bo.say(markup + overridden);
     await expectToFit(bo.page);
-    await ana.button("Social 1").click();
-    await ana.tab("Whispers").click();
+    await expect(ana.partButton("Social")).toHaveText("Social 1");
+    await ana.goTo("Social", "Whispers");
     await expect(ana.rowsOf("Conversations")).toContainText([markup]);
     await audit(ana.page);
-    await ana.button("Wire").click();
+    await ana.goTo("Wire");
     await expect(ana.frames).toContainText("\\u202eWWW");
     await audit(ana.page);
     for (const { page } of [ana, bo]) await expect(page.locator("main img")).toHaveCount(0);
@@ -147,7 +149,7 @@ test("on a phone, bad input stays text and every screen is accessible", async ({
 
   await ana.signOut();
   await audit(ana.page);
-  await bo.button("Play").click();
+  await bo.goTo("Play");
   await expect(bo.members).toHaveText([/BBB.*host/]);
 });
 

@@ -90,7 +90,7 @@ test("a double press acts once", async ({ arrive, cluster, east }) => {
     for (const name of ["Ana", "Bo", "Cy"]) {
       await (await guest(east, name)).call("user.report", { user: "mo", reason: "rude" });
     }
-    await mo.tab("Reports").click();
+    await mo.goTo("Moderate", "Reports");
     const reports = mo.rowsOf("Open reports");
     await expect(reports).toHaveCount(3);
     await mouse.click(...(await middleOf(mo.button("Resolve").first())));
@@ -108,6 +108,7 @@ test("a double press acts once", async ({ arrive, cluster, east }) => {
   });
 
   await test.step("Quick join and Leave", async () => {
+    await mo.goTo("Play");
     await mo.button("Quick join").dblclick();
     await expectOnce("room.quick_join");
     await mo.button("Leave").dblclick();

@@ -36,6 +36,8 @@ test("a party picks roles, wins rating, queues again, and pays for leaving", asy
   }
 
   await test.step("a party with a code, whose members each pick their roles", async () => {
+    await ana.goTo("Queues");
+    await bo.goTo("Queues");
     await ana.button("Create a party").tap();
     await ana.dialog.getByLabel("Open").check();
     await ana.button("Make a code").tap();
@@ -91,6 +93,7 @@ test("a party picks roles, wins rating, queues again, and pays for leaving", asy
     await expect(ana.room).toContainText("3 of 4 players");
     await ana.button("Leave").tap();
     await expect(ana.room).toBeHidden();
+    await ana.goTo("Queues");
     await ana.button("Find match: Pairs").tap();
     await ana.button("Find match").tap();
     await expect(ana.dialog).toContainText(/You declined or left a match.*Try again in 10 min/);

@@ -68,7 +68,7 @@ test("an invitation that cannot work does not seem to", async ({ arrive, east })
     await ana.page.locator("#leave-room").click();
     await expect(ana.members).toHaveCount(0);
 
-    await bo.tab("Inbox").click();
+    await bo.goTo("Social", "Inbox");
     await bo.button("Join room").click();
     await expect(bo.toast).toHaveText("That room has ended, or is not open to you.");
     await expect(bo.button("Join room")).toBeHidden();
@@ -82,7 +82,7 @@ test("a stranger can answer a friends-only player's whisper", async ({ arrive, e
   await ana.startWhisper("Bo");
   await ana.say("good game");
 
-  await bo.tab("Whispers").click();
+  await bo.goTo("Social", "Whispers");
   await bo.page.getByRole("tabpanel").getByText("good game").click();
   await expect(bo.messages).toHaveText(["good game"]);
   await bo.say("thanks");
@@ -122,15 +122,18 @@ test("a party's member goes into a room or a queue alone", async ({ arrive, clus
   );
   const [ana, bo] = await Promise.all([arrive("Ana", node), arrive("Bo", node)]);
   await bo.say("hello");
+  await ana.goTo("Queues");
   await ana.button("Create a party").click();
   await ana.button("Invite Bo").click();
   await ana.page.keyboard.press("Escape");
-  await bo.tab("Inbox").click();
+  await bo.goTo("Social", "Inbox");
   await bo.button("Join party").click();
   await expect(bo.page.locator("#party")).toContainText("you go alone");
 
+  await bo.goTo("Queues");
   await bo.button("Queue alone: Duel").click();
   await expect(bo.page.locator("#searching")).toBeVisible();
+  await ana.goTo("Play");
   await ana.button("Quick join").click();
   await expect(ana.toast).toHaveText(/Bo. must cancel their search first/);
   await bo.page.locator("#cancel-search").click();

@@ -10,14 +10,10 @@ const PHONE = { viewport: { width: 390, height: 664 }, hasTouch: true, isMobile:
 function rewardsOf(player) {
   const { page } = player;
   return {
-    opener: page.getByTitle("Rewards"),
+    opener: player.partButton("Rewards"),
+    panel: page.getByRole("region", { name: "Rewards" }),
     wallet: player.rowsOf("Wallet"),
     outcome: page.locator("#rewards-outcome"),
-    /** @param {string} tab */
-    async open(tab) {
-      await this.opener.click();
-      await player.tab(tab).click();
-    },
   };
 }
 
@@ -41,8 +37,8 @@ test("a visitor earns and spends what lobbyd dev gives", async ({ arrive, cluste
       await pressEnter(page);
       await ana.pressByKeyboard("Check in");
       await expect(outcome).toHaveText("You got 50 gold.");
-      await expect(ana.dialog).toContainText("1 day in a row");
-      await expect(ana.dialog.getByRole("cell", { name: "checked in" })).toHaveCount(1);
+      await expect(rewards.panel).toContainText("1 day in a row");
+      await expect(rewards.panel.getByRole("cell", { name: "checked in" })).toHaveCount(1);
       await audit(page);
 
       await ana.tab("Daily").press("ArrowLeft");
@@ -52,7 +48,7 @@ test("a visitor earns and spends what lobbyd dev gives", async ({ arrive, cluste
     });
 
     await test.step("the code of the hint works once", async () => {
-      await expect(ana.dialog.getByText("New here? Try WELCOME.")).toBeVisible();
+      await expect(rewards.panel.getByText("New here? Try WELCOME.")).toBeVisible();
       await redeem("well-done");
       await expect(outcome).toHaveText("There is no such code. Check it, and try again.");
       await redeem("wel-come");
@@ -68,44 +64,43 @@ test("a visitor earns and spends what lobbyd dev gives", async ({ arrive, cluste
       await ana.button("Buy for 25 gems: Royal crown").click();
       await expect(outcome).toHaveText("You do not have enough for that.");
       await expect(wallet).toHaveText(["470 gold", "0 gems", "2 potions", "0 crowns"]);
-      await page.keyboard.press("Escape");
     });
 
     await test.step("a new friend finishes a quest", async () => {
+      await ana.goTo("Social");
       await bot.click();
       await ana.button("Add friend").click();
-      await rewards.open("Quests");
+      await ana.goTo("Rewards", "Quests");
       await ana.button("Claim: Make a friend").click();
       await expect(outcome).toHaveText("You got 3 gems.");
       await expect(ana.rowsOf("Quests").first()).toContainText("Claimed");
-      await page.keyboard.press("Escape");
     });
 
     await test.step("a bot declines a poor offer, and takes a fair one", async () => {
       for (const [gold, answer] of Object.entries({ 29: "declined", 30: "accepted" })) {
+        await ana.goTo("Social");
         await bot.click();
         await ana.button("Trade").click();
         await ana.answer("Offer", { "You give": gold, "Item to get": "potion" });
-        await rewards.open("Trades");
+        await ana.goTo("Rewards", "Trades");
         await expect(ana.rowsOf("Trades").first()).toContainText(answer);
-        await page.keyboard.press("Escape");
       }
-      await rewards.open("Chest");
+      await ana.goTo("Rewards", "Chest");
       await expect(wallet).toHaveText(["440 gold", "3 gems", "3 potions", "0 crowns"]);
     });
 
     await test.step("the chest shows its odds, and one of five prizes is rare", async () => {
-      const odds = ana.dialog.getByRole("row", { name: "crown" }).getByRole("cell");
+      const odds = rewards.panel.getByRole("row", { name: "crown" }).getByRole("cell");
       for (let left = 5; left > 0; left--) {
         const promise = left > 1 ? `A rare prize within ${left} chests` : "The next prize is rare";
-        await expect(ana.dialog).toContainText(promise);
+        await expect(rewards.panel).toContainText(promise);
         await expect(odds).toHaveText([left > 1 ? "1%" : "20%", "4.42%"]);
         await ana.pressByKeyboard("Open for 50 gold");
         await expect(outcome).toContainText("You got");
         if ((await outcome.innerText()).includes("rare")) break;
       }
       await expect(outcome).toHaveText(/^A rare prize! You got (5 gems|1 crown)\.$/);
-      await expect(ana.dialog).toContainText("A rare prize within 5 chests");
+      await expect(rewards.panel).toContainText("A rare prize within 5 chests");
     });
 
     await test.step("a restart sends no second mail, and makes no second code", async () => {
@@ -130,14 +125,14 @@ test("a visitor earns and spends what lobbyd dev gives", async ({ arrive, cluste
 test("a phone has rewards only if the game has items", async ({ arrive, cluster, east }) => {
   const ana = await arrive({ token: cluster.token({ sub: "ana", name: "Ana" }) }, east, PHONE);
   const rewards = rewardsOf(ana);
-  await ana.button("Wire").tap();
+  await ana.goTo("Wire");
   await ana.page.getByLabel("Moves and polls").check();
   await ana.loseConnection();
   await ana.reconnectTo(east);
   await expect(ana.frames).toContainText("feature_off");
-  await expect(rewards.opener).toBeHidden();
+  await expect(rewards.opener).toHaveJSProperty("hidden", true);
   // Nor has this game guilds or locations.
-  await expect(ana.page.locator("#guild-tab[hidden], #open-nearby[hidden]")).toHaveCount(2);
+  await expect(ana.page.locator("#to-guild[hidden], #to-nearby[hidden]")).toHaveCount(2);
 
   const node = await cluster.startNode(`
     database.url = "sqlite://lobbyd.db"
@@ -145,8 +140,8 @@ test("a phone has rewards only if the game has items", async ({ arrive, cluster,
   `);
   await ana.loseConnection();
   await ana.reconnectTo(node);
-  await rewards.open("Gifts");
-  await expect(ana.dialog.getByText("New here?")).toBeHidden();
+  await ana.goTo("Rewards", "Gifts");
+  await expect(rewards.panel.getByText("New here?")).toBeHidden();
 
   await test.step("mail stays text, and waits for room", async () => {
     await cluster.post(node, "/users/ana/items", { add: { shells: 8 } });

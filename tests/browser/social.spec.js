@@ -34,13 +34,13 @@ test("players find a busy channel, see each other type, whisper and block", asyn
     await ana.say("ten gold");
     await ana.say("nine, then");
     await bo.reconnectTo(west);
-    await bo.tab("Whispers 2").click();
+    await bo.goTo("Social", "Whispers 2");
     await bo.rowsOf("Conversations").getByText("nine, then").click();
     await expect(bo.chatLines).toHaveText([/^New.*ten gold/, /nine, then/]);
     await expect(bo.tab("Whispers")).toHaveText("Whispers");
 
     await bo.page.reload();
-    await bo.tab("Whispers").click();
+    await bo.goTo("Social", "Whispers");
     await expect(bo.rowsOf("Conversations")).toHaveText([/Ana.*nine, then/]);
     await expect(bo.tab("Whispers")).toHaveText("Whispers");
   });
@@ -55,11 +55,12 @@ test("players find a busy channel, see each other type, whisper and block", asyn
     await expect(bo.chatLines).toHaveText([/Hidden/]);
     await ana.say("during");
     await expect(bo.chatLines).toHaveText([/Hidden/, /Hidden/]);
+    await ana.goTo("Social");
     await ana.page.locator("#people").getByRole("button", { name: "Bo" }).click();
     await ana.button("Add friend").click();
     await expect(ana.toast).toHaveText(/^(?!Request sent)./);
 
-    await bo.tab("Blocked").click();
+    await bo.goTo("Social", "Blocked");
     await bo.button("Unblock Ana").click();
     await expect(bo.messages).toHaveText(["before", "during"]);
   });
@@ -74,6 +75,7 @@ test("players become friends, follow each other's status and meet in rooms", asy
   const ana = await arrive("Ana", east);
   const bo = await arrive({ token: cluster.token({ sub: "bo", name: "Bo" }) }, west);
   const cy = await arrive("Cy", east);
+  for (const player of [ana, bo, cy]) await player.goTo("Social");
   await bo.say("anyone?");
   await ana.say("me");
 
@@ -114,7 +116,7 @@ test("players become friends, follow each other's status and meet in rooms", asy
     await bo.leaveRoom();
     await bo.createRoom("Hideout", { password: "swordfish", ticked: ["Private"] });
     await bo.actOn("Ana", "Invite to room");
-    await ana.tab("Inbox").click();
+    await ana.goTo("Social", "Inbox");
     await ana.button("Join room").click();
     await ana.expectRoom("Hideout");
   });
@@ -122,20 +124,21 @@ test("players become friends, follow each other's status and meet in rooms", asy
   await test.step("a notice stays in the inbox until it is dismissed", async () => {
     await cluster.post(east, "/users/bo/inbox", { text: "Season two is here" });
     await bo.page.reload();
-    await bo.tab("Inbox").click();
+    await bo.goTo("Social", "Inbox");
     await expect(bo.rowsOf("Inbox").first()).toContainText("Season two is here");
     await bo.button("Dismiss all").click();
     await bo.say("so that the dismissal has arrived");
     await bo.page.reload();
     await cluster.post(east, "/users/bo/inbox", { text: "Double points" });
-    await bo.tab("Inbox").click();
+    await bo.goTo("Social", "Inbox");
     await expect(bo.rowsOf("Inbox")).toHaveText([/Double points/]);
   });
 
   await test.step("a friendship ends on both sides", async () => {
     await cy.actOn("Bo", "Remove friend");
-    await bo.tab("Friends").click();
+    await bo.goTo("Social", "Friends");
     await expect(bo.rowsOf("Friends")).toHaveText([/Ana/]);
+    await cy.goTo("Social", "Friends");
     await expect(cy.rowsOf("Friends")).toHaveCount(0);
   });
 });

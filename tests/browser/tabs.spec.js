@@ -12,7 +12,8 @@ test("blocks, status and the inbox agree in all of a player's tabs", async ({
   const bo = await guest(east, "Bo");
   await there.createRoom("Den");
   await there.openChat("Room");
-  await there.tab("Blocked").click();
+  await there.goTo("Social", "Blocked");
+  await here.goTo("Social");
   const { channel } = await bo.call("chat.dm", { user: "ana" });
   await bo.call("chat.send", { channel, text: "psst" });
   await bo.call("chat.send", { channel: "public:world", text: "cheap gold" });
@@ -58,7 +59,7 @@ test("blocks, status and the inbox agree in all of a player's tabs", async ({
   await test.step("an answered request leaves both inboxes", async () => {
     await bo.call("friend.request", { user: "ana" });
     await expect(there.tab("Inbox")).toHaveText("Inbox 1");
-    await here.tab("Inbox").click();
+    await here.goTo("Social", "Inbox");
     await here.rowsOf("Inbox").getByRole("button", { name: "Accept" }).click();
     for (const tab of [here, there]) await expect(tab.tab("Inbox")).toHaveText("Inbox");
   });

@@ -45,6 +45,7 @@ test("two players on two nodes meet, chat, catch up and see a node die", async (
   });
 
   await test.step("a killed node's player goes offline", async () => {
+    await ana.goTo("Social");
     await expect(ana.presenceOf("Bo")).toHaveAccessibleName("online");
     await expect(ana.onlineCount).toHaveText("2 online");
     await west.program.stop("SIGKILL");
@@ -57,6 +58,7 @@ test("two players on two nodes meet, chat, catch up and see a node die", async (
     await expect(ana.presenceOf("Bo")).toHaveAccessibleName("online");
     await bo.say("back");
     await expect(ana.messages.last()).toHaveText("back");
+    await ana.goTo("Play");
     await expect(ana.members).toHaveText([/Ana/, /Bo/]);
   });
 });

@@ -12,6 +12,7 @@ import { mountBlocks } from "./views/blocks.js";
 import { mountBoard } from "./views/board.js";
 import { mountChatLog } from "./views/chat-log.js";
 import { mountChatMembers } from "./views/chat-members.js";
+import { mountChatPreview } from "./views/chat-preview.js";
 import { mountChatTabs } from "./views/chat-tabs.js";
 import { mountCheckins } from "./views/checkins.js";
 import { mountComposer } from "./views/composer.js";
@@ -64,6 +65,7 @@ import { mountTeams } from "./views/teams.js";
 import { mountTrades } from "./views/trades.js";
 import { mountTrending } from "./views/trending.js";
 import { mountWaysIn } from "./views/ways-in.js";
+import { mountWelcome } from "./views/welcome.js";
 import { mountWhispers } from "./views/whispers.js";
 import { mountFrames, mountWireControls } from "./views/wire.js";
 
@@ -76,6 +78,7 @@ const VIEWS = [
   mountKeepProgress,
   mountWireControls,
 
+  mountWelcome,
   mountRoomFilters,
   mountRoomList,
   mountWaysIn,
@@ -111,6 +114,7 @@ const VIEWS = [
 
   mountChatTabs,
   mountChatLog,
+  mountChatPreview,
   mountChatMembers,
   mountComposer,
   mountOwnMutes,

@@ -10,8 +10,9 @@ import { Player } from "./player.js";
  * @property {Cluster} cluster
  * @property {Node} east
  * @property {Node} west
+ * @property {(node: Node, device?: BrowserContextOptions) => Promise<Player>} visit Opens the demo in a new browser.
  * @property {(who: string | { token: string }, node: Node, device?: BrowserContextOptions) => Promise<Player>} arrive
- *   Opens the demo in a new browser and logs in, with a guest's name or a token.
+ *   Visits and logs in, with a guest's name or a token.
  * @property {(player: Player) => Promise<Player>} openTab Opens the demo in another tab of their browser.
  */
 
@@ -32,17 +33,16 @@ const fixtures = {
   east: async ({ cluster }, use) => use(await cluster.startNode()),
   west: async ({ cluster }, use) => use(await cluster.startNode()),
 
-  async arrive({ browser }, use) {
+  async visit({ browser }, use) {
     /** @type {Player[]} */
     const players = [];
-    await use(async (who, node, device) => {
+    await use(async (node, device) => {
       // Playwright waits for a row to stand still before it clicks.
       const context = await browser.newContext({ reducedMotion: "reduce", ...device });
       const player = new Player(await context.newPage(), new Network());
       players.push(player);
       player.network.routeTo(node);
       await player.page.goto(await player.network.listen());
-      await player.logIn(who);
       return player;
     });
     for (const { page, network } of players) {
@@ -50,6 +50,14 @@ const fixtures = {
       network.close();
     }
     expect(players.flatMap(({ faults }) => faults)).toEqual([]);
+  },
+
+  async arrive({ visit }, use) {
+    await use(async (who, node, device) => {
+      const player = await visit(node, device);
+      await player.logIn(who);
+      return player;
+    });
   },
 
   // eslint-disable-next-line no-empty-pattern -- As above.

@@ -4,6 +4,19 @@
 import { expect } from "@playwright/test";
 
 const MOST_TABS = 20;
+/** The value of each button of the navigation, by its label. */
+const PARTS = {
+  Play: "play",
+  Chat: "chat",
+  Queues: "queues",
+  Social: "social",
+  Guild: "guild",
+  Ranks: "board",
+  Rewards: "rewards",
+  Nearby: "nearby",
+  Wire: "wire",
+  Moderate: "moderation",
+};
 
 /**
  * Presses Enter on purpose. The pages take two Enters in half a second, with no other key between
@@ -110,6 +123,33 @@ export class Player {
     return this.page.getByRole("tab", { name });
   }
 
+  /**
+   * A button of the navigation, whatever count is on it.
+   *
+   * @param {keyof typeof PARTS} part
+   */
+  partButton(part) {
+    return this.page.locator(`#to-${PARTS[part]}`);
+  }
+
+  /**
+   * Shows a part of the lobby, through More if a phone has it there.
+   *
+   * @param {keyof typeof PARTS} part
+   * @param {string} [tab] One of its tabs.
+   */
+  async goTo(part, tab) {
+    const button = this.partButton(part);
+    // After a reload, and until the server has said whether the game has this part.
+    await expect(button).toHaveAttribute("aria-current");
+    await expect(button).toHaveJSProperty("hidden", false);
+    if ((await button.getAttribute("aria-current")) !== "true") {
+      if (await button.isHidden()) await this.button("More").click();
+      await button.click();
+    }
+    if (tab) await this.tab(tab).click();
+  }
+
   /** @param {string | { token: string }} who */
   async logIn(who) {
     await this.submitLogin(who);
@@ -189,6 +229,7 @@ export class Player {
    * @param {{ seats?: number, password?: string, ticked?: string[] }} settings
    */
   async createRoom(name, { seats = 4, password = "", ticked = [] } = {}) {
+    await this.goTo("Play");
     await this.button("New room").click();
     await this.page.getByLabel("Room name").fill(name);
     await this.dialog.getByLabel("Seats").fill(String(seats));
@@ -199,6 +240,7 @@ export class Player {
   }
 
   async leaveRoom() {
+    await this.goTo("Play");
     await this.button("Leave").click();
     await expect(this.room).toBeHidden();
   }
@@ -215,6 +257,7 @@ export class Player {
 
   /** @param {string} name */
   async joinRoom(name) {
+    await this.goTo("Play");
     await this.button(`Join ${name}`).click();
     await this.expectRoom(name);
   }

@@ -16,6 +16,14 @@ export const RATINGS = new Map([
   ["1600 and up", { gte: 1600 }],
 ]);
 
+const ADJECTIVES = ["Bold", "Brave", "Clever", "Jolly", "Lucky", "Nimble", "Sunny", "Swift"];
+const ANIMALS = ["Badger", "Falcon", "Gecko", "Koala", "Lynx", "Panda", "Puffin", "Walrus"];
+
+/** For a guest who types none. */
+export function suggestName() {
+  return [ADJECTIVES, ANIMALS].map((all) => all[Math.floor(Math.random() * all.length)]).join(" ");
+}
+
 /**
  * A room's `meta` is whatever its host chose.
  *

@@ -1,22 +1,23 @@
 /** @import { Attributes } from "../shared/dom.js" */
 /** @import { Amounts } from "./amounts.js" */
 import { el } from "../shared/dom.js";
+import { isUsable } from "../shared/focus.js";
 import { describeAmounts } from "./amounts.js";
 import { drawAction } from "./controls.js";
 import { find, icon } from "./dom.js";
 import { explain, toast } from "./toast.js";
 
-const dialog = find("rewards", HTMLDialogElement);
+const panel = find("rewards", HTMLElement);
 const outcome = find("rewards-outcome", HTMLElement);
 
 /**
- * Tells the player something. The rewards dialog would cover a toast, so it has a line of its own.
+ * Tells the player something. Among the rewards it has a line of its own, which stays to be read.
  *
  * @param {string} text
  * @param {"good" | "rare" | "bad"} mood
  */
 export function tell(text, mood = "good") {
-  if (!dialog.open) return toast(text);
+  if (!isUsable(panel)) return toast(text);
   outcome.textContent = text;
   outcome.className = mood;
 }

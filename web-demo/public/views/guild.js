@@ -9,23 +9,21 @@ import { tint } from "./player.js";
 import { redrawOn } from "./redraw.js";
 
 /**
- * The guild tab, if the game has guilds, and the heading of the player's own guild in it.
+ * The heading and the buttons of the player's own guild.
  *
  * @param {Lobby} lobby
  */
 export function mountGuild({ client, guilds, chats, moderation, seat }) {
-  const tab = find("guild-tab", HTMLElement);
   const notice = find("guild-notice", HTMLElement);
   const invite = find("guild-invite", HTMLElement);
 
-  tab.addEventListener("click", () => guilds.refresh());
+  find("to-guild", HTMLElement).addEventListener("click", () => guilds.refresh());
   invite.onclick = () => askToFindPlayer({ client, moderation });
   find("guild-chat", HTMLElement).onclick = () =>
     chats.select(chats.all.find(({ kind }) => kind === "guild") ?? chats.selected);
 
   redrawOn([guilds.changed, seat], () => {
     const { own, members } = guilds;
-    tab.hidden = !guilds.isOn;
     setBadge("guild-badge", guilds.applications.length);
     find("no-guild", HTMLElement).hidden = own !== null;
     find("own-guild", HTMLElement).hidden = own === null;

@@ -5,6 +5,7 @@ import { el } from "../shared/dom.js";
 import { onSubmit } from "../shared/presses.js";
 import { Rows } from "../shared/rows.js";
 import { devToken, hasDevAccounts } from "../state/dev-accounts.js";
+import { suggestName } from "../state/game.js";
 import { isGuest, Logins } from "../state/logins.js";
 import { action, drawAction, drawTool } from "./controls.js";
 import { find, words } from "./dom.js";
@@ -126,7 +127,10 @@ export function mountLogin(url, onAttempt) {
     retract();
   }
 
-  onSubmit(find("guest-form", HTMLFormElement), () => logIn({ guest: name.value.trim() }));
+  name.placeholder = suggestName();
+  onSubmit(find("guest-form", HTMLFormElement), () =>
+    logIn({ guest: name.value.trim() || name.placeholder }),
+  );
   onSubmit(find("token-form", HTMLFormElement), () => logIn({ token: token.value.trim() }));
   mountDevAccounts((jwt) => logIn({ token: jwt }), tell);
   mountGuests(logins, resume);

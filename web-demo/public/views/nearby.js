@@ -1,6 +1,7 @@
 /** @import { NearbyPlace, NearbyRoom, NearbyUser } from "../lobbyd.js" */
 /** @import { Lobby } from "../state/lobby.js" */
 import { el, setText } from "../shared/dom.js";
+import { isUsable } from "../shared/focus.js";
 import { Rows } from "../shared/rows.js";
 import { drawAction, drawActions } from "./controls.js";
 import { find, icon, words } from "./dom.js";
@@ -15,13 +16,13 @@ const READ_EVERY_MS = 3000;
 /** @typedef {{ user: NearbyUser } | { room: NearbyRoom, seated: boolean } | { place: NearbyPlace }} Thing */
 
 /**
- * The dialog that lists what is around the player's pin, and its button if the game has locations.
+ * The list of what is around the player's pin.
  *
  * @param {Lobby} lobby
  */
 export function mountNearby({ client, nearby, seat }) {
-  const dialog = find("nearby", HTMLDialogElement);
-  const opener = find("open-nearby", HTMLElement);
+  const panel = find("nearby", HTMLElement);
+  const opener = find("to-nearby", HTMLElement);
   const radius = find("nearby-radius", HTMLSelectElement);
   const clear = find("clear-pin", HTMLButtonElement);
   const list = find("nearby-list", HTMLElement);
@@ -54,16 +55,12 @@ export function mountNearby({ client, nearby, seat }) {
       el("span", { class: "sign room" }, icon("play")),
       lines(words("name", name), `room, ${players}/${capacity}`),
       drawActions(
-        !row.seated && drawAction("Join", () => join(id), { "aria-label": `Join ${name}` }),
+        !row.seated &&
+          drawAction("Join", () => joinOrAsk(client, { room: id }), {
+            "aria-label": `Join ${name}`,
+          }),
       ),
     );
-  }
-
-  /** @param {string} room */
-  function join(room) {
-    // It would cover the room, or a refusal.
-    dialog.close();
-    return joinOrAsk(client, { room });
   }
 
   function allRows() {
@@ -87,11 +84,7 @@ export function mountNearby({ client, nearby, seat }) {
       : "Nearest to your pin:";
   }
 
-  opener.onclick = () => {
-    nearby.refresh();
-    dialog.showModal();
-  };
-  find("nearby-close", HTMLElement).onclick = () => dialog.close();
+  opener.addEventListener("click", () => nearby.refresh());
   radius.value = String(nearby.radius);
   radius.onchange = () => {
     nearby.radius = Number(radius.value);
@@ -103,14 +96,13 @@ export function mountNearby({ client, nearby, seat }) {
     find("nearby-map", HTMLElement).focus();
   };
   for (const type of ["pointerover", "focusin"]) {
-    dialog.addEventListener(type, ({ target }) => {
+    panel.addEventListener(type, ({ target }) => {
       if (target instanceof Element) pointOut(target.closest("li")?.dataset.key);
     });
   }
-  setInterval(() => dialog.open && !document.hidden && nearby.refresh(), READ_EVERY_MS);
+  setInterval(() => isUsable(panel) && !document.hidden && nearby.refresh(), READ_EVERY_MS);
 
   redrawOn([nearby.changed, seat], () => {
-    opener.hidden = !nearby.isOn;
     opener.classList.toggle("pinned", nearby.pin !== null);
     clear.disabled = nearby.pin === null;
     setText(find("nearby-summary", HTMLElement), summary());

@@ -1,21 +1,22 @@
 import { isUsable } from "../shared/focus.js";
 
 const IN_ROOM = ["#result-title", "#field", "#finish", "#renew-ticket", "#start", "#ready"];
-const IN_LOBBY = ["#room-name", "#quick-join", "#cancel-search"];
+const IN_LOBBY = ["#room-name", "#play-now", "#cancel-search"];
 
 /** @type {Record<string, string[] | undefined>} By the part that had the focus, best first. */
 const NEXT_ACTIONS = {
   login: IN_LOBBY,
+  welcome: ["#field", ...IN_LOBBY],
   "ways-in": IN_LOBBY,
   rooms: ["#field", "#room-name"],
   "room-footer": IN_ROOM,
   "in-match": IN_ROOM,
   round: IN_ROOM,
   room: IN_LOBBY,
-  matchmaking: ["#room-name", "#cancel-search", "#queues button"],
+  matchmaking: ["#room-name", "#cancel-search", "#queues button", "#play-now"],
   notices: ["#edit-status"],
   unsent: ["#chat-log"],
-  party: ["#party-invite", "#party-create", "#party-title", "#room-name"],
+  party: ["#party-invite", "#party-create", "#party-title", ...IN_LOBBY],
 };
 
 /**

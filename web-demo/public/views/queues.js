@@ -37,7 +37,9 @@ export function mountQueues(lobby) {
   /** @param {QueueInfo} queue */
   function toRow(queue) {
     const fits = party.members.length <= Math.max(...Object.values(queue.teams));
-    const obstacle = !party.follows && !fits && "Party too large";
+    const obstacle = seat.room
+      ? "Leave your room first"
+      : !party.follows && !fits && "Party too large";
     const penaltyMs = queues.penaltyLeftMs(queue.name);
     const penalty = penaltyMs > 0 && `Penalty: ${duration(penaltyMs)} left`;
     const rating = ratings.own.get(queue.rating ?? "");
@@ -79,8 +81,8 @@ export function mountQueues(lobby) {
   }
 
   function render() {
-    const { entry } = client;
-    panel.hidden = queues.all.length === 0 || seat.room !== null;
+    const entry = seat.room ? null : client.entry;
+    panel.hidden = queues.all.length === 0;
     list.hidden = entry !== null;
     searching.hidden = entry === null;
     showTimes();

@@ -8,26 +8,21 @@ import { redrawOn } from "./redraw.js";
 import { mountTabs } from "./tabs.js";
 
 /**
- * The rewards dialog with its wallet, and the button that opens it if the game has items.
+ * The tabs of the rewards, the wallet, and the counts of what waits to be claimed.
  *
  * @param {Lobby} lobby
  */
 export function mountRewards({ rewards }) {
-  const dialog = find("rewards", HTMLDialogElement);
-  const opener = find("open-rewards", HTMLButtonElement);
   const wallet = new Rows(find("wallet", HTMLElement), drawHolding);
   const clearOutcome = () => (find("rewards-outcome", HTMLElement).textContent = "");
 
-  opener.onclick = () => {
+  find("to-rewards", HTMLElement).addEventListener("click", () => {
     rewards.refresh();
     clearOutcome();
-    dialog.showModal();
-  };
-  find("rewards-close", HTMLElement).onclick = () => dialog.close();
+  });
   mountTabs("rewards-tabs", clearOutcome);
 
   redrawOn([rewards.changed], () => {
-    opener.hidden = !rewards.isOn;
     const names = rewards.catalog.map(({ item }) => item);
     const usual = [...DEMO_ITEMS.keys()].filter((item) => names.includes(item));
     const shown = new Set([...usual, ...names.filter((item) => rewards.count(item) > 0)]);

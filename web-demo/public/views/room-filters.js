@@ -4,7 +4,7 @@ import { el } from "../shared/dom.js";
 import { onSubmit } from "../shared/presses.js";
 import { Rows } from "../shared/rows.js";
 import { MAPS, MODES, RATINGS } from "../state/game.js";
-import { drawActivity } from "./controls.js";
+import { drawActivity, setBadge } from "./controls.js";
 import { find, words } from "./dom.js";
 import { redrawOn } from "./redraw.js";
 
@@ -22,6 +22,7 @@ const STATES = {
  */
 export function mountRoomFilters({ browser, trending }) {
   const form = find("filters", HTMLFormElement);
+  const toggle = find("toggle-filters", HTMLElement);
   const search = find("search", HTMLInputElement);
   const map = find("filter-map", HTMLSelectElement);
   const rating = find("filter-rating", HTMLSelectElement);
@@ -61,8 +62,14 @@ export function mountRoomFilters({ browser, trending }) {
   form.oninput = () => browser.show({ filter: readFilter() });
   form.onreset = () => browser.show({ filter: {} });
   onSubmit(form, () => {});
+  toggle.onclick = () => {
+    form.hidden = !form.hidden;
+    toggle.ariaExpanded = String(!form.hidden);
+  };
 
   redrawOn([browser.changed, trending.changed], () => {
+    const { meta, spectate, ...rest } = browser.filter;
+    setBadge("filters-badge", Object.keys({ ...rest, ...meta }).length);
     const busy = new Map(trending.buckets.map(({ bucket, activity }) => [bucket, activity]));
     const buckets = new Set([...MODES.keys(), ...[...busy.keys(), browser.list.bucket].sort()]);
     modes.show(

@@ -108,7 +108,7 @@ export function mountRoomList({ client, browser, seat, presence, queues }) {
       case "filtered": {
         const clear = drawAction("Clear the filters", () => {
           find("filters", HTMLFormElement).reset();
-          find("search", HTMLElement).focus();
+          find("toggle-filters", HTMLElement).focus();
         });
         return drawEmpty("search", "No room fits", "One that does will show here at once.", clear);
       }

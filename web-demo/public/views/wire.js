@@ -65,8 +65,8 @@ export function mountWireControls({ outage }) {
     toggle.ariaExpanded = String(open);
   }
 
-  // A short screen needs its height for the rooms, but a phone gives the log a part of its own.
-  unfold(matchMedia("(height >= 48rem), (width < 52rem)").matches);
+  unfold(false);
+  find("to-wire", HTMLElement).addEventListener("click", () => unfold(true));
   toggle.onclick = () => unfold(log.hidden);
   cut.onclick = () => {
     unfold(true);
