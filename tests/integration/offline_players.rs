@@ -224,7 +224,7 @@ async fn another_node_sends_the_batch_of_one_that_died_and_then_what_came_meanwh
     game.visit("zoe").await;
     let mut ana = game.node.user("ana").await;
 
-    proxy.trap(Hold::Request, &["user.missed"]);
+    proxy.trap(Hold::Request, &["user.missed", "senders"]);
     ana.toward("friend.request", "zoe").await;
     proxy.trap_sprung().await;
     game.node.kill();

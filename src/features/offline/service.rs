@@ -124,7 +124,11 @@ impl Offline {
     }
 
     async fn sender<'a>(&self, counted_as: &'a UserId, id: &UserId) -> Result<Option<Sender<'a>>> {
-        let (user, sanctions) = tokio::try_join!(self.presence.find(id), self.sanctions.of_user(id))?;
+        let (mut user, sanctions) = tokio::try_join!(self.presence.find(id), self.sanctions.of_user(id))?;
+        // An account that a guest has just linked may have yet to log in.
+        if user.is_none() && id != counted_as {
+            user = Some(self.presence.user(id).await?);
+        }
         let is_muted = sanctions.mutes.iter().any(|mute| mute.channel.is_none());
         Ok(user.filter(|_| sanctions.ban.is_none()).map(|user| Sender { counted_as, user, is_muted }))
     }
