@@ -1,5 +1,5 @@
 -- Counts the scores in a range, its ends included.
--- Key: the board. Result: count.
+-- Key: the board's partition. Result: count.
 -- include: lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 

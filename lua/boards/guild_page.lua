@@ -1,5 +1,5 @@
--- Reads consecutive guilds of the ranking between them: from a rank on, or around one guild.
--- Key: the board. Result: total, and rows of guild, score, members and rank.
+-- Reads consecutive guilds of the ranking between them: from a position on, or around one guild.
+-- Key: the board's partition. Result: total; rows of guild, score, members and rank; last, the last row's position.
 -- include: lib/clock, lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 
@@ -20,16 +20,20 @@ end
 local ranking = Board.key(Request.period, Request.descending and 'guild-sums' or 'guild-lowest')
 local total, first, rows = redis.call('ZCARD', ranking), Request.first, {}
 if Request.around then
-  local rank = Board.rank(ranking, Request.around)
-  first = rank and math.max(1, math.min(rank - math.floor(Request.count / 2), total - Request.count + 1)) or total + 1
+  local at = Board.position(ranking, Request.around)
+  first = at and math.max(1, math.min(at - math.floor(Request.count / 2), total - Request.count + 1)) or total + 1
 end
 local found = first <= total and Board.range(ranking, first, first + Request.count - 1) or {}
+local above
 for index = 1, #found, 2 do
+  local exact = { score = found[index + 1] }
+  Board.set_rank(exact, ranking, first + #rows, above)
   rows[#rows + 1] = {
     guild = found[index],
-    score = Clock.digits(math.max(-MAX_EXACT, math.min(found[index + 1] + 0, MAX_EXACT))),
+    score = Clock.digits(math.max(-MAX_EXACT, math.min(exact.score + 0, MAX_EXACT))),
     members = redis.call('ZCARD', Board.ranking(Request.period, found[index])),
-    rank = first + #rows,
+    rank = exact.rank,
   }
+  above = exact
 end
-return Reply.ok({ total = total, rows = Reply.list(rows) })
+return Reply.ok({ total = total, rows = Reply.list(rows), last = rows[1] and first + #rows - 1 })

@@ -1,5 +1,5 @@
--- Reads consecutive entries: from the top, after a position, or around a user.
--- Key: the board. Result: version, total, rows, has_more; with `around`, that user's rank if they have one.
+-- Reads consecutive entries: from the top, after a cursor, or around a user.
+-- Key: the board's partition. Result: version, total, rows, has_more; with `around`, that user's rank if they have one.
 -- include: lib/guard, lib/request, lib/version, boards/lib/board
 -- flags: allow-oom
 
@@ -17,14 +17,13 @@ if refusal then
 end
 local ranking = Board.ranking(Request.period, Request.guild)
 
---- Counts the entries up to and including a position. The position's own entry may have moved since, so this is a
+--- Counts the entries up to and including a cursor. The cursor's own entry may have moved since, so this is a
 --- binary search among the entries with its score.
 ---@param score string
 ---@param stamp number
 ---@return number
 local function count_through(score, stamp)
-  local low = Request.descending and redis.call('ZCOUNT', ranking, '(' .. score, '+inf')
-    or redis.call('ZCOUNT', ranking, '-inf', '(' .. score)
+  local low = Board.count_better(ranking, score)
   local high = low + redis.call('ZCOUNT', ranking, score, score)
   while low < high do
     local middle = math.ceil((low + high) / 2)
@@ -38,23 +37,27 @@ local function count_through(score, stamp)
   return low
 end
 
-local first, count, rank = 1, Request.count, nil
+local first, count = 1, Request.count
 if Request.after then
   first = count_through(Request.after.score, Request.after.stamp) + 1
 elseif Request.around then
   local entry = Board.entry(Request.period, Request.around, '')
-  rank = entry and Board.rank(ranking, entry.stamp .. entry.user)
-  if rank then
-    first = math.max(1, math.min(rank - math.floor(count / 2), redis.call('ZCARD', ranking) - count + 1))
+  local position = entry and Board.position(ranking, entry.stamp .. entry.user)
+  if position then
+    first = math.max(1, math.min(position - math.floor(count / 2), redis.call('ZCARD', ranking) - count + 1))
   else
     count = 0
   end
 end
 
 local rows = Board.rows(Request.period, ranking, first, count)
+local rank
+for _, row in ipairs(rows) do
+  rank = row.user == Request.around and row.rank or rank
+end
 local total = redis.call('ZCARD', ranking)
 return Reply.ok({
-  version = Version.of(KEYS[1]),
+  version = Version.of(Board.prefix),
   total = total,
   rows = Reply.list(rows),
   has_more = first + #rows <= total,

@@ -1,5 +1,5 @@
--- Reads the entries of some users, without their ranks.
--- Key: the board. Result: rows.
+-- Reads the entries of some users, without their ranks. It leaves out those that are hidden.
+-- Key: the board's partition. Result: rows.
 -- include: lib/guard, lib/request, boards/lib/board
 -- flags: allow-oom
 
@@ -14,7 +14,7 @@ if refusal then
 end
 local rows = {}
 for _, user in ipairs(Request.users) do
-  local entry = Board.entry(Request.period, user)
-  rows[#rows + 1] = entry and entry.score and entry or nil
+  local entry = Board.scored_entry(Request.period, user)
+  rows[#rows + 1] = entry and not entry.is_hidden and entry or nil
 end
 return Reply.ok({ rows = Reply.list(rows) })

@@ -1,8 +1,8 @@
 -- Stores scores in the current period.
--- Key: the board. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not the current
---   period. Publishes if the top has changed.
--- include: lib/clock, lib/guard, lib/lasting_nonce, lib/nonce, lib/request, lib/version, boards/lib/board
--- include: boards/lib/guild_ranking
+-- Key: the board's partition. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not
+--   the current period. Publishes if the top has changed.
+-- include: lib/clock, lib/guard, lib/lasting_nonce, lib/nonce, lib/request, boards/lib/bans, boards/lib/board
+-- include: boards/lib/guild_ranking, boards/lib/pattern
 
 ---@class NewScore
 ---@field user string
@@ -12,6 +12,7 @@
 ---@field guild? string '' is none
 ---@field own_guild? string the id of the user's guild, or ''; left out where `guild` is given or guilds are off
 ---@field as_of? integer for a rating, when it took this value
+---@field ban? BanReading
 
 ---@class Request
 ---@field current Period
@@ -19,6 +20,7 @@
 ---@field keep 'best'|'latest'|'sum'
 ---@field max_entries integer
 ---@field on_overflow 'refuse'|'refuse_at_half'|'check_only'|'skip' see `OnOverflow` in the feature's scripts.rs
+---@field limits? {boards: integer, per_player: integer} for a player's own score on one of a pattern's boards
 
 local MAX_EXACT = 9007199254740991
 -- Stamps count down from here on a board that is read backwards.
@@ -35,11 +37,31 @@ end
 local period, ranking, skipped = Request.current.id, Board.ranking(Request.current.id), {}
 
 local function answer()
-  return Reply.ok({ entry = Board.ranked_entry(period, Request.scores[1].user), skipped = Reply.list(skipped) })
+  local entry = Board.ranked_entry(period, Request.scores[1].user)
+  return Reply.ok({ entry = entry and entry.rank and entry, skipped = Reply.list(skipped) })
+end
+
+--- The limit that keeps a player from getting a first entry on this board, if any does.
+---@param user string
+---@param limits {boards: integer, per_player: integer}
+---@return string?
+local function limit_reached(user, limits)
+  local boards, users = Pattern.key(KEYS[1], period, 'boards'), Pattern.key(KEYS[1], period, 'users')
+  if redis.call('HEXISTS', Board.key(period, 'entries'), user) == 1 then
+    return nil
+  elseif redis.call('ZLEXCOUNT', users, Pattern.range_of(user)) >= limits.per_player then
+    return 'you are on as many boards as boards.' .. Board.table_name .. '.max_boards_per_player allows'
+  elseif not redis.call('ZSCORE', boards, Board.name) and redis.call('ZCARD', boards) >= limits.boards then
+    return 'there are as many boards as boards.' .. Board.table_name .. '.max_boards allows'
+  end
 end
 
 if Nonce.recall() then
   return answer()
+end
+local limit = Request.limits and limit_reached(Request.scores[1].user, Request.limits)
+if limit then
+  return Reply.refuse('conflict', 'board: ' .. limit, 'too_many_boards')
 end
 
 ---@param old number?
@@ -107,42 +129,34 @@ local function guild_of(given, old)
   return select(2, GuildRanking.last_change(given.user)) or given.own_guild
 end
 
---- True if watchers could see the change.
 ---@param given table
 ---@param old table
 ---@param score number
----@return boolean
 local function put(given, old, score)
   local stamp = tonumber(old.score) == score and old.stamp or next_stamp()
   local name, guild = given.name ~= '' and given.name or old.name or '', guild_of(given, old)
-  if stamp == old.stamp and name == old.name and guild == (old.guild or '') then
-    return false
+  local is_hidden = Bans.latest(given.user, given.ban).is_banned or nil
+  if stamp == old.stamp and name == old.name and guild == (old.guild or '') and is_hidden == old.is_hidden then
+    return
   end
-  local follows = given.name ~= '' and given.follows or given.name == '' and old.follows or false
-  local member, was_seen = stamp .. given.user, Board.remove(period, given.user)
-  redis.call('HSET', Board.key(period, 'entries'), given.user, cjson.encode({ stamp, name, guild, follows }))
-  redis.call('ZADD', ranking, Clock.digits(score), member)
-  if not old.stamp then
-    -- Removing an earlier entry has noted it otherwise.
-    Board.note_score(period, given.user)
-  end
-  if guild ~= '' then
-    GuildRanking.add(Board.keys(period), guild, Clock.digits(score), member)
-  end
-  return was_seen or Board.rank(ranking, member) <= Board.WATCHED_RANKS
+  Board.put(period, {
+    user = given.user,
+    score = score,
+    stamp = stamp,
+    name = name,
+    guild = guild ~= '' and guild or nil,
+    follows = given.name ~= '' and given.follows or given.name == '' and old.follows,
+    is_hidden = is_hidden,
+  }, old.stamp and old)
 end
 
---- True if watchers could see the entry that was dropped.
----@return boolean
 local function drop_last_if_full()
   local count = redis.call('ZCARD', ranking)
-  if count <= Request.max_entries then
-    return false
+  if count > Request.max_entries then
+    local member = Board.range(ranking, count, count)[1]
+    Board.remove(period, (select(2, Board.split(member))))
+    redis.call('ZREM', ranking, member)
   end
-  local member = Board.range(ranking, count, count)[1]
-  local was_seen = Board.remove(period, (select(2, Board.split(member))))
-  redis.call('ZREM', ranking, member)
-  return was_seen
 end
 
 if redis.call('EXISTS', Board.key(period, 'entries')) == 0 then
@@ -150,11 +164,10 @@ if redis.call('EXISTS', Board.key(period, 'entries')) == 0 then
   redis.call('UNLINK', ranking)
 end
 Board.add_period(Request.current)
-local top_changed = false
 for _, change in ipairs(changes) do
   if takes(change.given) then
-    top_changed = put(change.given, change.old, change.score) or top_changed
-    top_changed = drop_last_if_full() or top_changed
+    put(change.given, change.old, change.score)
+    drop_last_if_full()
   end
 end
 redis.call('SET', KEYS[1] .. ':stamp', Clock.digits(time))
@@ -162,7 +175,5 @@ Nonce.record('')
 if Request.keep ~= 'best' then
   Nonce.make_lasting()
 end
-if top_changed then
-  Version.publish(KEYS[1], {})
-end
+Board.publish()
 return answer()

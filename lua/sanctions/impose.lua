@@ -1,7 +1,7 @@
 -- Mutes or bans a user. It replaces any earlier sanction of the same kind.
 -- Key: the user's shard. Publishes that the user's record has changed.
 -- include: lib/clock, lib/guard, lib/guest_data, lib/nonce, lib/request, lib/shard, lib/user_job, lib/user_name
--- include: sanctions/lib/index, sanctions/lib/restrictions
+-- include: sanctions/lib/ban_change, sanctions/lib/index, sanctions/lib/restrictions
 -- flags: allow-oom
 
 ---@class Request
@@ -45,6 +45,7 @@ end
 if Request.unseat_job then
   UserJob.add(shard, Request.unseat_job, Clock.ms + Request.unseat_delay_ms)
 end
+BanChange.note(shard, user, field)
 GuestData.schedule_review(shard, user)
 Nonce.record('')
 Shard.announce(shard, { '!' .. user })

@@ -1,7 +1,7 @@
 -- Gives an account a sanction of its guest's, unless it has one of that kind that lasts as long.
 -- Key: the account's shard. Publishes that the account's record has changed.
 -- include: lib/changes, lib/clock, lib/guard, lib/request, lib/shard, lib/user_job, sanctions/lib/index
--- include: sanctions/lib/restrictions
+-- include: sanctions/lib/ban_change, sanctions/lib/restrictions
 -- flags: allow-oom
 
 ---@class Request
@@ -33,6 +33,7 @@ end
 if Request.unseat_job then
   UserJob.add(shard, Request.unseat_job, Clock.ms)
 end
+BanChange.note(shard, user, field)
 Changes.note(shard, 'sanctions', user)
 Shard.announce(shard, { '!' .. user })
 return Reply.ok({})

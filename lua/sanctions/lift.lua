@@ -1,6 +1,7 @@
 -- Ends a mute or a ban.
 -- Key: the user's shard. Result: address, if the ban covered one. Publishes that the user's record has changed.
--- include: lib/guard, lib/nonce, lib/request, lib/shard, lib/user_job, sanctions/lib/index, sanctions/lib/restrictions
+-- include: lib/guard, lib/nonce, lib/request, lib/shard, lib/user_job
+-- include: sanctions/lib/ban_change, sanctions/lib/index, sanctions/lib/restrictions
 -- flags: allow-oom
 
 ---@class Request
@@ -20,6 +21,7 @@ redis.call('HDEL', key, field)
 SanctionIndex.remove(shard, user, field)
 Changes.note(shard, 'sanctions', user)
 UserJob.finish(shard, Request.expiry_job)
+BanChange.note(shard, user, field)
 Nonce.record('')
 Shard.announce(shard, { '!' .. user })
 return Reply.ok({ address = stored and cjson.decode(stored).address or nil })

@@ -14,11 +14,11 @@ use super::{
 use crate::{
     app::Node,
     features::boards::{
-        Around, AroundGuild, BoardList, BoardNeighbours, BoardPage, GuildStandings, InGuild, InPeriod, Range, Score,
-        ScoreCount, SharedPage, Submission, Submitted,
+        Around, AroundGuild, BoardList, BoardNeighbours, BoardPage, GuildStandings, InGuild, InPeriod, PatternBoards,
+        Range, Score, ScoreCount, SharedPage, Submission, Submitted,
     },
     protocol::{
-        BoardName, Empty, GuildLabel, Paging, UserId,
+        BoardName, Empty, GuildLabel, Paging, PatternName, UserId,
         input::{Int, blank_is_none},
     },
 };
@@ -26,7 +26,9 @@ use crate::{
 routes! {
     tag = "boards";
     /// List the boards
-    get "/boards" [Read] => list_boards, "Each leaderboard, with its current period";
+    get "/boards" [Read] => list_boards, "Each leaderboard and each pattern, with its current period";
+    /// List a pattern's boards
+    get "/board-patterns/{pattern}" [Read] => list_pattern, "A page of the boards that have scores in the period, by name";
     /// Submit a score
     post "/boards/{board}/scores" [Scores] => submit_score, "The user's entry after the score was applied";
     /// Read a board from the top
@@ -46,13 +48,19 @@ routes! {
 
 #[derive(Deserialize, JsonSchema)]
 struct OnBoard {
-    /// The leaderboard's name, as in the settings.
+    /// The leaderboard's name: one in the settings, or one that fits a pattern there.
     board: BoardName,
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct OfPattern {
+    /// What stands before the `@`: `laps` for the pattern `laps@*`.
+    pattern: PatternName,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct UserOnBoard {
-    /// The leaderboard's name, as in the settings.
+    /// The leaderboard's name: one in the settings, or one that fits a pattern there.
     board: BoardName,
     /// The user's id.
     user: UserId,
@@ -110,7 +118,16 @@ fn score<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Option<Score>, D::
 }
 
 async fn list_boards(node: State<Arc<Node>>) -> Answer<BoardList> {
-    node.features.boards.list().map(Json)
+    node.features.boards.list().await.map(Json)
+}
+
+async fn list_pattern(
+    node: State<Arc<Node>>,
+    Path(OfPattern { pattern }): Path<OfPattern>,
+    Query(Period { period }): Query<Period>,
+    Query(Page { cursor, limit }): Query<Page>,
+) -> Answer<PatternBoards> {
+    node.features.boards.of_pattern(&pattern, period.as_deref(), Paging { cursor, limit }).await.map(Json)
 }
 
 async fn submit_score(

@@ -100,7 +100,7 @@ impl Features {
         let seating = super::seating::start(context, &sessions, &presence, &activity.trending, &buckets, &room_kind);
         let jobs = ScheduledJobs::new(context);
         let webhooks = Webhooks::start(context, event_types(config), room_kind.clone(), &jobs)?;
-        let boards = Boards::start(context, &presence, &jobs, &webhooks)?;
+        let boards = Boards::start(context, &presence, &sanctions, &jobs, &webhooks);
         let ratings = Ratings::start(context, &boards)?;
         let rooms = Rooms::new(context, seating.rooms(), &room_kind, &lobby, &filter, &activity.trending, &ratings);
         let servers = Servers::start(context, seating.rooms(), &room_kind);
@@ -115,7 +115,7 @@ impl Features {
         guilds.start_worker();
         let features = Arc::new(Self {
             accounts: Accounts::start(context, &sanctions, &filter)?,
-            moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat, &guilds),
+            moderation: Moderation::new(context, &presence, &sanctions, &seating, &chat, &guilds, &boards),
             nodes: Nodes::start(context, &sessions.node_id, &presence),
             offline: Offline::new(context, &presence, &sanctions, &webhooks),
             schedule: Schedule::new(context, &jobs, &webhooks, &chat, &social),

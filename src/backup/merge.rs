@@ -43,8 +43,11 @@ pub async fn resolve_clashes(
 
 /// Adds the rows, has the nodes load them, and gives their number.
 pub async fn add_rows(store: &Store, transaction: &mut Connection, backup: &mut Backup, renames: bool) -> Result<u64> {
-    const DROPPED_SCORES: &str =
-        "DELETE FROM scores WHERE (board, period) IN (SELECT board, period FROM board_periods WHERE starts_at IS NULL)";
+    // The boards of the pattern `laps@*` have its periods, and their names begin with `laps@`.
+    const DROPPED_SCORES: &str = "\
+        DELETE FROM scores WHERE EXISTS (SELECT 1 FROM board_periods AS dropped \
+          WHERE dropped.starts_at IS NULL AND dropped.period = scores.period AND (dropped.board = scores.board \
+            OR dropped.board = substr(scores.board, 1, length(dropped.board) - 1) || '*'))";
     let (mut reader, mut announcement) = (backup.read()?, Announcement::default());
     let (mut added, mut merged_log) = (0, None);
     while let Some((table, rows)) = reader.next_batch()? {

@@ -1,6 +1,6 @@
-//! `[boards.<name>]`.
+//! `[boards.<name>]`, and the patterns `[boards."<name>@*"]`.
 
-use std::fmt;
+use std::{borrow::Cow, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,7 @@ use crate::protocol::RatingName;
 pub struct Board {
     pub(super) keep: GivenKeep,
     pub order: Order,
+    pub ties: Ties,
     pub submit: Submitters,
     pub period: Option<Frequency>,
     pub time_zone: String,
@@ -22,6 +23,10 @@ pub struct Board {
     pub season_ends: List<String>,
     pub past_periods: u64,
     pub max_entries: u64,
+    /// Once a pattern has this many boards in a period, only the backend can make more.
+    pub max_boards: u64,
+    /// How many of a pattern's boards a player can put themselves on in a period.
+    pub max_boards_per_player: u64,
     /// The board shows this rating, and takes no other scores.
     pub rating: Option<RatingName>,
     pub rewards: Vec<RankReward>,
@@ -39,6 +44,7 @@ impl Default for Board {
         Self {
             keep: GivenKeep(None),
             order: Order::Highest,
+            ties: Ties::Earliest,
             submit: Submitters::Backend,
             period: None,
             time_zone: "UTC".into(),
@@ -47,6 +53,8 @@ impl Default for Board {
             season_ends: List::default(),
             past_periods: 3,
             max_entries: 10_000_000,
+            max_boards: 100_000,
+            max_boards_per_player: 1000,
             rating: None,
             rewards: Vec::new(),
         }
@@ -57,6 +65,16 @@ impl Board {
     pub fn keep(&self) -> Keep {
         self.keep.0.unwrap_or(if self.rating.is_some() { Keep::Latest } else { Keep::Best })
     }
+}
+
+/// The name of the table that has a board's settings: `laps@*` for `laps@monza`, and otherwise the board's own.
+pub fn board_table(board: &str) -> Cow<'_, str> {
+    board.split_once('@').map_or(board.into(), |(pattern, _)| format!("{pattern}@*").into())
+}
+
+/// `laps` for the table `laps@*`. None for the table of a single board.
+pub fn pattern_name(table: &str) -> Option<&str> {
+    table.strip_suffix("@*")
 }
 
 /// None if the setting is left out, since its default depends on `rating`.
@@ -90,6 +108,16 @@ pub enum Order {
     Lowest,
 }
 choice!(Order);
+
+/// Whether of two equal scores the `earliest` ranks higher, or their rank is `shared`, as in 1, 2, 2, 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "BoardTies")]
+pub enum Ties {
+    Earliest,
+    Shared,
+}
+choice!(Ties);
 
 /// Who may submit scores to a leaderboard: only the `backend`, or `players` too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray, JsonSchema)]

@@ -83,6 +83,12 @@ impl Calendar {
         Ok(Self::Regular { unit, zone, turn_at: turn_at.map_or(Ok(Time::midnight()), time_of_day)? })
     }
 
+    /// The ids of the seasons after the first that have begun by this time.
+    pub(super) fn seasons_begun(&self, now: u64) -> Vec<&str> {
+        let Self::Seasons(seasons) = self else { return Vec::new() };
+        seasons.iter().filter(|(_, starts)| *starts <= now).map(|(id, _)| id.as_str()).collect()
+    }
+
     /// Fails only for a time beyond the year 9999.
     pub fn period_at(&self, now: u64) -> Result<Period> {
         match self {

@@ -133,7 +133,7 @@ impl Game {
         ensure!(after.queues.len() <= MAX_QUEUES.max(before.queues.len()), "queues: at most {MAX_QUEUES}");
         let most_rules = MAX_BUCKET_RULES.max(before.buckets.len());
         ensure!(after.buckets.len() <= most_rules, "buckets: at most {MAX_BUCKET_RULES}");
-        Ok(())
+        super::board_rules::check_change(&before.boards, &after.boards, crate::clock::unix_ms())
     }
 }
 

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod auth;
+mod board_rules;
 mod boards;
 mod buckets;
 mod calendar;
@@ -23,7 +24,7 @@ mod values;
 mod words;
 
 pub use api::{Operators, Scope};
-pub use boards::{Board, Keep, Order, Submitters};
+pub use boards::{Board, Keep, Order, Submitters, Ties, board_table, pattern_name};
 pub use buckets::{Audience, BucketRule};
 pub use calendar::{Calendar, Period};
 pub use cards::CardField;

@@ -1,22 +1,15 @@
 //! The bounds of each setting, and what settings require of one another.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, anyhow, ensure};
 
 use super::{
-    boards::Board,
     buckets::BucketRule,
-    calendar::Calendar,
     game::Game,
     rewards::{self, Checkin, Draw, Offer, Quest, check_table},
     settings::{Config, DAY_MS},
     values::within,
 };
-use crate::protocol::BoardName;
 
-/// So that one message lists them all.
-const MAX_BOARDS: usize = 100;
 const MIN_SIGNING_SECRET_BYTES: usize = 32;
 const LONGEST_MS: u64 = 3650 * DAY_MS;
 const MOST: u64 = 1_000_000_000;
@@ -56,8 +49,8 @@ impl Config {
     pub(crate) fn check_game(&self, game: &Game) -> Result<()> {
         check_buckets(&game.buckets)?;
         game.queues.iter().try_for_each(|(name, queue)| queue.validate(name))?;
+        super::board_rules::check(&game.boards)?;
         super::ratings::check(&self.ratings, &game.queues, &game.boards)?;
-        check_boards(&game.boards)?;
         game.words.iter().try_for_each(|(name, list)| list.check(name))?;
         self.check_rewards(game)
     }
@@ -240,18 +233,6 @@ fn check_buckets(rules: &[BucketRule]) -> Result<()> {
             let in_order = audience.min_rating.zip(audience.max_rating).is_none_or(|(min, max)| min <= max);
             ensure!(in_order, "buckets.min_rating of {name:?} exceeds its max_rating");
         }
-    }
-    Ok(())
-}
-
-fn check_boards(boards: &BTreeMap<String, Board>) -> Result<()> {
-    ensure!(boards.len() <= MAX_BOARDS, "boards: at most {MAX_BOARDS}");
-    for (name, board) in boards {
-        name.parse::<BoardName>().map_err(|cause| anyhow!("boards: the name {name:?} {cause}"))?;
-        // An erasure goes through a board's periods in one script.
-        within(&format!("boards.{name}.past_periods"), board.past_periods, 1..=100)?;
-        within(&format!("boards.{name}.max_entries"), board.max_entries, 1..=1_000_000_000)?;
-        Calendar::new(board).map_err(|cause| anyhow!("boards.{name}.{cause:#}"))?;
     }
     Ok(())
 }

@@ -312,8 +312,8 @@ ops! {
     /// Lists the backend's places, such as NPCs and events, that are nearest to a location.
     "place.nearby" (origin: nearby::Origin, circle: nearby::Circle) -> nearby::NearbyPlaces
         = features.nearby.places_for(&session.user.id, origin, circle).await?,
-    /// Lists the leaderboards, each with its current period.
-    "board.list" () -> boards::BoardList = features.boards.list()?,
+    /// Lists the leaderboards and the patterns of leaderboards, each with its current period.
+    "board.list" () -> boards::BoardList = features.boards.list().await?,
     /// Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`.
     "board.submit" changes (score: boards::OwnScore) -> boards::Submitted
         = features.boards.submit_own(&session.user.id, score, nonce()?).await?,

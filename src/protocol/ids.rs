@@ -25,7 +25,13 @@ pub(super) const NAME: TextRule = TextRule::Name(64, "_.:-");
 checked_string!(UserId, TextRule::Line(MAX_USER_ID_BYTES));
 checked_string!(Bucket, NAME);
 checked_string!(GroupName, NAME);
-checked_string!(BoardName, NAME, example = "season");
+checked_string!(BoardName, TextRule::Name(64, "_.:@-"), example = "season");
+checked_string!(
+    /// What stands before the `@` in the names of a pattern's boards.
+    PatternName,
+    NAME,
+    example = "laps"
+);
 checked_string!(
     /// On a board: a guild's id, or any label that the backend has given to scores.
     GuildLabel,
@@ -61,7 +67,7 @@ checked_string!(AttributeName, TextRule::Name(16, "_-"));
 checked_string!(RoleName, TextRule::Name(16, "_-"));
 checked_string!(RegionName, TextRule::Name(32, "_-"));
 checked_string!(RatingName, TextRule::Name(32, "_-"));
-checked_string!(SettingName, TextRule::Name(128, "_.:*-"));
+checked_string!(SettingName, TextRule::Name(128, "_.:*@-"));
 checked_string!(PoolName, TextRule::Name(32, "_-"));
 checked_string!(ServerId, TextRule::Name(128, "_.:-"));
 checked_string!(

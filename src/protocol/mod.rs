@@ -32,9 +32,9 @@ pub use error::{Code, Error, OwnSanction, Result};
 pub use filter::{Filter, Filterable, ListedState, Term};
 pub use guild::{GuildId, GuildRole};
 pub use ids::{
-    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildLabel, ItemName, JoinCode, MapName, PlaceId,
-    PoolName, ProgressEvent, QueueName, RatingName, RecordId, RegionName, ReportId, RewardName, RoleName, RoomId,
-    SaveKey, SearchText, ServerId, SettingName, SharedKey, SignalType, TeamName, User, UserId,
+    ActivityName, AttributeName, BoardName, Bucket, GroupName, GuildLabel, ItemName, JoinCode, MapName, PatternName,
+    PlaceId, PoolName, ProgressEvent, QueueName, RatingName, RecordId, RegionName, ReportId, RewardName, RoleName,
+    RoomId, SaveKey, SearchText, ServerId, SettingName, SharedKey, SignalType, TeamName, User, UserId,
 };
 pub use limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES, REQUEST_DEADLINE};
 pub use location::{Area, Cell, Location, LocationChange, LocationFields, Rectangle};

@@ -265,6 +265,8 @@ pub enum ErrorReason {
     FollowsRating,
     /// The board keeps no such period.
     NoSuchPeriod,
+    /// The pattern has as many boards as players may make, or the player is on as many as one may be.
+    TooManyBoards,
     /// The user's sum on the board would be too large.
     SumTooLarge,
 

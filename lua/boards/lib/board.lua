@@ -1,41 +1,54 @@
--- A leaderboard:
---   <board>:periods              ZSet: the periods that are kept, by when they began
---   <board>:unreported           ZSet: those whose final standings have yet to be sent
---   <board>:stamp                the latest stamp
---   <board>:as-of:<digest>       for a minute, the time of the rating that was last posted for a user
+-- A leaderboard. Each table of the settings has a partition, and `<board>` is that too, except in a pattern.
+--   <partition>:periods          ZSet: the periods that are kept, by when they began
+--   <partition>:unreported       ZSet: those whose final standings have yet to be sent
+--   <partition>:stamp            the latest stamp
+--   <partition>:as-of:<digest>   for a minute, the time of the rating that was last posted for a user
 --   <board>:p:<id>:rank          ZSet: `<stamp><user>` -> score
 --   <board>:p:<id>:entries       Hash: user -> [stamp, name, guild, follows]; name and guild may be empty;
---                                follows is true where the name is the user's own, and not one that the backend gave
+--                                follows is true where the name is the user's own, and not one that the backend gave.
+--                                A banned user's entry is hidden: it is in no ranking, and has the score as a 5th item.
 -- A stamp is the time at which a score was reached. Redis orders equal scores by member, so the stamp breaks ties.
 -- A publish on the board's channel says that its top may have changed.
--- guild_ranking.lua has the keys of guilds.
--- include: lib/changes, lib/clock, lib/request, boards/lib/guild_ranking
+-- guild_ranking.lua has the keys of guilds, and pattern.lua those of a pattern.
+-- include: lib/changes, lib/clock, lib/request, lib/version, boards/lib/guild_ranking, boards/lib/pattern
 
 ---@class Request
 ---@field descending boolean whether the highest score ranks first
+---@field shares_ranks boolean whether equal scores have one rank
+---@field board? string one of a pattern's boards
 
 ---@alias Period {id: string, starts: integer, ends?: integer}
 
 local Board = {
   STAMP_DIGITS = 16,
-  WATCHED_RANKS = 100,
-  name = string.match(KEYS[1], '{l:(.*)}'),
+  WATCHED_POSITIONS = 100,
+  -- The name of the board, or of its pattern.
+  table_name = string.match(KEYS[1], '{l:(.*)}'),
   periods = KEYS[1] .. ':periods',
   unreported = KEYS[1] .. ':unreported',
+  -- The prefixes of the boards whose tops this call has changed.
+  changed_tops = {},
 }
+
+--- Sets the board that the other functions work on.
+---@param name string
+function Board.select(name)
+  Board.name, Board.prefix = name, Pattern.prefix(KEYS[1], name)
+end
+Board.select(Request.board or Board.table_name)
 
 --- The start of the names of a period's keys.
 ---@param period string
 ---@return string
 function Board.keys(period)
-  return KEYS[1] .. ':p:' .. period
+  return Board.prefix .. ':p:' .. period
 end
 
 ---@param period string
 ---@param name string
 ---@return string
 function Board.key(period, name)
-  return KEYS[1] .. ':p:' .. period .. ':' .. name
+  return Board.prefix .. ':p:' .. period .. ':' .. name
 end
 
 ---@param period string
@@ -54,7 +67,7 @@ end
 
 ---@param period string
 function Board.note_period(period)
-  Changes.note(KEYS[1], 'board_periods', Board.name, period)
+  Changes.note(KEYS[1], 'board_periods', Board.table_name, period)
 end
 
 ---@param period string
@@ -81,11 +94,11 @@ function Board.refuse_unknown(period, is_named)
   end
 end
 
---- From 1.
+--- A member's place in the list, from 1. Equal scores have different positions.
 ---@param ranking string
 ---@param member string
 ---@return number?
-function Board.rank(ranking, member)
+function Board.position(ranking, member)
   local index
   if Request.descending then
     index = redis.call('ZREVRANK', ranking, member)
@@ -95,7 +108,32 @@ function Board.rank(ranking, member)
   return index and index + 1 or nil
 end
 
---- Each member followed by its score, from one rank to another.
+---@param ranking string
+---@param score string
+---@return number
+function Board.count_better(ranking, score)
+  if Request.descending then
+    return redis.call('ZCOUNT', ranking, '(' .. score, '+inf')
+  end
+  return redis.call('ZCOUNT', ranking, '-inf', '(' .. score)
+end
+
+--- Gives a row its rank. Where ranks are shared it gets its position too, by which clients order equal scores.
+---@param row table
+---@param ranking string
+---@param position number
+---@param above table? the row just before it, which saves a count
+function Board.set_rank(row, ranking, position, above)
+  if not Request.shares_ranks then
+    row.rank = position
+  elseif above then
+    row.rank, row.position = above.score == row.score and above.rank or position, position
+  else
+    row.rank, row.position = Board.count_better(ranking, row.score) + 1, position
+  end
+end
+
+--- Each member followed by its score, from one position to another.
 ---@param ranking string
 ---@param first number
 ---@param last number
@@ -124,45 +162,114 @@ function Board.entry(period, user, score)
   if not record then
     return nil
   end
-  local stamp, name, guild, follows = unpack(cjson.decode(record))
-  score = score or redis.call('ZSCORE', Board.ranking(period), stamp .. user) or nil
-  guild = guild ~= '' and guild or nil
-  return { user = user, stamp = stamp, name = name, guild = guild, follows = follows, score = score }
+  local stamp, name, guild, follows, hidden_score = unpack(cjson.decode(record))
+  return {
+    user = user,
+    stamp = stamp,
+    name = name,
+    guild = guild ~= '' and guild or nil,
+    follows = follows,
+    score = hidden_score or score or redis.call('ZSCORE', Board.ranking(period), stamp .. user) or nil,
+    is_hidden = hidden_score and true,
+  }
 end
 
---- The entry, with its rank on the whole board.
+--- The entry, unless Redis has lost its score.
+---@param period string
+---@param user string
+---@return table?
+function Board.scored_entry(period, user)
+  local entry = Board.entry(period, user)
+  return entry and entry.score and entry or nil
+end
+
+--- The entry, with its rank on the whole board unless it is hidden.
 ---@param period string
 ---@param user string
 ---@return table?
 function Board.ranked_entry(period, user)
-  local entry = Board.entry(period, user)
-  if entry and entry.score then
-    entry.rank = Board.rank(Board.ranking(period), entry.stamp .. user)
-    return entry
+  local entry, ranking = Board.scored_entry(period, user), Board.ranking(period)
+  local position = entry and Board.position(ranking, entry.stamp .. user)
+  if entry and position then
+    Board.set_rank(entry, ranking, position)
+  end
+  return entry
+end
+
+--- Has `Board.publish` tell the watchers, if they can see this member.
+---@param period string
+---@param member string
+function Board.note_if_watched(period, member)
+  if not Board.changed_tops[Board.prefix] then
+    local position = Board.position(Board.ranking(period), member)
+    Board.changed_tops[Board.prefix] = position and position <= Board.WATCHED_POSITIONS or nil
   end
 end
 
---- Takes the user off. True if watchers could see them.
----@param period string
----@param user string
----@return boolean
-function Board.remove(period, user)
-  local entry = Board.entry(period, user)
-  if not entry then
-    return false
+--- Call it last in a script that may have changed an entry.
+function Board.publish()
+  for prefix in pairs(Board.changed_tops) do
+    Version.publish(prefix, {})
   end
-  local member = entry.stamp .. user
-  local rank = Board.rank(Board.ranking(period), member)
-  redis.call('HDEL', Board.key(period, 'entries'), user)
+end
+
+---@param period string
+---@param entry table
+function Board.unrank(period, entry)
+  local member = entry.stamp .. entry.user
+  Board.note_if_watched(period, member)
   redis.call('ZREM', Board.ranking(period), member)
-  Board.note_score(period, user)
   if entry.guild then
     GuildRanking.remove(Board.keys(period), entry.guild, member)
   end
-  return rank ~= nil and rank <= Board.WATCHED_RANKS
 end
 
---- Up to `count` entries from a rank on. It removes any member of the ranking whose entry Redis has lost.
+--- Stores an entry.
+---@param period string
+---@param entry table
+---@param old table? the one that its user has so far
+function Board.put(period, entry, old)
+  if old then
+    Board.unrank(period, old)
+  end
+  Pattern.add(KEYS[1], Board.name, period, entry.user)
+  local member, score = entry.stamp .. entry.user, Clock.digits(entry.score + 0)
+  local record = { entry.stamp, entry.name, entry.guild or '', entry.follows or false }
+  if entry.is_hidden then
+    record[5] = score
+  else
+    redis.call('ZADD', Board.ranking(period), score, member)
+    if entry.guild then
+      GuildRanking.add(Board.keys(period), entry.guild, score, member)
+    end
+    Board.note_if_watched(period, member)
+  end
+  redis.call('HSET', Board.key(period, 'entries'), entry.user, cjson.encode(record))
+  Board.note_score(period, entry.user)
+end
+
+--- Stores an entry again with some other values. A guild of false is none.
+---@param period string
+---@param old table
+---@param changes table
+function Board.update(period, old, changes)
+  Board.put(period, setmetatable(changes, { __index = old }), old)
+end
+
+--- Takes the user off.
+---@param period string
+---@param user string
+function Board.remove(period, user)
+  local entry = Board.entry(period, user, '')
+  if entry then
+    Board.unrank(period, entry)
+    redis.call('HDEL', Board.key(period, 'entries'), user)
+    Board.note_score(period, user)
+  end
+  Pattern.remove(KEYS[1], Board.name, period, user)
+end
+
+--- Up to `count` entries from a position on. It removes any member of the ranking whose entry Redis has lost.
 ---@param period string
 ---@param ranking string
 ---@param first number
@@ -173,8 +280,8 @@ function Board.rows(period, ranking, first, count)
   for index = 1, #found, 2 do
     local stamp, user = Board.split(found[index])
     local entry = Board.entry(period, user, found[index + 1])
-    if entry and entry.stamp == stamp then
-      entry.rank = first + #rows
+    if entry and entry.stamp == stamp and not entry.is_hidden then
+      Board.set_rank(entry, ranking, first + #rows, rows[#rows])
       rows[#rows + 1] = entry
     else
       redis.call('ZREM', ranking, found[index])

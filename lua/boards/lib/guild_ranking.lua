@@ -3,7 +3,7 @@
 --   <keys>:guilds         ZSet: the labels that have one
 --   <keys>:guild-sums     ZSet: a guild's id -> the sum of its members' scores
 --   <keys>:guild-lowest   ZSet: a guild's id -> the lowest of them
---   <board>:guild-of:<digest>  for a minute after a user's guild has changed, `<stamp> <guild>`
+--   <partition>:guild-of:<digest>  for a minute after a user's guild has changed, `<stamp> <guild>`
 -- A label is a guild's id, or any text that the backend has given.
 
 local GuildRanking = {}

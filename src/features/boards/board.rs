@@ -1,77 +1,86 @@
-//! One board of the settings: its periods, and how its scripts are run.
+//! One board: its periods, and how its scripts are run.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use futures::future::try_join_all;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     register::Register,
-    scripts::{BoardScript, CurrentScript, IfCurrent, InCurrent, OnBoard, Row, SelectedPeriod, board_prefix},
+    scripts::{BoardScript, CurrentScript, IfCurrent, InCurrent, OnBoard, Row, SelectedPeriod, board_partition},
     types::Entry,
 };
 use crate::{
-    config::{self, Calendar, Order, Period},
-    context::Context,
-    features::{accounts::Links, guilds::Memberships, presence::Presence},
+    config::{self, Calendar, Order, Period, Ties, pattern_name},
+    features::{accounts::Links, guilds::Memberships, presence::Presence, sanctions::Sanctions},
     protocol::{Code, Error, ErrorReason, Result, User},
-    redis::{KeyPrefix, Redis},
+    redis::{IdempotencyKey, KeyPrefix, Redis},
 };
 
-/// The boards of the settings.
-pub struct BoardSet(BTreeMap<String, Arc<Board>>);
-
-impl BoardSet {
-    pub fn new(context: &Context, presence: &Arc<Presence>, register: &Arc<Register>) -> anyhow::Result<Self> {
-        let (mut boards, memberships) = (BTreeMap::new(), context.has_guilds().then(|| Memberships::new(context)));
-        for (name, settings) in &context.config.game.boards {
-            let rating = settings.rating.as_ref().and_then(|rating| context.config.ratings.get(rating));
-            let settings = &rating.map_or_else(|| settings.clone(), |rating| rating.followed_by(settings));
-            let board = Board {
-                name: name.clone(),
-                settings: settings.clone(),
-                prefix: board_prefix(&context.redis, name),
-                redis: context.redis.clone(),
-                presence: presence.clone(),
-                links: Links::new(context),
-                memberships: memberships.clone(),
-                register: register.clone(),
-                calendar: Calendar::new(settings)?,
-            };
-            boards.insert(name.clone(), Arc::new(board));
-        }
-        Ok(Self(boards))
-    }
-
-    pub fn get(&self, name: &str) -> Result<&Arc<Board>> {
-        let unknown = || {
-            Code::NotFound
-                .because(format!("board: this game has no board named {name:.64}"))
-                .reason(ErrorReason::NoSuchBoard)
-        };
-        self.0.get(name).ok_or_else(unknown)
-    }
-
-    /// In order of name.
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Board>> {
-        self.0.values()
-    }
-}
-
-pub struct Board {
-    pub name: String,
-    pub settings: config::Board,
-    pub prefix: KeyPrefix,
+/// What every board uses, whatever its settings.
+pub struct Services {
     pub redis: Arc<Redis>,
     pub presence: Arc<Presence>,
+    pub sanctions: Arc<Sanctions>,
     pub links: Links,
     /// None if guilds are off.
     pub memberships: Option<Arc<Memberships>>,
+}
+
+/// A single board, a whole pattern such as `laps@*`, or one board of a pattern such as `laps@monza`.
+#[derive(Clone)]
+pub struct Board {
+    pub name: String,
+    pub settings: Arc<config::Board>,
+    /// A pattern's boards all have the same.
+    pub partition: KeyPrefix,
+    pub services: Arc<Services>,
     pub register: Arc<Register>,
-    calendar: Calendar,
+    pub is_of_pattern: bool,
+    calendar: Arc<Calendar>,
 }
 
 impl Board {
+    pub fn new(
+        table: &str,
+        settings: config::Board,
+        services: &Arc<Services>,
+        register: &Arc<Register>,
+    ) -> anyhow::Result<Self> {
+        Ok(Self {
+            name: table.into(),
+            calendar: Arc::new(Calendar::new(&settings)?),
+            settings: Arc::new(settings),
+            partition: board_partition(&services.redis, table),
+            services: services.clone(),
+            register: register.clone(),
+            is_of_pattern: false,
+        })
+    }
+
+    pub fn is_pattern(&self) -> bool {
+        pattern_name(&self.name).is_some()
+    }
+
+    /// One of this pattern's boards.
+    pub fn board_named(&self, name: &str) -> Self {
+        Self { name: name.into(), is_of_pattern: true, ..self.clone() }
+    }
+
+    /// Where changes to the top are announced. `lua/boards/lib/pattern.lua` agrees.
+    pub fn channel(&self) -> KeyPrefix {
+        if self.is_of_pattern { self.partition.child(format_args!("({})", self.name)) } else { self.partition.clone() }
+    }
+
+    /// A nonce counts once on each board, and a pattern's boards keep theirs in one place.
+    pub fn own_nonce(&self, nonce: &IdempotencyKey) -> IdempotencyKey {
+        if self.is_of_pattern { IdempotencyKey::new(&[&nonce.digest, &self.name], nonce.ttl_ms) } else { nonce.clone() }
+    }
+
+    pub fn shares_ranks(&self) -> bool {
+        self.settings.ties == Ties::Shared
+    }
+
     pub fn is_descending(&self) -> bool {
         self.settings.order == Order::Highest
     }
@@ -81,7 +90,7 @@ impl Board {
     }
 
     pub fn current_period(&self) -> Result<Period> {
-        self.period_at(self.redis.now_ms())
+        self.period_at(self.services.redis.now_ms())
     }
 
     /// Reads a request's `period`.
@@ -107,7 +116,9 @@ impl Board {
         script: &BoardScript<Request, Reply>,
         request: Request,
     ) -> Result<Reply> {
-        script.run(&self.redis, &self.prefix, &OnBoard { descending: self.is_descending(), request }).await
+        let (descending, shares_ranks) = (self.is_descending(), self.shares_ranks());
+        let board = self.is_of_pattern.then(|| self.name.clone());
+        script.run(&self.services.redis, &self.partition, &OnBoard { descending, shares_ranks, board, request }).await
     }
 
     /// Runs a script in the period that is current by the clock of the board's own Redis, and gives that period too.
@@ -133,13 +144,13 @@ impl Board {
     }
 
     async fn entry(&self, row: Row) -> Result<Entry> {
-        let Row { user, mut name, score, rank, guild, .. } = row;
+        let Row { user, mut name, score, rank, position, guild, .. } = row;
         if name.is_empty() {
-            name = self.presence.user(&user).await?.name.to_string();
+            name = self.services.presence.user(&user).await?.name.to_string();
         } else if name.contains('@') {
             // Version 0.1.0 stored email addresses as names.
             name = User::new(user.clone(), &name).name.to_string();
         }
-        Ok(Entry { user, name, score, rank, guild })
+        Ok(Entry { user, name, score, rank, position, guild })
     }
 }

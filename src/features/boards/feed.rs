@@ -6,6 +6,7 @@ use tokio::time::Instant;
 
 use super::{
     board::Board,
+    board_set::{BoardSet, LiveBoards},
     read::{DEFAULT_LIMIT, MAX_LIMIT},
     scripts::Page,
     types::{Entry, Event, UnwatchRequest, WatchRequest},
@@ -72,7 +73,10 @@ struct Top {
 }
 
 pub struct TopFeed {
-    board: Arc<Board>,
+    live: Arc<LiveBoards>,
+    name: BoardName,
+    /// The settings as last seen, and the board if they have it.
+    board: Option<(Arc<BoardSet>, Option<Arc<Board>>)>,
     tick: Duration,
     /// The watchers, by how many entries they asked for.
     views: BTreeMap<usize, Watchers<Entry>>,
@@ -84,19 +88,20 @@ pub struct TopFeed {
 
 impl TopFeed {
     async fn work(&mut self) -> Result<()> {
+        let board = self.follow_settings().await;
         if Instant::now() >= self.poll_at {
-            self.poll().await?;
+            self.poll(board.as_deref()).await?;
         }
         let has_newcomers = self.views.values().any(|watchers| !watchers.newcomers.is_empty());
         let ticks = self.is_stale && Instant::now() >= self.tick_at;
         if ticks || self.is_stale && has_newcomers {
-            self.read().await?;
+            self.read(board.as_deref()).await?;
         }
         if ticks {
             (self.is_stale, self.tick_at) = (false, Instant::now() + self.tick);
         }
         let Some(Top { period, entries, .. }) = &self.top else { return Ok(()) };
-        let board = &*self.board.name;
+        let board = &*self.name;
         for (&limit, watchers) in &mut self.views {
             let entries = &entries[..limit.min(entries.len())];
             if ticks {
@@ -107,12 +112,22 @@ impl TopFeed {
         Ok(())
     }
 
+    /// None while a live change has removed the board.
+    async fn follow_settings(&mut self) -> Option<Arc<Board>> {
+        let set = self.live.get().await;
+        if self.board.as_ref().is_none_or(|(seen, _)| !Arc::ptr_eq(seen, &set)) {
+            let board = set.get(&self.name).ok();
+            (self.board, self.is_stale) = (Some((set, board)), true);
+        }
+        self.board.as_ref()?.1.clone()
+    }
+
     /// A publish may be lost, and the end of a period has none. This finds both without reading the entries.
-    async fn poll(&mut self) -> Result<()> {
+    async fn poll(&mut self, board: Option<&Board>) -> Result<()> {
         self.views.retain(|_, watchers| watchers.prune());
-        if let Some(top) = self.top.as_ref().filter(|_| !self.is_stale) {
-            let period = self.board.current_period()?;
-            let Page { version, total, .. } = self.board.first_rows(&period, 0).await?;
+        if let Some((top, board)) = self.top.as_ref().zip(board).filter(|_| !self.is_stale) {
+            let period = board.current_period()?;
+            let Page { version, total, .. } = board.first_rows(&period, 0).await?;
             let is_miscounted = top.entries.len() != top.depth.min(total as usize);
             self.is_stale = period != top.period || version != top.version || is_miscounted;
         }
@@ -120,10 +135,16 @@ impl TopFeed {
         Ok(())
     }
 
-    async fn read(&mut self) -> Result<()> {
-        let (period, depth) = (self.board.current_period()?, self.views.keys().last().copied().unwrap_or(0));
-        let Page { version, rows, .. } = self.board.first_rows(&period, depth).await?;
-        let entries = self.board.entries(rows).await?.into_iter().map(Arc::new).collect();
+    async fn read(&mut self, board: Option<&Board>) -> Result<()> {
+        let depth = self.views.keys().last().copied().unwrap_or(0);
+        let Some(board) = board else {
+            // The watchers see it empty, and see it again if it returns.
+            self.top = self.top.take().map(|top| Top { entries: Vec::new(), ..top });
+            return Ok(());
+        };
+        let period = board.current_period()?;
+        let Page { version, rows, .. } = board.first_rows(&period, depth).await?;
+        let entries = board.entries(rows).await?.into_iter().map(Arc::new).collect();
         if self.top.as_ref().is_some_and(|top| top.period != period) {
             self.views.values_mut().for_each(Watchers::start_over);
         }
@@ -134,12 +155,13 @@ impl TopFeed {
 
 impl Feed for TopFeed {
     const NAME: &'static str = "board_feed";
-    type Setup = (Arc<Board>, Duration);
+    type Setup = (Arc<LiveBoards>, BoardName, Duration);
     type Command = Watcher;
 
     fn new(setup: &Self::Setup) -> Self {
-        let ((board, tick), now) = (setup.clone(), Instant::now());
-        Self { board, tick, views: BTreeMap::new(), top: None, is_stale: true, tick_at: now, poll_at: now }
+        let ((live, name, tick), now) = (setup.clone(), Instant::now());
+        let views = BTreeMap::new();
+        Self { live, name, board: None, tick, views, top: None, is_stale: true, tick_at: now, poll_at: now }
     }
 
     async fn step(&mut self, mail: Mail<Watcher>, _: &Mailbox<Watcher>) -> Result<()> {

@@ -3,10 +3,11 @@
 use futures::future::try_join_all;
 
 use super::{
-    board::{Board, BoardSet},
-    scripts::{NewScore, OnOverflow, REMOVE, Remove},
+    board::Board,
+    board_set::BoardSet,
+    scripts::{ERASE, FromCursor, NewScore, OfUser, OnOverflow},
 };
-use crate::protocol::{Empty, Result, UserId};
+use crate::protocol::{Result, UserId};
 
 pub struct RatingScore<'a> {
     pub user: &'a UserId,
@@ -16,7 +17,7 @@ pub struct RatingScore<'a> {
 }
 
 pub fn following<'a>(boards: &'a BoardSet, rating: &str) -> Vec<&'a Board> {
-    boards.iter().map(|board| &**board).filter(|board| board.settings.rating.as_deref() == Some(rating)).collect()
+    boards.tables().map(|board| &**board).filter(|board| board.settings.rating.as_deref() == Some(rating)).collect()
 }
 
 impl Board {
@@ -26,16 +27,17 @@ impl Board {
             return Ok(());
         }
         let named: Vec<_> = scores.iter().map(|score| self.with_name(score)).collect();
-        self.store_prepared(&try_join_all(named).await?, OnOverflow::Skip, None).await.map(drop)
+        self.store_prepared(&try_join_all(named).await?, OnOverflow::Skip, None, None).await.map(drop)
     }
 
     pub async fn remove_rating(&self, user: &UserId) -> Result<()> {
-        self.run(&REMOVE, Remove { user, within: None, nonce: None }).await.map(|Empty {}| ())
+        self.run(&ERASE, FromCursor { cursor: None, request: OfUser { user } }).await.map(drop)
     }
 
     async fn with_name(&self, given: &RatingScore<'_>) -> Result<NewScore<'static>> {
-        let (user, name) = (given.user.clone(), self.known_name(given.user).await?);
-        let (own_guild, as_of) = (self.own_guild(&user).await?, Some(given.as_of));
-        Ok(NewScore { user, score: given.score.into(), name, follows: true, guild: None, own_guild, as_of })
+        let (user, score, as_of) = (given.user, given.score.into(), Some(given.as_of));
+        let (name, own_guild, ban) =
+            tokio::try_join!(self.known_name(user), self.own_guild(user), self.services.sanctions.read_ban(user))?;
+        Ok(NewScore { user: user.clone(), score, name, follows: true, guild: None, own_guild, as_of, ban: Some(ban) })
     }
 }

@@ -1,23 +1,24 @@
 //! Ranks guilds against each other, and keeps each entry in its user's guild.
 
+use futures::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
     board::Board,
     score::from_text,
-    scripts::{BoardScript, CurrentScript, SelectedPeriod},
+    scripts::{BoardScript, CurrentScript, FromCursor, SelectedPeriod, Visited},
 };
 use crate::{
     features::guilds::{Guilds, StampedGuild},
-    protocol::{Empty, GuildId, Paging, Result, UserId, input::blank_is_none},
+    protocol::{GuildId, Paging, Result, UserId, input::blank_is_none},
     redis::script,
 };
 
 const MEMBERS_PER_CALL: usize = 50;
 
 static PAGE: BoardScript<ReadPage, Page> = script!("boards/guild_page");
-static SET_GUILDS: CurrentScript<SetGuilds, Empty> = script!("boards/set_guilds");
+static SET_GUILDS: CurrentScript<FromCursor<SetGuilds>, Visited> = script!("boards/set_guilds");
 
 /// Asks for the guilds above and below one.
 #[derive(Deserialize, JsonSchema)]
@@ -70,6 +71,8 @@ struct Page {
     total: u64,
     #[serde(default)]
     rows: Vec<GuildStanding>,
+    /// The last row's position, from 1.
+    last: Option<u64>,
 }
 
 #[derive(Clone, Serialize)]
@@ -87,27 +90,40 @@ impl Board {
     ) -> Result<GuildStandings> {
         let (after, count) = (paging.number()?, paging.size());
         let (first, around) = (after.unwrap_or(0).saturating_add(1), around.filter(|_| after.is_none()));
-        let Page { total, rows: mut entries } =
+        let Page { total, rows: mut entries, last } =
             self.run(&PAGE, ReadPage { within: &within, first, count, around }).await?;
         let mut names = guilds.names(&Vec::from_iter(entries.iter().map(|entry| &entry.guild))).await?;
         for entry in &mut entries {
             (entry.name, entry.tag) = names.remove(&*entry.guild).map(|[name, tag]| (name, tag)).unzip();
         }
-        let next = entries.last().filter(|last| last.rank < total).map(|last| last.rank.to_string());
+        let next = last.filter(|last| *last < total).map(|last| last.to_string());
         Ok(GuildStandings { period: within.period, total, entries, next })
     }
 
     /// Past periods stay as they ended.
     pub async fn set_guilds(&self, members: &[StampedGuild]) -> Result<()> {
         for members in members.chunks(MEMBERS_PER_CALL) {
-            self.run_in_current(&SET_GUILDS, SetGuilds { members }).await?;
+            // On a pattern, one member can have more entries than a call visits.
+            let calls = members.chunks(if self.is_pattern() { 1 } else { MEMBERS_PER_CALL });
+            try_join_all(Vec::from_iter(calls.map(|members| self.move_entries(members)))).await?;
         }
         Ok(())
     }
 
+    async fn move_entries(&self, members: &[StampedGuild]) -> Result<()> {
+        let mut cursor = None;
+        loop {
+            let request = FromCursor { cursor, request: SetGuilds { members } };
+            cursor = self.run_in_current(&SET_GUILDS, request).await?.1.cursor;
+            if cursor.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
     /// Empty for a user who is in no guild. None if guilds are off.
     pub async fn own_guild(&self, user: &UserId) -> Result<Option<String>> {
-        let Some(memberships) = &self.memberships else { return Ok(None) };
+        let Some(memberships) = &self.services.memberships else { return Ok(None) };
         Ok(Some(memberships.guild_of(user).await?.as_deref().unwrap_or_default().into()))
     }
 }

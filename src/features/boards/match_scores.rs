@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use futures::future::try_join_all;
 
 use super::{
-    board::{Board, BoardSet},
+    board::Board,
+    board_set::BoardSet,
     scripts::OnOverflow,
     types::{MatchScore, Submission},
 };
@@ -17,6 +18,7 @@ use crate::{
 
 /// A room's largest capacity.
 const MOST_PER_BOARD: usize = 100;
+const MOST_BOARDS: usize = 100;
 
 /// What to do with scores for a board that this node's settings lack.
 #[derive(Clone, Copy)]
@@ -27,6 +29,9 @@ pub enum UnknownBoard {
 
 pub async fn check(boards: &BoardSet, scores: &[MatchScore], nonce: &IdempotencyKey) -> Result<()> {
     let (by_board, mut checks) = (by_board(scores), Vec::new());
+    if by_board.len() > MOST_BOARDS {
+        return Err(Error::invalid_field("scores", format!("scores: for at most {MOST_BOARDS} boards")));
+    }
     for (name, scores) in &by_board {
         let board = boards.get(name)?;
         board.check_follows_no_rating()?;
@@ -35,7 +40,7 @@ pub async fn check(boards: &BoardSet, scores: &[MatchScore], nonce: &Idempotency
         } else if scores.iter().map(|score| &score.user).collect::<HashSet<_>>().len() < scores.len() {
             return Err(Error::invalid_field("scores", format!("scores: a user comes twice for the board {name}")));
         } else if board.settings.keep() == Keep::Sum {
-            checks.push(board.store(scores, OnOverflow::CheckOnly, Some(nonce)));
+            checks.push(async move { board.store(scores, OnOverflow::CheckOnly, Some(nonce)).await });
         }
     }
     try_join_all(checks).await.map(drop)
@@ -53,7 +58,7 @@ pub async fn post(
             (Err(_), UnknownBoard::Skip) => {
                 tracing::error!(board = name, "a match's scores left out: the settings no longer have their board");
             }
-            (board, _) => posts.push(async move { post_to(board.map_err(Error::internal)?, scores, nonce).await }),
+            (board, _) => posts.push(async move { post_to(&*board.map_err(Error::internal)?, scores, nonce).await }),
         }
     }
     try_join_all(posts).await.map(drop)

@@ -1,10 +1,13 @@
 //! Leaderboards. The backend posts scores, as do players where a board allows it. Players read and watch the rankings.
 
+mod bans;
 mod board;
+mod board_set;
 mod feed;
 mod followed;
 mod guild_ranking;
 mod match_scores;
+mod pattern;
 mod payout;
 mod read;
 mod register;
@@ -24,6 +27,7 @@ pub use followed::RatingScore;
 use futures::future::try_join_all;
 pub use guild_ranking::{AroundGuild, GuildStandings};
 pub use match_scores::UnknownBoard;
+pub use pattern::PatternBoards;
 pub use score::Score;
 pub use tables::tables;
 pub use transfer::HeldScore;
@@ -33,14 +37,14 @@ pub use types::{
 };
 
 use self::{
-    board::{Board, BoardSet},
+    board::{Board, Services},
+    board_set::{LiveBoards, unknown},
     feed::TopFeed,
     followed::following,
     read::{DEFAULT_LIMIT, MAX_LIMIT, Slice},
-    register::Register,
-    scripts::{OF_USER, OfUser, REMOVE, RENAME, Remove, Rename, Row, Rows, SelectedPeriod},
+    scripts::{ERASE, OF_USER, OfUser, REMOVE, RENAME, Remove, Rename, Row, SelectedPeriod},
     shared_reads::SharedReads,
-    types::{BoardSummary, Entry},
+    types::BoardSummary,
     worker::RollOver,
 };
 use crate::{
@@ -48,14 +52,18 @@ use crate::{
     context::Context,
     delivery::Hub,
     features::{
-        guilds::{Guilds, StampedGuild},
+        accounts::Links,
+        guilds::{Guilds, Memberships, StampedGuild},
         presence::Presence,
         rewards::Rewards,
+        sanctions::{BanChanged, Sanctions},
         social::Friendships,
     },
     jobs::{JobHandlers, Outcome, ScheduledJobs},
     personal_data::{Erase, Export, Link, Progress, Transfer},
-    protocol::{BoardName, Empty, Encoded, ErrorReason, GuildLabel, Paging, Result, UserId, input::page_size},
+    protocol::{
+        BoardName, Empty, Encoded, ErrorReason, GuildLabel, Paging, PatternName, Result, UserId, input::page_size,
+    },
     redis::{IdempotencyKey, Quota, Quotas},
     runtime::Importance,
     session::{Reply, Session},
@@ -63,14 +71,13 @@ use crate::{
 };
 
 pub struct Boards {
-    boards: BoardSet,
-    register: Arc<Register>,
+    live: Arc<LiveBoards>,
+    services: Arc<Services>,
     feeds: Hub<BoardName, TopFeed>,
     pages: SharedReads<(BoardName, SelectedPeriod, Option<GuildLabel>, Slice), Result<SharedPage>>,
     tick: Duration,
     quotas: Quotas,
     own_scores: Quota,
-    presence: Arc<Presence>,
     webhooks: Arc<Webhooks>,
 }
 
@@ -78,13 +85,20 @@ impl Boards {
     pub fn start(
         context: &Context,
         presence: &Arc<Presence>,
+        sanctions: &Arc<Sanctions>,
         jobs: &Arc<ScheduledJobs>,
         webhooks: &Arc<Webhooks>,
-    ) -> anyhow::Result<Arc<Self>> {
-        let register = Arc::new(Register::new(context));
+    ) -> Arc<Self> {
+        let services = Arc::new(Services {
+            redis: context.redis.clone(),
+            presence: presence.clone(),
+            sanctions: sanctions.clone(),
+            links: Links::new(context),
+            memberships: context.has_guilds().then(|| Memberships::new(context)),
+        });
         let this = Arc::new(Self {
-            boards: BoardSet::new(context, presence, &register)?,
-            register,
+            live: LiveBoards::new(context, services.clone()),
+            services,
             feeds: Hub::new(&context.redis),
             pages: SharedReads::default(),
             tick: Duration::from_millis(context.config.lobby.tick_ms),
@@ -96,14 +110,16 @@ impl Boards {
                 reason: ErrorReason::TooManyScores,
                 exceeded: "you have submitted too many scores in the last minute",
             },
-            presence: presence.clone(),
             webhooks: webhooks.clone(),
         });
-        let state = (this.clone(), jobs.clone());
-        context.supervisor.spawn_worker("board_periods", Importance::Ordinary, state, |(this, jobs)| async move {
-            worker::keep_scheduled(&this.boards, &jobs).await;
+        let (supervisor, state) = (&context.supervisor, (context.clone(), this.live.clone(), jobs.clone()));
+        supervisor.spawn_worker("board_periods", Importance::Ordinary, state, |(context, live, jobs)| async move {
+            worker::keep_scheduled(&context, &live, &jobs).await;
         });
-        Ok(this)
+        supervisor.spawn_worker("board_bans", Importance::Ordinary, this.clone(), |this| async move {
+            worker::apply_earlier_bans(&this.live, &this.services).await;
+        });
+        this
     }
 
     pub fn register_events(types: &mut EventTypes) {
@@ -112,23 +128,34 @@ impl Boards {
 
     pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers, rewards: &Arc<Rewards>) {
         handlers.scheduled_job((self.clone(), rewards.clone()), |(this, rewards), RollOver(name), _| async move {
+            let boards = this.live.get().await;
             // Any node that has the board schedules the job again.
-            let Ok(board) = this.boards.get(&name) else { return Ok(Outcome::FINISHED) };
+            let Some(board) = boards.table(&name) else { return Ok(Outcome::FINISHED) };
             worker::roll_over(board, &this.webhooks, &rewards).await
         });
+        handlers.user_job(self.clone(), |this, BanChanged(user), _| async move { this.follow_ban(&user).await });
     }
 
-    pub fn list(&self) -> Result<BoardList> {
-        let summary = |board: &Arc<Board>| {
-            let config::Board { order, submit, .. } = board.settings;
+    pub async fn list(&self) -> Result<BoardList> {
+        let (mut boards, mut patterns) = (Vec::new(), Vec::new());
+        for board in self.live.get().await.tables() {
+            let config::Board { order, ties, submit, .. } = *board.settings;
             let (keep, rating) = (board.settings.keep(), board.settings.rating.as_deref().map(String::from));
-            Ok(BoardSummary { board: board.name.clone(), keep, order, submit, rating, period: board.current_period()? })
-        };
-        Ok(BoardList { boards: self.boards.iter().map(summary).collect::<Result<_>>()? })
+            let (list, period) =
+                (if board.is_pattern() { &mut patterns } else { &mut boards }, board.current_period()?);
+            list.push(BoardSummary { board: board.name.clone(), keep, order, ties, submit, rating, period });
+        }
+        Ok(BoardList { boards, patterns })
+    }
+
+    pub async fn of_pattern(&self, name: &PatternName, period: Option<&str>, paging: Paging) -> Result<PatternBoards> {
+        let (boards, table) = (self.live.get().await, format!("{name}@*"));
+        let pattern = boards.table(&table).ok_or_else(|| unknown(&table))?;
+        pattern.list_boards(pattern.select(period)?, paging.within(DEFAULT_LIMIT, MAX_LIMIT)).await
     }
 
     pub async fn top(&self, of: InPeriod, InGuild { guild }: InGuild, paging: Paging) -> Result<SharedPage> {
-        let ((board, within), slice) = (self.select(&of)?, slice(paging)?);
+        let ((board, within), slice) = (self.select(&of).await?, slice(paging)?);
         let question = (of.board, within.clone(), guild.clone(), slice);
         let read = async { Ok(Arc::new(Encoded::new(board.page(within, guild.as_ref(), slice).await?))) };
         self.pages.get(question, read).await
@@ -141,7 +168,7 @@ impl Boards {
         InGuild { guild }: InGuild,
         Around { user, limit }: Around,
     ) -> Result<BoardNeighbours> {
-        let ((board, within), count) = (self.select(&of)?, page_size(limit, DEFAULT_LIMIT, MAX_LIMIT));
+        let ((board, within), count) = (self.select(&of).await?, page_size(limit, DEFAULT_LIMIT, MAX_LIMIT));
         board.around(within, guild.as_ref(), user.as_ref().unwrap_or(caller), count).await
     }
 
@@ -153,7 +180,7 @@ impl Boards {
         of: InPeriod,
         paging: Paging,
     ) -> Result<BoardPage> {
-        let ((board, within), slice) = (self.select(&of)?, slice(paging)?);
+        let ((board, within), slice) = (self.select(&of).await?, slice(paging)?);
         let mut users = friendships.friend_ids(user).await?;
         users.push(user.clone());
         board.page_among(within, &users, slice).await
@@ -166,17 +193,23 @@ impl Boards {
         around: AroundGuild,
         paging: Paging,
     ) -> Result<GuildStandings> {
-        let (board, within) = self.select(&of)?;
+        let (board, within) = self.select(&of).await?;
         board.guild_standings(guilds, within, around, paging.within(DEFAULT_LIMIT, MAX_LIMIT)).await
     }
 
     /// Moves the users' entries to their guilds. It is safe to repeat, and in any order.
     pub async fn set_guilds(&self, members: &[StampedGuild]) -> Result<()> {
-        try_join_all(Vec::from_iter(self.boards.iter().map(|board| board.set_guilds(members)))).await.map(drop)
+        let boards = self.live.get().await;
+        try_join_all(Vec::from_iter(boards.tables().map(|board| board.set_guilds(members)))).await.map(drop)
+    }
+
+    /// Hides the user's entries if they are banned, and shows them otherwise. It is safe to repeat, and in any order.
+    pub async fn follow_ban(&self, user: &UserId) -> Result<()> {
+        bans::follow(&self.services, &self.live.get().await.register, user).await
     }
 
     pub async fn count(&self, of: InPeriod, InGuild { guild }: InGuild, range: Range) -> Result<ScoreCount> {
-        let (board, within) = self.select(&of)?;
+        let (board, within) = self.select(&of).await?;
         board.count(within, guild, range).await
     }
 
@@ -187,24 +220,26 @@ impl Boards {
         request: WatchRequest,
         reply: &mut Reply<'_>,
     ) -> Result<()> {
-        let board = self.boards.get(&request.board)?;
+        let board = self.board(&request.board).await?;
         watches.check_room_for(&request.board)?;
         // An `ok` promises a snapshot, so Redis must be there.
         board.first_rows(&board.current_period()?, 0).await?;
-        let feed = self.feeds.open(&request.board, &board.prefix, || (board.clone(), self.tick));
+        let feed =
+            self.feeds.open(&request.board, &board.channel(), || (self.live.clone(), request.board.clone(), self.tick));
         watches.begin(session, request, feed, reply)
     }
 
     pub async fn submit(&self, board: &str, submission: Submission, key: Option<IdempotencyKey>) -> Result<Submitted> {
-        self.boards.get(board)?.submit(submission, key).await
+        self.board(board).await?.submit(submission, key).await
     }
 
     pub async fn submit_own(&self, user: &UserId, own: OwnScore, nonce: Option<IdempotencyKey>) -> Result<Submitted> {
-        let board = self.boards.get(&own.board)?;
+        let board = self.board(&own.board).await?;
         board.check_open_to_players()?;
         if let Err(refusal) = self.quotas.take(&self.own_scores, user).await {
             // If the first request succeeded, its repeat must not read as refused.
-            if nonce.is_none() || !IdempotencyKey::was_used(&nonce, &board.redis, &board.prefix).await? {
+            let stored = nonce.as_ref().map(|nonce| board.own_nonce(nonce));
+            if stored.is_none() || !IdempotencyKey::was_used(&stored, &self.services.redis, &board.partition).await? {
                 return Err(refusal);
             }
         }
@@ -213,7 +248,7 @@ impl Boards {
 
     /// Refuses a match's scores if any could not be posted. It stores none.
     pub async fn check_match_scores(&self, scores: &[MatchScore], nonce: &IdempotencyKey) -> Result<()> {
-        match_scores::check(&self.boards, scores, nonce).await
+        match_scores::check(&*self.live.get().await, scores, nonce).await
     }
 
     /// Each board takes the scores once for each nonce, so it is safe to repeat.
@@ -223,16 +258,17 @@ impl Boards {
         nonce: &IdempotencyKey,
         unknown: UnknownBoard,
     ) -> Result<()> {
-        match_scores::post(&self.boards, scores, nonce, unknown).await
+        match_scores::post(&*self.live.get().await, scores, nonce, unknown).await
     }
 
-    pub fn any_follows(&self, rating: &str) -> bool {
-        !following(&self.boards, rating).is_empty()
+    pub async fn any_follows(&self, rating: &str) -> bool {
+        !following(&*self.live.get().await, rating).is_empty()
     }
 
     /// Posts to the boards that follow the rating. It is safe to repeat, and in any order.
     pub async fn post_ratings(&self, rating: &str, scores: &[RatingScore<'_>]) -> Result<()> {
-        for board in following(&self.boards, rating) {
+        let boards = self.live.get().await;
+        for board in following(&boards, rating) {
             board.post_ratings(scores).await?;
         }
         Ok(())
@@ -240,7 +276,8 @@ impl Boards {
 
     /// For a user who no longer has the rating.
     pub async fn remove_rating(&self, rating: &str, user: &UserId) -> Result<()> {
-        for board in following(&self.boards, rating) {
+        let boards = self.live.get().await;
+        for board in following(&boards, rating) {
             board.remove_rating(user).await?;
         }
         Ok(())
@@ -253,20 +290,25 @@ impl Boards {
         period: Option<&str>,
         nonce: Option<IdempotencyKey>,
     ) -> Result<Empty> {
-        let board = self.boards.get(board)?;
-        let user = &board.links.current_id(user).await?;
-        board.run(&REMOVE, Remove { user, within: Some(&board.select(period)?), nonce: nonce.as_ref() }).await
+        let board = self.board(board).await?;
+        let (user, nonce) = (&self.services.links.current_id(user).await?, nonce.map(|nonce| board.own_nonce(&nonce)));
+        board.run(&REMOVE, Remove { user, within: &board.select(period)?, nonce: nonce.as_ref() }).await
     }
 
     /// Puts the user's present name on their entries, except where the backend gave an entry another name.
     pub async fn rename(&self, user: &UserId, former: &str) -> Result<()> {
-        let name = &self.presence.user(user).await?.name;
-        self.register.run_on_all(&RENAME, Rename { user, name, former }).await.map(drop)
+        let name = &self.services.presence.user(user).await?.name;
+        self.live.get().await.register.visit_entries(&RENAME, Rename { user, name, former }).await.map(drop)
     }
 
-    fn select(&self, InPeriod { board, period }: &InPeriod) -> Result<(&Board, SelectedPeriod)> {
-        let board = self.boards.get(board)?;
-        Ok((board, board.select(period.as_deref())?))
+    async fn board(&self, name: &str) -> Result<Arc<Board>> {
+        self.live.get().await.get(name)
+    }
+
+    async fn select(&self, InPeriod { board, period }: &InPeriod) -> Result<(Arc<Board>, SelectedPeriod)> {
+        let board = self.board(board).await?;
+        let within = board.select(period.as_deref())?;
+        Ok((board, within))
     }
 }
 
@@ -280,27 +322,26 @@ impl Export for Boards {
     type Data = Vec<ExportedScore>;
 
     async fn export(&self, user: &UserId) -> Result<Self::Data> {
-        let (own_name, mut scores) = (self.presence.user(user).await?.name, Vec::new());
-        for (board, Rows { rows }) in self.register.run_on_all(&OF_USER, OfUser { user }).await? {
-            for Row { user, name, score, rank, guild, period, .. } in rows {
-                let name = if name.is_empty() { own_name.to_string() } else { name };
-                let entry = Entry { user, name, score, rank, guild };
-                scores.push(ExportedScore { board: board.clone(), period, entry });
-            }
-        }
-        Ok(scores)
+        let own_name = self.services.presence.user(user).await?.name;
+        let exported = |Row { board, period, user, name, score, rank, guild, .. }| {
+            let name = if name.is_empty() { own_name.to_string() } else { name };
+            ExportedScore { board, period, user, name, score, rank: (rank > 0).then_some(rank), guild }
+        };
+        let rows = self.live.get().await.register.visit_entries(&OF_USER, OfUser { user }).await?;
+        Ok(rows.into_iter().map(exported).collect())
     }
 }
 
 impl Erase for Boards {
     async fn erase(&self, user: &UserId) -> Result<()> {
-        self.register.run_on_all(&REMOVE, Remove { user, within: None, nonce: None }).await.map(drop)
+        self.live.get().await.register.visit_entries(&ERASE, OfUser { user }).await.map(drop)
     }
 }
 
 impl Transfer for Boards {
     async fn transfer(&self, link: &Link) -> Result<()> {
-        transfer::move_scores(&self.register, &self.boards, link).await
+        let boards = self.live.get().await;
+        transfer::move_scores(&boards, link, self.services.sanctions.read_ban(&link.account.id).await?).await
     }
 }
 
@@ -308,10 +349,10 @@ impl Progress for Boards {
     type Item = HeldScore;
 
     async fn progress(&self, user: &UserId, _: &Link) -> Result<Vec<HeldScore>> {
-        transfer::held_scores(&self.register, user).await
+        transfer::held_scores(&self.live.get().await.register, user).await
     }
 
     async fn drop_progress(&self, user: &UserId, scores: &[HeldScore], link: &Link) -> Result<()> {
-        transfer::drop_scores(&self.register, user, scores, link).await
+        transfer::drop_scores(&self.live.get().await.register, user, scores, link).await
     }
 }

@@ -19,7 +19,7 @@ pub async fn pay(board: &Board, rewards: &Rewards, period: &str, ended_ms: u64) 
         if !ranks.is_empty() {
             rewards.pay_ranks(&board.name, period, ended_ms, &ranks).await?;
         }
-        (after, has_more) = (rows.last().map(|row| row.position()), ranks.len() == MAX_LIMIT);
+        (after, has_more) = (rows.last().map(|row| row.sort_key()), ranks.len() == MAX_LIMIT);
     }
     Ok(())
 }

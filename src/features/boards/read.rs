@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 
 use super::{
     board::Board,
-    score::Position,
+    score::SortKey,
     scripts::{COUNT, Count, PAGE, Page, READ_USERS, ReadPage, ReadUsers, Rows, SelectedPeriod},
     types::{BoardNeighbours, BoardPage, Range, ScoreCount},
 };
@@ -14,14 +14,14 @@ use crate::{
 };
 
 pub const DEFAULT_LIMIT: usize = 20;
-/// `lua/boards/lib/board.lua` announces changes down to this rank.
+/// `lua/boards/lib/board.lua` announces changes down to this position.
 pub const MAX_LIMIT: usize = 100;
 const USERS_PER_CALL: usize = 200;
 
 /// Which page of a ranking to give.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slice {
-    pub after: Option<Position>,
+    pub after: Option<SortKey>,
     pub count: usize,
 }
 
@@ -35,7 +35,7 @@ impl Board {
         let request =
             ReadPage { within: &within, guild, count: slice.count, after: slice.after.map(Into::into), around: None };
         let Page { total, rows, has_more, .. } = self.run(&PAGE, request).await?;
-        let next = rows.last().filter(|_| has_more).map(|last| last.position().to_string());
+        let next = rows.last().filter(|_| has_more).map(|last| last.sort_key().to_string());
         Ok(BoardPage { period: within.period, total, entries: self.entries(rows).await?, next })
     }
 
@@ -66,13 +66,19 @@ impl Board {
         let reads: Vec<_> = users.chunks(USERS_PER_CALL).map(read).collect();
         let mut rows: Vec<_> = try_join_all(reads).await?.into_iter().flat_map(|Rows { rows }| rows).collect();
 
-        let compare = |a: Position, b: Position| if self.is_descending() { b.cmp(&a) } else { a.cmp(&b) };
-        rows.sort_by(|a, b| compare(a.position(), b.position()));
-        rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = rank);
+        let compare = |a: SortKey, b: SortKey| if self.is_descending() { b.cmp(&a) } else { a.cmp(&b) };
+        rows.sort_by(|a, b| compare(a.sort_key(), b.sort_key()));
+        let mut above = None;
+        for (row, position) in rows.iter_mut().zip(1..) {
+            let tied = above.filter(|&(score, _)| self.shares_ranks() && score == row.score);
+            row.rank = tied.map_or(position, |(_, rank)| rank);
+            (row.position, above) = (self.shares_ranks().then_some(position), Some((row.score, row.rank)));
+        }
         let total = rows.len() as u64;
-        rows.retain(|row| slice.after.is_none_or(|after| compare(row.position(), after).is_gt()));
+        rows.retain(|row| slice.after.is_none_or(|after| compare(row.sort_key(), after).is_gt()));
+        let has_more = rows.len() > slice.count;
         rows.truncate(slice.count);
-        let next = rows.last().filter(|last| last.rank < total).map(|last| last.position().to_string());
+        let next = rows.last().filter(|_| has_more).map(|last| last.sort_key().to_string());
         Ok(BoardPage { period: within.period, total, entries: self.entries(rows).await?, next })
     }
 }

@@ -1,5 +1,5 @@
 //! A board that is taken out of the settings keeps its scores, and an erasure must still find them. So Redis has a
-//! register of every board that any node has had.
+//! register of every board and pattern that any node has had.
 
 use std::{
     collections::BTreeMap,
@@ -12,12 +12,13 @@ use std::{
 use futures::future::try_join_all;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::scripts::{BoardScript, OnBoard, REGISTER, Registration, board_prefix, register_prefix};
+use super::scripts::{
+    BoardScript, FromCursor, OnBoard, REGISTER, Registration, Row, UserScript, board_partition, register_prefix,
+};
 use crate::{
-    config::Order,
-    context::Context,
+    config::{self, Order, Ties},
     protocol::Result,
-    redis::{Each, Redis},
+    redis::{Each, KeyPrefix, Redis},
 };
 
 /// A node registers its boards again after this long, because Redis may have lost the register.
@@ -26,41 +27,84 @@ const REGISTER_INTERVAL_MS: u64 = 60_000;
 pub struct Register {
     redis: Arc<Redis>,
     own: Vec<Registration>,
+    /// The names of those that share ranks.
+    sharing: Vec<String>,
     registered_at: AtomicU64,
 }
 
+/// A board or a pattern in the register, which the settings may no longer have.
+pub struct Registered {
+    pub name: String,
+    redis: Arc<Redis>,
+    partition: KeyPrefix,
+    descending: bool,
+    shares_ranks: bool,
+}
+
 impl Register {
-    pub fn new(Context { config, redis, .. }: &Context) -> Self {
-        let own =
-            config.game.boards.iter().map(|(name, board)| Registration { board: name.clone(), order: board.order });
-        Self { redis: redis.clone(), own: own.collect(), registered_at: AtomicU64::new(0) }
+    pub fn new(redis: &Arc<Redis>, boards: &BTreeMap<String, config::Board>) -> Self {
+        let own = boards.iter().map(|(name, board)| Registration { board: name.clone(), order: board.order }).collect();
+        let sharing = boards.iter().filter(|(_, board)| board.ties == Ties::Shared).map(|(name, _)| name.clone());
+        Self { redis: redis.clone(), own, sharing: sharing.collect(), registered_at: AtomicU64::new(0) }
     }
 
     /// Comes before a score is stored, so that no board holds one without being in the register.
     pub async fn keep_registered(&self) -> Result<()> {
         if self.redis.now_ms() > self.registered_at.load(Ordering::Relaxed) + REGISTER_INTERVAL_MS {
-            self.register().await?;
+            self.all().await?;
         }
         Ok(())
     }
 
-    /// Runs a script on every board in the register. Each reply comes behind its board's name, in order of name.
-    pub async fn run_on_all<Request: Serialize + Clone, Reply: DeserializeOwned>(
+    /// Runs a script on one user's entries everywhere in the register. The rows are in order of their tables' names.
+    pub async fn visit_entries<Request: Serialize + Clone>(
+        &self,
+        script: &UserScript<Request>,
+        request: Request,
+    ) -> Result<Vec<Row>> {
+        let tables = self.all().await?;
+        let visits = Vec::from_iter(tables.iter().map(|table| table.visit_entries(script, request.clone())));
+        Ok(try_join_all(visits).await?.into_iter().flatten().collect())
+    }
+
+    /// Registers this node's own, and gives all in order of name.
+    pub async fn all(&self) -> Result<Vec<Registered>> {
+        let all = REGISTER.run(&self.redis, &register_prefix(&self.redis), &Each(&self.own)).await?;
+        self.registered_at.store(self.redis.now_ms(), Ordering::Relaxed);
+        let registered = |(name, order): (String, Order)| Registered {
+            redis: self.redis.clone(),
+            partition: board_partition(&self.redis, &name),
+            descending: order == Order::Highest,
+            shares_ranks: self.sharing.contains(&name),
+            name,
+        };
+        Ok(all.into_iter().map(registered).collect())
+    }
+}
+
+impl Registered {
+    pub async fn run<Request: Serialize, Reply: DeserializeOwned>(
         &self,
         script: &BoardScript<Request, Reply>,
         request: Request,
-    ) -> Result<Vec<(String, Reply)>> {
-        let run = |(board, order): (String, Order)| {
-            let request = OnBoard { descending: order == Order::Highest, request: request.clone() };
-            let prefix = board_prefix(&self.redis, &board);
-            async move { Ok((board, script.run(&self.redis, &prefix, &request).await?)) }
-        };
-        try_join_all(self.register().await?.into_iter().map(run)).await
+    ) -> Result<Reply> {
+        let request = OnBoard { descending: self.descending, shares_ranks: self.shares_ranks, board: None, request };
+        script.run(&self.redis, &self.partition, &request).await
     }
 
-    async fn register(&self) -> Result<BTreeMap<String, Order>> {
-        let all = REGISTER.run(&self.redis, &register_prefix(&self.redis), &Each(&self.own)).await?;
-        self.registered_at.store(self.redis.now_ms(), Ordering::Relaxed);
-        Ok(all)
+    async fn visit_entries<Request: Serialize + Clone>(
+        &self,
+        script: &UserScript<Request>,
+        request: Request,
+    ) -> Result<Vec<Row>> {
+        let (mut rows, mut cursor) = (Vec::new(), None);
+        loop {
+            let visited = self.run(script, FromCursor { cursor, request: request.clone() }).await?;
+            rows.extend(visited.rows);
+            cursor = visited.cursor;
+            if cursor.is_none() {
+                return Ok(rows);
+            }
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! A score, and a position in a ranking.
+//! A score, and what orders a ranking.
 
 use std::{fmt, str::FromStr};
 
@@ -55,15 +55,15 @@ pub fn from_text<'de, D: Deserializer<'de>>(input: D) -> Result<i64, D::Error> {
     String::deserialize(input)?.parse::<Score>().map(i64::from).map_err(D::Error::custom)
 }
 
-/// A place in a ranking, in the order of its ZSet. It is a page's cursor.
+/// What orders a ranking, as its ZSet does. It is a page's cursor.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Position {
+pub struct SortKey {
     pub score: i64,
     /// When the score was reached, which breaks ties.
     pub stamp: i64,
 }
 
-impl FromStr for Position {
+impl FromStr for SortKey {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
@@ -73,7 +73,7 @@ impl FromStr for Position {
     }
 }
 
-impl fmt::Display for Position {
+impl fmt::Display for SortKey {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}:{}", self.score, self.stamp)
     }

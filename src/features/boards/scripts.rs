@@ -5,20 +5,22 @@ use std::collections::BTreeMap;
 use redis::{Cmd, FromRedisValue, ParsingError, Value};
 use serde::{Deserialize, Serialize};
 
-use super::score::{Position, Score, from_text};
+use super::score::{Score, SortKey, from_text};
 use crate::{
-    config::{Keep, Order, Period},
+    config::{Keep, Order, Period, board_table},
+    features::sanctions::BanReading,
     protocol::{Empty, GuildLabel, UserId},
     redis::{Arguments, Each, IdempotencyKey, KeyPrefix, PositionalScript, Redis, Script, arguments, script},
 };
 
 pub const REGISTER_TAG: &str = "boards";
 
+/// A pattern's boards have the pattern's.
 pub fn board_tag(board: &str) -> String {
-    format!("l:{board}")
+    format!("l:{}", board_table(board))
 }
 
-pub fn board_prefix(redis: &Redis, board: &str) -> KeyPrefix {
+pub fn board_partition(redis: &Redis, board: &str) -> KeyPrefix {
     redis.partition(&board_tag(board))
 }
 
@@ -29,12 +31,15 @@ pub fn register_prefix(redis: &Redis) -> KeyPrefix {
 pub type BoardScript<Request, Reply> = Script<OnBoard<Request>, Reply>;
 /// A script that may run only in the current period.
 pub type CurrentScript<Request, Reply> = BoardScript<InCurrent<Request>, IfCurrent<Reply>>;
+/// A script that goes through one user's entries. On a pattern it may take several calls.
+pub type UserScript<Request> = BoardScript<FromCursor<Request>, Visited>;
 
 pub static PAGE: BoardScript<ReadPage, Page> = script!("boards/page");
 pub static READ_USERS: BoardScript<ReadUsers, Rows> = script!("boards/read_users");
 pub static COUNT: BoardScript<Count, Counted> = script!("boards/count");
-pub static OF_USER: BoardScript<OfUser, Rows> = script!("boards/of_user");
-pub static RENAME: BoardScript<Rename, Empty> = script!("boards/rename");
+pub static OF_USER: UserScript<OfUser> = script!("boards/of_user");
+pub static RENAME: UserScript<Rename> = script!("boards/rename");
+pub static ERASE: UserScript<OfUser> = script!("boards/erase");
 pub static REMOVE: BoardScript<Remove, Empty> = script!("boards/remove");
 pub static SUBMIT: CurrentScript<Submit, Stored> = script!("boards/submit");
 pub static ROLL_OVER: CurrentScript<RollOverStep, RolledOver> = script!("boards/roll_over");
@@ -45,8 +50,34 @@ pub static REGISTER: PositionalScript<Each<Registration>, BTreeMap<String, Order
 pub struct OnBoard<Request> {
     /// Whether the highest score ranks first.
     pub descending: bool,
+    pub shares_ranks: bool,
+    /// Only for one of a pattern's boards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub board: Option<String>,
     #[serde(flatten)]
     pub request: Request,
+}
+
+#[derive(Clone, Serialize)]
+pub struct FromCursor<Request> {
+    pub cursor: Option<EntryCursor>,
+    #[serde(flatten)]
+    pub request: Request,
+}
+
+/// The last of a user's entries that a call has visited.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct EntryCursor {
+    period: String,
+    board: String,
+}
+
+#[derive(Deserialize)]
+pub struct Visited {
+    #[serde(default)]
+    pub rows: Vec<Row>,
+    /// None at the end.
+    pub cursor: Option<EntryCursor>,
 }
 
 #[derive(Serialize)]
@@ -85,17 +116,21 @@ pub struct Row {
     pub score: i64,
     #[serde(deserialize_with = "from_text")]
     stamp: i64,
+    /// 0 where the script gives none.
     #[serde(default)]
     pub rank: u64,
+    pub position: Option<u64>,
     pub guild: Option<String>,
-    /// Only from [`OF_USER`].
+    /// Only from [`OF_USER`], as is the period.
+    #[serde(default)]
+    pub board: String,
     #[serde(default)]
     pub period: String,
 }
 
 impl Row {
-    pub fn position(&self) -> Position {
-        Position { score: self.score, stamp: self.stamp }
+    pub fn sort_key(&self) -> SortKey {
+        SortKey { score: self.score, stamp: self.stamp }
     }
 }
 
@@ -123,8 +158,8 @@ pub struct After {
     stamp: i64,
 }
 
-impl From<Position> for After {
-    fn from(Position { score, stamp }: Position) -> Self {
+impl From<SortKey> for After {
+    fn from(SortKey { score, stamp }: SortKey) -> Self {
         Self { score: score.to_string(), stamp }
     }
 }
@@ -177,9 +212,8 @@ pub struct Rename<'a> {
 #[derive(Clone, Serialize)]
 pub struct Remove<'a> {
     pub user: &'a UserId,
-    /// None for every period that is kept.
     #[serde(flatten)]
-    pub within: Option<&'a SelectedPeriod>,
+    pub within: &'a SelectedPeriod,
     pub nonce: Option<&'a IdempotencyKey>,
 }
 
@@ -190,7 +224,16 @@ pub struct Submit<'a> {
     pub keep: Keep,
     pub max_entries: u64,
     pub on_overflow: OnOverflow,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<PlayerLimits>,
     pub nonce: Option<&'a IdempotencyKey>,
+}
+
+/// How many of a pattern's boards players can make, and one of them can be on.
+#[derive(Clone, Copy, Serialize)]
+pub struct PlayerLimits {
+    pub boards: u64,
+    pub per_player: u64,
 }
 
 #[derive(Serialize)]
@@ -208,6 +251,9 @@ pub struct NewScore<'a> {
     /// For a rating, when it took this value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub as_of: Option<u64>,
+    /// None for a player's own score, since a banned player is not connected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ban: Option<BanReading>,
 }
 
 /// What becomes of a sum that would be too large to rank exactly.
@@ -237,6 +283,8 @@ pub struct RollOverStep<'a> {
     pub past_periods: u64,
     /// A period whose final standings have now been sent.
     pub reported: Option<&'a str>,
+    /// Those of a pattern's boards have been sent only as far as this one.
+    pub through: Option<&'a str>,
 }
 
 #[derive(Deserialize)]
@@ -246,6 +294,9 @@ pub enum RolledOver {
     Report {
         id: String,
         starts: u64,
+        /// The next of a pattern's boards to report.
+        #[serde(default)]
+        boards: Vec<String>,
     },
     /// Part of a period that is too old was deleted.
     Deleted,

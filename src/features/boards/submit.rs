@@ -5,11 +5,11 @@ use futures::future::try_join_all;
 use super::{
     board::Board,
     score::Score,
-    scripts::{NewScore, OnOverflow, SUBMIT, Stored, Submit},
+    scripts::{NewScore, OnOverflow, PlayerLimits, SUBMIT, Stored, Submit},
     types::{Submission, Submitted},
 };
 use crate::{
-    config::{DAY_MS, Period, Submitters},
+    config::{self, DAY_MS, Period, Submitters, board_table},
     features::accounts::mark_guest_as_owner,
     protocol::{Code, ErrorReason, Result, User, UserId},
     redis::IdempotencyKey,
@@ -21,7 +21,7 @@ impl Board {
         self.check_follows_no_rating()?;
         let nonce =
             submission.nonce.as_ref().map(|nonce| IdempotencyKey::new(&[&submission.user, "score", nonce], DAY_MS));
-        self.store_one(submission, OnOverflow::Refuse, nonce.or(key)).await
+        self.submitted(self.store(&[submission], OnOverflow::Refuse, nonce.or(key).as_ref()).await?).await
     }
 
     pub fn check_follows_no_rating(&self) -> Result<()> {
@@ -35,23 +35,21 @@ impl Board {
         if self.settings.submit == Submitters::Players {
             return Ok(());
         }
-        let rule = format!("board: only the backend submits scores unless boards.{}.submit is \"players\"", self.name);
+        let table = board_table(&self.name);
+        let rule = format!("board: only the backend submits scores unless boards.{table}.submit is \"players\"");
         Err(Code::Forbidden.because(rule).reason(ErrorReason::BackendOnly))
     }
 
     /// A player chooses neither the entry's name nor its guild.
     pub async fn submit_own(&self, user: &UserId, score: Score, nonce: Option<IdempotencyKey>) -> Result<Submitted> {
         let submission = Submission { user: user.clone(), score, name: None, guild: None, nonce: None };
-        self.store_one(submission, OnOverflow::RefuseAtHalf, nonce).await
+        let config::Board { max_boards: boards, max_boards_per_player: per_player, .. } = *self.settings;
+        let limits = self.is_of_pattern.then_some(PlayerLimits { boards, per_player });
+        let scores = [self.prepare(&submission, false).await?];
+        self.submitted(self.store_prepared(&scores, OnOverflow::RefuseAtHalf, limits, nonce.as_ref()).await?).await
     }
 
-    async fn store_one(
-        &self,
-        submission: Submission,
-        on_overflow: OnOverflow,
-        nonce: Option<IdempotencyKey>,
-    ) -> Result<Submitted> {
-        let (period, stored) = self.store(&[submission], on_overflow, nonce.as_ref()).await?;
+    async fn submitted(&self, (period, stored): (Period, Stored)) -> Result<Submitted> {
         Ok(Submitted { period: period.id, entry: self.entries(Vec::from_iter(stored.entry)).await?.pop() })
     }
 
@@ -62,38 +60,46 @@ impl Board {
         on_overflow: OnOverflow,
         nonce: Option<&IdempotencyKey>,
     ) -> Result<(Period, Stored)> {
-        let scores = try_join_all(submissions.iter().map(|submission| self.prepare(submission))).await?;
-        self.store_prepared(&scores, on_overflow, nonce).await
+        let scores = try_join_all(submissions.iter().map(|submission| self.prepare(submission, true))).await?;
+        self.store_prepared(&scores, on_overflow, None, nonce).await
     }
 
     pub async fn store_prepared(
         &self,
         scores: &[NewScore<'_>],
         on_overflow: OnOverflow,
+        limits: Option<PlayerLimits>,
         nonce: Option<&IdempotencyKey>,
     ) -> Result<(Period, Stored)> {
         self.register.keep_registered().await?;
         let (keep, max_entries) = (self.settings.keep(), self.settings.max_entries);
-        self.run_in_current(&SUBMIT, Submit { scores, keep, max_entries, on_overflow, nonce }).await
+        let nonce = nonce.map(|nonce| self.own_nonce(nonce));
+        self.run_in_current(&SUBMIT, Submit { scores, keep, max_entries, on_overflow, limits, nonce: nonce.as_ref() })
+            .await
     }
 
     /// The entry gets a copy of the name, because a score can outlast the user's presence record.
-    async fn prepare<'a>(&self, Submission { user, score, name, guild, .. }: &'a Submission) -> Result<NewScore<'a>> {
-        let user = &self.links.current_id(user).await?;
-        mark_guest_as_owner(&self.redis, user).await?;
-        let given = name.as_ref().filter(|name| !name.is_empty());
-        let name = match given {
-            Some(name) => User::new(user.clone(), name).name.to_string(),
-            None => self.known_name(user).await?,
+    async fn prepare<'a>(&self, submission: &'a Submission, may_be_banned: bool) -> Result<NewScore<'a>> {
+        let (Submission { user, score, name, guild, .. }, services) = (submission, &*self.services);
+        let user = &services.links.current_id(user).await?;
+        mark_guest_as_owner(&services.redis, user).await?;
+        let (given, guild) = (name.as_ref().filter(|name| !name.is_empty()), guild.as_deref());
+        let name = async {
+            match given {
+                Some(name) => Ok(User::new(user.clone(), name).name.to_string()),
+                None => self.known_name(user).await,
+            }
         };
-        let (follows, guild) = (given.is_none(), guild.as_deref());
-        let own_guild = if guild.is_none() { self.own_guild(user).await? } else { None };
-        Ok(NewScore { user: user.clone(), score: *score, name, follows, guild, own_guild, as_of: None })
+        let own_guild = async { if guild.is_none() { self.own_guild(user).await } else { Ok(None) } };
+        let ban = async { if may_be_banned { services.sanctions.read_ban(user).await.map(Some) } else { Ok(None) } };
+        let (name, own_guild, ban) = tokio::try_join!(name, own_guild, ban)?;
+        let follows = given.is_none();
+        Ok(NewScore { user: user.clone(), score: *score, name, follows, guild, own_guild, as_of: None, ban })
     }
 
     /// Empty for a user who has never connected.
     pub async fn known_name(&self, user: &UserId) -> Result<String> {
-        let presence = self.presence.read(user, None).await?;
+        let presence = self.services.presence.read(user, None).await?;
         let is_known = presence.status().last_seen.is_some() || presence.user.name != User::new(user.clone(), "").name;
         Ok(if is_known { presence.user.name.to_string() } else { String::new() })
     }

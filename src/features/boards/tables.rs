@@ -1,14 +1,21 @@
 //! The tables of boards, their periods and their scores. `lua/boards/lib/tables.lua` reads and loads their rows.
 
+use std::{sync::Arc, time::Duration};
+
 use futures::{FutureExt, future::BoxFuture};
 
 use super::scripts::{REGISTER_TAG, board_tag};
 use crate::{
-    config::Config,
+    config::{Config, pattern_name},
     database::{Connection, Database, Table, Value, integer, text, user, values},
+    features::sanctions::BanChanged,
     protocol::Result,
     recorder::{Record, Recorded, add_partitions},
+    redis::Redis,
 };
+
+/// A search goes through all scores.
+const SEARCH_DEADLINE: Duration = Duration::from_secs(60);
 
 static BOARDS: Table = Table { name: "boards", columns: &[text("board"), text("best")], primary_key: 1 };
 
@@ -29,6 +36,7 @@ static SCORES: Table = Table {
         text("name"),
         text("guild"),
         integer("is_own_name"),
+        integer("is_hidden"),
     ],
     primary_key: 3,
 };
@@ -41,7 +49,7 @@ fn partition_of_board(key: &[Value]) -> String {
     board_tag(key[0].as_str().unwrap_or_default())
 }
 
-/// Has the names of the boards in the settings.
+/// Has the names of the boards in the file.
 struct Register(Vec<String>);
 
 impl Recorded for Register {
@@ -85,9 +93,15 @@ impl Recorded for Periods {
             "SELECT board, period FROM board_periods WHERE starts_at IS NULL AND is_reported IS NOT NULL";
         const DONE: &str =
             "UPDATE board_periods SET is_reported = NULL WHERE board = $1 AND period = $2 AND starts_at IS NULL";
+        const OF_PATTERN: &str = "board > $1 AND board < $2 AND period = $3";
         async move {
             for (board, period) in database.fetch::<(String, String)>(DROPPED, values![]).await? {
-                database.delete_where(&SCORES, "board = $1 AND period = $2", values![&board, &period]).await?;
+                let (condition, values) = match pattern_name(&board) {
+                    // `A` is the character after `@`.
+                    Some(name) => (OF_PATTERN, values![format!("{name}@"), format!("{name}A"), &period]),
+                    None => ("board = $1 AND period = $2", values![&board, &period]),
+                };
+                database.delete_where(&SCORES, condition, values).await?;
                 database.execute(DONE, values![board, period]).await?;
             }
             Ok(())
@@ -109,5 +123,23 @@ impl Recorded for Scores {
 
     fn partition(&self, key: &[Value]) -> String {
         partition_of_board(key)
+    }
+
+    /// Bans and scores are in different partitions, and the job that keeps them in step is not recorded. A backup may
+    /// also be from before boards followed bans.
+    fn repair<'a>(&'a self, redis: &'a Arc<Redis>, database: &'a Database) -> BoxFuture<'a, Result<()>> {
+        const OUT_OF_STEP: &str = "\
+            SELECT DISTINCT scores.user_id FROM scores \
+            LEFT JOIN sanctions ON sanctions.user_id = scores.user_id AND sanctions.kind = 'ban' \
+            WHERE (scores.is_hidden IS NULL) <> (sanctions.user_id IS NULL)";
+        async move {
+            let mut connection = database.connect().await?.with_deadline(SEARCH_DEADLINE);
+            for (user,) in connection.fetch::<(String,)>(OUT_OF_STEP, values![]).await? {
+                let Ok(user) = user.parse() else { continue };
+                BanChanged(user).add(redis).await?;
+            }
+            Ok(())
+        }
+        .boxed()
     }
 }

@@ -5,18 +5,21 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    board::BoardSet,
+    board_set::BoardSet,
     register::Register,
-    scripts::{BoardScript, OF_USER, OfUser, Rows},
+    scripts::{BoardScript, OF_USER, OfUser, Row, UserScript},
 };
 use crate::{
-    config::Keep,
+    config::{Keep, board_table},
+    features::sanctions::BanReading,
     personal_data::Link,
     protocol::{Empty, Result, UserId},
     redis::{IdempotencyKey, script},
 };
 
-static TRANSFER: BoardScript<TransferScores, Empty> = script!("boards/transfer");
+const DROPS_PER_CALL: usize = 50;
+
+static TRANSFER: UserScript<TransferScores> = script!("boards/transfer");
 static DROP: BoardScript<DropScores, Empty> = script!("boards/drop");
 
 #[derive(Serialize, Deserialize)]
@@ -26,10 +29,10 @@ pub struct HeldScore {
     score: i64,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 struct DropScores<'a> {
     user: &'a UserId,
-    scores: &'a [HeldScore],
+    scores: &'a [&'a HeldScore],
     nonce: Option<IdempotencyKey>,
 }
 
@@ -39,26 +42,29 @@ struct TransferScores<'a> {
     user: &'a UserId,
     name: &'a str,
     keep: &'a BTreeMap<&'a str, Keep>,
+    ban: BanReading,
 }
 
-pub async fn move_scores(register: &Register, boards: &BoardSet, Link { guest, account, .. }: &Link) -> Result<()> {
-    let keep = &boards.iter().map(|board| (board.name.as_str(), board.settings.keep())).collect();
-    let request = TransferScores { guest, user: &account.id, name: &account.name, keep };
-    register.run_on_all(&TRANSFER, request).await.map(drop)
+/// `ban` is the account's.
+pub async fn move_scores(boards: &BoardSet, Link { guest, account, .. }: &Link, ban: BanReading) -> Result<()> {
+    let keep = &boards.tables().map(|board| (board.name.as_str(), board.settings.keep())).collect();
+    let request = TransferScores { guest, user: &account.id, name: &account.name, keep, ban };
+    boards.register.visit_entries(&TRANSFER, request).await.map(drop)
 }
 
 pub async fn held_scores(register: &Register, user: &UserId) -> Result<Vec<HeldScore>> {
-    let mut scores = Vec::new();
-    for (board, Rows { rows }) in register.run_on_all(&OF_USER, OfUser { user }).await? {
-        scores.extend(rows.into_iter().map(|row| HeldScore {
-            board: board.clone(),
-            period: row.period,
-            score: row.score,
-        }));
-    }
-    Ok(scores)
+    let rows = register.visit_entries(&OF_USER, OfUser { user }).await?;
+    Ok(rows.into_iter().map(|Row { board, period, score, .. }| HeldScore { board, period, score }).collect())
 }
 
 pub async fn drop_scores(register: &Register, user: &UserId, scores: &[HeldScore], link: &Link) -> Result<()> {
-    register.run_on_all(&DROP, DropScores { user, scores, nonce: link.nonce(&["drop scores"]) }).await.map(drop)
+    for table in register.all().await? {
+        let own = Vec::from_iter(scores.iter().filter(|score| board_table(&score.board) == table.name));
+        for (index, scores) in own.chunks(DROPS_PER_CALL).enumerate() {
+            // The first call has the nonce that older versions gave their only call.
+            let step = if index == 0 { "drop scores".into() } else { format!("drop scores {index}") };
+            table.run(&DROP, DropScores { user, scores, nonce: link.nonce(&[&step]) }).await?;
+        }
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 
 use super::score::Score;
 use crate::{
-    config::{Keep, Order, Period, Submitters},
+    config::{Keep, Order, Period, Submitters, Ties},
     delivery::{Delta, Row},
     protocol::{
         BoardName, Encoded, GuildLabel, UserId,
@@ -18,9 +18,11 @@ use crate::{
 /// A leaderboard and its settings.
 #[derive(Serialize, JsonSchema)]
 pub struct BoardSummary {
+    /// Its name or, in `patterns`, the pattern, such as `laps@*`.
     pub(super) board: String,
     pub(super) keep: Keep,
     pub(super) order: Order,
+    pub(super) ties: Ties,
     pub(super) submit: Submitters,
     /// The rating that the board follows. Such a board takes no other scores.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,6 +36,8 @@ pub struct BoardSummary {
 #[derive(Serialize, JsonSchema)]
 pub struct BoardList {
     pub(super) boards: Vec<BoardSummary>,
+    /// Each stands for the boards whose names have any text in place of its `*`.
+    pub(super) patterns: Vec<BoardSummary>,
 }
 
 // The limits on its fields make 100 of these fit in one message.
@@ -46,6 +50,10 @@ pub struct Entry {
     pub score: i64,
     /// 1 is the best. If the request named a guild or friends, this is the rank among them.
     pub rank: u64,
+    /// Its place in the list, from 1. Only where ties share a rank, since `rank` then does not give the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "u64")]
+    pub position: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
     pub guild: Option<String>,
@@ -112,7 +120,7 @@ pub struct BoardNeighbours {
     pub(super) period: String,
     /// How many entries the whole board has, or the guild.
     pub(super) total: u64,
-    /// Null if the user has no score, and then there are no entries.
+    /// Null if the user has no score or is banned, and then there are no entries.
     pub(super) rank: Option<u64>,
     pub(super) entries: Vec<Entry>,
 }
@@ -188,7 +196,7 @@ fn guild_or_blank<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>,
 pub struct Submitted {
     /// The id of the current period.
     pub(super) period: String,
-    /// The user's entry. Null if the board is full of better ones.
+    /// The user's entry. Null if the board is full of better ones, or the user is banned.
     pub(super) entry: Option<Entry>,
 }
 
@@ -232,6 +240,12 @@ pub struct ExportedScore {
     pub(super) board: String,
     /// The period's id.
     pub(super) period: String,
-    #[serde(flatten)]
-    pub(super) entry: Entry,
+    pub(super) user: UserId,
+    pub(super) name: String,
+    pub(super) score: i64,
+    /// 1 is the best. Null while the user is banned.
+    pub(super) rank: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
+    pub(super) guild: Option<String>,
 }

@@ -3,22 +3,26 @@
 
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
-use tokio::time::sleep;
+use tokio::time::timeout;
 
 use super::{
-    board::{Board, BoardSet},
+    bans,
+    board::{Board, Services},
+    board_set::LiveBoards,
     payout,
     read::MAX_LIMIT,
-    scripts::{ROLL_OVER, RollOverStep, RolledOver},
+    scripts::{ROLL_OVER, RollOverStep, RolledOver, board_tag},
     types::FinalStandings,
 };
 use crate::{
     config::Period,
+    context::Context,
     features::rewards::Rewards,
     jobs::{Job, Outcome, ScheduledJobs},
     protocol::Result,
+    recorder::add_partitions,
     runtime::retry_forever,
     webhooks::{Event, EventData, EventType, Storage, Webhooks},
 };
@@ -31,7 +35,7 @@ const SCHEDULE_INTERVAL: Duration = Duration::from_secs(4);
 /// The job runs at least this often, in case the node that ran it last had older settings and a later end.
 const LONGEST_DELAY_MS: u64 = 60_000;
 
-/// Reports and deletes the past periods of the board with this name. It runs again at the end of each period.
+/// Reports and deletes the past periods of the board or pattern with this name. It runs again at the end of each period.
 #[derive(Serialize, Deserialize)]
 pub struct RollOver(pub String);
 
@@ -45,50 +49,105 @@ impl EventData for FinalStandings {
     }
 }
 
-/// Registers the boards, and makes sure for ever that each board that has periods has its job.
-pub async fn keep_scheduled(boards: &BoardSet, jobs: &ScheduledJobs) {
-    if let Some(board) = boards.iter().next() {
-        // A board that gets no new score may still hold some from before there was a register.
-        retry_forever(|| board.register.keep_registered()).await;
-    }
-    let periodic: Vec<_> = boards.iter().filter(|board| board.settings.period.is_some()).collect();
-    let mut is_first = true;
-    while !periodic.is_empty() {
-        let calls: Vec<_> = periodic.iter().map(|board| schedule(board, jobs, is_first)).collect();
-        is_first &= join_all(calls).await.iter().any(Result::is_err);
-        sleep(SCHEDULE_INTERVAL).await;
+/// Makes the boards ready for use after each change of the settings, and makes sure for ever that each board that has
+/// periods has its job.
+pub async fn keep_scheduled(context: &Context, live: &LiveBoards, jobs: &ScheduledJobs) {
+    let mut changes = live.game.changes();
+    loop {
+        changes.mark_unchanged();
+        let boards = live.get().await;
+        if boards.tables().next().is_some() {
+            let tags = Vec::from_iter(boards.tables().map(|board| board_tag(&board.name)));
+            // If this fails, the register brings the same about, a moment later.
+            record_partitions(context, &tags).await.ok();
+            // A board that gets no new score may still hold some from before there was a register.
+            retry_forever(|| boards.register.keep_registered()).await;
+        }
+        let periodic: Vec<_> = boards.tables().filter(|board| board.settings.period.is_some()).collect();
+        let mut is_first = true;
+        loop {
+            let calls: Vec<_> = periodic.iter().map(|board| schedule(board, jobs, is_first)).collect();
+            is_first &= join_all(calls).await.iter().any(Result::is_err);
+            if timeout(SCHEDULE_INTERVAL, changes.changed()).await.is_ok() {
+                break;
+            }
+        }
     }
 }
 
-/// A node that has just started may have settings that move an end into the past, so it has the job run at once.
+/// A board's scripts wait until the recorder knows its partition, which it does from the start only for the file's.
+async fn record_partitions(context: &Context, tags: &[String]) -> Result<()> {
+    let in_file = Vec::from_iter(context.config.game.boards.keys().map(|name| board_tag(name)));
+    if tags.iter().all(|tag| in_file.contains(tag)) {
+        return Ok(());
+    }
+    let mut transaction = context.database()?.begin().await?;
+    add_partitions(&mut transaction, tags).await?;
+    transaction.commit().await?;
+    context.redis.partitions.wanted.notify_one();
+    Ok(())
+}
+
+pub async fn apply_earlier_bans(live: &LiveBoards, services: &Services) {
+    live.game.until(|game| !game.boards.is_empty()).await;
+    retry_forever(|| bans::apply_earlier(services)).await;
+}
+
+/// New settings may move an end into the past, so the first call under them has the job run at once.
 async fn schedule(board: &Board, jobs: &ScheduledJobs, is_first: bool) -> Result<()> {
-    let latest = if is_first { Some(board.redis.now_ms()) } else { board.current_period()?.ends };
+    let latest = if is_first { Some(board.services.redis.now_ms()) } else { board.current_period()?.ends };
     jobs.add_or_advance(&format!("board:{}", board.name), &RollOver(board.name.clone()), latest).await
 }
 
 /// It goes by the periods that the board holds, so none is missed while no node runs.
 pub async fn roll_over(board: &Board, webhooks: &Webhooks, rewards: &Rewards) -> Result<Outcome> {
-    let mut reported: Option<String> = None;
+    let (mut reported, mut through) = (None::<String>, None::<String>);
     loop {
-        let request = RollOverStep { past_periods: board.settings.past_periods, reported: reported.as_deref() };
+        let past_periods = board.settings.past_periods;
+        let request = RollOverStep { past_periods, reported: reported.as_deref(), through: through.as_deref() };
         let (current, step) = board.run_in_current(&ROLL_OVER, request).await?;
-        reported = match step {
-            RolledOver::Report { id, starts } => {
+        (reported, through) = match step {
+            RolledOver::Report { id, starts, boards } => {
                 // The calendar knows nothing of a period that began under other settings.
                 let planned = Some(board.period_at(starts)?).filter(|period| period.id == id);
                 let ends = planned.and_then(|period| period.ends).unwrap_or(u64::MAX).min(current.starts);
-                payout::pay(board, rewards, &id, ends).await?;
-                let standings = final_standings(board, Period { id: id.clone(), starts, ends: Some(ends) }).await?;
-                webhooks.send(&Event::new(BOARD_ENDED.name, ends, &standings)?).await?;
-                Some(id)
+                let period = Period { id: id.clone(), starts, ends: Some(ends) };
+                if board.is_pattern() {
+                    (Some(id), report_boards(board, boards, &period, ends, webhooks).await?)
+                } else {
+                    payout::pay(board, rewards, &id, ends).await?;
+                    webhooks.send(&Event::new(BOARD_ENDED.name, ends, &final_standings(board, period).await?)?).await?;
+                    (Some(id), None)
+                }
             }
-            RolledOver::Deleted => None,
+            RolledOver::Deleted => (None, None),
             RolledOver::Finished => {
-                let left_ms = current.ends.map_or(u64::MAX, |ends| ends.saturating_sub(board.redis.now_ms()));
+                let left_ms = current.ends.map_or(u64::MAX, |ends| ends.saturating_sub(board.services.redis.now_ms()));
                 return Ok(Outcome::again_in(left_ms.min(LONGEST_DELAY_MS)));
             }
         };
     }
+}
+
+/// Sends the final standings of some of a pattern's boards. Gives the last, or None if the period needs no more.
+async fn report_boards(
+    pattern: &Board,
+    mut names: Vec<String>,
+    period: &Period,
+    ends: u64,
+    webhooks: &Webhooks,
+) -> Result<Option<String>> {
+    if webhooks.check_receiver().is_err() {
+        return Ok(None);
+    }
+    let boards = Vec::from_iter(names.iter().map(|name| pattern.board_named(name)));
+    let standings = try_join_all(Vec::from_iter(boards.iter().map(|board| final_standings(board, period.clone()))));
+    let mut events = Vec::new();
+    for standings in standings.await? {
+        events.push(Event::new(BOARD_ENDED.name, ends, &standings)?);
+    }
+    webhooks.send_when_room(&events).await?;
+    Ok(names.pop())
 }
 
 async fn final_standings(board: &Board, period: Period) -> Result<FinalStandings> {

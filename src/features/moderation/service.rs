@@ -1,6 +1,8 @@
 //! The actions of moderators and the backend.
 
-use std::sync::Arc;
+use std::{sync::Arc, time};
+
+use tokio::time::timeout;
 
 use super::{
     action_log::{ActionLog, Actor, Details, RecordAction},
@@ -12,6 +14,7 @@ use crate::{
     context::Context,
     features::{
         accounts::Links,
+        boards::Boards,
         chat::Chat,
         guilds::Guilds,
         presence::Presence,
@@ -29,6 +32,7 @@ use crate::{
 
 /// What a reply with a user's mutes leaves free for the user and their ban.
 const BESIDE_MUTES_BYTES: usize = 4096;
+const BOARDS_PATIENCE: time::Duration = time::Duration::from_secs(1);
 
 pub struct Moderation {
     pub log: ActionLog,
@@ -36,6 +40,7 @@ pub struct Moderation {
     presence: Arc<Presence>,
     sanctions: Arc<Sanctions>,
     seating: Seating,
+    boards: Arc<Boards>,
     pub(super) chat: Arc<Chat>,
     pub(super) guilds: Arc<Guilds>,
     /// A report or an old message may name a guest who has since linked an account.
@@ -50,6 +55,7 @@ impl Moderation {
         seating: &Seating,
         chat: &Arc<Chat>,
         guilds: &Arc<Guilds>,
+        boards: &Arc<Boards>,
     ) -> Arc<Self> {
         Arc::new(Self {
             log: ActionLog::new(context, presence),
@@ -57,6 +63,7 @@ impl Moderation {
             presence: presence.clone(),
             sanctions: sanctions.clone(),
             seating: seating.clone(),
+            boards: boards.clone(),
             chat: chat.clone(),
             guilds: guilds.clone(),
             links: Links::new(context),
@@ -136,6 +143,7 @@ impl Moderation {
         if self.sanctions.of_user(&ban.user).await.is_ok_and(|stored| stored.ban.is_some()) {
             self.seating.expel(&ban.user).await.ok();
         }
+        self.update_boards(&ban.user).await;
         Ok(Empty {})
     }
 
@@ -147,7 +155,14 @@ impl Moderation {
             unban.user = current;
         }
         let lift = self.sanctions.lift(&unban.user, SanctionKind::Ban, &actor.nonce);
-        self.log.record(&actor, "unban", &unban, lift).await
+        self.log.record(&actor, "unban", &unban, lift).await?;
+        self.update_boards(&unban.user).await;
+        Ok(Empty {})
+    }
+
+    /// Has the boards agree by the time of the answer. A job does the same, so this may fail or be cut short.
+    async fn update_boards(&self, user: &UserId) {
+        timeout(BOARDS_PATIENCE, self.boards.follow_ban(user)).await.ok();
     }
 
     /// Takes a banned user out of their room and party. A permanent ban also frees their whispers to unknown ids.

@@ -143,7 +143,7 @@ impl Ratings {
 
     /// Posts what is stored now, and not what some change made of it, so a late repeat does no harm.
     pub(super) async fn show_on_boards(&self, rating: &str, users: &[UserId]) -> Result<()> {
-        if !self.boards.any_follows(rating) {
+        if !self.boards.any_follows(rating).await {
             return Ok(());
         }
         let mut scores = Vec::new();

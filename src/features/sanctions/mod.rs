@@ -12,13 +12,13 @@ use std::sync::Arc;
 
 pub use address::{AddressBans, address_digest};
 use futures::future::try_join_all;
-pub use jobs::{LiftSanction, UnseatBanned};
+pub use jobs::{BanChanged, LiftSanction, UnseatBanned};
 pub use tables::tables;
-pub use types::{ActiveSanctions, Sanction, SanctionKind, SanctionPage, Terms};
+pub use types::{ActiveSanctions, BanReading, Sanction, SanctionKind, SanctionPage, Terms};
 
 use self::{
     address::{AddressBan, AddressIndex},
-    scripts::{IMPOSE, Impose, Index, LIFT, LIST, Lift, List, NewSanction, OF_USER, StoredSanctions, Target},
+    scripts::{IMPOSE, Impose, Index, LIFT, LIST, Lift, List, NewSanction, OF_USER, READ_BAN, StoredSanctions, Target},
 };
 use crate::{
     context::Context,
@@ -34,12 +34,18 @@ const UNSEAT_DELAY_MS: u64 = 3500;
 pub struct Sanctions {
     redis: Arc<Redis>,
     reads: Batcher<UserId, StoredSanctions>,
+    ban_reads: Batcher<UserId, (bool, u64)>,
     addresses: AddressIndex,
 }
 
 impl Sanctions {
     pub fn new(Context { redis, .. }: &Context) -> Self {
-        Self { redis: redis.clone(), reads: Batcher::new(redis, &OF_USER), addresses: AddressIndex::new(redis) }
+        Self {
+            redis: redis.clone(),
+            reads: Batcher::new(redis, &OF_USER),
+            ban_reads: Batcher::new(redis, &READ_BAN),
+            addresses: AddressIndex::new(redis),
+        }
     }
 
     pub fn register_jobs(self: &Arc<Self>, handlers: &mut JobHandlers) {
@@ -101,6 +107,25 @@ impl Sanctions {
             ban: ban.map(|AsJson(ban)| ban),
             mutes: mutes.into_iter().map(|AsJson(mute)| mute).collect(),
         })
+    }
+
+    pub async fn read_ban(&self, user: &UserId) -> Result<BanReading> {
+        let (is_banned, read_at) = self.ban_reads.run(&self.redis.shard(user), user).await?;
+        Ok(BanReading { is_banned, read_at })
+    }
+
+    /// Adds the job [`BanChanged`] for every ban in force.
+    pub async fn announce_bans(&self) -> Result<()> {
+        let mut cursor = None;
+        loop {
+            let SanctionPage { sanctions, next } = self.bans(Paging { cursor, limit: None }).await?;
+            try_join_all(Vec::from_iter(sanctions.into_iter().map(|ban| BanChanged(ban.user.id).add(&self.redis))))
+                .await?;
+            cursor = next;
+            if cursor.is_none() {
+                return Ok(());
+            }
+        }
     }
 
     /// The bans in force that cover an address, which is given as its [`address_digest`].

@@ -9,7 +9,7 @@ use crate::protocol::{Channel, User};
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Sanction {
     /// Who is muted or banned.
-    user: User,
+    pub(super) user: User,
     /// The channel of a mute. Null for a ban, and for a mute in every channel.
     pub channel: Option<Channel>,
     /// Who imposed it.
@@ -46,6 +46,14 @@ pub struct SanctionPage {
 pub struct ActiveSanctions {
     pub ban: Option<Sanction>,
     pub mutes: Vec<Sanction>,
+}
+
+/// Whether a user was banned at one moment.
+#[derive(Clone, Copy, Serialize)]
+pub struct BanReading {
+    pub(super) is_banned: bool,
+    /// In microseconds, by the clock of the user's shard.
+    pub(super) read_at: u64,
 }
 
 /// A user has at most one sanction of each kind.
