@@ -16,6 +16,8 @@ READERS = 1600
 # No two ratings are equal, so no match fits.
 QUEUE = {"teams__red": 5, "teams__blue": 5, "rating_window": 0, "rating_window_per_s": 0}
 QUEUE_SETTINGS = {f"queues__bench__{key}": value for key, value in QUEUE.items()}
+# It has periods, so its job is scheduled, but none ends during a run.
+PATTERN = '[boards."song@*"]\nperiod = "seasonal"\nseason_ends = ["2999-01-01"]'
 
 
 def add_waiting(deployment: Deployment, count: int) -> None:
@@ -55,6 +57,19 @@ def waiting(count: int) -> Callable[[Rig, str, int], Turns]:
     def measure(rig: Rig, _: str, rounds: int) -> Turns:
         deployment = Deployment(rig, SECOND_CORE, **QUEUE_SETTINGS)
         add_waiting(deployment, count)
+        yield from steadily(deployment, rounds)
+
+    return measure
+
+
+def boards(count: int) -> Callable[[Rig, str, int], Turns]:
+    def measure(rig: Rig, _: str, rounds: int) -> Turns:
+        deployment = Deployment(rig, SECOND_CORE, toml=PATTERN)
+        scores = ((f"/boards/song@{each}/scores", {"user": f"u{each % 1000}", "score": each}) for each in range(count))
+        deployment.api.call_each("POST", scores)
+        made = deployment.api.call_each("GET", [("/board-patterns/song", None)])["total"]
+        if made != count:
+            raise RuntimeError(f"the pattern has {made} boards, not {count}")
         yield from steadily(deployment, rounds)
 
     return measure

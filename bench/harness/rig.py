@@ -95,12 +95,13 @@ class Rig(contextlib.ExitStack):
         self.redis = self._connect(self.redis_server)
 
     def serve(self, name: str, core: int = FIRST_CORE, **settings: object) -> Server:
-        """`settings` are lobbyd's, with `__` for the dot."""
+        """`settings` are lobbyd's, with `__` for the dot. `toml` is the text of a file of settings."""
         port, redis_port = free_port(), self.redis_server.port
         if name == "lobbyd":
             addresses = {"http__listen": f"127.0.0.1:{port}", "redis__url": f"redis://127.0.0.1:{redis_port}"}
+            (file := self.folder / f"{port}.toml").write_text(str(settings.pop("toml", "")))
             variables = as_variables(known_settings(self.lobbyd) | addresses | settings)
-            server = self._start(name, core, port, ["env", *variables, self.lobbyd, "serve"])
+            server = self._start(name, core, port, ["env", *variables, self.lobbyd, "serve", "--config", file])
             Api(port).await_ready()
             return server
         config = self.folder / "nginx.conf"

@@ -93,6 +93,7 @@ WORKLOADS: dict[str, Alone | ByTurns | Together] = {
     "fairness": Alone(chat.fairness, BUILDS),
     "relay": Together(relay.compare, (*WITH_BUN, "colyseus")),
     "relay-cost": ByTurns(relay.cost, rounds=9),
+    "rest-boards-100000": ByTurns(rest.boards(100_000)),
     "rest-channels-10000": ByTurns(rest.channels(10_000)),
     "rest-channels-100000": ByTurns(rest.channels(100_000)),
     "rest-rooms-100000": ByTurns(rest.rooms(100_000)),

@@ -98,7 +98,7 @@ async fn a_daily_board_lists_its_local_day() {
     let period = json!({"id": format!("day-{}", local.date()), "starts": starts, "ends": ends});
     assert_eq!(
         listed,
-        json!({"board": "day", "keep": "best", "order": "highest", "submit": "backend", "period": period})
+        json!({"board": "day", "keep": "best", "order": "highest", "ties": "earliest", "submit": "backend", "period": period})
     );
 }
 

@@ -31,7 +31,9 @@ namespace Lobbyd
         }
 
         internal void Receive(BoardDeltaEvent delta) =>
-            Show(Window.Patch(Rows, delta.Upsert, delta.Remove, row => row.User).OrderBy(row => row.Rank).ToArray());
+            Show(Window.Patch(Rows, delta.Upsert, delta.Remove, row => row.User).OrderBy(Place).ToArray());
+
+        private static long Place(BoardEntry row) => row.Position ?? row.Rank;
 
         private void Show(IReadOnlyList<BoardEntry> rows)
         {

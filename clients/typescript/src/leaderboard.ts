@@ -4,6 +4,8 @@ import type { BoardEntry, BoardPeriod, Fields, ServerEvent } from "./wire.js";
 
 export type BoardOptions = Omit<Fields<"board.watch">, "board">;
 
+const place = (entry: BoardEntry) => entry.position ?? entry.rank;
+
 /** The live top of one board. */
 export class Leaderboard extends LiveList<BoardEntry> {
   /** The period that `rows` are of, or null until they are loaded. */
@@ -21,7 +23,7 @@ export class Leaderboard extends LiveList<BoardEntry> {
   /** @internal */
   protected after(event: ServerEvent): BoardEntry[] | undefined {
     if (event.ev === "board.delta") {
-      return patched(this.rows, event, "user").sort((a, b) => a.rank - b.rank);
+      return patched(this.rows, event, "user").sort((a, b) => place(a) - place(b));
     }
     if (event.ev !== "board.snapshot") return undefined;
     this.period = event.period;

@@ -8,11 +8,13 @@ use super::owner::SAVE_MARKER;
 use crate::record::{BANNED, Item, Kind, REVOKED, items, text};
 use crate::support::Database;
 
+const BANNED_USERS: &str = "SELECT user_id FROM sanctions WHERE kind = 'ban'";
+
 /// An item that is missing has the value 0.
 pub async fn stored_values(database: &Database) -> HashMap<Item, u64> {
     let queries = [
         (Kind::Card, "user_id, value FROM cards WHERE field = 'coins'".to_owned()),
-        (Kind::Score, "user_id, score AS value FROM scores".into()),
+        (Kind::Score, format!("user_id, score AS value FROM scores WHERE user_id NOT IN ({BANNED_USERS})")),
         (Kind::Friendship, "user_id, 1 AS value FROM relations WHERE kind = 'friend'".into()),
         (Kind::Block, "user_id, 1 AS value FROM relations WHERE kind = 'block'".into()),
         (Kind::Login, format!("user_id, {BANNED} AS value FROM sanctions WHERE kind = 'ban'")),

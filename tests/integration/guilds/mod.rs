@@ -3,7 +3,7 @@
 mod backend;
 mod boards;
 mod chat;
-mod game;
+pub mod game;
 mod membership;
 mod outages;
 mod personal_data;

@@ -28,6 +28,11 @@ impl Game {
         Self { stack: Stack::with_database(engine, &[("api.key", API_KEY)]).await, settings }
     }
 
+    /// For the nodes that start from now on.
+    pub fn rewrite(&self, toml: &str) {
+        std::fs::write(&self.settings, ITEMS.to_owned() + toml).unwrap();
+    }
+
     pub async fn with_node(engine: Engine, toml: &str) -> (Self, Node) {
         let game = Self::new(engine, toml).await;
         let node = game.serve().ready().await;

@@ -55,10 +55,11 @@ async fn a_match_pays_if_it_finishes(node: &Node) {
 async fn a_season_pays_by_rank(game: &Game, mut node: Node) {
     // Ranks are paid a hundred at a time.
     let others = (4..=102).map(|rank| format!("rank{rank}"));
-    for (user, rank) in ["first", "cheat", "third"].map(String::from).into_iter().chain(others).zip(1..) {
+    for (user, rank) in ["cheat", "first", "second", "third"].map(String::from).into_iter().chain(others).zip(1..) {
         node.score("cup", &user, 200 - rank).await;
     }
     post(&node, "/mod/ban", json!({"user": "cheat"})).await;
+    eventually("the ban has reached the board", async || node.top("cup").await[0] == "1 first 198").await;
     grant(&node, "first", json!({"badge": 1})).await;
     node.terminate().await;
 

@@ -20,6 +20,14 @@ impl Endpoint {
     pub async fn top(&self, board: &str) -> Vec<String> {
         rows(&self.api_get(&format!("/boards/{board}/scores")).await)
     }
+
+    pub async fn top_becomes(&self, board: &str, wanted: &[&str]) {
+        eventually(&format!("{board} shows {wanted:?}"), async || {
+            let answer = self.api(&format!("GET /boards/{board}/scores"), Value::Null).await;
+            answer.status == 200 && rows(&answer.body) == wanted
+        })
+        .await;
+    }
 }
 
 /// A client's copy of a board's top, built from snapshots and deltas alone.
@@ -69,7 +77,7 @@ impl TopList {
         self.entries
             .retain(|old| !remove.contains(&old["user"]) && upsert.iter().all(|new| new["user"] != old["user"]));
         self.entries.extend(upsert);
-        self.entries.sort_by_key(|entry| entry["rank"].as_u64());
+        self.entries.sort_by_key(|entry| entry["position"].as_u64().or(entry["rank"].as_u64()));
     }
 }
 

@@ -20,4 +20,4 @@ func _receive(event: Dictionary) -> void:
 
 
 static func _by_rank(one: Dictionary, other: Dictionary) -> bool:
-	return one.rank < other.rank
+	return one.get("position", one.rank) < other.get("position", other.rank)
