@@ -66,6 +66,7 @@ tests:
       - { series: 'lobbyd_redis_reconnects_total{link="subscriber"}', values: 0+1x20 }
       - { series: 'lobbyd_closes_total{reason="full"}', values: 0+600x20 }
       - { series: lobbyd_history_trims_total, values: 0+1x20 }
+      - { series: 'lobbyd_audit_entries_total{event="dropped"}', values: 0+1x20 }
       - { series: lobbyd_redis_memory_ratio, values: 0.95x20 }
       - { series: lobbyd_redis_evicts, values: 1x20 }
       - { series: 'lobbyd_outbox_lag_seconds{kind="link"}', values: 0+60x20 }
@@ -79,6 +80,7 @@ tests:
           - { labels: '{alertname="LobbydWebhooksLate"}', value: 1 }
           - { labels: '{alertname="LobbydWebhooksFailing"}', value: 1 }
           - { labels: '{alertname="LobbydWebhooksLost"}', value: 1 }
+          - { labels: '{alertname="LobbydAuditEntriesLost"}', value: 1 }
           - { labels: '{alertname="LobbydRedisLinkFlapping"}', value: 1 }
           - { labels: '{alertname="LobbydPlayersTurnedAway"}', value: 1 }
           - { labels: '{alertname="LobbydHistoryTrimmed"}', value: 1 }

@@ -185,6 +185,12 @@ groups:
         annotations:
           summary: The backend refuses most webhooks, so matches do not start
 
+      - alert: LobbydAuditEntriesLost
+        expr: sum(increase(lobbyd_audit_entries_total{event="dropped"}[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Entries of the audit trail were dropped while they waited for the database
+
       - alert: LobbydWebhooksLost
         expr: sum by (outcome) (increase(lobbyd_webhooks_total{outcome=~"failed|dropped|dropped_result"}[10m])) > 0
         labels: { severity: warning }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use axum::Router;
-use futures::future::{join3, join5};
+use futures::future::{join, join3, join5};
 use tokio::{net::TcpListener, time::timeout};
 
 use crate::{
@@ -91,7 +91,7 @@ async fn drain(node: &Node, gateway: &Gateway) {
         join5(departures, webhooks.flush(), jobs.flush(), activity.flush(), node.context.quotas.storage.flush());
     timeout(FLUSH_TIMEOUT, flushes).await.ok();
     // This may be the last node, and the database is what a backup is made from.
-    timeout(FLUSH_TIMEOUT, recorder.flush(recorder.checkpoint())).await.ok();
+    timeout(FLUSH_TIMEOUT, join(recorder.flush(recorder.checkpoint()), node.features.audit.flush())).await.ok();
     node.context.redis.close();
     node.context.supervisor.stop();
     if let Some(database) = &node.context.database {

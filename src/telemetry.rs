@@ -94,6 +94,7 @@ pub struct Metrics {
     pub grants: Counters<1>,
     pub rewards_mailed: Counter,
     pub wrong_codes: Counter,
+    pub audit_entries: Counters<1>,
     pub guild_changes: Counters<1>,
 }
 
@@ -246,6 +247,11 @@ impl Metrics {
             ),
             rewards_mailed: metric!("rewards_mailed", "Rewards that went by mail because an inventory had no room"),
             wrong_codes: metric!("wrong_codes", "Redeem codes that players tried and that do not exist"),
+            audit_entries: metric!(
+                "audit_entries",
+                "Entries of the audit trail that were recorded, or removed for want of room in Redis",
+                from_zero("event", &["recorded", "dropped", "trimmed"])
+            ),
             guild_changes: metric!(
                 "guild_changes",
                 "Changes that this node made to guilds, by action",

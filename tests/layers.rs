@@ -24,7 +24,7 @@ const LAYERS: &[&str] = &[
     "lobby", "boards", "ratings",
     "rooms", "servers",
     "chat", "relay", "shared_state", "matchmaking", "player_results", "nearby",
-    "parties", "moderation", "schedule",
+    "parties", "moderation", "schedule", "audit",
     "app", "backup",
     "gateway", "api", "pages",
     "server", "dev", "cli",

@@ -1,4 +1,4 @@
-//! What surrounds every request: the check of its caller and their scopes, a deadline, a span and the metrics.
+//! What surrounds every request: the check of its caller, the audit trail, a deadline, a span and the metrics.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use tracing::Instrument;
 
 use super::{
+    audit::Auditor,
     caller::Caller,
     credentials::Credentials,
     route::{Route, RouteKey},
@@ -29,6 +30,7 @@ const SEARCH_DEADLINE: Duration = Duration::from_secs(20);
 pub struct Guard {
     node: Arc<Node>,
     credentials: Credentials,
+    auditor: Auditor,
     routes: HashMap<RouteKey, Guarded>,
 }
 
@@ -43,7 +45,7 @@ impl Guard {
     pub fn new(node: &Arc<Node>, routes: &[Route]) -> Arc<Self> {
         let routes = routes.iter().map(|route| (route.key(), Guarded { id: route.id, scope: route.scope })).collect();
         let credentials = Credentials::new(&node.context.config.api, node.operators.clone());
-        Arc::new(Self { node: node.clone(), credentials, routes })
+        Arc::new(Self { node: node.clone(), credentials, auditor: Auditor::new(&node.features.audit), routes })
     }
 
     pub async fn run(State(guard): State<Arc<Self>>, request: Request, next: Next) -> Response {
@@ -79,19 +81,27 @@ impl Guard {
         &self,
         caller: Caller,
         route: Option<Guarded>,
-        mut request: Request,
+        request: Request,
         next: Next,
         until: Instant,
     ) -> Response {
-        if let Some(Err(refusal)) = route.and_then(|route| route.scope).map(|scope| caller.require(scope)) {
-            return refusal.into_response();
-        }
-        request.extensions_mut().insert(caller);
-        let answer = async {
-            self.node.context.game.loaded().await;
-            next.run(request).await
+        let allowed = route.and_then(|route| route.scope).map_or(Ok(()), |scope| caller.require(scope));
+        let for_handler = caller.clone();
+        let answer = move |mut request: Request| async move {
+            if let Err(refusal) = allowed {
+                return refusal.into_response();
+            }
+            request.extensions_mut().insert(for_handler);
+            let served = async {
+                self.node.context.game.loaded().await;
+                next.run(request).await
+            };
+            timeout_at(until, served).await.unwrap_or_else(|_| Error::unavailable().into_response())
         };
-        timeout_at(until, answer).await.unwrap_or_else(|_| Error::unavailable().into_response())
+        match route.filter(|route| Auditor::covers(route.id, request.method())) {
+            Some(route) => self.auditor.record(&caller, route.id, request, until, answer).await.into_response(),
+            None => answer(request).await,
+        }
     }
 }
 

@@ -28,6 +28,8 @@ static BEGIN: Script<Begin, Record> = script!("api/begin");
 static FINISH: Script<Finish, Empty> = script!("api/finish");
 
 const HEADER: &str = "Idempotency-Key";
+/// The header of an answer that is repeated.
+pub const REPLAYED: &str = "idempotent-replayed";
 const MAX_KEY_BYTES: usize = 255;
 const KEY_TTL_MS: u64 = DAY_MS;
 
@@ -149,7 +151,7 @@ impl Record {
                 {
                     body = answer.to_string();
                 }
-                let headers = [(header::CONTENT_TYPE.as_str(), "application/json"), ("idempotent-replayed", "true")];
+                let headers = [(header::CONTENT_TYPE.as_str(), "application/json"), (REPLAYED, "true")];
                 Ok(Some((StatusCode::from_u16(status).map_err(Error::internal)?, headers, body).into_response()))
             }
         }

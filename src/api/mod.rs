@@ -3,6 +3,7 @@
 mod access;
 mod activity;
 mod answer;
+mod audit;
 mod boards;
 mod caller;
 mod cards;

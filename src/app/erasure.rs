@@ -115,7 +115,7 @@ async fn erase_from_redis(context: &Context, features: &Features, user: &UserId,
         activity: _, cards: _, items: _, rewards: _, jobs: _, lobby: _, match_results: _, nodes: _, parties: _,
         guilds: _, settings: _,
         presence: _, ratings: _, recorder: _, relay: _, saves: _, servers: _, sessions: _, social: _, write_through: _,
-        nearby: _, offline: _,
+        nearby: _, offline: _, audit: _,
     } = features;
     // Before the user leaves their room, or the events of their leaving would carry their words.
     rooms.erase(user).await?;

@@ -105,7 +105,7 @@ pub async fn export_user(features: &Features, user: &UserId, cursor: Option<Expo
         accounts, activity, boards, cards, chat, matchmaking, moderation, offline, parties, presence, profiles, rooms,
         guilds, items, nearby, player_results, ratings, rewards, sanctions, saves, schedule, shared_state, social,
         jobs: _, lobby: _, match_results: _, nodes: _, settings: _, recorder: _, seating: _, sessions: _, webhooks: _,
-        relay: _, servers: _, write_through: _,
+        relay: _, servers: _, write_through: _, audit: _,
     } = features;
     let (view, sanctioned) = (presence.export(user).await?, sanctions.export(user).await?);
     let is_first_page = cursor.is_none();

@@ -9,6 +9,7 @@ use crate::{
     features::{
         accounts::Accounts,
         activity::Activity,
+        audit::Audit,
         boards::Boards,
         cards::Cards,
         chat::Chat,
@@ -79,6 +80,7 @@ pub struct Features {
     pub guilds: Arc<Guilds>,
     pub activity: Activity,
     pub settings: Arc<Settings>,
+    pub audit: Arc<Audit>,
     pub write_through: Arc<WriteThrough>,
     pub recorder: Recorder,
 }
@@ -139,6 +141,7 @@ impl Features {
             social,
             nearby: Nearby::start(context, &lobby),
             settings: Settings::start(context, &write_through),
+            audit: Audit::start(context),
             cards: Cards::new(context),
             profiles: Profiles::new(context)?,
             saves: Saves::new(context, &write_through, &sanctions),

@@ -6,7 +6,7 @@ use crate::{
     config::{Config, LiveGame},
     database::{Connection, Database, Row, Table, integer, user, values},
     features::{
-        accounts, boards, cards, guilds, items, moderation, ratings, rewards, rooms, sanctions,
+        accounts, audit, boards, cards, guilds, items, moderation, ratings, rewards, rooms, sanctions,
         saves::{SAVE_DELETIONS, SAVES, erase_saves_until},
         settings, social,
     },
@@ -42,6 +42,7 @@ pub static WRITTEN_THROUGH: &[&Table] = &[
     &guilds::GUILD_SANCTIONS,
     &guilds::GUILD_LOG,
     &settings::SETTING_CHANGES,
+    &audit::AUDIT,
 ];
 
 /// The tables that are written behind, in the order in which they are loaded. `lua/app/lib/tables.lua` has them too.

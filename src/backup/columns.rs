@@ -84,6 +84,8 @@ const ROLES: &[(&str, &[Role])] = &[
     ("ledger", &[Owner("user_id")]),
     ("checkins", &[Owner("user_id")]),
     ("counters", &[Owner("user_id")]),
+    // The trail outlasts an erasure, and has no names or words.
+    ("audit", &[]),
     ("shop_stock", &[Common(&[])]),
     ("draw_pulls", &[Owner("user_id")]),
     ("claims", &[Owner("user_id")]),

@@ -18,6 +18,7 @@ const SECTIONS: &[&str] = &[
     "DATABASE",
     "AUTH",
     "API",
+    "AUDIT",
     "CHAT",
     "SOCIAL",
     "OFFLINE",

@@ -53,6 +53,7 @@ section!(
         database: Database = Database::default(),
         auth: Auth = Auth::default(),
         api: Api = Api::default(),
+        audit: Audit = Audit::default(),
         chat: Chat = Chat::default(),
         social: Social = Social::default(),
         offline: Offline = Offline::default(),
@@ -136,6 +137,8 @@ section!(Api {
     webhook_attempts: u64 = 100,
     webhook_backlog: u64 = 10_000,
 });
+
+section!(Audit { retention_ms: u64 = 90 * DAY_MS, max_in_redis: u64 = 100_000 });
 
 section!(Chat {
     history_len: u64 = 1000,

@@ -75,6 +75,8 @@ impl Config {
             api.webhook_timeout_ms in 10..=60_000,
             api.webhook_attempts in 1..=1000,
             api.webhook_backlog in 1..=MOST,
+            audit.retention_ms in 1000..=LONGEST_MS,
+            audit.max_in_redis in 1..=MOST,
             chat.history_len in 1..=MOST,
             chat.history_ttl_ms in 1..=LONGEST_MS,
             chat.rate_limit in 1..=MOST,

@@ -24,6 +24,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("items", include_str!("../../migrations/0008_items.sql")),
     ("guilds", include_str!("../../migrations/0009_guilds.sql")),
     ("settings", include_str!("../../migrations/0010_settings.sql")),
+    ("audit", include_str!("../../migrations/0011_audit.sql")),
     ("hidden_scores", include_str!("../../migrations/0012_hidden_scores.sql")),
 ];
 

@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod activity;
+pub mod audit;
 pub mod boards;
 pub mod cards;
 pub mod chat;

@@ -8,9 +8,11 @@
 #[allow(dead_code, unused_imports, reason = "the fault runner uses the rest")]
 mod support;
 
+mod access;
 mod activity;
 mod api;
 mod api_rooms;
+mod audit;
 mod backups;
 mod bad_input;
 mod balancers;

@@ -37,7 +37,7 @@ pub async fn transfer(context: &Context, features: &Features, link: &Link) -> Re
         cards: _, guilds: _, items: _, rewards: _, saves: _,
         activity: _, jobs: _, lobby: _, match_results: _, moderation: _, nodes: _, settings: _, parties: _,
         presence: _, profiles: _, recorder: _, rooms: _, seating: _, sessions: _, webhooks: _,
-        relay: _, servers: _, shared_state: _, write_through: _, nearby: _, offline: _,
+        relay: _, servers: _, shared_state: _, write_through: _, nearby: _, offline: _, audit: _,
     } = features;
     // First, because it gives the account the name that the others show.
     accounts.transfer(link).await?;

@@ -1,5 +1,6 @@
 //! The manual's examples and tables, checked against the program.
 
+mod access;
 mod database;
 mod exchange;
 mod guilds;

@@ -7,12 +7,16 @@ use crate::support::*;
 
 const PAGE: &str = include_str!("../../../docs/how-to/game-servers.md");
 
-/// Runs one block of commands for the server's match, and returns the last answer.
+/// Runs one block of commands for the server's match, with the page's key, and returns the last answer.
 async fn run(node: &Node, commands: &str, game: &Value) -> Value {
+    run_with_key(node, "a long random secret for the game servers", commands, game).await
+}
+
+async fn run_with_key(node: &Node, key: &str, commands: &str, game: &Value) -> Value {
     let api = blocks(BACKEND, "sh")[0].lines().next().unwrap();
     let mut shell = Process::command("sh");
     shell.args(["-ec", &format!("{api}\n{commands}")]).env("no_proxy", "*");
-    shell.env("API_KEY", API_KEY).env("LOBBY_URL", format!("http://{}", node.address));
+    shell.env("API_KEY", key).env("LOBBY_URL", format!("http://{}", node.address));
     for (name, value) in
         [("ROOM", &game["room"]["id"]), ("MATCH", &game["match"]), ("VERSION", &game["room"]["version"])]
     {
@@ -43,6 +47,6 @@ async fn the_page_on_game_servers_runs_as_written() {
     assert_eq!(run(&node, follow, &game).await["match"]["roster"][1]["deserted"], true);
     run(&node, finish, &game).await;
     assert_eq!(run(&node, follow, &game).await, json!({"match": null, "ended": "finished"}));
-    assert_eq!(ids(&run(&node, list, &game).await["servers"]), ["eu-1"]);
+    assert_eq!(ids(&run_with_key(&node, API_KEY, list, &game).await["servers"]), ["eu-1"]);
     run(&node, leave, &game).await;
 }

@@ -13,13 +13,14 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{pair, with_pool};
 use crate::support::*;
 
+const SERVERS_KEY: &str = "the key of the game servers";
 const TICKET_SECRET: &str = "a-ticket-secret-of-at-least-32-bytes";
 
 fn example(node: &Node, port: &Port) -> Command {
     let mut command = Process::command("node");
     command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/game-server/server.js"));
     command.env("PORT", port.number.to_string()).env("LOBBY_URL", format!("http://{}", node.address));
-    command.envs([("API_KEY", API_KEY), ("TICKET_SECRET", TICKET_SECRET), ("POOL", "arena")]);
+    command.envs([("API_KEY", SERVERS_KEY), ("TICKET_SECRET", TICKET_SECRET), ("POOL", "arena")]);
     for inherited in ["ADDRESS", "AGONES_SDK_HTTP_PORT", "HOST", "REGION"] {
         command.env_remove(inherited);
     }
@@ -84,6 +85,7 @@ async fn the_example_server_replaces_a_deserter_posts_ranks_and_takes_the_next_m
 async fn under_agones_the_example_server_gets_ready_allocates_itself_and_shuts_down() {
     let (stack, port) = (Stack::start().await, Port::reserve());
     let launch = stack.serve().set("api.key", API_KEY).set("rooms.ticket_secret", TICKET_SECRET);
+    let launch = launch.set("api.keys.servers.key", SERVERS_KEY).set("api.keys.servers.scopes", "matches");
     let node = launch.set("queues.duel.teams.all", "2").set("queues.duel.servers", "arena").ready().await;
     let calls = Arc::new(Mutex::new(Vec::new()));
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();

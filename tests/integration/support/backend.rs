@@ -50,13 +50,33 @@ impl Answer {
 impl Endpoint {
     /// `route` is a method and a path, such as `GET /rooms`. A null body is left out.
     pub fn api_request(&self, route: &str, body: &Value) -> reqwest::RequestBuilder {
+        self.api_request_as(API_KEY, route, body)
+    }
+
+    /// With another key, or an operator's token.
+    pub fn api_request_as(&self, key: &str, route: &str, body: &Value) -> reqwest::RequestBuilder {
         let (method, path) = route.split_once(' ').unwrap();
-        let request = self.http(method.parse().unwrap(), &format!("/api/v1{path}")).bearer_auth(API_KEY);
+        let request = self.http(method.parse().unwrap(), &format!("/api/v1{path}")).bearer_auth(key);
         if body.is_null() { request } else { request.json(body) }
     }
 
     pub async fn api(&self, route: &str, body: Value) -> Answer {
         Answer::to(self.api_request(route, &body)).await
+    }
+
+    pub async fn api_as(&self, key: &str, route: &str, body: Value) -> Answer {
+        Answer::to(self.api_request_as(key, route, &body)).await
+    }
+
+    /// One field of each entry that a search of the audit trail finds, over all of its pages.
+    pub async fn audited(&self, query: &str, field: &str) -> Value {
+        let (mut found, mut cursor) = (Vec::new(), Value::from(""));
+        while let Some(next) = cursor.as_str() {
+            let mut page = self.api_get(&format!("/audit?cursor={next}&{query}")).await;
+            found.extend(page["entries"].as_array().unwrap().iter().map(|entry| entry[field].clone()));
+            cursor = page["next"].take();
+        }
+        found.into()
     }
 
     pub async fn api_get(&self, path: &str) -> Value {
