@@ -163,6 +163,8 @@ fn read_secrets(key: &str, secrets: &mut Vec<Secret>, file: &Option<PathBuf>) ->
 
 fn secret_lines(key: &str, file: &Option<PathBuf>) -> Result<Vec<Secret>> {
     let Some(path) = file else { return Ok(Vec::new()) };
+    // The whole path shows that a relative one starts at the working folder, and not at the file of settings.
+    let path = &std::path::absolute(path).unwrap_or_else(|_| path.clone());
     let text = read_text(path).with_context(|| format!("{key}_file: cannot read {}", path.display()))?;
     let lines: Vec<Secret> = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(Secret::from).collect();
     ensure!(!lines.is_empty(), "{key}_file: {} is empty", path.display());

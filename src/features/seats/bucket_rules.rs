@@ -29,7 +29,7 @@ impl BucketRules {
     pub fn rule(&self, bucket: &Bucket) -> Result<Option<&BucketRule>> {
         match self.rules.iter().find(|(pattern, _)| pattern.matches(bucket)) {
             None if self.has_only_listed && !self.implied.contains(bucket) => {
-                Err(Code::NotFound.because("bucket: this game has no such bucket").reason(ErrorReason::NoSuchBucket))
+                Err(Code::NotFound.because("bucket: no bucket rule has this name").reason(ErrorReason::NoSuchBucket))
             }
             found => Ok(found.map(|(_, rule)| rule)),
         }
