@@ -12,6 +12,14 @@ test("the ranked game is won on its game server, and a deserter is penalized", a
   example.edit("tug.js", "ABSENCE_MS = 20_000", "ABSENCE_MS = 600_000");
   await example.startNext().prints(/^Waiting for matches/);
 
+  // The game server's key can do nothing else.
+  const refusal = await fetch(`http://127.0.0.1:${example.port}/api/v1/ratings/tug/users/ana`, {
+    method: "PUT",
+    headers: { authorization: `Bearer ${example.read("api-key.secret").trim()}` },
+    body: JSON.stringify({ rating: 3000 }),
+  });
+  expect(refusal.status).toBe(403);
+
   const players = [];
   for (const name of ["Ana", "Bo", "Cy", "Di"]) {
     const page = await example.open(`?name=${name}`);
