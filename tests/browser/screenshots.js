@@ -1,6 +1,6 @@
 // Takes the README's pictures of the demo: `npm run screenshots`.
+import { writeFileSync } from "node:fs";
 import { chromium, expect } from "@playwright/test";
-import { fileURLToPath } from "node:url";
 import build from "./support/build.js";
 import { Cluster } from "./support/cluster.js";
 import { DESKTOP, PHONE } from "./support/devices.js";
@@ -15,8 +15,17 @@ const browser = await chromium.launch({ executablePath: chromiumPath() });
 const cluster = new Cluster();
 const node = await cluster.startDev("--bots", "20");
 
-/** @param {string} name */
-const inDocs = (name) => fileURLToPath(new URL(`../../docs/${name}`, import.meta.url));
+/**
+ * As WebP, which is a third of the size of Playwright's PNG.
+ *
+ * @param {import("@playwright/test").Page} page
+ * @param {string} name
+ */
+async function save(page, name) {
+  const session = await page.context().newCDPSession(page);
+  const { data } = await session.send("Page.captureScreenshot", { format: "webp", quality: 88 });
+  writeFileSync(new URL(`../../docs/${name}.webp`, import.meta.url), data, "base64");
+}
 
 /**
  * @param {string} name
@@ -35,7 +44,7 @@ async function enter(name, device) {
 
 async function takeDesktop() {
   const page = await enter("Ana", DESKTOP);
-  await page.screenshot({ path: inDocs("demo.png") });
+  await save(page, "demo");
   await page.close();
 }
 
@@ -45,7 +54,7 @@ async function takePhone() {
   await page.locator("#play-now").tap();
   await expect(page.locator("#round-clock")).toHaveText(/0:3\d/, SLOWLY);
   screens.push(await page.screenshot());
-  await page.locator("#to-chat").tap();
+  await page.locator("#chat-preview").click();
   await expect(page.locator("#messages li").last()).toBeInViewport();
   screens.push(await page.screenshot());
 
@@ -56,8 +65,10 @@ async function takePhone() {
   const images = screens.map(
     (png) => `<img src="data:image/png;base64,${png.toString("base64")}">`,
   );
-  await sheet.setContent(`<body style="display:flex;gap:${GAP_PX}px;margin:0">${images.join("")}`);
-  await sheet.screenshot({ path: inDocs("demo-phone.png"), omitBackground: true });
+  await sheet.setContent(
+    `<body style="display:flex;gap:${GAP_PX}px;margin:0;background:#3a456c">${images.join("")}`,
+  );
+  await save(sheet, "demo-phone");
 }
 
 try {

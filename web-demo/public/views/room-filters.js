@@ -68,8 +68,10 @@ export function mountRoomFilters({ browser, trending }) {
   };
 
   redrawOn([browser.changed, trending.changed], () => {
-    const { meta, spectate, ...rest } = browser.filter;
-    setBadge("filters-badge", Object.keys({ ...rest, ...meta }).length);
+    const { meta, ...rest } = browser.filter;
+    // One choice sets both `spectate` and `state`.
+    const chosen = Object.keys({ ...rest, ...meta }).filter((key) => key !== "spectate");
+    setBadge("filters-badge", chosen.length);
     const busy = new Map(trending.buckets.map(({ bucket, activity }) => [bucket, activity]));
     const buckets = new Set([...MODES.keys(), ...[...busy.keys(), browser.list.bucket].sort()]);
     modes.show(

@@ -2,13 +2,12 @@
 import { MAPS } from "../state/game.js";
 import { company } from "../state/own-party.js";
 import { ignoreRefusal } from "../state/refusals.js";
-import { GAME } from "../state/rules.js";
+import { GAME, MOST_PLAYERS } from "../state/rules.js";
 import { action } from "./controls.js";
 import { find } from "./dom.js";
 import { isBot } from "./player.js";
 import { redrawOn } from "./redraw.js";
 
-const SEATS = 6;
 const SPECTATORS = 4;
 const INVITED_BOTS = 2;
 /** The bots' own rounds lack this, so that a visitor does not arrive for the last seconds of one. */
@@ -30,14 +29,15 @@ export function mountWelcome({ client, seat, browser, queues }) {
       filter: { state: "playing", meta: DROP_IN },
       create: {
         name: "Drop-in round",
-        capacity: SEATS,
+        // Idle bots leave the last seat to a later visitor.
+        capacity: MOST_PLAYERS,
         spectators: SPECTATORS,
         late_join: true,
         meta: { ...DROP_IN, map: MAPS[0] },
       },
       ...company(client),
     });
-    if (room.host !== client.me?.id) return;
+    if (!room || room.host !== client.me?.id) return;
     toStart = room.id;
     await startWhenReady();
   }
