@@ -13,9 +13,12 @@ use super::{
 };
 use crate::{
     database::values,
-    features::{accounts::mark_guest_as_owner, social::Invitation},
+    features::{
+        accounts::mark_guest_as_owner,
+        social::{Invitation, drop_invitations},
+    },
     protocol::{Code, Empty, Error, ErrorReason, GuildId, GuildRole, Result, UserId},
-    redis::{IdempotencyKey, PositionalScript, arguments, script},
+    redis::IdempotencyKey,
     session::Session,
     write_through::Begun,
 };
@@ -23,15 +26,6 @@ use crate::{
 const MAX_APPLICATIONS_OF_A_USER: i64 = 10;
 /// Of applications, and as many invitations.
 const MAX_REQUESTS_OF_A_GUILD: i64 = 200;
-
-static DROP_INVITATIONS: PositionalScript<DropInvitations, ()> = script!("guilds/drop_invitations");
-
-arguments! {
-    struct DropInvitations<'a> {
-        user: &'a UserId,
-        guild: &'a str,
-    }
-}
 
 impl Guilds {
     pub async fn join(&self, session: &Session, id: &GuildId, nonce: Option<IdempotencyKey>) -> Result<GuildJoined> {
@@ -169,7 +163,7 @@ impl Guilds {
     ) -> Result<Answer> {
         let (redis, id) = (&self.context.redis, guild.id.clone());
         let answer = self.commit(guild, player, answer).await?;
-        DROP_INVITATIONS.run(redis, &redis.shard(user), &DropInvitations { user, guild: &id }).await.ok();
+        drop_invitations(redis, user, &id).await.ok();
         Ok(answer)
     }
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::scripts::{
-    CLAIM_LOCATION, CLEAR_LOCATION, ClaimLocation, Claimed, ClearLocation, DROP_INVITATIONS, DropInvitations, LOCATE,
-    Locate, Located, SETTLE_CLAIM, SettleClaim, StoredNames, Whose,
+    CLAIM_LOCATION, CLEAR_LOCATION, ClaimLocation, Claimed, ClearLocation, LOCATE, Locate, Located, SETTLE_CLAIM,
+    SettleClaim, StoredNames, Whose,
 };
 use crate::{
-    features::presence::Presence,
+    features::{presence::Presence, social::drop_invitations},
     protocol::{Bucket, Result, RoomId, UserId},
     redis::{Batcher, IdempotencyKey, Redis},
     session::SeatCategory,
@@ -66,7 +66,7 @@ impl LocationStore {
             SettleClaim { user: user.clone(), prefix: self.prefix, node: self.node.clone(), token: token.into() };
         let has_inbox = self.settlements.run(&shard, &request).await?;
         match joined.filter(|_| has_inbox) {
-            Some(group) => DROP_INVITATIONS.run(&self.redis, &shard, &DropInvitations { user, group }).await,
+            Some(group) => drop_invitations(&self.redis, user, group).await,
             None => Ok(()),
         }
     }

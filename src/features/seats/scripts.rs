@@ -16,7 +16,6 @@ pub static CLAIM_LOCATION: BatchScript<ClaimLocation, Claimed> = script!("seats/
 /// Answers whether the user's inbox has any items.
 pub static SETTLE_CLAIM: BatchScript<SettleClaim, bool> = script!("seats/settle_claim");
 pub static CLEAR_LOCATION: BatchScript<ClearLocation, ()> = script!("seats/clear_location");
-pub static DROP_INVITATIONS: PositionalScript<DropInvitations, ()> = script!("seats/drop_invitations");
 /// Answers false if the lease has ended.
 pub static RENEW_LEASE: BatchScript<RenewLease, bool> = script!("seats/renew_lease");
 pub static READ_VERSION: BatchScript<RoomId, Option<u64>> = script!("seats/read_version");
@@ -289,11 +288,6 @@ arguments! {
         pub user: UserId,
         pub prefix: &'static str,
         pub token: String,
-    }
-
-    pub struct DropInvitations<'a> {
-        pub user: &'a UserId,
-        pub group: &'a RoomId,
     }
 
     pub struct RenewLease {

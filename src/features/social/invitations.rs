@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use super::{
     contact::ContactLimit,
-    scripts::{CHECK_INVITATION, CheckInvitation, ItemBody, NOTE_RECIPIENT, NoteRecipient},
+    scripts::{
+        CHECK_INVITATION, CheckInvitation, DROP_INVITATIONS, DropInvitations, ItemBody, NOTE_RECIPIENT, NoteRecipient,
+    },
     shards::Shards,
     types::{InvitedRoom, InvitingGuild},
 };
 use crate::{
     context::Context,
     protocol::{Empty, GuildId, Result, RoomId, UserId},
-    redis::IdempotencyKey,
+    redis::{IdempotencyKey, Redis},
     session::Session,
 };
 
@@ -95,4 +97,9 @@ impl Invitations {
         session.restrictions().map_or(Ok(()), |restrictions| restrictions.check_not_blocked(recipient))?;
         self.shards.run(&CHECK_INVITATION, recipient, check).await.map(|Empty {}| ())
     }
+}
+
+/// Takes the invitations to the room, party or guild with this id out of the user's inbox.
+pub async fn drop_invitations(redis: &Redis, user: &UserId, group: &str) -> Result<()> {
+    DROP_INVITATIONS.run(redis, &redis.shard(user), &DropInvitations { user, group }).await
 }

@@ -22,7 +22,7 @@ pub use self::{
     contact::check_whisper,
     friendships::Friendships,
     inbox_feed::InboxWatch,
-    invitations::Invitation,
+    invitations::{Invitation, drop_invitations},
     personal_data::SocialData,
     scripts::{FriendAction, WhisperJob},
     service::Social,

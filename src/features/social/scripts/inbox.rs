@@ -15,6 +15,7 @@ pub static READ_INBOX: UserScript<ReadInbox, Contents> = script!("social/read_in
 /// Runs in the inbox's log.
 pub static POLL_INBOX: BatchScript<PollInbox, InboxSummary> = script!("social/poll_inbox");
 pub static CHECK_INVITATION: UserScript<CheckInvitation, Empty> = script!("social/check_invitation");
+pub static DROP_INVITATIONS: PositionalScript<DropInvitations, ()> = script!("social/drop_invitations");
 pub static NOTE_RECIPIENT: UserScript<NoteRecipient, Empty> = script!("social/note_recipient");
 pub static LIST_RECIPIENTS: PositionalScript<UserId, Vec<Recipient>> = script!("social/list_recipients");
 pub static ERASE_ITEMS: PositionalScript<EraseItems, ()> = script!("social/erase_items");
@@ -96,6 +97,11 @@ pub struct NoteRecipient<'a> {
 arguments! {
     pub struct PollInbox {
         pub ttl_ms: u64,
+    }
+
+    pub struct DropInvitations<'a> {
+        pub user: &'a UserId,
+        pub group: &'a str,
     }
 
     pub struct EraseItems<'a> {
