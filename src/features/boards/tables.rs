@@ -93,21 +93,37 @@ impl Recorded for Periods {
             "SELECT board, period FROM board_periods WHERE starts_at IS NULL AND is_reported IS NOT NULL";
         const DONE: &str =
             "UPDATE board_periods SET is_reported = NULL WHERE board = $1 AND period = $2 AND starts_at IS NULL";
-        const OF_PATTERN: &str = "board > $1 AND board < $2 AND period = $3";
         async move {
             for (board, period) in database.fetch::<(String, String)>(DROPPED, values![]).await? {
-                let (condition, values) = match pattern_name(&board) {
-                    // `A` is the character after `@`.
-                    Some(name) => (OF_PATTERN, values![format!("{name}@"), format!("{name}A"), &period]),
-                    None => ("board = $1 AND period = $2", values![&board, &period]),
-                };
-                database.delete_where(&SCORES, condition, values).await?;
+                match pattern_name(&board) {
+                    Some(name) => delete_of_pattern(database, name, &period).await?,
+                    None => {
+                        database.delete_where(&SCORES, "board = $1 AND period = $2", values![&board, &period]).await?;
+                    }
+                }
                 database.execute(DONE, values![board, period]).await?;
             }
             Ok(())
         }
         .boxed()
     }
+}
+
+/// Deletes a period's scores from a range of boards at a time. Over the whole pattern, each statement would first pass
+/// the kept periods of all the boards that are done.
+async fn delete_of_pattern(database: &Database, pattern: &str, period: &str) -> Result<()> {
+    const END_OF_RANGE: &str =
+        "SELECT board FROM scores WHERE board > $1 AND board < $2 ORDER BY board LIMIT 1 OFFSET 5000";
+    const IN_RANGE: &str = "board > $1 AND board <= $2 AND period = $3";
+    // `~` comes after every character of a board's name.
+    let (mut after, end) = (format!("{pattern}@"), format!("{pattern}@~"));
+    while after != end {
+        let found = database.fetch::<(String,)>(END_OF_RANGE, values![&after, &end]).await?.pop();
+        let last = found.map_or_else(|| end.clone(), |(board,)| board);
+        database.delete_where(&SCORES, IN_RANGE, values![&after, &last, period]).await?;
+        after = last;
+    }
+    Ok(())
 }
 
 struct Scores;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::{
     bans,
@@ -34,6 +34,9 @@ pub const BOARD_ENDED: EventType =
 const SCHEDULE_INTERVAL: Duration = Duration::from_secs(4);
 /// The job runs at least this often, in case the node that ran it last had older settings and a later end.
 const LONGEST_DELAY_MS: u64 = 60_000;
+/// A run stops reporting a pattern's boards after this long, and the next goes on. If it outlasted its lease, every
+/// other node would take the job too, and send the same events.
+const LONGEST_REPORTING: Duration = Duration::from_secs(1);
 
 /// Reports and deletes the past periods of the board or pattern with this name. It runs again at the end of each period.
 #[derive(Serialize, Deserialize)]
@@ -102,10 +105,14 @@ async fn schedule(board: &Board, jobs: &ScheduledJobs, is_first: bool) -> Result
 /// It goes by the periods that the board holds, so none is missed while no node runs.
 pub async fn roll_over(board: &Board, webhooks: &Webhooks, rewards: &Rewards) -> Result<Outcome> {
     let (mut reported, mut through) = (None::<String>, None::<String>);
+    let began = Instant::now();
     loop {
         let past_periods = board.settings.past_periods;
         let request = RollOverStep { past_periods, reported: reported.as_deref(), through: through.as_deref() };
         let (current, step) = board.run_in_current(&ROLL_OVER, request).await?;
+        if through.is_some() && began.elapsed() > LONGEST_REPORTING {
+            return Ok(Outcome::again_in(0));
+        }
         (reported, through) = match step {
             RolledOver::Report { id, starts, boards } => {
                 // The calendar knows nothing of a period that began under other settings.

@@ -65,7 +65,12 @@ async fn hidden_scores_and_a_patterns_boards_outlast_redis(engine: Engine) {
     restored.top_becomes("map@a", &["1 eve 9", "2 ana 5", "2 bo 5"]).await;
     standings_become(&restored, "/boards/map@a/guilds", &["Owls 14 2", "Bats 5 1"]).await;
 
-    // A period that Redis drops leaves the database too, when a node next prunes it.
+    // A period that Redis drops leaves the database too, when a node next prunes it. This takes several ranges.
+    let many = "\
+        WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 5100) \
+        INSERT INTO scores (board, period, user_id, score, tie_break) \
+        SELECT 'map@' || n, 'first', 'cy', 1, n FROM numbers";
+    game.database().run(many).await;
     let mut ends = String::new();
     for kept in [2, 3] {
         node.terminate().await;
