@@ -38,7 +38,7 @@ const LONGEST_DELAY_MS: u64 = 60_000;
 /// other node would take the job too, and send the same events.
 const LONGEST_REPORTING: Duration = Duration::from_secs(1);
 
-/// Reports and deletes the past periods of the board or pattern with this name. It runs again at the end of each period.
+/// Reports and deletes the past periods of the board or pattern with this name. It runs again when each period ends.
 #[derive(Serialize, Deserialize)]
 pub struct RollOver(pub String);
 
