@@ -21,6 +21,8 @@ export class Meter {
   samples = [];
   /** @type {NodeState[] | null} Null before the first census. */
   nodes = null;
+  /** @type {string[]} The sections in which the nodes' files differ. */
+  disagreements = [];
   /** @type {Map<string, NodeReport[]>} */
   #trails = new Map();
 
@@ -28,7 +30,8 @@ export class Meter {
    * @param {Census} census
    * @param {number} at
    */
-  record({ online, nodes }, at) {
+  record({ online, nodes, disagreements }, at) {
+    this.disagreements = disagreements;
     this.#trails = new Map(
       nodes.map((report) => [report.id, extend(this.#trails.get(report.id) ?? [], report)]),
     );

@@ -6,6 +6,8 @@ import { button, el, setText } from "../shared/dom.js";
 import { icon } from "./parts/icons.js";
 import { aside, code, updateRelativeTimes } from "./parts/labels.js";
 import { activityView } from "./views/activity.js";
+import { auditView } from "./views/audit.js";
+import { boardsView } from "./views/boards.js";
 import { viewWithItems } from "./views/catalog.js";
 import { codesView } from "./views/codes.js";
 import { economyView } from "./views/economy.js";
@@ -20,6 +22,7 @@ import { playersView } from "./views/players.js";
 import { reportsView } from "./views/reports.js";
 import { roomsView } from "./views/rooms.js";
 import { sanctionsView } from "./views/sanctions.js";
+import { settingsView } from "./views/settings.js";
 import { webhooksView } from "./views/webhooks.js";
 
 const CENSUS_MS = 1000;
@@ -50,13 +53,16 @@ export function shell(api, caller, signal, signOut) {
     section("matches", "Matches", matchesView(api)),
     section("players", "Players", playersView(api)),
     section("guilds", "Guilds", guildsView(api)),
+    section("boards", "Boards", boardsView(api)),
     section("places", "Places", placesView(api)),
     section("economy", "Economy", viewWithItems(api, "economy", economyView)),
     section("codes", "Codes", viewWithItems(api, "codes", codesView), { scope: "grant" }),
     section("mail", "Mail", viewWithItems(api, "mail", mailView)),
+    section("audit", "Audit", auditView(api)),
     section("reports", "Reports", reports, { badge: badges.reports }),
     section("sanctions", "Sanctions", sanctionsView(api)),
     section("log", "Log", logView(api)),
+    section("settings", "Settings", settingsView(api)),
     section("webhooks", "Webhooks", webhooks, { badge: badges.hooks }),
     section("notice", "Notice", noticeView(api), { scope: "moderate" }),
   ].filter(({ scope }) => caller.scopes.includes(scope));

@@ -13,8 +13,11 @@
  * @property {number} messages Since it started.
  * @property {number} deliveries Since it started.
  * @property {number} relayed Since it started.
+ * @property {number} settings_version
+ * @property {number} settings_refused
+ * @property {Record<string, string>} file A digest of each section that nodes must share.
  *
- * @typedef {{ online: number, nodes: NodeReport[] }} Census
+ * @typedef {{ online: number, nodes: NodeReport[], disagreements: string[] }} Census
  *
  * @typedef {object} Database
  * @property {"sqlite" | "postgres"} engine
@@ -248,6 +251,24 @@
 /** @typedef {{ name: string, scopes: Scope[], expires: number | null }} Caller */
 
 /**
+ * @typedef {object} AuditEntry
+ * @property {string} id
+ * @property {number} ts
+ * @property {string} key
+ * @property {string} method
+ * @property {string} path
+ * @property {string} operation
+ * @property {string | null} user
+ * @property {object} fields
+ * @property {"ok" | "refused" | "unknown"} outcome
+ * @property {number | null} status
+ * @property {string | null} reason
+ * @property {boolean} replayed
+ */
+
+/**
+ * @typedef {View & { showItems?: () => void }} ItemsView It is told when the game's items change.
+ *
  * @typedef {object} View One entry of the navigation.
  * @property {HTMLElement} root
  * @property {(subject: string, query: URLSearchParams) => HTMLElement | void} [open] Takes what

@@ -1,7 +1,7 @@
 // Amounts by item, to read and to enter.
 /** @import { Amounts } from "../types.js" */
 import { button, el } from "../../shared/dom.js";
-import { select } from "./form.js";
+import { select, setOptions } from "./form.js";
 import { formatChange, formatCount } from "./format.js";
 import { icon } from "./icons.js";
 import { tag } from "./labels.js";
@@ -75,6 +75,11 @@ export function amountsField(label, items, { optional = false } = {}) {
   return {
     root,
     reset,
+    /** After a change to `items`. A row keeps an item that has gone, so that no other is sent unseen. */
+    showItems() {
+      for (const { item } of rows) setOptions(item, [...new Set([...items, item.value])]);
+      updateButtons();
+    },
     /**
      * @param {1 | -1} sign
      * @returns {Amounts} Rows of one item add up.

@@ -21,6 +21,17 @@ export function select(options) {
 }
 
 /**
+ * Keeps the choice, unless it has gone.
+ *
+ * @param {HTMLSelectElement} list
+ * @param {string[]} names
+ */
+export function setOptions(list, names) {
+  const chosen = list.value;
+  list.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+}
+
+/**
  * Radio buttons, drawn as one switch.
  *
  * @template {string | number} Value

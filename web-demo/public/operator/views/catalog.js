@@ -1,12 +1,13 @@
 // The game's items, which every view of items and rewards needs first.
 /** @import { Api, Cursor } from "../api.js" */
 /** @import { IconName } from "../parts/icons.js" */
-/** @import { CatalogItem, View } from "../types.js" */
+/** @import { CatalogItem, ItemsView, View } from "../types.js" */
+import { asApiError } from "../api.js";
 import { featureView } from "../parts/feature.js";
 import { blank } from "../parts/panel.js";
 
 const OFF =
-  "Add an item to the settings of every node, such as [items.gold], and set database.url.";
+  "Add an item, such as [items.gold], under Settings or to every node’s file, and set database.url.";
 
 /**
  * @param {Api} api
@@ -19,14 +20,25 @@ export async function readItemNames(api) {
 }
 
 /**
- * A view that is built once the items are known.
+ * A view that is built once the items are known. Their list is then changed in place, since
+ * building the view again would lose what has been typed.
  *
  * @param {Api} api
  * @param {IconName} picture
- * @param {(api: Api, items: string[]) => View} build
+ * @param {(api: Api, items: string[]) => ItemsView} build
  * @returns {View}
  */
 export function viewWithItems(api, picture, build) {
   const read = () => readItemNames(api);
-  return featureView(blank(picture, "Items are off", OFF), read, (items) => build(api, items));
+  return featureView(blank(picture, "Items are off", OFF), read, (items) => {
+    const view = build(api, items);
+    async function followItems() {
+      // The view itself says what is wrong.
+      const now = await read().catch((error) => asApiError(error) && items);
+      if (now.join() === items.join()) return;
+      items.splice(0, items.length, ...now);
+      view.showItems?.();
+    }
+    return { ...view, refresh: () => followItems().then(() => view.refresh?.()) };
+  });
 }

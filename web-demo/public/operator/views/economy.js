@@ -1,11 +1,11 @@
 // Where one item comes from and where it goes, over all players.
 /** @import { Api } from "../api.js" */
 /** @import { Bar } from "../parts/bars.js" */
-/** @import { Flow, View } from "../types.js" */
+/** @import { Flow, ItemsView } from "../types.js" */
 import { el, setText } from "../../shared/dom.js";
 import { asApiError, path } from "../api.js";
 import { barChart } from "../parts/bars.js";
-import { daySpans, field, select } from "../parts/form.js";
+import { daySpans, field, select, setOptions } from "../parts/form.js";
 import { DAY_MS, formatChange, formatCount, formatDay } from "../parts/format.js";
 import { hashOf } from "../parts/labels.js";
 import { blank, panel } from "../parts/panel.js";
@@ -21,7 +21,7 @@ const RELOAD_MS = 15_000;
 /**
  * @param {Api} api
  * @param {string[]} items
- * @returns {View}
+ * @returns {ItemsView}
  */
 export function economyView(api, items) {
   let days = 30;
@@ -109,6 +109,10 @@ export function economyView(api, items) {
       [reloadAt, figures.hidden] = [0, true];
     },
     refresh: async () => performance.now() < reloadAt || load(),
+    showItems() {
+      setOptions(item, items);
+      reloadAt = 0;
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 // Mail with a reward, to one player or to everybody.
 /** @import { Api, Cursor } from "../api.js" */
-/** @import { Mail, View } from "../types.js" */
+/** @import { Mail, ItemsView } from "../types.js" */
 import { button, el, setText } from "../../shared/dom.js";
 import { onSubmit } from "../../shared/presses.js";
 import { path } from "../api.js";
@@ -21,7 +21,7 @@ const TO_ALL = "Every player can claim it, and so can every new one until";
 /**
  * @param {Api} api
  * @param {string[]} items
- * @returns {View}
+ * @returns {ItemsView}
  */
 export function mailView(api, items) {
   const write = api.writer();
@@ -133,6 +133,7 @@ export function mailView(api, items) {
       audience.choose("user");
     },
     refresh: sent.refresh,
+    showItems: reward.showItems,
   };
 }
 

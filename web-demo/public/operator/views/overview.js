@@ -9,6 +9,7 @@ import { blank, panel } from "../parts/panel.js";
 import { plot } from "../parts/plot.js";
 import { table } from "../parts/rows.js";
 import { databasePanel } from "./database.js";
+import { nodeSettingsPanel } from "./node-settings.js";
 
 const MINUTE_MS = 60_000;
 
@@ -67,6 +68,7 @@ export function overview(api, meter) {
   });
   const noNodes = blank("overview", "No node has reported yet", "Each does so once a second.");
   const database = databasePanel(api);
+  const settings = nodeSettingsPanel();
 
   function draw() {
     for (const [name, { show }] of plots) {
@@ -80,6 +82,10 @@ export function overview(api, meter) {
     nodes.show(states.map((node) => ({ ...node, share: node.report.connections / connections })));
     nodes.root.hidden = !states.length;
     noNodes.hidden = !nodes.root.hidden;
+    settings.show(
+      states.map(({ report }) => report),
+      meter.disagreements,
+    );
   }
 
   draw();
@@ -87,6 +93,7 @@ export function overview(api, meter) {
   const root = el(
     "div",
     { class: "stack" },
+    settings.root,
     el("div", { class: "toolbar" }, el("p", { class: "faint" }, note), spans.root),
     el("div", { class: "plots" }, ...plots.map(([, each]) => each.root)),
     panel("Each node", nodes.root, noNodes).root,
