@@ -124,6 +124,7 @@ async fn keys_and_operators_act_under_their_names_and_no_other_token_passes() {
         assert_eq!(trail["entries"][nth]["key"], name);
     }
     assert_eq!(read("/mod/sanctions?user=ana").await["mutes"][0]["by"]["name"], "operator:mo");
+    assert_eq!(read("/users/ana/export").await["mutes"][0]["by"], json!({"id": "", "name": "Server"}));
     let told = ana.request("chat.send", json!({"channel": WORLD, "text": "hello"})).await;
     assert!(!told.to_string().contains("operator"), "{told}");
 

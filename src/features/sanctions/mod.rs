@@ -182,7 +182,7 @@ impl Export for Sanctions {
     type Data = ActiveSanctions;
 
     async fn export(&self, user: &UserId) -> Result<ActiveSanctions> {
-        self.of_user(user).await
+        self.of_user(user).await.map(ActiveSanctions::without_callers)
     }
 }
 

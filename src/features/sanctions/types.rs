@@ -48,6 +48,16 @@ pub struct ActiveSanctions {
     pub mutes: Vec<Sanction>,
 }
 
+impl ActiveSanctions {
+    /// The name of a key or an operator is not for players, and may be an email address.
+    pub(super) fn without_callers(mut self) -> Self {
+        for sanction in self.ban.iter_mut().chain(&mut self.mutes).filter(|sanction| sanction.by.id.is_empty()) {
+            sanction.by = User::server();
+        }
+        self
+    }
+}
+
 /// Whether a user was banned at one moment.
 #[derive(Clone, Copy, Serialize)]
 pub struct BanReading {
