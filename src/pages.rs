@@ -64,7 +64,8 @@ async fn page(State(node): State<Arc<Node>>, uri: Uri, audience: Audience) -> Re
     let (http, path) = (&node.context.config.http, uri.path().trim_start_matches('/'));
     let has_demo = http.demo && audience != Audience::Staff;
     let has_operator = audience != Audience::Players && http.operator && node.context.config.api.is_on();
-    let is_on = match path.split('/').next() {
+    // `Pages::get` reads a backslash as a slash.
+    let is_on = match path.split(['/', '\\']).next() {
         Some("operator") => has_operator,
         Some("shared") => has_operator || has_demo,
         _ => has_demo,

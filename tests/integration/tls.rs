@@ -7,7 +7,7 @@ use std::path::Path;
 use futures::SinkExt;
 use futures::future::join_all;
 use tempfile::TempDir;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpSocket;
 
 use crate::support::*;
@@ -199,6 +199,11 @@ async fn a_second_port_takes_the_api_the_metrics_and_the_operators_page_off_the_
         assert_eq!((node.status(path).await, admin.status(path).await), (404, 200), "{path}");
     }
     assert_eq!(node.api_request("GET /users/ana", &Value::Null).send().await.unwrap().status(), 404);
+    // An HTTP client would make this backslash a slash.
+    let (mut tcp, mut status) = (tokio::net::TcpStream::connect(node.address).await.unwrap(), [0u8; 12]);
+    tcp.write_all(b"GET /operator\\index.html HTTP/1.1\r\nhost: lobbyd\r\n\r\n").await.unwrap();
+    tcp.read_exact(&mut status).await.unwrap();
+    assert_eq!(&status, b"HTTP/1.1 404");
     assert_eq!((node.status("/readyz").await, node.status("/index.html").await), (200, 200));
     assert_eq!((admin.status("/ws").await, admin.status("/index.html").await), (404, 404));
     assert_eq!(admin.get("/").await.url().path(), "/operator/");
