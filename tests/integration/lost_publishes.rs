@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use crate::support::*;
 
-const SETTINGS: &[(&str, &str)] = &[("api.key", API_KEY), ("boards.best.keep", "best")];
-/// For a room list and a leaderboard.
+const SETTINGS: &[(&str, &str)] = &[("api.key", API_KEY), ("boards.best.keep", "best"), ("boards.song@*.keep", "best")];
+/// For a room list, and a leaderboard that is not of a pattern.
 const A_SECOND: Duration = Duration::from_secs(1);
 /// For everything else that a node follows.
 const THREE_SECONDS: Duration = Duration::from_secs(3);
@@ -87,6 +87,22 @@ async fn a_leaderboard_is_right_within_a_second() {
     top.client.expect_no_event("board.delta").await;
 
     b.advance(A_SECOND).await;
+    assert_eq!(top.next_change().await["upsert"][0]["score"], 7);
+}
+
+#[tokio::test]
+async fn a_patterns_board_is_right_within_three_seconds_and_takes_no_script_meanwhile() {
+    let stack = Stack::with(SETTINGS).await;
+    let (a, b) = stack.two_paused_nodes().await;
+    let mut top = TopList::watch(b.user("bo").await, json!({"board": "song@a"})).await;
+    b.advance(A_SECOND).await;
+    let reads = async || b.metric(r#"lobbyd_script_latency_seconds_count{script="boards/page"}"#).await;
+    let before = reads().await;
+    b.advance(THREE_SECONDS).await;
+    assert_eq!(reads().await, before);
+
+    unheard_by(&b, a.score("song@a", "ana", 7)).await;
+    b.advance(THREE_SECONDS).await;
     assert_eq!(top.next_change().await["upsert"][0]["score"], 7);
 }
 

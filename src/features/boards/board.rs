@@ -14,12 +14,13 @@ use crate::{
     config::{self, Calendar, Order, Period, Ties, pattern_name},
     features::{accounts::Links, guilds::Memberships, presence::Presence, sanctions::Sanctions},
     protocol::{Code, Error, ErrorReason, Result, User},
-    redis::{IdempotencyKey, KeyPrefix, Redis},
+    redis::{IdempotencyKey, KeyPrefix, Poller, Redis},
 };
 
 /// What every board uses, whatever its settings.
 pub struct Services {
     pub redis: Arc<Redis>,
+    pub poller: Poller,
     pub presence: Arc<Presence>,
     pub sanctions: Arc<Sanctions>,
     pub links: Links,

@@ -15,6 +15,7 @@ use crate::{
     config::Period,
     delivery::{Feed, Handle, Mail, Mailbox, Subscriber, SubscriberGuard, Watchers, Window, text_frame},
     protocol::{BoardName, Code, Empty, ErrorReason, Result, input::page_size},
+    redis::{Expected, Poll, StoredValue},
     session::{Reply, Session},
 };
 
@@ -84,11 +85,17 @@ pub struct TopFeed {
     is_stale: bool,
     tick_at: Instant,
     poll_at: Instant,
+    /// For a pattern's board. A node can watch one for each player, so their versions are read together.
+    shared_poll: Option<Poll>,
 }
 
 impl TopFeed {
-    async fn work(&mut self) -> Result<()> {
+    async fn work(&mut self, mailbox: &Mailbox<Watcher>) -> Result<()> {
         let board = self.follow_settings().await;
+        if let Some(board) = board.as_ref().filter(|board| board.is_of_pattern && self.shared_poll.is_none()) {
+            let version = StoredValue::string(&board.channel(), "version");
+            self.shared_poll = Some(mailbox.poll(&board.services.poller, version));
+        }
         if Instant::now() >= self.poll_at {
             self.poll(board.as_deref()).await?;
         }
@@ -127,9 +134,11 @@ impl TopFeed {
         self.views.retain(|_, watchers| watchers.prune());
         if let Some((top, board)) = self.top.as_ref().zip(board).filter(|_| !self.is_stale) {
             let period = board.current_period()?;
-            let Page { version, total, .. } = board.first_rows(&period, 0).await?;
-            let is_miscounted = top.entries.len() != top.depth.min(total as usize);
-            self.is_stale = period != top.period || version != top.version || is_miscounted;
+            self.is_stale = period != top.period;
+            if self.shared_poll.is_none() {
+                let Page { version, total, .. } = board.first_rows(&period, 0).await?;
+                self.is_stale |= version != top.version || top.entries.len() != top.depth.min(total as usize);
+            }
         }
         self.poll_at = Instant::now() + POLL_INTERVAL;
         Ok(())
@@ -148,6 +157,7 @@ impl TopFeed {
         if self.top.as_ref().is_some_and(|top| top.period != period) {
             self.views.values_mut().for_each(Watchers::start_over);
         }
+        self.shared_poll.iter().for_each(|poll| poll.expect(Some(Expected::Number(version))));
         self.top = Some(Top { period, version, depth, entries });
         Ok(())
     }
@@ -161,16 +171,27 @@ impl Feed for TopFeed {
     fn new(setup: &Self::Setup) -> Self {
         let ((live, name, tick), now) = (setup.clone(), Instant::now());
         let views = BTreeMap::new();
-        Self { live, name, board: None, tick, views, top: None, is_stale: true, tick_at: now, poll_at: now }
+        Self {
+            live,
+            name,
+            board: None,
+            tick,
+            views,
+            top: None,
+            is_stale: true,
+            tick_at: now,
+            poll_at: now,
+            shared_poll: None,
+        }
     }
 
-    async fn step(&mut self, mail: Mail<Watcher>, _: &Mailbox<Watcher>) -> Result<()> {
-        self.is_stale |= mail.needs_resync || !mail.published.is_empty();
+    async fn step(&mut self, mail: Mail<Watcher>, mailbox: &Mailbox<Watcher>) -> Result<()> {
+        self.is_stale |= mail.needs_resync || mail.poll_differs || !mail.published.is_empty();
         for Watcher { limit, subscriber } in mail.commands {
             self.views.entry(limit).or_default().newcomers.push(subscriber);
             self.is_stale |= self.top.as_ref().is_none_or(|top| top.depth < limit);
         }
-        self.work().await
+        self.work(mailbox).await
     }
 
     fn next_step(&self) -> Instant {

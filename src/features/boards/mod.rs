@@ -91,6 +91,7 @@ impl Boards {
     ) -> Arc<Self> {
         let services = Arc::new(Services {
             redis: context.redis.clone(),
+            poller: context.poller.clone(),
             presence: presence.clone(),
             sanctions: sanctions.clone(),
             links: Links::new(context),

@@ -281,6 +281,8 @@ export const BY_REASON = {
   code_taken: "Another code reads the same.",
   no_such_place: "That place is no longer on the map.",
   too_many_places: "The map has as many places as it can take.",
+  no_such_setting: "The game has no such setting.",
+  invalid_setting: "That setting is not valid.",
 };
 
 /** @param {LobbydError} error */
