@@ -91,6 +91,9 @@ test("a node that joins, repeats a report, restarts or leaves makes no spike", (
       messages,
       deliveries,
       relayed: 0,
+      settings_version: 0,
+      settings_refused: 0,
+      file: {},
       ...times,
     };
   };
@@ -104,7 +107,9 @@ test("a node that joins, repeats a report, restarts or leaves makes no spike", (
     [report("a", 0, 909), report("b", 902, 904)],
     [report("a", 0, 910)],
   ];
-  censuses.forEach((nodes, index) => meter.record({ online: 0, nodes }, index * 1000));
+  censuses.forEach((nodes, index) =>
+    meter.record({ online: 0, nodes, disagreements: [] }, index * 1000),
+  );
   expect(meter.samples.map(({ messages }) => messages)).toEqual([
     undefined,
     10,
