@@ -50,10 +50,15 @@ async fn stand_in_for_sidecar(listener: TcpListener, game_port: u16, calls: Arc<
     }
 }
 
+fn with_secrets(launch: Launch) -> Launch {
+    let launch = launch.set("api.keys.servers.key", SERVERS_KEY).set("api.keys.servers.scopes", "matches");
+    launch.set("rooms.ticket_secret", TICKET_SECRET)
+}
+
 #[tokio::test]
 async fn the_example_server_replaces_a_deserter_posts_ranks_and_takes_the_next_match() {
     let (stack, port) = (Stack::start().await, Port::reserve());
-    let launch = with_pool(&stack).set("rooms.ticket_secret", TICKET_SECRET);
+    let launch = with_secrets(with_pool(&stack));
     let node = launch.set("queues.duel.rating", "skill").set("ratings.skill.initial", "1500").ready().await;
     let mut server = Process::spawn("the example", example(&node, &port).env("SERVER_ID", "s1"));
     let mut players = pair(&node, "p", json!({})).await;
@@ -84,8 +89,7 @@ async fn the_example_server_replaces_a_deserter_posts_ranks_and_takes_the_next_m
 #[tokio::test]
 async fn under_agones_the_example_server_gets_ready_allocates_itself_and_shuts_down() {
     let (stack, port) = (Stack::start().await, Port::reserve());
-    let launch = stack.serve().set("api.key", API_KEY).set("rooms.ticket_secret", TICKET_SECRET);
-    let launch = launch.set("api.keys.servers.key", SERVERS_KEY).set("api.keys.servers.scopes", "matches");
+    let launch = with_secrets(stack.serve().set("api.key", API_KEY));
     let node = launch.set("queues.duel.teams.all", "2").set("queues.duel.servers", "arena").ready().await;
     let calls = Arc::new(Mutex::new(Vec::new()));
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
