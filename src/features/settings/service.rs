@@ -70,6 +70,10 @@ impl Settings {
         Ok(ChangePage { changes, next })
     }
 
+    pub(super) fn is_refused(&self, id: &EntryId) -> bool {
+        self.overlay.load().refused.contains_key(id)
+    }
+
     /// Has a change that another node has just made, unless the database is away.
     async fn fresh(&self) -> Arc<Overlay> {
         self.refresh().await.ok();
