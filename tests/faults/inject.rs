@@ -91,6 +91,7 @@ pub async fn strike_node(
         NodeFault::Pause => node.process.signal(Signal::SIGCONT),
         _ => {
             *earlier_logs += &node.process.stderr();
+            weather.borrow_mut().starts.push((victim, now()));
             *node = launch.clone().listening().await;
         }
     }

@@ -15,6 +15,7 @@ mod guilds;
 mod inject;
 mod lasting;
 mod line;
+mod live_settings;
 mod planted;
 mod player;
 mod ranked;
@@ -69,7 +70,8 @@ async fn seeded_faults_break_no_promise() {
     ];
     let guilds = ["guild changes traced", "guild races lost", "rights to guild chat compared", "guild labels compared"];
     let nearby = ["players found nearby", "offline players not found"];
-    let in_sql = engine.map_or(Vec::new(), |_| [&lasting[..], &items, &guilds].concat());
+    let settings = ["changes of settings traced", "versions of settings compared"];
+    let in_sql = engine.map_or(Vec::new(), |_| [&lasting[..], &items, &guilds, &settings].concat());
     let relayed = [
         "last moves awaited",
         "increments acknowledged",

@@ -131,6 +131,22 @@ pub enum Seen {
         guilds: Vec<Guild>,
         labels: BTreeMap<String, Value>,
     },
+    /// How a live change that denies this word ended, after all its attempts. The reply is null if none was heard.
+    SettingChanged {
+        word: String,
+        reply: Value,
+    },
+    /// The version of the live settings on a node that is ready.
+    SettingsServed {
+        node: usize,
+        asked: Time,
+        version: u64,
+    },
+    /// At an audit: each change's version and word, oldest first, and the version on each node that answers.
+    SettingsAudited {
+        history: Vec<(u64, String)>,
+        versions: Vec<Option<u64>>,
+    },
 }
 
 /// By user.
@@ -292,6 +308,8 @@ pub struct Weather {
     pub cut_from_clients: Vec<usize>,
     /// The nodes whose links to Redis were touched.
     pub cut_from_redis: Vec<usize>,
+    /// Each node that was started again, and when.
+    pub starts: Vec<(usize, Time)>,
     /// When some node could not write to the database.
     pub database_away: Vec<RangeInclusive<Time>>,
     /// When some part of Redis could not be read, or had two primaries.

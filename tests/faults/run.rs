@@ -22,6 +22,7 @@ use crate::guilds::{self, Guilds};
 use crate::inject::{Host, Links, PostgresLinks, strike_database, strike_link, strike_node, strike_redis};
 use crate::lasting::Lasting;
 use crate::line::Journal;
+use crate::live_settings::LiveSettings;
 use crate::player::{PLAYERS, Phase, Player, survey};
 use crate::ranked::{self, GameServer, RANKED, REGIONS, RankedPlayer, SERVERS, WEBHOOK};
 use crate::record::{Record, Seen, Time, Weather, now};
@@ -64,10 +65,11 @@ pub struct Run {
     _game_servers: JoinSet<()>,
     _walkers: JoinSet<()>,
     scheduler: Scheduler,
-    /// These three only with a database.
+    /// These four only with a database.
     lasting: Option<Lasting>,
     economy: Option<Economy>,
     guilds: Option<Guilds>,
+    live_settings: Option<LiveSettings>,
     pub stack: Stack,
     pub links: Vec<Links>,
     pub hosts: Vec<Host>,
@@ -164,7 +166,10 @@ impl Run {
         let (lasting, economy) = tokio::join!(OptionFuture::from(lasting), OptionFuture::from(economy));
         let mut players: JoinSet<()> = (0..PLAYERS).map(|client| player(client).live()).collect();
         players.extend(RANKED.filter(|_| is_ranked).map(ranked_player));
+        let addresses = ports.iter().map(Port::address).collect();
         Self {
+            live_settings: engine
+                .map(|_| LiveSettings::start(player(0).doors, addresses, phase.subscribe(), &journals, seed)),
             lasting,
             economy,
             guilds: engine.map(|_| Guilds::start(player(0).doors, phase.subscribe(), &journals, seed)),
@@ -261,6 +266,7 @@ impl Run {
         OptionFuture::from(self.lasting.as_ref().map(Lasting::becomes_idle)).await;
         OptionFuture::from(self.economy.as_ref().map(Economy::becomes_idle)).await;
         OptionFuture::from(self.guilds.as_ref().map(Guilds::becomes_idle)).await;
+        OptionFuture::from(self.live_settings.as_ref().map(LiveSettings::becomes_idle)).await;
         sleep_until(now() + PRESENCE_MS + LEEWAY_MS).await;
     }
 
@@ -281,6 +287,9 @@ impl Run {
         }
         if let Some(guilds) = &self.guilds {
             guilds.audit(self.stack.database(), self.round as u64).await;
+        }
+        if let Some(live_settings) = &self.live_settings {
+            live_settings.audit(self.round as u64).await;
         }
 
         let records: Vec<_> = self.records.try_iter().collect();

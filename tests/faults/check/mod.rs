@@ -10,6 +10,7 @@ mod inboxes;
 mod jobs;
 mod lasting;
 mod lists;
+mod live_settings;
 mod moves;
 mod nearby;
 mod penalties;
@@ -31,6 +32,7 @@ pub use report::{Report, Violation};
 use crate::economy::DEVICES;
 use crate::gamer::GAMERS;
 use crate::guilds::GUILD_DEVICES;
+use crate::live_settings::SETTINGS_BACKEND;
 use crate::ranked::RANKED;
 use crate::record::{Record, Seen, Time, Weather};
 use crate::walker::WALKERS;
@@ -70,6 +72,7 @@ pub struct Checker {
     lasting: lasting::Lasting,
     economy: economy::Economy,
     guilds: guilds::Guilds,
+    live_settings: live_settings::LiveSettings,
     nearby: nearby::Nearby,
     rooms: rooms::Rooms,
     queues: queues::Queues,
@@ -87,6 +90,10 @@ pub struct Checker {
 impl Checker {
     /// One round's records in order of time, ending with the audit and the survey.
     pub fn judge(&mut self, records: Vec<Record>, weather: &Weather) {
+        let (of_settings, records): (Vec<_>, Vec<_>) =
+            records.into_iter().partition(|it| it.client == SETTINGS_BACKEND);
+        service::check_recovery(&of_settings, weather, &mut self.report);
+        self.live_settings.judge(&of_settings, weather, &mut self.report);
         self.presence.judge(&records, &mut self.report);
         self.losses.0 = weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max);
         self.nearby.judge(&records, weather, &self.losses, &mut self.report);

@@ -117,6 +117,12 @@ pub enum Violation {
     NotFoundNearby,
     /// A player who is found twice, in the wrong place, offline or with no location.
     WronglyFound,
+    SettingChangeLost,
+    /// A change that is in the history twice, or that nobody asked for.
+    SettingChangeDoubled,
+    SettingVersionSkipped,
+    /// A node lacks a live change that it has had time to get.
+    StaleSettings,
 }
 
 #[derive(Default)]
