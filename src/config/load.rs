@@ -71,7 +71,8 @@ impl Config {
         read.with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub(super) fn from_sources(toml: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {
+    /// As `load`, from the text of a file and these environment variables.
+    pub fn from_sources(toml: &str, variables: impl Iterator<Item = (String, String)>) -> Result<Self> {
         Self::from_layers(&[], toml, variables)
     }
 

@@ -66,9 +66,7 @@ impl Launch {
 
     /// The settings, for a node in this process. `Config::load` would read the developer's own environment.
     pub(super) fn config(&self) -> lobbyd::Config {
-        let variables = config::Environment::with_prefix("LOBBYD").prefix_separator("_").separator("__");
-        let given = variables.source(Some(self.env.clone().into_iter().collect()));
-        config::Config::builder().add_source(given).build().unwrap().try_deserialize().unwrap()
+        lobbyd::Config::from_sources("", self.env.clone().into_iter()).unwrap()
     }
 
     pub fn spawn(self) -> Process {
