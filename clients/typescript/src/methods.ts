@@ -225,7 +225,7 @@ export abstract class Methods<Values extends ChatClientEvents> extends ChatClien
   };
 
   readonly board = {
-    /** Lists the leaderboards, each with its current period. */
+    /** Lists the leaderboards and the patterns of leaderboards, each with its current period. */
     list: this.method("board.list"),
     /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
     submit: this.method("board.submit"),

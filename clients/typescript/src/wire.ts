@@ -603,7 +603,7 @@ export interface Ops {
     };
     reply: NearbyPlaces;
   };
-  /** Lists the leaderboards, each with its current period. */
+  /** Lists the leaderboards and the patterns of leaderboards, each with its current period. */
   "board.list": { fields: Record<string, never>; reply: BoardList };
   /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
   "board.submit": {
@@ -1444,6 +1444,8 @@ export type BoardEntry = {
   score: number;
   /** 1 is the best. If the request named a guild or friends, this is the rank among them. */
   rank: number;
+  /** Its place in the list, from 1. Only where ties share a rank, since `rank` then does not give the order. */
+  position?: number;
   guild?: string;
 };
 
@@ -1451,7 +1453,11 @@ export type BoardEntry = {
 export type BoardKeep = "best" | "latest" | "sum";
 
 /** Every leaderboard of the game, in order of name. */
-export type BoardList = { boards: BoardSummary[] };
+export type BoardList = {
+  boards: BoardSummary[];
+  /** Each stands for the boards whose names have any text in place of its `*`. */
+  patterns: BoardSummary[];
+};
 
 /** A user's entry with the entries above and below it. */
 export type BoardNeighbours = {
@@ -1459,7 +1465,7 @@ export type BoardNeighbours = {
   period: string;
   /** How many entries the whole board has, or the guild. */
   total: number;
-  /** Null if the user has no score, and then there are no entries. */
+  /** Null if the user has no score or is banned, and then there are no entries. */
   rank: number | null;
   entries: BoardEntry[];
 };
@@ -1492,15 +1498,20 @@ export type BoardSubmitters = "backend" | "players";
 
 /** A leaderboard and its settings. */
 export type BoardSummary = {
+  /** Its name or, in `patterns`, the pattern, such as `laps@*`. */
   board: string;
   keep: BoardKeep;
   order: BoardOrder;
+  ties: BoardTies;
   submit: BoardSubmitters;
   /** The rating that the board follows. Such a board takes no other scores. */
   rating?: string;
   /** The current period. */
   period: BoardPeriod;
 };
+
+/** Whether of two equal scores the `earliest` ranks higher, or their rank is `shared`, as in 1, 2, 2, 4. */
+export type BoardTies = "earliest" | "shared";
 
 /** How busy one bucket is. */
 export type BucketTrend = {
@@ -1690,6 +1701,8 @@ export type ErrorReason =
   | "invalid_credentials"
   /** The token has expired, or the session is unknown. */
   | "credentials_expired"
+  /** The API key or the operator lacks the scope that the message names. */
+  | "missing_scope"
   /** The backend has revoked the user's tokens and sessions. */
   | "revoked"
   /** The server does not allow guests. */
@@ -1936,6 +1949,8 @@ export type ErrorReason =
   | "follows_rating"
   /** The board keeps no such period. */
   | "no_such_period"
+  /** The pattern has as many boards as players may make, or the player is on as many as one may be. */
+  | "too_many_boards"
   /** The user's sum on the board would be too large. */
   | "sum_too_large"
   /** A key of the shared state does not have the value in `expect`. */
@@ -1958,6 +1973,10 @@ export type ErrorReason =
   | "no_such_quest"
   /** The shop has no such offer. */
   | "no_such_shop_offer"
+  /** The settings have no such entry, or no live change to it. */
+  | "no_such_setting"
+  /** A live change would make the settings invalid. The message names the setting. */
+  | "invalid_setting"
   /** The game has no such draw. */
   | "no_such_draw"
   /** The user has claimed this already. */
@@ -3112,7 +3131,7 @@ export type StudioProfiles = {
 export type Submitted = {
   /** The id of the current period. */
   period: string;
-  /** The user's entry. Null if the board is full of better ones. */
+  /** The user's entry. Null if the board is full of better ones, or the user is banned. */
   entry: BoardEntry | null;
 };
 

@@ -79,6 +79,7 @@ export const BY_CODE = {
 export const BY_REASON = {
   invalid_credentials: "That token is not valid for this server.",
   credentials_expired: "That sign-in has expired. Sign in again.",
+  missing_scope: "That key may not do this.",
   revoked: "The game has signed you out. Sign in again.",
   no_guests: "This server takes no guests. Sign in with a token.",
   banned: ({ sanction }) => `You are banned${untilAndWhy(sanction)}`,

@@ -39,6 +39,13 @@ namespace Lobbyd
         public const string Players = "players";
     }
 
+    /// <summary>Whether of two equal scores the <c>earliest</c> ranks higher, or their rank is <c>shared</c>, as in 1, 2, 2, 4.</summary>
+    public static class BoardTies
+    {
+        public const string Earliest = "earliest";
+        public const string Shared = "shared";
+    }
+
     /// <summary>The broad kind of an error. The error's <c>reason</c> is more exact.</summary>
     public static class ErrorCode
     {
@@ -68,6 +75,8 @@ namespace Lobbyd
         public const string InvalidCredentials = "invalid_credentials";
         /// <summary>The token has expired, or the session is unknown.</summary>
         public const string CredentialsExpired = "credentials_expired";
+        /// <summary>The API key or the operator lacks the scope that the message names.</summary>
+        public const string MissingScope = "missing_scope";
         /// <summary>The backend has revoked the user's tokens and sessions.</summary>
         public const string Revoked = "revoked";
         /// <summary>The server does not allow guests.</summary>
@@ -314,6 +323,8 @@ namespace Lobbyd
         public const string FollowsRating = "follows_rating";
         /// <summary>The board keeps no such period.</summary>
         public const string NoSuchPeriod = "no_such_period";
+        /// <summary>The pattern has as many boards as players may make, or the player is on as many as one may be.</summary>
+        public const string TooManyBoards = "too_many_boards";
         /// <summary>The user's sum on the board would be too large.</summary>
         public const string SumTooLarge = "sum_too_large";
         /// <summary>A key of the shared state does not have the value in <c>expect</c>.</summary>
@@ -336,6 +347,10 @@ namespace Lobbyd
         public const string NoSuchQuest = "no_such_quest";
         /// <summary>The shop has no such offer.</summary>
         public const string NoSuchShopOffer = "no_such_shop_offer";
+        /// <summary>The settings have no such entry, or no live change to it.</summary>
+        public const string NoSuchSetting = "no_such_setting";
+        /// <summary>A live change would make the settings invalid. The message names the setting.</summary>
+        public const string InvalidSetting = "invalid_setting";
         /// <summary>The game has no such draw.</summary>
         public const string NoSuchDraw = "no_such_draw";
         /// <summary>The user has claimed this already.</summary>

@@ -295,7 +295,7 @@ namespace Lobbyd
         public Task<NearbyPlacesReply> PlaceNearbyAsync(PlaceNearbyRequest request) =>
             Call("place.nearby", request.ToJson(), changes: false, reply => new NearbyPlacesReply(reply));
 
-        /// <summary><c>board.list</c>: Lists the leaderboards, each with its current period.</summary>
+        /// <summary><c>board.list</c>: Lists the leaderboards and the patterns of leaderboards, each with its current period.</summary>
         public Task<BoardListReply> BoardListAsync() =>
             Call("board.list", new JObject(), changes: false, reply => new BoardListReply(reply));
 

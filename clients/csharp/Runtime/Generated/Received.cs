@@ -1443,11 +1443,13 @@ namespace Lobbyd
             Board = ((string)json["board"]!)!;
             Keep = ((string)json["keep"]!)!;
             Order = ((string)json["order"]!)!;
+            Ties = ((string)json["ties"]!)!;
             Submit = ((string)json["submit"]!)!;
             Rating = json.Field("rating") is { } @rating ? ((string)@rating)! : default(string?);
             Period = new BoardPeriod(json["period"]!);
         }
 
+        /// <summary>Its name or, in <c>patterns</c>, the pattern, such as <c>laps@*</c>.</summary>
         public string Board { get; }
 
         /// <summary>One of <c>BoardKeep</c>.</summary>
@@ -1455,6 +1457,9 @@ namespace Lobbyd
 
         /// <summary>One of <c>BoardOrder</c>.</summary>
         public string Order { get; }
+
+        /// <summary>One of <c>BoardTies</c>.</summary>
+        public string Ties { get; }
 
         /// <summary>One of <c>BoardSubmitters</c>.</summary>
         public string Submit { get; }
@@ -1472,9 +1477,13 @@ namespace Lobbyd
         internal BoardListReply(JToken json) : base(json)
         {
             Boards = Wire.ReadList(json["boards"]!, item => new BoardSummary(item));
+            Patterns = Wire.ReadList(json["patterns"]!, item => new BoardSummary(item));
         }
 
         public IReadOnlyList<BoardSummary> Boards { get; }
+
+        /// <summary>Each stands for the boards whose names have any text in place of its <c>*</c>.</summary>
+        public IReadOnlyList<BoardSummary> Patterns { get; }
     }
 
     /// <summary>A user's place on a board.</summary>
@@ -1486,6 +1495,7 @@ namespace Lobbyd
             Name = ((string)json["name"]!)!;
             Score = (long)json["score"]!;
             Rank = (long)json["rank"]!;
+            Position = json.Field("position") is { } @position ? (long)@position : default(long?);
             Guild = json.Field("guild") is { } @guild ? ((string)@guild)! : default(string?);
         }
 
@@ -1497,6 +1507,9 @@ namespace Lobbyd
 
         /// <summary>1 is the best. If the request named a guild or friends, this is the rank among them.</summary>
         public long Rank { get; }
+
+        /// <summary>Its place in the list, from 1. Only where ties share a rank, since <c>rank</c> then does not give the order.</summary>
+        public long? Position { get; }
 
         public string? Guild { get; }
     }
@@ -1513,7 +1526,7 @@ namespace Lobbyd
         /// <summary>The id of the current period.</summary>
         public string Period { get; }
 
-        /// <summary>The user's entry. Null if the board is full of better ones.</summary>
+        /// <summary>The user's entry. Null if the board is full of better ones, or the user is banned.</summary>
         public BoardEntry? Entry { get; }
     }
 
@@ -1557,7 +1570,7 @@ namespace Lobbyd
         /// <summary>How many entries the whole board has, or the guild.</summary>
         public long Total { get; }
 
-        /// <summary>Null if the user has no score, and then there are no entries.</summary>
+        /// <summary>Null if the user has no score or is banned, and then there are no entries.</summary>
         public long? Rank { get; }
 
         public IReadOnlyList<BoardEntry> Entries { get; }

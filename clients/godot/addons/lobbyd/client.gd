@@ -438,7 +438,7 @@ func place_nearby(radius: float, options: Dictionary = {}) -> LobbydResult:
 	return await _request("place.nearby", {"radius": radius}, false, options)
 
 
-## Lists the leaderboards, each with its current period.
+## Lists the leaderboards and the patterns of leaderboards, each with its current period.
 func board_list() -> LobbydResult:
 	return await _request("board.list", {}, false)
 

@@ -7,6 +7,8 @@ extends RefCounted
 const INVALID_CREDENTIALS := "invalid_credentials"
 ## The token has expired, or the session is unknown.
 const CREDENTIALS_EXPIRED := "credentials_expired"
+## The API key or the operator lacks the scope that the message names.
+const MISSING_SCOPE := "missing_scope"
 ## The backend has revoked the user's tokens and sessions.
 const REVOKED := "revoked"
 ## The server does not allow guests.
@@ -256,6 +258,8 @@ const NO_SUCH_BOARD := "no_such_board"
 const FOLLOWS_RATING := "follows_rating"
 ## The board keeps no such period.
 const NO_SUCH_PERIOD := "no_such_period"
+## The pattern has as many boards as players may make, or the player is on as many as one may be.
+const TOO_MANY_BOARDS := "too_many_boards"
 ## The user's sum on the board would be too large.
 const SUM_TOO_LARGE := "sum_too_large"
 ## A key of the shared state does not have the value in `expect`.
@@ -279,6 +283,10 @@ const NO_SUCH_CHECKIN := "no_such_checkin"
 const NO_SUCH_QUEST := "no_such_quest"
 ## The shop has no such offer.
 const NO_SUCH_SHOP_OFFER := "no_such_shop_offer"
+## The settings have no such entry, or no live change to it.
+const NO_SUCH_SETTING := "no_such_setting"
+## A live change would make the settings invalid. The message names the setting.
+const INVALID_SETTING := "invalid_setting"
 ## The game has no such draw.
 const NO_SUCH_DRAW := "no_such_draw"
 ## The user has claimed this already.
