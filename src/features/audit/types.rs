@@ -44,6 +44,7 @@ pub struct Ending {
 }
 
 // Its JSON is part of the stored format, and must start with the id.
+/// A call, with its time and its answer.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Record {
     pub(super) id: String,

@@ -66,6 +66,8 @@ async fn game_with_old_cards(engine: Engine, cards: &[(&str, u64)]) -> (Stack, N
         set_coins(&node, user, *coins).await;
     }
     drop(node);
+    // The audit trail would tell their ids.
+    stack.redis.run(&["DEL", "lobbyd:{audit}:entries"]).await;
     stack.database = Some(Database::start(engine).await);
     let node = stack.node().await;
     stack.is_recorded().await;

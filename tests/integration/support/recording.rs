@@ -34,7 +34,7 @@ impl Stack {
             let mut stored: Vec<String> = serde_json::from_value(self.database().column(STORED).await).unwrap();
             in_redis.sort();
             stored.sort();
-            !stored.is_empty() && in_redis == stored
+            !stored.is_empty() && in_redis == stored && self.redis.keys("*{audit}:entries").await.is_empty()
         })
         .await;
     }
