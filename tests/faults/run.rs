@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::backend::{Backend, SCHEDULER, Scheduler};
-use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report};
+use crate::check::{Checker, PRESENCE_MS, RECOVERY_MS, Report, Trail};
 use crate::economy::{self, Economy};
 use crate::gamer::{GAMERS, GROUP, Gamer};
 use crate::guilds::{self, Guilds};
@@ -306,6 +306,10 @@ impl Run {
         self.file.flush().unwrap();
         for (Host { node, earlier_logs, .. }, file) in self.hosts.iter().zip(&self.log_files) {
             fs::write(file, format!("{earlier_logs}{}", node.process.stderr())).unwrap();
+        }
+        if let Some(database) = &self.stack.database {
+            let trail = Trail::read(database).await;
+            self.checker.judge_trail(records.iter().chain(&of_lasting), &trail, weather);
         }
         self.checker.judge(records, weather);
         self.checker.judge_lasting(&of_lasting, weather);

@@ -1,5 +1,6 @@
 //! Judges the clients' records. It shares no code with lobbyd, never looks into Redis, and treats cursors as opaque.
 
+mod audit_trail;
 mod bystanders;
 mod chat;
 mod database_outage;
@@ -27,6 +28,7 @@ mod shared_state;
 mod story;
 mod whispers;
 
+pub use audit_trail::Trail;
 pub use report::{Report, Violation};
 
 use crate::economy::DEVICES;
@@ -135,6 +137,12 @@ impl Checker {
         self.ratings.judge(records, weather, self.has_database, &mut self.report);
         penalties::judge(records, &mut self.report);
         records.iter().for_each(|record| service::check_reply(record, &mut self.report));
+    }
+
+    /// Any of one round's records, before the others judge them.
+    pub fn judge_trail<'a>(&mut self, records: impl Iterator<Item = &'a Record>, trail: &Trail, weather: &Weather) {
+        let losses = Losses(weather.losses.iter().map(|loss| *loss.end()).fold(self.losses.0, Time::max));
+        audit_trail::judge(records, trail, &losses, &mut self.report);
     }
 
     /// One round's records of lasting data.

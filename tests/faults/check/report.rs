@@ -35,6 +35,8 @@ pub enum Violation {
     Unaudited,
     SlowRecovery,
     InternalError,
+    /// An acknowledged write through the API that the audit trail lacks.
+    AuditEntryLost,
     JobNeverRan,
     JobRanEarly,
     CancelledJobRan,
