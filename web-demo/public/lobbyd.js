@@ -1667,7 +1667,7 @@ var Methods = class extends ChatClient {
     nearby: this.method("place.nearby"),
   };
   board = {
-    /** Lists the leaderboards, each with its current period. */
+    /** Lists the leaderboards and the patterns of leaderboards, each with its current period. */
     list: this.method("board.list"),
     /** Submits a score of the caller's, to a leaderboard whose setting `submit` is `players`. */
     submit: this.method("board.submit"),
@@ -2082,6 +2082,7 @@ var LastLocation = class {
 };
 
 // clients/typescript/src/leaderboard.ts
+var place = (entry) => entry.position ?? entry.rank;
 var Leaderboard = class extends LiveList {
   /** @internal */
   constructor(context, board, isCurrent) {
@@ -2094,7 +2095,7 @@ var Leaderboard = class extends LiveList {
   /** @internal */
   after(event) {
     if (event.ev === "board.delta") {
-      return patched(this.rows, event, "user").sort((a, b) => a.rank - b.rank);
+      return patched(this.rows, event, "user").sort((a, b) => place(a) - place(b));
     }
     if (event.ev !== "board.snapshot") return void 0;
     this.period = event.period;
@@ -2376,11 +2377,12 @@ var Seat = class extends Emitter {
       },
       fields: () => ({ room, ...fields }),
       accepted: (reply) => {
-        const place = reply;
+        const place2 = reply;
         if (leaves) this.#leaving = false;
         if (leaves && room === this.room?.id) this.#end("left");
-        if (place.room && (!inOwnRoom || place.room.id === this.room?.id)) this.#show(place.room);
-        if (place.ticket) this.#keep(place.ticket);
+        if (place2.room && (!inOwnRoom || place2.room.id === this.room?.id))
+          this.#show(place2.room);
+        if (place2.ticket) this.#keep(place2.ticket);
       },
       refused: () => leaves && (this.#leaving = false),
     });
