@@ -165,6 +165,8 @@ impl World {
             "name" => vec![json!(NAME), json!("ana")],
             "bucket" => vec![json!(BUCKET)],
             "board" => vec![json!("wins")],
+            "pattern" => vec![json!("wins")],
+            "table" => vec![json!("items")],
             "rating" => vec![json!("arena")],
             "queue" => vec![json!("duel")],
             "item" => vec![json!("gold")],
