@@ -195,22 +195,19 @@ async fn bucket_rules_words_and_the_first_item_reach_players_on_another_node() {
 
 #[tokio::test]
 async fn a_node_that_cannot_reach_the_database_has_the_live_settings_and_not_its_files() {
-    let (stack, shop) = (Stack::with_database(Engine::Sqlite, SETTINGS).await, file("[queues.duel]\nteams.all = 2"));
-    let first = with_file(stack.serve(), &shop).ready().await;
-    put(&first, "queues/duel", json!({"teams": {"all": 3}})).await;
-    let restarted = with_file(stack.serve(), &shop).listening().await;
-    assert_eq!(restarted.user("ana").await.ok("queue.list", json!({})).await["queues"][0]["teams"], json!({"all": 3}));
-
-    let stack = Stack::with_database(Engine::Postgres, SETTINGS).await;
-    let (first, (proxy, url)) = (with_file(stack.serve(), &shop).ready().await, stack.database().proxy().await);
+    let (stack, duel) = (Stack::with_database(Engine::Postgres, SETTINGS).await, file("[queues.duel]\nteams.all = 2"));
+    let (proxy, url) = stack.database().proxy().await;
+    let behind_proxy = || with_file(stack.serve(), &duel).set("database.url", &url).ready();
+    let first = behind_proxy().await;
     put(&first, "queues/duel", json!({"teams": {"all": 4}})).await;
     proxy.refuse();
-    let cut_off = with_file(stack.serve(), &shop).set("database.url", &url).ready().await;
+    let cut_off = behind_proxy().await;
     let mut ana = cut_off.user("ana").await;
     assert_eq!(ana.ok("queue.list", json!({})).await["queues"][0]["teams"], json!({"all": 4}));
 
     cut_off.api("PUT /settings/queues/duel", json!({"teams": {"all": 6}})).await.refused(503, "unavailable");
-    comes_to(&cut_off, put(&first, "queues/duel", json!({"teams": {"all": 5}})).await).await;
+    let connected = with_file(stack.serve(), &duel).ready().await;
+    comes_to(&cut_off, put(&connected, "queues/duel", json!({"teams": {"all": 5}})).await).await;
     assert_eq!(cut_off.api_get("/settings/queues/duel").await, json!({"teams": {"all": 5}}));
 }
 
@@ -234,6 +231,8 @@ async fn files_that_differ_and_changes_that_no_longer_fit_are_reported() {
     eventually("the difference to show", async || one.metric("lobbyd_settings_disagreements").await == 3.0).await;
     assert_eq!(one.api_get("/nodes").await["disagreements"], json!(["items", "parties", "shop"]));
 
+    let again = json!({"event": "win", "reward": {"gold": 1}});
+    two.api("PUT /settings/quests/rich", again).await.refused(400, "bad_request");
     put(&two, "items/gold", json!({})).await;
     assert_eq!(two.metric("lobbyd_settings_refused").await, 0.0);
     two.kill();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use serde_json::Value;
 use tokio::task::spawn_blocking;
 
@@ -89,7 +89,9 @@ impl Settings {
     ) -> Result<SettingsVersion> {
         for Change { table, name, action, value, .. } in state.changes.iter().cloned() {
             let id = EntryId { table, name };
-            if wanted.get(&id) == Some(&(action, value)) {
+            // Making a refused change again must give the cause, and not say that it is in force.
+            let needs_check = rollback_to.is_none() && self.is_refused(&id);
+            if wanted.get(&id) == Some(&(action, value)) && !needs_check {
                 wanted.remove(&id);
             }
         }
@@ -107,8 +109,9 @@ impl Settings {
         };
         let (changes, config) =
             (Vec::from_iter(wanted.into_iter().zip(last + 1..).map(change)), self.context.config.clone());
+        let subject = if let [only] = &changes[..] { only.id().to_string() } else { "the settings".into() };
         let checked = spawn_blocking(move || check(&config, state, changes)).await.map_err(Error::internal)?;
-        let changes = checked.map_err(invalid)?;
+        let changes = checked.with_context(|| format!("cannot change {subject}")).map_err(invalid)?;
         store::append(&mut transaction, &changes).await?;
         let answer = transaction.commit(SettingsVersion { version: last + changes.len() as u64 }).await?;
         // The change has been made either way, and the next poll finds it.
