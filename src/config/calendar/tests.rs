@@ -4,7 +4,7 @@ use super::*;
 use crate::config::settings::Config;
 
 fn calendar(settings: &str) -> Result<Calendar> {
-    Calendar::new(&Config::from_sources(&format!("[boards.b]\n{settings}"), std::iter::empty())?.boards["b"])
+    Calendar::new(&Config::from_sources(&format!("[boards.b]\n{settings}"), std::iter::empty())?.game.boards["b"])
 }
 
 fn ms(instant: &str) -> u64 {
