@@ -182,7 +182,7 @@ async fn a_watched_top_follows_scores_from_another_node_and_survives_lost_publis
     assert_eq!(all.comes_to_equal_a_fresh_top().await, ["1 cy 7", "2 bo 5", "3 di 1"]);
 
     two.client.ok("board.unwatch", json!({"board": "best"})).await;
-    stack.redis.run(&["DEL", &stack.redis.keys("*:entries").await[0]]).await;
+    stack.redis.run(&["DEL", &stack.redis.keys("*{l:best}*:entries").await[0]]).await;
     a.score("best", "bo", 2).await;
     assert_eq!(all.comes_to_equal_a_fresh_top().await, ["1 bo 2"]);
     stack.redis.run(&["DEL", &stack.redis.keys("*{l:best}*:rank").await[0]]).await;

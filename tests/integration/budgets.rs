@@ -25,8 +25,8 @@ const BUDGETS: &[(&str, usize, usize)] = &[
     ("room.quick_join",              5,   48),
     ("lobby.list",                   1,    5),
     ("board.top",                    1,   25),
-    // Two of its trips, with 8 commands, store its entry in the audit trail.
-    ("a score",                      4,   34),
+    // Two of its trips, with 8 commands, store its entry in the audit trail. One reads whether its user is banned.
+    ("a score",                      5,   38),
     ("friend.watch, 1,000 friends",  8,  506),
     // There a batch serves only one shard.
     ("friend.watch, on a Cluster",  68,  626),

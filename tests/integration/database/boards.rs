@@ -81,6 +81,8 @@ async fn hidden_scores_and_a_patterns_boards_outlast_redis(engine: Engine) {
     }
     game.database().comes_to_have(1, "board_periods WHERE board = 'map@*' AND starts_at IS NULL").await;
     node.terminate().await;
+    // A node prunes as it starts, unless another has the lease.
+    game.stack.redis.run(&["DEL", "lobbyd:{format}:upkeep"]).await;
     let _node = game.serve().ready().await;
     game.database().comes_to_have(0, "scores").await;
 }

@@ -398,7 +398,8 @@ async fn a_load_begins_again_if_redis_is_emptied_during_it() {
     stack.is_recorded().await;
     node.becomes_ready().await;
     assert_eq!(node.api_get("/users/ana/export").await["friends"], json!(["bo", "cy"]));
-    assert_eq!(node.top("best").await, ["1 cy 1000", "2 ana 5", "3 di 3"]);
+    node.api("POST /mod/unban", json!({"user": "di"})).await.ok();
+    node.top_becomes("best", &["1 cy 1000", "2 ana 5", "3 di 3"]).await;
 }
 
 #[tokio::test]
