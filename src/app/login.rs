@@ -48,7 +48,6 @@ pub async fn hello(
     reply: &mut Reply<'_>,
 ) -> Result<Player, Rejection> {
     let Features { accounts, sessions, presence, seating, rooms, activity, .. } = &*node.features;
-    node.context.game.loaded().await;
     let login = accounts.log_in(hello, address, |user| sessions.check_limit(user)).await?;
     let expires = login.identity.claims.expires_ms;
     let session = sessions.open(login.identity, login.revoked, address, outbox)?;

@@ -200,9 +200,11 @@ async fn a_node_that_cannot_reach_the_database_has_the_live_settings_and_not_its
     let behind_proxy = || with_file(stack.serve(), &duel).set("database.url", &url).ready();
     let first = behind_proxy().await;
     put(&first, "queues/duel", json!({"teams": {"all": 4}})).await;
+    put(&first, "words/own", json!({"deny": ["ana"]})).await;
     proxy.refuse();
     let cut_off = behind_proxy().await;
     let mut ana = cut_off.user("ana").await;
+    assert_eq!(ana.welcome["user"]["name"], "***");
     assert_eq!(ana.ok("queue.list", json!({})).await["queues"][0]["teams"], json!({"all": 4}));
 
     cut_off.api("PUT /settings/queues/duel", json!({"teams": {"all": 6}})).await.refused(503, "unavailable");

@@ -44,6 +44,7 @@ pub struct Accounts {
     config: Arc<Config>,
     redis: Arc<Redis>,
     verifier: Arc<Verifier>,
+    filter: Arc<WordFilter>,
     logins: Logins,
 }
 
@@ -63,6 +64,7 @@ impl Accounts {
             config: config.clone(),
             redis: redis.clone(),
             verifier,
+            filter: filter.clone(),
             links: Links::new(context),
             logins: Logins::new(context, sanctions, filter),
         })
@@ -75,6 +77,8 @@ impl Accounts {
         address: IpAddr,
         admit: impl FnOnce(&UserId) -> Result<()>,
     ) -> Result<Login, Rejection> {
+        // Nobody is served by settings that a live change has replaced.
+        self.filter.loaded().await;
         match (hello.token, hello.guest, hello.session) {
             (Some(token), None, None) => {
                 let identity = self.verifier.verify(&token).await?;

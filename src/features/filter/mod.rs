@@ -11,6 +11,7 @@ use std::{ops::Deref, str::FromStr, sync::Arc};
 
 use arc_swap::ArcSwapOption;
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use self::{words::Words, worker::Reloader};
 use crate::{
@@ -24,14 +25,23 @@ pub struct WordFilter {
     /// None without a list.
     words: Arc<ArcSwapOption<Words>>,
     action: FilterAction,
+    has_live_lists: CancellationToken,
 }
 
 impl WordFilter {
     pub fn start(Context { config, game, supervisor, .. }: &Context) -> anyhow::Result<Arc<Self>> {
         let words = Arc::default();
         let reloader = Arc::new(Mutex::new(Reloader::load(&config.chat, game, &words)?));
+        let has_live_lists = reloader.lock().has_live_lists.clone();
         supervisor.spawn_worker("word_filter_reload", Importance::Ordinary, reloader, worker::reload_forever);
-        Ok(Arc::new(Self { words, action: config.chat.filter_action }))
+        Ok(Arc::new(Self { words, action: config.chat.filter_action, has_live_lists }))
+    }
+
+    /// Waits, after the node's start, until the live settings are loaded and their lists are in the filter.
+    pub async fn loaded(&self) {
+        if !self.has_live_lists.is_cancelled() {
+            self.has_live_lists.cancelled().await;
+        }
     }
 
     /// None if nothing in the text matches.

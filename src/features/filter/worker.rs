@@ -6,6 +6,7 @@ use anyhow::{Context, ensure};
 use arc_swap::ArcSwapOption;
 use parking_lot::Mutex;
 use tokio::{task::spawn_blocking, time::sleep};
+use tokio_util::sync::CancellationToken;
 
 use super::words::Words;
 use crate::config::{self, LiveGame, WordList, read_text};
@@ -26,6 +27,7 @@ pub struct Reloader {
     words: Arc<ArcSwapOption<Words>>,
     /// What `words` was built from.
     in_force: (Lists, Vec<WordList>),
+    pub has_live_lists: CancellationToken,
     last_read: Result<Lists, String>,
     /// What was last loaded, or logged as an error.
     last_handled: Result<Lists, String>,
@@ -36,8 +38,10 @@ impl Reloader {
     pub fn load(settings: &config::Chat, game: &LiveGame, words: &Arc<ArcSwapOption<Words>>) -> anyhow::Result<Self> {
         let (files, settings, game, words) = (Lists::read(settings)?, settings.clone(), game.clone(), words.clone());
         let (last_read, last_handled) = (Ok(files.clone()), Ok(files.clone()));
-        let mut reloader = Self { settings, game, words, in_force: Default::default(), last_read, last_handled };
+        let (in_force, has_live_lists) = Default::default();
+        let mut reloader = Self { settings, game, words, in_force, has_live_lists, last_read, last_handled };
         reloader.build(files)?;
+        reloader.follow_settings();
         Ok(reloader)
     }
 
@@ -52,8 +56,12 @@ impl Reloader {
     }
 
     fn follow_settings(&mut self) {
+        let is_loaded = self.game.is_loaded();
         if !self.game.get().words.values().eq(&self.in_force.1) {
             self.rebuild(Ok(self.in_force.0.clone()));
+        }
+        if is_loaded {
+            self.has_live_lists.cancel();
         }
     }
 
