@@ -11,6 +11,9 @@ use serde::Serialize;
 
 use crate::protocol::{Code, Error, Result};
 
+/// The header of an answer that is repeated.
+pub const REPLAYED: &str = "idempotent-replayed";
+
 pub type Answer<T> = Result<Json<T>>;
 
 /// A file to download.

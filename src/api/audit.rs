@@ -11,7 +11,7 @@ use moka::sync::Cache;
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::{caller::Caller, extract::read_body, idempotency::REPLAYED, route::ROOT};
+use super::{answer::REPLAYED, caller::Caller, extract::read_body, route::ROOT};
 use crate::{
     features::audit::{Audit, Call, Ending, summarize},
     protocol::{Error, ErrorReason, Result, UserId, parse_body},

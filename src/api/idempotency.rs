@@ -15,7 +15,7 @@ use axum::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{caller::Caller, extract::read_body, guard::deadline};
+use super::{answer::REPLAYED, caller::Caller, extract::read_body, guard::deadline};
 use crate::{
     app::Node,
     config::{Api, DAY_MS},
@@ -28,8 +28,6 @@ static BEGIN: Script<Begin, Record> = script!("api/begin");
 static FINISH: Script<Finish, Empty> = script!("api/finish");
 
 const HEADER: &str = "Idempotency-Key";
-/// The header of an answer that is repeated.
-pub const REPLAYED: &str = "idempotent-replayed";
 const MAX_KEY_BYTES: usize = 255;
 const KEY_TTL_MS: u64 = DAY_MS;
 
