@@ -158,7 +158,8 @@ async fn replace(
     restored.erased = clashes::mark_erased(transaction, 0).await?;
     for table in store.tables() {
         let rows = match table.name {
-            "erasures" => continue,
+            // Going back must not hide who did what since.
+            "erasures" | "audit" => continue,
             // A revoked token must stay refused. A guest has only the session that comes back with their row.
             "revocations" => "revocations WHERE substr(user_id, 1, 6) = 'guest:'",
             all => all,
