@@ -50,7 +50,8 @@ use crate::{
 
 pub fn routes(node: &Arc<Node>) -> Router {
     if !node.context.config.api.is_on() {
-        let off = async || Code::NotFound.because("the API is off: set api.key").reason(ErrorReason::FeatureOff);
+        let off =
+            async || Code::NotFound.because("the API is off: set api.key or api.keys").reason(ErrorReason::FeatureOff);
         return Router::new().nest(ROOT, Router::new().fallback(off));
     }
     let parts = [

@@ -83,7 +83,7 @@ fn settings(config: &Config) -> Finding {
     if let Err(error) = startup::build_node(config) {
         finding!(Fail, "{error:#}")
     } else if api.webhook_url.is_some() && !api.is_on() {
-        finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key")
+        finding!(Warn, "the backend hears of a match but cannot assign it a server; set api.key or api.keys")
     } else if let Some(warning) = config.game.queues.iter().find_map(|(name, queue)| queue.warning(name)) {
         finding!(Warn, "{warning}")
     } else {
