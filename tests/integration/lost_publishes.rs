@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::support::*;
 
-const SETTINGS: &[(&str, &str)] = &[("api.key", API_KEY), ("boards.best.keep", "best"), ("boards.song@*.keep", "best")];
+const SETTINGS: &[(&str, &str)] = &[("api.key", API_KEY), ("boards.best.keep", "best")];
 /// For a room list, and a leaderboard that is not of a pattern.
 const A_SECOND: Duration = Duration::from_secs(1);
 /// For everything else that a node follows.
@@ -92,8 +92,10 @@ async fn a_leaderboard_is_right_within_a_second() {
 
 #[tokio::test]
 async fn a_patterns_board_is_right_within_three_seconds_and_takes_no_script_meanwhile() {
-    let stack = Stack::with(SETTINGS).await;
-    let (a, b) = stack.two_paused_nodes().await;
+    let (stack, file) = (Stack::with(SETTINGS).await, tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&file, "[boards.'song@*']").unwrap();
+    let paused = || stack.paused(stack.serve().args(&["--config", file.path().to_str().unwrap()]));
+    let (a, b) = tokio::join!(paused(), paused());
     let mut top = TopList::watch(b.user("bo").await, json!({"board": "song@a"})).await;
     b.advance(A_SECOND).await;
     let reads = async || b.metric(r#"lobbyd_script_latency_seconds_count{script="boards/page"}"#).await;

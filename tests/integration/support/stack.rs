@@ -115,8 +115,12 @@ impl Stack {
 
     /// A node whose clock stands still until the test advances it.
     pub async fn paused_node(&self) -> PausedNode {
+        self.paused(self.serve()).await
+    }
+
+    pub async fn paused(&self, launch: Launch) -> PausedNode {
         let (proxy, _) = self.redis.proxy().await;
-        let mut launch = self.redis.attach(self.serve(), Some(&proxy));
+        let mut launch = self.redis.attach(launch, Some(&proxy));
         // The node sends no heartbeats while it stands still, but its leases run out by Redis's clock.
         if self.settings.iter().all(|(key, _)| *key != "presence.timeout_ms") {
             launch = launch.set("presence.timeout_ms", "600000");
