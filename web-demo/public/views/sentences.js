@@ -205,6 +205,7 @@ export const BY_REASON = {
 
   no_such_board: "This game has no such leaderboard.",
   no_such_period: "The leaderboard has no results for that time.",
+  too_many_boards: "No more of these leaderboards can be started.",
   follows_rating: "That leaderboard follows a rating, and takes no scores.",
 
   save_changed: "Another device has changed this save.",
