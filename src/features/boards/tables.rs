@@ -16,6 +16,7 @@ use crate::{
 
 /// A search goes through all scores.
 const SEARCH_DEADLINE: Duration = Duration::from_secs(60);
+const OF_BOARD: &str = "board = $1 AND period = $2";
 
 static BOARDS: Table = Table { name: "boards", columns: &[text("board"), text("best")], primary_key: 1 };
 
@@ -98,7 +99,7 @@ impl Recorded for Periods {
                 match pattern_name(&board) {
                     Some(name) => delete_of_pattern(database, name, &period).await?,
                     None => {
-                        database.delete_where(&SCORES, "board = $1 AND period = $2", values![&board, &period]).await?;
+                        database.delete_where(&SCORES, OF_BOARD, values![&board, &period]).await?;
                     }
                 }
                 database.execute(DONE, values![board, period]).await?;
@@ -114,13 +115,16 @@ impl Recorded for Periods {
 async fn delete_of_pattern(database: &Database, pattern: &str, period: &str) -> Result<()> {
     const END_OF_RANGE: &str =
         "SELECT board FROM scores WHERE board > $1 AND board < $2 ORDER BY board LIMIT 1 OFFSET 5000";
-    const IN_RANGE: &str = "board > $1 AND board <= $2 AND period = $3";
+    // The range bounds it. `delete_where` would add a join, which PostgreSQL makes quadratic if it expects few rows.
+    const BEFORE_END: &str = "DELETE FROM scores WHERE board > $1 AND board < $2 AND period = $3";
     // `~` comes after every character of a board's name.
     let (mut after, end) = (format!("{pattern}@"), format!("{pattern}@~"));
     while after != end {
         let found = database.fetch::<(String,)>(END_OF_RANGE, values![&after, &end]).await?.pop();
         let last = found.map_or_else(|| end.clone(), |(board,)| board);
-        database.delete_where(&SCORES, IN_RANGE, values![&after, &last, period]).await?;
+        database.execute(BEFORE_END, values![&after, &last, period]).await?;
+        // The board at the end can have any number of rows.
+        database.delete_where(&SCORES, OF_BOARD, values![&last, period]).await?;
         after = last;
     }
     Ok(())
