@@ -190,9 +190,12 @@ mod tests {
         let (certificate, key) = (CertificateDer::from_pem_slice(&pem).unwrap(), PrivateKeyDer::from_pem_slice(&pem));
         let mut roots = rustls::RootCertStore::empty();
         roots.add(certificate.clone()).unwrap();
-        let server = rustls::ServerConfig::builder().with_no_client_auth();
-        let server = server.with_single_cert(vec![certificate], key.unwrap()).unwrap();
-        let client = rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let server =
+            rustls::ServerConfig::builder_with_provider(provider.clone()).with_safe_default_protocol_versions();
+        let server = server.unwrap().with_no_client_auth().with_single_cert(vec![certificate], key.unwrap()).unwrap();
+        let client = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let client = client.unwrap().with_root_certificates(roots).with_no_client_auth();
         (Arc::new(server).into(), Arc::new(client).into())
     }
 

@@ -222,8 +222,17 @@ async fn the_document_describes_the_data_of_each_kind_of_webhook_event() {
     assert_eq!(
         types["EventData"]["anyOf"],
         json!(
-            ["RoomChange", "FinalStandings", "DueJob", "UserLinked", "QueuePenalized", "LedgerEvent", "GuildChange"]
-                .map(reference)
+            [
+                "RoomChange",
+                "FinalStandings",
+                "DueJob",
+                "UserLinked",
+                "QueuePenalized",
+                "LedgerEvent",
+                "GuildChange",
+                "UserMissed"
+            ]
+            .map(reference)
         )
     );
 }
