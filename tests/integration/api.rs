@@ -227,10 +227,10 @@ async fn the_document_describes_the_data_of_each_kind_of_webhook_event() {
                 "FinalStandings",
                 "DueJob",
                 "UserLinked",
+                "UserMissed",
                 "QueuePenalized",
                 "LedgerEvent",
-                "GuildChange",
-                "UserMissed"
+                "GuildChange"
             ]
             .map(reference)
         )
