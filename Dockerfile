@@ -22,7 +22,7 @@ ENV LOBBYD_HTTP__LISTEN=0.0.0.0:8080
 EXPOSE 8080
 # The second try is for a node with a certificate, which is made out to another name than 127.0.0.1.
 HEALTHCHECK --interval=10s --timeout=3s --start-period=5s \
-    CMD ["sh", "-c", "url=127.0.0.1:${LOBBYD_HTTP__LISTEN##*:}/healthz; \
+    CMD ["sh", "-c", "url=127.0.0.1:$(echo $LOBBYD_HTTP__LISTEN | sed 's/.*://')/healthz; \
         curl -fs --noproxy '*' http://$url || curl -fsSk --noproxy '*' https://$url"]
 
 # No shell in between: lobbyd is PID 1 and drains on SIGTERM. Allow it more than http.drain_ms to
