@@ -9,6 +9,7 @@ BEGIN {
   # These run on PostgreSQL alone: races, of which SQLite's one writer has few, and one test of each other table.
   postgres = "_race_|_racing_|no_write_to_the_guest|at_once|two_devices|clashes_are_reported|come_back|pruned"
   postgres = postgres "|the_first_start_copies|can_be_queried|the_backend_lists|an_erased_user_stays|an_erasure_leaves"
+  postgres = postgres "|hidden_scores"
   # The rest run on SQLite alone.
 }
 
