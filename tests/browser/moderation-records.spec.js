@@ -24,7 +24,7 @@ test("a guest banned with the defaults cannot come back", async ({ arrive, clust
   await expect(gus.page.locator("#login-refusal")).toContainText(/ban/i);
   await mo.goTo("Moderate", "Log");
   await expect(mo.rowsOf("Log")).toContainText([
-    "Server banned Gus until lifted (an unknown id)",
+    "api.key banned Gus until lifted (an unknown id)",
     "Mo banned Gus for 10 min with their address",
   ]);
   await mo.rowsOf("Log").first().getByRole("button").click();
@@ -46,7 +46,7 @@ test("a mute in force is shown, and shortened only on purpose", async ({
   await mo.button("Mute").click();
 
   await expect(mo.dialog.getByRole("alert")).toContainText("longer");
-  await expect(mo.dialog).toContainText("Muted in #world until lifted, by Server: Spam");
+  await expect(mo.dialog).toContainText("Muted in #world until lifted, by api.key: Spam");
   await audit(mo.page);
   await mo.dialog.getByLabel("Shorten").check();
   await mo.answer("Mute");
