@@ -83,6 +83,12 @@ async fn a_cluster_that_gives_out_ip_addresses_is_verified_against_the_name_in_t
         server.run(&["CONFIG", "SET", "tls-cert-file", &certificate, "tls-key-file", &key, "tls-port", &port]).await;
         server.run(&["CONFIG", "SET", "cluster-announce-port", &port, "cluster-announce-tls-port", &port]).await;
     }
+    // A node would try again, but `lobbyd check` asks once.
+    eventually("every server has heard of the new ports", async || {
+        let views = stack.redis.query_each::<String>(&["CLUSTER", "NODES"]).await;
+        views.iter().all(|view| ports.iter().all(|port| view.contains(&format!(":{}@", port.number))))
+    })
+    .await;
     let at = |launch: Launch, host: &str| {
         launch.set("redis.url", &format!("rediss://{host}:{}", ports[0].number)).set("redis.ca_file", &file("ca.pem"))
     };

@@ -42,10 +42,11 @@ async fn a_player_stores_about_their_budget_whether_in_text_or_in_new_conversati
         let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
         let before = bytes_in(&stack.redis, "*").await;
 
-        whisper_until_refused(&mut ana, others, &text).await;
+        let sent = whisper_until_refused(&mut ana, others, &text).await;
 
+        // The floor is a count, because Redis 8 reports a small Stream as far smaller than Redis 7 does.
         let stored = bytes_in(&stack.redis, "*").await - before;
-        assert!((BUDGET / 2..BUDGET * 5 / 4).contains(&stored), "{stored} bytes in {others} conversations");
+        assert!(sent > 20 && stored < BUDGET * 5 / 4, "{sent} messages, {stored} bytes in {others} conversations");
         bo.send(WORLD, "others go on").await;
     }
 }

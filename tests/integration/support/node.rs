@@ -87,7 +87,7 @@ impl Launch {
     /// Runs to a successful end, and returns the standard output.
     pub async fn output(self) -> String {
         let mut process = self.spawn();
-        assert!(process.exited().await.success());
+        assert!(process.exited().await.success(), "{}", process.stdout());
         process.stdout()
     }
 
