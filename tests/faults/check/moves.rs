@@ -160,12 +160,13 @@ impl States {
         }
     }
 
-    /// The states by which a node may have judged a move: from its sender's, to the first that was shown after `end`.
+    /// The states by which a node may have judged a move: from its sender's, to the first that was made after `end`.
+    /// A version is no less than the time at which it was made, and can be shown well after an earlier one.
     fn during(&self, sent: &Sent, end: Time) -> Vec<&Value> {
         let versions = self.0.get(&sent.seat.room).into_iter().flat_map(|all| all.range(sent.seat.version..));
-        let states: Vec<_> = versions.map(|(_, state)| state).collect();
-        let shown = states.iter().rposition(|(at, _)| *at <= end).map_or(0, |index| index + 1);
-        states.into_iter().take(shown + 1).map(|(_, room)| room).collect()
+        let states: Vec<_> = versions.collect();
+        let made = states.iter().rposition(|(version, (at, _))| end >= *at.min(version)).map_or(0, |index| index + 1);
+        states.into_iter().take(made + 1).map(|(_, (_, room))| room).collect()
     }
 }
 
@@ -244,6 +245,17 @@ mod tests {
         let last = || (0, Seen::Moved(Move { number: 6, to: To::Others, is_binary: false, is_last: true }));
         assert_eq!(found([last(), gap(2, None), (2, Seen::Audit(()))]), []);
         assert_eq!(found([gap(2, None), last(), (2, Seen::Audit(()))]), [MoveLost]);
+    }
+
+    #[test]
+    fn a_move_may_be_judged_by_every_state_that_was_made_before_it_arrived() {
+        let shown_at = [(75, 92), (77, 102), (89, 219), (371, 389), (400, 410)];
+        let versions = shown_at.map(|(version, at)| (version, (at, json!(version))));
+        let states = States([("room".into(), versions.into())].into());
+        let seat = Seat { room: "room".into(), since: 75, version: 75, number: 1 };
+        let sent = Sent { at: 92, what: Move { number: 0, to: To::Host, is_binary: false, is_last: false }, seat };
+
+        assert_eq!(json!(states.during(&sent, 100)), json!([75, 77, 89, 371]));
     }
 
     #[test]
