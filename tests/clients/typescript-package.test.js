@@ -26,7 +26,7 @@ import {
   WAITING,
 } from "./support/examples.js";
 import { Journal } from "./support/journal.js";
-import { chatExample, examples } from "./typescript/readme.js";
+import { chatExample, wholeProgram } from "./typescript/readme.js";
 import { Server, until } from "./typescript/server.js";
 
 /** Vite 7 needs Node.js 20.19. */
@@ -177,7 +177,7 @@ before(async () => {
   server = await Server.start(README_SETTINGS);
   const files = {
     ...PROJECT,
-    "main.ts": aimedAt(examples().join(""), server.url) + TYPE_CHECKS,
+    "main.ts": aimedAt(wholeProgram(), server.url) + TYPE_CHECKS,
     "chat.ts": chatExample() + CHAT_TYPE_CHECKS,
   };
   for (const [name, content] of Object.entries(files)) {

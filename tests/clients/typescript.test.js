@@ -7,7 +7,7 @@ import { FOUNDED, README_SETTINGS, SEARCHED, SHOPPED, WAITING } from "./support/
 import { Game } from "./support/game.js";
 import { socketUrl } from "./support/peer.js";
 import { Tap } from "./support/tap.js";
-import { commandFor, examples } from "./typescript/readme.js";
+import { commandFor, examples, wholeProgram } from "./typescript/readme.js";
 import { Server, until } from "./typescript/server.js";
 
 /** Until `reconnect` is called. */
@@ -23,7 +23,7 @@ function drawn({ messages }) {
 
 describe("the TypeScript library", { concurrency: true, timeout: 60_000 }, () => {
   it("runs the README's examples", async (test) => {
-    const game = new Game(commandFor(examples().join(""), server.url));
+    const game = new Game(commandFor(wholeProgram(), server.url));
     test.after(() => game.stop());
 
     await game.prints("not_found");

@@ -10,6 +10,16 @@ export function examples(readme = README) {
   return [...blocks].map(([, code = ""]) => code);
 }
 
+/** The examples as one program. It waits for the list to show its room, which could start within one tick. */
+export function wholeProgram() {
+  const untilListed = `
+    while (list.rooms.length === 0) await new Promise((go) => list.on("change", () => go(null)));
+  `;
+  return examples()
+    .map((code) => (code.includes("room.create(") ? code + untilListed : code))
+    .join("");
+}
+
 /** The README's program that only chats. It is its one example in TypeScript, and stands alone. */
 export function chatExample() {
   return readFileSync(README, "utf8").match(/^```ts\n(.*?)^```/ms)?.[1] ?? "";
