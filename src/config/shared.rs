@@ -13,7 +13,7 @@ use super::{
 
 impl Config {
     /// A short digest of each section, from what was read, so that its spelling and its source do not count.
-    /// Secrets, paths and limits on rates may differ between nodes, and are left out.
+    /// Secrets, paths and the section `limits` may differ between nodes, and are left out.
     pub fn shared_digests(&self) -> BTreeMap<String, String> {
         let chat = Chat { filter_file: None, filter_allow_file: None, ..self.chat.clone() };
         let rooms = Rooms { ticket_secret: Secrets::default(), ticket_secret_file: None, ..self.rooms.clone() };

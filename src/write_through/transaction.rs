@@ -35,11 +35,22 @@ impl NewAnswer {
     }
 }
 
-pub enum Begun<'a, Answer> {
-    First(Transaction<'a>),
+pub enum Begun<Open, Answer> {
+    First(Open),
     /// A request with the same idempotency key has been committed, with this answer.
     Repeat(Answer),
 }
+
+/// Gives the transaction of a [`Begun`], or returns the first answer to a request that is a repeat.
+macro_rules! unless_repeat {
+    ($begun:expr) => {
+        match $begun {
+            $crate::write_through::Begun::First(transaction) => transaction,
+            $crate::write_through::Begun::Repeat(answer) => return Ok(answer),
+        }
+    };
+}
+pub(crate) use unless_repeat;
 
 /// A connection inside a transaction. Dropping it rolls everything back, so a refused request leaves no key.
 pub struct Transaction<'a> {
@@ -61,7 +72,7 @@ impl WriteThrough {
         user: &UserId,
         others: &[&UserId],
         key: Option<IdempotencyKey>,
-    ) -> Result<Begun<'_, Answer>> {
+    ) -> Result<Begun<Transaction<'_>, Answer>> {
         let mut transaction = self.begin_for_all(&[others, &[user]].concat()).await?;
         if let Some(answer) = self.stored_answer(&mut transaction, &key).await? {
             return Ok(Begun::Repeat(answer));

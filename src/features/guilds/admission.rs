@@ -20,7 +20,7 @@ use crate::{
     protocol::{Code, Empty, Error, ErrorReason, GuildId, GuildRole, Result, UserId},
     redis::IdempotencyKey,
     session::Session,
-    write_through::Begun,
+    write_through::{Begun, unless_repeat},
 };
 
 const MAX_APPLICATIONS_OF_A_USER: i64 = 10;
@@ -37,10 +37,7 @@ impl Guilds {
         let is_blocked = self.blocks.any(&[[&leader, user]], None).await?;
         mark_guest_as_owner(&self.context.redis, user).await?;
 
-        let mut transaction = match self.write_through.begin(user, &[], nonce).await? {
-            Begun::First(transaction) => transaction,
-            Begun::Repeat(answer) => return Ok(answer),
-        };
+        let mut transaction = unless_repeat!(self.write_through.begin(user, &[], nonce).await?);
         check_user_stays(&mut transaction, user, began_ms).await?;
         let mut guild = LockedGuild::open(transaction, id, Some(user), began_ms).await?;
         if guild.role_of(user).await?.is_some() {

@@ -1,6 +1,6 @@
 //! The ops and routes of items, and the start of every transaction that grants some.
 
-use std::{collections::HashMap, ops::ControlFlow, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use futures::future::try_join_all;
 use serde::de::DeserializeOwned;
@@ -132,26 +132,26 @@ impl Items {
         self.grants.grant(GrantRequest { user, changes, key, began_ms }).await
     }
 
-    /// Begins a request's change to `user`, and to `others`. For a repeat, it breaks with the first answer.
+    /// Begins a request's change to `user`, and to `others`.
     pub async fn begin<Answer: DeserializeOwned>(
         &self,
         user: &UserId,
         others: &[&UserId],
         key: Option<IdempotencyKey>,
-    ) -> Result<ControlFlow<Answer, ItemTransaction<'_>>> {
+    ) -> Result<Begun<ItemTransaction<'_>, Answer>> {
         let (began_ms, users) = (self.context.redis.now_ms(), [others, &[user]].concat());
         self.database()?;
         self.mark_owners(&users).await?;
         let mut transaction = match self.write_through.begin(user, others, key).await? {
             Begun::First(transaction) => self.within(transaction),
-            Begun::Repeat(answer) => return Ok(ControlFlow::Break(answer)),
+            Begun::Repeat(answer) => return Ok(Begun::Repeat(answer)),
         };
         // The backend, whose id is empty, owns what is for everybody.
         for user in users.into_iter().filter(|user| !user.is_empty()) {
             transaction.check_not_erased_since(user, began_ms).await?;
             StoredLink::check_none_of(&mut transaction, user).await?;
         }
-        Ok(ControlFlow::Continue(transaction))
+        Ok(Begun::First(transaction))
     }
 
     /// Begins a change to many users, for something that happened at `since_ms`. It also gives the id under which to

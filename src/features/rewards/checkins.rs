@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    service::{Rewards, already_claimed, named, period_at, unless_repeat},
+    service::{Rewards, already_claimed, named, period_at},
     tables::CHECKINS,
 };
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     features::items::{Grant, Source},
     protocol::{Error, ErrorReason, Result, RewardName, UserId, input::blank_is_none},
     redis::IdempotencyKey,
+    write_through::unless_repeat,
 };
 
 const LAST: &str =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     claims::{ClaimKind, claim},
     pruning::KEPT_MS,
-    service::{Rewarded, Rewards, already_claimed, check_expiry, unless_repeat},
+    service::{Rewarded, Rewards, already_claimed, check_expiry},
     tables::{AFTER_EVERY_ID, MAIL, from_json, to_json},
 };
 use crate::{
@@ -23,6 +23,7 @@ use crate::{
     },
     redis::IdempotencyKey,
     session::Topic,
+    write_through::unless_repeat,
 };
 
 const LIST: &str = "SELECT mail_id, source, body, reward, created_at, expires_at, claimed_at FROM mail \

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     counters::{CounterKind, Counters},
-    service::{Rewarded, Rewards, already_claimed, named, page_of, period_at, unless_repeat},
+    service::{Rewarded, Rewards, already_claimed, named, page_of, period_at},
 };
 use crate::{
     config::{Amounts, Quest},
@@ -19,6 +19,7 @@ use crate::{
     },
     redis::IdempotencyKey,
     session::Topic,
+    write_through::unless_repeat,
 };
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! What all kinds of reward share.
 
-use std::{collections::BTreeMap, ops::ControlFlow, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -18,23 +18,13 @@ use crate::{
     },
     protocol::{Code, Error, ErrorReason, Paging, Result, RewardName, UserId},
     redis::{IdempotencyKey, shard_of},
+    write_through::Begun,
 };
 
 /// Offers and codes are spread over this many semaphores.
 const QUEUES: usize = 64;
 /// One holds the row's lock, while the others get ready to.
 const WAITING_FOR_A_ROW: usize = 3;
-
-/// Gives the transaction that `begin` has begun, or returns the first answer to a request that is a repeat.
-macro_rules! unless_repeat {
-    ($begun:expr) => {
-        match $begun {
-            std::ops::ControlFlow::Continue(transaction) => transaction,
-            std::ops::ControlFlow::Break(answer) => return Ok(answer),
-        }
-    };
-}
-pub(super) use unless_repeat;
 
 /// What the caller has been given.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -78,10 +68,10 @@ impl Rewards {
         &self,
         player: &UserId,
         nonce: Option<IdempotencyKey>,
-    ) -> Result<ControlFlow<Answer, ItemTransaction<'_>>> {
+    ) -> Result<Begun<ItemTransaction<'_>, Answer>> {
         match self.items.admit(player).await {
             Ok(()) => self.items.begin(player, &[], nonce).await,
-            Err(refusal) => self.items.unless_repeated(refusal, &nonce).await.map(ControlFlow::Break),
+            Err(refusal) => self.items.unless_repeated(refusal, &nonce).await.map(Begun::Repeat),
         }
     }
 

@@ -8,7 +8,7 @@ use tokio::sync::SemaphorePermit;
 
 use super::{
     counters::{CounterKind, Counters},
-    service::{Rewarded, Rewards, named, page_of, period_at, unless_repeat},
+    service::{Rewarded, Rewards, named, page_of, period_at},
     tables::SHOP_STOCK,
 };
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
     features::items::{Grant, Source},
     protocol::{Code, Error, ErrorReason, Paging, Result, RewardName, UserId, input::Int},
     redis::IdempotencyKey,
+    write_through::unless_repeat,
 };
 
 const SOLD: &str = "SELECT sold FROM shop_stock WHERE offer = $1 AND period = $2";

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    service::{Rewards, unless_repeat},
+    service::Rewards,
     tables::{AFTER_EVERY_ID, TRADES, from_json, to_json},
 };
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
     protocol::{Code, Error, ErrorReason, Paging, RecordId, Result, User, UserId},
     redis::IdempotencyKey,
     session::{Session, Topic},
+    write_through::unless_repeat,
 };
 
 const FIND: &str = "SELECT trade_id, from_id, to_id, give, take, state, created_at, expires_at FROM trades \

@@ -10,7 +10,7 @@ use crate::{
     features::accounts::{Links, StoredLink, mark_guest_as_owner},
     protocol::{Code, Empty, Error, ErrorReason, Result, SaveKey, UserId, input::Int},
     redis::{IdempotencyKey, Quota},
-    write_through::Begun,
+    write_through::unless_repeat,
 };
 
 const CURRENT: &str = "SELECT version, is_public, bytes FROM saves WHERE user_id = $1 AND key = $2";
@@ -47,10 +47,7 @@ impl Saves {
             mark_guest_as_owner(&self.context.redis, user).await?;
         }
 
-        let mut transaction = match self.write_through.begin(user, &[], nonce).await? {
-            Begun::First(transaction) => transaction,
-            Begun::Repeat(answer) => return Ok(answer),
-        };
+        let mut transaction = unless_repeat!(self.write_through.begin(user, &[], nonce).await?);
         transaction.check_not_erased_since(user, began_ms).await?;
         StoredLink::check_none_of(&mut transaction, user).await?;
         let current = transaction.fetch::<(i64, i64, i64)>(CURRENT, values![user, &**key]).await?.pop();

@@ -16,7 +16,7 @@ use crate::{
     config::{Config, Game},
     protocol::{Code, Error, ErrorReason, Result, User, input::Int},
     redis::IdempotencyKey,
-    write_through::{Begun, Transaction},
+    write_through::{Begun, Transaction, unless_repeat},
 };
 
 /// Of the live entries together, as JSON. Every node reads them all after each change.
@@ -33,10 +33,7 @@ impl Settings {
         by: &str,
         key: Option<IdempotencyKey>,
     ) -> Result<SettingsVersion> {
-        let mut transaction = match self.begin(key).await? {
-            Begun::First(transaction) => transaction,
-            Begun::Repeat(answer) => return Ok(answer),
-        };
+        let mut transaction = unless_repeat!(self.begin(key).await?);
         let state = store::read_state(&mut transaction).await?;
         let is_live = state.changes.iter().any(|change| change.id() == id);
         let is_in_file = self.context.config.game.entry(id.table, &id.name).is_some();
@@ -55,10 +52,7 @@ impl Settings {
 
     /// Adds changes to the history, so that a rollback can be rolled back too.
     pub async fn roll_back(&self, to: Rollback, by: &str, key: Option<IdempotencyKey>) -> Result<SettingsVersion> {
-        let mut transaction = match self.begin(key).await? {
-            Begun::First(transaction) => transaction,
-            Begun::Repeat(answer) => return Ok(answer),
-        };
+        let mut transaction = unless_repeat!(self.begin(key).await?);
         let (Rollback { version: Int(version), table, name }, state) = (to, store::read_state(&mut transaction).await?);
         let (oldest, newest) = (state.stamp.version.saturating_sub(KEPT_CHANGES), state.stamp.version);
         if version != 0 && !(oldest..=newest).contains(&version) {
@@ -75,7 +69,7 @@ impl Settings {
     }
 
     /// All changes take the lock of the server's own user, and so come one after another.
-    async fn begin(&self, key: Option<IdempotencyKey>) -> Result<Begun<'_, SettingsVersion>> {
+    async fn begin(&self, key: Option<IdempotencyKey>) -> Result<Begun<Transaction<'_>, SettingsVersion>> {
         self.write_through.begin(&User::server().id, &[], key).await
     }
 

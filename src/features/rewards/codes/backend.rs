@@ -1,7 +1,5 @@
 //! The backend makes, lists and withdraws codes.
 
-use std::ops::ControlFlow;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +12,7 @@ use crate::{
     features::{
         items::{GivenAmounts, ItemTransaction},
         rewards::{
-            service::{Rewards, check_expiry, unless_repeat},
+            service::{Rewards, check_expiry},
             tables::{AFTER_EVERY_ID, CODE_BATCHES, to_json},
         },
     },
@@ -23,6 +21,7 @@ use crate::{
         input::{Int, MAX_SAFE_INTEGER, Reason, SharedCode, blank_is_none},
     },
     redis::IdempotencyKey,
+    write_through::{Begun, unless_repeat},
 };
 
 const CODES_PER_PAGE: u64 = 10_000;
@@ -94,8 +93,8 @@ impl Rewards {
     pub async fn make_codes(&self, new: NewCodes, key: Option<IdempotencyKey>) -> Result<CodePage> {
         // Only the id is stored for a repeat, since the codes follow from it.
         let id: String = match self.items.begin(&User::server().id, &[], key).await? {
-            ControlFlow::Continue(transaction) => self.store_batch(transaction, new).await?,
-            ControlFlow::Break(id) => id,
+            Begun::First(transaction) => self.store_batch(transaction, new).await?,
+            Begun::Repeat(id) => id,
         };
         self.codes(&id, Paging::default()).await
     }

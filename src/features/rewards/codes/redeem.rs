@@ -13,13 +13,14 @@ use crate::{
         items::{Grant, Source},
         rewards::{
             claims::{ClaimKind, claim},
-            service::{Rewarded, Rewards, already_claimed, unless_repeat},
+            service::{Rewarded, Rewards, already_claimed},
             tables::CODE_CLAIMS,
         },
     },
     protocol::{Code, ErrorReason, Result, SearchText},
     redis::{IdempotencyKey, Quota},
     session::Session,
+    write_through::unless_repeat,
 };
 
 const HOUR_MS: u64 = 3_600_000;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::odds::RareChance;
 use super::{
     mail,
-    service::{Rewards, named, page_of, unless_repeat},
+    service::{Rewards, named, page_of},
     tables::{DRAW_PULLS, from_json, to_json},
 };
 use crate::{
@@ -21,6 +21,7 @@ use crate::{
     features::items::{Grant, Source},
     protocol::{Error, ErrorReason, Paging, Result, RewardName, UserId},
     redis::IdempotencyKey,
+    write_through::unless_repeat,
 };
 
 const PULLS: &str = "SELECT draw, number, reward, since_rare, pulled_at FROM draw_pulls \
