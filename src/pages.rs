@@ -10,7 +10,7 @@ use axum::{
     routing::get,
 };
 
-use crate::{api::has_key_to_read, app::Node};
+use crate::{api::Credentials, app::Node};
 
 /// Those by which a balancer names its client. A service mesh adds `X-Forwarded-Proto` to a scrape from inside too.
 const FORWARDING_HEADERS: [&str; 7] =
@@ -34,7 +34,8 @@ pub enum Audience {
 pub fn routes(node: &Arc<Node>, audience: Audience) -> Router {
     let mut routes = Router::new().route("/healthz", get(async || "ok\n")).route("/readyz", get(readiness));
     if audience != Audience::Players {
-        routes = routes.route("/metrics", get(move |node, request| metrics(node, request, audience)));
+        let keys = Arc::new(Credentials::new(&node.context.config.api, None));
+        routes = routes.route("/metrics", get(move |node, request| metrics(node, request, audience, keys)));
     }
     routes.fallback(move |node, uri| page(node, uri, audience)).with_state(node.clone())
 }
@@ -44,11 +45,16 @@ async fn readiness(State(node): State<Arc<Node>>) -> (StatusCode, String) {
         .map_or((StatusCode::OK, "ready\n".into()), |why| (StatusCode::SERVICE_UNAVAILABLE, format!("{why}\n")))
 }
 
-async fn metrics(State(node): State<Arc<Node>>, request: Request, audience: Audience) -> Response {
+async fn metrics(
+    State(node): State<Arc<Node>>,
+    request: Request,
+    audience: Audience,
+    keys: Arc<Credentials>,
+) -> Response {
     // A node that has its own certificate has no proxy to tell the internet from a scraper.
     let is_public = audience == Audience::Everybody && node.context.config.http.tls_cert_file.is_some();
     let is_forwarded = FORWARDING_HEADERS.iter().any(|name| request.headers().contains_key(*name));
-    if (is_forwarded || is_public) && !has_key_to_read(request.headers(), &node.context.config.api) {
+    if (is_forwarded || is_public) && !keys.has_key_to_read(request.headers()) {
         let refusal = "from outside, /metrics needs `Authorization: Bearer` and an API key with the scope `read`\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response();
     }

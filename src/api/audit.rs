@@ -11,14 +11,17 @@ use moka::sync::Cache;
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::{answer::REPLAYED, caller::Caller, extract::read_body, route::ROOT};
+use super::{
+    answer::REPLAYED,
+    caller::Caller,
+    extract::read_body,
+    route::{ROOT, Special},
+};
 use crate::{
     features::audit::{Audit, Call, Ending, summarize},
     protocol::{Error, ErrorReason, Result, UserId, parse_body},
 };
 
-/// The operations that only read, and are recorded all the same.
-const EXPORTS: [&str; 3] = ["export_user", "export_codes", "list_codes"];
 const MAX_PATH_BYTES: usize = 1024;
 /// How long an answer waits for its outcome to be stored. The outcome is still sent to Redis after that.
 const OUTCOME_TIMEOUT: Duration = Duration::from_millis(500);
@@ -38,8 +41,8 @@ impl Auditor {
         Self { audit: audit.clone(), heartbeats }
     }
 
-    pub fn covers(operation: &str, method: &Method) -> bool {
-        !method.is_safe() || EXPORTS.contains(&operation)
+    pub fn covers(special: Option<Special>, method: &Method) -> bool {
+        !method.is_safe() || special == Some(Special::Export)
     }
 
     /// Has `serve` answer the request, once its entry is stored. `serve` must itself end by `until`.
@@ -47,6 +50,7 @@ impl Auditor {
         &self,
         caller: &Caller,
         operation: &str,
+        special: Option<Special>,
         request: Request,
         until: Instant,
         serve: impl FnOnce(Request) -> Served,
@@ -55,7 +59,7 @@ impl Auditor {
         let body = timeout_at(until, read_body(body)).await.map_err(|_| Error::unavailable())?;
         let fields = body.as_ref().ok().and_then(|body| parse_body(body).ok()).unwrap_or_default();
         let call = describe(caller, operation, &mut parts, fields).await;
-        let (path, heartbeat) = (call.path.clone(), heartbeat_of(&call));
+        let (path, heartbeat) = (call.path.clone(), heartbeat_of(&call, special));
         if parts.method == Method::DELETE {
             self.heartbeats.invalidate(&path);
         }
@@ -116,8 +120,13 @@ async fn user_in_path(parts: &mut Parts) -> Option<UserId> {
 }
 
 /// If the call renews a game server or its room, what must stay the same for the next one to be left out.
-fn heartbeat_of(Call { key, operation, fields, .. }: &Call) -> Option<String> {
-    let is_heartbeat = operation == "register_server" || operation == "update_room" && fields.is_empty();
+fn heartbeat_of(Call { key, fields, .. }: &Call, special: Option<Special>) -> Option<String> {
+    // Null fields are not among these, and change nothing.
+    let is_heartbeat = match special? {
+        Special::Export => false,
+        Special::Heartbeat => true,
+        Special::HeartbeatIfEmpty => fields.is_empty(),
+    };
     is_heartbeat.then(|| {
         let lasting = fields.iter().filter(|(name, _)| !["version", "wait_ms"].contains(&name.as_str()));
         json!([key, lasting.collect::<BTreeMap<_, _>>()]).to_string()

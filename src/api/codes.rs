@@ -28,11 +28,11 @@ routes! {
     /// Withdraw a batch of codes
     delete "/codes/{id}" [Grant] => withdraw_codes, "Its codes no longer work. The batch stays, with its claims.";
     /// List a batch's codes
-    get "/codes/{id}/codes" [Grant] => list_codes, "Up to 10,000 codes, used or not";
+    get "/codes/{id}/codes" [Grant] as Export => list_codes, "Up to 10,000 codes, used or not";
     /// List who has redeemed a batch's codes
     get "/codes/{id}/claims" [Grant] => list_code_claims, "A page of claims";
     /// Export a batch as CSV
-    get "/codes/{id}/csv" [Grant] => export_codes,
+    get "/codes/{id}/csv" [Grant] as Export => export_codes,
         "A row for each code, or for each use of a shared code: code, user, redeemed";
 }
 

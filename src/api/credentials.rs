@@ -42,6 +42,10 @@ impl Credentials {
         Ok(Caller { name: format!("operator:{name}").into(), scopes: scopes.into(), expires: Some(expires_ms) })
     }
 
+    pub fn has_key_to_read(&self, headers: &HeaderMap) -> bool {
+        self.key_in(headers).is_some_and(|caller| caller.scopes.contains(&Scope::Read))
+    }
+
     /// Compares every digest in constant time, so that timing reveals neither a key nor its length.
     fn key_in(&self, headers: &HeaderMap) -> Option<&Caller> {
         let (given, mut found) = (digest(bearer(headers)?), None);
@@ -52,11 +56,6 @@ impl Credentials {
         }
         found
     }
-}
-
-/// Whether the request has a key with the scope `read`.
-pub fn has_key_to_read(headers: &HeaderMap, settings: &Api) -> bool {
-    Credentials::new(settings, None).key_in(headers).is_some_and(|caller| caller.scopes.contains(&Scope::Read))
 }
 
 fn bearer(headers: &HeaderMap) -> Option<&str> {

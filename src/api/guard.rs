@@ -15,7 +15,7 @@ use super::{
     audit::Auditor,
     caller::Caller,
     credentials::Credentials,
-    route::{Route, RouteKey},
+    route::{Route, RouteKey, Special},
 };
 use crate::{
     app::Node,
@@ -39,11 +39,13 @@ pub struct Guard {
 struct Guarded {
     id: &'static str,
     scope: Option<Scope>,
+    special: Option<Special>,
 }
 
 impl Guard {
     pub fn new(node: &Arc<Node>, routes: &[Route]) -> Arc<Self> {
-        let routes = routes.iter().map(|route| (route.key(), Guarded { id: route.id, scope: route.scope })).collect();
+        let guarded = |route: &Route| Guarded { id: route.id, scope: route.scope, special: route.special };
+        let routes = routes.iter().map(|route| (route.key(), guarded(route))).collect();
         let credentials = Credentials::new(&node.context.config.api, node.operators.clone());
         Arc::new(Self { node: node.clone(), credentials, auditor: Auditor::new(&node.features.audit), routes })
     }
@@ -98,8 +100,10 @@ impl Guard {
             };
             timeout_at(until, served).await.unwrap_or_else(|_| Error::unavailable().into_response())
         };
-        match route.filter(|route| Auditor::covers(route.id, request.method())) {
-            Some(route) => self.auditor.record(&caller, route.id, request, until, answer).await.into_response(),
+        match route.filter(|route| Auditor::covers(route.special, request.method())) {
+            Some(Guarded { id, special, .. }) => {
+                self.auditor.record(&caller, id, special, request, until, answer).await.into_response()
+            }
             None => answer(request).await,
         }
     }

@@ -41,7 +41,7 @@ use std::sync::Arc;
 
 use axum::{Json, Router, http::StatusCode, middleware::from_fn_with_state, routing::get};
 
-pub(crate) use self::credentials::has_key_to_read;
+pub(crate) use self::credentials::Credentials;
 use self::{guard::Guard, route::ROOT};
 use crate::{
     app::Node,

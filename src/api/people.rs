@@ -36,7 +36,8 @@ routes! {
     post "/users/{id}/inbox" [Moderate] => send_notice,
         "The notice is in the inbox, and is delivered until the user acknowledges it";
     /// Export what is held of a user
-    get "/users/{id}/export" [Read] => export_user, "The user's data, with one page of their chat messages";
+    get "/users/{id}/export" [Read] as Export => export_user,
+        "The user's data, with one page of their chat messages";
     /// Erase a user
     delete "/users/{id}" [Erase] => erase_user, "The user's data is gone, and their messages read as deleted";
 }

@@ -45,7 +45,7 @@ routes! {
     /// Read a room's shared state
     get "/rooms/{id}/shared" [Read] => read_shared_state, "The values, and their version";
     /// Update any room, and renew a game server's
-    patch "/rooms/{id}" [Moderate] => update_room, "The room after the update";
+    patch "/rooms/{id}" [Moderate] as HeartbeatIfEmpty => update_room, "The room after the update";
     /// Close a room
     delete "/rooms/{id}" [Moderate] => close_room, "The room has ended, and its members get `room.left`";
     /// Give a starting match its game server

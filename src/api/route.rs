@@ -22,12 +22,24 @@ pub struct Route {
     pub id: &'static str,
     /// None if every caller may use it.
     pub scope: Option<Scope>,
+    pub special: Option<Special>,
     pub tag: &'static str,
     pub summary: &'static str,
     /// What a 200 means.
     pub success: &'static str,
     pub describe: fn(&mut Operation),
     pub handler: MethodRouter<Arc<Node>>,
+}
+
+/// A route that the audit trail treats otherwise than its method suggests.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Special {
+    /// It only reads, and is recorded all the same.
+    Export,
+    /// It is left out while it stays the same.
+    Heartbeat,
+    /// The same, but only for a call that has no fields.
+    HeartbeatIfEmpty,
 }
 
 impl Route {
@@ -52,12 +64,12 @@ impl RouteKey {
     }
 }
 
-/// Defines `routes()`. Each line has a summary, the method, the path, the scope that it needs, the handler, and what
-/// a 200 means. The parameters, the body and the reply are taken from the handler's signature.
+/// Defines `routes()`. Each line has a summary, the method, the path, the scope that it needs, any [`Special`], the
+/// handler, and what a 200 means. The parameters, the body and the reply are taken from the handler's signature.
 macro_rules! routes {
     (tag = $tag:literal; $(
         #[doc = $summary:literal]
-        $method:ident $path:literal [$($scope:ident)?] => $handler:ident, $success:literal;
+        $method:ident $path:literal [$($scope:ident)?] $(as $special:ident)? => $handler:ident, $success:literal;
     )+) => {
         pub fn routes() -> Vec<$crate::api::route::Route> {
             vec![$($crate::api::route::Route {
@@ -65,6 +77,7 @@ macro_rules! routes {
                 path: $path,
                 id: stringify!($handler),
                 scope: [$($crate::config::Scope::$scope)?].first().copied(),
+                special: [$($crate::api::route::Special::$special)?].first().copied(),
                 tag: $tag,
                 summary: $summary.trim(),
                 success: $success,

@@ -22,7 +22,7 @@ routes! {
     /// List the game servers, and how many are free in each pool
     get "/servers" [Read] => list_servers, "A page of game servers, in order of id";
     /// Register or renew a game server, and wait for its match
-    put "/servers/{id}" [Matches] => register_server, "The server's match, or null if it has none";
+    put "/servers/{id}" [Matches] as Heartbeat => register_server, "The server's match, or null if it has none";
     /// Take a game server out of its pool
     delete "/servers/{id}" [Matches] => remove_server,
         "The server is gone, and any match in play has ended with `server_lost`";
