@@ -306,6 +306,8 @@ pub enum ErrorReason {
     PurchaseLimit,
     /// The offer has too little stock left.
     SoldOut,
+    /// The offer costs more than the request's `max_cost`.
+    PriceRaised,
     /// There is no such code or batch of codes.
     NoSuchCode,
     /// The code has expired or been withdrawn.

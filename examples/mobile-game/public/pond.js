@@ -17,7 +17,7 @@ export async function showPond(client) {
 
   const shop = offers.map(({ offer, cost, reward }) => {
     const button = element("button", `${describe(cost)} → ${describe(reward)}`);
-    button.onclick = () => client.shop.buy({ offer }).catch(complain);
+    button.onclick = () => client.shop.buy({ offer, max_cost: cost }).catch(complain);
     return { button, cost };
   });
   $("shop").replaceChildren(...shop.map(({ button }) => button));

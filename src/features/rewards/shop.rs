@@ -14,7 +14,7 @@ use super::{
 use crate::{
     config::{Amounts, Game, Offer},
     database::{Connection, Row, values},
-    features::items::{Grant, Source},
+    features::items::{GivenAmounts, Grant, Source},
     protocol::{Code, Error, ErrorReason, Paging, Result, RewardName, UserId, input::Int},
     redis::IdempotencyKey,
     write_through::unless_repeat,
@@ -31,6 +31,8 @@ pub struct Purchase {
     offer: RewardName,
     /// How many times to buy it, all or none: 1 by default.
     count: Option<Int<1, 1000>>,
+    /// The `cost` of one, as the player saw it. If the offer now costs more of any item, the purchase is refused.
+    max_cost: Option<GivenAmounts>,
 }
 
 /// An offer in the shop, in its current period.
@@ -93,6 +95,12 @@ impl Rewards {
             Err(refusal) => return self.items.unless_repeated(refusal, &nonce).await,
         };
         let mut transaction = unless_repeat!(self.items.begin(player, &[], nonce).await?);
+        if let Some(GivenAmounts(most)) = &purchase.max_cost
+            && let Some((item, cost)) = offer.cost.iter().find(|(item, cost)| *cost > most.get(*item).unwrap_or(&0))
+        {
+            let cause = format!("max_cost: the offer now costs {cost} of {item}");
+            return Err(Code::Conflict.because(cause).reason(ErrorReason::PriceRaised));
+        }
         let now_ms = transaction.now_ms;
         let period = period_at(offer.calendar(), now_ms)?;
         let mut counters = Counters::read(&mut transaction, CounterKind::Shop, &[player], now_ms).await?;

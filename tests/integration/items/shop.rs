@@ -25,7 +25,12 @@ async fn a_purchase_keeps_to_the_cost_the_limit_and_the_stock(engine: Engine) {
     assert_eq!(buy(&mut ana, "potion", 2).await, "conflict not_enough_items");
     grant(&node, "ana", json!({"gold": 81})).await;
 
-    let two = json!({"offer": "potion", "count": 2, "nonce": "n"});
+    for seen in [json!({"gold": 9}), json!({"potion": 10}), json!({})] {
+        let refusal = outcome(&mut ana, "shop.buy", json!({"offer": "potion", "max_cost": seen})).await;
+        assert_eq!(refusal, "conflict price_raised");
+    }
+
+    let two = json!({"offer": "potion", "count": 2, "max_cost": {"gold": 10}, "nonce": "n"});
     assert_eq!(race(&mut devices(&node, "ana").await, "shop.buy", two).await, json!({"ok": 4}));
     let more = race(&mut devices(&node, "ana").await, "shop.buy", json!({"offer": "potion"})).await;
     assert_eq!(more, json!({"ok": 1, "conflict purchase_limit": 3}));

@@ -222,6 +222,7 @@ export const BY_REASON = {
   quest_incomplete: "Finish the quest first.",
   purchase_limit: "You have bought as many of those as you may.",
   sold_out: "That is sold out.",
+  price_raised: "The price has gone up. Look at it, and try again.",
   no_such_code: "There is no such code. Check it, and try again.",
   code_expired: "That code has expired.",
   code_used: "That code has been used.",

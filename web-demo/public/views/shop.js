@@ -32,7 +32,7 @@ export function mountShop({ client, rewards }) {
       class: canPay ? "small primary price" : "small price",
       "aria-label": `Buy for ${price}: ${asTitle(offer)}`,
     };
-    const buy = () => client.shop.buy({ offer });
+    const buy = () => client.shop.buy({ offer, max_cost: cost });
     return drawClaim(`Buy for ${price}`, attributes, buy, rewards.read.shop);
   }
 
