@@ -29,7 +29,7 @@ pub use guild_ranking::{AroundGuild, GuildStandings};
 pub use match_scores::UnknownBoard;
 pub use pattern::PatternBoards;
 pub use score::Score;
-pub use tables::tables;
+pub use tables::{has_scores, tables};
 pub use transfer::HeldScore;
 pub use types::{
     Around, BoardList, BoardNeighbours, BoardPage, Event, ExportedScore, FinalStandings, InGuild, InPeriod, MatchScore,

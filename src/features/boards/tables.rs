@@ -110,6 +110,16 @@ impl Recorded for Periods {
     }
 }
 
+/// Whether a board, or any board of a pattern, has a score in any period.
+pub fn has_scores<'a>(connection: &'a mut Connection, table: &'a str) -> BoxFuture<'a, Result<bool>> {
+    const ANY: &str = "SELECT board FROM scores WHERE board >= $1 AND board <= $2 LIMIT 1";
+    let range = match pattern_name(table) {
+        Some(name) => values![format!("{name}@"), format!("{name}@~")],
+        None => values![table, table],
+    };
+    async move { Ok(!connection.fetch::<(String,)>(ANY, range).await?.is_empty()) }.boxed()
+}
+
 /// Deletes a period's scores from a range of boards at a time. Over the whole pattern, each statement would first pass
 /// the kept periods of all the boards that are done.
 async fn delete_of_pattern(database: &Database, pattern: &str, period: &str) -> Result<()> {

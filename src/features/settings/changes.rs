@@ -13,7 +13,7 @@ use super::{
     types::{Action, Change, Edit, EntryFilter, EntryId, Rollback, SettingsVersion, State},
 };
 use crate::{
-    config::{Config, Game},
+    config::{Config, Game, Table},
     protocol::{Code, Error, ErrorReason, Result, User, input::Int},
     redis::IdempotencyKey,
     write_through::{Begun, Transaction, unless_repeat},
@@ -89,6 +89,7 @@ impl Settings {
                 wanted.remove(&id);
             }
         }
+        let earlier = self.earlier_boards(&mut transaction, &wanted).await?;
         let (last, ts) = (state.stamp.version, transaction.now_ms);
         let change = |((EntryId { table, name }, (action, value)), version)| Change {
             version,
@@ -104,7 +105,8 @@ impl Settings {
         let (changes, config) =
             (Vec::from_iter(wanted.into_iter().zip(last + 1..).map(change)), self.context.config.clone());
         let subject = if let [only] = &changes[..] { only.id().to_string() } else { "the settings".into() };
-        let checked = spawn_blocking(move || check(&config, state, changes)).await.map_err(Error::internal)?;
+        let checked = spawn_blocking(move || check(&config, state, &earlier, changes));
+        let checked = checked.await.map_err(Error::internal)?;
         let changes = checked.with_context(|| format!("cannot change {subject}")).map_err(invalid)?;
         store::append(&mut transaction, &changes).await?;
         let answer = transaction.commit(SettingsVersion { version: last + changes.len() as u64 }).await?;
@@ -112,10 +114,29 @@ impl Settings {
         self.refresh().await.ok();
         Ok(answer)
     }
+
+    /// What each wanted board that has scores was before its last change. A removed board keeps its scores.
+    async fn earlier_boards(&self, transaction: &mut Transaction<'_>, wanted: &Wanted) -> Result<Vec<(String, Value)>> {
+        let mut boards = Vec::new();
+        for id in wanted.keys() {
+            if id.table == Table::Boards
+                && let Some(earlier) = store::last_replaced(transaction, id).await?
+                && (self.has_scores)(transaction, &id.name).await?
+            {
+                boards.push((id.name.to_string(), earlier));
+            }
+        }
+        Ok(boards)
+    }
 }
 
 /// Also fills in what each change replaces. Stored changes that already do not fit stand in no other's way.
-fn check(config: &Config, state: State, mut changes: Vec<Change>) -> anyhow::Result<Vec<Change>> {
+fn check(
+    config: &Config,
+    state: State,
+    earlier_boards: &[(String, Value)],
+    mut changes: Vec<Change>,
+) -> anyhow::Result<Vec<Change>> {
     let before = Overlay::new(config, state);
     for change in &mut changes {
         change.previous = before.game.entry(change.table, &change.name).cloned();
@@ -126,7 +147,9 @@ fn check(config: &Config, state: State, mut changes: Vec<Change>) -> anyhow::Res
     after.retain(|_, change| change.action != Action::Delete);
     let size = |change: &&Change| change.name.len() + change.value.as_ref().map_or(0, |value| value.to_string().len());
     ensure!(after.values().map(size).sum::<usize>() <= MAX_BYTES, "live settings have at most {MAX_BYTES} bytes");
-    Game::check_change(&before.game, &lay_over(config, after.into_values().collect())?)?;
+    let removed = earlier_boards.iter().filter(|(name, _)| before.game.entry(Table::Boards, name).is_none());
+    let stored_under = before.game.changed(removed.map(|(name, board)| (Table::Boards, &**name, Some(board))))?;
+    Game::check_change(&stored_under, &lay_over(config, after.into_values().collect())?)?;
     Ok(changes)
 }
 

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
+use futures::future::BoxFuture;
 use serde_json::Value;
 use tokio::{sync::Mutex, task::spawn_blocking, time::sleep};
 
@@ -14,6 +15,7 @@ use super::{
 };
 use crate::{
     context::Context,
+    database::Connection,
     protocol::{Code, Error, ErrorReason, Paging, Result, input::MAX_SAFE_INTEGER},
     runtime::Importance,
     write_through::WriteThrough,
@@ -24,19 +26,24 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const FIRST_POLL_INTERVAL: Duration = Duration::from_millis(20);
 const POLLS_PER_COPY: usize = 5;
 
+/// Whether the board or the pattern with this name has scores.
+pub type HasScores = for<'a> fn(&'a mut Connection, &'a str) -> BoxFuture<'a, Result<bool>>;
+
 pub struct Settings {
     pub(super) context: Context,
     pub(super) write_through: Arc<WriteThrough>,
+    pub(super) has_scores: HasScores,
     overlay: ArcSwap<Overlay>,
     /// Held from a read until it is in force, so that an older one cannot replace a newer one.
     refreshing: Mutex<()>,
 }
 
 impl Settings {
-    pub fn start(context: &Context, write_through: &Arc<WriteThrough>) -> Arc<Self> {
+    pub fn start(context: &Context, write_through: &Arc<WriteThrough>, has_scores: HasScores) -> Arc<Self> {
         let settings = Arc::new(Self {
             context: context.clone(),
             write_through: write_through.clone(),
+            has_scores,
             overlay: ArcSwap::from_pointee(Overlay::new(&context.config, State::default())),
             refreshing: Mutex::new(()),
         });

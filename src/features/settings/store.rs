@@ -1,6 +1,8 @@
 //! The table `setting_changes`.
 
-use super::types::{Action, Change, EntryFilter, Stamp, State};
+use serde_json::Value;
+
+use super::types::{Action, Change, EntryFilter, EntryId, Stamp, State};
 use crate::{
     database::{Connection, Row, Table, integer, text, values},
     protocol::{Error, Result},
@@ -63,6 +65,14 @@ pub async fn history(connection: &mut Connection, of: &EntryFilter, before: u64,
     let table = of.table.map(|table| table.to_string()).unwrap_or_default();
     let range = values![before, table, of.name.as_deref().unwrap_or_default(), count as u64];
     connection.fetch(PAGE, range).await?.into_iter().map(read).collect()
+}
+
+/// The last value of an entry that a change replaced or removed.
+pub async fn last_replaced(connection: &mut Connection, id: &EntryId) -> Result<Option<Value>> {
+    const LAST: &str =
+        select!("WHERE table_name = $1 AND name = $2 AND previous IS NOT NULL ORDER BY version DESC LIMIT 1");
+    let last = connection.fetch(LAST, values![id.table.to_string(), &*id.name]).await?.pop();
+    Ok(last.map(read).transpose()?.and_then(|change| change.previous))
 }
 
 /// Also deletes the changes that no rollback can reach.

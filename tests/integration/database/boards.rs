@@ -119,6 +119,9 @@ async fn a_live_board_works_on_every_node_from_its_first_score_to_its_removal() 
     a.api("DELETE /settings/boards/map@*", Value::Null).await.ok();
     assert_eq!(watched.next_change().await["remove"], json!(["ana"]));
     watched.client.refused("board.top", json!({"board": "map@a"}), "not_found").await;
+    game.database().comes_to_have(1, "scores WHERE board = 'map@a'").await;
+    let refusal = a.api("PUT /settings/boards/map@*", json!({})).await.refused(400, "bad_request");
+    assert!(refusal.contains("boards.map@*.order cannot change"), "{refusal}");
     a.api("PUT /settings/boards/map@*", json!({"order": "lowest"})).await.ok();
     assert_eq!(watched.next_change().await["upsert"][0]["user"], "ana");
 
@@ -126,4 +129,6 @@ async fn a_live_board_works_on_every_node_from_its_first_score_to_its_removal() 
     let late = game.serve().ready().await;
     late.api("GET /boards/old/scores", Value::Null).await.refused(404, "not_found");
     late.top_becomes("map@a", &["1 ana 3"]).await;
+    // This one never had a score.
+    a.api("PUT /settings/boards/old", json!({"order": "lowest"})).await.ok();
 }
