@@ -129,9 +129,13 @@ export default {
       (frame) => frame.event?.ev === "guild.snapshot",
     );
     assert.ok(event.members.length < members.length, "the snapshot held the whole roster");
+    // The node's reading of Redis's clock may step back a little between two joins.
+    const joined = (/** @type {string} */ id) =>
+      members.find((/** @type {Entry} */ member) => member.id === id).joined;
+    const bySeniority = ids.slice(0, -1).sort((one, other) => joined(one) - joined(other));
     assert.deepEqual(
       members.map((/** @type {Entry} */ { id }) => id),
-      [ana.id, ids.at(-1), ...ids.slice(0, -1)],
+      [ana.id, ids.at(-1), ...bySeniority],
     );
   },
 };

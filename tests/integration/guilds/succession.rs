@@ -11,6 +11,8 @@ async fn a_guild_is_handed_on_when_its_leader_leaves_or_stays_away(engine: Engin
     let node = launch.set("guilds.kick_ms", "1").ready().await;
     let [mut ana, mut bo, mut cy, mut di, mut ed] = players(&node, ["ana", "bo", "cy", "di", "ed"]).await;
     let owls = found(&mut ana, "Owls", &mut [&mut ed, &mut di, &mut cy, &mut bo]).await;
+    // Di joins just before Cy, and the node's reading of Redis's clock may step back a little.
+    stack.database().run("UPDATE guild_members SET joined_at = joined_at - 10000 WHERE user_id = 'di'").await;
     for officer in ["ed", "bo"] {
         assert_eq!(set_role(&mut ana, officer, "officer").await, "ok");
     }
