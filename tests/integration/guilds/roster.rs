@@ -105,6 +105,7 @@ async fn it_shows_who_is_online_and_where(other_node: &Node, ana: &mut Roster, b
     ana.until("the notice", |roster| roster.guild["notice"] == "Hoot").await;
     ana.assert_equals_a_fresh_list().await;
     assert_eq!(leave(&mut di).await, "ok");
+    ana.until("Di is gone", |roster| !roster.members.contains_key("di")).await;
 }
 
 async fn it_hides_a_member_from_those_whom_they_hide_from(node: &Node, [ana, cy]: [&mut Roster; 2], bo: &mut Client) {
