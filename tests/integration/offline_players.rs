@@ -3,6 +3,7 @@
 use futures::future::join_all;
 
 use crate::items::game::{grant, post};
+use crate::linking::guest::link;
 use crate::support::*;
 
 /// No window and no interval ends by itself. [`Game::end_wait`] ends them.
@@ -203,7 +204,7 @@ async fn erasure_and_linking_reach_what_waits(game: &mut Game) {
     whisper(&mut guest, "wu", "as a guest").await;
     erased.close().await;
     game.node.api("DELETE /users/erased", Value::Null).await.ok();
-    guest.ok("account.link", json!({"token": token("ivy")})).await;
+    link(&game.node, &mut guest, "ivy", json!({})).await;
     game.hook.next_of("user.linked").await.answer(204);
 
     assert_eq!(summary(&game.next_event("wu").await), json!([{"whispers": 1}, ["ivy"]]));

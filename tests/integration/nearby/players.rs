@@ -3,6 +3,7 @@
 use futures::future::join_all;
 
 use super::*;
+use crate::linking::guest::link;
 
 const NOBODY: [&str; 0] = [];
 
@@ -101,7 +102,7 @@ async fn a_location_is_snapped_exported_and_erased_and_reaches_neither_the_datab
     let mut guest = node.guest("Cy").await;
     locate(&mut guest, home()).await;
     guest.create_room(json!({"location": home()})).await;
-    guest.ok("account.link", json!({"token": token("cy")})).await;
+    link(&node, &mut guest, "cy", json!({})).await;
     let _cy = node.user("cy").await;
     eventually("the guest has gone", async || around(&mut bo).await == ["ana"]).await;
     stack.database().comes_to_have(3, "users").await;
