@@ -73,7 +73,9 @@ pub async fn play(node: &Node, exchanges: &str, mut known: Placeholders) {
             assert!(client.expect_close(4003).await.iter().all(|frame| frame.get("error").is_none()));
             continue;
         }
-        client.ok("ping", json!({})).await;
+        // With the id 1, an unread reply to `hello` would pass for this one's.
+        client.write(json!({"id": 1000, "op": "ping"}).to_string()).await;
+        assert!(client.reply(1000).await.get("ok").is_some());
         assert_eq!(client.take_unread(|frame| frame.get("error").is_some()), [Value::Null; 0]);
     }
 }
