@@ -110,7 +110,7 @@ impl Run {
         let start_node = async |port: &Port| {
             let (to_redis, from_clients) = (stack.redis.proxy().await.0, Proxy::start(port.address()).await);
             let launch = stack.redis.attach(stack.serve_at(&port.address().to_string()), Some(&to_redis));
-            let launch = launch.args(&["--config", settings_file.to_str().unwrap()]);
+            let launch = launch.config(&settings_file);
             let settings = ranked::SETTINGS.iter().filter(|_| is_ranked);
             let launch = settings.fold(launch, |launch, (key, value)| launch.set(key, value));
             let (mut launch, mut to_postgres) = (backend.attach(launch), None);

@@ -16,7 +16,7 @@ fn settings(toml: &str) -> NamedTempFile {
 }
 
 fn serve(stack: &Stack, settings: &NamedTempFile) -> Launch {
-    stack.serve().set("api.key", API_KEY).args(&["--config", settings.path().to_str().unwrap()])
+    stack.serve().set("api.key", API_KEY).config(settings.path())
 }
 
 async fn boards_of(node: &Node, query: &str) -> Value {

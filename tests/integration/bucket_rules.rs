@@ -36,7 +36,7 @@ late_join = false
 async fn two_nodes_with_rules(stack: &Stack) -> (Node, Node) {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, RULES).unwrap();
-    let node = || stack.serve().args(&["--config", file.path().to_str().unwrap()]).ready();
+    let node = || stack.serve().config(file.path()).ready();
     tokio::join!(node(), node())
 }
 

@@ -134,7 +134,7 @@ async fn bucket_rules_hold_for_the_invited_and_invitations_are_limited() {
         format!("[limits]\napproaches_per_hour = 1\n[[buckets]]\nname = '{BUCKET}'\nenter = {{ min_rating = 1000 }}");
     std::fs::write(&settings, rules).unwrap();
     let stack = Stack::start().await;
-    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let node = stack.serve().config(settings.path()).ready().await;
     let (mut ana, mut unrated) = (node.user_with("ana", json!({"rating": 1500})).await, node.user("gus").await);
     let room = ana.create_room(json!({"visibility": "private"})).await;
 

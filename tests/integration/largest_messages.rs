@@ -202,7 +202,7 @@ async fn the_largest_inventory_and_the_longest_calendar_fit() {
     let settings = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&settings, format!("{items}checkins.daily.rewards = [{}]", reward.repeat(62))).unwrap();
     let stack = Stack::with_database(Engine::Sqlite, &[("api.key", API_KEY)]).await;
-    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let node = stack.serve().config(settings.path()).ready().await;
     let mut ana = node.user("ana").await;
 
     for some in names.chunks(100) {

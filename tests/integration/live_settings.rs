@@ -23,7 +23,7 @@ fn file(toml: &str) -> NamedTempFile {
 }
 
 fn with_file(launch: Launch, file: &NamedTempFile) -> Launch {
-    launch.args(&["--config", file.path().to_str().unwrap()])
+    launch.config(file.path())
 }
 
 async fn put(node: &Node, entry: &str, body: Value) -> Value {

@@ -94,7 +94,7 @@ async fn a_leaderboard_is_right_within_a_second() {
 async fn a_patterns_board_is_right_within_three_seconds_and_takes_no_script_meanwhile() {
     let (stack, file) = (Stack::with(SETTINGS).await, tempfile::NamedTempFile::new().unwrap());
     std::fs::write(&file, "[boards.'song@*']").unwrap();
-    let paused = || stack.paused(stack.serve().args(&["--config", file.path().to_str().unwrap()]));
+    let paused = || stack.paused(stack.serve().config(file.path()));
     let (a, b) = tokio::join!(paused(), paused());
     let mut top = TopList::watch(b.user("bo").await, json!({"board": "song@a"})).await;
     b.advance(A_SECOND).await;

@@ -6,7 +6,7 @@ use crate::support::*;
 
 fn with_file(launch: Launch, dir: &TempDir, contents: &str) -> Launch {
     std::fs::write(dir.path().join("lobbyd.toml"), contents).unwrap();
-    launch.in_dir(dir.path()).args(&["--config", "lobbyd.toml"])
+    launch.in_dir(dir.path()).config("lobbyd.toml")
 }
 
 async fn heartbeat_of(launch: Launch) -> Value {
@@ -74,7 +74,7 @@ async fn a_misspelt_key_or_a_bad_value_stops_start_up_and_is_named() {
     ] {
         expect_named(stack.serve().set(setting, value), setting).await;
     }
-    expect_named(stack.serve().args(&["--config", "missing.toml"]), "missing.toml").await;
+    expect_named(stack.serve().config("missing.toml"), "missing.toml").await;
 }
 
 #[tokio::test]

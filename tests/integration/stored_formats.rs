@@ -78,7 +78,7 @@ async fn upgrade_from(fixture: &str) -> Upgraded {
     for commands in fixture["commands"].as_array().unwrap().chunk_by(|a, b| key(a) == key(b)) {
         stack.redis.run(&["EVAL", RESTORE, "1", &key(&commands[0]), &json!(commands).to_string()]).await;
     }
-    let node = webhook.attach(stack.serve().args(&["--config", SETTINGS])).ready().await;
+    let node = webhook.attach(stack.serve().config(SETTINGS)).ready().await;
     Upgraded { node, webhook, facts: fixture["facts"].take(), _stack: stack }
 }
 
@@ -274,7 +274,7 @@ async fn restore_whole(engine: Engine, file: &str) -> (Stack, Node) {
             assert_eq!(stack.database().count(table).await, lines.len() as u64 - 1, "{table}");
         }
     }
-    let node = stack.serve().args(&["--config", SETTINGS]).ready().await;
+    let node = stack.serve().config(SETTINGS).ready().await;
     let mut ana = Value::Null;
     eventually("Redis is loaded", async || {
         ana = node.api("GET /users/ana/export", Value::Null).await.body;

@@ -44,7 +44,7 @@ impl Game {
     }
 
     pub fn configure(&self, launch: Launch) -> Launch {
-        launch.args(&["--config", self.settings.path().to_str().unwrap()])
+        launch.config(self.settings.path())
     }
 
     pub fn database(&self) -> &Database {

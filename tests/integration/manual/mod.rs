@@ -80,7 +80,7 @@ fn settings_of(config: &Config) -> BTreeSet<String> {
 async fn node_with(stack: &Stack, toml: &str) -> Node {
     let settings = NamedTempFile::new().unwrap();
     std::fs::write(&settings, toml).unwrap();
-    stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await
+    stack.serve().config(settings.path()).ready().await
 }
 
 fn tokens() -> Placeholders {
@@ -149,7 +149,7 @@ fn the_pages_of_queues_have_the_real_defaults() {
 async fn the_examples_of_boards_and_jobs_run_as_written() {
     let (stack, hook, settings) = (Stack::start().await, Webhook::start().await, NamedTempFile::new().unwrap());
     std::fs::write(&settings, blocks(BOARDS, "toml").concat()).unwrap();
-    let node = hook.attach(stack.serve()).args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let node = hook.attach(stack.serve()).config(settings.path()).ready().await;
 
     let calls = blocks(BOARDS, "sh").concat() + &blocks(NOTICES, "sh").concat();
     for call in calls.lines().filter_map(|line| line.strip_prefix("api ")) {

@@ -12,7 +12,7 @@ const PAGE: &str = include_str!("../../../docs/how-to/push.md");
 async fn the_page_of_push_notifications_runs_as_written() {
     let (stack, mut hook, settings) = (Stack::start().await, Webhook::start().await, NamedTempFile::new().unwrap());
     std::fs::write(&settings, blocks(PAGE, "toml").concat()).unwrap();
-    let launch = hook.attach(stack.serve()).args(&["--config", settings.path().to_str().unwrap()]);
+    let launch = hook.attach(stack.serve()).config(settings.path());
     let (node, mut known) = (launch.set("offline.window_ms", "100").ready().await, tokens());
     known.set("<token>", &token_with("ana", json!({"name": "Ana"})));
     node.user("bo").await.close().await;

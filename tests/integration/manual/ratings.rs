@@ -11,7 +11,7 @@ async fn the_how_to_runs_as_written() {
     let stack = Stack::with_database(Engine::Sqlite, &[("api.key", API_KEY)]).await;
     let settings = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&settings, blocks(HOW_TO, "toml").concat()).unwrap();
-    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let node = stack.serve().config(settings.path()).ready().await;
     let (mut ana, mut bo) = (node.user("ana").await, node.user("bo").await);
     ana.queue("duel").await;
     bo.queue("duel").await;

@@ -31,7 +31,7 @@ async fn run_with_key(node: &Node, key: &str, commands: &str, game: &Value) -> V
 async fn the_page_on_game_servers_runs_as_written() {
     let (stack, settings) = (Stack::with(&[("api.key", API_KEY)]).await, NamedTempFile::new().unwrap());
     std::fs::write(&settings, blocks(PAGE, "toml")[0]).unwrap();
-    let node = stack.serve().args(&["--config", settings.path().to_str().unwrap()]).ready().await;
+    let node = stack.serve().config(settings.path()).ready().await;
     let [wait, follow, report, finish, leave, list] = blocks(PAGE, "sh")[..] else { panic!("the page has changed") };
     let mut players = [node.user("ana").await, node.user("bo").await];
     for player in &mut players {

@@ -25,7 +25,7 @@ impl Game {
     pub async fn on(stack: Stack, toml: &str) -> Self {
         let (hook, settings) = (Webhook::start().await, NamedTempFile::new().unwrap());
         std::fs::write(&settings, toml).unwrap();
-        let launch = hook.attach(stack.serve()).args(&["--config", settings.path().to_str().unwrap()]);
+        let launch = hook.attach(stack.serve()).config(settings.path());
         let launch = launch.set("parties.enabled", "true");
         Self { node: launch.clone().ready().await, launch, stack, hook, events: Vec::new(), _settings: settings }
     }

@@ -12,7 +12,7 @@ async fn a_wrong_setting_is_named_with_its_cause() {
         let file = NamedTempFile::new().unwrap();
         let teams = if settings.contains("teams") { "" } else { "teams = { red = 2, blue = 2 }" };
         std::fs::write(&file, format!("[ratings.skill]\n[queues.q]\n{teams}\n{settings}")).unwrap();
-        let failure = stack.serve().args(&["--config", file.path().to_str().unwrap()]).failure().await;
+        let failure = stack.serve().config(file.path()).failure().await;
         assert!(failure.contains(cause), "{settings}: {failure}");
     };
 

@@ -13,7 +13,7 @@ impl Stack {
     pub async fn nodes_with_parties(&self, toml: &str, adjust: impl Fn(Launch) -> Launch) -> (Node, Node) {
         let file = NamedTempFile::new().unwrap();
         std::fs::write(&file, toml).unwrap();
-        let launch = || self.serve().args(&["--config", file.path().to_str().unwrap()]);
+        let launch = || self.serve().config(file.path());
         let node = || adjust(launch().set("parties.enabled", "true").set("api.key", API_KEY)).ready();
         tokio::join!(node(), node())
     }

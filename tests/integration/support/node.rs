@@ -39,6 +39,10 @@ impl Launch {
         self
     }
 
+    pub fn config(self, file: impl AsRef<Path>) -> Self {
+        self.args(&["--config", file.as_ref().to_str().unwrap()])
+    }
+
     /// Gives a setting, such as `chat.history_len`, through the environment.
     pub fn set(self, setting: &str, value: &str) -> Self {
         self.env(&variable(setting), value)
