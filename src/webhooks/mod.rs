@@ -130,6 +130,11 @@ impl Webhooks {
         Ok(())
     }
 
+    /// A source of very many events pauses while this holds, so that it leaves room for those that wait for room.
+    pub async fn is_half_full(&self, id: &str) -> Result<bool> {
+        Ok(self.sender.has_receiver() && self.jobs.estimate_count(id).await? >= self.backlog / 2)
+    }
+
     /// Makes one attempt, for a job that is itself the event. The job must end with the outcome, to be retried.
     pub async fn attempt(&self, event: &Event, attempt: u64) -> Result<Outcome> {
         Ok(self.sender.attempt(&event.to_json()?, attempt, false).await?.into())

@@ -85,8 +85,10 @@ async fn one_job_ends_the_period_of_every_board_and_a_user_is_found_on_all_of_th
     join_all(maps.iter().map(|map| node.score(map, "ana", 7))).await;
     node.api("POST /boards/map@59/scores", json!({"user": "bo", "score": 8, "guild": "owls"})).await.ok();
     node.score("map@59", "eve", 9).await;
+    node.score("map@00-eve", "eve", 9).await;
     node.api("POST /mod/ban", json!({"user": "eve"})).await.ok();
     node.top_becomes("map@59", &["1 bo 8", "2 ana 7"]).await;
+    node.top_becomes("map@00-eve", &[]).await;
     node.terminate().await;
 
     let mut ends = vec![Timestamp::now()];
@@ -101,6 +103,7 @@ async fn one_job_ends_the_period_of_every_board_and_a_user_is_found_on_all_of_th
         (&ended["map@00"][..], &ended["map@59"][..]),
         (&["1 ana 7".to_owned()][..], &["1 bo 8", "2 ana 7"].map(String::from)[..])
     );
+    node.api("DELETE /users/eve", Value::Null).await.ok();
     assert_eq!(boards_of(&node, "map").await["total"], 0);
     assert_eq!(boards_of(&node, "map?period=previous").await["total"], MANY);
 
@@ -116,4 +119,38 @@ async fn one_job_ends_the_period_of_every_board_and_a_user_is_found_on_all_of_th
     ends.push(Timestamp::now());
     let _node = start(&hook, &ends).await;
     eventually("the first season has gone", async || stack.redis.keys("*:p:first:*").await.is_empty()).await;
+}
+
+#[tokio::test]
+async fn standings_that_the_backend_refuses_leave_room_for_other_events() {
+    let (stack, mut hook) = (Stack::start().await, Webhook::start().await);
+    let start = async |hook: &Webhook, end: &str| {
+        let file = settings(&format!("[boards.'map@*']\nperiod = 'seasonal'\nseason_ends = [{end}'2999-01-01']"));
+        let launch = hook.attach(serve(&stack, &file)).set("api.webhook_backlog", "400");
+        launch.set("offline.enabled", "true").set("offline.window_ms", "1000").ready().await
+    };
+    let mut node = start(&hook, "").await;
+    for maps in Vec::from_iter((0..10 * MANY).map(|number| format!("map@{number}"))).chunks(MANY) {
+        join_all(maps.iter().map(|map| node.score(map, "ana", 7))).await;
+    }
+    node.user("bo").await.close().await;
+    node.terminate().await;
+
+    let node = start(&hook, &format!("'{}', ", Timestamp::now())).await;
+    for _ in 0..2 * MANY {
+        hook.next_of("board.ended").await.answer(404);
+    }
+    let mut ana = node.user("ana").await;
+    let channel = ana.dm("bo").await;
+    ana.send_with_retries(&channel, "Are you there?").await;
+
+    let missed = async {
+        loop {
+            let event = hook.next().await.answer(404);
+            if event["type"] == "user.missed" {
+                return event;
+            }
+        }
+    };
+    assert_eq!(within("the whisper's event", missed).await["data"]["user"], "bo");
 }

@@ -37,6 +37,8 @@ const LONGEST_DELAY_MS: u64 = 60_000;
 /// A run stops reporting a pattern's boards after this long, and the next goes on. If it outlasted its lease, every
 /// other node would take the job too, and send the same events.
 const LONGEST_REPORTING: Duration = Duration::from_secs(1);
+/// How soon it goes on when the webhook's backlog is too long.
+const BACKLOG_DELAY_MS: u64 = 1000;
 
 /// Reports and deletes the past periods of the board or pattern with this name. It runs again when each period ends.
 #[derive(Serialize, Deserialize)]
@@ -120,6 +122,9 @@ pub async fn roll_over(board: &Board, webhooks: &Webhooks, rewards: &Rewards) ->
                 let ends = planned.and_then(|period| period.ends).unwrap_or(u64::MAX).min(current.starts);
                 let period = Period { id: id.clone(), starts, ends: Some(ends) };
                 if board.is_pattern() {
+                    if !boards.is_empty() && webhooks.is_half_full(&board.name).await? {
+                        return Ok(Outcome::again_in(BACKLOG_DELAY_MS));
+                    }
                     (Some(id), report_boards(board, boards, &period, ends, webhooks).await?)
                 } else {
                     payout::pay(board, rewards, &id, ends).await?;
@@ -150,10 +155,11 @@ async fn report_boards(
     let boards = Vec::from_iter(names.iter().map(|name| pattern.board_named(name)));
     let standings = try_join_all(Vec::from_iter(boards.iter().map(|board| final_standings(board, period.clone()))));
     let mut events = Vec::new();
-    for standings in standings.await? {
+    // A board may have only banned players' scores.
+    for standings in standings.await?.into_iter().filter(|standings| standings.total > 0) {
         events.push(Event::new(BOARD_ENDED.name, ends, &standings)?);
     }
-    webhooks.send_when_room(&events).await?;
+    try_join_all(Vec::from_iter(events.iter().map(|event| webhooks.send(event)))).await?;
     Ok(names.pop())
 }
 
