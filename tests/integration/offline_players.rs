@@ -111,6 +111,7 @@ async fn what_comes_for_an_offline_player_is_merged_limited_and_filtered() {
     nothing_is_sent_for_a_player_who_is_or_has_been_online(&mut game).await;
     blocks_privacy_and_sanctions_hold(&mut game).await;
     erasure_and_linking_reach_what_waits(&mut game).await;
+    the_latest_of_many_senders_are_named(&mut game).await;
 }
 
 async fn every_kind_is_merged_and_the_next_webhook_waits(game: &mut Game) {
@@ -214,6 +215,17 @@ async fn erasure_and_linking_reach_what_waits(game: &mut Game) {
     game.node.api("DELETE /users/wu", Value::Null).await.ok();
     let job: Option<u64> = game.stack.redis.query(&["ZSCORE", &jobs, r#"{"missed":"wu"}"#]).await;
     assert_eq!((game.stack.redis.keys(&key).await.len(), job), (0, None));
+}
+
+async fn the_latest_of_many_senders_are_named(game: &mut Game) {
+    game.visit("star").await;
+    for number in 1..=53 {
+        whisper(&mut game.node.user(&format!("fan{number}")).await, "star", "Hello").await;
+    }
+    assert_eq!(game.waiting("star").await.as_array().unwrap().len(), 50);
+
+    let latest = ["fan53", "fan52", "fan51", "fan50", "fan49"];
+    assert_eq!(summary(&game.next_event("star").await), json!([{"whispers": 53}, latest]));
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@
 
 ---@class Missed.Entry
 ---@field kind string
----@field sender? string absent for mail, and for senders beyond MAX_ENTRIES
+---@field sender? string absent for mail, and for the earliest senders once there are MAX_ENTRIES
 ---@field count integer
 
 ---@class Missed.Batch
@@ -97,10 +97,21 @@ local function merge_missed(entries, new)
       break
     end
   end
-  if new.sender and #entries >= Missed.MAX_ENTRIES then
-    merge_missed(entries, { kind = new.kind, count = new.count })
-  else
-    entries[#entries + 1] = new
+  entries[#entries + 1] = new
+end
+
+--- Keeps the counts of the earliest senders, but not who they were.
+---@param entries Missed.Entry[]
+local function forget_earliest_senders(entries)
+  local index = 1
+  while #entries > Missed.MAX_ENTRIES do
+    if entries[index].sender then
+      local earliest = table.remove(entries, index)
+      merge_missed(entries, { kind = earliest.kind, count = earliest.count })
+      index = 1
+    else
+      index = index + 1
+    end
   end
 end
 
@@ -121,6 +132,7 @@ function Missed.add(shard, user, entry, window_ms, time)
     batch = { since = Clock.ms, due = Clock.ms + window_ms, entries = {} }
   end
   merge_missed(batch.entries, entry)
+  forget_earliest_senders(batch.entries)
   record.open = batch
   Missed.store(shard, user, record)
   -- A job that is there already may be running, and moves itself when it ends.
