@@ -29,10 +29,14 @@ test("the party game outlasts a reload and two hosts", async ({ example }) => {
   await button(ana, "Start").click();
   await expect(ana.getByRole("alert")).toHaveText("the room needs 3 players");
   const cy = await arrive("<i>Cy", invitation);
-  // A page gets ready a moment after it joins.
+  // A page gets ready a moment after it joins. Only a refusal is followed by another click, since
+  // the same button goes on to end the round.
+  const question = headline(ana).filter({ hasText: /^1\/3: Who/ });
+  const refusal = ana.getByRole("alert").filter({ hasText: /./ });
   await expect(async () => {
-    if (await button(ana, "Start").isVisible()) await button(ana, "Start").click({ timeout: 1000 });
-    await expect(headline(ana)).toHaveText(/^1\/3: Who/, { timeout: 1000 });
+    await button(ana, "Start").click();
+    await expect(question.or(refusal)).toBeVisible();
+    expect(await question.isVisible()).toBe(true);
   }).toPass();
 
   // Bo's vote outlasts his reload, and the last vote ends the round.
@@ -52,6 +56,8 @@ test("the party game outlasts a reload and two hosts", async ({ example }) => {
   await button(ana, "Next question").click();
   const di = await arrive("Di", invitation);
   await expect(headline(di)).toHaveText(/^2\/3/);
+  // Di's arrival replaces Cy's buttons, which would lose a click.
+  await expect(button(cy, "Di")).toBeVisible();
   for (const page of [cy, di]) await button(page, "Bo").click();
   await button(ana, "Leave").click();
   await expect(players(bo).first()).toHaveText("Bo: 1 · host");

@@ -133,12 +133,16 @@ test("a visitor joins the bots' guild, and then runs one", async ({ arrive, clus
       await expect(memberOf(ana, "Bo")).toContainText("leader");
       await expect(memberOf(ana, "Ana")).toContainText("officer");
       await bo.goTo("Guild");
+      // A card offers what its own page's roster allows as it opens.
+      await expect(memberOf(bo, "Bo")).toContainText("leader");
       await memberOf(bo, "Ana").getByRole("button", { name: "Ana", exact: true }).tap();
       await bo.button("Make leader").tap();
       await bo.answer("Promote");
       await expect(memberOf(ana, "Ana")).toContainText("leader");
       await actOnBo("Make member");
-      await expect(memberOf(bo, "Bo")).not.toContainText("officer");
+      for (const player of [ana, bo]) {
+        await expect(memberOf(player, "Bo")).not.toContainText(/leader|officer/);
+      }
       await bo.goTo("Chat");
     });
 

@@ -35,6 +35,8 @@ test("an operator grants items, gives out codes and mail, and sees where gold we
     await expect(dialog.getByRole("alert")).toContainText("may or may not have been done");
     await page.unrouteAll({ behavior: "wait" });
     await dialog.getByRole("button", { name: "Grant" }).dblclick();
+    // A poll can show the first grant while the dialog still waits for the second answer.
+    await expect(dialog).toBeHidden();
 
     await expect(entries.first()).toContainText(/\+1,000 gold\+2 potion.*Entry 10.*<img src=x/);
     expect(await itemsOfEve()).toEqual({ gold: 1090, potion: 2 });

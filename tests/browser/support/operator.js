@@ -102,7 +102,10 @@ export class Operator {
     this.page.getByRole("navigation").getByRole("link", { name }).press("Enter");
 
   press = async (/** @type {Locator} */ within, /** @type {string} */ name) => {
-    await within.getByRole("button", { name, exact: true }).focus();
+    const button = within.getByRole("button", { name, exact: true });
+    // It ignores presses until the refresh after its last action has ended.
+    await expect(button).not.toHaveAttribute("aria-busy");
+    await button.focus();
     await pressEnter(this.page);
   };
 
