@@ -47,7 +47,8 @@ def script_call(rig: Rig, node: Server, user: str, card: Card) -> Callable[[str,
     def command(user: str, card: Card) -> list[object]:
         changes = [change | {"set": card[change["name"]]} for change in request["changes"]]
         shard = f"lobbyd:{{u:{binascii.crc_hqx(user.encode(), 0) % 64}}}"
-        return ["EVALSHA", digest, 1, shard, json.dumps(request | {"user": user, "changes": changes})]
+        # The last argument is for `lua/lib/guard.lua`, which has nothing to check without a database.
+        return ["EVALSHA", digest, 1, shard, json.dumps(request | {"user": user, "changes": changes}), ""]
 
     return command
 

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,8 @@ def names(program: Path) -> dict[str, str]:
     """By digest. A program holds each script as a shebang, its includes, and then the text of its own file."""
     binary, found = program.read_bytes(), {}
     for file in ROOT.glob("lua/*/*.lua"):
-        if (at := binary.find(text := file.read_bytes())) >= 0:
-            script = binary[binary.rfind(b"#!lua", 0, at) : at + len(text)]
+        for text in re.finditer(re.escape(file.read_bytes()), binary):
+            script = binary[binary.rfind(b"#!lua", 0, text.start()) : text.end()]
             found[hashlib.sha1(script).hexdigest()] = f"{file.parent.name}/{file.stem}"
     return found
 
