@@ -817,6 +817,8 @@ export interface Ops {
       offer: string;
       /** How many times to buy it, all or none: 1 by default. */
       count?: number | null;
+      /** The `cost` of one, as the player saw it. If the offer now costs more of any item, the purchase is refused. */
+      max_cost?: Record<string, number> | null;
       nonce?: string | null;
     };
     reply: Rewarded;
@@ -1987,6 +1989,8 @@ export type ErrorReason =
   | "purchase_limit"
   /** The offer has too little stock left. */
   | "sold_out"
+  /** The offer costs more than the request's `max_cost`. */
+  | "price_raised"
   /** There is no such code or batch of codes. */
   | "no_such_code"
   /** The code has expired or been withdrawn. */

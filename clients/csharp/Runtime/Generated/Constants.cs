@@ -361,6 +361,8 @@ namespace Lobbyd
         public const string PurchaseLimit = "purchase_limit";
         /// <summary>The offer has too little stock left.</summary>
         public const string SoldOut = "sold_out";
+        /// <summary>The offer costs more than the request's <c>max_cost</c>.</summary>
+        public const string PriceRaised = "price_raised";
         /// <summary>There is no such code or batch of codes.</summary>
         public const string NoSuchCode = "no_such_code";
         /// <summary>The code has expired or been withdrawn.</summary>

@@ -2287,6 +2287,9 @@ namespace Lobbyd
         /// <summary>How many times to buy it, all or none: 1 by default.</summary>
         public long? Count { get; set; }
 
+        /// <summary>The <c>cost</c> of one, as the player saw it. If the offer now costs more of any item, the purchase is refused.</summary>
+        public IReadOnlyDictionary<string, long>? MaxCost { get; set; }
+
         public string? Nonce { get; set; }
 
         internal JObject ToJson()
@@ -2294,6 +2297,7 @@ namespace Lobbyd
             var json = new JObject();
             json["offer"] = Offer;
             if (Count is { } @count) json["count"] = @count;
+            if (MaxCost is { } @maxCost) json["max_cost"] = Wire.WriteMap(@maxCost, item => item);
             if (Nonce is { } @nonce) json["nonce"] = @nonce;
             return json;
         }

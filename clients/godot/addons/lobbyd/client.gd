@@ -573,7 +573,7 @@ func shop_list(options: Dictionary = {}) -> LobbydResult:
 
 ## Pays an offer's cost, and gets its reward. It gives `conflict` if the cost, the limit or the
 ## stock is in the way.
-## Options: `count`.
+## Options: `count`, `max_cost`.
 func shop_buy(offer: String, options: Dictionary = {}) -> LobbydResult:
 	return await _request("shop.buy", {"offer": offer}, true, options)
 

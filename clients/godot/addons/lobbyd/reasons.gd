@@ -297,6 +297,8 @@ const QUEST_INCOMPLETE := "quest_incomplete"
 const PURCHASE_LIMIT := "purchase_limit"
 ## The offer has too little stock left.
 const SOLD_OUT := "sold_out"
+## The offer costs more than the request's `max_cost`.
+const PRICE_RAISED := "price_raised"
 ## There is no such code or batch of codes.
 const NO_SUCH_CODE := "no_such_code"
 ## The code has expired or been withdrawn.
