@@ -1,8 +1,8 @@
 -- Stores scores in the current period.
 -- Key: the board's partition. Result: entry (the first user's) and skipped (users); or only `now`, if `current` is not
 --   the current period. Publishes if the top has changed.
--- include: lib/clock, lib/guard, lib/lasting_nonce, lib/nonce, lib/request, boards/lib/bans, boards/lib/board
--- include: boards/lib/guild_ranking, boards/lib/pattern
+-- include: lib/clock, lib/each_request, lib/guard, lib/lasting_nonce, lib/nonce, lib/request, boards/lib/bans
+-- include: boards/lib/board, boards/lib/guild_ranking, boards/lib/pattern
 
 ---@class NewScore
 ---@field user string
@@ -28,16 +28,13 @@ local LAST_STAMP = 9000000000000000
 -- Much longer than a node takes from reading a rating to posting it.
 local AS_OF_TTL_MS = '60000'
 
--- As lib/backlog_limit, except for a rating: its match's result has been taken, and the players wait for it.
-if Guard.is_full and not Request.scores[1].as_of then
-  return redis.error_reply('BACKLOG too many changes wait for the database')
-elseif not Board.is_current(Request.current) then
-  return Reply.ok({ now = Clock.ms })
-end
-local period, ranking, skipped = Request.current.id, Board.ranking(Request.current.id), {}
+-- The latest stamp, once a request has needed it.
+local time
 
-local function answer()
-  local entry = Board.ranked_entry(period, Request.scores[1].user)
+---@param skipped string[]
+---@return table
+local function answer(skipped)
+  local entry = Board.ranked_entry(Request.current.id, Request.scores[1].user)
   return Reply.ok({ entry = entry and entry.rank and entry, skipped = Reply.list(skipped) })
 end
 
@@ -46,6 +43,7 @@ end
 ---@param limits {boards: integer, per_player: integer}
 ---@return string?
 local function limit_reached(user, limits)
+  local period = Request.current.id
   local boards, users = Pattern.key(KEYS[1], period, 'boards'), Pattern.key(KEYS[1], period, 'users')
   if redis.call('HEXISTS', Board.key(period, 'entries'), user) == 1 then
     return nil
@@ -54,14 +52,6 @@ local function limit_reached(user, limits)
   elseif not redis.call('ZSCORE', boards, Board.name) and redis.call('ZCARD', boards) >= limits.boards then
     return 'there are as many boards as boards.' .. Board.table_name .. '.max_boards allows'
   end
-end
-
-if Nonce.recall() then
-  return answer()
-end
-local limit = Request.limits and limit_reached(Request.scores[1].user, Request.limits)
-if limit then
-  return Reply.refuse('conflict', 'board: ' .. limit, 'too_many_boards')
 end
 
 ---@param old number?
@@ -91,26 +81,6 @@ local function takes(given)
   return true
 end
 
-local changes = {}
-local most = Request.keep == 'sum' and Request.on_overflow == 'refuse_at_half' and MAX_EXACT / 2 or MAX_EXACT
-for _, given in ipairs(Request.scores) do
-  local old = Board.entry(period, given.user) or {}
-  local score = kept(tonumber(old.score), given.score)
-  if math.abs(score) <= most then
-    changes[#changes + 1] = { given = given, old = old, score = score }
-  elseif Request.on_overflow == 'skip' then
-    skipped[#skipped + 1] = given.user
-  else
-    local message = 'score: the sum of ' .. given.user .. ' would be too large to rank exactly'
-    return Reply.refuse('conflict', message, 'sum_too_large')
-  end
-end
-if Request.on_overflow == 'check_only' then
-  return answer()
-end
-
-local time = math.max(Clock.us, tonumber(redis.call('GET', KEYS[1] .. ':stamp')) or 0)
-
 ---@return string
 local function next_stamp()
   time = time + 1
@@ -139,7 +109,7 @@ local function put(given, old, score)
   if stamp == old.stamp and name == old.name and guild == (old.guild or '') and is_hidden == old.is_hidden then
     return
   end
-  Board.put(period, {
+  Board.put(Request.current.id, {
     user = given.user,
     score = score,
     stamp = stamp,
@@ -151,6 +121,7 @@ local function put(given, old, score)
 end
 
 local function drop_last_if_full()
+  local period, ranking = Request.current.id, Board.ranking(Request.current.id)
   local count = redis.call('ZCARD', ranking)
   if count > Request.max_entries then
     local member = Board.range(ranking, count, count)[1]
@@ -159,21 +130,66 @@ local function drop_last_if_full()
   end
 end
 
-if redis.call('EXISTS', Board.key(period, 'entries')) == 0 then
-  -- If the entries were lost, their users would otherwise be ranked twice.
-  redis.call('UNLINK', ranking)
-end
-Board.add_period(Request.current)
-for _, change in ipairs(changes) do
-  if takes(change.given) then
-    put(change.given, change.old, change.score)
-    drop_last_if_full()
+---@param changes {given: NewScore, old: table, score: number}[]
+local function store(changes)
+  local period = Request.current.id
+  time = time or math.max(Clock.us, tonumber(redis.call('GET', KEYS[1] .. ':stamp')) or 0)
+  if redis.call('EXISTS', Board.key(period, 'entries')) == 0 then
+    -- If the entries were lost, their users would otherwise be ranked twice.
+    redis.call('UNLINK', Board.ranking(period))
+  end
+  Board.add_period(Request.current)
+  for _, change in ipairs(changes) do
+    if takes(change.given) then
+      put(change.given, change.old, change.score)
+      drop_last_if_full()
+    end
+  end
+  Nonce.record('')
+  if Request.keep ~= 'best' then
+    Nonce.make_lasting()
   end
 end
-redis.call('SET', KEYS[1] .. ':stamp', Clock.digits(time))
-Nonce.record('')
-if Request.keep ~= 'best' then
-  Nonce.make_lasting()
+
+---@return table
+local function submit()
+  Board.select(Request.board or Board.table_name)
+  -- As lib/backlog_limit, except for a rating: its match's result has been taken, and the players wait for it.
+  if Guard.is_full and not Request.scores[1].as_of then
+    return Reply.refuse('unavailable', 'too many changes wait for the database; retry later')
+  elseif not Board.is_current(Request.current) then
+    return Reply.ok({ now = Clock.ms })
+  elseif Nonce.recall() then
+    return answer({})
+  end
+  local limit = Request.limits and limit_reached(Request.scores[1].user, Request.limits)
+  if limit then
+    return Reply.refuse('conflict', 'board: ' .. limit, 'too_many_boards')
+  end
+
+  local changes, skipped = {}, {}
+  local most = Request.keep == 'sum' and Request.on_overflow == 'refuse_at_half' and MAX_EXACT / 2 or MAX_EXACT
+  for _, given in ipairs(Request.scores) do
+    local old = Board.entry(Request.current.id, given.user) or {}
+    local score = kept(tonumber(old.score), given.score)
+    if math.abs(score) <= most then
+      changes[#changes + 1] = { given = given, old = old, score = score }
+    elseif Request.on_overflow == 'skip' then
+      skipped[#skipped + 1] = given.user
+    else
+      local message = 'score: the sum of ' .. given.user .. ' would be too large to rank exactly'
+      return Reply.refuse('conflict', message, 'sum_too_large')
+    end
+  end
+  if Request.on_overflow ~= 'check_only' then
+    store(changes)
+  end
+  return answer(skipped)
+end
+
+local replies = Requests.each(submit)
+if time then
+  redis.call('SET', KEYS[1] .. ':stamp', Clock.digits(time))
 end
 Board.publish()
-return answer()
+return replies

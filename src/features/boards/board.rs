@@ -14,12 +14,13 @@ use crate::{
     config::{self, Calendar, Order, Period, Ties, pattern_name},
     features::{accounts::Links, guilds::Memberships, presence::Presence, sanctions::Sanctions},
     protocol::{Code, Error, ErrorReason, Result, User},
-    redis::{IdempotencyKey, KeyPrefix, Poller, Redis},
+    redis::{IdempotencyKey, KeyPrefix, Poller, Redis, ScriptRunner},
 };
 
 /// What every board uses, whatever its settings.
 pub struct Services {
     pub redis: Arc<Redis>,
+    pub runner: ScriptRunner,
     pub poller: Poller,
     pub presence: Arc<Presence>,
     pub sanctions: Arc<Sanctions>,
@@ -119,7 +120,8 @@ impl Board {
     ) -> Result<Reply> {
         let (descending, shares_ranks) = (self.is_descending(), self.shares_ranks());
         let board = self.is_of_pattern.then(|| self.name.clone());
-        script.run(&self.services.redis, &self.partition, &OnBoard { descending, shares_ranks, board, request }).await
+        let request = OnBoard { descending, shares_ranks, board, request };
+        Ok(self.services.runner.run(script, &self.partition, &request).await?.0)
     }
 
     /// Runs a script in the period that is current by the clock of the board's own Redis, and gives that period too.

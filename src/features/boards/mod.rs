@@ -64,7 +64,7 @@ use crate::{
     protocol::{
         BoardName, Empty, Encoded, ErrorReason, GuildLabel, Paging, PatternName, Result, UserId, input::page_size,
     },
-    redis::{IdempotencyKey, Quota, Quotas},
+    redis::{IdempotencyKey, Quota, Quotas, ScriptRunner},
     runtime::Importance,
     session::{Reply, Session},
     webhooks::{EventTypes, Webhooks},
@@ -91,6 +91,7 @@ impl Boards {
     ) -> Arc<Self> {
         let services = Arc::new(Services {
             redis: context.redis.clone(),
+            runner: ScriptRunner::new(&context.redis),
             poller: context.poller.clone(),
             presence: presence.clone(),
             sanctions: sanctions.clone(),
