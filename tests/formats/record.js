@@ -2,7 +2,7 @@
 // It then attaches a database, and backs that up to the file named. tests/integration/stored_formats.rs opens both.
 // A fixture is recorded once, and never again:
 //
-//   SERVER_BINARY=path/to/that/lobbyd node tests/formats/record.js tests/formats/schema-9.jsonl \
+//   SERVER_BINARY=path/to/that/lobbyd node tests/formats/record.js tests/formats/schema-12.jsonl \
 //     > tests/formats/format-2.json
 
 /** @import { Node } from "../browser/support/cluster.js" */
@@ -216,6 +216,17 @@ async function foundGuild(node, ana) {
 }
 
 /**
+ * Leaves a live pattern, with a board on which the banned player's score is hidden.
+ *
+ * @param {Node} node
+ */
+async function addPattern(node) {
+  await cluster.call(node, "PUT", "/settings/boards/laps@*", { order: "lowest" });
+  await cluster.post(node, "/boards/laps@monza/scores", { user: "ana", score: 80 });
+  await cluster.post(node, "/boards/laps@monza/scores", { user: "troll", score: 1 });
+}
+
+/**
  * Has a database copy what Redis holds, adds what only a database keeps, and backs it up.
  *
  * @param {string} file
@@ -232,6 +243,7 @@ async function backUp(file, { room, match }) {
   const ana = await logInAs(node, "Ana");
   await earnItems(node, ana);
   await foundGuild(node, ana);
+  await addPattern(node);
   await cluster.erase(node, "flo");
   execFileSync(process.env.SERVER_BINARY ?? "lobbyd", ["backup", file], { env });
   await node.program.stop("SIGTERM");

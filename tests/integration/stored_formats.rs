@@ -7,7 +7,7 @@ use crate::support::*;
 const FORMAT_1: &str = include_str!("../formats/format-1.json");
 const FORMAT_2: &str = include_str!("../formats/format-2.json");
 const SCHEMA_7: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/schema-7.jsonl");
-const SCHEMA_9: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/schema-9.jsonl");
+const SCHEMA_12: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/schema-12.jsonl");
 const SETTINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/settings.toml");
 const DAY_MS: u64 = 86_400_000;
 
@@ -33,7 +33,7 @@ in_each_format!(
     rooms_parties_and_queues_go_on,
     matches_events_and_jobs_that_were_in_flight_are_finished,
 );
-on_both_engines!(a_backup_of_schema_7_is_restored_whole, a_backup_of_schema_9_keeps_items_rewards_and_guilds);
+on_both_engines!(a_backup_of_schema_7_is_restored_whole, a_backup_of_schema_12_keeps_items_guilds_and_live_settings);
 
 /// Runs one key's commands, in which a word that is not text is `{hex}`.
 const RESTORE: &str = "
@@ -290,9 +290,9 @@ async fn a_backup_of_schema_7_is_restored_whole(engine: Engine) {
     restore_whole(engine, SCHEMA_7).await;
 }
 
-/// The trade, the invitation and the kick expire, so only their rows are counted.
-async fn a_backup_of_schema_9_keeps_items_rewards_and_guilds(engine: Engine) {
-    let (_stack, node) = restore_whole(engine, SCHEMA_9).await;
+/// The trade, the invitation, the kick and the audit trail expire, so only their rows are counted.
+async fn a_backup_of_schema_12_keeps_items_guilds_and_live_settings(engine: Engine) {
+    let (_stack, node) = restore_whole(engine, SCHEMA_12).await;
     let mut ana = node.user("ana").await;
     assert_eq!(ana.ok("item.list", json!({})).await, json!({"items": {"gold": 1035, "potion": 3}, "version": 5}));
 
@@ -310,4 +310,8 @@ async fn a_backup_of_schema_9_keeps_items_rewards_and_guilds(engine: Engine) {
     assert_eq!([&guild["name"], &guild["tag"], &guild["notice"]], ["Owls", "OWL", "Hoot"]);
     assert_eq!(ana.welcome["guild"], guild["id"]);
     assert_eq!(node.api_get("/users/bo/guild").await["role"], "officer");
+
+    node.top_becomes("laps@monza", &["1 ana 80"]).await;
+    node.api("POST /mod/unban", json!({"user": "troll"})).await.ok();
+    node.top_becomes("laps@monza", &["1 troll 1", "2 ana 80"]).await;
 }

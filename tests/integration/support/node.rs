@@ -69,7 +69,7 @@ impl Launch {
     }
 
     /// The settings, for a node in this process. `Config::load` would read the developer's own environment.
-    pub(super) fn config(&self) -> lobbyd::Config {
+    pub(super) fn read_config(&self) -> lobbyd::Config {
         let file = self.args.iter().skip_while(|arg| *arg != "--config").nth(1);
         let toml = file.map(|path| std::fs::read_to_string(path).unwrap()).unwrap_or_default();
         lobbyd::Config::from_sources(&toml, self.env.clone().into_iter()).unwrap()

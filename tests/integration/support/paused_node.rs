@@ -52,7 +52,7 @@ impl PausedNode {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap().into_std().unwrap();
         let endpoint = Endpoint { address: listener.local_addr().unwrap() };
         let (moves, moves_to_make) = mpsc::unbounded_channel();
-        let (config, panics, signals) = (launch.config(), Panics::default(), Signals::default());
+        let (config, panics, signals) = (launch.read_config(), Panics::default(), Signals::default());
         let thread = std::thread::spawn({
             let (panics, signals) = (panics.clone(), signals.clone());
             move || run(config, listener, moves_to_make, panics, signals)
