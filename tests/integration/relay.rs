@@ -291,6 +291,28 @@ async fn a_player_whose_node_is_killed_gets_a_gap_and_so_do_those_who_hear_them(
 }
 
 #[tokio::test]
+async fn a_late_move_of_an_old_connection_follows_a_gap_even_if_its_sender_has_left() {
+    let stack = Stack::start().await;
+    let (a, b) = tokio::join!(stack.node(), stack.paused_node());
+    let (mut ana, mut bo) = (a.user("ana").await, b.user("bo").await);
+    let room = ana.create_room_with(&mut [&mut bo], json!({})).await;
+    ana.expect_room("both", |room| room["players"] == 2).await;
+    stack.redis.comes_to_have_followers(&room, 2).await;
+
+    b.link.trap(Hold::Request, &["overtaken"]);
+    bo.relay("overtaken", "others").await;
+    b.link.trap_sprung().await;
+    let mut tablet = a.user("bo").await;
+    tablet.relay("newer", "others").await;
+    ana.expect_relayed(&["gap bo", "bo newer"]).await;
+    tablet.ok("room.leave", json!({})).await;
+    ana.expect_room("Bo's leaving", |room| room["players"] == 1).await;
+    b.link.heal();
+
+    ana.expect_relayed(&["gap bo", "bo overtaken"]).await;
+}
+
+#[tokio::test]
 async fn a_bad_message_is_refused_with_its_cause_and_one_as_engines_write_it_is_relayed() {
     let stack = Stack::start().await;
     let node = stack.node().await;

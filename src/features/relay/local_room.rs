@@ -1,6 +1,6 @@
 //! One room as this node relays for it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     batch::{Audience, Entry, Header},
@@ -8,6 +8,7 @@ use super::{
     listener::{Cause, Listener, Role},
     message::Message,
     outbound::Outbound,
+    sources::Sources,
     types::To,
 };
 use crate::{
@@ -39,8 +40,7 @@ pub struct LocalRoom {
 struct Traffic {
     /// The view at the latest message.
     last_view: Option<Arc<dyn Snapshot>>,
-    /// The connection from which each member's latest message came.
-    sources: HashMap<Box<str>, u64>,
+    sources: Sources,
     outbound: Outbound,
     inbound: Inbound,
 }
@@ -131,7 +131,7 @@ impl LocalRoom {
         let view = &*self.view;
         self.listeners.iter_mut().for_each(|listener| listener.take_role(view));
         if let Some(traffic) = &mut self.traffic {
-            traffic.sources.retain(|user, _| view.members().iter().any(|seat| *seat.id == **user));
+            traffic.sources.forget_those_who_left(view);
         }
         let is_here = |user: &UserId| self.listeners.iter().any(|listener| listener.user == *user);
         self.is_spread = self.may_have_second_node
@@ -163,7 +163,7 @@ impl LocalRoom {
         };
         let (frame, follows_gap) = (message.frame(from), std::mem::take(&mut sender.owes_gap));
         let entry = Entry { from, connection: sender.connection, follows_gap, audience, frame: &frame };
-        self.deliver(&entry, &frame, metrics);
+        self.deliver(&entry, &frame, view.version(), metrics);
         if self.is_spread {
             return Ok(self.outbound().add(&entry, view.version()));
         }
@@ -207,7 +207,7 @@ impl LocalRoom {
             // A node that has missed a kick goes on publishing for its user.
             if header.version >= self.view.version() || !self.was_kicked(entry.from) {
                 // A copy, or a slow reader's outbox would keep the whole of the buffer that Redis was read into.
-                self.deliver(&entry, &Frame::copy_from_slice(entry.frame), metrics);
+                self.deliver(&entry, &Frame::copy_from_slice(entry.frame), header.previous_version, metrics);
             }
         }
     }
@@ -217,11 +217,11 @@ impl LocalRoom {
         is_gone && user.parse().is_ok_and(|user| matches!(self.view.leave_reason(&user), LeaveReason::Kicked))
     }
 
-    fn deliver(&mut self, entry: &Entry, frame: &Frame, metrics: &Metrics) {
+    /// The entry was sent under `version` of the room, or a later one.
+    fn deliver(&mut self, entry: &Entry, frame: &Frame, version: u64, metrics: &Metrics) {
         let traffic = self.traffic.get_or_insert_with(Traffic::new);
         traffic.last_view = Some(self.view.clone());
-        // Nothing orders the messages of a user's two connections, such as one on a node that stood still.
-        let follows_gap = traffic.note_source(entry) || entry.follows_gap;
+        let follows_gap = traffic.sources.follows_gap(entry, version);
         for listener in self.listeners.iter_mut().filter(|listener| listener.role != Role::Gone) {
             if follows_gap && listener.connection != entry.connection {
                 listener.send_gap(Some(entry.from), Cause::Sender, metrics);
@@ -235,18 +235,10 @@ impl Traffic {
     fn new() -> Box<Self> {
         Box::new(Self {
             last_view: None,
-            sources: HashMap::new(),
+            sources: Sources::default(),
             outbound: Outbound::new(),
             inbound: Inbound::default(),
         })
-    }
-
-    /// True if the sender's previous message came from another connection.
-    fn note_source(&mut self, Entry { from, connection, .. }: &Entry) -> bool {
-        match self.sources.get_mut(*from) {
-            Some(source) => std::mem::replace(source, *connection) != *connection,
-            None => self.sources.insert((*from).into(), *connection).is_some(),
-        }
     }
 }
 
