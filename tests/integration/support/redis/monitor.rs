@@ -62,7 +62,10 @@ impl Monitor<'_> {
                 if argument == Some(END) {
                     break;
                 } else if parts[0].ends_with(" lua] ") {
-                    trips.last_mut().expect("a script is running").inside.push(command);
+                    // A node's probe is a script too, and can come before the first trip.
+                    if let Some(trip) = trips.last_mut() {
+                        trip.inside.push(command);
+                    }
                 } else if !NOT_TRIPS.contains(&&*command) {
                     let digest = argument.filter(|_| command == "EVALSHA");
                     trips.push(Trip { what: digest.map_or(command, String::from), inside: Vec::new() });
