@@ -11,6 +11,8 @@ use super::connector::{Address, CONNECT_TIMEOUT, Connection, Connector};
 use crate::config;
 
 const OLDEST_REDIS: [u32; 3] = [7, 0, 1];
+/// The states of a Sentinel that leads a failover, and still names the old primary.
+const PROMOTING: [&str; 3] = ["select_slave", "send_slaveof_noone", "wait_promotion"];
 
 /// Which primary owns each range of slots, in order.
 #[derive(Clone, Default, PartialEq)]
@@ -27,6 +29,8 @@ impl Layout {
 
 pub struct Discovery {
     source: Source,
+    /// Whether the primary that was last found is being replaced.
+    pub is_promoting: bool,
     /// Kept between polls.
     connections: parking_lot::Mutex<HashMap<Address, Connection>>,
 }
@@ -53,7 +57,7 @@ impl Discovery {
             }
             None => Source::Unknown,
         };
-        Ok(Self { source, connections: Default::default() })
+        Ok(Self { source, is_promoting: false, connections: Default::default() })
     }
 
     /// A single server stays where it is, so it need not be looked for again.
@@ -62,12 +66,17 @@ impl Discovery {
     }
 
     pub async fn discover(&mut self, connector: &Connector) -> Result<Layout> {
+        self.is_promoting = false;
         if let Source::Unknown = self.source {
             self.source = self.identify(connector).await.with_context(|| connector.seed.to_string())?;
         }
         match &self.source {
             Source::Unknown | Source::Single => Ok(Layout::whole(connector.seed.clone())),
-            Source::Sentinel { sentinels, master } => self.ask_sentinels(sentinels, master).await.map(Layout::whole),
+            Source::Sentinel { sentinels, master } => {
+                let (primary, is_promoting) = self.ask_sentinels(sentinels, master).await?;
+                self.is_promoting = is_promoting;
+                Ok(Layout::whole(primary))
+            }
             Source::Cluster { nodes } => {
                 // A few at once, so that a silent node costs nothing.
                 let asked = nodes.sample(&mut rand::rng(), 3).map(|node| Box::pin(self.ask_node(connector, node)));
@@ -95,19 +104,23 @@ impl Discovery {
         Ok(if mode == "cluster" { Source::Cluster { nodes: vec![connector.seed.clone()] } } else { Source::Single })
     }
 
-    /// A Sentinel that missed a failover has an older epoch than the rest.
-    async fn ask_sentinels(&self, sentinels: &[Connector], master: &str) -> Result<Address> {
+    /// The primary, and whether it is being replaced. A Sentinel that missed a failover has an older epoch than the rest.
+    async fn ask_sentinels(&self, sentinels: &[Connector], master: &str) -> Result<(Address, bool)> {
         let mut question = redis::pipe();
         question.cmd("SENTINEL").arg("GET-MASTER-ADDR-BY-NAME").arg(master).cmd("SENTINEL").arg("MASTER").arg(master);
         let answers = join_all(sentinels.iter().map(|sentinel| async {
             let answer = self.ask(sentinel, &sentinel.seed, &question).await;
             let ((host, port), about): (_, HashMap<String, String>) =
                 answer.with_context(|| format!("Sentinel {}", sentinel.seed))?;
-            anyhow::Ok((about.get("config-epoch").and_then(|epoch| epoch.parse::<u64>().ok()), Address { host, port }))
+            let epoch = about.get("config-epoch").and_then(|epoch| epoch.parse::<u64>().ok());
+            let is_promoting = about.get("failover-state").is_some_and(|state| PROMOTING.contains(&state.as_str()));
+            anyhow::Ok((epoch, is_promoting, Address { host, port }))
         }));
         let answers = answers.await.into_iter();
-        let newest = answers.max_by_key(|answer| answer.as_ref().ok().map(|(epoch, _)| *epoch));
-        Ok(newest.context("redis.sentinels is empty")??.1)
+        let newest =
+            answers.max_by_key(|answer| answer.as_ref().ok().map(|(epoch, is_promoting, _)| (*epoch, *is_promoting)));
+        let (_, is_promoting, primary) = newest.context("redis.sentinels is empty")??;
+        Ok((primary, is_promoting))
     }
 
     /// The layout as one Cluster node sees it, and the nodes that it knows.

@@ -90,7 +90,10 @@ async fn follow((redis, discovery, discovered): (Arc<Redis>, Arc<Mutex<Discovery
             }
             Err(error) => faults.warn("cannot find Redis", &error),
         }
-        discovered.send_replace(began);
+        // A replica takes writes up to a second before any Sentinel names it. The old primary may restart meanwhile.
+        if !discovery.is_promoting {
+            discovered.send_replace(began);
+        }
         if !discovery.can_change() {
             return;
         }

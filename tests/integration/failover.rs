@@ -149,6 +149,23 @@ async fn a_node_that_missed_a_failover_does_not_write_to_the_old_primary_when_th
 }
 
 #[tokio::test]
+async fn an_old_primary_that_starts_before_the_sentinels_name_the_new_one_gets_no_write() {
+    let mut stack = Stack::on(Setup::replicated(Topology::Sentinel), &[]).await;
+    let node = stack.node().await;
+    let mut ana = node.user("ana").await;
+    stack.redis.becomes_whole().await;
+    let pair = stack.redis.pairs().await[0];
+
+    stack.redis.servers[pair.primary].crash();
+    stack.redis.promotes(pair).await;
+    stack.redis.servers[pair.primary].start().await;
+    ana.send_with_retries(WORLD, "kept").await;
+
+    let keys: Vec<String> = stack.redis.servers[pair.replica].query(&["KEYS", &format!("*{WORLD}*")]).await;
+    assert!(!keys.is_empty(), "the message went to the old primary");
+}
+
+#[tokio::test]
 async fn a_node_left_on_a_read_only_replica_finds_the_new_primary() {
     let stack = Stack::on(Setup::replicated(Topology::Single), &[]).await;
     let [old, new] = &stack.redis.servers[..] else { unreachable!() };
