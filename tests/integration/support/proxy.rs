@@ -300,7 +300,8 @@ impl Link {
             return;
         };
         for Route { entrance, target } in self.routes.iter() {
-            for host in ["127.0.0.1\r\n:", "127.0.0.1\r\n$5\r\n"] {
+            // A Cluster's node that does not know its own host yet leaves it empty.
+            for host in ["127.0.0.1\r\n:", "127.0.0.1\r\n$5\r\n", "$0\r\n\r\n:"] {
                 text = text.replace(&format!("{host}{}", target.port()), &format!("{host}{}", entrance.port()));
             }
         }
