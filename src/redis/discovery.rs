@@ -104,7 +104,7 @@ impl Discovery {
         Ok(if mode == "cluster" { Source::Cluster { nodes: vec![connector.seed.clone()] } } else { Source::Single })
     }
 
-    /// The primary, and whether it is being replaced. A Sentinel that missed a failover has an older epoch than the rest.
+    /// The primary, and whether it is being replaced. A Sentinel that missed a failover has an older epoch.
     async fn ask_sentinels(&self, sentinels: &[Connector], master: &str) -> Result<(Address, bool)> {
         let mut question = redis::pipe();
         question.cmd("SENTINEL").arg("GET-MASTER-ADDR-BY-NAME").arg(master).cmd("SENTINEL").arg("MASTER").arg(master);

@@ -9,7 +9,7 @@ use crate::features::seats::Snapshot;
 #[derive(Default)]
 pub struct Sources {
     by_member: HashMap<Box<str>, Source>,
-    /// The room's version when a sender with two connections was last forgotten. One may still have messages on the way.
+    /// The room's version when a sender with two connections was last forgotten. Their messages may yet arrive.
     forgotten_at: u64,
 }
 
