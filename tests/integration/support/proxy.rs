@@ -300,8 +300,7 @@ impl Link {
             return;
         };
         for Route { entrance, target } in self.routes.iter() {
-            // A Cluster's node that does not know its own host yet leaves it empty.
-            for host in ["127.0.0.1\r\n:", "127.0.0.1\r\n$5\r\n", "$0\r\n\r\n:"] {
+            for host in ["127.0.0.1\r\n:", "127.0.0.1\r\n$5\r\n"] {
                 text = text.replace(&format!("{host}{}", target.port()), &format!("{host}{}", entrance.port()));
             }
         }
